@@ -1,0 +1,80 @@
+// Builds the hub, the sandbox's bundles and the dashboard into dist/, skipping a part whose inputs have not changed.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(root, 'dist');
+const tool = (path, ...args) =>
+  execFileSync(process.execPath, [join(root, 'node_modules', path), ...args], { cwd: root, stdio: 'inherit' });
+
+const PARTS = [
+  {
+    name: 'hub',
+    reads: (path) => !/^(dashboard|worker)\//.test(path),
+    build() {
+      // Migrations are found by listing a folder, so output of a deleted source must not linger.
+      for (const entry of readdirSync(dist)) {
+        if (!['sandbox', 'dashboard', '.stamps'].includes(entry)) rmSync(join(dist, entry), { recursive: true });
+      }
+      tool('typescript/bin/tsc', '-p', 'tsconfig.build.json');
+    },
+  },
+  {
+    name: 'sandbox',
+    entry: 'src/worker/main.ts',
+    reads: (path) => /^(worker|protocol|base)\//.test(path),
+    async build() {
+      const { build } = await import('esbuild');
+      const shared = { absWorkingDir: root, bundle: true, logLevel: 'warning' };
+      await build({
+        ...shared,
+        entryPoints: ['src/worker/main.ts'],
+        outfile: 'dist/sandbox/worker.mjs',
+        platform: 'node',
+        format: 'esm',
+        target: 'node20',
+        external: ['playwright-core'],
+      });
+      if (!existsSync(join(root, 'src/worker/walker/main.ts'))) return;
+      await build({
+        ...shared,
+        entryPoints: ['src/worker/walker/main.ts'],
+        outfile: 'dist/sandbox/walker.js',
+        format: 'iife',
+        minify: true,
+      });
+    },
+  },
+  {
+    name: 'dashboard',
+    entry: 'src/dashboard/vite.config.ts',
+    reads: (path) => /^(dashboard|protocol|base)\//.test(path),
+    build: () => tool('vite/bin/vite.js', 'build', '--config', 'src/dashboard/vite.config.ts', '--logLevel', 'warn'),
+  },
+];
+
+function fingerprint(paths) {
+  const hash = createHash('sha256');
+  for (const path of paths) hash.update(path).update(readFileSync(join(root, path)));
+  return hash.digest('hex');
+}
+
+const sources = readdirSync(join(root, 'src'), { recursive: true })
+  .filter((path) => !/\.test\.tsx?$/.test(path) && statSync(join(root, 'src', path)).isFile())
+  .sort();
+
+mkdirSync(join(dist, '.stamps'), { recursive: true });
+for (const part of PARTS) {
+  if (part.entry && !existsSync(join(root, part.entry))) continue;
+  const inputs = ['package-lock.json', 'scripts/build.js', ...sources.filter(part.reads).map((path) => `src/${path}`)];
+  const stamp = join(dist, '.stamps', part.name);
+  const current = fingerprint(inputs);
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === current) continue;
+  rmSync(stamp, { force: true });
+  console.error(`Building the ${part.name}...`);
+  await part.build();
+  writeFileSync(stamp, current);
+}

@@ -1,0 +1,31 @@
+/** Settles as `work` does, or rejects with the signal's reason first. The work itself is not stopped. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = () => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    else signal.addEventListener('abort', onAbort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort));
+  });
+}
+
+/** Settles as `work` does, or rejects with `timeoutError()` after `ms`. The work itself is not stopped. */
+export function within<T>(work: Promise<T>, ms: number, timeoutError: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(timeoutError()), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** Rejects with the signal's own reason, which `timers/promises` would wrap. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  const elapsed = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, ms);
+  });
+  return signal ? untilAborted(elapsed, signal).finally(() => clearTimeout(timer)) : elapsed;
+}
+
+/** The wait before the next try: `firstMs` after one failure, doubling up to `maxMs`. */
+export function backoffMs(failures: number, firstMs: number, maxMs: number): number {
+  return Math.min(firstMs * 2 ** Math.max(0, failures - 1), maxMs);
+}

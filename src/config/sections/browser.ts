@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { BROWSER_TYPES, localeSchema, timezoneSchema, userAgentSchema } from '../../protocol/launch.ts';
+import { duration, flag, listOf, oneOf, size, text, whole } from '../values.ts';
+
+export const browserSection = z.strictObject({
+  browser_type: oneOf(BROWSER_TYPES).prefault('chromium').describe('The browser to find on this machine'),
+  executable_path: text.optional().describe('A Chromium-based program to use in place of `browser_type`'),
+  headless_mode: flag.prefault(false).describe('No screen: nobody can watch or take the wheel'),
+  window_width: whole(200, 8192).prefault(1280).describe('Width of the screen, in pixels'),
+  window_height: whole(200, 8192).prefault(800).describe('Height of the screen, in pixels'),
+  color_depth: whole(16, 32)
+    .refine((depth) => [16, 24, 32].includes(depth), 'Use 16, 24 or 32')
+    .prefault(24)
+    .describe('Bits per pixel of the screen'),
+  user_agent: text.pipe(userAgentSchema).optional().describe("In place of the browser's own"),
+  locale: text.pipe(localeSchema).optional().describe('The language that pages see, such as `de-DE`'),
+  timezone: text.pipe(timezoneSchema).optional().describe('The time zone that pages see, such as `Europe/Berlin`'),
+  ca_certificates: listOf(text).prefault([]).describe('PEM files of further certificate authorities to trust'),
+  default_proxy: text.optional().describe('An upstream proxy, chained behind the egress rules'),
+  download_path: text.optional().describe('A host folder that also gets a copy of each finished download'),
+  stealth_mode: flag.prefault(false).describe('No automation banner or webdriver flag'),
+  max_browsers: whole(1, 100_000).prefault(5).describe('Running browsers per account'),
+  max_browsers_total: whole(1, 1_000_000).prefault(50).describe('Running browsers on the whole hub'),
+  max_tabs_per_browser: whole(1, 1000).prefault(20).describe('Open tabs per browser'),
+  max_memory: size.prefault('4GB').describe('Memory per browser; past it the browser is restarted'),
+  idle_timeout: duration.prefault('30m').describe('A browser that nobody uses for this long sleeps; 0 never'),
+  idle_tab_timeout: duration.prefault('2h').describe('A background tab that nobody uses for this long closes; 0 never'),
+  cleanup_interval: duration
+    .pipe(z.number().min(50, 'Use at least 50ms'))
+    .prefault('1m')
+    .describe('How often sandboxes are compared with the store'),
+  warm_spares: whole(0, 100).prefault(1).describe('Unused browsers kept running, so that a new one starts at once'),
+});

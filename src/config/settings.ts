@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { browserSection } from './sections/browser.ts';
+import { limitsSection } from './sections/limits.ts';
+import { listOf, oneOf, text, whole } from './values.ts';
+
+/** Every setting, for the file, the environment, the flags and the reference alike. */
+export const settingsSchema = z.strictObject({
+  port: whole(0, 65_535).prefault(8931).describe('The one port; 0 takes any that is free'),
+  host: text.prefault('127.0.0.1').describe('The address to listen on'),
+  public_url: z
+    .url({ protocol: /^https?$/, error: 'Use an address such as https://wheelhouse.example.com' })
+    .transform((url) => new URL(url).origin)
+    .optional()
+    .describe('The address that people and clients use, when it is not the one listened on'),
+  allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
+  log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
+  runtime: oneOf(['local']).prefault('local').describe('What makes sandboxes'),
+  isolation: oneOf(['sandbox', 'none'])
+    .prefault('sandbox')
+    .describe('`none` runs browsers with no sandbox around them'),
+  sandbox_uid: whole(1, 4_294_967_294).prefault(60_900).describe('The user id of sandboxes when root starts the hub'),
+  browser: browserSection.prefault({}),
+  limits: limitsSection.prefault({}),
+});
+
+/** Durations are in milliseconds here, and sizes in bytes. */
+export type Settings = z.output<typeof settingsSchema> & { data_dir: string };

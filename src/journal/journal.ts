@@ -1,0 +1,110 @@
+import type { Generated, Selectable } from 'kysely';
+import type { Caller } from '../accounts/caller.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import { shorten } from '../base/text.ts';
+import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import type { JournalEntry, JournalFilter } from '../protocol/api/journal.ts';
+import type { Store } from '../store/store.ts';
+
+export interface NewEntry {
+  kind: JournalEntry['kind'];
+  action: string;
+  summary: string;
+  /** `ok` unless given. */
+  outcome?: string;
+  /** Absent when the hub acted by itself. */
+  caller?: Pick<Caller, 'kind' | 'account' | 'credential'>;
+  browserId?: string;
+  durationMs?: number;
+  /** Never typed text, storage values or secrets. */
+  details?: Record<string, unknown>;
+  /** Names the worker event behind the entry, so that an event sent twice is recorded once. */
+  eventKey?: string;
+}
+
+export interface Journal {
+  /** Resolves once the entry is committed, with undefined if its `eventKey` was already there. */
+  record(entry: NewEntry): Promise<JournalEntry | undefined>;
+  list(filter: JournalFilter, page: PageQuery): Promise<Page<JournalEntry>>;
+  /** Calls `listener` with each entry that this process records. Returns the way to stop. */
+  follow(listener: (entry: JournalEntry) => void): () => void;
+}
+
+type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
+  id: Generated<number>;
+  details: string;
+  event_key: string | null;
+};
+
+function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
+  return { ...row, details: JSON.parse(details) };
+}
+
+function toRow({ caller, ...entry }: NewEntry) {
+  return {
+    at: Date.now(),
+    kind: entry.kind,
+    action: shorten(entry.action, 100),
+    summary: shorten(entry.summary, 1000),
+    outcome: entry.outcome ?? 'ok',
+    actor_kind: caller?.kind ?? ('system' as const),
+    account_id: caller?.account.id ?? null,
+    account_name: caller?.account.name ?? null,
+    credential_id: caller?.credential.id ?? null,
+    credential_name: caller?.credential.name ?? null,
+    browser_id: entry.browserId ?? null,
+    duration_ms: entry.durationMs === undefined ? null : Math.round(entry.durationMs),
+    details: JSON.stringify(entry.details ?? {}),
+    event_key: entry.eventKey ?? null,
+  };
+}
+
+function parseCursor(cursor: string): number {
+  if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
+  throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
+    next: 'Pass the `next_cursor` of the previous page.',
+  });
+}
+
+export function createJournal(store: Store): Journal {
+  const db = store.db.withTables<{ journal: JournalTable }>();
+  const listeners = new Set<(entry: JournalEntry) => void>();
+
+  return {
+    async record(newEntry) {
+      const row = await db
+        .insertInto('journal')
+        .values(toRow(newEntry))
+        .onConflict((conflict) => conflict.column('event_key').doNothing())
+        .returningAll()
+        .executeTakeFirst();
+      if (!row) return undefined;
+      const entry = toEntry(row);
+      for (const listener of listeners) listener(entry);
+      return entry;
+    },
+
+    async list(filter, { limit, cursor }) {
+      let query = db
+        .selectFrom('journal')
+        .selectAll()
+        .orderBy('id', 'desc')
+        .limit(limit + 1);
+      for (const column of ['kind', 'action', 'account_name', 'browser_id'] as const) {
+        const value = filter[column];
+        if (value !== undefined) query = query.where(column, '=', value);
+      }
+      if (filter.outcome === 'failed') query = query.where('outcome', '!=', 'ok');
+      else if (filter.outcome) query = query.where('outcome', '=', filter.outcome);
+      if (filter.since !== undefined) query = query.where('at', '>=', filter.since);
+      if (filter.until !== undefined) query = query.where('at', '<', filter.until);
+      if (cursor) query = query.where('id', '<', parseCursor(cursor));
+      return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
+    },
+
+    follow(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { z } from 'zod';
+
+/** Something that the hub asks a worker to do. The worker parses `params`; the hub parses `result`. */
+export interface Command<Params extends z.ZodType = z.ZodType, Result extends z.ZodType = z.ZodType> {
+  name: string;
+  params: Params;
+  result: Result;
+  /** The result is bytes or data that masking would corrupt, such as an image or a cookie jar. */
+  unmasked?: true;
+}
+
+export function defineCommand<Params extends z.ZodType, Result extends z.ZodType>(
+  command: Command<Params, Result>,
+): Command<Params, Result> {
+  return command;
+}
+
+/** Something that a worker reports unasked. It is kept until the hub has handled it. */
+export interface WorkerEvent<Data extends z.ZodType = z.ZodType> {
+  name: string;
+  data: Data;
+}
+
+export function defineEvent<Data extends z.ZodType>(event: WorkerEvent<Data>): WorkerEvent<Data> {
+  return event;
+}

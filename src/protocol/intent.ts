@@ -1,0 +1,28 @@
+import { z } from 'zod';
+
+/** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
+export const intentSchema = z.object({
+  /**
+   * The core tool that this amounts to, however it was spelled: Enter on a button, a click by coordinates and
+   * `interact_element` are all `browser_click`. Absent when it is just the tool that was called.
+   */
+  action: z.string().max(100).optional(),
+  /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */
+  sentence: z.string().max(1000),
+  /** The document acted on (a frame's own), or for a navigation the destination. */
+  url: z.string().max(4000).optional(),
+  /** The tab's own address, when `url` is a frame's. */
+  pageUrl: z.string().max(4000).optional(),
+  target: z
+    .object({
+      /** An accessible name, a unit, a console command or a process name. */
+      name: z.string().max(1000),
+      role: z.string().max(100).optional(),
+      /** Changes when the target, or the form or row around it, no longer means the same. */
+      fingerprint: z.string().max(200).optional(),
+      /** In pixels of the browser's screen, for marking the target to a person. */
+      box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
+    })
+    .optional(),
+});
+export type Intent = z.infer<typeof intentSchema>;

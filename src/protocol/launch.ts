@@ -1,0 +1,73 @@
+import { z } from 'zod';
+
+export const BROWSER_TYPES = ['chromium', 'chrome', 'edge'] as const;
+
+export const windowSideSchema = z.number().int().min(200).max(8192);
+
+function accepts(check: (value: string) => unknown): (value: string) => boolean {
+  return (value) => {
+    try {
+      check(value);
+      return true;
+    } catch {
+      return false;
+    }
+  };
+}
+
+export const localeSchema = z.string().refine(accepts(Intl.getCanonicalLocales), 'Use a language tag such as de-DE');
+
+export const timezoneSchema = z.string().refine(
+  accepts((timeZone) => new Intl.DateTimeFormat('en', { timeZone })),
+  'Use a time zone such as Europe/Berlin',
+);
+
+export const userAgentSchema = z.string().regex(/^[ -~]{1,500}$/, 'Use 1 to 500 printable ASCII characters');
+
+/** What one browser may set for itself. Whatever it leaves out follows the hub's `browser.*` settings. */
+export const launchOptionsSchema = z
+  .strictObject({
+    headless: z.boolean(),
+    browser_type: z.enum(BROWSER_TYPES),
+    window_width: windowSideSchema,
+    window_height: windowSideSchema,
+    user_agent: userAgentSchema,
+    proxy_server: z.string().max(2000),
+    stealth_mode: z.boolean(),
+    locale: localeSchema,
+    timezone: timezoneSchema,
+  })
+  .partial();
+export type LaunchOptions = z.infer<typeof launchOptionsSchema>;
+
+/** All that a worker is told at its start. */
+export const workerSpecSchema = z.object({
+  browserId: z.string(),
+  generation: z.number().int(),
+  /** Every lower ref number may have been handed out by an earlier generation. */
+  firstRef: z.number().int(),
+  executablePath: z.string(),
+  headless: z.boolean(),
+  width: z.number().int(),
+  height: z.number().int(),
+  colorDepth: z.number().int(),
+  userAgent: z.string().optional(),
+  locale: z.string().optional(),
+  timezone: z.string().optional(),
+  stealth: z.boolean(),
+  /** PEM text of further certificate authorities to trust. */
+  caCertificates: z.array(z.string()),
+  /** The worker's folders, as it sees them. `scratch` is lost at a stop. */
+  paths: z.object({ profile: z.string(), sockets: z.string(), egressSocket: z.string(), scratch: z.string() }),
+  limits: z.object({
+    maxTabs: z.number().int(),
+    idleTabMs: z.number(),
+    targetWaitMs: z.number(),
+    actionTokens: z.number().int(),
+    snapshotTokens: z.number().int(),
+    screenshotSide: z.number().int(),
+    logEntries: z.number().int(),
+    fileBytes: z.number(),
+  }),
+});
+export type WorkerSpec = z.infer<typeof workerSpecSchema>;

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { failureSchema } from './failure.ts';
+import { intentSchema } from './intent.ts';
+
+/** Raised whenever a hub and a worker of different releases would misunderstand each other. */
+export const LINK_VERSION = 1;
+
+export const MAX_LINK_LINE_BYTES = 32 * 1024 * 1024;
+
+/** The sockets in a worker's `sockets` folder, each named `<channel>.sock`. */
+export type Channel = 'worker' | 'screen' | 'files';
+
+const id = z.number().int().nonnegative();
+
+/** What a worker needs from the hub in the middle of a call. */
+const questionSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('clear'), intent: intentSchema }),
+  z.object({
+    kind: z.literal('secret'),
+    form: z.enum(['secret', 'totp']),
+    name: z.string().max(200),
+    origin: z.string().max(1000),
+  }),
+]);
+export type Question = z.infer<typeof questionSchema>;
+
+export const hubMessageSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('call'),
+    id,
+    command: z.string(),
+    params: z.unknown(),
+    seat: z.string(),
+    tabId: z.string().optional(),
+    timeoutMs: z.number(),
+  }),
+  z.object({ type: z.literal('cancel'), id, failure: failureSchema }),
+  z.object({ type: z.literal('answer'), id, value: z.string().optional(), failure: failureSchema.optional() }),
+  z.object({ type: z.literal('ack'), number: id }),
+]);
+export type HubMessage = z.infer<typeof hubMessageSchema>;
+
+export const workerMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('hello'), version: id, browserId: z.string(), generation: id }),
+  // `nextRef` lets the hub reserve the refs in a reply before any agent sees them.
+  z.object({ type: z.literal('result'), id, value: z.unknown().optional(), nextRef: id }),
+  z.object({ type: z.literal('failure'), id, failure: failureSchema, nextRef: id }),
+  z.object({ type: z.literal('ask'), id, callId: id, question: questionSchema }),
+  z.object({ type: z.literal('event'), number: id, name: z.string().max(100), data: z.unknown() }),
+]);
+export type WorkerMessage = z.infer<typeof workerMessageSchema>;

@@ -1,0 +1,55 @@
+import type { BrowserContext } from 'playwright-core';
+import type { z } from 'zod';
+import type { Command, WorkerEvent } from '../protocol/command.ts';
+import type { Intent } from '../protocol/intent.ts';
+import type { WorkerSpec } from '../protocol/launch.ts';
+import type { Masker } from './masking.ts';
+
+/** One call from the hub. */
+export interface Call {
+  /** Whose current tab to use; empty for the hub's own calls. */
+  seat: string;
+  tabId: string | undefined;
+  /** Aborts, with a WheelhouseError as its reason, at the deadline, on cancellation and when the hub goes away. */
+  signal: AbortSignal;
+  /** In milliseconds since 1970. A little earlier than the hub's, so that the worker's own account arrives first. */
+  deadline: number;
+  /** Asks the hub whether this may go on, just before the input. Throws if it is denied or needs an approval. */
+  clear(intent: Intent): Promise<void>;
+  /** A stored secret, or its current one-time code, if it is meant for `origin`. */
+  secret(form: 'secret' | 'totp', name: string, origin: string): Promise<string>;
+}
+
+/** What outlives each Chromium that a worker starts. */
+export interface WorkerHost {
+  spec: WorkerSpec;
+  /** The lowest ref number not handed out yet. Whoever numbers elements raises it. */
+  refs: { next: number };
+  /** The link masks every result, failure, intent and event with it. Files need it applied by whoever writes them. */
+  masker: Masker;
+  emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;
+  /** A line for `wheelhouse browser logs`. Never page text or typed text. */
+  log(message: string): void;
+}
+
+export interface Handler {
+  command: Command;
+  run(params: unknown, call: Call): Promise<unknown>;
+}
+
+export function handle<Params extends z.ZodType, Result extends z.ZodType>(
+  command: Command<Params, Result>,
+  run: (params: z.output<Params>, call: Call) => Promise<z.input<Result>>,
+): Handler {
+  return { command, run: (params, call) => run(command.params.parse(params), call) };
+}
+
+/** All that the worker does with one running Chromium. */
+export interface Session {
+  handlers: Handler[];
+  /** Saves what a wake needs. Called before an orderly stop, and not after a crash. */
+  close(): Promise<void>;
+}
+
+/** `context` is Chromium's default context, with the profile's cookies back in place and one blank tab. */
+export type OpenSession = (context: BrowserContext, host: WorkerHost) => Promise<Session>;
