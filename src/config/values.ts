@@ -32,7 +32,7 @@ export const flag = z.preprocess(
 export function whole(min: number, max: number) {
   return z.preprocess(
     (value) => (typeof value === 'string' && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value),
-    z.number('Use a whole number').int('Use a whole number').min(min).max(max),
+    z.int(`Use a whole number from ${min} to ${max}`).min(min).max(max),
   );
 }
 

@@ -1,0 +1,92 @@
+import { statSync } from 'node:fs';
+import { nearest } from '../base/text.ts';
+import { type Layer, settingsError } from './layers.ts';
+import { keysOf, type Outline, settingsOf } from './outline.ts';
+import { parseYaml } from './settings-file.ts';
+import { readTextFile } from './text-file.ts';
+
+const PREFIX = 'WHEELHOUSE_';
+
+/** These say where things are, and are not keys of the settings. */
+const LOCATORS = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN', 'WHEELHOUSE_DATA_DIR', 'WHEELHOUSE_CONFIG'];
+
+export interface Variable {
+  name: string;
+  value: string;
+  place: string;
+}
+
+export function variableName(path: readonly string[]): string {
+  return PREFIX + path.join('_').toUpperCase();
+}
+
+// Kubernetes gives each pod such variables for every service, and ours is likely to be called wheelhouse.
+function isServiceLink({ name, value }: Variable): boolean {
+  return /_SERVICE_(HOST|PORT)(_|$)|_PORT_\d+_(TCP|UDP)/.test(name) || (/_PORT$/.test(name) && /^tcp:\/\//.test(value));
+}
+
+function isOurs(variable: Variable): boolean {
+  return variable.name.startsWith(PREFIX) && variable.value.trim() !== '' && !isServiceLink(variable);
+}
+
+export function processVariables(env: NodeJS.ProcessEnv): Variable[] {
+  return Object.entries(env)
+    .map(([name, value = '']) => ({ name: name.toUpperCase(), value, place: 'The environment' }))
+    .filter(isOurs);
+}
+
+// An assignment, whose quoted value may span lines, or else any one line.
+const STATEMENT =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"[ \t]*(?:#.*)?|'([^']*)'[ \t]*(?:#.*)?|(.*))$|^.+$/gm;
+
+/** Our variables in a `.env` file, which may be another program's too. Node's own parser gives no line numbers. */
+export function fileVariables(path: string): Variable[] {
+  if (!isFile(path)) return [];
+  const text = readTextFile(path) ?? '';
+  return [...text.matchAll(STATEMENT)].flatMap(({ 0: statement, 1: name, 2: double, 3: single, 4: bare, index }) => {
+    if (!/^\s*(export\s+)?WHEELHOUSE_/i.test(statement)) return [];
+    const place = `${path}, line ${text.slice(0, index).split('\n').length}`;
+    if (name === undefined) throw settingsError([`${place}: Write NAME=value.`]);
+    if (/^["']/.test(bare ?? '')) throw settingsError([`${place}: The quotes around ${name}'s value do not match.`]);
+    const value = double?.replace(/\\(["\\])/g, '$1') ?? single ?? bare?.replace(/(^|\s)#.*/, '').trim() ?? '';
+    return [{ name: name.toUpperCase(), value, place }].filter(isOurs);
+  });
+}
+
+// `.env` is also a common name for a Python environment's folder, and the working folder may be closed to us.
+function isFile(path: string): boolean {
+  try {
+    return !statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function isStructured(outline: Outline, value: string): boolean {
+  if (outline.type === 'object') return true;
+  // A bracket also opens an IPv6 address, as in `[::1]:3000`.
+  const isList = /^\s*\[.*\]\s*$/s.test(value) && !/^\s*\[[\da-f]*:[\da-f]*:[\da-f:.]*\]/i.test(value);
+  return outline.type === 'array' && (isList || keysOf(outline.items).size > 0);
+}
+
+export function variableLayers(variables: Variable[], outline: Outline): Layer[] {
+  const settings = new Map(settingsOf(outline).map((setting) => [variableName(setting.path), setting]));
+  const unknown = variables.filter(({ name }) => !settings.has(name) && !LOCATORS.includes(name));
+  if (unknown.length > 0) {
+    const names = [...settings.keys(), ...LOCATORS].map((name) => name.slice(PREFIX.length).toLowerCase());
+    throw settingsError(
+      unknown.map(({ name, place }) => {
+        const key = name.slice(PREFIX.length).toLowerCase();
+        const near = names.find((valid) => valid.endsWith(`_${key}`)) ?? nearest(key, names);
+        return `${place}: ${name} is not a setting.${near ? ` Did you mean ${variableName([near])}?` : ''}`;
+      }),
+    );
+  }
+  return variables.flatMap(({ name, value, place }) => {
+    const setting = settings.get(name);
+    if (!setting) return [];
+    const placeOf = () => `${place} (${name})`;
+    const parsed = isStructured(setting.outline, value) ? parseYaml(value, placeOf).values : value;
+    return { values: setting.path.reduceRight<unknown>((inner, key) => ({ [key]: inner }), parsed), placeOf };
+  });
+}

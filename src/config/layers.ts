@@ -1,0 +1,109 @@
+import type { z } from 'zod';
+import { WheelhouseError } from '../base/errors.ts';
+import { nearest } from '../base/text.ts';
+import { childOf, keysOf, type Outline, outlineOf, settingsOf } from './outline.ts';
+
+type Path = readonly PropertyKey[];
+
+/** Values from one source. Messages about them say where they are and never what they are, which may be secret. */
+export interface Layer {
+  values: unknown;
+  /** Such as `wheelhouse.yaml, line 4`. */
+  placeOf(path: Path): string;
+}
+
+export function settingsError(problems: string[]): WheelhouseError {
+  return new WheelhouseError('invalid_argument', problems.join('\n'), {
+    next: `Correct ${problems.length > 1 ? 'these' : 'this'} and try again. docs/settings.md lists every setting.`,
+  });
+}
+
+function isSection(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Drops what is empty, and gives keys and plain values the spelling that the schema expects. */
+function tidy(value: unknown, outline: Outline | undefined): unknown {
+  if (Array.isArray(value)) return value.map((item) => tidy(item, outline?.items)).filter((item) => item !== undefined);
+  if (isSection(value)) {
+    const known = keysOf(outline);
+    const entries = Object.entries(value).map(([written, item]) => {
+      const key = known.has(written.toLowerCase()) ? written.toLowerCase() : written;
+      const child = childOf(outline, key);
+      // A misspelt key is reported even when it has no value.
+      return [key, child ? tidy(item, child) : item];
+    });
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  }
+  if (typeof value !== 'string') return value ?? undefined;
+  const word = value.trim().toLowerCase();
+  if (word === '') return undefined;
+  if (outline?.type === 'boolean' && ['true', 'false'].includes(word)) return word === 'true';
+  const numeric = outline?.type === 'number' || outline?.type === 'integer';
+  return numeric && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : value;
+}
+
+function merge(below: unknown, above: unknown): unknown {
+  if (!isSection(below) || !isSection(above)) return above ?? below;
+  const merged = new Map(Object.entries(below));
+  for (const [key, value] of Object.entries(above)) merged.set(key, merge(merged.get(key), value) ?? null);
+  return Object.fromEntries(merged);
+}
+
+function depthReached(value: unknown, [key, ...rest]: Path): number {
+  if (key === undefined || typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return 0;
+  return 1 + depthReached(Reflect.get(value, key), rest);
+}
+
+function nameOf(path: Path): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`))
+    .join('');
+}
+
+function describeUnknown(root: Outline, section: Path, written: string): string {
+  // `password:hunter2`, with its space forgotten, is all key.
+  const key = /^[\w.-]{0,60}/.exec(written)?.[0] ?? '';
+  const siblings = [...keysOf(section.reduce<Outline | undefined>(childOf, root)).keys()];
+  const elsewhere = settingsOf(root).find(({ path }) => [path.at(-1), path.join('.')].includes(key.toLowerCase()));
+  const near = nearest(key, siblings);
+  const start = `${nameOf([...section, key])}${key === written ? '' : '…'} is not a setting.`;
+  if (written[key.length] === ':') return `${start} Put a space after the colon.`;
+  if (elsewhere) {
+    const parent = elsewhere.path.slice(0, -1).join('.');
+    const home = parent ? `indented under \`${parent}:\`` : 'not indented';
+    return `${start} Did you mean ${elsewhere.path.join('.')}? It is written ${home}.`;
+  }
+  return near ? `${start} Did you mean ${nameOf([...section, near])}?` : `${start} Valid here: ${siblings.join(', ')}.`;
+}
+
+const plainMessage: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === 'invalid_value') return `Use one of ${issue.values.join(', ')}`;
+  if (issue.code === 'too_small' && issue.origin === 'number') return `Use at least ${issue.minimum}`;
+  if (issue.code === 'too_big' && issue.origin === 'number') return `Use at most ${issue.maximum}`;
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.input === undefined) return 'A value is needed';
+  if (issue.expected === 'array') return 'Use a list';
+  if (issue.expected === 'string') return 'Use one piece of text, in quotes if it has a colon or brackets';
+  return ['object', 'record'].includes(issue.expected) ? 'Use `key: value` lines, indented below it' : undefined;
+};
+
+/** Parses the layers as one, later ones beating earlier ones, and reports every problem at once. */
+export function parseLayers<Schema extends z.ZodType>(schema: Schema, sources: Layer[]): z.output<Schema> {
+  const outline = outlineOf(schema);
+  const layers = sources.map((layer) => ({ ...layer, values: tidy(layer.values, outline) }));
+  const result = schema.safeParse(layers.map((layer) => layer.values).reduce(merge, {}), { error: plainMessage });
+  if (result.success) return result.data;
+
+  const placeOf = (path: Path) =>
+    layers
+      .reduce((best, layer) => (depthReached(layer.values, path) >= depthReached(best.values, path) ? layer : best))
+      .placeOf(path);
+  throw settingsError(
+    result.error.issues.flatMap((issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => `${placeOf([...issue.path, key])}: ${describeUnknown(outline, issue.path, key)}`)
+        : `${placeOf(issue.path)}: ${nameOf(issue.path)} is wrong. ${issue.message.replace(/\.?$/, '.')}`,
+    ),
+  );
+}
