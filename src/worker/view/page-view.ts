@@ -1,0 +1,107 @@
+import type { Frame, Locator, Page } from 'playwright-core';
+import type { Query } from '../../protocol/selector.ts';
+import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+/** Who is looking. What a call would have shown does not count as seen once its signal has aborted. */
+export interface Viewer {
+  seat: string;
+  signal: AbortSignal;
+}
+
+type ElementHelpers = typeof elementHelpers;
+type FrameHelpers = typeof frameHelpers;
+type AfterElement<Helper> = Helper extends (element: Element, ...rest: infer Rest) => unknown ? Rest : never;
+
+type CallFrameHelper = <Name extends keyof FrameHelpers>(
+  name: Name,
+  ...args: Parameters<FrameHelpers[Name]>
+) => Promise<Awaited<ReturnType<FrameHelpers[Name]>>>;
+
+/** One element, as it was when it was resolved. Each method throws `stale_ref` once it is gone or means another. */
+export interface Target {
+  ref: string;
+  role: string;
+  name: string;
+  /** `button "Pay"`, safe to put in a sentence. */
+  label: string;
+  /** A password or one-time-code field: never show its value. */
+  secret: boolean;
+  visible: boolean;
+  /** In CSS pixels of the tab's viewport, whichever frame holds the element. */
+  box: Box;
+  /** Changes with the document, the element, its role or name, or what its form or row holds; not with a clock. */
+  fingerprint: string;
+  frame: Frame;
+  /** The address of the element's own document. */
+  url: string;
+  /** Finds exactly this element, inside closed shadow roots too. Costs nothing until it is used. */
+  locator: Locator;
+  /** The same element with its box and fingerprint as they are now: one round trip for each level of frames. */
+  refresh(): Promise<Target>;
+  /** The `<iframe>` that holds the element, unless it is in the main frame. */
+  frameOwner(): Promise<Target | undefined>;
+  /** Turns a point of the element's own frame into a point of the tab's viewport. */
+  toViewport(point: Point): Promise<Point>;
+  /** The button that Enter presses while this element has the focus: itself, or its form's default button. */
+  pressedByEnter(): Promise<Target | undefined>;
+  call<Name extends keyof ElementHelpers>(
+    name: Name,
+    ...args: AfterElement<ElementHelpers[Name]>
+  ): Promise<Awaited<ReturnType<ElementHelpers[Name]>>>;
+  callInFrame: CallFrameHelper;
+}
+
+export interface Changes {
+  /** `page`: a document that this seat has not seen, or one that changed too much for a diff. */
+  kind: 'page' | 'diff' | 'none';
+  /** Fenced and within the action budget; empty for `none`. Holds neither the tab's address nor its title. */
+  text: string;
+}
+
+export interface SnapshotOptions {
+  target?: Target;
+  depth?: number;
+  boxes?: boolean;
+  /** The snapshot budget unless given. */
+  tokens?: number;
+}
+
+/** How one tab is seen. No method answers while a dialog is open or a script spins, so callers race them. */
+export interface PageView {
+  snapshot(viewer: Viewer, options?: SnapshotOptions): Promise<string>;
+  /** What changed since this seat last saw the tab. With `scrolled`, also what came into view. */
+  changes(viewer: Viewer, options?: { scrolled?: boolean }): Promise<Changes>;
+  /**
+   * Exactly one element; a selector is waited for. Throws `stale_ref`, `not_found`, or `invalid_argument` for a bad
+   * selector or several matches, which it lists. `details.dom_snapshot` holds the nearest candidates.
+   */
+  resolve(query: Query, options: { signal: AbortSignal; waitMs?: number }): Promise<Target>;
+  /** The present matches in every frame, hidden ones too: the first `limit`, and how many there are. */
+  resolveAll(query: Query, limit: number): Promise<{ targets: Target[]; total: number }>;
+  /** The control at a point of the viewport, or else the plain element there. */
+  at(point: Point): Promise<Target | undefined>;
+  /** Nothing when only the body has the focus. */
+  focused(): Promise<Target | undefined>;
+  /** The elements most like what the query asks for: snapshot lines, fenced and bounded. */
+  candidates(query: Query): Promise<string>;
+  /** Whether any frame shows this text, ignoring case and runs of white space. */
+  showsText(text: string): Promise<boolean>;
+  /** Runs a helper in the main frame. Throws `unavailable` if the document goes away meanwhile. */
+  call: CallFrameHelper;
+}
+
+export interface PageViews {
+  of(page: Page): PageView;
+  /** Hands the masker what is half typed into password fields. Free of round trips; call it as each command starts. */
+  rememberTypedSecrets(): void;
+}
