@@ -1,0 +1,194 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { bearer, cookieHeader, temporaryAccounts } from '../../test/harness/accounts.ts';
+
+afterEach(() => vi.useRealTimers());
+
+function travel(ms) {
+  vi.setSystemTime(Date.now() + ms);
+}
+
+const codeOf = ({ url }) => new URL(url).searchParams.get('code');
+
+async function signIn(accounts, account) {
+  const cookies = await accounts.signIn.byLink(codeOf(await accounts.links.create(account)), new Headers());
+  return new Headers({ cookie: cookieHeader(cookies) });
+}
+
+describe('people', () => {
+  test('the owner is made once, and not again after another admin has replaced it', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    expect(owner).toMatchObject({ kind: 'person', account: { name: 'owner', role: 'admin' } });
+    await accounts.people.add({ name: 'ada', role: 'admin' });
+    await accounts.people.remove('owner');
+    expect(await accounts.ensureOwner()).toEqual({ created: false });
+    expect((await accounts.localCaller()).account.name).toBe('ada');
+  });
+
+  test('names and emails are unique in any case, and a name cannot pose as an id', async () => {
+    const { people } = (await temporaryAccounts()).accounts;
+    const ada = await people.add({ name: 'Ada', role: 'viewer', email: 'Ada@Example.com' });
+    for (const key of [ada.id, 'ADA', 'ada@example.com']) expect(await people.find(key)).toEqual(ada);
+    await expect(people.add({ name: 'ADA', role: 'viewer' })).rejects.toThrow('the name ada already');
+    await expect(people.add({ name: 'bo', role: 'viewer', email: 'ada@example.com' })).rejects.toThrow('the email');
+    for (const name of [ada.id, '', 'a b', 'a@b.c', '../x']) {
+      await expect(people.add({ name, role: 'viewer' })).rejects.toMatchObject({ code: 'invalid_argument' });
+    }
+  });
+
+  test('the last admin stays, even when two step down at once', async () => {
+    const { people } = (await temporaryAccounts()).accounts;
+    await expect(people.disable('owner')).rejects.toThrow('only admin');
+    await expect(people.remove('owner')).rejects.toThrow('only admin');
+    await expect(people.setRole('owner', 'viewer')).rejects.toThrow('only admin');
+    await people.add({ name: 'ada', role: 'admin' });
+    const results = await Promise.allSettled([people.disable('owner'), people.setRole('ada', 'viewer')]);
+    expect(results.map((result) => result.status).sort()).toEqual(['fulfilled', 'rejected']);
+  });
+
+  test('a removal whose handler fails leaves the account disabled, to be tried again', async () => {
+    const { people } = (await temporaryAccounts()).accounts;
+    const ada = await people.add({ name: 'ada', role: 'operator' });
+    const handler = vi.fn().mockRejectedValueOnce(new Error('busy'));
+    people.onRemove(handler);
+    await expect(people.remove('ada')).rejects.toThrow('busy');
+    expect(await people.find('ada')).toMatchObject({ disabled: true });
+    await people.remove('ada');
+    expect(handler).toHaveBeenLastCalledWith(ada.id);
+    expect(await people.find('ada')).toBeUndefined();
+  });
+});
+
+describe('tokens', () => {
+  test('a token carries its limits, and is in neither the store nor the journal', async () => {
+    const { accounts, owner, folder } = await temporaryAccounts();
+    const plain = await accounts.tokens.create({ account: owner.account, name: 'plain' });
+    const bound = await accounts.tokens.create({
+      account: owner.account,
+      name: 'b',
+      browserId: 'br_1',
+      toolsets: ['ops'],
+    });
+    const caller = await accounts.identify(bearer(plain.token));
+    expect(caller).toMatchObject({ kind: 'agent', seat: plain.id, listedToolsets: ['core'] });
+    expect(caller.toolsets).toEqual(['core', 'unified', 'vision', 'pdf', 'storage', 'network', 'vnc']);
+    expect(await accounts.identify(bearer(bound.token))).toMatchObject({ browserId: 'br_1', toolsets: ['ops'] });
+    expect(readFileSync(join(folder, 'wheelhouse.db')).includes(plain.token)).toBe(false);
+    expect(statSync(join(folder, 'secret.key')).mode & 0o777).toBe(0o600);
+  });
+
+  test('use is noted at once, and then once a minute', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    const { id, token } = await accounts.tokens.create({ account: owner.account, name: 't' });
+    const lastUseAfter = async (ms) => {
+      travel(ms);
+      await accounts.identify(bearer(token));
+      return (await accounts.tokens.get(id, owner)).last_used_at;
+    };
+    const first = await lastUseAfter(0);
+    expect(first).toBe(Date.now());
+    expect(await lastUseAfter(59_000)).toBe(first);
+    expect(await lastUseAfter(2000)).toBe(first + 61_000);
+  });
+
+  test('rotation keeps limits and lifetime, and the old token works until the overlap ends', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    travel(0);
+    const old = await accounts.tokens.create({
+      account: owner.account,
+      name: 't',
+      toolsets: ['pdf'],
+      expiresInMs: 100_000,
+    });
+    travel(50_000);
+    const next = await accounts.tokens.rotate(old.id, owner, 10_000);
+    expect(next).toMatchObject({ name: 't', toolsets: ['pdf'], expires_at: Date.now() + 100_000 });
+    await expect(accounts.tokens.rotate(old.id, owner)).rejects.toMatchObject({ code: 'failed_precondition' });
+    expect(await accounts.identify(bearer(old.token))).toBeDefined();
+    travel(10_000);
+    expect(await accounts.identify(bearer(old.token))).toBeUndefined();
+    expect(await accounts.identify(bearer(next.token))).toBeDefined();
+    travel(90_000);
+    expect(await accounts.identify(bearer(next.token))).toBeUndefined();
+  });
+
+  test('pages hold every token once, also of those made in the same millisecond', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    travel(0);
+    for (const name of 'abc') await accounts.tokens.create({ account: owner.account, name });
+    const first = await accounts.tokens.list(undefined, { limit: 2 });
+    const second = await accounts.tokens.list(undefined, { limit: 2, cursor: first.next_cursor });
+    expect([...first.items, ...second.items].map((token) => token.name).sort()).toEqual(['a', 'b', 'c']);
+    expect(second.next_cursor).toBeNull();
+  });
+});
+
+describe('links and sessions', () => {
+  test.each(['http://127.0.0.1:1', 'https://hub.example'])('a link signs in once at %s', async (publicUrl) => {
+    const { accounts, owner } = await temporaryAccounts({ publicUrl });
+    const code = codeOf(await accounts.links.create(owner.account));
+    const cookies = await accounts.signIn.byLink(code, new Headers());
+    expect(cookies[0]).toMatch(/HttpOnly.*SameSite=Lax/);
+    expect(cookies[0].includes('; Secure')).toBe(publicUrl.startsWith('https'));
+    const caller = await accounts.identify(new Headers({ cookie: cookieHeader(cookies) }));
+    expect(caller).toMatchObject({ kind: 'person', account: owner.account, seat: expect.stringMatching(/^ses_/) });
+    expect(await accounts.signIn.byLink(code, new Headers())).toBeUndefined();
+  });
+
+  test('a link lasts 15 minutes, and a session 30 days', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    const headers = await signIn(accounts, owner.account);
+    const code = codeOf(await accounts.links.create(owner.account));
+    travel(15 * 60_000);
+    expect(await accounts.signIn.byLink(code, new Headers())).toBeUndefined();
+    expect(await accounts.identify(headers)).toBeDefined();
+    travel(30 * 86_400_000);
+    expect(await accounts.identify(headers)).toBeUndefined();
+  });
+
+  test('a cookie needs its signature, and does not make up for a bad token', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    const cookie = (await signIn(accounts, owner.account)).get('cookie');
+    const unsigned = cookie.slice(0, cookie.lastIndexOf('.'));
+    for (const bad of [unsigned, `${unsigned}.${'A'.repeat(43)}%3D`, `${unsigned}.%`]) {
+      expect(await accounts.identify(new Headers({ cookie: bad }))).toBeUndefined();
+    }
+    expect(await accounts.identify(new Headers({ cookie, authorization: 'Bearer wrong' }))).toBeUndefined();
+    // A reverse proxy's own Basic sign-in is none of ours.
+    expect(await accounts.identify(new Headers({ cookie, authorization: 'Basic YTpi' }))).toBeDefined();
+  });
+});
+
+test('a watch ends when another process revokes, disables, removes or changes the role, and only then', async () => {
+  const { accounts, folder } = await temporaryAccounts();
+  const other = await temporaryAccounts({ folder });
+  const watch = async (name, expiresInMs) => {
+    const account = await accounts.people.add({ name, role: 'operator' });
+    const { id, token } = await accounts.tokens.create({ account, name, expiresInMs });
+    const callers = [await accounts.identify(bearer(token)), await accounts.identify(await signIn(accounts, account))];
+    return { id, watches: callers.map(accounts.watch) };
+  };
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+  const all = {};
+  for (const name of ['kept', 'revoked', 'disabled', 'removed', 'demoted']) all[name] = await watch(name);
+  all.expired = await watch('expired', 2500);
+  await vi.advanceTimersByTimeAsync(2000);
+  await other.accounts.tokens.revoke(all.revoked.id, other.owner);
+  await other.accounts.people.disable('disabled');
+  await other.accounts.people.remove('removed');
+  await other.accounts.people.setRole('demoted', 'viewer');
+  await vi.advanceTimersByTimeAsync(2000);
+  const ended = Object.entries(all).map(([name, { watches }]) => [
+    name,
+    ...watches.map(({ signal }) => signal.aborted),
+  ]);
+  expect(ended).toEqual([
+    ['kept', false, false],
+    ['revoked', true, false],
+    ['disabled', true, true],
+    ['removed', true, true],
+    ['demoted', true, true],
+    ['expired', true, false],
+  ]);
+});

@@ -1,0 +1,107 @@
+import { WheelhouseError } from '../base/errors.ts';
+import type { Logger } from '../base/logger.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../store/store.ts';
+import type { Auth } from './auth.ts';
+import type { Caller } from './caller.ts';
+import type { AccountsContext } from './context.ts';
+import { personCaller } from './credentials.ts';
+import { loadKeys } from './keys.ts';
+import { createLinks } from './links.ts';
+import { createPeople } from './people.ts';
+import { createSessions } from './sessions.ts';
+import { createSignIn } from './sign-in.ts';
+import type { AccountTables } from './tables.ts';
+import { createTokens } from './tokens.ts';
+import { type Watch, watchCaller } from './watch.ts';
+
+interface AccountsOptions {
+  store: Store;
+  settings: Settings;
+  journal: Journal;
+  logger: Logger;
+  publicUrl: string;
+}
+
+const OWNER = 'owner';
+const DATA_FOLDER = { id: 'local', name: 'command line' };
+
+export type Accounts = ReturnType<typeof createAccounts>;
+
+export function createAccounts({ store, settings, journal, logger, publicUrl }: AccountsOptions) {
+  const context: AccountsContext = {
+    db: store.db.withTables<AccountTables>(),
+    settings,
+    logger,
+    publicUrl,
+    keys: loadKeys(settings.data_dir),
+    async record({ by, ...event }) {
+      await journal.record({ kind: 'account', caller: by, ...event });
+    },
+  };
+
+  // Loaded at the first sign-in: the CLI, and a hub that only serves tokens, never pay for it.
+  let loading: Promise<Auth> | undefined;
+  const auth = () => {
+    loading ??= import('./auth.ts').then(({ createAuth }) => createAuth(context));
+    return loading;
+  };
+
+  const people = createPeople(context);
+  const tokens = createTokens(context);
+  const links = createLinks(context);
+  const sessions = createSessions(context);
+
+  async function ensureOwner(): Promise<{ created: boolean }> {
+    if (await people.firstAdmin()) return { created: false };
+    try {
+      await people.add({ name: OWNER, role: 'admin' });
+      return { created: true };
+    } catch (error) {
+      // Another process may have made it in the meantime.
+      if (await people.firstAdmin()) return { created: false };
+      throw error;
+    }
+  }
+
+  async function current({ kind, account, credential }: Caller): Promise<Caller | undefined> {
+    if (kind === 'agent') return tokens.current(credential.id);
+    if (credential.id !== DATA_FOLDER.id) return sessions.current(credential.id);
+    const person = await people.find(account.id);
+    return person && !person.disabled ? personCaller(person, credential) : undefined;
+  }
+
+  return {
+    people,
+    tokens,
+    links,
+    signIn: createSignIn(context, { auth, people, links }),
+    ensureOwner,
+
+    /** A request that carries a token is judged by it alone, whatever cookie comes with it. */
+    async identify(headers: Headers): Promise<Caller | undefined> {
+      const bearer = /^Bearer(?:\s+(.*))?$/i.exec(headers.get('authorization') ?? '');
+      if (bearer) return tokens.identify(bearer[1] ?? '');
+      return sessions.identify(headers.get('cookie') ?? '');
+    },
+
+    /** For whatever stays open: a stream, a screen, a long wait. */
+    watch: (caller: Caller): Watch => watchCaller(caller, current),
+
+    /** The `WWW-Authenticate` value of a 401. */
+    challenge: (): string => 'Bearer realm="Wheelhouse"',
+
+    /** A person with the data folder's authority: by default `owner`, or the first admin once `owner` is no admin. */
+    async localCaller(name?: string): Promise<Caller> {
+      await ensureOwner();
+      const owner = await people.find(OWNER);
+      const standing = owner?.role === 'admin' && !owner.disabled ? owner : await people.firstAdmin();
+      const person = name === undefined && standing ? standing : await people.get(name ?? OWNER);
+      if (!person.disabled) return personCaller(person, DATA_FOLDER);
+      throw new WheelhouseError('failed_precondition', `${person.name} is disabled.`, {
+        next: `Enable the account first: wheelhouse user enable ${person.name}`,
+      });
+    },
+  };
+}

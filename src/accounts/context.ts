@@ -1,0 +1,24 @@
+import type { Kysely } from 'kysely';
+import type { Logger } from '../base/logger.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Caller } from './caller.ts';
+import type { Keys } from './keys.ts';
+import type { AccountTables } from './tables.ts';
+
+export interface AccountEvent {
+  action: string;
+  summary: string;
+  by: Pick<Caller, 'kind' | 'account' | 'credential'> | undefined;
+  outcome?: string;
+  details?: Record<string, unknown>;
+}
+
+/** What each part of accounts is made from. */
+export interface AccountsContext {
+  db: Kysely<AccountTables>;
+  settings: Settings;
+  logger: Logger;
+  publicUrl: string;
+  keys: Keys;
+  record(event: AccountEvent): Promise<void>;
+}

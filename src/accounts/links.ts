@@ -1,0 +1,43 @@
+import { WheelhouseError } from '../base/errors.ts';
+import { newSecret } from '../base/ids.ts';
+import { openSignInLink } from '../protocol/api/sign-in.ts';
+import type { Account, Caller } from './caller.ts';
+import type { AccountsContext } from './context.ts';
+import { hashOf } from './keys.ts';
+
+const LIFETIME_MS = 15 * 60_000;
+
+export type Links = ReturnType<typeof createLinks>;
+
+/** Links that sign a person in, once. */
+export function createLinks({ db, publicUrl, record }: AccountsContext) {
+  return {
+    async create(account: Account & { disabled?: boolean }, by?: Caller): Promise<{ url: string; expires_at: number }> {
+      if (account.disabled) {
+        throw new WheelhouseError('failed_precondition', `${account.name} is disabled, and cannot sign in.`, {
+          next: `Enable the account first: wheelhouse user enable ${account.name}`,
+        });
+      }
+      const code = newSecret();
+      const expires_at = Date.now() + LIFETIME_MS;
+      await db.deleteFrom('sign_in_links').where('expires_at', '<', Date.now()).execute();
+      await db
+        .insertInto('sign_in_links')
+        .values({ hash: hashOf(code), account_id: account.id, expires_at })
+        .execute();
+      const summary = `Made a sign-in link for ${account.name}`;
+      await record({ action: 'link.created', summary, by, details: { account_id: account.id } });
+      return { url: `${publicUrl}${openSignInLink.path}?code=${code}`, expires_at };
+    },
+
+    /** Uses the link up. Gives the id of its account, unless it is unknown, used or too old. */
+    async redeem(code: string): Promise<string | undefined> {
+      const link = await db
+        .deleteFrom('sign_in_links')
+        .where('hash', '=', hashOf(code))
+        .returningAll()
+        .executeTakeFirst();
+      return link && link.expires_at > Date.now() ? link.account_id : undefined;
+    },
+  };
+}

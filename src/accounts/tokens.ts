@@ -1,0 +1,181 @@
+import { WheelhouseError } from '../base/errors.ts';
+import { newId, newSecret } from '../base/ids.ts';
+import { shorten } from '../base/text.ts';
+import type { Toolset } from '../protocol/access.ts';
+import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
+import type { Account, Caller } from './caller.ts';
+import type { AccountsContext } from './context.ts';
+import { agentCaller, isUseWorthNoting, mayManage, parseToolsets, storedToolsets } from './credentials.ts';
+import { hashOf } from './keys.ts';
+import { parseInput } from './parse-input.ts';
+import type { TokenRow } from './tables.ts';
+
+/** Lets a secret scanner, and `identify`, tell what a token is. */
+export const TOKEN_PREFIX = 'wh_';
+
+const DEFAULT_OVERLAP_MS = 3_600_000;
+
+export interface NewToken {
+  account: Account;
+  name: string;
+  browserId?: string;
+  toolsets?: readonly Toolset[];
+  expiresInMs?: number;
+}
+
+/** The only time that the token itself is seen. */
+export type IssuedToken = Token & { token: string };
+
+function toToken(row: TokenRow & { account_name: string }): Token {
+  const { id, name, account_id, account_name, browser_id, created_at, expires_at, last_used_at, replaced_by } = row;
+  const toolsets = parseToolsets(row.toolsets);
+  return {
+    id,
+    name,
+    account_id,
+    account_name,
+    browser_id,
+    toolsets,
+    created_at,
+    expires_at,
+    last_used_at,
+    replaced_by,
+  };
+}
+
+function mint(limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'toolsets'>, lifetimeMs?: number) {
+  const token = `${TOKEN_PREFIX}${newSecret()}`;
+  const now = Date.now();
+  const row: TokenRow = {
+    ...limits,
+    id: newId('tok'),
+    hash: hashOf(token),
+    created_at: now,
+    expires_at: lifetimeMs === undefined ? null : now + lifetimeMs,
+    last_used_at: null,
+    replaced_by: null,
+  };
+  return { token, row };
+}
+
+export type Tokens = ReturnType<typeof createTokens>;
+
+export function createTokens({ db, record }: AccountsContext) {
+  const withAccounts = db
+    .selectFrom('tokens')
+    .innerJoin('people', 'people.id', 'tokens.account_id')
+    .selectAll('tokens')
+    .select(['people.name as account_name', 'people.role']);
+
+  function findLive(column: 'tokens.id' | 'tokens.hash', value: string) {
+    return withAccounts
+      .where(column, '=', value)
+      .where('people.disabled', '=', 0)
+      .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', Date.now())]))
+      .executeTakeFirst();
+  }
+
+  async function get(id: string, by: Caller): Promise<Token> {
+    const row = await withAccounts.where('tokens.id', '=', id).executeTakeFirst();
+    if (row && mayManage(by, row.account_id)) return toToken(row);
+    // The token itself, given in place of its id, must not come back in an error that may be logged.
+    const shown = id.startsWith(TOKEN_PREFIX) ? 'with that id' : shorten(id, 40);
+    throw new WheelhouseError('not_found', `There is no token ${shown}.`, {
+      next: 'Ids start with tok_. They are listed under Tokens, and by `wheelhouse token list`.',
+    });
+  }
+
+  function recordChange(verb: 'Created' | 'Rotated' | 'Revoked', token: Token, by: Caller | undefined) {
+    const { id, account_id, browser_id, toolsets, expires_at, replaced_by } = token;
+    return record({
+      action: `token.${verb.toLowerCase()}`,
+      summary: `${verb} the token "${token.name}" of ${token.account_name}`,
+      by,
+      details: { token_id: id, account_id, browser_id, toolsets, expires_at, replaced_by },
+    });
+  }
+
+  return {
+    get,
+
+    async create({ account, name, browserId, toolsets, expiresInMs }: NewToken, by?: Caller): Promise<IssuedToken> {
+      const limits = {
+        account_id: account.id,
+        name: parseInput(tokenNameSchema, name, 'name'),
+        browser_id: browserId ?? null,
+        toolsets: storedToolsets(toolsets),
+      };
+      const { token, row } = mint(limits, expiresInMs);
+      await db.insertInto('tokens').values(row).execute();
+      const created = toToken({ ...row, account_name: account.name });
+      await recordChange('Created', created, by);
+      return { ...created, token };
+    },
+
+    /** Newest first: one account's, or everyone's. */
+    async list(accountId: string | undefined, { limit, cursor }: PageQuery): Promise<Page<Token>> {
+      let query = withAccounts
+        .orderBy('tokens.created_at', 'desc')
+        .orderBy('tokens.id', 'desc')
+        .limit(limit + 1);
+      if (accountId) query = query.where('account_id', '=', accountId);
+      if (cursor) {
+        const [at = '', id = ''] = cursor.split(':');
+        const after = [Number.parseInt(at, 10) || 0, id] as const;
+        query = query.where(({ eb, refTuple, tuple }) =>
+          eb(refTuple('tokens.created_at', 'tokens.id'), '<', tuple(...after)),
+        );
+      }
+      return toPage((await query.execute()).map(toToken), limit, (token) => `${token.created_at}:${token.id}`);
+    },
+
+    /** Issues a token with the same name, limits and lifetime. The old one works on for the overlap. */
+    async rotate(id: string, by: Caller, overlapMs = DEFAULT_OVERLAP_MS): Promise<IssuedToken> {
+      const old = await get(id, by);
+      const { account_id, name, browser_id } = old;
+      const { token, row } = mint(
+        { account_id, name, browser_id, toolsets: storedToolsets(old.toolsets) },
+        old.expires_at === null ? undefined : old.expires_at - old.created_at,
+      );
+      const ending = { replaced_by: row.id, expires_at: Math.min(old.expires_at ?? Infinity, Date.now() + overlapMs) };
+      await db.transaction().execute(async (transaction) => {
+        const claimed = await transaction
+          .updateTable('tokens')
+          .set(ending)
+          .where('id', '=', id)
+          .where('replaced_by', 'is', null)
+          .returning('id')
+          .executeTakeFirst();
+        if (!claimed) {
+          throw new WheelhouseError('failed_precondition', `The token ${id} has been rotated already.`, {
+            next: `Rotate the one that replaced it${old.replaced_by ? `, ${old.replaced_by}` : ''}.`,
+          });
+        }
+        await transaction.insertInto('tokens').values(row).execute();
+      });
+      await recordChange('Rotated', { ...old, ...ending }, by);
+      return { ...toToken({ ...row, account_name: old.account_name }), token };
+    },
+
+    async revoke(id: string, by: Caller): Promise<Token> {
+      const token = await get(id, by);
+      await db.deleteFrom('tokens').where('id', '=', id).execute();
+      await recordChange('Revoked', token, by);
+      return token;
+    },
+
+    async identify(token: string): Promise<Caller | undefined> {
+      const row = await findLive('tokens.hash', hashOf(token));
+      if (row && isUseWorthNoting(row.last_used_at)) {
+        await db.updateTable('tokens').set({ last_used_at: Date.now() }).where('id', '=', row.id).execute();
+      }
+      return row && agentCaller(row);
+    },
+
+    async current(id: string): Promise<Caller | undefined> {
+      const row = await findLive('tokens.id', id);
+      return row && agentCaller(row);
+    },
+  };
+}
