@@ -1,0 +1,30 @@
+#!/bin/sh
+# Installs the named packages as root. No service that comes with them starts, now or at the next boot.
+set -eu
+export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 PATH="$PATH:/usr/sbin:/sbin"
+
+# Debian's packages ask this program before they start a service, and 101 means no.
+policy=/usr/sbin/policy-rc.d
+kept=$policy.before-wheelhouse
+mark='# Left by an interrupted Wheelhouse set-up? Remove this file.'
+restore_policy() {
+  if grep -qsF "$mark" $policy; then rm $policy; fi
+  if [ -e $kept ] || [ -L $kept ]; then mv $kept $policy; fi
+}
+restore_policy
+trap restore_policy EXIT
+trap 'exit 1' HUP INT TERM
+if [ -e $policy ] || [ -L $policy ]; then mv $policy $kept; fi
+printf '#!/bin/sh\n%s\nexit 101\n' "$mark" >$policy
+chmod 755 $policy
+
+services_before=$(ls /etc/init.d 2>/dev/null || true)
+# One unreachable source need not stop packages that come from another.
+apt-get update -qq || true
+apt-get install -y -qq --no-install-recommends --no-remove -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 "$@" >/dev/null
+for script in /etc/init.d/*; do
+  service=${script##*/}
+  if [ -e "$script" ] && ! echo "$services_before" | grep -qxF "$service"; then
+    update-rc.d "$service" disable >/dev/null 2>&1 || echo "The service $service may start at the next boot." >&2
+  fi
+done

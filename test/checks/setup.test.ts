@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { installSystemPackages } from '../../scripts/setup/system-packages.js';
+
+async function setUpOn({ programs = ['apt-get', 'dpkg-query', 'sudo'], missing = [], agrees = true, ...machine }) {
+  const events = [];
+  const complete = await installSystemPackages(['run'], {
+    platform: 'linux',
+    has: (program) => programs.includes(program),
+    installed: (names) => names.filter((name) => !missing.includes(name)),
+    refusesNamespaces: () => false,
+    confirm: async () => events.push('ask') && agrees,
+    run: (program, args) => events.push(`run ${[program, ...args].join(' ')}`) > 0,
+    say: (text) => events.push(`say ${text}`),
+    ...machine,
+  });
+  return { complete, events };
+}
+
+const like = expect.stringMatching;
+
+test('does and says nothing when all is there', async () => {
+  expect(await setUpOn({})).toEqual({ complete: true, events: [] });
+});
+
+test('root installs only what is missing, unasked', async () => {
+  expect(await setUpOn({ isRoot: true, missing: ['openbox', 'nginx'] })).toEqual({
+    complete: true,
+    events: [like(/^say .*openbox/s), like(/^run sh .*\.sh openbox$/)],
+  });
+});
+
+test('anyone else is told what, then asked, and only then meets sudo', async () => {
+  expect((await setUpOn({ missing: ['openbox'] })).events).toEqual([
+    like(/openbox +the window manager/),
+    'ask',
+    like(/^run sudo sh .* openbox$/),
+  ]);
+  expect(await setUpOn({ missing: ['openbox'], agrees: false })).toEqual({
+    complete: false,
+    events: [like(/openbox/), 'ask', like(/^say .*As root, run/)],
+  });
+});
+
+test('other systems are told what to install', async () => {
+  expect(await setUpOn({ programs: ['bwrap', 'chromium', 'Xvnc'] })).toEqual({
+    complete: false,
+    events: [like(/bubblewrap/), 'say Not found now: openbox.'],
+  });
+  expect(await setUpOn({ platform: 'darwin' })).toEqual({ complete: false, events: [like(/Linux only/)] });
+});
+
+test("Ubuntu's snap is not installed, and its limit on namespaces is named", async () => {
+  expect(await setUpOn({ isUbuntu: true, missing: ['chromium'], refusesNamespaces: () => true })).toEqual({
+    complete: false,
+    events: [like(/snap.*Google Chrome/s), like(/AppArmor.*doctor/s)],
+  });
+});
