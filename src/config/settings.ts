@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { browserSection } from './sections/browser.ts';
+import { egressSection } from './sections/egress.ts';
 import { limitsSection } from './sections/limits.ts';
 import { listOf, oneOf, text, whole } from './values.ts';
 
@@ -20,6 +21,7 @@ export const settingsSchema = z.strictObject({
     .describe('`none` runs browsers with no sandbox around them'),
   sandbox_uid: whole(1, 4_294_967_294).prefault(60_900).describe('The user id of sandboxes when root starts the hub'),
   browser: browserSection.prefault({}),
+  egress: egressSection.prefault({}),
   limits: limitsSection.prefault({}),
 });
 

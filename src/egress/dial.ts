@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import { SocksClient } from 'socks';
+import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { untilAborted } from '../base/waiting.ts';
+import { hostAndPort } from '../protocol/address-rule.ts';
+import type { ProxyAddress } from '../protocol/proxy-address.ts';
+import { unreachable } from './refusal.ts';
+import type { Route } from './routing.ts';
+import type { Destination } from './rules.ts';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+
+const nameOf = (hop: Destination | ProxyAddress) =>
+  `${'scheme' in hop ? 'The upstream proxy ' : ''}${hostAndPort(hop.host, hop.port)}`;
+
+export function proxyAuthorization({ credentials }: ProxyAddress): Record<string, string> {
+  if (!credentials) return {};
+  const pair = Buffer.from(`${credentials.username}:${credentials.password}`);
+  return { 'Proxy-Authorization': `Basic ${pair.toString('base64')}` };
+}
+
+export function credentialsRefused(proxy: ProxyAddress): WheelhouseError {
+  const what = proxy.credentials ? 'refused its user name or password' : 'wants a user name and password';
+  return new WheelhouseError('unavailable', `${nameOf(proxy)} ${what}.`, {
+    next: "Put them in the proxy's address: USER:PASSWORD@HOST:PORT, with special characters percent-encoded.",
+  });
+}
+
+function tunnelRefused(proxy: ProxyAddress, to: Destination, answer: string): WheelhouseError {
+  return new WheelhouseError('unavailable', `${nameOf(proxy)} did not connect to ${nameOf(to)} (${answer}).`, {
+    next: 'Check the address, and what that proxy allows.',
+  });
+}
+
+async function httpTunnel(socket: Socket, proxy: ProxyAddress, to: Destination): Promise<Socket> {
+  const path = hostAndPort(to.host, to.port);
+  const headers = { Host: path, Connection: 'keep-alive', ...proxyAuthorization(proxy) };
+  const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
+  const [{ statusCode }, , head] = await once(asking, 'connect');
+  if (statusCode === 407) throw credentialsRefused(proxy);
+  if (statusCode < 200 || statusCode > 299) throw tunnelRefused(proxy, to, `status ${statusCode}`);
+  if (head.length > 0) socket.unshift(head);
+  return socket;
+}
+
+async function socksTunnel(socket: Socket, proxy: ProxyAddress, to: Destination): Promise<Socket> {
+  const { host, port, credentials } = proxy;
+  try {
+    const tunnel = await SocksClient.createConnection({
+      command: 'connect',
+      existing_socket: socket,
+      proxy: { type: 5, host, port, userId: credentials?.username, password: credentials?.password },
+      destination: { host: to.host, port: to.port },
+    });
+    return tunnel.socket;
+  } catch (error) {
+    if (/authentication/i.test(messageOf(error))) throw credentialsRefused(proxy);
+    throw tunnelRefused(proxy, to, messageOf(error));
+  }
+}
+
+/** Hands the socket the addresses that were judged, so that no second lookup can answer differently. */
+function fixedLookup(addresses: string[]): LookupFunction {
+  const found = addresses.map((address) => ({ address, family: isIP(address) }));
+  return (_name, _options, answer) => process.nextTick(answer, null, found);
+}
+
+/** The last proxy, if it takes plain requests as they are: many refuse a tunnel to port 80. */
+export function forwarderOf(route: Route): ProxyAddress | undefined {
+  const last = route.proxies.at(-1);
+  return last?.scheme === 'socks5' ? undefined : last;
+}
+
+/** Connects along the route, to its destination or only as far as its last proxy. */
+export async function dial(route: Route, end: 'destination' | 'last proxy', cancel: AbortSignal): Promise<Socket> {
+  const [first = route.destination, ...further] = [...route.proxies, route.destination];
+  if (end === 'last proxy') further.pop();
+  const lookup = route.addresses && fixedLookup(route.addresses);
+  const tcp = connect({ host: first.host, port: first.port, lookup, autoSelectFamily: true, noDelay: true });
+  let socket = tcp.setKeepAlive(true, 60_000).on('error', () => {});
+  let hop: Destination | ProxyAddress = first;
+
+  async function secure(): Promise<void> {
+    if (!('scheme' in hop) || hop.scheme !== 'https') return;
+    const { host } = hop;
+    socket = connectTls({ socket, host, servername: isIP(host) ? undefined : host }).on('error', () => {});
+    await once(socket, 'secureConnect');
+  }
+
+  async function walk(): Promise<Socket> {
+    await once(tcp, 'connect');
+    await secure();
+    for (const [index, next] of further.entries()) {
+      const proxy = route.proxies[index];
+      if (proxy) socket = await (proxy.scheme === 'socks5' ? socksTunnel : httpTunnel)(socket, proxy, next);
+      hop = next;
+      await secure();
+    }
+    return socket;
+  }
+
+  const timer = setTimeout(
+    () => socket.destroy(Object.assign(new Error('No answer'), { code: 'ETIMEDOUT' })),
+    CONNECT_TIMEOUT_MS,
+  );
+  try {
+    return await untilAborted(walk(), cancel);
+  } catch (error) {
+    socket.destroy();
+    tcp.destroy();
+    throw error instanceof WheelhouseError ? error : unreachable(nameOf(hop), systemCodeOf(error));
+  } finally {
+    clearTimeout(timer);
+  }
+}
