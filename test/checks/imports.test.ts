@@ -8,8 +8,8 @@ const HUB_LAYERS = [
   ['protocol'],
   ['config'],
   ['store'],
-  ['accounts'],
-  ['journal'],
+  // An entry names its caller, and a change to an account is an entry.
+  ['accounts', 'journal'],
   ['guard'],
   ['egress'],
   ['runtimes'],

@@ -16,7 +16,7 @@ async function setUpOn({ programs = ['apt-get', 'dpkg-query', 'sudo'], missing =
   return { complete, events };
 }
 
-const like = expect.stringMatching;
+const like = (pattern) => expect.stringMatching(pattern);
 
 test('does and says nothing when all is there', async () => {
   expect(await setUpOn({})).toEqual({ complete: true, events: [] });
