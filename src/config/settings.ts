@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { browserSection } from './sections/browser.ts';
+import { desktopsSection } from './sections/desktops.ts';
 import { egressSection } from './sections/egress.ts';
 import { limitsSection } from './sections/limits.ts';
 import { listOf, oneOf, text, whole } from './values.ts';
@@ -23,6 +24,7 @@ export const settingsSchema = z.strictObject({
   browser: browserSection.prefault({}),
   egress: egressSection.prefault({}),
   limits: limitsSection.prefault({}),
+  desktops: desktopsSection.prefault({}),
 });
 
 /** Durations are in milliseconds here, and sizes in bytes. */

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { defineCommand, defineEvent } from '../command.ts';
+
+export const MAX_PERSON_STEPS = 200;
+
+/** One thing that a person did with the wheel. It names a page, a control, a field or a file, and never a value. */
+export const personStepSchema = z.object({
+  kind: z.enum(['visited', 'clicked', 'filled', 'downloaded', 'uploaded']),
+  /** An address without its query, `button "Pay"`, `"Password"` or a file's name. */
+  what: z.string().max(500),
+});
+export type PersonStep = z.infer<typeof personStepSchema>;
+
+export const activitySchema = z.object({
+  steps: z.array(personStepSchema).max(MAX_PERSON_STEPS),
+  /** How many further steps there were. */
+  omitted: z.number().int().nonnegative(),
+});
+export type Activity = z.infer<typeof activitySchema>;
+
+/** Starts recording. Repeating it within one epoch changes only whether the takeover is private. */
+export const beginTakeover = defineCommand({
+  name: 'takeover.begin',
+  params: z.object({ epoch: z.number().int(), private: z.boolean() }),
+  result: z.object({}),
+});
+
+/** Answers once every password that the person typed is known to the masker. */
+export const endTakeover = defineCommand({ name: 'takeover.end', params: z.object({}), result: activitySchema });
+
+/** Sent as it happens, unless the takeover is private. */
+export const personStepped = defineEvent({ name: 'takeover.step', data: personStepSchema });

@@ -1,0 +1,39 @@
+import type { WorkerHost } from '../call.ts';
+
+export type TakeoverMode = 'none' | 'open' | 'private';
+
+/** Whether a person has the wheel, for the parts of a worker that must stand back meanwhile. */
+export interface TakeoverState {
+  readonly mode: TakeoverMode;
+  set(mode: TakeoverMode): void;
+  /** A takeover begins only once its listeners have been called. Returns the way to stop. */
+  onChange(listener: (mode: TakeoverMode) => void): () => void;
+}
+
+const states = new WeakMap<WorkerHost, TakeoverState>();
+
+function createTakeoverState(): TakeoverState {
+  const listeners = new Set<(mode: TakeoverMode) => void>();
+  let mode: TakeoverMode = 'none';
+  return {
+    get mode() {
+      return mode;
+    },
+    set(next) {
+      if (next === mode) return;
+      mode = next;
+      for (const listener of listeners) listener(mode);
+    },
+    onChange(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+}
+
+/** Kept with the host, so that a takeover stays private through a restart of Chromium. */
+export function takeoverOf(host: WorkerHost): TakeoverState {
+  const state = states.get(host) ?? createTakeoverState();
+  states.set(host, state);
+  return state;
+}
