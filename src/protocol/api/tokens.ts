@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
+import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const tokenNameSchema = z.string().trim().min(1, 'Give it a name').max(100, 'Use at most 100 characters');
 
@@ -20,3 +21,70 @@ export const tokenSchema = z.object({
   replaced_by: z.string().nullable(),
 });
 export type Token = z.infer<typeof tokenSchema>;
+
+/** The only reply that holds the token itself. */
+const issuedTokenSchema = tokenSchema.extend({ token: z.string() });
+
+/** What a token or an OAuth grant may reach. */
+export const reachSchema = z.object({
+  /** An id, or the name of one's own browser. Left out, every browser of the account. */
+  browser_id: z.string().min(1).max(100).optional(),
+  /** Left out, every toolset but `cdp`, `desktop` and `ops`, of which `core` is listed unasked. */
+  toolsets: z.array(toolsetSchema).min(1, 'Name at least one toolset').max(50).optional(),
+});
+
+export const ownOrAllQuerySchema = pageQuerySchema.extend({
+  /** `all` needs an admin. */
+  scope: z.enum(['own', 'all']).default('own'),
+});
+
+export const LONGEST_LIFETIME_MS = 3650 * 86_400_000;
+
+const ANY_PERSON = { role: 'viewer', person: true } as const;
+
+export const listTokens = defineEndpoint({
+  method: 'GET',
+  path: '/api/tokens',
+  summary: 'List tokens, newest first',
+  access: ANY_PERSON,
+  query: ownOrAllQuerySchema,
+  response: pageSchema(tokenSchema),
+});
+
+export const getToken = defineEndpoint({
+  method: 'GET',
+  path: '/api/tokens/:id',
+  summary: "Read a token's limits and last use",
+  access: ANY_PERSON,
+  response: tokenSchema,
+});
+
+export const createToken = defineEndpoint({
+  method: 'POST',
+  path: '/api/tokens',
+  summary: "Make a token for one's own account",
+  access: ANY_PERSON,
+  body: z.strictObject({
+    name: tokenNameSchema,
+    ...reachSchema.shape,
+    expires_in_ms: z.number().int().min(1).max(LONGEST_LIFETIME_MS).optional(),
+  }),
+  response: issuedTokenSchema,
+});
+
+export const rotateToken = defineEndpoint({
+  method: 'POST',
+  path: '/api/tokens/:id/rotate',
+  summary: 'Replace a token with a new one; the old one works on for the overlap, by default an hour',
+  access: ANY_PERSON,
+  body: z.strictObject({ overlap_ms: z.number().int().min(0).max(LONGEST_LIFETIME_MS).optional() }),
+  response: issuedTokenSchema,
+});
+
+export const revokeToken = defineEndpoint({
+  method: 'DELETE',
+  path: '/api/tokens/:id',
+  summary: 'Revoke a token, which also cuts its open streams and screens',
+  access: ANY_PERSON,
+  response: doneSchema,
+});
