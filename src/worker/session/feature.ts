@@ -1,0 +1,20 @@
+import type { BrowserContext } from 'playwright-core';
+import type { Handler, WorkerHost } from '../call.ts';
+import type { Notices } from './notices.ts';
+import type { Seats } from './seats.ts';
+import type { OnTab } from './tab-command.ts';
+import type { Tabs } from './tabs.ts';
+
+export interface SessionParts {
+  /** The default context. A tab of an isolated context is in another: `tab.page.context()`. */
+  context: BrowserContext;
+  host: WorkerHost;
+  tabs: Tabs;
+  seats: Seats;
+  notices: Notices;
+  /** Makes the handler of a command that works on one tab. */
+  onTab: OnTab;
+}
+
+/** Sets one part of the worker up for a running Chromium, before any saved tab loads, and gives its handlers. */
+export type Feature = (session: SessionParts) => Handler[] | Promise<Handler[]>;

@@ -1,0 +1,129 @@
+import type { CDPSession, Page, Request } from 'playwright-core';
+import { type Bell, createBell } from './bell.ts';
+
+/** The egress proxy marks the refusals that it writes itself with this header. */
+const BLOCKED_HEADER = 'x-wheelhouse-blocked';
+
+/** A page may ask for a navigation that never begins, as for a mailto: link. */
+const REQUEST_LAPSE_MS = 500;
+
+/** How the tab's last request for a document ended. */
+export interface Arrival {
+  at: number;
+  url: string;
+  status?: number;
+  /** Chromium's name for the failure, such as `net::ERR_CONNECTION_REFUSED`. */
+  error?: string;
+}
+
+/** Where the tab's main frame stands between one document and the next. */
+export interface Loading {
+  /** The address on its way. Until it commits, Chromium holds back every message for the page. */
+  readonly destination: string | undefined;
+  /** Until when a navigation that the page asked for may yet begin. */
+  readonly requestedUntil: number;
+  readonly stage: 'parsing' | 'loading' | 'loaded';
+  readonly stageSince: number;
+  /** When the present document was committed. */
+  readonly committedAt: number;
+  readonly arrival: Arrival | undefined;
+  readonly unreachableUrl: string | undefined;
+  /** When the page asked for each new tab that has not appeared yet. */
+  popupsAskedAt: number[];
+  readonly bell: Bell;
+}
+
+type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+export async function watchLoading(page: Page, cdp: CDPSession): Promise<Loading> {
+  const { targetInfo } = await cdp.send('Target.getTargetInfo');
+  const mainFrameId = targetInfo.targetId;
+  const state: Writable<Loading> = {
+    destination: undefined,
+    requestedUntil: 0,
+    stage: 'loaded',
+    stageSince: 0,
+    committedAt: 0,
+    arrival: undefined,
+    unreachableUrl: undefined,
+    popupsAskedAt: [],
+    bell: createBell(),
+  };
+  const update = (change: Partial<Loading>) => {
+    Object.assign(state, change);
+    state.bell.ring();
+  };
+  const reach = (stage: Loading['stage']) => {
+    if (state.stage !== 'loaded' && state.stage !== stage) update({ stage, stageSince: Date.now() });
+  };
+  const stay = () => update({ destination: undefined, requestedUntil: 0 });
+  const expectPopup = () => update({ popupsAskedAt: [...state.popupsAskedAt.slice(-9), Date.now()] });
+
+  cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
+    if (disposition === 'newTab' || disposition === 'newWindow') expectPopup();
+    else if (frameId === mainFrameId && disposition === 'currentTab' && /^(https?|about|blob):/.test(url)) {
+      update({ requestedUntil: Date.now() + REQUEST_LAPSE_MS });
+    }
+  });
+  cdp.on('Page.windowOpen', expectPopup);
+  cdp.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
+    if (frameId !== mainFrameId || /samedocument/i.test(navigationType)) return;
+    update({ destination: url, requestedUntil: 0 });
+  });
+  cdp.on('Page.navigatedWithinDocument', ({ frameId }) => {
+    if (frameId === mainFrameId) update({ requestedUntil: 0 });
+  });
+  cdp.on('Page.frameNavigated', ({ frame, type }) => {
+    if (frame.id !== mainFrameId) return;
+    const stage = type === 'BackForwardCacheRestore' ? 'loaded' : 'parsing';
+    Object.assign(state, { stage, stageSince: Date.now(), committedAt: Date.now() });
+    state.unreachableUrl = frame.unreachableUrl;
+    stay();
+  });
+  cdp.on('Page.domContentEventFired', () => reach('loading'));
+  cdp.on('Page.loadEventFired', () => reach('loaded'));
+  cdp.on('Page.frameStoppedLoading', ({ frameId }) => {
+    if (frameId !== mainFrameId) return;
+    reach('loaded');
+    update({ destination: undefined });
+  });
+  cdp.on('Page.javascriptDialogClosed', ({ result }) => {
+    if (!result && !documentRequest) stay();
+  });
+
+  let documentRequest: Request | undefined;
+  page.on('request', (request) => {
+    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) documentRequest = request;
+  });
+  page.on('response', (response) => {
+    if (response.request() !== documentRequest) return;
+    const error = BLOCKED_HEADER in response.headers() ? 'net::ERR_BLOCKED_BY_PROXY' : undefined;
+    update({ arrival: { at: Date.now(), url: response.url(), status: response.status(), error } });
+  });
+  page.on('requestfinished', (request) => {
+    if (request === documentRequest) documentRequest = undefined;
+  });
+  page.on('requestfailed', (request) => {
+    if (request !== documentRequest) return;
+    documentRequest = undefined;
+    const error = request.failure()?.errorText;
+    // A download, a 204 and a newer navigation all end this way, and leave the old document in place.
+    if (error === 'net::ERR_ABORTED') {
+      if (state.destination === firstOf(request).url()) stay();
+      return;
+    }
+    const answered = state.arrival?.url === request.url() && Date.now() - state.arrival.at < 1000;
+    const status = answered ? state.arrival?.status : undefined;
+    update({ arrival: { at: Date.now(), url: request.url(), status, error } });
+  });
+  page.on('download', () => update({ popupsAskedAt: [] }));
+
+  // Not awaited: a popup that opens a dialog from its first script answers only once that is closed.
+  cdp.send('Page.enable').catch(() => {});
+  return state;
+}
+
+function firstOf(request: Request): Request {
+  const earlier = request.redirectedFrom();
+  return earlier ? firstOf(earlier) : request;
+}

@@ -1,0 +1,39 @@
+import type { Tab } from './tab.ts';
+
+const MAX_KEPT = 20;
+
+/** News that no call asked for, such as a download. Each line goes into the next reply that it concerns, once. */
+export interface Notices {
+  /** For whoever next calls on `tab`, or without one for whoever calls next. Quote any page text in it. */
+  add(text: string, tab?: Tab): void;
+  /** Makes an action on `tab` wait for `work`, within its 2 s; past that the reply names `what` as pending. */
+  hold(what: string, work: Promise<unknown>, tab?: Tab): void;
+  /** What began at or after `since` and is not finished. */
+  holds(tab: Tab, since: number): { what: string; work: Promise<unknown> }[];
+  take(tab: Tab): string[];
+}
+
+export function createNotices(): Notices {
+  let waiting: { text: string; tab?: Tab }[] = [];
+  const held = new Set<{ what: string; work: Promise<unknown>; tab?: Tab; at: number }>();
+  // What a closed tab had to say, like the download that it was opened for, goes to whoever calls next.
+  const concerns = (about: Tab | undefined, tab: Tab) => !about || about.id === tab.id || about.page.isClosed();
+
+  return {
+    add(text, tab) {
+      if (waiting.some((notice) => notice.text === text && notice.tab === tab)) return;
+      waiting = [...waiting, { text, tab }].slice(-MAX_KEPT);
+    },
+    hold(what, work, tab) {
+      const release = (): void => void held.delete(hold);
+      const hold = { what, tab, at: Date.now(), work: work.then(release, release) };
+      held.add(hold);
+    },
+    holds: (tab, since) => [...held].filter((hold) => hold.at >= since && concerns(hold.tab, tab)),
+    take(tab) {
+      const taken = waiting.filter((notice) => concerns(notice.tab, tab));
+      waiting = waiting.filter((notice) => !taken.includes(notice));
+      return taken.map((notice) => notice.text);
+    },
+  };
+}

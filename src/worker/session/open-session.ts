@@ -1,0 +1,34 @@
+import type { OpenSession } from '../call.ts';
+import type { Feature } from './feature.ts';
+import { closeIdleTabs } from './idle-tabs.ts';
+import { createNotices } from './notices.ts';
+import { keepTabsSaved, readSavedTabs, restoreTabs } from './saved-tabs.ts';
+import { createSeats } from './seats.ts';
+import { createTabCommands } from './tab-command.ts';
+import { createTabs } from './tabs.ts';
+
+const FEATURES: Feature[] = [
+  // One line per feature.
+];
+
+export const openSession: OpenSession = async (context, host) => {
+  const saved = readSavedTabs(host);
+  const notices = createNotices();
+  const tabs = await createTabs(context, host, {
+    firstId: saved.tabs[0]?.id,
+    nextNumber: saved.nextNumber,
+    onRefused(opener) {
+      notices.add('A new tab was closed at once: the browser is at browser.max_tabs_per_browser.', opener);
+      opener?.loading.popupsAskedAt.shift();
+      opener?.loading.bell.ring();
+    },
+  });
+  const seats = createSeats(tabs, notices);
+  const save = keepTabsSaved(context, host, tabs, seats);
+  const onTab = createTabCommands({ tabs, seats, notices, beforeEach() {}, afterEach: save });
+  const session = { context, host, tabs, seats, notices, onTab };
+  const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
+  await restoreTabs(saved, tabs, seats);
+  closeIdleTabs(context, tabs, seats, notices, host.spec.limits.idleTabMs);
+  return { handlers: handlers.flat(), close: async () => save() };
+};

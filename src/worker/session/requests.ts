@@ -1,0 +1,115 @@
+import type { Page, Request } from 'playwright-core';
+import { type Bell, createBell } from './bell.ts';
+
+/** What a page needs before it can show a result. Images, fonts, beacons and sockets are not among it. */
+const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
+
+/** A fetch whose body nobody reads, or that streams, never finishes. */
+const BODY_GRACE_MS = 300;
+const POLL_MEMORY_MS = 15_000;
+const IDLE_STARTS_OF_A_POLL = 2;
+const ROUNDS_OF_A_POLL = 4;
+const MAX_TRACKED = 500;
+
+interface Flight {
+  address: string;
+  startedAt: number;
+  lapsesAt: number;
+  polling: boolean;
+}
+
+export interface PendingRequest {
+  label: string;
+  lapsesAt: number;
+}
+
+/** The requests that one action set off. */
+export interface RequestWatch {
+  /** Whatever starts after this call may be a poll; what started before it came straight from the input. */
+  inputHandled(): void;
+  pending(): PendingRequest[];
+  /** Rises whenever one of the action's requests ends. */
+  readonly ended: number;
+  stop(): void;
+}
+
+export interface Requests {
+  watch(): RequestWatch;
+  readonly bell: Bell;
+}
+
+/** Tells the requests that an action started from the page's own polling, which would never end. */
+export function watchRequests(page: Pick<Page, 'on'>): Requests {
+  const bell = createBell();
+  const idleStarts = new Map<string, number[]>();
+  let action:
+    | { flights: Map<Request, Flight>; rounds: Map<string, number>; direct: boolean; ended: number }
+    | undefined;
+
+  const recentIdleStarts = (address: string) =>
+    (idleStarts.get(address) ?? []).filter((at) => Date.now() - at < POLL_MEMORY_MS);
+
+  page.on('request', (request) => {
+    if (!AWAITED_TYPES.has(request.resourceType())) return;
+    const address = `${request.method()} ${request.url().replace(/[?#].*/s, '')}`;
+    if (!action) {
+      if (idleStarts.size >= MAX_TRACKED) idleStarts.clear();
+      idleStarts.set(address, [...recentIdleStarts(address), Date.now()].slice(-IDLE_STARTS_OF_A_POLL));
+      return;
+    }
+    const repeats =
+      recentIdleStarts(address).length >= IDLE_STARTS_OF_A_POLL ||
+      (action.rounds.get(address) ?? 0) >= ROUNDS_OF_A_POLL;
+    const polling = repeats && !action.direct;
+    action.flights.set(request, { address, startedAt: Date.now(), lapsesAt: Number.POSITIVE_INFINITY, polling });
+  });
+
+  function end(request: Request) {
+    const flight = action?.flights.get(request);
+    if (!action || !flight) return;
+    action.flights.delete(request);
+    action.rounds.set(flight.address, (action.rounds.get(flight.address) ?? 0) + 1);
+    if (!flight.polling) action.ended++;
+    bell.ring();
+  }
+  page.on('requestfinished', end);
+  page.on('requestfailed', end);
+  page.on('response', (response) => {
+    const request = response.request();
+    const flight = action?.flights.get(request);
+    if (!flight) return;
+    if (response.headers()['content-type']?.startsWith('text/event-stream')) return end(request);
+    if (request.resourceType() === 'fetch' || request.resourceType() === 'document') {
+      flight.lapsesAt = Date.now() + BODY_GRACE_MS;
+      bell.ring();
+    }
+  });
+  // A document that is left takes its requests with it, and Chromium does not always say so.
+  page.on('framedetached', (frame) => {
+    for (const request of action?.flights.keys() ?? []) if (request.frame() === frame) end(request);
+  });
+
+  return {
+    bell,
+    watch() {
+      const own = { flights: new Map<Request, Flight>(), rounds: new Map<string, number>(), direct: true, ended: 0 };
+      action = own;
+      return {
+        inputHandled() {
+          own.direct = false;
+        },
+        pending() {
+          for (const [request, flight] of own.flights) if (flight.lapsesAt <= Date.now()) end(request);
+          const awaited = [...own.flights.values()].filter((flight) => !flight.polling);
+          return awaited.map(({ address, lapsesAt }) => ({ label: address, lapsesAt }));
+        },
+        get ended() {
+          return own.ended;
+        },
+        stop() {
+          if (action === own) action = undefined;
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
+import { type CallQueue, createCallQueue } from './call-queue.ts';
+import { type Loading, watchLoading } from './loading.ts';
+import { type Requests, watchRequests } from './requests.ts';
+
+/** A tab that crashed is replaced by another object, with another page, under the same id. */
+export interface Tab {
+  readonly id: string;
+  readonly page: Page;
+  /** A session of our own, with the Page domain enabled. */
+  readonly cdp: CDPSession;
+  readonly queue: CallQueue;
+  readonly loading: Loading;
+  readonly requests: Requests;
+  /** The seat that opened the tab or first acted in it. */
+  owner?: string;
+  openerId?: string;
+  /** The name of the isolated context that holds it. */
+  isolatedContext?: string;
+  lastUsedAt: number;
+  crashed: boolean;
+  dialog?: Dialog;
+  /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
+  fileChooser?: FileChooser;
+  /** While a restored tab loads the address that it had. */
+  restoring?: { url: string; done: Promise<void> };
+}
+
+export async function attachTab(id: string, page: Page): Promise<Tab> {
+  const requests = watchRequests(page);
+  const cdp = await page.context().newCDPSession(page);
+  const tab: Tab = {
+    id,
+    page,
+    cdp,
+    queue: createCallQueue(),
+    loading: await watchLoading(page, cdp),
+    requests,
+    lastUsedAt: Date.now(),
+    crashed: false,
+  };
+  page.on('filechooser', (chooser) => {
+    tab.fileChooser = chooser;
+  });
+  page.on('framenavigated', (frame) => {
+    if (frame === page.mainFrame()) tab.fileChooser = undefined;
+  });
+  return tab;
+}
+
+const ERROR_PAGE = 'chrome-error:';
+
+/** For Chromium's error page, the address that failed. */
+export function urlOf(tab: Tab): string {
+  const url = tab.restoring?.url ?? tab.page.url();
+  return (url.startsWith(ERROR_PAGE) ? tab.loading.unreachableUrl : url) || 'about:blank';
+}
+
+/** Asks the browser and not the page, so it is answered during a dialog or an endless loop too. */
+export async function titleOf(tab: Tab): Promise<string> {
+  const history = await tab.cdp.send('Page.getNavigationHistory').catch(() => undefined);
+  return history?.entries[history.currentIndex]?.title ?? '';
+}

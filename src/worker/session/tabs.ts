@@ -1,0 +1,230 @@
+import type { BrowserContext, Page } from 'playwright-core';
+import { WheelhouseError } from '../../base/errors.ts';
+import type { WorkerHost } from '../call.ts';
+import { attachTab, type Tab, urlOf } from './tab.ts';
+
+type Listener = (tab: Tab) => void;
+
+export interface NewTab {
+  owner?: string;
+  isolatedContext?: string;
+  /** The id that the tab had before a sleep or a crash. */
+  id?: string;
+}
+
+/** The open tabs. There is always one, because Chromium ends with its last window. */
+export interface Tabs {
+  /** Oldest first. */
+  list(): Tab[];
+  find(id: string | undefined): Tab | undefined;
+  /** Throws `not_found`, naming the tabs that exist. */
+  get(id: string): Tab;
+  of(page: Page): Tab | undefined;
+  /** The tab that was last shown on the screen, as far as the worker knows. */
+  front(): Tab;
+  show(tab: Tab): Promise<void>;
+  open(options?: NewTab): Promise<Tab>;
+  close(tab: Tab): Promise<void>;
+  /** Puts a blank page in the place of one that crashed or hangs. */
+  replace(tab: Tab): Promise<Tab>;
+  /** Also called at once for each tab that is open already. */
+  onOpened(listener: Listener): void;
+  onClosed(listener: Listener): void;
+  /** Returns the function that stops listening. */
+  onDialog(listener: Listener): () => void;
+  /** The number in the next new id. */
+  readonly nextNumber: number;
+}
+
+export interface TabsOptions {
+  firstId: string | undefined;
+  nextNumber: number;
+  /** A page opened a tab past the limit, and it was closed. */
+  onRefused(opener: Tab | undefined): void;
+}
+
+const numberOf = (tab: Tab) => Number(tab.id.slice(1));
+
+export async function createTabs(context: BrowserContext, host: WorkerHost, options: TabsOptions): Promise<Tabs> {
+  const { maxTabs } = host.spec.limits;
+  const open = new Map<string, Tab>();
+  const adoptions = new WeakMap<Page, Promise<Tab | undefined>>();
+  const isolated = new Map<string, Promise<BrowserContext>>();
+  const listeners = { opened: new Set<Listener>(), closed: new Set<Listener>(), dialog: new Set<Listener>() };
+  const creations = new Set<Promise<unknown>>();
+  let nextNumber = options.nextNumber;
+  let frontId: string | undefined;
+  let arriving = 0;
+
+  const list = () => [...open.values()].sort((a, b) => numberOf(a) - numberOf(b));
+  const of = (page: Page | null) => [...open.values()].find((tab) => tab.page === page);
+  const tell = (kind: keyof typeof listeners, tab: Tab) => {
+    for (const listener of listeners[kind]) listener(tab);
+  };
+
+  function forget(tab: Tab) {
+    if (open.get(tab.id) !== tab) return;
+    open.delete(tab.id);
+    if (frontId === tab.id) frontId = undefined;
+    tell('closed', tab);
+    const { isolatedContext } = tab;
+    if (isolatedContext && !list().some((other) => other.isolatedContext === isolatedContext)) {
+      isolated.delete(isolatedContext);
+      tab.page
+        .context()
+        .close()
+        .catch(() => {});
+    }
+  }
+
+  async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: NewTab & { openerId?: string }) {
+    const tab = Object.assign(await attachTab(id, page), facts);
+    const replaced = open.get(id);
+    if (replaced) tell('closed', replaced);
+    open.set(id, tab);
+    frontId = id;
+    page.on('close', () => forget(tab));
+    page.on('crash', () => {
+      tab.crashed = true;
+    });
+    tell('opened', tab);
+    if (page.isClosed()) forget(tab);
+    return tab;
+  }
+
+  /** A tab that a page or a person opened. */
+  async function adoptStranger(page: Page): Promise<Tab | undefined> {
+    const opener = of(await page.opener());
+    if (open.size + arriving >= maxTabs) {
+      options.onRefused(opener);
+      await page.close();
+      return undefined;
+    }
+    arriving++;
+    // A link opened with the middle button has no opener, but its tab announced it.
+    const source = opener ?? list().find((tab) => tab.loading.popupsAskedAt.some((at) => Date.now() - at < 5000));
+    try {
+      return await register(page, {
+        owner: source?.owner,
+        openerId: source?.id,
+        isolatedContext: list().find((tab) => tab.page.context() === page.context())?.isolatedContext,
+      });
+    } finally {
+      arriving--;
+    }
+  }
+
+  async function adopt(page: Page): Promise<Tab | undefined> {
+    // Playwright announces a page before `newPage` returns it, so ours are told apart only afterwards.
+    if (creations.size > 0) await Promise.allSettled(creations);
+    if (!adoptions.has(page)) {
+      const adoption = adoptStranger(page).catch(() => undefined);
+      adoptions.set(page, adoption);
+    }
+    return adoptions.get(page);
+  }
+
+  function follow(followed: BrowserContext): BrowserContext {
+    followed.on('page', adopt);
+    followed.on('dialog', async (dialog) => {
+      const page = dialog.page();
+      const tab = page && (of(page) ?? (await adopt(page)));
+      if (!tab) return dialog.dismiss().catch(() => {});
+      tab.dialog = dialog;
+      tell('dialog', tab);
+    });
+    followed.on('dialogclosed', (dialog) => {
+      const tab = of(dialog.page());
+      if (tab?.dialog === dialog) tab.dialog = undefined;
+    });
+    return followed;
+  }
+
+  function contextNamed(name: string | undefined): BrowserContext | Promise<BrowserContext> {
+    const browser = context.browser();
+    if (!name || !browser) return context;
+    const made = isolated.get(name) ?? browser.newContext({ viewport: null }).then(follow);
+    isolated.set(name, made);
+    return made;
+  }
+
+  async function create(facts: NewTab & { openerId?: string }): Promise<Tab> {
+    arriving++;
+    const creation = (async () => {
+      const page = await (await contextNamed(facts.isolatedContext)).newPage();
+      const registered = register(page, facts);
+      adoptions.set(page, registered);
+      return { registered };
+    })();
+    creations.add(creation);
+    try {
+      return await (await creation).registered;
+    } finally {
+      creations.delete(creation);
+      arriving--;
+    }
+  }
+
+  follow(context);
+  const [first] = context.pages();
+  if (first) {
+    const registered = register(first, { id: options.firstId });
+    adoptions.set(first, registered);
+    await registered;
+  } else await create({ id: options.firstId });
+  await Promise.all(context.pages().map(adopt));
+
+  return {
+    list,
+    of,
+    find: (id) => (id === undefined ? undefined : open.get(id)),
+    get(id) {
+      const tab = open.get(id);
+      if (tab) return tab;
+      const known = list().map((other) => `${other.id} (${urlOf(other).slice(0, 100)})`);
+      throw new WheelhouseError('not_found', `There is no tab ${JSON.stringify(id)}; it may have been closed.`, {
+        next: `Use one of: ${known.join(', ')}.`,
+        details: { error: 'TabNotFound', tab_id: id },
+      });
+    },
+    front() {
+      const tab = open.get(frontId ?? '') ?? list().sort((a, b) => b.lastUsedAt - a.lastUsedAt)[0];
+      if (tab) return tab;
+      throw new WheelhouseError('unavailable', 'The browser has no window open.', { next: 'Try again in a moment.' });
+    },
+    async show(tab) {
+      frontId = tab.id;
+      await tab.cdp.send('Page.bringToFront').catch(() => {});
+    },
+    async open(facts = {}) {
+      if (open.size + arriving < maxTabs) return create(facts);
+      throw new WheelhouseError('resource_exhausted', `This browser has ${maxTabs} tabs, the most that it may have.`, {
+        next: 'Close a tab first, or raise browser.max_tabs_per_browser.',
+        details: { limit: 'browser.max_tabs_per_browser', max: maxTabs },
+      });
+    },
+    async close(tab) {
+      if (open.size === 1 && open.has(tab.id)) await create({});
+      await tab.page.close();
+      forget(tab);
+    },
+    async replace(tab) {
+      const { id, owner, openerId, isolatedContext } = tab;
+      const fresh = await create({ id, owner, openerId, isolatedContext });
+      tab.page.close().catch(() => {});
+      return fresh;
+    },
+    onOpened(listener) {
+      listeners.opened.add(listener);
+      for (const tab of list()) listener(tab);
+    },
+    onClosed: (listener) => void listeners.closed.add(listener),
+    onDialog(listener) {
+      listeners.dialog.add(listener);
+      return () => listeners.dialog.delete(listener);
+    },
+    get nextNumber() {
+      return nextNumber;
+    },
+  };
+}
