@@ -1,12 +1,11 @@
-import type { BrowserContext } from 'playwright-core';
-import type { Notices } from './notices.ts';
-import type { Seats } from './seats.ts';
-import type { Tabs } from './tabs.ts';
+import { takeoverOf } from '../takeover/state.ts';
+import type { SessionParts } from './feature.ts';
 
 const MAX_SWEEP_INTERVAL_MS = 60_000;
 
-/** Closes background tabs that nobody has used for `idleMs`. A seat's current tab and the one on the screen stay. */
-export function closeIdleTabs(context: BrowserContext, tabs: Tabs, seats: Seats, notices: Notices, idleMs: number) {
+/** Closes background tabs that nobody uses. A seat's current tab and the one on the screen stay. */
+export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionParts) {
+  const idleMs = host.spec.limits.idleTabMs;
   if (idleMs <= 0) return;
   tabs.onOpened((tab) => {
     // A person's use shows only as navigation.
@@ -15,6 +14,7 @@ export function closeIdleTabs(context: BrowserContext, tabs: Tabs, seats: Seats,
     });
   });
   const sweep = () => {
+    if (takeoverOf(host).mode !== 'none') return;
     for (const tab of tabs.list()) {
       const inUse = tab === tabs.front() || seats.isHeld(tab) || tab.queue.busy || tab.dialog;
       if (inUse || Date.now() - tab.lastUsedAt < idleMs) continue;

@@ -1,8 +1,8 @@
 import type { CDPSession, Page, Request } from 'playwright-core';
 import { type Bell, createBell } from './bell.ts';
 
-/** The egress proxy marks the refusals that it writes itself with this header. */
-const BLOCKED_HEADER = 'x-wheelhouse-blocked';
+/** The egress proxy marks the error pages that it writes itself with one of these, which holds the reason. */
+const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
 
 /** A page may ask for a navigation that never begins, as for a mailto: link. */
 const REQUEST_LAPSE_MS = 500;
@@ -12,7 +12,7 @@ export interface Arrival {
   at: number;
   url: string;
   status?: number;
-  /** Chromium's name for the failure, such as `net::ERR_CONNECTION_REFUSED`. */
+  /** The proxy's reason, or Chromium's name for the failure, such as `net::ERR_CONNECTION_REFUSED`. */
   error?: string;
 }
 
@@ -97,7 +97,8 @@ export async function watchLoading(page: Page, cdp: CDPSession): Promise<Loading
   });
   page.on('response', (response) => {
     if (response.request() !== documentRequest) return;
-    const error = BLOCKED_HEADER in response.headers() ? 'net::ERR_BLOCKED_BY_PROXY' : undefined;
+    const headers = response.headers();
+    const error = PROXY_HEADERS.map((name) => headers[name]).find((reason) => reason !== undefined);
     update({ arrival: { at: Date.now(), url: response.url(), status: response.status(), error } });
   });
   page.on('requestfinished', (request) => {
@@ -113,6 +114,7 @@ export async function watchLoading(page: Page, cdp: CDPSession): Promise<Loading
       return;
     }
     const answered = state.arrival?.url === request.url() && Date.now() - state.arrival.at < 1000;
+    if (answered && state.arrival?.error) return;
     const status = answered ? state.arrival?.status : undefined;
     update({ arrival: { at: Date.now(), url: request.url(), status, error } });
   });

@@ -29,6 +29,6 @@ export const openSession: OpenSession = async (context, host) => {
   const session = { context, host, tabs, seats, notices, onTab };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
   await restoreTabs(saved, tabs, seats);
-  closeIdleTabs(context, tabs, seats, notices, host.spec.limits.idleTabMs);
+  closeIdleTabs(session);
   return { handlers: handlers.flat(), close: async () => save() };
 };
