@@ -1,4 +1,8 @@
 import { z } from 'zod';
+import { shorten } from '../base/text.ts';
+
+// Pages choose these texts, so one that is too long is cut: refusing it would end the link.
+const upTo = (max: number) => z.string().overwrite((text) => shorten(text, max));
 
 /** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
 export const intentSchema = z.object({
@@ -6,20 +10,20 @@ export const intentSchema = z.object({
    * The core tool that this amounts to, however it was spelled: Enter on a button, a click by coordinates and
    * `interact_element` are all `browser_click`. Absent when it is just the tool that was called.
    */
-  action: z.string().max(100).optional(),
+  action: upTo(100).optional(),
   /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */
-  sentence: z.string().max(1000),
+  sentence: upTo(1000),
   /** The document acted on (a frame's own), or for a navigation the destination. */
-  url: z.string().max(4000).optional(),
+  url: upTo(4000).optional(),
   /** The tab's own address, when `url` is a frame's. */
-  pageUrl: z.string().max(4000).optional(),
+  pageUrl: upTo(4000).optional(),
   target: z
     .object({
       /** An accessible name, a unit, a console command or a process name. */
-      name: z.string().max(1000),
-      role: z.string().max(100).optional(),
+      name: upTo(1000),
+      role: upTo(100).optional(),
       /** Changes when the target, or the form or row around it, no longer means the same. */
-      fingerprint: z.string().max(200).optional(),
+      fingerprint: upTo(200).optional(),
       /** In pixels of the browser's screen, for marking the target to a person. */
       box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
     })

@@ -47,6 +47,8 @@ export const workerSpecSchema = z.object({
   /** Every lower ref number may have been handed out by an earlier generation. */
   firstRef: z.number().int(),
   executablePath: z.string(),
+  /** False only where the operator has switched isolation off. */
+  chromiumSandbox: z.boolean(),
   headless: z.boolean(),
   width: z.number().int(),
   height: z.number().int(),

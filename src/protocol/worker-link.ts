@@ -14,7 +14,8 @@ const id = z.number().int().nonnegative();
 
 /** What a worker needs from the hub in the middle of a call. */
 const questionSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('clear'), intent: intentSchema }),
+  // `shown` is the masked copy, for the journal and for people.
+  z.object({ kind: z.literal('clear'), intent: intentSchema, shown: intentSchema }),
   z.object({
     kind: z.literal('secret'),
     form: z.enum(['secret', 'totp']),

@@ -1,0 +1,143 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { systemCodeOf } from '../../base/errors.ts';
+import type { Logger } from '../../base/logger.ts';
+import { listProcesses } from '../../base/process-table.ts';
+import { pause } from '../../base/waiting.ts';
+import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
+import { dialSocket, listenOnSocket } from '../unix-sockets.ts';
+import { checkLocalRuntime } from './checks.ts';
+import { describeIsolation } from './isolation.ts';
+import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
+import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup } from './memory-cap.ts';
+import { prepareFolder, sandboxFolder } from './sandbox-folder.ts';
+import { lastLines, trimLog } from './sandbox-log.ts';
+import {
+  endSandbox,
+  innerPidOf,
+  kill,
+  livingGeneration,
+  markOf,
+  processesOf,
+  writeRecord,
+} from './sandbox-processes.ts';
+
+interface LocalRuntimeParts {
+  settings: LocalSettings;
+  logger: Logger;
+  onEgress: EgressHandler;
+}
+
+const WATCH_EVERY_MS = 2000;
+
+/** A bubblewrap sandbox for each browser, on the hub's own machine. */
+export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeParts): Runtime {
+  const browsersFolder = join(settings.data_dir, 'browsers');
+  const folderOf = (browserId: string) => sandboxFolder(browsersFolder, browserId);
+  const cgroups = findCgroupHome();
+  const maxBytes = settings.browser.max_memory;
+  /** The sandboxes in this hub's charge, each with the way to close its egress socket. */
+  const inCharge = new Map<string, () => void>();
+
+  async function adopt(browserId: string): Promise<void> {
+    if (inCharge.has(browserId)) return;
+    inCharge.set(
+      browserId,
+      await listenOnSocket(folderOf(browserId).egressSocket, (socket) => onEgress(browserId, socket)),
+    );
+  }
+
+  function release(browserId: string): void {
+    inCharge.get(browserId)?.();
+    inCharge.delete(browserId);
+  }
+
+  async function stop(browserId: string): Promise<void> {
+    const folder = folderOf(browserId);
+    await endSandbox(folder);
+    release(browserId);
+    for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
+    for (let tries = 0; cgroups && !removeCgroup(cgroups, browserId) && tries < 100; tries += 1) await pause(10);
+  }
+
+  async function start(spec: SandboxSpec): Promise<void> {
+    const { browserId } = spec;
+    const folder = folderOf(browserId);
+    if (livingGeneration(folder) === spec.generation) return adopt(browserId);
+    const plan = planLaunch(settings, folder, spec);
+    await stop(browserId);
+    mkdirSync(folder.root, { recursive: true, mode: 0o700 });
+    prepareFolder(folder, plan.workerSpec, sandboxUid(settings));
+    await adopt(browserId);
+
+    const [program = '', ...args] = plan.command;
+    const log = openSync(folder.log, 'a', 0o600);
+    const info = openSync(folder.info, 'w', 0o600);
+    const env = { ...plan.env, ...markOf(folder) };
+    // Detached, so that it outlives the hub and a Ctrl-C at the hub's terminal.
+    const child = spawn(program, args, { cwd: folder.root, env, detached: true, stdio: ['pipe', log, log, info] });
+    for (const descriptor of [log, info]) closeSync(descriptor);
+    child.unref();
+    child.stdin?.on('error', () => undefined);
+    await once(child, 'spawn');
+    try {
+      writeRecord(folder, spec.generation, child.pid ?? 0);
+      if (cgroups) enterCgroup(cgroups, browserId, child.pid ?? 0, maxBytes);
+      child.stdin?.write('go\n');
+    } finally {
+      child.stdin?.end();
+    }
+  }
+
+  async function watch(): Promise<void> {
+    const uncapped = [...inCharge.keys()].filter((browserId) => !hasCgroup(cgroups, browserId));
+    const all = uncapped.length > 0 ? listProcesses() : [];
+    for (const browserId of uncapped) {
+      const pid = processOverCap(processesOf(folderOf(browserId), all), maxBytes);
+      if (pid === undefined) continue;
+      logger.warn({ browser_id: browserId, pid }, 'A browser is over browser.max_memory; ending its largest process');
+      kill(pid);
+    }
+    for (const browserId of inCharge.keys()) await trimLog(folderOf(browserId).log);
+  }
+
+  const watchdog = setInterval(() => {
+    watch().catch((error) => logger.error({ err: error }, 'The sandbox watchdog failed'));
+  }, WATCH_EVERY_MS).unref();
+
+  return {
+    check: () => checkLocalRuntime(settings),
+    isolation: async () => describeIsolation(settings, cgroups !== undefined),
+    start,
+    adopt,
+    stop,
+    async list() {
+      const browserIds = await readdir(browsersFolder).catch((error) => {
+        if (systemCodeOf(error) === 'ENOENT') return [];
+        throw error;
+      });
+      return browserIds.flatMap((browserId) => {
+        const generation = livingGeneration(folderOf(browserId));
+        return generation === undefined ? [] : [{ browserId, generation }];
+      });
+    },
+    isAlive: async (browserId) => livingGeneration(folderOf(browserId)) !== undefined,
+    async destroy(browserId) {
+      await stop(browserId);
+      await rm(folderOf(browserId).root, { recursive: true, force: true });
+    },
+    dial: (browserId, channel) => dialSocket(join(folderOf(browserId).sockets, `${channel}.sock`)),
+    logs: (browserId, lines) => lastLines(folderOf(browserId).log, lines),
+    async hostPids(browserId) {
+      const pids = processesOf(folderOf(browserId)).map(({ pid }) => pid);
+      return new Map(pids.map((pid) => [settings.isolation === 'none' ? pid : (innerPidOf(pid) ?? 0), pid]));
+    },
+    async close() {
+      clearInterval(watchdog);
+      for (const browserId of [...inCharge.keys()]) release(browserId);
+    },
+  };
+}

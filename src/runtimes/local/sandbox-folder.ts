@@ -1,0 +1,52 @@
+import { chmodSync, lchownSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { WorkerSpec } from '../../protocol/launch.ts';
+import { chromiumPolicy } from '../chromium-policy.ts';
+
+/** One browser's place in the data folder. The sandbox can write `profile` and `sockets`, and read `boot`. */
+export function sandboxFolder(browsersFolder: string, browserId: string) {
+  const root = join(browsersFolder, browserId);
+  const boot = join(root, 'boot');
+  return {
+    root,
+    boot,
+    profile: join(root, 'profile'),
+    sockets: join(root, 'run'),
+    stage: join(root, 'stage'),
+    egressSocket: join(boot, 'egress.sock'),
+    policy: join(boot, 'policy'),
+    passwd: join(boot, 'passwd'),
+    log: join(root, 'sandbox.log'),
+    record: join(root, 'sandbox.json'),
+    info: join(root, 'bubblewrap.json'),
+  };
+}
+
+export type SandboxFolder = ReturnType<typeof sandboxFolder>;
+
+/** Only for a folder whose sandbox has ended, so that nothing can swap a folder for a link meanwhile. */
+function giveTo(uid: number, path: string): void {
+  if (lstatSync(path).isDirectory()) for (const name of readdirSync(path)) giveTo(uid, join(path, name));
+  lchownSync(path, uid, uid);
+}
+
+/** `uid` is the sandbox's user, when that is not the hub's own. */
+export function prepareFolder(folder: SandboxFolder, spec: WorkerSpec, uid: number | undefined): void {
+  rmSync(folder.sockets, { recursive: true, force: true });
+  for (const path of [folder.profile, folder.sockets, folder.stage, folder.policy]) {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  }
+  const files = {
+    [join(folder.boot, 'spec.json')]: JSON.stringify(spec),
+    [join(folder.policy, 'wheelhouse.json')]: JSON.stringify(chromiumPolicy(spec.caCertificates)),
+    [folder.passwd]: 'browser:x:1000:1000::/tmp:/bin/false\n',
+  };
+  for (const [path, content] of Object.entries(files)) {
+    writeFileSync(path, content);
+    chmodSync(path, 0o644);
+  }
+  for (const path of [folder.boot, folder.policy]) chmodSync(path, 0o755);
+  if (uid === undefined) return;
+  // A new profile, a restored one, or one from before the setting changed.
+  for (const path of [folder.profile, folder.sockets]) if (lstatSync(path).uid !== uid) giveTo(uid, path);
+}

@@ -1,0 +1,45 @@
+import { WheelhouseError } from '../base/errors.ts';
+import { pause, untilAborted } from '../base/waiting.ts';
+import type { Call, Handler, WorkerHost } from './call.ts';
+import type { Dispatch } from './link-server.ts';
+import type { Parts } from './parts/parts.ts';
+
+// A reply waits for its cookies to be saved, so that a login is safe once reported; but not for a frozen browser.
+const COOKIE_WAIT_MS = 250;
+
+function cutOff(): WheelhouseError {
+  return new WheelhouseError('outcome_unknown', 'Chromium ended during the call, so it may or may not have acted.', {
+    next: 'It restarts by itself with its tabs and logins. Take a snapshot to see where things stand.',
+  });
+}
+
+/** Finds each command's handler: the worker's own, or one of the running Chromium's session. */
+export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
+  async function run({ command, run }: Handler, params: unknown, call: Call): Promise<unknown> {
+    const result = await run(params, call);
+    return command.unmasked ? result : host.masker.maskData(result);
+  }
+
+  return async (name, params, call) => {
+    const named = (handler: Handler) => handler.command.name === name;
+    const own = parts.handlers.find(named);
+    if (own) return run(own, params, call);
+
+    const { session, cookies, ended } = await parts.chromium(call.signal);
+    const handler = session.handlers.find(named);
+    if (!handler) {
+      throw new WheelhouseError('failed_precondition', `This browser's worker has no command ${name}.`, {
+        next: 'It was started by an earlier release. Restart the browser; its logins are kept.',
+      });
+    }
+    try {
+      return await untilAborted(run(handler, params, call), ended);
+    } catch (error) {
+      // Playwright's own error for a lost browser can arrive just before the exit is seen.
+      if (!(error instanceof WheelhouseError)) await pause(150, ended).catch(() => undefined);
+      throw ended.aborted ? cutOff() : error;
+    } finally {
+      await untilAborted(cookies.save(), AbortSignal.timeout(COOKIE_WAIT_MS)).catch(() => undefined);
+    }
+  };
+}

@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { messageOf, toWheelhouseError, WheelhouseError } from '../base/errors.ts';
+import { openLineChannel } from '../base/line-channel.ts';
+import { untilAborted, within } from '../base/waiting.ts';
+import { fromFailure, toFailure } from '../protocol/failure.ts';
+import {
+  type HubMessage,
+  hubMessageSchema,
+  LINK_VERSION,
+  MAX_LINK_LINE_BYTES,
+  type Question,
+  type WorkerMessage,
+} from '../protocol/worker-link.ts';
+import type { Call, WorkerHost } from './call.ts';
+import type { EventOutbox } from './event-outbox.ts';
+
+/** Runs a command and returns its result, already masked. */
+export type Dispatch = (command: string, params: unknown, call: Call) => Promise<unknown>;
+
+type CallMessage = Extract<HubMessage, { type: 'call' }>;
+type AnswerMessage = Extract<HubMessage, { type: 'answer' }>;
+
+// After the deadline a handler gets this long to give its own, better account.
+const GRACE_MS = 700;
+
+function timedOut(): WheelhouseError {
+  return new WheelhouseError('timeout', 'The browser did not finish in time.', {
+    next: 'Take a snapshot to see where the page stands before you try again.',
+  });
+}
+
+function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: EventOutbox, onClose: () => void) {
+  const calls = new Map<number, AbortController>();
+  const questions = new Map<number, (answer: AnswerMessage) => void>();
+  let lastQuestion = 0;
+
+  async function ask(callId: number, question: Question, signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
+    const id = ++lastQuestion;
+    const answered = new Promise<AnswerMessage>((resolve) => questions.set(id, resolve));
+    channel.send({ type: 'ask', id, callId, question });
+    const answer = await untilAborted(answered, signal).finally(() => questions.delete(id));
+    if (answer.failure) throw fromFailure(answer.failure);
+    return answer.value ?? '';
+  }
+
+  async function run({ id, command, params, seat, tabId, timeoutMs }: CallMessage): Promise<void> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const timer = setTimeout(() => controller.abort(timedOut()), timeoutMs);
+    calls.set(id, controller);
+    const call: Call = {
+      seat,
+      tabId,
+      signal,
+      deadline: Date.now() + timeoutMs,
+      async clear(intent) {
+        // Policy must see the real address and name; the hub shows only the masked copy.
+        await ask(id, { kind: 'clear', intent, shown: host.masker.maskData(intent) }, signal);
+      },
+      async secret(form, name, origin) {
+        const value = await ask(id, { kind: 'secret', form, name, origin }, signal);
+        host.masker.remember(value);
+        return value;
+      },
+    };
+    try {
+      const value = await within(dispatch(command, params, call), timeoutMs + GRACE_MS, timedOut);
+      // Three bytes is the most that UTF-8 spends on one UTF-16 unit, so most results need no exact count.
+      const json = JSON.stringify(value ?? null);
+      if (json.length * 3 > MAX_LINK_LINE_BYTES && Buffer.byteLength(json) > MAX_LINK_LINE_BYTES - 1024) {
+        throw new WheelhouseError('resource_exhausted', 'The result is too large to leave the browser in one reply.', {
+          next: 'Ask for less, or save it with `filename`.',
+          details: { limit_bytes: MAX_LINK_LINE_BYTES },
+        });
+      }
+      channel.send({ type: 'result', id, value, nextRef: host.refs.next });
+    } catch (thrown) {
+      const error = toWheelhouseError(thrown);
+      if (error.code === 'internal') {
+        host.log(`${command} failed: ${thrown instanceof Error ? thrown.stack : messageOf(thrown)}`);
+      }
+      const { error_code, ...words } = toFailure(error);
+      const failure = { error_code, ...host.masker.maskData(words) };
+      channel.send({ type: 'failure', id, failure, nextRef: host.refs.next });
+    } finally {
+      clearTimeout(timer);
+      calls.delete(id);
+    }
+  }
+
+  const channel = openLineChannel<HubMessage, WorkerMessage>(socket, {
+    schema: hubMessageSchema,
+    maxLineBytes: MAX_LINK_LINE_BYTES,
+    onMessage(message) {
+      if (message.type === 'call') void run(message);
+      else if (message.type === 'cancel') calls.get(message.id)?.abort(fromFailure(message.failure));
+      else if (message.type === 'answer') questions.get(message.id)?.(message);
+      else outbox.acknowledge(message.number);
+    },
+    onClose() {
+      const gone = new WheelhouseError('unavailable', 'The hub went away during the call.');
+      for (const controller of calls.values()) controller.abort(gone);
+      onClose();
+    },
+  });
+  const { browserId, generation } = host.spec;
+  channel.send({ type: 'hello', version: LINK_VERSION, browserId, generation });
+  return channel;
+}
+
+/** Waits for hubs to dial. Any number may call; events go to the one that came last. */
+export async function startLinkServer(host: WorkerHost, dispatch: Dispatch, outbox: EventOutbox): Promise<void> {
+  let hubs: ReturnType<typeof serveHub>[] = [];
+  const server = createServer((socket) => {
+    const hub = serveHub(socket, host, dispatch, outbox, () => {
+      const wasReceiver = hubs.at(-1) === hub;
+      hubs = hubs.filter((other) => other !== hub);
+      if (wasReceiver) outbox.deliverTo(hubs.at(-1)?.send);
+    });
+    hubs.push(hub);
+    outbox.deliverTo(hub.send);
+  });
+  const path = join(host.spec.paths.sockets, 'worker.sock');
+  rmSync(path, { force: true });
+  await once(server.listen(path), 'listening');
+}

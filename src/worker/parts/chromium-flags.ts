@@ -1,0 +1,85 @@
+import type { WorkerSpec } from '../../protocol/launch.ts';
+
+const DISABLED_FEATURES = [
+  // Hidden renderers that cost some 60 MB between them.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxFullPopup',
+  'PreloadTopChromeWebUI',
+  'InitialWebUI',
+  'WebUIReloadButton',
+  'SpareRendererForSitePerProcess',
+  // These call the browser's vendor.
+  'Translate',
+  'MediaRouter',
+  'OptimizationHints',
+  'AimEnabled',
+  'LensOverlay',
+  'AutofillServerCommunication',
+  'NetworkTimeServiceQuerying',
+  'PreconnectToSearch',
+  // These would have a page go somewhere else than asked, or show and take input late.
+  'HttpsUpgrades',
+  'HttpsFirstBalancedModeAutoEnable',
+  'PaintHolding',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+];
+
+const QUIET = [
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--hide-crash-restore-bubble',
+  '--disable-search-engine-choice-screen',
+  '--password-store=basic',
+  '--disable-sync',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-domain-reliability',
+  '--disable-field-trial-config',
+  '--disable-breakpad',
+  '--disable-default-apps',
+  '--disable-extensions',
+  '--disable-component-extensions-with-background-pages',
+  '--no-pings',
+  '--mute-audio',
+];
+
+// Agents work in tabs that are not in front, and cannot answer the browser's own prompts.
+const DRIVABLE = [
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+  '--disable-back-forward-cache',
+  '--disable-popup-blocking',
+  '--disable-prompt-on-repost',
+  '--disable-hang-monitor',
+  '--disable-smooth-scrolling',
+  '--allow-pre-commit-input',
+  '--force-color-profile=srgb',
+  // Closing the last tab must not end the browser under a call.
+  '--keep-alive-for-test',
+];
+
+export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
+  return [
+    `--user-data-dir=${spec.paths.profile}`,
+    '--remote-debugging-pipe',
+    `--proxy-server=http://127.0.0.1:${relayPort}`,
+    // Without this, loopback addresses would skip the proxy and its rules.
+    '--proxy-bypass-list=<-loopback>',
+    '--disable-quic',
+    '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+    // WebGL without a GPU.
+    '--enable-unsafe-swiftshader',
+    // A login in localStorage reaches the disk within a second, not five.
+    '--enable-aggressive-domstorage-flushing',
+    `--disable-features=${DISABLED_FEATURES.join(',')}`,
+    '--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies',
+    ...QUIET,
+    ...DRIVABLE,
+    ...(spec.chromiumSandbox ? [] : ['--no-sandbox']),
+    `--window-size=${spec.width},${spec.height}`,
+    spec.headless ? '--headless' : '--start-maximized',
+  ];
+}

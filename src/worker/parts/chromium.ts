@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import type { CDPSession, ConnectOverCDPTransport } from 'playwright-core';
+import type { Session, WorkerHost } from '../call.ts';
+import type { WorkerLog } from '../log.ts';
+import { cdpPipe } from './cdp-pipe.ts';
+import { chromiumFlags } from './chromium-flags.ts';
+import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
+import type { Launch } from './supervisor.ts';
+
+export interface RunningChromium {
+  cdp: CDPSession;
+  cookies: CookieKeeper;
+  session: Session;
+  /** Aborts when this Chromium is gone. */
+  ended: AbortSignal;
+}
+
+interface ChromiumLaunch {
+  host: WorkerHost;
+  log: WorkerLog;
+  relayPort: number;
+  display: string | undefined;
+  ended: AbortSignal;
+}
+
+async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLaunch): Promise<RunningChromium> {
+  // Playwright takes as long to import as Chromium takes to start, so the two overlap.
+  const [{ chromium }, { openSession }] = await Promise.all([
+    import('playwright-core'),
+    import('../session/open-session.ts'),
+  ]);
+  const browser = await chromium.connectOverCDP(pipe, { isLocal: true, timeout: 0 });
+  const [context] = browser.contexts();
+  if (!context) throw new Error('Chromium has no default context.');
+  const cdp = await browser.newBrowserCDPSession();
+  const cookies = await keepCookies(cdp, host.spec.paths.profile, ended, host.log);
+  return { cdp, cookies, ended, session: await openSession(context, host) };
+}
+
+export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<RunningChromium>> {
+  const { spec } = launch.host;
+  // The hub never starts a profile twice, so any lock in it is left over from a crash.
+  for (const name of ['SingletonLock', 'SingletonSocket', 'SingletonCookie']) {
+    rmSync(join(spec.paths.profile, name), { force: true });
+  }
+  const child = spawn(spec.executablePath, [...chromiumFlags(spec, launch.relayPort), 'about:blank'], {
+    env: { ...process.env, DISPLAY: launch.display },
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
+  return { child, ready: attach(pipe, launch), lastWords: launch.log.copy('chromium', child.stderr) };
+}
+
+export async function closeChromium({ session, cookies, cdp }: RunningChromium): Promise<void> {
+  await cookies.save();
+  await session.close();
+  // An orderly exit flushes localStorage and IndexedDB. Its reply may never come.
+  cdp.send('Browser.close').catch(() => undefined);
+}

@@ -1,0 +1,96 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import {
+  awaitReady,
+  controlPart,
+  listParts,
+  type Part,
+  type PartName,
+  partFailed,
+  shutDown,
+} from '../../protocol/commands/parts.ts';
+import { type Handler, handle, type WorkerHost } from '../call.ts';
+import type { WorkerLog } from '../log.ts';
+import { closeChromium, launchChromium, type RunningChromium } from './chromium.ts';
+import { launchDisplay } from './display.ts';
+import { type Supervised, supervise } from './supervisor.ts';
+import { withUsage } from './usage.ts';
+import { launchWindowManager } from './window-manager.ts';
+
+export interface Parts {
+  /** The commands that need no Chromium. */
+  handlers: Handler[];
+  chromium(signal: AbortSignal): Promise<RunningChromium>;
+}
+
+/** Starts the display, the window manager and Chromium, and keeps them running. */
+export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number): Parts {
+  const { spec } = host;
+  const reporter = (part: PartName) => (reason: string) => {
+    host.log(`${part} failed. ${reason}`);
+    host.emit(partFailed, { part, reason });
+  };
+
+  const display = supervise({
+    name: 'display',
+    launch: async () => launchDisplay(spec, log),
+    onFailure: reporter('display'),
+  });
+  const windowManager = supervise({
+    name: 'window_manager',
+    launch: async (ended) => launchWindowManager(spec, await display.ready(ended, true), log),
+    onFailure: reporter('window_manager'),
+  });
+  const chromium = supervise({
+    name: 'chromium',
+    async launch(ended) {
+      const name = spec.headless ? undefined : await display.ready(ended, true);
+      return launchChromium({ host, log, relayPort, display: name, ended });
+    },
+    probe: ({ cdp }) => cdp.send('Browser.getVersion'),
+    close: closeChromium,
+    onFailure: reporter('chromium'),
+  });
+
+  const all: Supervised<unknown>[] = spec.headless ? [chromium] : [display, windowManager, chromium];
+  for (const part of all) part.start();
+
+  async function readyChromium(signal: AbortSignal): Promise<RunningChromium> {
+    // Chromium waits for its display without end, so the display's own fault must be the one reported.
+    if (!spec.headless) await display.ready(signal);
+    return chromium.ready(signal);
+  }
+
+  const handlers = [
+    handle(awaitReady, async (_, { signal }) => {
+      await readyChromium(signal);
+      if (!spec.headless) await windowManager.ready(signal);
+      return {};
+    }),
+    handle(listParts, async ({ measure }) => {
+      const worker = { name: 'worker', state: 'running', pid: process.pid, restarts: 0, last_failure: null } as const;
+      const parts: Part[] = [...all.map((part) => part.status()), worker].map((status) => ({
+        ...status,
+        memory_bytes: null,
+        cpu_percent: null,
+      }));
+      return measure ? withUsage(parts) : parts;
+    }),
+    handle(controlPart, async ({ part: name, action }, { signal }) => {
+      const part = all.find((candidate) => candidate.status().name === name);
+      if (!part) throw new WheelhouseError('failed_precondition', `A headless browser has no ${name}.`);
+      // Chromium cannot outlive its display; closing it first keeps its tabs and logins.
+      const dependents = part === display ? [chromium, windowManager] : [];
+      for (const each of [...dependents, part]) await each.stop();
+      if (action === 'stop') return {};
+      for (const each of [part, ...dependents]) each.start();
+      if (part !== display && !spec.headless) display.start();
+      await part.ready(signal);
+      return {};
+    }),
+    handle(shutDown, async () => {
+      await chromium.stop();
+      return {};
+    }),
+  ];
+  return { handlers, chromium: readyChromium };
+}

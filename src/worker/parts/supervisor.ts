@@ -1,0 +1,164 @@
+import type { ChildProcess } from 'node:child_process';
+import { messageOf, WheelhouseError } from '../../base/errors.ts';
+import { statOf } from '../../base/process-table.ts';
+import { shorten } from '../../base/text.ts';
+import { backoffMs, pause, untilAborted, within } from '../../base/waiting.ts';
+import type { Part, PartName } from '../../protocol/commands/parts.ts';
+
+export interface Launch<Value> {
+  child: ChildProcess;
+  /** Resolves when the part is ready for use. */
+  ready: Promise<Value>;
+  /** Its last output, for saying why it ended. */
+  lastWords(): string;
+}
+
+interface PartDefinition<Value> {
+  name: PartName;
+  /** `ended` aborts when this launch is over, however that came about. */
+  launch(ended: AbortSignal): Promise<Launch<Value>>;
+  /** Rejects or hangs when a part that runs no longer works. */
+  probe?(value: Value): Promise<unknown>;
+  /** Ends the part in order. It is killed afterwards in any case. */
+  close?(value: Value): Promise<void>;
+  onFailure(reason: string): void;
+}
+
+export interface Supervised<Value> {
+  /** Waits while the part starts. Throws when it is stopped or keeps failing, unless `patient`. */
+  ready(signal: AbortSignal, patient?: boolean): Promise<Value>;
+  status(): Pick<Part, 'name' | 'state' | 'pid' | 'restarts' | 'last_failure'>;
+  stop(): Promise<void>;
+  start(): void;
+}
+
+const START_TIMEOUT_MS = 40_000;
+const CLOSE_TIMEOUT_MS = 8000;
+const PROBE_EVERY_MS = 3000;
+const PROBE_TIMEOUT_MS = 20_000;
+// A part that ran this long was healthy, so its next failure starts the back-off afresh.
+const STABLE_MS = 30_000;
+
+/** Keeps one process running: restarts it with back-off when it ends, freezes or stops answering. */
+export function supervise<Value>(definition: PartDefinition<Value>): Supervised<Value> {
+  const { name } = definition;
+  const label = name.replace('_', ' ');
+  const changes = new EventTarget();
+  let state: Part['state'] = 'stopped';
+  let pid: number | null = null;
+  let running: { value: Value } | undefined;
+  let restarts = 0;
+  let failedStarts = 0;
+  let lastFailure: string | null = null;
+  let loop: { stopping: AbortController; done: Promise<void> } | undefined;
+
+  function enter(next: Part['state']): void {
+    state = next;
+    changes.dispatchEvent(new Event('change'));
+  }
+
+  async function watch(value: Value, childPid: number, ended: AbortSignal): Promise<never> {
+    for (;;) {
+      await pause(PROBE_EVERY_MS, ended);
+      if (statOf(childPid)?.state === 'T') throw new Error('It froze.');
+      const probe = definition.probe?.(value) ?? Promise.resolve();
+      await within(probe, PROBE_TIMEOUT_MS, () => new Error('It stopped answering.'));
+    }
+  }
+
+  /** Runs the part once. Always rejects: with why it failed, or because it is being stopped. */
+  async function runOnce(stopping: AbortSignal): Promise<void> {
+    const ended = new AbortController();
+    const { child, ready, lastWords } = await definition.launch(AbortSignal.any([ended.signal, stopping]));
+    const exited = new Promise<void>((resolve) => {
+      const end = (how: string) => {
+        ended.abort(new Error(`${how} ${lastWords()}`.trim()));
+        resolve();
+      };
+      child.once('error', (error) => end(`It could not be run: ${error.message}.`));
+      child.once('exit', (code, signal) => {
+        running = undefined;
+        // Its last output may still be on the way.
+        setTimeout(end, 20, signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`);
+      });
+    });
+    pid = child.pid ?? null;
+    const interrupted = AbortSignal.any([ended.signal, stopping]);
+    try {
+      const started = within(ready, START_TIMEOUT_MS, () => new Error('It did not become ready.'));
+      const value = await untilAborted(started, interrupted);
+      running = { value };
+      failedStarts = 0;
+      enter('running');
+      await untilAborted(watch(value, pid ?? 0, interrupted), interrupted);
+    } catch (error) {
+      const current = running;
+      running = undefined;
+      if (stopping.aborted && current && definition.close) {
+        const closed = definition.close(current.value).then(() => exited);
+        await within(closed, CLOSE_TIMEOUT_MS, () => new Error('slow')).catch(() => undefined);
+      }
+      // A broken pipe is often the first sign of an exit, whose own account is the better one.
+      if (!stopping.aborted) await pause(100, ended.signal).catch(() => undefined);
+      throw ended.signal.aborted ? ended.signal.reason : error;
+    } finally {
+      child.kill('SIGKILL');
+      await exited;
+      pid = null;
+    }
+  }
+
+  async function keepRunning(stopping: AbortSignal): Promise<void> {
+    let failures = 0;
+    while (!stopping.aborted) {
+      const startedAt = Date.now();
+      const reason = await runOnce(stopping).then(() => '', messageOf);
+      if (stopping.aborted) return;
+      failures = Date.now() - startedAt > STABLE_MS ? 1 : failures + 1;
+      if (state !== 'running') failedStarts += 1;
+      lastFailure = shorten(reason, 2000);
+      restarts += 1;
+      definition.onFailure(lastFailure);
+      enter('restarting');
+      await pause(backoffMs(failures, 100, 30_000), stopping).catch(() => undefined);
+    }
+  }
+
+  function refusal(): WheelhouseError | undefined {
+    if (state === 'stopped') {
+      return new WheelhouseError('unavailable', `This browser's ${label} has been stopped.`, {
+        next: 'Restart it from the admin page, or stop and start the browser.',
+      });
+    }
+    if (failedStarts < 2) return undefined;
+    return new WheelhouseError('unavailable', `This browser's ${label} cannot start. ${lastFailure}`, {
+      next: 'Run `wheelhouse doctor`, and read `wheelhouse browser logs`.',
+    });
+  }
+
+  return {
+    async ready(signal, patient = false) {
+      while (!running) {
+        const refused = patient ? undefined : refusal();
+        if (refused) throw refused;
+        const changed = new Promise((resolve) => changes.addEventListener('change', resolve, { once: true, signal }));
+        await untilAborted(changed, signal);
+      }
+      return running.value;
+    },
+    status: () => ({ name, state, pid, restarts, last_failure: lastFailure }),
+    async stop() {
+      loop?.stopping.abort();
+      await loop?.done;
+      loop = undefined;
+      enter('stopped');
+    },
+    start() {
+      if (loop) return;
+      const stopping = new AbortController();
+      failedStarts = 0;
+      enter('starting');
+      loop = { stopping, done: keepRunning(stopping.signal) };
+    },
+  };
+}
