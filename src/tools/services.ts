@@ -1,7 +1,9 @@
 import type { Logger } from '../base/logger.ts';
 import type { Browsers } from '../browsers/browser.ts';
+import type { Files } from '../browsers/files/files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
+import type { Blobs } from '../store/blobs.ts';
 
 /** The parts of the hub that tools and routes work with. */
 export interface Services {
@@ -11,4 +13,6 @@ export interface Services {
   publicUrl: string;
   journal: Journal;
   browsers: Browsers;
+  blobs: Blobs;
+  files: Files;
 }

@@ -1,0 +1,174 @@
+import type { Readable } from 'node:stream';
+import { getMimeType } from 'hono/utils/mime';
+import { WheelhouseError } from '../../base/errors.ts';
+import { newId } from '../../base/ids.ts';
+import { nearest, shorten } from '../../base/text.ts';
+import type { Settings } from '../../config/settings.ts';
+import { type Page, type PageQuery, toPage } from '../../protocol/api/endpoint.ts';
+import type { FileView } from '../../protocol/api/files.ts';
+import { numberedName, toFileName } from '../../protocol/file-name.ts';
+import type { Blobs, Bytes } from '../../store/blobs.ts';
+import type { Store } from '../../store/store.ts';
+import { createQuota } from './quota.ts';
+
+export interface NewFile {
+  browserId: string;
+  name: string;
+  /** A download takes the next free name. The others replace a file of their name, which their caller chose. */
+  source: FileView['source'];
+  bytes: Bytes;
+  /** The size, if it is known, so that a file that cannot fit is refused before it is read. */
+  expectedSize?: number;
+  /** Of two files with the same key, only the first is stored, and both get its record. */
+  onceKey?: string;
+}
+
+const COLUMNS = ['id', 'browser_id', 'name', 'size', 'sha256', 'media_type', 'source', 'created_at'] as const;
+const ORPHAN_AFTER_MS = 3_600_000;
+
+const keyOf = (file: Pick<FileView, 'browser_id' | 'id'>) => `files/${file.browser_id}/${file.id}`;
+
+export function requireFileName(given: string): string {
+  const name = toFileName(given);
+  if (name) return name;
+  throw new WheelhouseError('invalid_argument', `${JSON.stringify(shorten(given, 100))} is not a file name.`, {
+    next: 'Give a name such as report.pdf.',
+  });
+}
+
+export function noSuchFile(given: string, guess?: string): WheelhouseError {
+  const how = 'browser_files lists the files, and adds one with `put` or `link`.';
+  const hint = /[/\\]/.test(given) ? "Files come from the browser's own store, never from a path on a machine. " : '';
+  return new WheelhouseError('not_found', `There is no file ${JSON.stringify(shorten(given, 200))}.`, {
+    next: `${guess ? `Did you mean ${JSON.stringify(guess)}? ` : ''}${hint}${how}`,
+  });
+}
+
+export type FileStore = ReturnType<typeof createFileStore>;
+
+/** Every browser's files: a row and a blob each. Callers check who may reach the browser. */
+export function createFileStore({ store, blobs, settings }: { store: Store; blobs: Blobs; settings: Settings }) {
+  const db = store.db.withTables<{ files: FileView & { once_key: string | null } }>();
+  const quota = createQuota(settings.limits);
+  const select = (from = db) => from.selectFrom('files').select(COLUMNS);
+  const named = (browserId: string, name: string, from = db) =>
+    select(from).where('browser_id', '=', browserId).where('name', '=', name).executeTakeFirst();
+  const byOnceKey = (key: string, from = db) => select(from).where('once_key', '=', key).executeTakeFirst();
+
+  async function usage(browserId: string, from = db) {
+    const { bytes, count } = await from
+      .selectFrom('files')
+      .select(({ fn }) => [fn.sum('size').as('bytes'), fn.countAll().as('count')])
+      .where('browser_id', '=', browserId)
+      .executeTakeFirstOrThrow();
+    return { bytes: Number(bytes ?? 0), count: Number(count) };
+  }
+
+  async function roomTaken(browserId: string, replaced: FileView | undefined, from = db) {
+    const { bytes, count } = await usage(browserId, from);
+    return replaced ? { bytes: bytes - replaced.size, count: count - 1 } : { bytes, count };
+  }
+
+  /** Resolves with the file's record, and with the file whose blob is no longer needed. */
+  function commit(file: FileView, onceKey: string | undefined): Promise<[kept: FileView, dropped?: FileView]> {
+    return db.transaction().execute(async (tx) => {
+      const earlier = onceKey === undefined ? undefined : await byOnceKey(onceKey, tx);
+      if (earlier) return [earlier, file];
+      let { name } = file;
+      let namesake = await named(file.browser_id, name, tx);
+      for (let number = 2; namesake && file.source === 'download'; number++) {
+        name = numberedName(file.name, number);
+        namesake = await named(file.browser_id, name, tx);
+      }
+      quota.check(file.size, await roomTaken(file.browser_id, namesake, tx));
+      if (namesake) await tx.deleteFrom('files').where('id', '=', namesake.id).execute();
+      await tx
+        .insertInto('files')
+        .values({ ...file, name, once_key: onceKey ?? null })
+        .execute();
+      return [{ ...file, name }, namesake];
+    });
+  }
+
+  async function remove(file: Pick<FileView, 'browser_id' | 'id'>): Promise<void> {
+    await db.deleteFrom('files').where('id', '=', file.id).execute();
+    await blobs.remove(keyOf(file));
+  }
+
+  const get = (id: string) => select().where('id', '=', id).executeTakeFirst();
+
+  return {
+    get,
+    byOnceKey: (key: string) => byOnceKey(key),
+    usage: (browserId: string) => usage(browserId),
+    remove,
+
+    async save({ browserId, source, bytes, expectedSize = 0, onceKey, ...given }: NewFile): Promise<FileView> {
+      const name = requireFileName(given.name);
+      const taken = await roomTaken(browserId, source === 'download' ? undefined : await named(browserId, name));
+      quota.check(expectedSize, taken);
+      const identity = { id: newId('file'), browser_id: browserId };
+      const written = await blobs.put(keyOf(identity), quota.meter(browserId, bytes, taken));
+      const media_type = getMimeType(name.toLowerCase())?.split(';')[0] ?? 'application/octet-stream';
+      const file = { ...identity, name, ...written, media_type, source, created_at: Date.now() };
+      const [kept, dropped] = await commit(file, onceKey).catch(async (error) => {
+        await blobs.remove(keyOf(file));
+        throw error;
+      });
+      if (dropped) await blobs.remove(keyOf(dropped));
+      return kept;
+    },
+
+    /** Of a path, only the last part counts. Throws `not_found`. */
+    async find(browserId: string, nameOrId: string): Promise<FileView> {
+      const name = requireFileName(nameOrId);
+      const byId = await get(name);
+      const file = byId?.browser_id === browserId ? byId : await named(browserId, name);
+      if (file) return file;
+      const recent = await select()
+        .where('browser_id', '=', browserId)
+        .orderBy('created_at', 'desc')
+        .limit(200)
+        .execute();
+      const names = recent.map((other) => other.name);
+      throw noSuchFile(nameOrId, nearest(name, names));
+    },
+
+    async list(browserId: string, { limit, cursor }: PageQuery): Promise<Page<FileView>> {
+      let query = select().where('browser_id', '=', browserId).orderBy('created_at', 'desc').orderBy('id', 'desc');
+      if (cursor) {
+        const [, time, id] = /^(\d{1,15})\.(\w+)$/.exec(cursor) ?? [];
+        if (!id) {
+          throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
+            next: 'Pass the `next_cursor` of the previous page.',
+          });
+        }
+        query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
+      }
+      return toPage(await query.limit(limit + 1).execute(), limit, (file) => `${file.created_at}.${file.id}`);
+    },
+
+    /** The stream must be read to its end or destroyed. `end` is inclusive. */
+    async open(file: FileView, range?: { start: number; end: number }): Promise<Readable> {
+      const blob = await blobs.open(keyOf(file), range);
+      if (!blob) throw noSuchFile(file.name);
+      return blob.stream;
+    },
+
+    async removeAllOf(browserId: string): Promise<void> {
+      await db.deleteFrom('files').where('browser_id', '=', browserId).execute();
+      await blobs.remove(`files/${browserId}`);
+    },
+
+    /** Removes files made before `cutoff`, and blobs that a crash left with no record. Counts the former. */
+    async removeOlderThan(cutoff: number): Promise<number> {
+      const old = await db.selectFrom('files').select(['id', 'browser_id']).where('created_at', '<', cutoff).execute();
+      for (const file of old) await remove(file);
+      for await (const { key, modifiedAt } of blobs.list('files')) {
+        const settled = Date.now() - modifiedAt > ORPHAN_AFTER_MS;
+        if (settled && !(await get(key.slice(key.lastIndexOf('/') + 1)))) await blobs.remove(key);
+      }
+      return old.length;
+    },
+  };
+}

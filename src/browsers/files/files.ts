@@ -1,0 +1,75 @@
+import { loadKeys } from '../../accounts/keys.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import type { Logger } from '../../base/logger.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { FileView } from '../../protocol/api/files.ts';
+import type { Staged, Upload } from '../../protocol/commands/files.ts';
+import type { Blobs } from '../../store/blobs.ts';
+import type { Store } from '../../store/store.ts';
+import type { Browsers } from '../browser.ts';
+import { collectDownloads } from './downloads.ts';
+import { createFileStore } from './file-store.ts';
+import { createLinks } from './links.ts';
+import { createPdfReader } from './pdf-text.ts';
+import { createStagingClient } from './staging-client.ts';
+
+interface Parts {
+  store: Store;
+  blobs: Blobs;
+  settings: Settings;
+  logger: Logger;
+  journal: Journal;
+  browsers: Browsers;
+  publicUrl: string;
+}
+
+export type Files = ReturnType<typeof createFiles>;
+
+/** The file store, and the ways in which bytes pass between it, sandboxes and clients. */
+export function createFiles(parts: Parts) {
+  const { browsers, settings, publicUrl } = parts;
+  const fileStore = createFileStore(parts);
+  const staging = createStagingClient(browsers);
+  const readPdf = createPdfReader();
+
+  collectDownloads({ ...parts, fileStore, staging });
+  browsers.onRemove(fileStore.removeAllOf);
+
+  return {
+    ...fileStore,
+    links: createLinks(loadKeys(settings.data_dir).auth, publicUrl),
+
+    /** Moves what a worker has staged into the store. */
+    async saveStaged(browserId: string, { stagedId }: Staged, name: string, signal: AbortSignal): Promise<FileView> {
+      const file = await staging
+        .fetch(
+          browserId,
+          stagedId,
+          (bytes, expectedSize) => fileStore.save({ browserId, name, source: 'saved', bytes, expectedSize }),
+          signal,
+        )
+        .finally(() => staging.drop(browserId, stagedId));
+      if (file) return file;
+      throw new WheelhouseError('unavailable', 'The browser restarted before the file was saved.', {
+        next: 'Try again.',
+      });
+    },
+
+    /** Copies stored files into the sandbox, which it wakes, once it has found every one of them. */
+    async stage(browserId: string, namesOrIds: readonly string[], signal?: AbortSignal): Promise<Upload[]> {
+      const files = await Promise.all(namesOrIds.map((nameOrId) => fileStore.find(browserId, nameOrId)));
+      if (files.length > 0) await browsers.wake(browserId);
+      const uploads: Upload[] = [];
+      for (const file of files) {
+        const upload = { stagedId: file.id, name: file.name, mediaType: file.media_type, size: file.size };
+        await staging.send(browserId, upload, () => fileStore.open(file), signal);
+        uploads.push(upload);
+      }
+      return uploads;
+    },
+
+    /** The text of each page of a stored PDF. */
+    pdfPages: (file: FileView, signal: AbortSignal) => readPdf(file, () => fileStore.open(file), signal),
+  };
+}

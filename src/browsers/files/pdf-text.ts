@@ -1,0 +1,81 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline, type Readable } from 'node:stream';
+import { WheelhouseError } from '../../base/errors.ts';
+import { PACKAGE_ROOT } from '../../base/installation.ts';
+import { untilAborted } from '../../base/waiting.ts';
+import { formatSize } from '../../protocol/file-name.ts';
+
+const READER = join(PACKAGE_ROOT, 'dist/browsers/files/pdf-text-main.js');
+const PASSWORD_EXIT_CODE = 3;
+const MAX_PDF_BYTES = 100 * 1024 ** 2;
+const MAX_TEXT_BYTES = 16 * 1024 ** 2;
+const MAX_MEMORY_KB = 1024 ** 2;
+const TIMEOUT_MS = 40_000;
+const REMEMBERED = 4;
+
+const FETCH_IT = 'Fetch the file itself with a `link` from browser_files.';
+
+const tooMuch = (what: string) =>
+  new WheelhouseError('resource_exhausted', `This PDF cannot be read as text: ${what}.`, { next: FETCH_IT });
+
+function unreadable(exitCode: number | null): WheelhouseError {
+  const why = exitCode === PASSWORD_EXIT_CODE ? 'is protected by a password' : 'is damaged, or is no PDF';
+  return new WheelhouseError('failed_precondition', `This file ${why}.`, { next: FETCH_IT });
+}
+
+/** A PDF is a stranger's input to a large parser, so it is read in a process with no secrets, which can be killed. */
+async function extract(pdf: Readable, signal: AbortSignal): Promise<string[]> {
+  const reader = spawn(process.execPath, ['--disallow-code-generation-from-strings', READER], {
+    env: {},
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  const limits = new AbortController();
+  const timer = setTimeout(() => limits.abort(tooMuch('it takes too long')), TIMEOUT_MS);
+  // A heap limit would miss the buffers that a compressed stream unpacks into.
+  const watchdog = setInterval(async () => {
+    const status = await readFile(`/proc/${reader.pid}/status`, 'utf8').catch(() => '');
+    if (Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) > MAX_MEMORY_KB) limits.abort(tooMuch('it needs too much memory'));
+  }, 100);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  reader.stdout.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > MAX_TEXT_BYTES) limits.abort(tooMuch(`it holds over ${formatSize(MAX_TEXT_BYTES)} of it`));
+    else chunks.push(chunk);
+  });
+  pipeline(pdf, reader.stdin, () => {});
+  try {
+    const [exitCode] = await untilAborted(untilAborted(once(reader, 'close'), limits.signal), signal);
+    if (exitCode !== 0) throw unreadable(exitCode);
+    const lines = Buffer.concat(chunks).toString().split('\n');
+    return lines.filter((line) => line.startsWith('"')).map((line) => String(JSON.parse(line)));
+  } finally {
+    clearTimeout(timer);
+    clearInterval(watchdog);
+    reader.kill('SIGKILL');
+  }
+}
+
+/** Gives the text of each page. One PDF is read at a time, and the last few are remembered for paging. */
+export function createPdfReader() {
+  const remembered = new Map<string, string[]>();
+  let queue: Promise<unknown> = Promise.resolve();
+
+  return async (file: { sha256: string; size: number }, open: () => Promise<Readable>, signal: AbortSignal) => {
+    if (file.size > MAX_PDF_BYTES) throw tooMuch(`it is over ${formatSize(MAX_PDF_BYTES)}`);
+    const known = remembered.get(file.sha256);
+    if (known) return known;
+    const reading = queue.then(async () => {
+      signal.throwIfAborted();
+      return extract(await open(), signal);
+    });
+    queue = reading.catch(() => {});
+    const pages = await untilAborted(reading, signal);
+    remembered.set(file.sha256, pages);
+    for (const oldest of [...remembered.keys()].slice(0, -REMEMBERED)) remembered.delete(oldest);
+    return pages;
+  };
+}

@@ -1,0 +1,153 @@
+import type { IncomingMessage } from 'node:http';
+import { Readable } from 'node:stream';
+import { Busboy } from '@fastify/busboy';
+import type { Caller } from '../../accounts/caller.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import type { Need } from '../../browsers/browser.ts';
+import { type NewFile, noSuchFile } from '../../browsers/files/file-store.ts';
+import {
+  deleteFile,
+  type FileView,
+  fetchByLink,
+  fetchFile,
+  listFiles,
+  postByLink,
+  putByLink,
+  uploadFile,
+} from '../../protocol/api/files.ts';
+import { formatSize } from '../../protocol/file-name.ts';
+import type { Services } from '../../tools/services.ts';
+import { attachmentHeaders, requestedRange } from '../attachment.ts';
+import { type HttpContext, type Route, route } from '../route.ts';
+
+const badUpload = (message: string) =>
+  new WheelhouseError('invalid_argument', message, {
+    next: 'Send the bytes as the body with ?name=report.pdf, or a multipart form with one file.',
+  });
+
+/** A refusal in mid-upload must leave the connection open, or the client never reads it. */
+async function* bodyOf(stream: Readable): AsyncIterable<Uint8Array> {
+  try {
+    yield* stream.iterator({ destroyOnReturn: false });
+  } catch {
+    throw badUpload('The upload was cut off, and nothing was stored.');
+  }
+}
+
+/** The one file of a form. Its bytes end only once the form has, so that a second file fails the first. */
+function fileInForm(incoming: IncomingMessage, contentType: string) {
+  return new Promise<{ name: string; bytes: AsyncIterable<Uint8Array> }>((resolve, reject) => {
+    const form = new Busboy({ headers: { 'content-type': contentType }, limits: { files: 1, fields: 0 } });
+    const ended = new Promise<void>((finish, fail) => {
+      form.on('finish', finish).on('error', () => fail(badUpload('The form is malformed or was cut off.')));
+      form.on('filesLimit', () => fail(badUpload('The form holds more than one file.')));
+      incoming.on('error', () => fail(badUpload('The upload was cut off, and nothing was stored.')));
+    });
+    ended.then(() => reject(badUpload('The form holds no file.')), reject);
+    form.on('file', (_field, stream, name) => {
+      ended.catch((error) => stream.destroy(error));
+      stream.on('error', () => {});
+      async function* bytes() {
+        for await (const chunk of stream) yield chunk;
+        await ended;
+      }
+      resolve({ name, bytes: bytes() });
+    });
+    incoming.pipe(form);
+  }).catch((error) => Promise.reject(error instanceof WheelhouseError ? error : badUpload('The form is malformed.')));
+}
+
+export function fileRoutes({ files, browsers, journal, settings }: Services): Route[] {
+  async function reachable(caller: Caller, id: string, need: Need): Promise<FileView> {
+    const file = await files.get(id);
+    if (!file) throw noSuchFile(id);
+    await browsers.resolve(caller, file.browser_id, need).catch((error) => {
+      throw error instanceof WheelhouseError && error.code === 'not_found' ? noSuchFile(id) : error;
+    });
+    return file;
+  }
+
+  function record(action: string, verb: string, file: FileView, caller: Caller | undefined) {
+    const { id, name, size, browser_id } = file;
+    const summary = `${verb} ${JSON.stringify(name)} (${formatSize(size)})${caller ? '' : ' by a link'}`;
+    const details = { file_id: id, name, size };
+    return journal.record({ kind: 'browser', action, summary, caller, browserId: browser_id, details });
+  }
+
+  async function receive(http: HttpContext, given: Pick<NewFile, 'browserId' | 'onceKey'> & { name?: string }) {
+    const { incoming } = http.env;
+    const contentType = incoming.headers['content-type'] ?? '';
+    try {
+      const form = /^multipart\/form-data/i.test(contentType) ? await fileInForm(incoming, contentType) : undefined;
+      const name = given.name ?? form?.name;
+      if (!name) throw badUpload('The file has no name.');
+      const expectedSize = form ? 0 : Number(incoming.headers['content-length'] ?? 0);
+      return await files.save({
+        ...given,
+        name,
+        source: 'upload',
+        bytes: form?.bytes ?? bodyOf(incoming),
+        expectedSize,
+      });
+    } finally {
+      incoming.unpipe();
+    }
+  }
+
+  async function send(http: HttpContext, file: FileView, caller: Caller | undefined): Promise<Response> {
+    const range = requestedRange(http.req.raw.headers, file);
+    if (range === 'unsatisfiable') {
+      return new Response(null, { status: 416, headers: { 'content-range': `bytes */${file.size}` } });
+    }
+    const init = { status: range ? 206 : 200, headers: attachmentHeaders(file, range) };
+    if (http.env.incoming.method === 'HEAD') return new Response(null, init);
+    await record('file.fetched', 'Fetched', file, caller);
+    return new Response(Readable.toWeb(await files.open(file, range)) as ReadableStream, init);
+  }
+
+  async function receiveByLink({ params, http }: { params: { ticket: string }; http: HttpContext }) {
+    const { browserId, name, nonce } = files.links.redeem(params.ticket, 'upload');
+    if (!(await browsers.get(browserId))) throw new WheelhouseError('not_found', "This link's browser was removed.");
+    const onceKey = `link:${nonce}`;
+    const earlier = await files.byOnceKey(onceKey);
+    if (earlier) {
+      throw new WheelhouseError('failed_precondition', 'This link has been used.', {
+        next: 'Make another with browser_files.',
+      });
+    }
+    const file = await receive(http, { browserId, name, onceKey });
+    await record('file.uploaded', 'Added', file, undefined);
+    return file;
+  }
+
+  return [
+    route(uploadFile, async ({ caller, query, http }) => {
+      const { id: browserId } = await browsers.resolve(caller, query.browser_id, 'control');
+      const file = await receive(http, { browserId, name: query.name });
+      await record('file.uploaded', 'Added', file, caller);
+      return file;
+    }),
+    route(fetchFile, async ({ caller, params, http }) =>
+      send(http, await reachable(caller, params.id, 'watch'), caller),
+    ),
+    route(deleteFile, async ({ caller, params }) => {
+      const file = await reachable(caller, params.id, 'control');
+      await files.remove(file);
+      await record('file.deleted', 'Deleted', file, caller);
+      return { ok: true as const };
+    }),
+    route(listFiles, async ({ caller, params, query }) => {
+      const { id } = await browsers.resolve(caller, params.id, 'watch');
+      const [page, { bytes }] = [await files.list(id, query), await files.usage(id)];
+      return { ...page, used_bytes: bytes, quota_bytes: settings.limits.files_per_browser };
+    }),
+    route(fetchByLink, async ({ params, http }) => {
+      const { fileId } = files.links.redeem(params.ticket, 'fetch');
+      const file = await files.get(fileId);
+      if (!file) throw noSuchFile(fileId);
+      return send(http, file, undefined);
+    }),
+    route(putByLink, receiveByLink),
+    route(postByLink, receiveByLink),
+  ];
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
+
+export const fileViewSchema = z.object({
+  id: z.string(),
+  browser_id: z.string(),
+  name: z.string(),
+  size: z.number(),
+  sha256: z.string(),
+  media_type: z.string(),
+  /** `download`: from a page. `upload`: from a client or a person. `saved`: made by a tool, such as a screenshot. */
+  source: z.enum(['download', 'upload', 'saved']),
+  created_at: z.number(),
+});
+export type FileView = z.infer<typeof fileViewSchema>;
+
+export const uploadFile = defineEndpoint({
+  method: 'POST',
+  path: '/api/files',
+  summary: "Add a file to a browser's store: the body is its bytes, or a multipart form with one file",
+  access: { role: 'operator' },
+  query: z.object({
+    browser_id: z.string().min(1).max(100).optional(),
+    /** Needed unless a multipart form names the file. A file of the same name is replaced. */
+    name: z.string().max(1000).optional(),
+  }),
+  response: fileViewSchema,
+});
+
+export const fetchFile = defineEndpoint({
+  method: 'GET',
+  path: '/api/files/:id',
+  summary: "Fetch a file's bytes, as an attachment",
+  access: { role: 'viewer' },
+});
+
+export const deleteFile = defineEndpoint({
+  method: 'DELETE',
+  path: '/api/files/:id',
+  summary: 'Delete a file',
+  access: { role: 'operator' },
+  response: doneSchema,
+});
+
+export const listFiles = defineEndpoint({
+  method: 'GET',
+  path: '/api/browsers/:id/files',
+  summary: "List a browser's files, newest first",
+  access: { role: 'viewer' },
+  query: pageQuerySchema,
+  response: pageSchema(fileViewSchema).extend({ used_bytes: z.number(), quota_bytes: z.number() }),
+});
+
+export const fetchByLink = defineEndpoint({
+  method: 'GET',
+  path: '/api/file-links/:ticket',
+  summary: 'Fetch the file that a signed link names',
+  access: 'public',
+});
+
+export const putByLink = defineEndpoint({
+  method: 'PUT',
+  path: '/api/file-links/:ticket',
+  summary: 'Upload the one file that a signed link is for',
+  access: 'public',
+  response: fileViewSchema,
+});
+
+export const postByLink = defineEndpoint({ ...putByLink, method: 'POST' });

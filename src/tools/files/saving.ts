@@ -1,0 +1,50 @@
+import type { FileView } from '../../protocol/api/files.ts';
+import { type Staged, savePage, type Upload } from '../../protocol/commands/files.ts';
+import { describeFile } from '../../protocol/file-name.ts';
+import type { ToolContext } from '../tool.ts';
+
+/** A name for a file that its caller did not name: `page-2026-03-01T09-30-00-123Z.png`. */
+export function timestampedName(stem: string, extension: string): string {
+  return `${stem}-${new Date().toISOString().replace(/[:.]/g, '-')}.${extension}`;
+}
+
+/** Saves text, bytes or what the worker has staged in the browser's file store. `line` is for the reply. */
+export async function saveFile(
+  context: ToolContext,
+  filename: string,
+  content: string | Uint8Array | Staged,
+): Promise<{ file: FileView; line: string }> {
+  const { files } = context.services;
+  const { id: browserId } = await context.browser();
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  const file =
+    bytes instanceof Uint8Array
+      ? await files.save({ browserId, name: filename, source: 'saved', bytes })
+      : await files.saveStaged(browserId, bytes, filename, context.signal);
+  context.note({ file_id: file.id, file_name: file.name });
+  return { file, line: `Saved ${describeFile(file)}. Read or fetch it with browser_files.` };
+}
+
+/** Copies stored files, given by name or id, into the sandbox. There, `uploadPath` says where each lies. */
+export async function stageUploads(context: ToolContext, namesOrIds: readonly string[]): Promise<Upload[]> {
+  const { id } = await context.browser();
+  return context.services.files.stage(id, namesOrIds, context.signal);
+}
+
+/** The text of each page of a stored PDF or, without `nameOrId`, of the one that the tab shows, which is stored too. */
+export async function pdfText(context: ToolContext, nameOrId?: string): Promise<{ file: FileView; pages: string[] }> {
+  const { files } = context.services;
+  const { id } = await context.browser();
+  const file =
+    nameOrId === undefined ? await saveShownPage(context, { onlyPdf: true }) : await files.find(id, nameOrId);
+  return { file, pages: await files.pdfPages(file, context.signal) };
+}
+
+/** Stores what the tab shows: the original bytes of a PDF, an image or a text file, or else the page's HTML. */
+export async function saveShownPage(
+  context: ToolContext,
+  { onlyPdf = false, filename }: { onlyPdf?: boolean; filename?: string },
+): Promise<FileView> {
+  const { name, ...staged } = await context.send(savePage, { onlyPdf });
+  return (await saveFile(context, filename ?? name, staged)).file;
+}

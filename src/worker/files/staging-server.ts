@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createWriteStream } from 'node:fs';
+import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { systemCodeOf } from '../../base/errors.ts';
+import { stagedIdSchema } from '../../protocol/commands/files.ts';
+import type { WorkerSpec } from '../../protocol/launch.ts';
+import { stagingFolders, uploadPath } from './staging.ts';
+
+/** Beside a finished download lies a note with this ending, until the hub has dealt with it. */
+export const NOTE = '.json';
+
+// Chromium reads a chosen file only when its form is sent, so uploads stay until this many full-size ones follow.
+const UPLOADS_KEPT = 4;
+
+async function clearLeftovers({ outgoing, uploads }: ReturnType<typeof stagingFolders>): Promise<void> {
+  await rm(uploads, { recursive: true, force: true });
+  await mkdir(outgoing, { recursive: true });
+  const names = new Set(await readdir(outgoing));
+  for (const name of names) {
+    if (!name.endsWith(NOTE) && !names.has(name + NOTE)) await rm(join(outgoing, name), { recursive: true });
+  }
+}
+
+/** Serves the staging folder to the hub: GET and DELETE `/ID` for what goes out, HEAD and PUT `/ID/NAME` for uploads. */
+export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }> {
+  const folders = stagingFolders(spec);
+  await clearLeftovers(folders);
+  const uploadSizes = new Map<string, number>();
+
+  async function keepUpload(path: string): Promise<void> {
+    const { size } = await stat(path);
+    uploadSizes.delete(path);
+    uploadSizes.set(path, size);
+    let total = [...uploadSizes.values()].reduce((sum, each) => sum + each);
+    for (const [oldest, itsSize] of uploadSizes) {
+      if (total <= UPLOADS_KEPT * spec.limits.fileBytes) break;
+      total -= itsSize;
+      uploadSizes.delete(oldest);
+      await rm(dirname(oldest), { recursive: true, force: true });
+    }
+  }
+
+  async function receive(request: IncomingMessage, path: string): Promise<void> {
+    const draft = join(dirname(path), randomUUID());
+    await mkdir(dirname(path), { recursive: true });
+    try {
+      await pipeline(request, createWriteStream(draft));
+      await rename(draft, path);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [, id, name = ''] = (request.url ?? '').split('/');
+    const stagedId = stagedIdSchema.parse(id);
+    const outgoing = join(folders.outgoing, stagedId);
+    if (request.method === 'GET') {
+      const file = await open(outgoing);
+      response.setHeader('content-length', (await file.stat()).size);
+      return pipeline(file.createReadStream(), response);
+    }
+    if (request.method === 'DELETE') {
+      for (const path of [outgoing + NOTE, outgoing]) await rm(path, { force: true });
+    } else {
+      const path = uploadPath(spec, { stagedId, name: decodeURIComponent(name) });
+      if (request.method === 'PUT') await receive(request, path);
+      await keepUpload(path);
+    }
+    response.end();
+  }
+
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    answer(request, response).catch((error) => {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(systemCodeOf(error) === 'ENOENT' ? 404 : 500).end();
+    });
+  });
+  const socketPath = join(spec.paths.sockets, 'files.sock');
+  await rm(socketPath, { force: true });
+  await once(server.listen(socketPath), 'listening');
+  return { close: () => void server.close().closeAllConnections() };
+}
