@@ -29,10 +29,14 @@ const PARTS = [
     async build() {
       const { build } = await import('esbuild');
       const shared = { absWorkingDir: root, bundle: true, logLevel: 'warning' };
+      rmSync(join(dist, 'sandbox'), { recursive: true, force: true });
       await build({
         ...shared,
-        entryPoints: ['src/worker/main.ts'],
-        outfile: 'dist/sandbox/worker.mjs',
+        entryPoints: { worker: 'src/worker/main.ts' },
+        outdir: 'dist/sandbox',
+        outExtension: { '.js': '.mjs' },
+        // So that the worker can start Chromium before it pays for importing Playwright.
+        splitting: true,
         platform: 'node',
         format: 'esm',
         target: 'node20',
