@@ -74,6 +74,7 @@ describe('files as people save them', () => {
     ['upper case', (file) => file.toUpperCase().replace('É', 'é')],
     ['lower case', (file) => file.toLowerCase()],
     ['trailing spaces', (file) => file.replaceAll('\n', ' \t\n')],
+    ['no-break spaces', (file) => file.replaceAll(' ', '\u00a0')],
     ['comments', (file) => file.replaceAll('\n', ' # why\n')],
     ['no last newline', (file) => file.trimEnd()],
   ])('%s', (_, save) => {

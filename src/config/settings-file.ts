@@ -53,6 +53,11 @@ export function parseYaml(text: string, placeOfLine: (line: number) => string): 
   return { values: document.toJS(), placeOf: (path) => placeAt(offsetOf(document.contents, path)) };
 }
 
+// Text that was copied from a web page has no-break spaces where YAML needs plain ones.
+function withPlainSpaces(text: string): string {
+  return text.replace(/(?<=^|[:-])[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length));
+}
+
 export function fileLayer(path: string, { required }: { required: boolean }): Layer {
   const text = readTextFile(path);
   if (text === undefined && required) {
@@ -60,7 +65,7 @@ export function fileLayer(path: string, { required }: { required: boolean }): La
       next: 'Check the path given by --config or WHEELHOUSE_CONFIG.',
     });
   }
-  const layer = parseYaml(text ?? '', (line) => `${path}, line ${line}`);
+  const layer = parseYaml(withPlainSpaces(text ?? ''), (line) => `${path}, line ${line}`);
   if (layer.values !== null && (typeof layer.values !== 'object' || Array.isArray(layer.values))) {
     throw settingsError([`${path}, line 1: Settings are written as \`key: value\` lines.`]);
   }
