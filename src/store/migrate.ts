@@ -15,33 +15,33 @@ async function migrationFiles(): Promise<Map<string, string>> {
   return new Map(files.map((file) => [file.slice(0, -'.js'.length), new URL(file, FOLDER).href]));
 }
 
-async function pendingMigrations(db: Database): Promise<[name: string, url: string][]> {
+async function pendingMigrations(db: Database, only?: string[]): Promise<[name: string, url: string][]> {
   const known = await migrationFiles();
   const rows = await db.withTables<Tables>().selectFrom('migrations').select('name').execute();
-  const unknown = rows.find((row) => !known.has(row.name));
+  const unknown = [...rows.map((row) => row.name), ...(only ?? [])].find((name) => !known.has(name));
   if (unknown) {
     throw new WheelhouseError('failed_precondition', 'This store was written by a newer Wheelhouse.', {
       next: 'Upgrade Wheelhouse, or restore a backup made by this version. The store was left untouched.',
-      details: { migration: unknown.name },
+      details: { migration: unknown },
     });
   }
-  return [...known].filter(([name]) => !rows.some((row) => row.name === name));
+  return [...known].filter(([name]) => !rows.some((row) => row.name === name) && (!only || only.includes(name)));
 }
 
-export async function migrate({ db, dialect }: Store): Promise<void> {
+export async function migrate({ db, dialect }: Store, only?: string[]): Promise<void> {
   await db.schema
     .createTable('migrations')
     .ifNotExists()
     .addColumn('name', 'text', (column) => column.primaryKey())
     .addColumn('applied_at', 'bigint', (column) => column.notNull())
     .execute();
-  if ((await pendingMigrations(db)).length === 0) return;
+  if ((await pendingMigrations(db, only)).length === 0) return;
 
   // Kysely's migrator takes no lock across processes and no transaction on SQLite; a hub and a CLI may race here.
   await db.connection().execute(async (connection) => {
     await sql`begin immediate`.execute(connection);
     try {
-      for (const [name, url] of await pendingMigrations(connection)) {
+      for (const [name, url] of await pendingMigrations(connection, only)) {
         const { up }: { up: Migration } = await import(url);
         await up(connection, dialect);
         await connection

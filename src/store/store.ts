@@ -18,13 +18,13 @@ export interface Store {
 
 export const STORE_FILE = 'wheelhouse.db';
 
-/** Opens the store in a data folder that exists, and brings its tables up to date. */
-export async function openStore(settings: { data_dir: string }): Promise<Store> {
+/** Opens the store in a data folder that exists, and brings its tables up to date, or to just those `migrations`. */
+export async function openStore(settings: { data_dir: string }, migrations?: string[]): Promise<Store> {
   const database: SqliteDatabase = await openSqlite(join(settings.data_dir, STORE_FILE));
   const db: Database = new Kysely({ dialect: new SqliteDialect({ database }) });
   const store: Store = { db, dialect: 'sqlite', close: () => db.destroy() };
   try {
-    await migrate(store);
+    await migrate(store, migrations);
   } catch (error) {
     await store.close();
     throw error;

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { dumpSchema } from './store-dump.ts';
+
+// An archive is laid out as a data folder is, but for these two in place of the database's own file.
+export const MANIFEST_FILE = 'backup.json';
+export const DUMP_FOLDER = 'store';
+
+export const BROWSERS_FOLDER = 'browsers';
+export const ENV_FILE = '.env';
+
+export const FORMAT = 1;
+
+export const manifestSchema = z.object({
+  format: z.int(),
+  version: z.string(),
+  created_at: z.int(),
+  store: dumpSchema,
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export const isKeyFile = (name: string) => name.endsWith('.key');

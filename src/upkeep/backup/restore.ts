@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { link, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
+import { newId } from '../../base/ids.ts';
+import { SETTINGS_FILE } from '../../config/load.ts';
+import { createJournal } from '../../journal/journal.ts';
+import { BLOBS_FOLDER } from '../../store/blobs.ts';
+import { openStore, STORE_FILE } from '../../store/store.ts';
+import { readArchive } from './archive.ts';
+import {
+  BROWSERS_FOLDER,
+  DUMP_FOLDER,
+  ENV_FILE,
+  FORMAT,
+  isKeyFile,
+  MANIFEST_FILE,
+  type Manifest,
+  manifestSchema,
+} from './layout.ts';
+import { loadDump } from './store-dump.ts';
+
+const isData = (name: string) =>
+  name.startsWith(STORE_FILE) || isKeyFile(name) || name === BLOBS_FOLDER || name === BROWSERS_FOLDER;
+
+async function requireNoData(dataDir: string): Promise<void> {
+  const present = (await readdir(dataDir)).filter(isData);
+  if (present.length === 0) return;
+  throw new WheelhouseError('failed_precondition', `${dataDir} already holds data: ${present.sort().join(', ')}.`, {
+    next: 'A restore never replaces data. Name a new folder with --data-dir, or stop the hub and move this one aside.',
+  });
+}
+
+async function readManifest(unpacked: string): Promise<Manifest> {
+  if (!existsSync(join(unpacked, MANIFEST_FILE))) throw new Error(`it has no ${MANIFEST_FILE}`);
+  const written = JSON.parse(await readFile(join(unpacked, MANIFEST_FILE), 'utf8'));
+  if (written.format > FORMAT) {
+    throw new WheelhouseError('failed_precondition', 'This backup was made by a newer Wheelhouse.', {
+      next: 'Upgrade Wheelhouse, and restore it again.',
+    });
+  }
+  return manifestSchema.parse(written);
+}
+
+/** Loads the rows into the tables that they came from, and only then brings those up to date. */
+async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: string, ready: string): Promise<void> {
+  const old = await openStore({ data_dir: ready }, dump.migrations);
+  await loadDump(old, dump, join(unpacked, DUMP_FOLDER)).finally(() => old.close());
+  const store = await openStore({ data_dir: ready });
+  const summary = `Restored from a backup made at ${new Date(created_at).toISOString()}`;
+  await createJournal(store)
+    .record({ kind: 'account', action: 'backup.restored', summary })
+    .finally(() => store.close());
+}
+
+/** Takes only what a backup holds. Beside a profile lie the hub's records of which processes to end, for one. */
+async function pickFiles(unpacked: string, ready: string): Promise<void> {
+  for (const name of await readdir(unpacked)) {
+    const wanted = isKeyFile(name) || [BLOBS_FOLDER, SETTINGS_FILE, ENV_FILE].includes(name);
+    if (wanted) await rename(join(unpacked, name), join(ready, name));
+  }
+  const browsers = join(unpacked, BROWSERS_FOLDER);
+  for (const id of existsSync(browsers) ? await readdir(browsers) : []) {
+    if (!existsSync(join(browsers, id, 'profile'))) continue;
+    await mkdir(join(ready, BROWSERS_FOLDER, id), { recursive: true, mode: 0o700 });
+    await rename(join(browsers, id, 'profile'), join(ready, BROWSERS_FOLDER, id, 'profile'));
+  }
+}
+
+async function moveIn(ready: string, dataDir: string): Promise<string[]> {
+  const warnings: string[] = [];
+  await requireNoData(dataDir);
+  const present = await readdir(dataDir);
+  for (const name of await readdir(ready)) {
+    if (name.startsWith(STORE_FILE)) continue;
+    const target = present.includes(name) ? `${name}.${newId('restored')}` : name;
+    if (target !== name) warnings.push(`Kept the ${name} that was there. The backup's is beside it, as ${target}.`);
+    await rename(join(ready, name), join(dataDir, target));
+  }
+  // Last, so that a folder with a store is whole; by a link, which unlike a rename replaces nothing.
+  await link(join(ready, STORE_FILE), join(dataDir, STORE_FILE));
+  return warnings;
+}
+
+/** Fills a data folder that holds no data. Nothing is put in place until all of the archive has been read. */
+export async function restore(file: string, dataDir: string): Promise<{ createdAt: number; warnings: string[] }> {
+  if (!existsSync(file)) throw new WheelhouseError('not_found', `There is no file ${file}.`);
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  await requireNoData(dataDir);
+  const stage = await mkdtemp(join(dataDir, '.restore-'));
+  const [unpacked, ready] = [join(stage, 'unpacked'), join(stage, 'ready')];
+  try {
+    let manifest: Manifest;
+    try {
+      await Promise.all([mkdir(unpacked), mkdir(ready)]);
+      await readArchive(file, unpacked);
+      manifest = await readManifest(unpacked);
+      await rebuildStore(manifest, unpacked, ready);
+      await pickFiles(unpacked, ready);
+    } catch (error) {
+      if (error instanceof WheelhouseError) throw error;
+      const isOurFault = ['ENOSPC', 'EDQUOT', 'EACCES', 'SQLITE_FULL'].includes(systemCodeOf(error) ?? '');
+      const start = isOurFault ? 'The restore failed' : `${file} is damaged, or is not a Wheelhouse backup`;
+      throw new WheelhouseError('failed_precondition', `${start}: ${messageOf(error)}.`, {
+        next: 'Nothing was restored.',
+        cause: error,
+      });
+    }
+    return { createdAt: manifest.created_at, warnings: await moveIn(ready, dataDir) };
+  } finally {
+    await rm(stage, { recursive: true, force: true });
+  }
+}
