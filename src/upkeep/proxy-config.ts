@@ -1,0 +1,118 @@
+import { WheelhouseError } from '../base/errors.ts';
+import type { Settings } from '../config/settings.ts';
+
+export const PROXIES = ['nginx', 'caddy'] as const;
+
+interface Tls {
+  certificate?: string;
+  key?: string;
+}
+
+interface Site extends Tls {
+  url: URL;
+  /** The hub's `host:port`, as seen from its own machine. */
+  upstream: string;
+}
+
+function nginx({ url, upstream, certificate, key }: Site): string {
+  const port = url.port || '443';
+  const letsEncrypt = `/etc/letsencrypt/live/${url.hostname}`;
+  const redirect = `
+server {
+    listen 80;
+    listen [::]:80;
+    server_name ${url.hostname};
+    return 308 ${url.origin}$request_uri;
+}
+`;
+  return `# Wheelhouse at ${url.origin}. Save as /etc/nginx/conf.d/wheelhouse.conf, then: nginx -t && nginx -s reload
+
+map $http_upgrade $wheelhouse_connection {
+    default upgrade;
+    ""      "";
+}
+
+upstream wheelhouse {
+    server ${upstream} max_fails=0;
+    keepalive 16;
+    # Less than the hub's own, so that no request is sent down a connection that the hub is closing.
+    keepalive_timeout 4s;
+}
+
+server {
+    listen ${port} ssl;
+    listen [::]:${port} ssl;
+    server_name ${url.hostname};
+
+    ssl_certificate "${certificate ?? `${letsEncrypt}/fullchain.pem`}";
+    ssl_certificate_key "${key ?? `${letsEncrypt}/privkey.pem`}";
+    ssl_protocols TLSv1.2 TLSv1.3;
+    add_header Strict-Transport-Security "max-age=31536000" always;
+
+    # Sign-in, invitation and file links carry their secret in the address. The hub keeps its own journal.
+    access_log off;
+
+    location / {
+        proxy_pass http://wheelhouse;
+        proxy_http_version 1.1;
+        proxy_set_header Host $http_host;
+        proxy_set_header X-Forwarded-For $remote_addr;
+        proxy_set_header X-Forwarded-Proto https;
+
+        # Screens are WebSockets.
+        proxy_set_header Upgrade $http_upgrade;
+        proxy_set_header Connection $wheelhouse_connection;
+
+        # Events and files stream both ways. The hub has its own limits on size, and names the one that was passed.
+        proxy_buffering off;
+        proxy_request_buffering off;
+        client_max_body_size 0;
+        proxy_read_timeout 1h;
+
+        # A tool call must never run twice.
+        proxy_next_upstream off;
+    }
+}
+${url.port ? '' : redirect}`;
+}
+
+function caddy({ url, upstream, certificate, key }: Site): string {
+  return `# Wheelhouse at ${url.origin}. Add to /etc/caddy/Caddyfile, then: systemctl reload caddy
+
+${url.origin} {
+${certificate ? `\ttls "${certificate}" "${key}"\n` : ''}\theader Strict-Transport-Security "max-age=31536000"
+\treverse_proxy ${upstream}
+}
+`;
+}
+
+function refuse(message: string, next: string): never {
+  throw new WheelhouseError('invalid_argument', message, { next });
+}
+
+/** The `host:port` at which a hub with these settings answers on its own machine. */
+export function localAddress({ host, port }: Pick<Settings, 'host' | 'port'>): string {
+  const name = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
+  return `${name.includes(':') ? `[${name}]` : name}:${port}`;
+}
+
+export function proxyConfig(
+  proxy: (typeof PROXIES)[number],
+  settings: Pick<Settings, 'host' | 'port' | 'public_url'>,
+  tls: Tls = {},
+): string {
+  if (!settings.public_url?.startsWith('https:')) {
+    refuse(
+      'A TLS proxy needs the https address that people will use.',
+      'Set public_url in the settings, or pass --public-url https://wheelhouse.example.com here and to `serve`.',
+    );
+  }
+  if (settings.port === 0) refuse('A proxy cannot find a hub whose port is 0.', 'Set port, or pass --port.');
+  if (Boolean(tls.certificate) !== Boolean(tls.key)) refuse('A certificate and its key go together.', 'Pass both.');
+  const site = { url: new URL(settings.public_url), upstream: localAddress(settings), ...tls };
+  const unsafe =
+    [site.url.host, site.upstream].find((address) => !/^[\w.:[\]-]+$/.test(address)) ??
+    [tls.certificate, tls.key].find((path) => path && /["\\${}\p{Cc}]/u.test(path));
+  if (unsafe) refuse(`${unsafe} cannot be written in ${proxy}'s configuration.`, 'Use a plainer name.');
+  return { nginx, caddy }[proxy](site);
+}
