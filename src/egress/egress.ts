@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
@@ -26,6 +27,8 @@ export interface Egress {
   serve(socket: Duplex, client: EgressClient): void;
   /** Throws unless a browser, with those further rules, may use this as its own proxy. */
   checkUpstream(url: string, allow?: readonly string[]): Promise<void>;
+  /** A connection for the hub's own use, under the same rules as a browser's. */
+  connect(destination: Destination, signal: AbortSignal): Promise<Socket>;
   /** Listeners hear of a block before the browser does. Returns the way to stop. */
   onBlocked(listener: Listener): () => void;
   /** The same for an allowed connection that failed, of which Chromium says only that its proxy did. */
@@ -155,6 +158,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
       server.emit('connection', socket);
       socket.resume();
     },
+    connect: async (destination, signal) => dial(await routing.plan(destination, [], undefined), 'destination', signal),
     checkUpstream: routing.checkUpstream,
     onBlocked: subscribe(listeners.blocked),
     onUnreachable: subscribe(listeners.unreachable),
