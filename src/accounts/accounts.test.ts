@@ -12,7 +12,7 @@ function travel(ms) {
 const codeOf = ({ url }) => new URL(url).searchParams.get('code');
 
 async function signIn(accounts, account) {
-  const cookies = await accounts.signIn.byLink(codeOf(await accounts.links.create(account)), new Headers());
+  const cookies = await accounts.signIn.byLink(codeOf(await accounts.links.create(account)), 'here');
   return new Headers({ cookie: cookieHeader(cookies) });
 }
 
@@ -128,12 +128,12 @@ describe('links and sessions', () => {
   test.each(['http://127.0.0.1:1', 'https://hub.example'])('a link signs in once at %s', async (publicUrl) => {
     const { accounts, owner } = await temporaryAccounts({ publicUrl });
     const code = codeOf(await accounts.links.create(owner.account));
-    const cookies = await accounts.signIn.byLink(code, new Headers());
+    const cookies = await accounts.signIn.byLink(code, 'here');
     expect(cookies[0]).toMatch(/HttpOnly.*SameSite=Lax/);
     expect(cookies[0].includes('; Secure')).toBe(publicUrl.startsWith('https'));
     const caller = await accounts.identify(new Headers({ cookie: cookieHeader(cookies) }));
     expect(caller).toMatchObject({ kind: 'person', account: owner.account, seat: expect.stringMatching(/^ses_/) });
-    expect(await accounts.signIn.byLink(code, new Headers())).toBeUndefined();
+    expect(await accounts.signIn.byLink(code, 'here')).toBeUndefined();
   });
 
   test('a link lasts 15 minutes, and a session 30 days', async () => {
@@ -141,7 +141,7 @@ describe('links and sessions', () => {
     const headers = await signIn(accounts, owner.account);
     const code = codeOf(await accounts.links.create(owner.account));
     travel(15 * 60_000);
-    expect(await accounts.signIn.byLink(code, new Headers())).toBeUndefined();
+    expect(await accounts.signIn.byLink(code, 'here')).toBeUndefined();
     expect(await accounts.identify(headers)).toBeDefined();
     travel(30 * 86_400_000);
     expect(await accounts.identify(headers)).toBeUndefined();

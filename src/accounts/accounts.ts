@@ -3,15 +3,24 @@ import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../store/store.ts';
-import type { Auth } from './auth.ts';
+import { createAttempts } from './attempts.ts';
 import type { Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { personCaller } from './credentials.ts';
 import { loadKeys } from './keys.ts';
-import { createLinks } from './links.ts';
+import { lazy } from './lazy.ts';
+import { createDiscovery } from './oauth/discovery.ts';
+import { ACCESS_TOKEN_PREFIX, createGrants, GRANT_ID_PREFIX } from './oauth/grants.ts';
+import { createOAuthServer } from './oauth/oauth-server.ts';
+import type { FetchDocument } from './oauth/provider.ts';
 import { createPeople } from './people.ts';
-import { createSessions } from './sessions.ts';
-import { createSignIn } from './sign-in.ts';
+import { createSecrets } from './secrets/secrets.ts';
+import { createInvitations } from './sign-in/invitations.ts';
+import { createLinks } from './sign-in/links.ts';
+import { createPasswords } from './sign-in/passwords.ts';
+import { createSessions } from './sign-in/sessions.ts';
+import { createSignIn } from './sign-in/sign-in.ts';
+import { sweep } from './sweep.ts';
 import type { AccountTables } from './tables.ts';
 import { createTokens } from './tokens.ts';
 import { type Watch, watchCaller } from './watch.ts';
@@ -41,17 +50,15 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     },
   };
 
-  // Loaded at the first sign-in: the CLI, and a hub that only serves tokens, never pay for it.
-  let loading: Promise<Auth> | undefined;
-  const auth = () => {
-    loading ??= import('./auth.ts').then(({ createAuth }) => createAuth(context));
-    return loading;
-  };
-
+  const auth = lazy(async () => (await import('./sign-in/session-auth.ts')).createSessionAuth(context));
+  const attempts = createAttempts(context);
   const people = createPeople(context);
   const tokens = createTokens(context);
   const links = createLinks(context);
+  const invitations = createInvitations(context);
   const sessions = createSessions(context);
+  const grants = createGrants(context);
+  const discovery = createDiscovery(context);
 
   async function ensureOwner(): Promise<{ created: boolean }> {
     if (await people.firstAdmin()) return { created: false };
@@ -66,7 +73,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
   }
 
   async function current({ kind, account, credential }: Caller): Promise<Caller | undefined> {
-    if (kind === 'agent') return tokens.current(credential.id);
+    if (kind === 'agent') return (credential.id.startsWith(GRANT_ID_PREFIX) ? grants : tokens).current(credential.id);
     if (credential.id !== DATA_FOLDER.id) return sessions.current(credential.id);
     const person = await people.find(account.id);
     return person && !person.disabled ? personCaller(person, credential) : undefined;
@@ -76,21 +83,31 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     people,
     tokens,
     links,
-    signIn: createSignIn(context, { auth, people, links }),
+    invitations,
+    grants,
+    discovery,
+    secrets: createSecrets(context),
+    signIn: createSignIn(context, { auth, attempts, people, links, invitations, sessions }),
+    passwords: createPasswords(context, { auth, attempts, sessions }),
     ensureOwner,
+    challenge: discovery.challenge,
+    sweep: () => sweep(context),
+
+    /** Made by the routes, which can give it a way to the network that obeys the egress rules. */
+    createOAuthServer: (fetchDocument: FetchDocument) =>
+      createOAuthServer(context, { attempts, discovery, grants, fetchDocument }),
 
     /** A request that carries a token is judged by it alone, whatever cookie comes with it. */
     async identify(headers: Headers): Promise<Caller | undefined> {
       const bearer = /^Bearer(?:\s+(.*))?$/i.exec(headers.get('authorization') ?? '');
-      if (bearer) return tokens.identify(bearer[1] ?? '');
-      return sessions.identify(headers.get('cookie') ?? '');
+      if (!bearer) return sessions.identify(headers.get('cookie') ?? '');
+      const [, token = ''] = bearer;
+      if (!token.startsWith(ACCESS_TOKEN_PREFIX)) return tokens.identify(token);
+      return discovery.enabled ? grants.identify(token) : undefined;
     },
 
     /** For whatever stays open: a stream, a screen, a long wait. */
     watch: (caller: Caller): Watch => watchCaller(caller, current),
-
-    /** The `WWW-Authenticate` value of a 401. */
-    challenge: (): string => 'Bearer realm="Wheelhouse"',
 
     /** A person with the data folder's authority: by default `owner`, or the first admin once `owner` is no admin. */
     async localCaller(name?: string): Promise<Caller> {

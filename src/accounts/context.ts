@@ -10,6 +10,7 @@ export interface AccountEvent {
   summary: string;
   by: Pick<Caller, 'kind' | 'account' | 'credential'> | undefined;
   outcome?: string;
+  browserId?: string;
   details?: Record<string, unknown>;
 }
 

@@ -20,6 +20,8 @@ export interface NewPerson {
   name: string;
   role: Role;
   email?: string | null;
+  /** The email is only the person's own word, so it never ties the account to an OpenID Connect identity. */
+  emailUnverified?: boolean;
 }
 
 // better-auth wants an address for everyone, so a person without one gets one that can never be delivered to.
@@ -40,6 +42,11 @@ function toPerson({ id, name, role, email, disabled, created_at }: PersonRow): P
   };
 }
 
+/** As the API and the CLI give it. */
+export function personJson({ createdAt, ...person }: Person) {
+  return { ...person, created_at: createdAt };
+}
+
 /** Takes a transaction when the account must appear together with something else, or not at all. */
 export async function insertPerson(db: Kysely<AccountTables>, person: NewPerson): Promise<Person> {
   const id = newId('acc');
@@ -53,7 +60,7 @@ export async function insertPerson(db: Kysely<AccountTables>, person: NewPerson)
       name,
       role: person.role,
       email: storedEmail({ id, email }),
-      email_verified: 0,
+      email_verified: person.emailUnverified ? 0 : 1,
       disabled: 0,
       created_at: now,
       updated_at: now,

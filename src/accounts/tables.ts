@@ -28,10 +28,65 @@ export interface TokenRow {
   replaced_by: string | null;
 }
 
+export interface SecretRow {
+  account_id: string;
+  name: string;
+  /** JSON. */
+  origins: string;
+  sealed_password: string | null;
+  sealed_totp: string | null;
+  updated_at: number;
+  last_used_at: number | null;
+}
+
+export type GrantRow = Omit<TokenRow, 'hash' | 'expires_at' | 'replaced_by'> & { client_id: string };
+
+interface OAuthTokenRow {
+  /** Hashed as `hashOf` does. */
+  token: string;
+  /** The grant. */
+  reference_id: string;
+  expires_at: IsoTime;
+  revoked: IsoTime | null;
+}
+
+/** Of better-auth's tables, only the columns that we read or write ourselves. */
 export type AccountTables = {
   people: PersonRow;
   tokens: TokenRow;
+  secrets: SecretRow;
+  grants: GrantRow;
   sign_in_links: { hash: string; account_id: string; expires_at: number };
-  auth_sessions: { id: string; user_id: string; token: string; expires_at: IsoTime };
-  auth_logins: { id: string; user_id: string; provider_id: string; account_id: string; password: string | null };
+  invitations: {
+    id: string;
+    hash: string;
+    role: Role;
+    email: string | null;
+    inviter_id: string;
+    created_at: number;
+    expires_at: number;
+  };
+  attempts: { key: string; count: number; resets_at: number };
+  auth_sessions: {
+    id: string;
+    user_id: string;
+    token: string;
+    by_link: number;
+    created_at: IsoTime;
+    expires_at: IsoTime;
+  };
+  auth_logins: {
+    id: string;
+    user_id: string;
+    provider_id: 'credential' | 'oidc';
+    account_id: string;
+    password: string | null;
+    created_at: IsoTime;
+    updated_at: IsoTime;
+  };
+  auth_verifications: { expires_at: IsoTime };
+  oauth_clients: { client_id: string; name: string | null; ever_allowed: number; created_at: IsoTime };
+  oauth_client_assertions: { expires_at: IsoTime };
+  oauth_access_tokens: OAuthTokenRow;
+  oauth_refresh_tokens: OAuthTokenRow;
 };

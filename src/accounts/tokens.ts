@@ -2,17 +2,18 @@ import { WheelhouseError } from '../base/errors.ts';
 import { newId, newSecret } from '../base/ids.ts';
 import { shorten } from '../base/text.ts';
 import type { Toolset } from '../protocol/access.ts';
-import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { agentCaller, isUseWorthNoting, mayManage, parseToolsets, storedToolsets } from './credentials.ts';
 import { hashOf } from './keys.ts';
+import { newestFirst } from './newest-first.ts';
 import { parseInput } from './parse-input.ts';
 import type { TokenRow } from './tables.ts';
 
-/** Lets a secret scanner, and `identify`, tell what a token is. */
-export const TOKEN_PREFIX = 'wh_';
+/** Lets a secret scanner tell what a token is. */
+const TOKEN_PREFIX = 'wh_';
 
 const DEFAULT_OVERLAP_MS = 3_600_000;
 
@@ -25,7 +26,7 @@ export interface NewToken {
 }
 
 /** The only time that the token itself is seen. */
-export type IssuedToken = Token & { token: string };
+type IssuedToken = Token & { token: string };
 
 function toToken(row: TokenRow & { account_name: string }): Token {
   const { id, name, account_id, account_name, browser_id, created_at, expires_at, last_used_at, replaced_by } = row;
@@ -114,20 +115,9 @@ export function createTokens({ db, record }: AccountsContext) {
     },
 
     /** Newest first: one account's, or everyone's. */
-    async list(accountId: string | undefined, { limit, cursor }: PageQuery): Promise<Page<Token>> {
-      let query = withAccounts
-        .orderBy('tokens.created_at', 'desc')
-        .orderBy('tokens.id', 'desc')
-        .limit(limit + 1);
-      if (accountId) query = query.where('account_id', '=', accountId);
-      if (cursor) {
-        const [at = '', id = ''] = cursor.split(':');
-        const after = [Number.parseInt(at, 10) || 0, id] as const;
-        query = query.where(({ eb, refTuple, tuple }) =>
-          eb(refTuple('tokens.created_at', 'tokens.id'), '<', tuple(...after)),
-        );
-      }
-      return toPage((await query.execute()).map(toToken), limit, (token) => `${token.created_at}:${token.id}`);
+    list(accountId: string | undefined, page: PageQuery): Promise<Page<Token>> {
+      const query = accountId ? withAccounts.where('account_id', '=', accountId) : withAccounts;
+      return newestFirst(query, 'tokens', page, toToken);
     },
 
     /** Issues a token with the same name, limits and lifetime. The old one works on for the overlap. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { accountsSection, oauthSection, oidcSection, trustedProxiesSetting } from './sections/accounts.ts';
 import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
 import { egressSection } from './sections/egress.ts';
@@ -15,12 +16,16 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('The address that people and clients use, when it is not the one listened on'),
   allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
+  trusted_proxies: trustedProxiesSetting,
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
   runtime: oneOf(['local']).prefault('local').describe('What makes sandboxes'),
   isolation: oneOf(['sandbox', 'none'])
     .prefault('sandbox')
     .describe('`none` runs browsers with no sandbox around them'),
   sandbox_uid: whole(1, 4_294_967_294).prefault(60_900).describe('The user id of sandboxes when root starts the hub'),
+  accounts: accountsSection.prefault({}),
+  oidc: oidcSection.prefault({}),
+  oauth: oauthSection.prefault({}),
   browser: browserSection.prefault({}),
   egress: egressSection.prefault({}),
   limits: limitsSection.prefault({}),

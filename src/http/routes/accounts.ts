@@ -1,15 +1,11 @@
-import type { Accounts } from '../../accounts/accounts.ts';
-import { openSignInLink } from '../../protocol/api/sign-in.ts';
-import { type Route, route } from '../route.ts';
+import type { Route } from '../route.ts';
+import { oauthRoutes } from './accounts/oauth.ts';
+import { peopleRoutes } from './accounts/people.ts';
+import type { AccountServices } from './accounts/requests.ts';
+import { secretRoutes } from './accounts/secrets.ts';
+import { signInRoutes } from './accounts/sign-in.ts';
+import { tokenRoutes } from './accounts/tokens.ts';
 
-export function accountRoutes({ accounts }: { accounts: Accounts }): Route[] {
-  return [
-    route(openSignInLink, async ({ caller, query, http }) => {
-      // Link previews ask with HEAD, which must not use the link up.
-      if (http.req.method === 'HEAD') return http.body(null);
-      const cookies = await accounts.signIn.byLink(query.code, http.req.raw.headers);
-      for (const cookie of cookies ?? []) http.header('set-cookie', cookie, { append: true });
-      return http.redirect(cookies || caller?.kind === 'person' ? '/' : '/sign-in?error=link_expired');
-    }),
-  ];
+export function accountRoutes(services: AccountServices): Route[] {
+  return [signInRoutes, peopleRoutes, tokenRoutes, secretRoutes, oauthRoutes].flatMap((routes) => routes(services));
 }

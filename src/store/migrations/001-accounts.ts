@@ -24,6 +24,7 @@ export const up: Migration = async (db) => {
     .addColumn('expires_at', 'text', (column) => column.notNull())
     .addColumn('ip_address', 'text')
     .addColumn('user_agent', 'text')
+    .addColumn('by_link', 'integer', (column) => column.notNull().defaultTo(0))
     .execute();
 
   await authTable('auth_logins')

@@ -1,8 +1,8 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { parse } from 'hono/utils/cookie';
-import type { Caller } from './caller.ts';
-import type { AccountsContext } from './context.ts';
-import { personCaller } from './credentials.ts';
+import type { Caller } from '../caller.ts';
+import type { AccountsContext } from '../context.ts';
+import { personCaller } from '../credentials.ts';
 
 export function cookieSettings({ keys, publicUrl }: AccountsContext) {
   return { cookiePrefix: `wheelhouse-${keys.hubId}`, useSecureCookies: publicUrl.startsWith('https:') };
@@ -40,6 +40,10 @@ export function createSessions(context: AccountsContext) {
     async identify(cookies: string): Promise<Caller | undefined> {
       const token = signedToken(cookies);
       return token ? findLive('token', token) : undefined;
+    },
+
+    async endOthers({ account, credential }: Caller): Promise<void> {
+      await db.deleteFrom('auth_sessions').where('user_id', '=', account.id).where('id', '!=', credential.id).execute();
     },
 
     current: (id: string) => findLive('auth_sessions.id', id),

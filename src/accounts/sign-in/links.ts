@@ -1,9 +1,9 @@
-import { WheelhouseError } from '../base/errors.ts';
-import { newSecret } from '../base/ids.ts';
-import { openSignInLink } from '../protocol/api/sign-in.ts';
-import type { Account, Caller } from './caller.ts';
-import type { AccountsContext } from './context.ts';
-import { hashOf } from './keys.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { newSecret } from '../../base/ids.ts';
+import { openSignInLink } from '../../protocol/api/sign-in.ts';
+import type { Account, Caller } from '../caller.ts';
+import type { AccountsContext } from '../context.ts';
+import { hashOf } from '../keys.ts';
 
 const LIFETIME_MS = 15 * 60_000;
 
@@ -20,7 +20,6 @@ export function createLinks({ db, publicUrl, record }: AccountsContext) {
       }
       const code = newSecret();
       const expires_at = Date.now() + LIFETIME_MS;
-      await db.deleteFrom('sign_in_links').where('expires_at', '<', Date.now()).execute();
       await db
         .insertInto('sign_in_links')
         .values({ hash: hashOf(code), account_id: account.id, expires_at })

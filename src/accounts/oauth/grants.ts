@@ -1,0 +1,109 @@
+import type { ExpressionBuilder } from 'kysely';
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
+import type { Grant } from '../../protocol/api/grants.ts';
+import type { Caller } from '../caller.ts';
+import type { AccountsContext } from '../context.ts';
+import { agentCaller, isUseWorthNoting, mayManage, parseToolsets } from '../credentials.ts';
+import { hashOf } from '../keys.ts';
+import { newestFirst } from '../newest-first.ts';
+import type { AccountTables, GrantRow } from '../tables.ts';
+
+export const GRANT_ID_PREFIX = 'grant';
+export const ACCESS_TOKEN_PREFIX = 'wha_';
+export const REFRESH_TOKEN_PREFIX = 'whr_';
+
+const TOKEN_TABLES = ['oauth_access_tokens', 'oauth_refresh_tokens'] as const;
+
+/** A grant is in force while its client holds a token that works. */
+export function isInForce(where: ExpressionBuilder<AccountTables, 'grants'>) {
+  return where.or(
+    TOKEN_TABLES.map((table) =>
+      where.exists(
+        where
+          .selectFrom(table)
+          .select('token')
+          .whereRef('reference_id', '=', 'grants.id')
+          .where('revoked', 'is', null)
+          .where('expires_at', '>', new Date().toISOString()),
+      ),
+    ),
+  );
+}
+
+function toGrant(row: GrantRow & { account_name: string }): Grant {
+  const { id, name, client_id, account_id, account_name, browser_id, created_at, last_used_at } = row;
+  const toolsets = parseToolsets(row.toolsets);
+  return { id, name, client_id, account_id, account_name, browser_id, toolsets, created_at, last_used_at };
+}
+
+export type Grants = ReturnType<typeof createGrants>;
+
+/** What people have allowed OAuth clients. It reads the tokens that better-auth issues, without loading it. */
+export function createGrants({ db, record }: AccountsContext) {
+  const withAccounts = db
+    .selectFrom('grants')
+    .innerJoin('people', 'people.id', 'grants.account_id')
+    .selectAll('grants')
+    .select(['people.name as account_name', 'people.role']);
+
+  function holding(table: (typeof TOKEN_TABLES)[number], token: string) {
+    const holders = db
+      .selectFrom(table)
+      .select('reference_id')
+      .where('token', '=', hashOf(token.slice(token.indexOf('_') + 1)))
+      .where('revoked', 'is', null)
+      .where('expires_at', '>', new Date().toISOString());
+    return withAccounts.where('grants.id', 'in', holders);
+  }
+
+  async function end(grant: GrantRow & { account_name: string }, by: Caller): Promise<void> {
+    await db.deleteFrom('grants').where('id', '=', grant.id).execute();
+    await record({
+      action: 'grant.revoked',
+      summary: `Disconnected "${grant.name}" from ${grant.account_name}`,
+      by,
+      details: { grant_id: grant.id, account_id: grant.account_id, client_id: grant.client_id },
+    });
+  }
+
+  return {
+    list(accountId: string | undefined, page: PageQuery): Promise<Page<Grant>> {
+      const query = accountId ? withAccounts.where('account_id', '=', accountId) : withAccounts;
+      return newestFirst(query.where(isInForce), 'grants', page, toGrant);
+    },
+
+    async revoke(id: string, by: Caller): Promise<void> {
+      const grant = await withAccounts.where('grants.id', '=', id).executeTakeFirst();
+      if (grant && mayManage(by, grant.account_id)) return end(grant, by);
+      throw new WheelhouseError('not_found', `There is no grant ${shorten(id, 40)}.`);
+    },
+
+    /** Runs a client's revocation. If that ends the token, the whole grant ends, and with it any open stream. */
+    async endWith<Result>(token: string, revocation: () => Promise<Result>): Promise<Result> {
+      const table = token.startsWith(REFRESH_TOKEN_PREFIX) ? 'oauth_refresh_tokens' : 'oauth_access_tokens';
+      const grant = await holding(table, token).executeTakeFirst();
+      const result = await revocation();
+      if (grant && !(await holding(table, token).executeTakeFirst())) await end(grant, agentCaller(grant));
+      return result;
+    },
+
+    async identify(token: string): Promise<Caller | undefined> {
+      const row = await holding('oauth_access_tokens', token).where('people.disabled', '=', 0).executeTakeFirst();
+      if (row && isUseWorthNoting(row.last_used_at)) {
+        await db.updateTable('grants').set({ last_used_at: Date.now() }).where('id', '=', row.id).execute();
+      }
+      return row && agentCaller(row);
+    },
+
+    async current(id: string): Promise<Caller | undefined> {
+      const row = await withAccounts
+        .where('grants.id', '=', id)
+        .where('people.disabled', '=', 0)
+        .where(isInForce)
+        .executeTakeFirst();
+      return row && agentCaller(row);
+    },
+  };
+}

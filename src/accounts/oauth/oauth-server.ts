@@ -1,0 +1,140 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { authorizeClient, issueTokens, registerClient, revokeIssuedToken } from '../../protocol/api/oauth.ts';
+import type { Attempts } from '../attempts.ts';
+import type { AccountsContext } from '../context.ts';
+import { lazy } from '../lazy.ts';
+import { createConsent } from './consent.ts';
+import { type Discovery, SCOPES, toolsetsIn } from './discovery.ts';
+import type { Grants } from './grants.ts';
+import type { FetchDocument } from './provider.ts';
+
+interface Parts {
+  attempts: Attempts;
+  discovery: Discovery;
+  grants: Grants;
+  fetchDocument: FetchDocument;
+}
+
+/** What a client sent to one of the endpoints that take a body. */
+export interface Posted {
+  body: string;
+  authorization: string | undefined;
+  address: string;
+}
+
+const REGISTRATIONS_PER_ADDRESS = 100;
+const FORM = 'application/x-www-form-urlencoded';
+
+// better-auth can do far more than the hub offers, such as calling a client back, so it sees only these.
+const AUTHORIZATION_PARAMETERS = [
+  'response_type',
+  'client_id',
+  'redirect_uri',
+  'state',
+  'code_challenge',
+  'code_challenge_method',
+];
+const REGISTRATION_FIELDS = [
+  'client_name',
+  'redirect_uris',
+  'grant_types',
+  'response_types',
+  'token_endpoint_auth_method',
+  'jwks',
+];
+
+const refusal = (error: string, error_description: string, status = 400) =>
+  Response.json({ error, error_description }, { status });
+
+function parseObject(json: string): object | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return value && typeof value === 'object' ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A client's side of OAuth: each request is narrowed to what the hub offers, and then handed to the provider. */
+export function createOAuthServer(context: AccountsContext, { attempts, discovery, grants, fetchDocument }: Parts) {
+  const { publicUrl } = context;
+  const provider = lazy(async () => {
+    discovery.requireEnabled();
+    return (await import('./provider.ts')).createProvider(context, fetchDocument);
+  });
+
+  async function post(path: string, type: string, body: string, authorization?: string): Promise<Response> {
+    const headers = { 'content-type': type, ...(authorization && { authorization }) };
+    return (await provider()).handler(new Request(`${publicUrl}${path}`, { method: 'POST', headers, body }));
+  }
+
+  /**
+   * The provider is told of no resource, so it refuses any that it is shown: and it is shown those that are not this
+   * hub. Otherwise another server could name the hub as its issuer, and be handed the tokens of clients that visit it.
+   */
+  function splitResources(parameters: URLSearchParams): { own: URL[]; foreign: string[] } {
+    const isOwn = (resource: string) => URL.canParse(resource) && discovery.isOwn(new URL(resource));
+    const resources = parameters.getAll('resource');
+    return {
+      own: resources.filter(isOwn).map((own) => new URL(own)),
+      foreign: resources.filter((each) => !isOwn(each)),
+    };
+  }
+
+  return {
+    consent: createConsent(context, provider),
+
+    async register({ body, address }: Posted): Promise<Response> {
+      discovery.requireEnabled();
+      const metadata = parseObject(body);
+      if (!metadata) return refusal('invalid_client_metadata', 'The body must be a JSON object');
+      try {
+        await attempts.take([{ key: ['registrations from', address], limit: REGISTRATIONS_PER_ADDRESS }]);
+      } catch (error) {
+        if (!(error instanceof WheelhouseError)) throw error;
+        return refusal('temporarily_unavailable', `${error.message} ${error.next}`, 429);
+      }
+      const offered = Object.entries(metadata).filter(
+        ([field, value]) => REGISTRATION_FIELDS.includes(field) && value !== null,
+      );
+      return post(registerClient.path, 'application/json', JSON.stringify(Object.fromEntries(offered)));
+    },
+
+    /** Gives where the browser goes next: the consent page, or back to the client with an error. */
+    async authorize(asked: URLSearchParams): Promise<string> {
+      const query = new URLSearchParams([...asked].filter(([name]) => AUTHORIZATION_PARAMETERS.includes(name)));
+      const { own, foreign } = splitResources(asked);
+      for (const resource of foreign) query.append('resource', resource);
+      // A client that does not ask for `offline_access` would otherwise need a person again every hour.
+      query.set('scope', SCOPES.join(' '));
+      const toolsets = own.flatMap((resource) => toolsetsIn(resource.searchParams));
+      if (toolsets.length > 0) query.set('tools', toolsets.join(','));
+      // Sent with no cookie: signed in or not, the person lands on the consent page.
+      const response = await (await provider()).handler(new Request(`${publicUrl}${authorizeClient.path}?${query}`));
+      const location = response.headers.get('location');
+      if (location) return location;
+      const { error = 'server_error', error_description = '' }: Record<string, string> = {
+        ...parseObject(await response.text()),
+      };
+      return `/consent?${new URLSearchParams({ error, error_description })}`;
+    },
+
+    issue({ body, authorization }: Posted): Promise<Response> {
+      const form = new URLSearchParams(body);
+      const { foreign } = splitResources(form);
+      form.delete('scope');
+      form.delete('resource');
+      for (const resource of foreign) form.append('resource', resource);
+      return post(issueTokens.path, FORM, form.toString(), authorization);
+    },
+
+    revoke({ body, authorization }: Posted): Promise<Response> {
+      const form = new URLSearchParams(body);
+      // Only a hint, which the provider would take as binding.
+      form.delete('token_type_hint');
+      return grants.endWith(form.get('token') ?? '', () =>
+        post(revokeIssuedToken.path, FORM, form.toString(), authorization),
+      );
+    },
+  };
+}

@@ -1,0 +1,164 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import type { Invitation } from '../../protocol/api/people.ts';
+import type { Attempts } from '../attempts.ts';
+import type { Caller } from '../caller.ts';
+import type { AccountsContext } from '../context.ts';
+import { lazy } from '../lazy.ts';
+import { insertPerson, type NewPerson, type People, storedEmail } from '../people.ts';
+import type { Invitations } from './invitations.ts';
+import type { Links } from './links.ts';
+import { guessAllowances, requirePasswordsOn, storePassword } from './passwords.ts';
+import type { SessionAuth } from './session-auth.ts';
+import type { Sessions } from './sessions.ts';
+
+interface Parts {
+  auth(): Promise<SessionAuth>;
+  attempts: Attempts;
+  people: People;
+  links: Links;
+  invitations: Invitations;
+  sessions: Sessions;
+}
+
+/** `Set-Cookie` values. */
+type Cookies = string[];
+
+const SIGN_UPS_PER_ADDRESS = 10;
+const OIDC_STARTS_PER_ADDRESS = 300;
+
+/** The ways in and out. `address` is the visitor's, for the journal and for counting attempts. */
+export function createSignIn(
+  context: AccountsContext,
+  { auth, attempts, people, links, invitations, sessions }: Parts,
+) {
+  const { db, record, settings } = context;
+  const { passwords, sign_up, sign_up_role } = settings.accounts;
+  const oidc = lazy(async () => (await import('./oidc.ts')).createOidc(context));
+
+  async function noteStart(cookies: Cookies, method: string, address: string): Promise<Caller | undefined> {
+    const by = await sessions.identify(cookies.map((cookie) => cookie.split(';')[0]).join('; '));
+    const summary = `${by?.account.name} signed in by ${method}`;
+    if (by) await record({ action: 'session.started', summary, by, details: { method, address } });
+    return by;
+  }
+
+  async function join(newPerson: NewPerson, password: string | undefined, address: string, invitation?: Invitation) {
+    if (password !== undefined) requirePasswordsOn(context);
+    const hash = password === undefined ? undefined : await (await auth()).hashPassword(password);
+    const { id, name, role } = await db.transaction().execute(async (transaction) => {
+      if (invitation) await invitations.redeem(invitation.id, transaction);
+      const person = await insertPerson(transaction, newPerson);
+      if (hash) await storePassword(transaction, person.id, hash);
+      return person;
+    });
+    await record({
+      action: 'account.added',
+      summary: `${name} ${invitation ? `accepted the invitation of ${invitation.invited_by}` : 'signed up'} as ${role}`,
+      by: undefined,
+      details: { account_id: id, name, role, invitation_id: invitation?.id },
+    });
+    const cookies = await (await auth()).startSession(id);
+    await noteStart(cookies, invitation ? 'invitation' : 'sign-up', address);
+    return cookies;
+  }
+
+  function requireOidc() {
+    if (settings.oidc.issuer) return oidc();
+    throw new WheelhouseError('failed_precondition', 'This hub has no OpenID Connect provider.', {
+      next: 'An admin can name one with the settings oidc.issuer and oidc.client_id.',
+    });
+  }
+
+  return {
+    methods: {
+      password: passwords,
+      sign_up: passwords && sign_up,
+      oidc: settings.oidc.issuer ? { name: settings.oidc.name } : null,
+    },
+
+    async byLink(code: string, address: string): Promise<Cookies | undefined> {
+      const sessionAuth = await auth();
+      const accountId = await links.redeem(code);
+      if (!accountId) return undefined;
+      const cookies = await sessionAuth.startSession(accountId);
+      const caller = await noteStart(cookies, 'link', address);
+      if (caller)
+        await db.updateTable('auth_sessions').set({ by_link: 1 }).where('id', '=', caller.credential.id).execute();
+      return cookies;
+    },
+
+    async byPassword({ name, password }: { name: string; password: string }, address: string): Promise<Cookies> {
+      requirePasswordsOn(context);
+      const person = await people.find(name);
+      const allowances = guessAllowances(context, person?.id ?? name.trim().toLowerCase(), address);
+      await attempts.take(allowances);
+      // An unknown name goes the same way as a known one, so that neither the answer nor its time tells them apart.
+      const result = await (await auth()).signIn(storedEmail(person ?? { id: 'nobody', email: null }), password);
+      if (Array.isArray(result)) {
+        await attempts.giveBack(allowances);
+        await noteStart(result, 'password', address);
+        return result;
+      }
+      const error =
+        result === 'disabled'
+          ? new WheelhouseError('permission_denied', 'This account is disabled.', {
+              next: 'Ask an admin to enable it.',
+            })
+          : new WheelhouseError('unauthenticated', 'The name or the password is wrong.', {
+              next: 'Try again, or ask an admin for a sign-in link.',
+            });
+      await record({
+        action: 'session.refused',
+        summary: `A sign-in as ${person?.name ?? 'an unknown account'} was refused`,
+        outcome: error.code,
+        by: undefined,
+        details: { account_id: person?.id, address },
+      });
+      throw error;
+    },
+
+    async bySignUp({ password, ...given }: { name: string; email?: string; password: string }, address: string) {
+      if (!sign_up) {
+        throw new WheelhouseError('permission_denied', 'This hub has no open sign-up.', {
+          next: 'Ask an admin for an invitation.',
+          details: { setting: 'accounts.sign_up' },
+        });
+      }
+      await attempts.take([{ key: ['sign-ups from', address], limit: SIGN_UPS_PER_ADDRESS }]);
+      return join({ ...given, role: sign_up_role, emailUnverified: true }, password, address);
+    },
+
+    async byInvitation({ code, name, password }: { code: string; name: string; password?: string }, address: string) {
+      const invitation = await invitations.read(code);
+      return join({ name, role: invitation.role, email: invitation.email }, password, address, invitation);
+    },
+
+    /** With the headers of a signed-in person, ties that account to the identity instead of signing in. */
+    async startOidc(next: string, address: string, linking?: Headers) {
+      const provider = await requireOidc();
+      await attempts.take([{ key: ['provider visits from', address], limit: OIDC_STARTS_PER_ADDRESS }]);
+      return provider.start(next, linking);
+    },
+
+    async finishOidc(query: string, headers: Headers, address: string) {
+      const finished = await (await requireOidc()).finish(query, headers);
+      await noteStart(finished.cookies, 'OpenID Connect', address);
+      return finished;
+    },
+
+    async signOut(caller: Caller, headers: Headers): Promise<Cookies> {
+      const cookies = await (await auth()).signOut(headers);
+      await record({ action: 'session.ended', summary: `${caller.account.name} signed out`, by: caller });
+      return cookies;
+    },
+
+    async signOutElsewhere(caller: Caller): Promise<void> {
+      await sessions.endOthers(caller);
+      await record({
+        action: 'session.ended',
+        summary: `${caller.account.name} signed out everywhere else`,
+        by: caller,
+      });
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import type { Posted } from '../../../accounts/oauth/oauth-server.ts';
+import { WheelhouseError } from '../../../base/errors.ts';
+import { fetchDocument } from '../../../egress/fetch-document.ts';
+import { decideConsent, getConsent, listGrants, revokeGrant } from '../../../protocol/api/grants.ts';
+import {
+  authorizeClient,
+  getResourceMetadata,
+  getServerMetadata,
+  getTransportMetadata,
+  issueTokens,
+  registerClient,
+  revokeIssuedToken,
+} from '../../../protocol/api/oauth.ts';
+import { type HttpContext, type Route, route } from '../../route.ts';
+import type { AccountServices } from './requests.ts';
+import { accountInScope, addressOf, browserToBind, DONE } from './requests.ts';
+
+// Anyone may post here, and a registration is stored.
+const MAX_POSTED_BYTES = 16 * 1024;
+
+export function oauthRoutes(services: AccountServices): Route[] {
+  const { discovery, grants, createOAuthServer } = services.accounts;
+  const server = createOAuthServer((url, init) => fetchDocument(services.egress, url, init));
+
+  async function posted(http: HttpContext): Promise<Posted> {
+    let body = Buffer.alloc(0);
+    for await (const chunk of http.req.raw.body ?? []) {
+      body = Buffer.concat([body, chunk]);
+      if (body.length > MAX_POSTED_BYTES)
+        throw new WheelhouseError('invalid_argument', 'An OAuth request holds at most 16 KB.');
+    }
+    return {
+      body: body.toString(),
+      authorization: http.req.header('authorization'),
+      address: addressOf(services, http),
+    };
+  }
+
+  return [
+    route(getResourceMetadata, async ({ http }) => http.json(discovery.resourceMetadata(http.req.url))),
+    route(getTransportMetadata, async ({ http }) => http.json(discovery.resourceMetadata(http.req.url))),
+    route(getServerMetadata, async ({ http }) => http.json(discovery.serverMetadata())),
+    route(registerClient, async ({ http }) => server.register(await posted(http))),
+    route(authorizeClient, async ({ http }) =>
+      http.redirect(await server.authorize(new URL(http.req.url).searchParams)),
+    ),
+    route(issueTokens, async ({ http }) => server.issue(await posted(http))),
+    route(revokeIssuedToken, async ({ http }) => server.revoke(await posted(http))),
+
+    route(getConsent, ({ query }) => server.consent.describe(query.request)),
+
+    route(decideConsent, async ({ caller, body: { request, allow, browser_id, toolsets }, http }) => {
+      const headers = new Headers({ cookie: http.req.header('cookie') ?? '', accept: 'application/json' });
+      if (!allow) return { url: await server.consent.refuse(request, caller, headers) };
+      const browserId = await browserToBind(services, caller, browser_id);
+      return { url: await server.consent.allow(request, caller, headers, { browserId, toolsets }) };
+    }),
+
+    route(listGrants, ({ caller, query }) => grants.list(accountInScope(caller, query.scope), query)),
+
+    route(revokeGrant, async ({ caller, params }) => {
+      await grants.revoke(params.id, caller);
+      return DONE;
+    }),
+  ];
+}

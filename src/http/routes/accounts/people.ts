@@ -1,0 +1,70 @@
+import { personJson } from '../../../accounts/people.ts';
+import {
+  addPerson,
+  changePerson,
+  createInvitation,
+  createMyLink,
+  createSignInLink,
+  endMyOtherSessions,
+  getMe,
+  listInvitations,
+  listPeople,
+  removePerson,
+  revokeInvitation,
+  setMyPassword,
+} from '../../../protocol/api/people.ts';
+import { type Route, route } from '../../route.ts';
+import type { AccountServices } from './requests.ts';
+import { addressOf, DONE } from './requests.ts';
+
+export function peopleRoutes(services: AccountServices): Route[] {
+  const { people, links, invitations, passwords, signIn } = services.accounts;
+
+  return [
+    route(getMe, async ({ caller }) => ({
+      ...personJson(await people.get(caller.account.id)),
+      ...(await passwords.describe(caller)),
+      kind: caller.kind,
+    })),
+
+    route(setMyPassword, async ({ caller, body, http }) => {
+      await passwords.set(caller, body, addressOf(services, http));
+      return DONE;
+    }),
+
+    route(createMyLink, ({ caller }) => links.create(caller.account, caller)),
+
+    route(endMyOtherSessions, async ({ caller }) => {
+      await signIn.signOutElsewhere(caller);
+      return DONE;
+    }),
+
+    route(listPeople, async ({ query }) => {
+      const page = await people.list(query);
+      return { ...page, items: page.items.map(personJson) };
+    }),
+
+    route(addPerson, async ({ caller, body }) => personJson(await people.add(body, caller))),
+
+    route(changePerson, async ({ caller, params: { id }, body: { role, disabled } }) => {
+      if (role) await people.setRole(id, role, caller);
+      if (disabled !== undefined) await (disabled ? people.disable : people.enable)(id, caller);
+      return personJson(await people.get(id));
+    }),
+
+    route(removePerson, async ({ caller, params }) => {
+      await people.remove(params.id, caller);
+      return DONE;
+    }),
+
+    route(createSignInLink, async ({ caller, params }) => links.create(await people.get(params.id), caller)),
+
+    route(listInvitations, ({ query }) => invitations.list(query)),
+    route(createInvitation, ({ caller, body }) => invitations.create(body, caller)),
+
+    route(revokeInvitation, async ({ caller, params }) => {
+      await invitations.revoke(params.id, caller);
+      return DONE;
+    }),
+  ];
+}

@@ -1,0 +1,25 @@
+import { createToken, getToken, listTokens, revokeToken, rotateToken } from '../../../protocol/api/tokens.ts';
+import { type Route, route } from '../../route.ts';
+import type { AccountServices } from './requests.ts';
+import { accountInScope, browserToBind, DONE } from './requests.ts';
+
+export function tokenRoutes(services: AccountServices): Route[] {
+  const { tokens } = services.accounts;
+
+  return [
+    route(listTokens, ({ caller, query }) => tokens.list(accountInScope(caller, query.scope), query)),
+    route(getToken, ({ caller, params }) => tokens.get(params.id, caller)),
+
+    route(createToken, async ({ caller, body: { name, toolsets, browser_id, expires_in_ms } }) => {
+      const browserId = await browserToBind(services, caller, browser_id);
+      return tokens.create({ account: caller.account, name, toolsets, browserId, expiresInMs: expires_in_ms }, caller);
+    }),
+
+    route(rotateToken, ({ caller, params, body }) => tokens.rotate(params.id, caller, body.overlap_ms)),
+
+    route(revokeToken, async ({ caller, params }) => {
+      await tokens.revoke(params.id, caller);
+      return DONE;
+    }),
+  ];
+}
