@@ -3,6 +3,7 @@ import type { Browsers } from '../browsers/browser.ts';
 import type { Files } from '../browsers/files/files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
+import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
 
 /** The parts of the hub that tools and routes work with. */
@@ -15,4 +16,5 @@ export interface Services {
   browsers: Browsers;
   blobs: Blobs;
   files: Files;
+  screens: Screens;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
+import { uploadSchema } from './files.ts';
 
 export const MAX_PERSON_STEPS = 200;
 
@@ -30,3 +31,17 @@ export const endTakeover = defineCommand({ name: 'takeover.end', params: z.objec
 
 /** Sent as it happens, unless the takeover is private. */
 export const personStepped = defineEvent({ name: 'takeover.step', data: personStepSchema });
+
+/** The file chooser that a person's click has opened, if one waits. */
+export const readFileChooser = defineCommand({
+  name: 'takeover.read_file_chooser',
+  params: z.object({}),
+  result: z.object({ multiple: z.boolean() }).nullable(),
+});
+
+/** With no files, the chooser is cancelled. */
+export const fillFileChooser = defineCommand({
+  name: 'takeover.fill_file_chooser',
+  params: z.object({ uploads: z.array(uploadSchema) }),
+  result: z.object({}),
+});

@@ -1,0 +1,188 @@
+import { type Caller, requirePerson } from '../accounts/caller.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import type { Logger } from '../base/logger.ts';
+import type { Browsers } from '../browsers/browser.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Journal } from '../journal/journal.ts';
+import { type Activity, beginTakeover, endTakeover, personStepped } from '../protocol/commands/takeover.ts';
+import { describeActivity, describeEnd, describeStep } from './account.ts';
+import { browserIdOf, type Directory, requireHeaded } from './directory.ts';
+import { type Control, type ControlEvent, isHolder, type Lease } from './lease.ts';
+import type { Ending, LeaseStore, StoredLease } from './lease-store.ts';
+import type { Observations } from './observations.ts';
+import { leaseTickMs, repeat } from './repeat.ts';
+
+interface ControlParts {
+  settings: Settings;
+  logger: Logger;
+  journal: Journal;
+  browsers: Browsers;
+  directory: Directory;
+  leases: LeaseStore;
+  observations: Observations;
+}
+
+export interface ControlKeeper extends Control {
+  end(lease: Lease, ending: Ending, by?: Caller): Promise<void>;
+  close(): Promise<void>;
+}
+
+const WORKER_WAIT_MS = 10_000;
+
+function heldByAnother(lease: Lease): WheelhouseError {
+  const { name } = lease.holder.account;
+  return new WheelhouseError('failed_precondition', `${name} has the wheel.`, {
+    next: "Wait for the hand-back. The browser's owner or an admin can take it by force.",
+    details: { controller: name },
+  });
+}
+
+const changingHands = () =>
+  new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
+
+export function createControl(parts: ControlParts): ControlKeeper {
+  const { settings, logger, journal, browsers, directory, leases, observations } = parts;
+  const listeners = new Set<Parameters<Control['onChange']>[0]>();
+  const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
+
+  async function emit(event: ControlEvent): Promise<void> {
+    const outcomes = await Promise.allSettled([...listeners].map(async (listener) => listener(event)));
+    for (const outcome of outcomes) {
+      if (outcome.status === 'rejected') logger.error({ err: outcome.reason }, 'A listener to control failed');
+    }
+  }
+
+  async function record(
+    lease: Lease,
+    change: string,
+    summary: string,
+    details: object,
+    by: Lease['holder'] | undefined,
+  ) {
+    const { screenId, epoch, holder } = lease;
+    const facts = { controller: holder.account.name, private: lease.private };
+    await journal.record({
+      kind: 'screen',
+      action: `control.${change}`,
+      summary,
+      caller: by,
+      browserId: browserIdOf(screenId),
+      details: { screen: screenId, epoch, ...facts, ...details },
+    });
+    await observations.add(screenId, 'control', { change, ...facts });
+  }
+
+  async function tellWorker({ screenId, epoch, private: inPrivate }: Lease): Promise<void> {
+    const browserId = browserIdOf(screenId);
+    if (browserId) await browsers.send(browserId, beginTakeover, { epoch, private: inPrivate }, briefly());
+  }
+
+  async function collectActivity({ screenId }: Lease): Promise<Activity | undefined> {
+    const browserId = browserIdOf(screenId);
+    if (!browserId) return undefined;
+    return browsers.send(browserId, endTakeover, {}, briefly()).catch((error: unknown) => {
+      logger.debug({ err: error, browserId }, 'The browser did not say what the person did');
+      return undefined;
+    });
+  }
+
+  async function finish(lease: Lease, { why, note }: Ending, by?: Caller): Promise<void> {
+    const activity = await collectActivity(lease);
+    if (!(await leases.free(lease))) return;
+    const account = describeActivity(activity);
+    await record(lease, 'ended', describeEnd(lease.holder.account.name, why), { why, note, account }, by);
+    await emit({ type: 'ended', lease, why, note, activity, account });
+  }
+
+  async function end(lease: Lease, ending: Ending, by?: Caller): Promise<void> {
+    const closing = await leases.beginEnding(lease, ending);
+    if (closing) await finish(closing, ending, by);
+  }
+
+  async function tend(lease: StoredLease): Promise<void> {
+    const expired = lease.expiresAt <= Date.now();
+    if (lease.ending) return expired ? finish(lease, lease.ending) : undefined;
+    const browserId = browserIdOf(lease.screenId);
+    const state = browserId ? (await browsers.get(browserId))?.state : 'running';
+    if (state !== 'running') return end(lease, { why: 'browser_stopped' });
+    if (expired) return end(lease, { why: 'lapsed' });
+    if (browserId) browsers.touch(browserId);
+  }
+
+  const stopTending = repeat(leaseTickMs(settings.limits.control_lapse), logger, 'tend control leases', async () => {
+    await Promise.all((await leases.list()).map(tend));
+  });
+
+  browsers.onRemove(async (browserId) => {
+    const lease = await leases.current(browserId);
+    if (lease) await end(lease, { why: 'browser_stopped' });
+    await leases.forget(browserId);
+  });
+
+  browsers.onEvent(personStepped, async (step, { browserId, key }) => {
+    await journal.record({
+      kind: 'screen',
+      action: `person.${step.kind}`,
+      summary: describeStep(step),
+      caller: await leases.lastHolder(browserId),
+      browserId,
+      eventKey: key,
+    });
+  });
+
+  return {
+    current: leases.current,
+    end,
+    close: stopTending,
+
+    async take(caller, screenId, options) {
+      requirePerson(caller, 'Taking control');
+      const screen = await directory.find(caller, screenId, 'control');
+      requireHeaded(screen);
+      if (screen.kind === 'browser') await browsers.wake(screen.id, caller);
+
+      const found = await leases.current(screen.id);
+      const mine = found && isHolder(found, caller) ? found : undefined;
+      if (found && !mine) {
+        if (!options.force) throw heldByAnother(found);
+        await directory.find(caller, screen.id, 'own');
+        await end(found, { why: 'taken_over' }, caller);
+      }
+      const inPrivate = options.private ?? mine?.private ?? false;
+      const claimed = await (mine ? leases.setPrivate(mine, inPrivate) : leases.claim(screen.id, caller, inPrivate));
+      if (!claimed) throw changingHands();
+
+      // Agents are stopped, and the browser has paused its logs, before the first key can pass.
+      await emit({ type: 'taken', lease: claimed });
+      try {
+        await tellWorker(claimed);
+      } catch (error) {
+        await (mine ? leases.setPrivate(mine, mine.private) : end(claimed, { why: 'browser_stopped' }));
+        throw error;
+      }
+      const lease = await leases.giveToViewer(claimed, options.viewer ?? mine?.viewerId);
+      if (!lease) throw changingHands();
+      const summary = `${caller.account.name} ${mine ? 'still has' : 'took'} the wheel${inPrivate ? ', in private' : ''}`;
+      await record(lease, mine ? 'changed' : 'taken', summary, {}, caller);
+      return lease;
+    },
+
+    async handBack(caller, screenId, { note }) {
+      requirePerson(caller, 'Handing back');
+      const screen = await directory.find(caller, screenId, 'watch');
+      const lease = await leases.current(screen.id);
+      if (!lease) {
+        throw new WheelhouseError('failed_precondition', 'Nobody has the wheel: it was handed back, or has lapsed.', {
+          next: 'To leave a note, take control and hand back again.',
+        });
+      }
+      if (!isHolder(lease, caller)) throw heldByAnother(lease);
+      await end(lease, { why: 'handed_back', note: note || undefined }, caller);
+    },
+
+    onChange(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+}

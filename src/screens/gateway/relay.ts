@@ -1,0 +1,183 @@
+import { windowSideSchema } from '../../protocol/launch.ts';
+import { drained } from '../rfb/byte-reader.ts';
+import { type ClientMessage, encodeClientMessage, readClientMessage } from '../rfb/client-messages.ts';
+import type { Peer, ServerConnection } from '../rfb/handshake.ts';
+import { blackUpdate, createCopier, isPassable, readServerCutText } from '../rfb/server-messages.ts';
+import { encodeCutText, isClipboardGreeting, SERVER_MESSAGE } from '../rfb/wire.ts';
+import { createHeldInput } from './held-input.ts';
+
+export type ViewerMode = 'watch' | 'drive' | 'blank';
+
+export interface Relay {
+  setMode(mode: ViewerMode): void;
+  /** Lets go of the server. Whoever owns the viewer's stream closes that. */
+  close(): void;
+}
+
+interface RelayOptions {
+  /** Greeted with the size and pixel format of `server`. */
+  viewer: Peer;
+  server: ServerConnection;
+  mode: ViewerMode;
+  reconnect(): Promise<ServerConnection>;
+  /** A message from the driver has passed. */
+  onInput(message: ClientMessage): void;
+  /** Called at most once, unless `close` came first. */
+  onEnd(side: 'viewer' | 'server', error: unknown): void;
+}
+
+const BATCH_BYTES = 256 * 1024;
+const LAST_WORDS_MS = 2000;
+
+const isUsableSize = (...sides: number[]) => sides.every((side) => windowSideSchema.safeParse(side).success);
+
+/**
+ * Carries RFB between one viewer and a connection of its own to the server, so that a slow viewer holds back only
+ * itself. A blank viewer has no connection to the server at all: there is nothing that could leak.
+ */
+export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: RelayOptions): Relay {
+  const held = createHeldInput();
+  let { size, format } = first.server;
+  let encodings: number[] = [];
+  let mode: ViewerMode = 'watch';
+  let server: ServerConnection | undefined;
+  let closed = false;
+  let viewerWaits = false;
+  let viewerIsBlack = false;
+  let viewerHasHalfAMessage = false;
+
+  const tell = (message: ClientMessage) => server?.stream.write(encodeClientMessage(message));
+
+  function dropServer(): void {
+    const stream = server?.stream;
+    server = undefined;
+    if (!stream) return;
+    // Released keys may still be on their way.
+    stream.end();
+    setTimeout(() => stream.destroy(), LAST_WORDS_MS).unref();
+  }
+
+  function close(): void {
+    closed = true;
+    held.release().forEach(tell);
+    dropServer();
+  }
+
+  function fail(side: 'viewer' | 'server', error: unknown): void {
+    if (closed) return;
+    close();
+    onEnd(side, error);
+  }
+
+  async function pumpServer(connection: ServerConnection): Promise<never> {
+    let batch: Buffer[] = [];
+    let batchBytes = 0;
+
+    async function flush(whole: boolean): Promise<void> {
+      const bytes = Buffer.concat(batch);
+      batch = [];
+      batchBytes = 0;
+      if (server !== connection || bytes.length === 0) return;
+      viewerHasHalfAMessage = !whole;
+      if (whole && updating) viewerWaits = false;
+      viewer.stream.write(bytes);
+      await drained(viewer.stream);
+    }
+
+    let updating = false;
+    const copier = createCopier(connection.reader, (bytes) => {
+      // Flushing before a piece, never after, leaves the end of each message for the flush that says it is whole.
+      const flushed = batchBytes >= BATCH_BYTES ? flush(false) : undefined;
+      batch.push(bytes);
+      batchBytes += bytes.length;
+      return flushed;
+    });
+
+    for (;;) {
+      const type = await connection.reader.byte();
+      updating = type === SERVER_MESSAGE.update;
+      if (type === SERVER_MESSAGE.cutText) {
+        const text = await readServerCutText(connection.reader);
+        if (text && (mode === 'drive' || isClipboardGreeting(text))) batch.push(encodeCutText(type, text));
+      } else {
+        const newSize = await copier.copyMessage(type, format);
+        if (newSize && server === connection) size = newSize;
+      }
+      await flush(true);
+    }
+  }
+
+  function attach(connection: ServerConnection): void {
+    server = connection;
+    pumpServer(connection).catch((error: unknown) => {
+      if (server === connection) fail('server', error);
+    });
+  }
+
+  function paintBlack(): void {
+    if (mode !== 'blank' || !viewerWaits || viewerIsBlack) return;
+    viewerWaits = false;
+    viewerIsBlack = true;
+    for (const piece of blackUpdate(size, format, encodings)) viewer.stream.write(piece);
+  }
+
+  async function resume(): Promise<void> {
+    const connection = await reconnect();
+    if (closed || server || mode === 'blank') return void connection.stream.destroy();
+    attach(connection);
+    if (connection.size.width !== size.width || connection.size.height !== size.height) {
+      throw new Error('The screen changed its size while it was hidden.');
+    }
+    tell({ type: 'pixelFormat', format });
+    tell({ type: 'encodings', encodings });
+    tell({ type: 'updateRequest', incremental: false, box: { x: 0, y: 0, ...size } });
+  }
+
+  function setMode(next: ViewerMode): void {
+    if (closed || next === mode) return;
+    const previous = mode;
+    mode = next;
+    held.release().forEach(tell);
+    if (previous === 'blank') resume().catch((error: unknown) => fail('server', error));
+    if (next !== 'blank') return;
+    dropServer();
+    viewerIsBlack = false;
+    if (viewerHasHalfAMessage) fail('server', new Error('The screen was hidden in the middle of an update.'));
+    else paintBlack();
+  }
+
+  function receive(message: ClientMessage): void {
+    if (message.type === 'pixelFormat') {
+      format = message.format;
+      tell(message);
+    } else if (message.type === 'encodings') {
+      encodings = message.encodings.filter(isPassable);
+      tell({ type: 'encodings', encodings });
+    } else if (message.type === 'updateRequest') {
+      viewerWaits = true;
+      viewerIsBlack &&= message.incremental;
+      paintBlack();
+      tell(message);
+    } else if (message.type === 'cutText' && isClipboardGreeting(message)) {
+      tell(message);
+    } else if (mode === 'drive' && (message.type !== 'resize' || isUsableSize(message.width, message.height))) {
+      held.note(message);
+      tell(message);
+      onInput(message);
+    }
+  }
+
+  async function pumpViewer(): Promise<void> {
+    while (!closed) {
+      const message = await readClientMessage(viewer.reader);
+      if (message && !closed) receive(message);
+      if (server) await drained(server.stream);
+      else await drained(viewer.stream);
+    }
+  }
+
+  attach(first.server);
+  setMode(first.mode);
+  pumpViewer().catch((error: unknown) => fail('viewer', error));
+  return { setMode, close };
+}

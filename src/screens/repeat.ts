@@ -1,0 +1,22 @@
+import type { Logger } from '../base/logger.ts';
+
+/** Runs `work` again `everyMs` after each run has ended. Returns the way to stop, which waits for a run in progress. */
+export function repeat(everyMs: number, logger: Logger, what: string, work: () => Promise<void>): () => Promise<void> {
+  let stopped = false;
+  let running: Promise<void> | undefined;
+  const timer = setTimeout(() => {
+    running = work()
+      .catch((error: unknown) => logger.warn({ err: error }, `Could not ${what}`))
+      .then(() => {
+        if (!stopped) timer.refresh();
+      });
+  }, everyMs).unref();
+  return async () => {
+    stopped = true;
+    clearTimeout(timer);
+    await running;
+  };
+}
+
+/** Often enough to renew a lease, and to see it lapse, in good time. */
+export const leaseTickMs = (lapseMs: number) => Math.max(50, Math.min(1000, lapseMs / 8));

@@ -1,0 +1,106 @@
+import { pause } from '../../base/waiting.ts';
+import type { Frame } from '../pictures/frame.ts';
+import { ProtocolFault } from './byte-reader.ts';
+import { type ClientMessage, encodeClientMessage } from './client-messages.ts';
+import type { ServerConnection } from './handshake.ts';
+import { cursorBytes, readServerCutText } from './server-messages.ts';
+import { type Box, checkScreenSize, ENCODING, parseBox, RGBX, SERVER_MESSAGE, type Size } from './wire.ts';
+
+/** The hub's own viewer, for thumbnails and the desktop tools. It does one thing at a time. */
+export interface RfbClient {
+  readonly size: Size;
+  send(...messages: ClientMessage[]): void;
+  /** Resolves once the server has read all that was sent. */
+  flush(): Promise<void>;
+  capture(): Promise<Frame>;
+  /** Keeps up with the screen from now on. The function gives the newest frame, which is the same object until it changes. */
+  follow(): Promise<() => Frame>;
+}
+
+const FOLLOW_EVERY_MS = 80;
+
+export function createRfbClient({ stream, reader, size: firstSize }: ServerConnection): RfbClient {
+  let size = firstSize;
+  let pixels: Buffer | undefined;
+
+  const send = (...messages: ClientMessage[]) => void stream.write(Buffer.concat(messages.map(encodeClientMessage)));
+  const whole = (): Box => ({ x: 0, y: 0, ...size });
+  const canvas = () => (pixels ??= Buffer.alloc(size.width * size.height * 4));
+
+  async function readRaw({ x, y, width, height }: Box): Promise<void> {
+    if (x + width > size.width || y + height > size.height) throw new ProtocolFault('The server drew off its screen.');
+    const target = canvas();
+    for (let row = y; row < y + height; row++) (await reader.read(width * 4)).copy(target, (row * size.width + x) * 4);
+  }
+
+  /** The number of pixels that the next update paints, or undefined if it resizes the screen. */
+  async function readUpdate(): Promise<number | undefined> {
+    for (let type = await reader.byte(); type !== SERVER_MESSAGE.update; type = await reader.byte()) {
+      if (type === SERVER_MESSAGE.cutText) await readServerCutText(reader);
+      else if (type === SERVER_MESSAGE.colourMap) await reader.skip(6 * (await reader.read(5)).readUInt16BE(3));
+      else if (type !== SERVER_MESSAGE.bell) throw new ProtocolFault('The server sent an unknown message.');
+    }
+    const sizeBefore = size;
+    let painted = 0;
+    for (let left = (await reader.read(3)).readUInt16BE(1); left > 0; left--) {
+      const header = await reader.read(12);
+      const box = parseBox(header);
+      const encoding = header.readInt32BE(8);
+      if (encoding === ENCODING.raw) {
+        await readRaw(box);
+        painted += box.width * box.height;
+      } else if (encoding === ENCODING.desktopSize) {
+        size = checkScreenSize(box);
+        pixels = undefined;
+      } else if (encoding === ENCODING.cursor) await reader.skip(cursorBytes(box, RGBX));
+      else throw new ProtocolFault('The server used an encoding that nobody asked for.');
+    }
+    return size === sizeBefore ? painted : undefined;
+  }
+
+  /** A server may answer with the cursor alone, or with a new size, so the question is put until pixels come. */
+  async function refresh(area: () => Box): Promise<void> {
+    do send({ type: 'updateRequest', incremental: false, box: area() });
+    while (!(await readUpdate()));
+  }
+
+  // Taking the cursor apart keeps it out of the picture, where it would count as a change.
+  const encodings = [ENCODING.raw, ENCODING.desktopSize, ENCODING.cursor];
+  send({ type: 'pixelFormat', format: RGBX }, { type: 'encodings', encodings });
+
+  const snapshot = (): Frame => ({ ...size, pixels: Buffer.from(canvas()) });
+
+  return {
+    get size() {
+      return size;
+    },
+    send,
+    flush: () => refresh(() => ({ x: 0, y: 0, width: 1, height: 1 })),
+    async capture() {
+      await refresh(whole);
+      const frame = { ...size, pixels: canvas() };
+      pixels = undefined;
+      return frame;
+    },
+    async follow() {
+      await refresh(whole);
+      let latest = snapshot();
+      let failure: unknown;
+      async function keepUp(): Promise<never> {
+        for (;;) {
+          send({ type: 'updateRequest', incremental: true, box: whole() });
+          if ((await readUpdate()) === undefined) await refresh(whole);
+          if (latest.width !== size.width || !latest.pixels.equals(canvas())) latest = snapshot();
+          await pause(FOLLOW_EVERY_MS);
+        }
+      }
+      keepUp().catch((error: unknown) => {
+        failure = error;
+      });
+      return () => {
+        if (failure) throw failure;
+        return latest;
+      };
+    },
+  };
+}

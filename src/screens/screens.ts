@@ -1,0 +1,55 @@
+import type { Accounts } from '../accounts/accounts.ts';
+import type { Logger } from '../base/logger.ts';
+import type { Browsers } from '../browsers/browser.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Blobs } from '../store/blobs.ts';
+import type { Store } from '../store/store.ts';
+import { createControl } from './control.ts';
+import { createDirectory } from './directory.ts';
+import { createGateway } from './gateway/gateway.ts';
+import { createPresence } from './gateway/presence.ts';
+import { createLeaseStore } from './lease-store.ts';
+import { createObservations } from './observations.ts';
+import { createStatus } from './status.ts';
+import { createThumbnails } from './thumbnails.ts';
+
+interface ScreensOptions {
+  store: Store;
+  blobs: Blobs;
+  settings: Settings;
+  logger: Logger;
+  publicUrl: string;
+  journal: Journal;
+  accounts: Pick<Accounts, 'watch'>;
+  browsers: Browsers;
+}
+
+export type Screens = ReturnType<typeof createScreens>;
+
+export function createScreens(options: ScreensOptions) {
+  const directory = createDirectory(options);
+  const leases = createLeaseStore(options.store, options.settings.limits.control_lapse);
+  const observations = createObservations(options.store);
+  const parts = { ...options, directory, leases, observations };
+  const presence = createPresence(parts);
+  const control = createControl(parts);
+  const gateway = createGateway({ ...parts, control, presence });
+  const thumbnails = createThumbnails(parts);
+  options.browsers.onRemove(observations.forget);
+
+  return {
+    directory,
+    control,
+    gateway,
+    observations,
+    thumbnails,
+    statusOf: createStatus({ ...parts, presence }),
+
+    /** Leases stay in the store: a person keeps the wheel through a restart of the hub. */
+    async close(): Promise<void> {
+      await gateway.close();
+      await Promise.all([control.close(), presence.close(), thumbnails.close()]);
+    },
+  };
+}
