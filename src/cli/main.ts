@@ -2,10 +2,16 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
 import { VERSION } from '../base/installation.ts';
 import { printable } from '../base/text.ts';
+import { addAudit } from './audit.ts';
+import { addBackup } from './backup.ts';
+import { addProxyConfig } from './proxy-config.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
 const COMMANDS: ((program: Command) => void)[] = [
   // One line per command.
+  addProxyConfig,
+  addAudit,
+  addBackup,
 ];
 
 const program = new Command('wheelhouse')

@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryStore } from '../../test/harness/temporary.ts';
 import { createJournal } from '../journal/journal.ts';
 import { auditText } from './audit-export.ts';
+import { parseAuditFlags } from './audit-flags.ts';
 
 async function exported(summaries, format, { filter = {}, limit } = {}) {
   const store = await temporaryStore();
@@ -43,4 +44,20 @@ test.each([
   expect(row).toMatch(/^1,"20\d\d-.*Z","call"/);
   expect(row).toContain(`"browser_click",${cell},"ok"`);
   expect(end).toBe('');
+});
+
+test('flags give times as ago or as ISO 8601, and a wrong one is named', () => {
+  vi.setSystemTime(10_000_000);
+  onTestFinished(() => vi.useRealTimers());
+  expect(parseAuditFlags({ since: '1h', until: '1970-01-02', user: 'ann', kind: 'CALL', limit: '5' })).toEqual({
+    since: 6_400_000,
+    until: 86_400_000,
+    account_name: 'ann',
+    kind: 'call',
+    limit: 5,
+  });
+  for (const since of ['2026', '01/02/2026', '2026-02-30', 'yesterday']) {
+    expect(() => parseAuditFlags({ since })).toThrow(/--since is wrong. Use a time ago/);
+  }
+  expect(() => parseAuditFlags({ kind: 'calls' })).toThrow(/--kind is wrong.*call/);
 });

@@ -12,9 +12,10 @@ interface Site extends Tls {
   url: URL;
   /** The hub's `host:port`, as seen from its own machine. */
   upstream: string;
+  hubNote: string;
 }
 
-function nginx({ url, upstream, certificate, key }: Site): string {
+function nginx({ url, hubNote, upstream, certificate, key }: Site): string {
   const port = url.port || '443';
   const letsEncrypt = `/etc/letsencrypt/live/${url.hostname}`;
   const redirect = `
@@ -26,6 +27,7 @@ server {
 }
 `;
   return `# Wheelhouse at ${url.origin}. Save as /etc/nginx/conf.d/wheelhouse.conf, then: nginx -t && nginx -s reload
+${hubNote}
 
 map $http_upgrade $wheelhouse_connection {
     default upgrade;
@@ -76,8 +78,9 @@ server {
 ${url.port ? '' : redirect}`;
 }
 
-function caddy({ url, upstream, certificate, key }: Site): string {
+function caddy({ url, hubNote, upstream, certificate, key }: Site): string {
   return `# Wheelhouse at ${url.origin}. Add to /etc/caddy/Caddyfile, then: systemctl reload caddy
+${hubNote}
 
 ${url.origin} {
 ${certificate ? `\ttls "${certificate}" "${key}"\n` : ''}\theader Strict-Transport-Security "max-age=31536000"
@@ -109,7 +112,11 @@ export function proxyConfig(
   }
   if (settings.port === 0) refuse('A proxy cannot find a hub whose port is 0.', 'Set port, or pass --port.');
   if (Boolean(tls.certificate) !== Boolean(tls.key)) refuse('A certificate and its key go together.', 'Pass both.');
-  const site = { url: new URL(settings.public_url), upstream: localAddress(settings), ...tls };
+  const upstream = localAddress(settings);
+  const hubNote = `# The hub's own settings need these two, the second so that each visitor has a sign-in limit of their own:
+#   public_url: ${settings.public_url}
+#   trusted_proxies: ["${upstream.replace(/^\[|\]?:\d+$/g, '').replace(/^localhost$/, '127.0.0.1')}"]`;
+  const site = { url: new URL(settings.public_url), upstream, hubNote, ...tls };
   const unsafe =
     [site.url.host, site.upstream].find((address) => !/^[\w.:[\]-]+$/.test(address)) ??
     [tls.certificate, tls.key].find((path) => path && /["\\${}\p{Cc}]/u.test(path));

@@ -5,6 +5,7 @@ import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { VERSION } from '../../base/installation.ts';
 import { SETTINGS_FILE } from '../../config/load.ts';
+import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import { writeArchive } from './archive.ts';
@@ -98,6 +99,11 @@ export async function backUp(source: BackupSource, file: string): Promise<{ byte
   const stage = await mkdtemp(join(source.dataDir, `${STAGE_PREFIX}${process.pid}-`));
   const draft = `${file}.${newId('part')}`;
   try {
+    await createJournal(source.store).record({
+      kind: 'account',
+      action: 'backup.started',
+      summary: `Backing up to ${file}`,
+    });
     const warnings = await stageAll(source, stage);
     await writeArchive(stage, draft);
     await rename(draft, file);

@@ -64,7 +64,7 @@ export async function snapshotStore(store: Store, folder: string): Promise<void>
 /** Turns a snapshot into a dump in `folder`, and removes it. */
 export async function dumpSnapshot(snapshot: string, folder: string): Promise<Dump> {
   await mkdir(folder, { mode: 0o700 });
-  const store = await openStore({ data_dir: snapshot });
+  const store = await openStore({ data_dir: snapshot }, []);
   try {
     const db = store.db.withTables<Record<string, Row>>();
     const migrations = await db.selectFrom('migrations').select('name').orderBy('name').execute();
