@@ -1,0 +1,80 @@
+import type { z } from 'zod';
+import type { Endpoint, ParamsOf, ResponseOf } from '../../protocol/api/endpoint.ts';
+import { failureSchema } from '../../protocol/failure.ts';
+
+type Params<E extends Endpoint> = keyof ParamsOf<E> extends never ? unknown : { params: ParamsOf<E> };
+type Query<E extends Endpoint> = E extends { query: infer S extends z.ZodType }
+  ? { query?: Partial<z.output<S>> }
+  : unknown;
+type Body<E extends Endpoint> = E extends { body: infer S extends z.ZodType } ? { body: z.input<S> } : unknown;
+
+/** What an endpoint needs: the `params` of its path, its `query` and its JSON `body`. */
+export type Input<E extends Endpoint> = Params<E> & Query<E> & Body<E>;
+
+interface AnyInput {
+  params?: Record<string, string>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+}
+
+export class ApiError extends Error {
+  /** One of the API's error codes. */
+  readonly code: string;
+  readonly next: string | undefined;
+
+  constructor(code: string, message: string, next?: string) {
+    super(message);
+    this.code = code;
+    this.next = next;
+  }
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof ApiError && error.code === code;
+}
+
+export function urlOf<E extends Endpoint>(endpoint: E, input: Params<E> & Query<E>): string {
+  const { params = {}, query = {} } = input as AnyInput;
+  const path = endpoint.path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined && value !== '') search.set(name, String(value));
+  }
+  return search.size > 0 ? `${path}?${search}` : path;
+}
+
+const unreachable = () =>
+  new ApiError('unavailable', 'The hub does not answer.', 'Check that it is running, then try again.');
+
+async function send(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error) => {
+    throw init.signal?.aborted ? error : unreachable();
+  });
+  if (response.ok) return response;
+  const failure = failureSchema.safeParse(await response.json().catch(() => undefined)).data;
+  if (failure) throw new ApiError(failure.error_code, failure.message, failure.next_step);
+  // Not the hub's own answer, so a proxy in front of it gave it.
+  throw response.status >= 502 ? unreachable() : new ApiError('internal', `The answer was HTTP ${response.status}.`);
+}
+
+export async function call<E extends Endpoint>(
+  endpoint: E,
+  input: Input<E>,
+  signal?: AbortSignal,
+): Promise<ResponseOf<E>> {
+  const { body } = input as AnyInput;
+  const json =
+    body === undefined ? {} : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
+  const response = await send(urlOf(endpoint, input), { method: endpoint.method, signal, ...json });
+  return response.json();
+}
+
+/** For an endpoint that reads the request's bytes. */
+export async function upload<E extends Endpoint>(
+  endpoint: E,
+  input: Params<E> & Query<E>,
+  file: Blob,
+): Promise<ResponseOf<E>> {
+  const response = await send(urlOf(endpoint, input), { method: endpoint.method, body: file });
+  return response.json();
+}

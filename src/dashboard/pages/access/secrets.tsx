@@ -1,0 +1,162 @@
+import { LockKeyhole, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { listSecrets, putSecret, removeSecret, type Secret } from '../../../protocol/api/secrets.ts';
+import { ApiError, call } from '../../api/client.ts';
+import { useChange, useList } from '../../api/queries.ts';
+import { Button } from '../../ui/button.tsx';
+import { ConfirmButton } from '../../ui/confirm.tsx';
+import { FormDialog } from '../../ui/dialog.tsx';
+import { Checkbox, TextArea, TextField, type Values } from '../../ui/form.tsx';
+import { Listed } from '../../ui/loaded.tsx';
+import { Empty, Section } from '../../ui/page.tsx';
+import { Table } from '../../ui/table.tsx';
+import { Relative } from '../../ui/time.tsx';
+
+interface SecretDialogProps {
+  /** Absent for a new one. */
+  secret: Secret | undefined;
+  taken: string[];
+  onClose(): void;
+}
+
+function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
+  const save = async (values: Values) => {
+    const name = secret?.name ?? values.text('name').trim();
+    // The hub would replace it, and a stored value cannot be read back.
+    if (!secret && taken.includes(name)) {
+      throw new ApiError(
+        'failed_precondition',
+        `You have a secret named ${name}.`,
+        'Edit that one, or pick another name.',
+      );
+    }
+    const entered = (field: string) => (values.checked(`drop_${field}`) ? null : values.text(field) || undefined);
+    const origins = values
+      .text('origins')
+      .split(/[\s,]+/)
+      .filter(Boolean);
+    return call(putSecret, {
+      params: { name },
+      body: { origins, password: entered('password'), totp_seed: entered('totp_seed') },
+    });
+  };
+  const action = useChange(save, { inline: true, onDone: onClose });
+  const kept = (form: Secret['forms'][number]) => (secret?.forms.includes(form) ? 'Unchanged' : undefined);
+  const hasBoth = secret?.forms.length === 2;
+
+  return (
+    <FormDialog
+      title={secret ? `Edit ${secret.name}` : 'New secret'}
+      submit="Save"
+      action={action}
+      onClose={onClose}
+      onSubmit={(values) => action.mutate(values)}
+    >
+      {!secret && <TextField name="name" label="Name" required maxLength={64} placeholder="shop" />}
+      <TextArea
+        name="origins"
+        label="Sites"
+        required
+        rows={2}
+        autoCapitalize="none"
+        spellCheck={false}
+        defaultValue={secret?.origins.join('\n')}
+        placeholder="https://shop.example.com"
+        hint="One origin on each line. The secret is typed nowhere else."
+      />
+      <TextField
+        name="password"
+        type="password"
+        label="Password"
+        autoComplete="new-password"
+        placeholder={kept('secret')}
+      />
+      {hasBoth && <Checkbox name="drop_password" label="Forget the password" />}
+      <TextField
+        name="totp_seed"
+        type="password"
+        label="Seed for one-time codes"
+        autoComplete="new-password"
+        placeholder={kept('totp')}
+        hint="The set-up key that a site shows beside its QR code, or its otpauth:// address."
+      />
+      {hasBoth && <Checkbox name="drop_totp_seed" label="Forget the seed" />}
+    </FormDialog>
+  );
+}
+
+function Lines({ lines }: { lines: string[] }) {
+  return lines.map((line) => (
+    <code key={line} className="foreign block">
+      {line}
+    </code>
+  ));
+}
+
+export function SecretsPart() {
+  const secrets = useList(listSecrets, { query: { limit: 500 } });
+  const [editing, setEditing] = useState<{ secret?: Secret }>();
+
+  const actions = (secret: Secret) => (
+    <>
+      <Button size="small" aria-label={`Edit ${secret.name}`} onClick={() => setEditing({ secret })}>
+        Edit
+      </Button>
+      <ConfirmButton
+        verb="Remove"
+        subject={secret.name}
+        run={() => call(removeSecret, { params: { name: secret.name } })}
+      >
+        Agents can no longer type it, and its value cannot be brought back.
+      </ConfirmButton>
+    </>
+  );
+  return (
+    <Section
+      title="Secrets"
+      about="An agent types a placeholder and the hub fills in the value, so a password never passes through a model."
+      actions={
+        <Button look="primary" icon={Plus} onClick={() => setEditing({})}>
+          New secret
+        </Button>
+      }
+    >
+      <Listed
+        list={secrets}
+        empty={
+          <Empty icon={LockKeyhole} title="No secrets">
+            Store a password or a one-time-code seed, and agents can sign in while you are away.
+          </Empty>
+        }
+      >
+        {(rows) => (
+          <Table
+            label="Secrets"
+            rows={rows}
+            keyOf={(secret) => secret.name}
+            columns={[
+              { title: 'Name', cell: ({ name }) => <span className="foreign font-semibold">{name}</span> },
+              {
+                title: 'Agents type',
+                cell: ({ name, forms }) => <Lines lines={forms.map((form) => `{{${form}:${name}}}`)} />,
+              },
+              { title: 'Sites', cell: ({ origins }) => <Lines lines={origins} /> },
+              {
+                title: 'Last used',
+                cell: ({ last_used_at }) => (last_used_at ? <Relative at={last_used_at} /> : 'Never'),
+              },
+              { title: 'Actions', kind: 'actions', cell: actions },
+            ]}
+          />
+        )}
+      </Listed>
+      {editing && (
+        <SecretDialog
+          secret={editing.secret}
+          taken={secrets.data?.map(({ name }) => name) ?? []}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
+    </Section>
+  );
+}

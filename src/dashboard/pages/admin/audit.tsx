@@ -1,0 +1,178 @@
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import { Download, SearchX } from 'lucide-react';
+import { useState } from 'react';
+import {
+  JOURNAL_KINDS,
+  type JournalEntry,
+  type JournalFilter,
+  journalFilterSchema,
+  listAudit,
+} from '../../../protocol/api/journal.ts';
+import { exportAudit } from '../../../protocol/api/upkeep.ts';
+import { urlOf } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { Button, buttonClasses } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Form, Select, TextField, type Values } from '../../ui/form.tsx';
+import { formatDuration, humanize } from '../../ui/format.ts';
+import { Listed } from '../../ui/loaded.tsx';
+import { Empty, Facts, Section } from '../../ui/page.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { Clock } from '../../ui/time.tsx';
+import { actorOf, Outcome } from '../entries.tsx';
+import { asFacts } from '../values.ts';
+
+export const auditSearchSchema = journalFilterSchema.catch({});
+
+/** As a `datetime-local` field holds it. */
+function toLocalTime(at: number | undefined): string | undefined {
+  if (at === undefined || Number.isNaN(new Date(at).getTime())) return undefined;
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+function filterOf(values: Values): JournalFilter {
+  const time = (name: string) => new Date(values.text(name)).getTime() || undefined;
+  return {
+    kind: JOURNAL_KINDS.find((kind) => kind === values.text('kind')),
+    outcome: values.optional('outcome'),
+    action: values.optional('action'),
+    account_name: values.optional('account_name'),
+    browser_id: values.optional('browser_id'),
+    since: time('since'),
+    until: time('until'),
+  };
+}
+
+function Filters({ filter }: { filter: JournalFilter }) {
+  const navigate = useNavigate({ from: '/admin/audit' });
+  return (
+    <Form onSubmit={(values) => navigate({ search: filterOf(values) })}>
+      <div className="grid grid-cols-2 items-end gap-x-3 gap-y-2 md:grid-cols-4">
+        <Select name="kind" label="Kind" defaultValue={filter.kind}>
+          <option value="">Any</option>
+          {JOURNAL_KINDS.map((kind) => (
+            <option key={kind} value={kind}>
+              {humanize(kind)}
+            </option>
+          ))}
+        </Select>
+        <Select name="outcome" label="Outcome" defaultValue={filter.outcome}>
+          <option value="">Any</option>
+          <option value="ok">Succeeded</option>
+          <option value="failed">Failed or refused</option>
+        </Select>
+        <TextField name="account_name" label="Account" maxLength={200} defaultValue={filter.account_name} />
+        <TextField
+          name="action"
+          label="Action"
+          maxLength={100}
+          placeholder="Such as browser_click"
+          defaultValue={filter.action}
+        />
+        <TextField name="since" label="From" type="datetime-local" defaultValue={toLocalTime(filter.since)} />
+        <TextField name="until" label="Until" type="datetime-local" defaultValue={toLocalTime(filter.until)} />
+        <TextField name="browser_id" label="Browser id" maxLength={100} defaultValue={filter.browser_id} />
+        <div className="flex gap-2 *:flex-1">
+          <Button type="submit" look="primary">
+            Filter
+          </Button>
+          <Button type="reset" onClick={() => navigate({ search: {} })}>
+            Clear
+          </Button>
+        </div>
+      </div>
+    </Form>
+  );
+}
+
+function EntryDialog({ entry, onClose }: { entry: JournalEntry; onClose(): void }) {
+  const { browser_id: id } = entry;
+  return (
+    <Dialog title={`Entry ${entry.id}`} onClose={onClose}>
+      <p className="foreign mb-3 font-semibold">{entry.summary}</p>
+      <Facts
+        facts={{
+          ...{
+            When: new Date(entry.at).toISOString(),
+            Action: <code>{entry.action}</code>,
+            Outcome: <code>{entry.outcome}</code>,
+          },
+          ...{ Took: entry.duration_ms !== null && formatDuration(entry.duration_ms), Account: entry.account_name },
+          Credential: entry.credential_id && `${entry.credential_name} (${entry.credential_id})`,
+          Browser: id && (
+            <Link to="/browsers/$id" params={{ id }} search={{ step: entry.id }} className="link">
+              {id}
+            </Link>
+          ),
+        }}
+      />
+      <div className="mt-3 border-t pt-3 has-[dl:empty]:hidden">
+        <Facts facts={asFacts(entry.details)} />
+      </div>
+    </Dialog>
+  );
+}
+
+export function AuditPart() {
+  const filter = useSearch({ from: '/shell/admin/audit' });
+  const entries = useList(listAudit, { query: { ...filter, limit: 50 } }, { keepWhileLoading: true });
+  const [opened, setOpened] = useState<JournalEntry>();
+
+  const columns: Column<JournalEntry>[] = [
+    {
+      title: 'What',
+      cell: (entry) => (
+        <button
+          type="button"
+          className="foreign line-clamp-2 min-h-6 text-left hover:underline max-md:font-semibold"
+          onClick={() => setOpened(entry)}
+        >
+          {entry.summary}
+        </button>
+      ),
+    },
+    { title: 'Action', cell: ({ action }) => <code className="text-muted max-md:foreign">{action}</code> },
+    {
+      title: 'Who',
+      cell: (entry) => (
+        <span className="block max-w-52 truncate">
+          {entry.actor_kind === 'agent' && `${entry.account_name} / `}
+          {actorOf(entry)}
+        </span>
+      ),
+    },
+    {
+      title: 'Outcome',
+      cell: (entry) => (entry.outcome === 'ok' ? <span className="text-muted">OK</span> : <Outcome entry={entry} />),
+    },
+    { title: 'When', kind: 'number', cell: ({ at }) => <Clock at={at} /> },
+  ];
+  const exportAs = (format: 'csv' | 'jsonl', label: string) => (
+    <a
+      download
+      href={urlOf(exportAudit, { query: { ...filter, format } })}
+      aria-label={`Export as ${label}`}
+      className={buttonClasses()}
+    >
+      <Download /> {label}
+    </a>
+  );
+  return (
+    <Section
+      title="Audit log"
+      about="Every call, decision and change. It never holds typed text or secrets. An export follows the filters."
+      actions={
+        <>
+          {exportAs('csv', 'CSV')}
+          {exportAs('jsonl', 'JSON lines')}
+        </>
+      }
+    >
+      <Filters key={JSON.stringify(filter)} filter={filter} />
+      <Listed list={entries} empty={<Empty icon={SearchX} title="No entry matches" />}>
+        {(rows) => <Table label="Audit log" rows={rows} keyOf={(entry) => entry.id} columns={columns} />}
+      </Listed>
+      {opened && <EntryDialog entry={opened} onClose={() => setOpened(undefined)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,141 @@
+import { Ellipsis, Link2, Trash2, UserCheck, UserPlus, UserX } from 'lucide-react';
+import { useState } from 'react';
+import type { z } from 'zod';
+import { ROLES, roleSchema } from '../../../protocol/access.ts';
+import {
+  changePerson,
+  createSignInLink,
+  listPeople,
+  type personSchema,
+  removePerson,
+} from '../../../protocol/api/people.ts';
+import { call } from '../../api/client.ts';
+import { useAction, useList } from '../../api/queries.ts';
+import { useMe } from '../../shell/signed-in.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { Confirm } from '../../ui/confirm.tsx';
+import { Select } from '../../ui/form.tsx';
+import { humanize } from '../../ui/format.ts';
+import { Listed } from '../../ui/loaded.tsx';
+import { Menu, MenuItem, MenuRule } from '../../ui/menu.tsx';
+import { Section } from '../../ui/page.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { Relative } from '../../ui/time.tsx';
+import { LinkDialog } from '../link-dialog.tsx';
+import { AddAccountDialog, InviteDialog, OpenInvitations } from './invitations.tsx';
+
+type Person = z.infer<typeof personSchema>;
+
+function Name({ person }: { person: Person }) {
+  return (
+    <>
+      <span className="foreign mr-2 font-semibold">{person.name}</span>
+      {person.id === useMe().id && <Badge tone="info">You</Badge>}
+      {person.disabled && <Badge tone="bad">Disabled</Badge>}
+    </>
+  );
+}
+
+function RoleChoice({ person }: { person: Person }) {
+  const change = useAction(changePerson);
+  return (
+    <Select
+      bare
+      label={`Role of ${person.name}`}
+      className="w-32"
+      value={change.isPending ? change.variables.body.role : person.role}
+      onChange={({ target }) =>
+        change.mutate({ params: { id: person.id }, body: { role: roleSchema.parse(target.value) } })
+      }
+    >
+      {ROLES.map((role) => (
+        <option key={role} value={role}>
+          {humanize(role)}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+function PersonMenu({ person: { id, name, disabled } }: { person: Person }) {
+  const params = { id };
+  const change = useAction(changePerson);
+  const link = useAction(createSignInLink);
+  const [removing, setRemoving] = useState(false);
+  // A slip here would lock the admin out.
+  if (id === useMe().id) return null;
+  return (
+    <>
+      <Menu trigger={<IconButton label={`Actions for ${name}`} icon={Ellipsis} />}>
+        {!disabled && (
+          <MenuItem icon={Link2} onSelect={() => link.mutate({ params })}>
+            Make a sign-in link
+          </MenuItem>
+        )}
+        <MenuItem
+          icon={disabled ? UserCheck : UserX}
+          onSelect={() => change.mutate({ params, body: { disabled: !disabled } })}
+        >
+          {disabled ? 'Enable' : 'Disable'}
+        </MenuItem>
+        <MenuRule />
+        <MenuItem icon={Trash2} danger onSelect={() => setRemoving(true)}>
+          Remove
+        </MenuItem>
+      </Menu>
+      {link.data && (
+        <LinkDialog title={`Sign-in link for ${name}`} url={link.data.url} onClose={link.reset}>
+          Whoever opens it is signed in as {name}. It works once, within 15 minutes.
+        </LinkDialog>
+      )}
+      {removing && (
+        <Confirm
+          verb="Remove"
+          subject={name}
+          run={() => call(removePerson, { params })}
+          onClose={() => setRemoving(false)}
+        >
+          Their browsers, tokens and secrets are deleted for good. To keep those, disable the account.
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<Person>[] = [
+  { title: 'Name', cell: (person) => <Name person={person} /> },
+  { title: 'Email', cell: ({ email }) => email && <span className="foreign">{email}</span> },
+  { title: 'Role', cell: (person) => <RoleChoice person={person} /> },
+  { title: 'Joined', cell: ({ created_at }) => <Relative at={created_at} /> },
+  { title: 'Actions', kind: 'actions', cell: (person) => <PersonMenu person={person} /> },
+];
+
+export function PeoplePart() {
+  const people = useList(listPeople, {});
+  const [open, setOpen] = useState<'invite' | 'add'>();
+  const close = () => setOpen(undefined);
+  return (
+    <>
+      <Section
+        title="People"
+        about="A viewer watches and reads, an operator owns and drives browsers, and an admin manages everything."
+        actions={
+          <>
+            <Button onClick={() => setOpen('add')}>Add an account</Button>
+            <Button look="primary" icon={UserPlus} onClick={() => setOpen('invite')}>
+              Invite
+            </Button>
+          </>
+        }
+      >
+        <Listed list={people} empty={null}>
+          {(rows) => <Table label="People" rows={rows} keyOf={(person) => person.id} columns={COLUMNS} />}
+        </Listed>
+      </Section>
+      <OpenInvitations />
+      {open === 'invite' && <InviteDialog onClose={close} />}
+      {open === 'add' && <AddAccountDialog onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,150 @@
+import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import { Tabs } from 'radix-ui';
+import { z } from 'zod';
+import { type BrowserView, getBrowser } from '../../../protocol/api/browsers.ts';
+import { hasCode } from '../../api/client.ts';
+import { useApi } from '../../api/queries.ts';
+import { Stage } from '../../screen/stage.tsx';
+import { useWheel } from '../../screen/use-wheel.ts';
+import { useHasRole, useMe } from '../../shell/signed-in.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { humanize } from '../../ui/format.ts';
+import { Loaded } from '../../ui/loaded.tsx';
+import { Page, useTitle } from '../../ui/page.tsx';
+import { TAB, TAB_ROW } from '../../ui/tabs.tsx';
+import { MissingPage } from '../lost.tsx';
+import { RequestCard } from '../requests/request-card.tsx';
+import { BrowserMenu } from './browser-menu.tsx';
+import { FileChooserBar, FilesPanel } from './files.tsx';
+import { Health, isAwake, Traits } from './health.tsx';
+import { LogsPanel } from './logs.tsx';
+import { hasScreen, NoScreen } from './no-screen.tsx';
+import { ReplayBar, ReplayFrame } from './replay.tsx';
+import { SettingsPanel } from './settings.tsx';
+import { SharingPanel } from './sharing.tsx';
+import { TimelinePanel } from './timeline.tsx';
+import { marksOf, useRequests } from './use-requests.ts';
+import { useTimeline } from './use-timeline.ts';
+
+const HEALTH_MS = 5000;
+
+const OPEN_TABS = ['timeline', 'files'];
+const OWNER_TABS = [...OPEN_TABS, 'logs', 'settings', 'sharing'];
+
+export const browserSearchSchema = z.object({
+  tab: z.string().optional().catch(undefined),
+  /** The timeline entry that the screen shows in place of the live picture. */
+  step: z.number().optional().catch(undefined),
+  request: z.string().optional().catch(undefined),
+});
+type Search = z.infer<typeof browserSearchSchema>;
+
+function Heading({ browser }: { browser: BrowserView }) {
+  const navigate = useNavigate();
+  useTitle(browser.name);
+  return (
+    <div className="flex min-h-12 items-center gap-3 py-1 pr-2 pl-4 [grid-area:name]">
+      <h1 className="truncate font-bold text-lg tracking-tight">{browser.name}</h1>
+      <span className="mr-auto flex flex-wrap items-center gap-x-2 text-muted">
+        <Health browser={browser} />
+        <Traits browser={browser} />
+        {browser.owner.id !== useMe().id && <Badge tone="info">{browser.owner.name}'s</Badge>}
+      </span>
+      <BrowserMenu browser={browser} onRemoved={() => navigate({ to: '/' })} />
+    </div>
+  );
+}
+
+function Bridge({ browser }: { browser: BrowserView }) {
+  const search = useSearch({ from: '/shell/browsers/$id' });
+  const navigate = useNavigate({ from: '/browsers/$id' });
+  const show = (change: Search) =>
+    navigate({ search: (before: Search) => ({ ...before, ...change }), replace: true, resetScroll: false });
+  const onStep = (step: number | undefined) => show({ step });
+
+  const wheel = useWheel(browser.id);
+  const requests = useRequests(browser.id, search.request);
+  const timeline = useTimeline(browser.id, isAwake(browser));
+  const owns = useHasRole('operator') && browser.access === 'own';
+  const tabs = owns ? OWNER_TABS : OPEN_TABS;
+
+  const entries = timeline.data ?? [];
+  // Whoever drives must see the page that their keys go to.
+  const replayed = wheel.driving ? undefined : entries.find((entry) => entry.id === search.step);
+  const firstPictured = entries.findLast((entry) => timeline.pictured.has(entry.id));
+  const cover = replayed ? (
+    <ReplayFrame browserId={browser.id} entry={replayed} />
+  ) : (
+    !hasScreen(browser) && <NoScreen browser={browser} onReplay={firstPictured && (() => onStep(firstPictured.id))} />
+  );
+  const chooser = wheel.driving && wheel.status?.file_chooser;
+
+  return (
+    <div data-fills-window className="bridge min-h-0 flex-1 bg-surface">
+      <Heading browser={browser} />
+      <div className="flex flex-col gap-2 px-3 pb-3 [grid-area:requests] empty:hidden lg:max-h-[60dvh] lg:overflow-y-auto">
+        {requests.map((request) => (
+          <RequestCard key={request.id} request={request} wheel={wheel} />
+        ))}
+      </div>
+      <Stage
+        wheel={wheel}
+        mayForce={owns}
+        preferPrivate={requests.some((request) => request.state === 'pending' && request.private)}
+        marks={marksOf(requests)}
+        cover={cover}
+        className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"
+      >
+        {replayed && <ReplayBar entries={entries} entry={replayed} live={hasScreen(browser)} onStep={onStep} />}
+        {chooser && <FileChooserBar browserId={browser.id} multiple={chooser.multiple} />}
+      </Stage>
+      <Tabs.Root
+        value={tabs.find((tab) => tab === search.tab) ?? 'timeline'}
+        onValueChange={(tab) => show({ tab: tab === 'timeline' ? undefined : tab })}
+        className="flex min-h-0 flex-col [grid-area:panels]"
+      >
+        <Tabs.List aria-label="About this browser" className={`${TAB_ROW} shrink-0 px-4`}>
+          {tabs.map((tab) => (
+            <Tabs.Trigger key={tab} value={tab} className={TAB}>
+              {humanize(tab)}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {Object.entries({
+          timeline: <TimelinePanel browser={browser} timeline={timeline} step={search.step} onStep={onStep} />,
+          files: <FilesPanel browser={browser} />,
+          logs: <LogsPanel browser={browser} />,
+          settings: <SettingsPanel browser={browser} />,
+          sharing: <SharingPanel browser={browser} />,
+        }).map(([tab, panel]) => (
+          <Tabs.Content
+            key={tab}
+            value={tab}
+            className="relative flex min-h-0 flex-1 flex-col gap-4 p-4 -outline-offset-2 *:shrink-0 lg:overflow-y-auto"
+          >
+            {panel}
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </div>
+  );
+}
+
+export function BrowserPage() {
+  const { id } = useParams({ from: '/shell/browsers/$id' });
+  const browser = useApi(getBrowser, { params: { id } }, { every: HEALTH_MS });
+  if (hasCode(browser.error, 'not_found')) {
+    return (
+      <MissingPage
+        title="No such browser"
+        about="It was removed, as a one-off browser is when it stops, or it is not shared with you."
+      />
+    );
+  }
+  if (browser.data) return <Bridge browser={browser.data} />;
+  return (
+    <Page title="Browser">
+      <Loaded query={browser}>{() => null}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,162 @@
+import {
+  Ban,
+  Bot,
+  Download,
+  Hand,
+  KeyRound,
+  ListOrdered,
+  type LucideIcon,
+  Power,
+  ShipWheel,
+  Wrench,
+} from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { hostAndPort } from '../../../protocol/address-rule.ts';
+import { allowAddress, type BrowserView } from '../../../protocol/api/browsers.ts';
+import { fetchFile } from '../../../protocol/api/files.ts';
+import type { JournalEntry } from '../../../protocol/api/journal.ts';
+import { getEntryThumbnail } from '../../../protocol/api/screens.ts';
+import { urlOf } from '../../api/client.ts';
+import { useAction } from '../../api/queries.ts';
+import { useHasRole } from '../../shell/signed-in.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { Button, buttonClasses } from '../../ui/button.tsx';
+import { classes } from '../../ui/classes.ts';
+import { formatDuration } from '../../ui/format.ts';
+import { Listed } from '../../ui/loaded.tsx';
+import { Empty, Facts } from '../../ui/page.tsx';
+import { Clock } from '../../ui/time.tsx';
+import { actorOf, Outcome } from '../entries.tsx';
+import { asFacts } from '../values.ts';
+import type { Timeline } from './use-timeline.ts';
+
+const KINDS: Record<JournalEntry['kind'], [icon: LucideIcon, colour: string]> = {
+  call: [Bot, 'text-sea'],
+  attempt: [Wrench, 'text-sea'],
+  browser: [Power, 'text-muted'],
+  blocked: [Ban, 'text-bad'],
+  download: [Download, 'text-muted'],
+  request: [Hand, 'text-brass-ink'],
+  screen: [ShipWheel, 'text-brass-ink'],
+  account: [KeyRound, 'text-muted'],
+};
+
+export function thumbnailUrl(browserId: string, entryId: number): string {
+  return urlOf(getEntryThumbnail, { params: { id: browserId, entry: String(entryId) } });
+}
+
+/** Nothing opens the hub itself or what `egress.deny` names, and a cloud's metadata is not for one click. */
+const FINAL_REFUSALS: unknown[] = ['own', 'denied', 'metadata'];
+
+function AllowAddress({ browser, entry }: { browser: BrowserView; entry: JournalEntry }) {
+  const action = useAction(allowAddress);
+  const admin = useHasRole('admin');
+  const { host, port, reason } = entry.details;
+  if (typeof host !== 'string' || typeof port !== 'number' || FINAL_REFUSALS.includes(reason)) return null;
+  const address = hostAndPort(host, port);
+  if (browser.allowed_addresses.includes(address)) return <Badge tone="good">Allowed since</Badge>;
+  if (!admin) return <span className="text-muted text-xs">An admin can allow it here.</span>;
+  return (
+    <Button
+      size="small"
+      aria-label={`Allow for this browser: ${address}`}
+      busy={action.isPending}
+      onClick={() => action.mutate({ params: { id: browser.id }, body: { host, port } })}
+    >
+      Allow for this browser
+    </Button>
+  );
+}
+
+function FetchFile({ entry: { details } }: { entry: JournalEntry }) {
+  if (typeof details.file_id !== 'string') return null;
+  return (
+    <a
+      download
+      href={urlOf(fetchFile, { params: { id: details.file_id } })}
+      className={buttonClasses({ size: 'small' })}
+    >
+      Save the file
+    </a>
+  );
+}
+
+interface RowProps {
+  browser: BrowserView;
+  entry: JournalEntry;
+  pictured: boolean;
+  selected: boolean;
+  onSelect(): void;
+}
+
+function Row({ browser, entry, pictured, selected, onSelect }: RowProps) {
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    // On a phone the list is below the screen, and following it would scroll the replay out of sight.
+    if (selected && window.innerWidth >= 1024) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [selected]);
+  const [Icon, colour] = KINDS[entry.kind];
+
+  return (
+    <li ref={row} className={classes(selected && 'bg-sea-wash')}>
+      <button
+        type="button"
+        aria-pressed={selected}
+        onClick={onSelect}
+        className="flex w-full items-start gap-2.5 px-4 py-2 text-left -outline-offset-2 hover:bg-ink/4"
+      >
+        <Icon className={classes('mt-0.5', colour)} />
+        <span className="min-w-0 flex-1">
+          <span className={classes('foreign', selected ? 'block' : 'line-clamp-2')}>{entry.summary}</span>
+          <span className="mt-0.5 flex flex-wrap items-center gap-x-2.5 text-muted text-xs">
+            <Clock at={entry.at} />
+            {entry.actor_kind !== 'system' && <span className="max-w-32 truncate">{actorOf(entry)}</span>}
+            {entry.duration_ms !== null && <span className="tabular-nums">{formatDuration(entry.duration_ms)}</span>}
+            {entry.kind !== 'blocked' && <Outcome entry={entry} />}
+          </span>
+        </span>
+        {pictured && (
+          <img
+            src={thumbnailUrl(browser.id, entry.id)}
+            alt=""
+            loading="lazy"
+            className="h-10 w-16 shrink-0 rounded-sm border object-cover object-top"
+          />
+        )}
+      </button>
+      <div className="flex flex-col items-start gap-2 pr-4 pb-2 pl-10.5 text-xs empty:hidden">
+        {entry.kind === 'blocked' && <AllowAddress browser={browser} entry={entry} />}
+        {entry.kind === 'download' && <FetchFile entry={entry} />}
+        {selected && <Facts facts={{ action: <code>{entry.action}</code>, ...asFacts(entry.details) }} />}
+      </div>
+    </li>
+  );
+}
+
+interface TimelinePanelProps {
+  browser: BrowserView;
+  timeline: Timeline;
+  step: number | undefined;
+  onStep(step: number | undefined): void;
+}
+
+export function TimelinePanel({ browser, timeline, step, onStep }: TimelinePanelProps) {
+  return (
+    <Listed list={timeline} empty={<Empty icon={ListOrdered} title="Nothing has happened yet" />}>
+      {(entries) => (
+        <ol aria-label="Timeline, newest first" className="-mx-4 -mt-4 divide-y border-b">
+          {entries.map((entry) => (
+            <Row
+              key={entry.id}
+              browser={browser}
+              entry={entry}
+              pictured={timeline.pictured.has(entry.id)}
+              selected={entry.id === step}
+              onSelect={() => onStep(entry.id === step ? undefined : entry.id)}
+            />
+          ))}
+        </ol>
+      )}
+    </Listed>
+  );
+}

@@ -1,0 +1,173 @@
+import { Link } from '@tanstack/react-router';
+import { Check, KeyRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { getSystem } from '../../protocol/api/admin.ts';
+import { createToken, getToken } from '../../protocol/api/tokens.ts';
+import { CLIENTS, type Client, clientSnippet } from '../../protocol/client-snippets.ts';
+import { useAction, useApi } from '../api/queries.ts';
+import { Status } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { classes } from '../ui/classes.ts';
+import { Code, Copyable } from '../ui/copy.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { Page, Section } from '../ui/page.tsx';
+
+const FIRST_CALL_POLL_MS = 1000;
+const FIRST_TASK = 'Use Wheelhouse to open example.com and tell me what the page says.';
+
+type Choice = Client | 'other';
+
+function setUpFor(choice: Choice, url: string, token: string) {
+  if (choice !== 'other') return clientSnippet(choice, { url, token });
+  return {
+    label: 'Another client',
+    instruction: 'Add a Streamable HTTP server with this address and header.',
+    text: `${url}/mcp\nAuthorization: Bearer ${token}`,
+  };
+}
+
+function Step({
+  number,
+  title,
+  done,
+  children,
+}: {
+  number: number;
+  title: string;
+  done?: boolean;
+  children: ReactNode;
+}) {
+  return (
+    <li className="grid grid-cols-[1.5rem_minmax(0,1fr)] gap-x-3 gap-y-2.5 p-4 sm:p-5">
+      <span
+        aria-hidden="true"
+        className={classes(
+          'flex size-6 items-center justify-center rounded-full font-bold text-xs',
+          done ? 'bg-good text-surface' : 'bg-sunken',
+        )}
+      >
+        {done ? <Check /> : number}
+      </span>
+      <h2 className="font-bold text-base">{title}</h2>
+      <div className="col-span-2 flex flex-col gap-2.5 sm:col-start-2">{children}</div>
+    </li>
+  );
+}
+
+function Steps({ url }: { url: string }) {
+  const [choice, setChoice] = useState<Choice>(CLIENTS[0]);
+  const issue = useAction(createToken);
+  const issued = issue.data;
+  const [connected, setConnected] = useState(false);
+  const watching = issued !== undefined && !connected;
+  const token = useApi(
+    getToken,
+    { params: { id: issued?.id ?? '' } },
+    { enabled: watching, every: FIRST_CALL_POLL_MS },
+  );
+  if (watching && token.data?.last_used_at) setConnected(true);
+  const setUp = setUpFor(choice, url, issued?.token ?? 'YOUR_TOKEN');
+
+  return (
+    <ol className="card divide-y">
+      <Step number={1} title="Pick your client" done={issued !== undefined}>
+        <div className="flex flex-wrap gap-1.5">
+          {[...CLIENTS, 'other' as const].map((client) => (
+            <Button key={client} aria-pressed={client === choice} onClick={() => setChoice(client)}>
+              {setUpFor(client, url, '').label}
+            </Button>
+          ))}
+        </div>
+      </Step>
+      <Step number={2} title="Give it a token" done={connected}>
+        <p className="text-muted">{setUp.instruction}</p>
+        {issued ? (
+          <>
+            <Copyable text={setUp.text} label="the set-up" />
+            <p className="text-muted text-xs">
+              The token is shown only until you leave this page. Limit or revoke tokens under{' '}
+              <Link to="/access" className="link">
+                Access
+              </Link>
+              .
+            </p>
+          </>
+        ) : (
+          <>
+            <Code className="text-muted">{setUp.text}</Code>
+            <Button
+              look="primary"
+              icon={KeyRound}
+              className="self-start"
+              busy={issue.isPending}
+              onClick={() => issue.mutate({ body: { name: setUp.label } })}
+            >
+              Fill in a new token
+            </Button>
+          </>
+        )}
+      </Step>
+      <Step number={3} title="Ask it for something" done={connected}>
+        <Copyable text={FIRST_TASK} label="the first task" />
+        <p role="status" className="flex flex-wrap gap-x-3 font-semibold empty:hidden">
+          {watching && <Status tone="info">Waiting for its first call</Status>}
+          {connected && (
+            <>
+              <Status tone="good">Connected</Status>
+              <span className="font-normal text-muted">
+                Its browser appears under{' '}
+                <Link to="/" className="link">
+                  Browsers
+                </Link>{' '}
+                when it opens a page.
+              </span>
+            </>
+          )}
+        </p>
+      </Step>
+    </ol>
+  );
+}
+
+function Address({ name, url, children }: { name: string; url: string; children: string }) {
+  return (
+    <div className="flex flex-col gap-1.5">
+      <h3 className="font-semibold">{name}</h3>
+      <Copyable text={url} label={`the ${name} address`} />
+      <p className="text-muted text-xs">{children}</p>
+    </div>
+  );
+}
+
+export function ConnectGuide() {
+  return (
+    <Loaded query={useApi(getSystem, {})}>
+      {({ public_url }) => {
+        const url = public_url.replace(/\/+$/, '');
+        return (
+          <div className="grid items-start gap-8 lg:grid-cols-[minmax(0,1fr)_19rem]">
+            <Steps url={url} />
+            <Section title="Addresses">
+              <Address name="Streamable HTTP" url={`${url}/mcp`}>
+                A client that speaks OAuth needs this address alone: it sends you here to allow it.
+              </Address>
+              <Address name="SSE" url={`${url}/sse`}>
+                For clients that know only the older transport.
+              </Address>
+            </Section>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export const CONNECT_PROMISE = 'Any MCP client gets a real browser of its own. You can watch it, and take the wheel.';
+
+export function ConnectPage() {
+  return (
+    <Page title="Connect an agent" about={CONNECT_PROMISE}>
+      <ConnectGuide />
+    </Page>
+  );
+}

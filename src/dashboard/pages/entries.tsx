@@ -1,0 +1,20 @@
+import type { JournalEntry } from '../../protocol/api/journal.ts';
+import { Badge } from '../ui/badge.tsx';
+import { humanize } from '../ui/format.ts';
+
+/** Not faults: the agent was told to wait for a person. */
+const HELD: Record<string, string> = {
+  approval_pending: 'Waits for a person',
+  human_in_control: 'A person was driving',
+};
+
+export function actorOf({ actor_kind, account_name, credential_name }: JournalEntry): string {
+  if (actor_kind === 'system') return 'Hub';
+  return (actor_kind === 'agent' ? credential_name : account_name) ?? humanize(actor_kind);
+}
+
+/** Shows nothing for an entry that went well. */
+export function Outcome({ entry: { outcome } }: { entry: JournalEntry }) {
+  if (outcome === 'ok') return null;
+  return <Badge tone={HELD[outcome] ? 'warn' : 'bad'}>{HELD[outcome] ?? humanize(outcome)}</Badge>;
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { PASSWORD_LENGTH } from '../../../protocol/api/people.ts';
+import { startOidcSignIn } from '../../../protocol/api/sign-in.ts';
+import { Logo } from '../../shell/logo.tsx';
+import { TextField } from '../../ui/form.tsx';
+import { useTitle } from '../../ui/page.tsx';
+
+/** Where to go after signing in: `next` only if it is a path on this hub. */
+export function destination(next: string | undefined): string {
+  return startOidcSignIn.body.shape.next.safeParse(next).data ?? '/';
+}
+
+/** The frame of the pages that come before the dashboard proper. */
+export function EntryCard({ title, children }: { title: string; children: ReactNode }) {
+  useTitle(title);
+  return (
+    <main className="relative flex min-h-dvh flex-col items-center px-4 pt-[min(14dvh,14vw)] pb-10">
+      <div className="absolute inset-x-0 top-0 -z-10 h-[calc(min(14dvh,14vw)+8.5rem)] border-brass border-b-2 bg-hull" />
+      <div className="w-full max-w-104">
+        <div className="mb-5 text-foam">
+          <Logo />
+        </div>
+        <div className="card flex flex-col gap-4 p-6 shadow-float">
+          <h1 className="foreign font-bold text-xl tracking-tight">{title}</h1>
+          {children}
+        </div>
+      </div>
+    </main>
+  );
+}
+
+export function NewNameField() {
+  return (
+    <TextField
+      name="name"
+      label="Name"
+      required
+      maxLength={64}
+      autoComplete="username"
+      hint="Letters, digits, dots, dashes and underscores."
+    />
+  );
+}
+
+export function NewPasswordField({ label = 'Password', optional = false }) {
+  return (
+    <TextField
+      name="password"
+      type="password"
+      label={optional ? `${label} (optional)` : label}
+      required={!optional}
+      minLength={PASSWORD_LENGTH.min}
+      maxLength={PASSWORD_LENGTH.max}
+      autoComplete="new-password"
+      hint={`At least ${PASSWORD_LENGTH.min} characters.`}
+    />
+  );
+}

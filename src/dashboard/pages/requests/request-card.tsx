@@ -1,0 +1,144 @@
+import { Lock, ShipWheel } from 'lucide-react';
+import { useId, useState } from 'react';
+import { decideRequest, type RequestView } from '../../../protocol/api/requests.ts';
+import { useAction } from '../../api/queries.ts';
+import type { Wheel } from '../../screen/use-wheel.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { classes } from '../../ui/classes.ts';
+import { TextField } from '../../ui/form.tsx';
+import { Failure } from '../../ui/notice.tsx';
+import { Facts } from '../../ui/page.tsx';
+import { Relative } from '../../ui/time.tsx';
+import { asFacts } from '../values.ts';
+import { ANSWERS, headingOf, KINDS, outcomeOf } from './wording.ts';
+
+/** The host stands out and the rest recedes, because the host is what a look-alike address gets wrong. */
+function Address({ url }: { url: string }) {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed?.host) return <code>{url}</code>;
+  return (
+    <code className="line-clamp-3 text-muted" title={url}>
+      {parsed.protocol}
+      {'//'}
+      <strong className="text-ink">{parsed.host}</strong>
+      {parsed.pathname + parsed.search}
+    </code>
+  );
+}
+
+function Answers({ request, wheel }: { request: RequestView; wheel: Wheel | undefined }) {
+  const [note, setNote] = useState('');
+  const action = useAction(decideRequest, { inline: true });
+  const answer = (decision: 'approve' | 'deny') => ({
+    size: 'large' as const,
+    busy: action.isPending && action.variables.body.decision === decision,
+    onClick: () => action.mutate({ params: { id: request.id }, body: { decision, note: note.trim() || undefined } }),
+  });
+  const { yes, no } = ANSWERS[request.kind];
+  const handoff = request.kind === 'handoff' ? wheel : undefined;
+  if (handoff?.status?.controller?.you) return <p className="font-semibold">Do it on the screen, then hand back.</p>;
+
+  return (
+    <>
+      <TextField
+        bare
+        label="Note for the agent"
+        placeholder="Add a note for the agent"
+        autoCapitalize="sentences"
+        maxLength={2000}
+        value={note}
+        onChange={(event) => setNote(event.target.value)}
+      />
+      {action.error && <Failure error={action.error} />}
+      <div className="grid grid-cols-[2fr_3fr] gap-2">
+        <Button {...answer('deny')}>{no}</Button>
+        {handoff ? (
+          <Button
+            look="brass"
+            size="large"
+            icon={ShipWheel}
+            busy={handoff.taking}
+            onClick={() => handoff.take({ private: request.private })}
+          >
+            Take the wheel
+          </Button>
+        ) : (
+          <Button look="brass" {...answer('approve')}>
+            {yes}
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}
+
+/** With `wheel`, a handoff can be taken up from the card. */
+export function RequestCard({ request, wheel }: { request: RequestView; wheel?: Wheel }) {
+  const id = useId();
+  const { intent, tool } = request;
+  const pending = request.state === 'pending';
+  const outcome = outcomeOf(request);
+  const call = tool && <Facts facts={{ tool: <code>{tool}</code>, ...asFacts(request.arguments) }} />;
+
+  return (
+    <section
+      aria-labelledby={id}
+      className={classes(
+        'flex flex-col gap-2.5 rounded-md border p-3.5',
+        pending ? 'border-brass bg-brass-wash' : 'bg-surface',
+      )}
+    >
+      <div className="flex items-start justify-between gap-3">
+        <h2 id={id} className={classes('foreign font-semibold', pending ? 'text-brass-ink' : 'text-muted')}>
+          {pending ? headingOf(request) : `${KINDS[request.kind]} for ${request.credential_name}`}
+        </h2>
+        <span role="status" className="shrink-0 text-muted text-xs/5">
+          {pending ? <Relative at={request.created_at} /> : <Badge tone={outcome.tone}>{outcome.label}</Badge>}
+        </span>
+      </div>
+      <p
+        className={classes(
+          'foreign whitespace-pre-line font-bold',
+          pending && request.summary.length < 140 && 'text-lg/6',
+        )}
+      >
+        {request.summary}
+      </p>
+      {intent?.url && (
+        <Facts
+          facts={{
+            [intent.pageUrl ? 'Frame' : 'At']: <Address url={intent.url} />,
+            Page: intent.pageUrl && <Address url={intent.pageUrl} />,
+          }}
+        />
+      )}
+      {/* Without a screen to look at, the arguments are all that a person has to go by. */}
+      {!request.browser_id && call}
+      {pending && request.kind === 'handoff' && request.private && (
+        <p className="flex gap-2 text-muted">
+          <Lock className="mt-0.5" /> While you drive, the agent cannot see the screen or what you type.
+        </p>
+      )}
+      <details open={!request.browser_id} className="text-xs">
+        <summary className="py-1 text-muted">Details</summary>
+        <div className="mt-1 flex flex-col gap-2">
+          {request.browser_id && call}
+          <Facts
+            facts={{
+              Account: request.account_name,
+              Asked: <Relative at={request.created_at} />,
+              Expires: pending && <Relative at={request.expires_at} />,
+              'Decided by': request.decided_by,
+              Note: request.note,
+            }}
+          />
+        </div>
+      </details>
+      {pending && request.can_decide && <Answers request={request} wheel={wheel} />}
+      {pending && !request.can_decide && (
+        <p className="text-muted">You can see this request, but it is not yours to decide.</p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,87 @@
+import { createRootRoute, createRoute, createRouter, type RouteComponent } from '@tanstack/react-router';
+import { z } from 'zod';
+import { AccessPage } from './pages/access/access.tsx';
+import { AppsPart } from './pages/access/apps.tsx';
+import { SecretsPart } from './pages/access/secrets.tsx';
+import { TokensPart } from './pages/access/tokens.tsx';
+import { AccountPage } from './pages/account.tsx';
+import { AdminPage } from './pages/admin/admin.tsx';
+import { AllBrowsersPart } from './pages/admin/all-browsers.tsx';
+import { AuditPart, auditSearchSchema } from './pages/admin/audit.tsx';
+import { IsolationPart } from './pages/admin/isolation.tsx';
+import { PeoplePart } from './pages/admin/people.tsx';
+import { BrowserPage, browserSearchSchema } from './pages/browser/browser.tsx';
+import { ConnectPage } from './pages/connect.tsx';
+import { InvitationPage } from './pages/entry/invitation.tsx';
+import { SignInPage } from './pages/entry/sign-in.tsx';
+import { SignUpPage } from './pages/entry/sign-up.tsx';
+import { HomePage } from './pages/home.tsx';
+import { BrokenPage, MissingPage } from './pages/lost.tsx';
+import { RequestPage, RequestsPage } from './pages/requests/requests.tsx';
+import { DesktopPage, ViewerPage } from './pages/viewer.tsx';
+import { Shell } from './shell/shell.tsx';
+
+// The hub serves the document at the paths in protocol/api/dashboard.ts: a new page goes there too.
+
+const root = createRootRoute();
+const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
+const access = createRoute({ getParentRoute: () => shell, path: '/access', component: AccessPage });
+const admin = createRoute({ getParentRoute: () => shell, path: '/admin', component: AdminPage });
+
+const optionalText = z.coerce.string().optional();
+const entrySearch = z.object({ next: optionalText, error: optionalText });
+
+function inShell<const Path extends string>(path: Path, component: RouteComponent) {
+  return createRoute({ getParentRoute: () => shell, path, component });
+}
+
+const routeTree = root.addChildren([
+  createRoute({ getParentRoute: () => root, path: '/sign-in', component: SignInPage, validateSearch: entrySearch }),
+  createRoute({ getParentRoute: () => root, path: '/sign-up', component: SignUpPage, validateSearch: entrySearch }),
+  createRoute({ getParentRoute: () => root, path: '/invite/$code', component: InvitationPage }),
+  createRoute({ getParentRoute: () => root, path: '/api/vnc-proxy/$type/vnc.html', component: ViewerPage }),
+  shell.addChildren([
+    inShell('/', HomePage),
+    inShell('/connect', ConnectPage),
+    inShell('/desktops/$name', DesktopPage),
+    inShell('/requests', RequestsPage),
+    inShell('/requests/$id', RequestPage),
+    createRoute({ getParentRoute: () => shell, path: '/account', component: AccountPage, validateSearch: entrySearch }),
+    createRoute({
+      getParentRoute: () => shell,
+      path: '/browsers/$id',
+      component: BrowserPage,
+      validateSearch: browserSearchSchema,
+    }),
+    access.addChildren([
+      createRoute({ getParentRoute: () => access, path: '/', component: TokensPart }),
+      createRoute({ getParentRoute: () => access, path: '/secrets', component: SecretsPart }),
+      createRoute({ getParentRoute: () => access, path: '/apps', component: AppsPart }),
+    ]),
+    admin.addChildren([
+      createRoute({ getParentRoute: () => admin, path: '/', component: AllBrowsersPart }),
+      createRoute({ getParentRoute: () => admin, path: '/people', component: PeoplePart }),
+      createRoute({
+        getParentRoute: () => admin,
+        path: '/audit',
+        component: AuditPart,
+        validateSearch: auditSearchSchema,
+      }),
+      createRoute({ getParentRoute: () => admin, path: '/isolation', component: IsolationPart }),
+    ]),
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultNotFoundComponent: () => <MissingPage />,
+  defaultErrorComponent: BrokenPage,
+  // What is half typed or half played on one browser's page must not carry over to the next browser's.
+  defaultRemountDeps: ({ params }) => params,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,136 @@
+import { LoaderCircle, Lock, type LucideIcon, Maximize, MonitorOff, ZoomIn, ZoomOut } from 'lucide-react';
+import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { IconButton } from '../ui/button.tsx';
+import { classes } from '../ui/classes.ts';
+import { ControlBar } from './control-bar.tsx';
+import { DrivingTools } from './driving-tools.tsx';
+import { type Mark, TargetMark } from './target-mark.tsx';
+import { useClipboard } from './use-clipboard.ts';
+import { useConnection } from './use-connection.ts';
+import type { Wheel } from './use-wheel.ts';
+
+interface CurtainProps {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}
+
+/** Covers the screen and says why there is nothing to see. */
+export function Curtain({ icon: Icon, title, children }: CurtainProps) {
+  return (
+    <div className="scheme-dark absolute inset-0 flex flex-col items-center justify-center gap-2 bg-deep/85 p-4 text-center text-foam">
+      <Icon className={classes('size-6 text-mist', Icon === LoaderCircle && 'animate-spin')} />
+      <p className="foreign font-bold text-base">{title}</p>
+      {children}
+    </div>
+  );
+}
+
+function curtainFor({ status, error }: Wheel, connected: boolean): ReactNode {
+  if (!status && error) return <Curtain icon={MonitorOff} title={error.message} />;
+  if (status && !status.accessible) return <Curtain icon={MonitorOff} title={status.message} />;
+  if (status?.blank) {
+    return (
+      <Curtain icon={Lock} title="This screen is private for now">
+        <p className="text-mist">It comes back when {status.controller?.account_name} hands the wheel back.</p>
+      </Curtain>
+    );
+  }
+  return !connected && <Curtain icon={LoaderCircle} title="Connecting to the screen" />;
+}
+
+interface StageProps {
+  wheel: Wheel;
+  mayForce?: boolean;
+  preferPrivate?: boolean;
+  marks?: Mark[];
+  /** Shown in place of the live screen. */
+  cover?: ReactNode;
+  /** Bars under the screen. */
+  children?: ReactNode;
+  className?: string;
+}
+
+/** A live screen under the bar that says who has control, with what a person needs to drive it. */
+export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = [], cover, ...rest }: StageProps) {
+  const stage = useRef<HTMLElement>(null);
+  const frame = useRef<HTMLDivElement>(null);
+  const keyboardButton = useRef<HTMLButtonElement>(null);
+  const { rfb, size } = useConnection(frame, wheel);
+  const driven = wheel.driving ? rfb : undefined;
+  const copied = useClipboard(frame, driven);
+
+  const curtain = cover || curtainFor(wheel, rfb !== undefined);
+  const shownMarks = curtain || wheel.status?.controller ? [] : marks;
+  const [zoomChoice, setZoomChoice] = useState<boolean>();
+  // Fitted to a phone, a marked button would be too small to read.
+  const zoomed = !curtain && (zoomChoice ?? (shownMarks.length > 0 && window.innerWidth < 640));
+  const ratio = size.width / size.height;
+  // Kept from noVNC, a drag pans the zoomed screen, and a tap still arrives as a click.
+  const keepTouch = (event: SyntheticEvent) => zoomed && event.stopPropagation();
+
+  return (
+    <section
+      ref={stage}
+      aria-label="Screen"
+      className={classes('flex min-h-0 min-w-0 flex-col overflow-hidden bg-surface', rest.className)}
+    >
+      <ControlBar wheel={wheel} mayForce={mayForce} preferPrivate={preferPrivate}>
+        {!curtain && (
+          <IconButton
+            label={zoomed ? 'Fit the screen' : 'Show at actual size'}
+            icon={zoomed ? ZoomOut : ZoomIn}
+            onClick={() => setZoomChoice(!zoomed)}
+          />
+        )}
+        {!curtain && document.fullscreenEnabled && (
+          <IconButton
+            label="Full screen"
+            icon={Maximize}
+            onClick={() =>
+              document.fullscreenElement ? document.exitFullscreen() : stage.current?.requestFullscreen()
+            }
+          />
+        )}
+      </ControlBar>
+      <div className="relative min-h-60 w-full shrink grow bg-deep" style={{ aspectRatio: ratio }}>
+        <div
+          data-viewport
+          tabIndex={zoomed ? 0 : undefined}
+          className={classes(
+            'absolute inset-0 flex -outline-offset-2 [container-type:size]',
+            zoomed ? 'overflow-auto' : 'overflow-hidden',
+          )}
+          onTouchStartCapture={keepTouch}
+          onTouchMoveCapture={keepTouch}
+          onTouchEndCapture={keepTouch}
+          onKeyDownCapture={(event) => {
+            if (event.key !== 'F8') return;
+            event.stopPropagation();
+            keyboardButton.current?.focus();
+          }}
+        >
+          <div
+            className="relative m-auto shrink-0 overflow-hidden"
+            style={{
+              aspectRatio: ratio,
+              width: zoomed ? size.width : `min(100cqw, ${100 * ratio}cqh, ${size.width}px)`,
+            }}
+          >
+            <div
+              ref={frame}
+              className={classes('absolute inset-0 *:overflow-hidden!', !driven && 'pointer-events-none')}
+            />
+            {shownMarks.map((mark) => (
+              <TargetMark key={mark.id} mark={mark} screen={size} zoomed={zoomed} />
+            ))}
+          </div>
+        </div>
+        {driven && <div className="pointer-events-none absolute inset-0 border-2 border-brass" />}
+        {curtain}
+      </div>
+      {rest.children}
+      {driven && <DrivingTools rfb={driven} copied={copied} keyboardButton={keyboardButton} />}
+    </section>
+  );
+}

@@ -1,0 +1,63 @@
+import { LoaderCircle } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { hasCode } from '../api/client.ts';
+import { Button } from './button.tsx';
+import { Failure } from './notice.tsx';
+
+interface Reading<Data> {
+  data: Data | undefined;
+  error: Error | null;
+  refetch(): unknown;
+}
+
+export function Loading() {
+  return (
+    <div role="status" className="flex items-center justify-center gap-2 p-10 text-muted">
+      <LoaderCircle className="animate-spin" />
+      Loading
+    </div>
+  );
+}
+
+/** Shows a query's data, or that it is loading, or why it failed. Old data stays up while the hub is away. */
+export function Loaded<Data>({ query, children }: { query: Reading<Data>; children: (data: Data) => ReactNode }) {
+  const { data, error } = query;
+  if (data !== undefined && (!error || hasCode(error, 'unavailable'))) return children(data);
+  if (!error) return <Loading />;
+  return <Failure error={error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />;
+}
+
+interface Paging {
+  hasNextPage: boolean;
+  isFetchingNextPage: boolean;
+  fetchNextPage(): unknown;
+}
+
+export function ShowMore({ list }: { list: Paging }) {
+  if (!list.hasNextPage) return null;
+  return (
+    <Button className="self-center" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+      Show more
+    </Button>
+  );
+}
+
+interface ListedProps<Item> {
+  list: Reading<Item[]> & Paging;
+  empty: ReactNode;
+  children: (items: Item[]) => ReactNode;
+}
+
+/** A paged list from `useList`, in each of its states. */
+export function Listed<Item>({ list, empty, children }: ListedProps<Item>) {
+  return (
+    <Loaded query={list}>
+      {(items) => (
+        <>
+          {items.length === 0 ? empty : children(items)}
+          <ShowMore list={list} />
+        </>
+      )}
+    </Loaded>
+  );
+}

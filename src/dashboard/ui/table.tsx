@@ -1,0 +1,69 @@
+import type { Key, ReactNode } from 'react';
+import { classes } from './classes.ts';
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): ReactNode;
+  /** A `number` lines up on the right. `actions` has no visible title. */
+  kind?: 'number' | 'actions';
+}
+
+interface TableProps<Row> {
+  label: string;
+  rows: Row[];
+  keyOf(row: Row): Key;
+  columns: Column<Row>[];
+}
+
+/** On a phone each row becomes a small card: the first cell is its heading, and the others get their titles. */
+export function Table<Row>({ label, rows, keyOf, columns }: TableProps<Row>) {
+  return (
+    <div className="card">
+      <table aria-label={label} className="w-full max-md:block">
+        <thead className="max-md:sr-only">
+          <tr className="border-b">
+            {columns.map(({ title, kind }) => (
+              <th
+                key={title}
+                scope="col"
+                className={classes(
+                  'whitespace-nowrap px-3 py-2 font-semibold text-muted text-xs',
+                  kind ? 'text-right' : 'text-left',
+                )}
+              >
+                <span className={classes(kind === 'actions' && 'sr-only')}>{title}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody className="divide-y max-md:block">
+          {rows.map((row) => (
+            <tr key={keyOf(row)} className="max-md:flex max-md:flex-col max-md:gap-1 max-md:p-3">
+              {columns.map(({ title, cell, kind }, index) => (
+                <td
+                  key={title}
+                  data-title={title}
+                  className={classes(
+                    'max-md:empty:hidden md:px-3 md:py-2',
+                    kind && 'md:whitespace-nowrap md:text-right',
+                    kind === 'number' && 'tabular-nums',
+                    kind === 'actions' && 'md:w-px md:py-1',
+                    index > 0 &&
+                      kind !== 'actions' &&
+                      'max-md:relative max-md:pl-24 max-md:before:absolute max-md:before:left-0 max-md:before:text-muted max-md:before:content-[attr(data-title)]',
+                  )}
+                >
+                  {kind === 'actions' ? (
+                    <div className="flex gap-1.5 empty:hidden md:justify-end">{cell(row)}</div>
+                  ) : (
+                    cell(row)
+                  )}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { X } from 'lucide-react';
+import { useSyncExternalStore } from 'react';
+import { IconButton } from './button.tsx';
+import { Failure, Notice } from './notice.tsx';
+
+const SHOWN_MS = 4000;
+
+/** One at a time: the newest replaces the last. */
+let current: Error | string | undefined;
+let timer: number | undefined;
+const listeners = new Set<() => void>();
+
+function show(toast: typeof current): void {
+  clearTimeout(timer);
+  current = toast;
+  for (const listener of listeners) listener();
+}
+
+/** Stays until it is dismissed. */
+export function showFailure(error: Error): void {
+  show(error);
+}
+
+export function showDone(message: string): void {
+  show(message);
+  timer = window.setTimeout(() => show(undefined), SHOWN_MS);
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function Toasts() {
+  const toast = useSyncExternalStore(subscribe, () => current);
+  const dismiss = <IconButton label="Dismiss" icon={X} onClick={() => show(undefined)} />;
+  return (
+    <div aria-live="polite" className="fixed inset-x-3 bottom-3 z-50 mx-auto max-w-md rounded shadow-float">
+      {typeof toast === 'string' ? (
+        <Notice tone="good" title={toast} />
+      ) : (
+        toast && <Failure error={toast} action={dismiss} />
+      )}
+    </div>
+  );
+}
