@@ -21,11 +21,13 @@ export class ApiError extends Error {
   /** One of the API's error codes. */
   readonly code: string;
   readonly next: string | undefined;
+  readonly details: Record<string, unknown>;
 
-  constructor(code: string, message: string, next?: string) {
+  constructor(code: string, message: string, next?: string, details: Record<string, unknown> = {}) {
     super(message);
     this.code = code;
     this.next = next;
+    this.details = details;
   }
 }
 
@@ -52,7 +54,7 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   });
   if (response.ok) return response;
   const failure = failureSchema.safeParse(await response.json().catch(() => undefined)).data;
-  if (failure) throw new ApiError(failure.error_code, failure.message, failure.next_step);
+  if (failure) throw new ApiError(failure.error_code, failure.message, failure.next_step, failure.details);
   // Not the hub's own answer, so a proxy in front of it gave it.
   throw response.status >= 502 ? unreachable() : new ApiError('internal', `The answer was HTTP ${response.status}.`);
 }
