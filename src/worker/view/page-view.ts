@@ -1,6 +1,9 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import type { Query } from '../../protocol/selector.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
+import type { Capturer } from './capture.ts';
+import type { PageElement } from './documents.ts';
+import type { Refs } from './refs.ts';
 
 export interface Point {
   x: number;
@@ -29,6 +32,7 @@ type CallFrameHelper = <Name extends keyof FrameHelpers>(
 
 /** One element, as it was when it was resolved. Each method throws `stale_ref` once it is gone or means another. */
 export interface Target {
+  element: PageElement;
   ref: string;
   role: string;
   name: string;
@@ -78,6 +82,9 @@ export interface SnapshotOptions {
 
 /** How one tab is seen. No method answers while a dialog is open or a script spins, so callers race them. */
 export interface PageView {
+  /** The tree that snapshots, searches and Markdown are all made from. */
+  capture: Capturer;
+  refs: Refs;
   snapshot(viewer: Viewer, options?: SnapshotOptions): Promise<string>;
   /** What changed since this seat last saw the tab. With `scrolled`, also what came into view. */
   changes(viewer: Viewer, options?: { scrolled?: boolean }): Promise<Changes>;
@@ -101,6 +108,7 @@ export interface PageView {
 }
 
 export interface PageViews {
+  /** Call it as soon as a tab opens: from then on, what is typed into its password fields is masked. */
   of(page: Page): PageView;
   /** Hands the masker what is half typed into password fields. Free of round trips; call it as each command starts. */
   rememberTypedSecrets(): void;

@@ -1,11 +1,18 @@
 // The page as it is drawn: through shadow roots, closed ones too, and through slots.
 
 const closedRoots = new WeakMap<Element, ShadowRoot>();
+let anyClosedRoot = false;
 
 /** Scripts cannot find a closed root; the worker finds it over CDP and hands it in. */
 export function adoptClosedRoot(root: ShadowRoot): void {
   closedRoots.set(root.host, root);
+  anyClosedRoot = true;
 }
+
+export const hasClosedRoots = () => anyClosedRoot;
+
+export const isInClosedRoot = (element: Element) =>
+  closest(parentOf(element), (outer) => closedRoots.has(outer)) !== undefined;
 
 export const shadowRootOf = (element: Element): ShadowRoot | undefined =>
   element.shadowRoot ?? closedRoots.get(element);
@@ -46,9 +53,10 @@ export function closest(start: Element | undefined, test: (element: Element) => 
 export const contains = (outer: Element, inner: Element): boolean =>
   closest(inner, (element) => element === outer) !== undefined;
 
-/** The document and every known shadow root in it. */
-export function allRoots(root: Document | ShadowRoot = document): (Document | ShadowRoot)[] {
-  const roots = [root];
+/** The document, or an element, and every known shadow root in it. */
+export function allRoots(root: ParentNode = document): ParentNode[] {
+  const own = isElement(root) ? shadowRootOf(root) : undefined;
+  const roots = own ? [root, ...allRoots(own)] : [root];
   for (const element of root.querySelectorAll('*')) {
     const shadow = shadowRootOf(element);
     if (shadow) roots.push(...allRoots(shadow));

@@ -1,0 +1,20 @@
+// Text from a page is shown to agents as data. It must not be able to pass for a part of the reply itself.
+
+const OPEN = '<untrusted-page>';
+const CLOSE = '</untrusted-page>';
+
+// Controls, direction overrides, zero-width and tag characters. Joiners stay: emoji and several scripts need them.
+const UNSEEN = /[^\P{Cc}\n\t]|[\u00ad\u200b\u2028\u2029\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+const loosely = (word: string) => [...word].join('\\p{Cf}*');
+const FENCE_TAG = new RegExp(`<(?=[\\s\\p{Cf}/]*${loosely('untrusted')})`, 'giu');
+const REF_MARK = new RegExp(`\\[(?=[\\s\\p{Cf}]*${loosely('ref')}[\\s\\p{Cf}]*=)`, 'giu');
+
+/** Page text that can neither close the fence nor hold a ref. */
+export const defuse = (text: string) => text.replace(UNSEEN, '').replace(FENCE_TAG, '‹').replace(REF_MARK, '(');
+
+export const quote = (text: string) => JSON.stringify(defuse(text));
+
+/** For lines that mix refs of ours with page text that has been defused piece by piece. */
+export const fenceDefused = (text: string) => `${OPEN}\n${text.replace(FENCE_TAG, '‹')}\n${CLOSE}`;
+
+export const fence = (text: string) => fenceDefused(defuse(text));

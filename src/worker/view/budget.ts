@@ -1,0 +1,111 @@
+import { estimateTokens } from '../../base/tokens.ts';
+import { countOf, type Line, withRefs } from './lines.ts';
+import type { Refs } from './refs.ts';
+import { isHeaderRow } from './tables.ts';
+
+const OUTLINE_ROLES = new Set(
+  'heading banner navigation main search form region complementary contentinfo table grid treegrid iframe scrollable'.split(
+    ' ',
+  ),
+);
+const URGENT_ROLES = new Set(['dialog', 'alertdialog', 'alert', 'status']);
+/** What is in view may not use up the room for the outline. */
+const VIEW_SHARE = 0.82;
+/** No reply may pass 32,000 characters, however few tokens they make. */
+const CHARACTERS_PER_TOKEN = 4.8;
+const GAP_TOKENS = 6;
+const ANY_REF = { of: () => 'e100' };
+
+export function costOf(line: Line): number {
+  const text = withRefs(line, ANY_REF);
+  return Math.max(estimateTokens(text), (text.length + line.depth) / CHARACTERS_PER_TOKEN) + (line.depth > 0 ? 2 : 1);
+}
+
+export function fits(lines: Line[], tokens: number): boolean {
+  let left = tokens;
+  return lines.every((line) => {
+    left -= costOf(line);
+    return left >= 0;
+  });
+}
+
+const isUrgent = (line: Line | undefined): boolean =>
+  line !== undefined && (URGENT_ROLES.has(line.node.role) || isUrgent(line.parent));
+
+const isOutline = ({ node, inRun, parent }: Line) =>
+  (OUTLINE_ROLES.has(node.role) && !inRun) || (node.role === 'row' && !parent?.inRun && isHeaderRow(node));
+
+const isControl = ({ targets, inRun }: Line) => !inRun && targets.some(({ role }) => role !== 'link' && role !== 'img');
+
+/**
+ * The lines to show within a budget. All, if they fit; else dialogs, what is in view, the outline, other controls,
+ * and then the rest of the page apart from its long lists.
+ */
+export function choose(lines: Line[], tokens: number): Set<Line> {
+  if (fits(lines, tokens)) return new Set(lines);
+  const eligible = new Set(lines);
+  const chosen = new Set<Line>();
+  let spent = 0;
+
+  function take(wanted: (line: Line) => boolean, limit: number): void {
+    for (const [index, line] of lines.entries()) {
+      if (chosen.has(line) || line.node.role === 'gap' || !wanted(line)) continue;
+      const chain: Line[] = [];
+      for (let next: Line | undefined = line; next && eligible.has(next) && !chosen.has(next); next = next.parent) {
+        chain.push(next);
+      }
+      const before = lines[index - 1];
+      const gaps = before && !chosen.has(before) ? chain.length * GAP_TOKENS : 0;
+      const cost = chain.reduce((sum, each) => sum + costOf(each), gaps);
+      if (spent + cost > limit) return;
+      spent += cost;
+      for (const each of chain) chosen.add(each);
+    }
+  }
+
+  const room = tokens - 2 * GAP_TOKENS;
+  take((line) => !line.node.away && isUrgent(line), room * VIEW_SHARE);
+  take((line) => !line.node.away, room * VIEW_SHARE);
+  take((line) => !line.inRun && isUrgent(line), room);
+  take(isOutline, room);
+  take(isControl, room);
+  take((line) => !line.node.away, room);
+  const rest = lines.filter((line) => !chosen.has(line) && !line.inRun);
+  if (fits(rest, room - spent)) take((line) => !line.inRun, room);
+  // A target, or a change, that lies wholly out of view.
+  if (lines.every((line) => line.node.away || line.node.role === 'gap')) take(() => true, room);
+  return chosen;
+}
+
+/** Stands for lines that are left out: by their rows or items where they are that. */
+export function gapFor(skipped: Line[]): string {
+  const depth = skipped.reduce((least, line) => Math.min(least, line.depth), Number.POSITIVE_INFINITY);
+  const roleOf = ({ node }: Line) => (node.role === 'gap' ? (node.name ?? '') : node.role);
+  const sizeOf = (some: Line[]) =>
+    some.reduce((sum, { node }) => sum + (node.role === 'gap' ? (node.count ?? 0) : 1), 0);
+  const outermost = skipped.filter((line) => line.depth === depth);
+  const [role = '', ...otherRoles] = new Set(outermost.map(roleOf));
+  const alike = otherRoles.length === 0 && (role === 'row' || role === 'listitem');
+  return `${' '.repeat(depth)}… ${alike ? countOf(sizeOf(outermost), role) : countOf(sizeOf(skipped), '')}`;
+}
+
+export function print(lines: Line[], chosen: Set<Line>, refs: Refs): string {
+  const printed: string[] = [];
+  let skipped: Line[] = [];
+  const closeGap = () => {
+    if (skipped.length > 0) printed.push(gapFor(skipped));
+    skipped = [];
+  };
+  for (const line of lines) {
+    if (chosen.has(line) && line.node.role !== 'gap') {
+      closeGap();
+      printed.push(' '.repeat(line.depth) + withRefs(line, refs));
+    } else {
+      // The rest of a table is counted apart from what follows the table.
+      if (line.depth < (skipped[0]?.depth ?? 0) && skipped[0]?.inRun) closeGap();
+      skipped.push(line);
+    }
+  }
+  closeGap();
+  return printed.join('\n');
+}

@@ -1,0 +1,94 @@
+import { within } from '../../base/waiting.ts';
+import type { PageNode, Walk, WalkOptions } from '../walker/model.ts';
+import { ask, despiteNavigation, orStale, type PageDocument, type PageElement } from './documents.ts';
+import type { Frames } from './frames.ts';
+import { probe } from './probe.ts';
+import type { Refs } from './refs.ts';
+
+/** A node that knows its document, with the nodes of a frame as that frame's children. */
+export interface SeenNode extends PageNode {
+  document: PageDocument;
+  children?: SeenNode[];
+}
+
+export interface Capture {
+  nodes: SeenNode[];
+  top: PageDocument;
+  contentType: string;
+  partial: boolean;
+  /** Every document that was walked, with the tick of that walk. */
+  ticks: Map<PageDocument, number>;
+}
+
+export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since'> {
+  root?: PageElement;
+  since?: Capture['ticks'];
+}
+
+/** Each round opens one more level of closed roots. */
+const MAX_PROBE_ROUNDS = 6;
+/** A frame in another process can be stuck while the page around it is well. */
+const FRAME_ANSWER_MS = 2500;
+
+export function createCapturer(frames: Frames, refs: Refs) {
+  async function walkFully(document: PageDocument, options: WalkOptions): Promise<Walk> {
+    let walk = await ask(document, 'walk', options);
+    refs.forget(document, walk.collected);
+    for (let round = 0; round < MAX_PROBE_ROUNDS && walk.unprobed && (await probe(document)); round++) {
+      walk = await ask(document, 'walk', { ...options, probeAgain: false });
+      refs.forget(document, walk.collected);
+    }
+    return walk;
+  }
+
+  async function captureFrom(top: PageDocument, { root, since, ...options }: CaptureOptions): Promise<Capture> {
+    const capture: Capture = { nodes: [], top, contentType: '', partial: false, ticks: new Map() };
+
+    async function fill(frame: SeenNode): Promise<void> {
+      const reading = frames
+        .inside({ document: frame.document, id: frame.id })
+        .then((inner) => inner && read(inner, frame));
+      const silent = () => new Error('silent');
+      try {
+        frame.children = await within(reading, options.whole ? FRAME_ANSWER_MS * 4 : FRAME_ANSWER_MS, silent);
+      } catch {
+        frame.states = [...(frame.states ?? []), 'not answering'];
+      }
+    }
+
+    async function read(document: PageDocument, frame?: SeenNode): Promise<SeenNode[]> {
+      const walk = await walkFully(document, {
+        ...options,
+        root: frame ? undefined : root?.id,
+        since: since?.get(document),
+      });
+      capture.ticks.set(document, walk.tick);
+      capture.partial ||= walk.partial;
+      if (!frame) capture.contentType = walk.contentType;
+      const innerFrames: SeenNode[] = [];
+      const adopt = (node: PageNode): SeenNode => {
+        const seen = Object.assign(node, { document }) as SeenNode;
+        if (frame?.away) seen.away = true;
+        if (frame?.blocked) seen.blocked = true;
+        if (frame?.box && seen.box)
+          seen.box = { ...seen.box, x: seen.box.x + frame.box.x, y: seen.box.y + frame.box.y };
+        if (seen.role === 'iframe') innerFrames.push(seen);
+        node.children?.forEach(adopt);
+        return seen;
+      };
+      const nodes = walk.nodes.map(adopt);
+      await Promise.all(innerFrames.map(fill));
+      return nodes;
+    }
+
+    capture.nodes = await read(top);
+    return capture;
+  }
+
+  return (options: CaptureOptions = {}): Promise<Capture> =>
+    options.root
+      ? orStale(captureFrom(options.root.document, options))
+      : despiteNavigation(async () => captureFrom(await frames.main(), options));
+}
+
+export type Capturer = ReturnType<typeof createCapturer>;

@@ -1,0 +1,146 @@
+import { shorten } from '../../base/text.ts';
+import { choose, gapFor } from './budget.ts';
+import { elementKey, type Line, withoutRefs, withRefs } from './lines.ts';
+import { matchInOrder } from './match-lines.ts';
+import type { Refs } from './refs.ts';
+
+/** A page as one seat knows it. */
+export interface Known {
+  lines: Line[];
+  /** The lines that the seat has been told, in this reply or an earlier one. */
+  shown: Set<Line>;
+  /** Lines that changed behind a dialog, to be told when it closes. */
+  owed: Set<Line>;
+}
+
+export interface Comparison {
+  /** The earlier self of each line that is unchanged. */
+  same: Map<Line, Line>;
+  /** Lines of elements that were there before, and now say something else. */
+  changed: Set<Line>;
+  /** Each line that is no more, with the place among the new lines where it was. */
+  removed: { line: Line; place: number }[];
+}
+
+const keyOf = (line: Line) => line.text + line.targets.map(elementKey).join();
+const identityOf = ({ node }: Line) => `${node.role} ${elementKey(node)}`;
+const isGap = (line: Line) => line.node.role === 'gap';
+
+export function compare(before: Line[], after: Line[]): Comparison {
+  const matches = matchInOrder(before.map(keyOf), after.map(keyOf));
+  const same = new Map<Line, Line>();
+  const placeOfOld = new Map<number, number>();
+  for (const [place, old] of matches.entries()) {
+    const [line, earlier] = [after[place], before[old ?? -1]];
+    if (old === undefined || !line || !earlier) continue;
+    same.set(line, earlier);
+    placeOfOld.set(old, place);
+  }
+  const unmatched = new Map<string, Line>();
+  for (const line of after.toReversed()) if (!same.has(line)) unmatched.set(identityOf(line), line);
+
+  const changed = new Set<Line>();
+  const removed: Comparison['removed'] = [];
+  let place = 0;
+  for (const [old, line] of before.entries()) {
+    const kept = placeOfOld.get(old);
+    if (kept !== undefined) place = kept + 1;
+    if (kept !== undefined || isGap(line)) continue;
+    const successor = unmatched.get(identityOf(line));
+    if (successor && !changed.has(successor)) changed.add(successor);
+    else removed.push({ line, place });
+  }
+  return { same, changed, removed };
+}
+
+export interface DiffOptions {
+  tokens: number;
+  scrolled: boolean;
+  /** The walk was partial: a line can be new to it without being new to the page. */
+  partial: boolean;
+  refs: Refs;
+}
+
+const MAX_REMOVALS = 6;
+const REMOVAL_TOKENS = 30;
+const SHORT_TEXT = 16;
+
+/** What went: named if it is little, counted if it is much. Whatever was inside it is not repeated. */
+function removalsByPlace(removed: Comparison['removed'], known: Known, brief: boolean): Map<number, string[]> {
+  const gone = new Set(removed.map(({ line }) => line));
+  const groups = new Map<number, Line[]>();
+  for (const { line, place } of removed) {
+    if (line.node.blocked || (line.parent && gone.has(line.parent))) continue;
+    groups.set(place, groups.get(place) ?? []);
+    groups.get(place)?.push(line);
+  }
+  const [first] = groups.keys();
+  const merged = groups.size > MAX_REMOVALS / 2 && first !== undefined;
+  const told = merged ? new Map([[first, [...groups.values()].flat()]]) : groups;
+  const describe = (lines: Line[]) => {
+    const few = !brief && lines.length <= MAX_REMOVALS / told.size && lines.some((line) => known.shown.has(line));
+    return few ? lines.map((line) => `- ${shorten(withoutRefs(line), 80)}`) : [`- ${gapFor(lines).trim().slice(2)}`];
+  };
+  return new Map([...told].map(([place, lines]) => [place, describe(lines)]));
+}
+
+/** The text of a diff, and what the seat knows once it has read it. */
+export function diff(known: Known, lines: Line[], { same, changed, removed }: Comparison, options: DiffOptions) {
+  const next: Known = { lines, shown: new Set(), owed: new Set() };
+  const removals = removalsByPlace(removed, known, options.scrolled);
+  const signs = new Map<Line, string>();
+  for (const line of lines) {
+    const { away, blocked, touched } = line.node;
+    const earlier = same.get(line);
+    const isNews = earlier ? known.owed.has(earlier) : !options.partial || !away || touched || changed.has(line);
+    if (earlier && known.shown.has(earlier)) next.shown.add(line);
+    if (isGap(line)) continue;
+    if (blocked) {
+      if (isNews) next.owed.add(line);
+    } else if (isNews) {
+      const onlyScrolledIn = options.partial && options.scrolled && !touched;
+      signs.set(line, changed.has(line) ? '~' : onlyScrolledIn ? ' ' : '+');
+    } else if (earlier && !away) {
+      // When rows go, others move up into view.
+      const unseen = !next.shown.has(line) && (options.scrolled || removals.size > 0);
+      if (unseen || (options.scrolled && earlier.node.away)) signs.set(line, ' ');
+    }
+  }
+
+  // A changed line is placed by what holds it, and a bare figure by the line before it.
+  for (const [place, line] of lines.entries()) {
+    if (!signs.has(line) || signs.get(line) === '') continue;
+    const { parent, node, text } = line;
+    const tells =
+      parent &&
+      (parent.node.name ||
+        parent.node.role === 'table' ||
+        parent.node.role === 'status' ||
+        parent.node.role === 'alert');
+    if (tells && !signs.has(parent)) signs.set(parent, '');
+    const before = lines[place - 1];
+    const bare = node.role === 'text' && text.length < SHORT_TEXT && !/\p{L}{4}/u.test(text);
+    if (bare && before && !signs.has(before) && !before.node.blocked && before.text.length < 80) signs.set(before, '');
+  }
+
+  const wanted = lines.filter((line) => signs.has(line));
+  const chosen = choose(wanted, (options.tokens - removals.size * REMOVAL_TOKENS) * 0.95);
+  const printed: string[] = [];
+  let skipped: Line[] = [];
+  const closeGap = () => {
+    if (skipped.length > 0) printed.push(`+ ${gapFor(skipped).trim()}`);
+    skipped = [];
+  };
+  const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);
+  for (const [place, line] of lines.entries()) {
+    printed.push(...(removals.get(place) ?? []));
+    if (chosen.has(line)) {
+      closeGap();
+      printed.push(`${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}${withRefs(line, options.refs)}`);
+      next.shown.add(line);
+    } else if (signs.has(line)) skipped.push(line);
+  }
+  closeGap();
+  printed.push(...(removals.get(lines.length) ?? []));
+  return { text: printed.join('\n'), cut: chosen.size < wanted.length, next };
+}

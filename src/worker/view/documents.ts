@@ -1,0 +1,96 @@
+import type { CDPSession } from 'playwright-core';
+import { messageOf, WheelhouseError } from '../../base/errors.ts';
+import type { api } from '../walker/api.ts';
+import type { Outcome, Staleness } from '../walker/model.ts';
+
+type Api = typeof api;
+
+/** One document of one frame, with the walker in it. */
+export interface PageDocument {
+  /** Never given to another document while the worker lives. */
+  key: number;
+  cdp: CDPSession;
+  contextId: number;
+  uniqueId: string;
+  gone: boolean;
+  /** The frame element around it. Known once the document has been reached from there. */
+  owner?: PageElement;
+  /** CDP's id of the frame in each frame element. */
+  frameIds: Map<number, string>;
+  /** The ref number of each element that an agent has been shown. */
+  refs: Map<number, number>;
+}
+
+export interface PageElement {
+  document: PageDocument;
+  id: number;
+}
+
+const STALE_BECAUSE: Record<Staleness | 'navigated', string> = {
+  removed: 'is no longer on the page',
+  reused: 'is in a row that now shows something else',
+  navigated: 'was on a page that has since been left or reloaded',
+};
+
+export function staleRef(why: keyof typeof STALE_BECAUSE): WheelhouseError {
+  return new WheelhouseError('stale_ref', `That element ${STALE_BECAUSE[why]}.`, {
+    next: 'Use a current ref: from the latest reply, browser_find or browser_snapshot.',
+  });
+}
+
+export function documentLeft(cause?: unknown): WheelhouseError {
+  return new WheelhouseError('unavailable', 'The page went elsewhere while it was being read.', {
+    next: 'Try again.',
+    cause,
+  });
+}
+
+export const isDocumentLeft = (error: unknown) => error instanceof WheelhouseError && error.code === 'unavailable';
+
+const CONTEXT_LOST = /context|navigated or closed|has been closed|session closed|detached|promise was collected/i;
+
+export async function ask<Name extends keyof Api>(
+  document: PageDocument,
+  name: Name,
+  ...args: Parameters<Api[Name]>
+): Promise<Awaited<ReturnType<Api[Name]>>> {
+  if (document.gone) throw documentLeft();
+  const { result, exceptionDetails } = await document.cdp
+    .send('Runtime.evaluate', {
+      expression: `wheelhouse.call("${document.key}","${name}",${JSON.stringify(args)})`,
+      uniqueContextId: document.uniqueId,
+      awaitPromise: true,
+    })
+    .catch((error) => {
+      throw CONTEXT_LOST.test(messageOf(error)) ? documentLeft(error) : error;
+    });
+  if (exceptionDetails) throw new Error(`The walker failed in ${name}: ${exceptionDetails.exception?.description}`);
+  const outcome: Outcome = JSON.parse(String(result.value));
+  if ('stale' in outcome) throw staleRef(outcome.stale);
+  if ('invalid' in outcome) {
+    throw new WheelhouseError('invalid_argument', `The selector's ${outcome.invalid} is not valid.`, {
+      next: 'Mend its syntax, or use a ref from a snapshot.',
+    });
+  }
+  return outcome.value as Awaited<ReturnType<Api[Name]>>;
+}
+
+/** For a question about an element: when its document has gone, so has it. */
+export function orStale<T>(answer: Promise<T>): Promise<T> {
+  return answer.catch((error) => {
+    throw isDocumentLeft(error) ? staleRef('navigated') : error;
+  });
+}
+
+const TRIES = 4;
+
+/** Starts over when a navigation takes the document away in the middle. */
+export async function despiteNavigation<T>(work: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isDocumentLeft(error) || tries === TRIES) throw error;
+    }
+  }
+}

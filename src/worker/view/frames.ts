@@ -1,0 +1,148 @@
+import type { CDPSession, Frame, Page } from 'playwright-core';
+import type { TypedSecret } from '../walker/model.ts';
+import { documentLeft, type PageDocument, type PageElement } from './documents.ts';
+
+const WORLD = 'wheelhouse';
+const BINDING = 'wheelhouseSecret';
+
+export interface FrameEvents {
+  onSecret(document: PageDocument, secret: TypedSecret): void;
+  onGone(document: PageDocument): void;
+}
+
+/** The documents of one tab. The walker is in each before the page's own scripts run. */
+export interface Frames {
+  main(): Promise<PageDocument>;
+  /** The document inside a frame element, if it has one. */
+  inside(owner: PageElement): Promise<PageDocument | undefined>;
+  holds(document: PageDocument): boolean;
+}
+
+let lastKey = 0;
+
+export function watchFrames(page: Page, walkerSource: string, events: FrameEvents): Frames {
+  const documents = new Map<string, PageDocument>();
+  /** The session of each frame that runs in a process of its own, by CDP's id of that frame. */
+  const sessions = new Map<string, CDPSession>();
+  const attaching = new Map<Frame, Promise<string | undefined>>();
+
+  function drop(test: (document: PageDocument) => boolean): void {
+    for (const [frameId, document] of documents) {
+      if (!test(document)) continue;
+      documents.delete(frameId);
+      document.gone = true;
+      events.onGone(document);
+    }
+  }
+
+  function listenTo(cdp: CDPSession): void {
+    cdp.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, name, auxData } }) => {
+      const frameId = auxData?.frameId;
+      if (name !== WORLD || !frameId || documents.get(frameId)?.uniqueId === uniqueId) return;
+      drop((document) => document === documents.get(frameId));
+      const fresh = { key: ++lastKey, cdp, contextId: id, uniqueId, gone: false, frameIds: new Map(), refs: new Map() };
+      documents.set(frameId, fresh);
+    });
+    cdp.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
+      drop((document) => document.uniqueId === executionContextUniqueId),
+    );
+    cdp.on('Runtime.executionContextsCleared', () => drop((document) => document.cdp === cdp));
+    cdp.on('close', () => drop((document) => document.cdp === cdp));
+    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
+      const from = [...documents.values()].find((each) => each.cdp === cdp && each.contextId === executionContextId);
+      if (name === BINDING && from) events.onSecret(from, JSON.parse(payload));
+    });
+  }
+
+  async function install(frame: Frame): Promise<string> {
+    const cdp = await page.context().newCDPSession(frame === page.mainFrame() ? page : frame);
+    listenTo(cdp);
+    const [{ frameTree }] = await Promise.all([
+      cdp.send('Page.getFrameTree'),
+      cdp.send('Page.enable'),
+      cdp.send('Runtime.enable'),
+      cdp.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }),
+      cdp.send('Page.addScriptToEvaluateOnNewDocument', {
+        source: walkerSource,
+        worldName: WORLD,
+        runImmediately: true,
+      }),
+    ]);
+    const frameId = frameTree.frame.id;
+    sessions.set(frameId, cdp);
+    cdp.on('close', () => {
+      attaching.delete(frame);
+      if (sessions.get(frameId) === cdp) sessions.delete(frameId);
+    });
+    return frameId;
+  }
+
+  /** Fails, harmlessly, for a frame that shares its parent's process. */
+  function attach(frame: Frame): Promise<string | undefined> {
+    const attached =
+      attaching.get(frame) ??
+      install(frame).catch(() => {
+        attaching.delete(frame);
+        return undefined;
+      });
+    attaching.set(frame, attached);
+    return attached;
+  }
+
+  /** A document in which no script has run yet, such as a frame's first blank one, has no worlds until asked. */
+  async function documentOf(frameId: string, cdp: CDPSession): Promise<PageDocument | undefined> {
+    if (documents.has(frameId)) return documents.get(frameId);
+    try {
+      const { executionContextId } = await cdp.send('Page.createIsolatedWorld', { frameId, worldName: WORLD });
+      await cdp.send('Runtime.evaluate', { expression: walkerSource, contextId: executionContextId });
+    } catch {
+      // The frame is gone, or belongs to another process.
+    }
+    return documents.get(frameId);
+  }
+
+  async function frameIdOf({ document, id }: PageElement): Promise<string | undefined> {
+    const { cdp, uniqueId } = document;
+    const expression = `wheelhouse.elementOf(${id})`;
+    const { result } = await cdp.send('Runtime.evaluate', { expression, uniqueContextId: uniqueId });
+    const { objectId } = result;
+    if (!objectId) return undefined;
+    const { node } = await cdp.send('DOM.describeNode', { objectId });
+    cdp.send('Runtime.releaseObject', { objectId }).catch(() => {});
+    if (node.frameId) document.frameIds.set(id, node.frameId);
+    return node.frameId;
+  }
+
+  page.on('framenavigated', attach);
+  for (const frame of page.frames()) void attach(frame);
+
+  return {
+    async main() {
+      const frameId = await attach(page.mainFrame());
+      const cdp = frameId && sessions.get(frameId);
+      const document = cdp && (await documentOf(frameId, cdp));
+      if (!document) throw documentLeft();
+      return document;
+    },
+
+    async inside(owner) {
+      // A frame element that is moved gets a new frame, so a remembered id is good only while it has a document.
+      const remembered = owner.document.frameIds.get(owner.id);
+      const frameId =
+        remembered && documents.has(remembered) ? remembered : await frameIdOf(owner).catch(() => undefined);
+      if (!frameId) return undefined;
+      let document = await documentOf(frameId, sessions.get(frameId) ?? owner.document.cdp);
+      if (!document) {
+        // Only the frame that is wanted is waited for: another may be stuck.
+        const found = async (frame: Frame) => ((await attach(frame)) === frameId ? frameId : Promise.reject());
+        await Promise.any(page.frames().map(found)).catch(() => {});
+        const cdp = sessions.get(frameId);
+        document = cdp && (await documentOf(frameId, cdp));
+      }
+      if (document) document.owner = owner;
+      return document;
+    },
+
+    holds: (document) => [...documents.values()].includes(document),
+  };
+}

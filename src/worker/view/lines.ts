@@ -1,0 +1,184 @@
+import { shorten } from '../../base/text.ts';
+import { defuse, quote } from '../../base/untrusted.ts';
+import type { SeenNode } from './capture.ts';
+import type { PageElement } from './documents.ts';
+import type { Refs } from './refs.ts';
+import { createGrid, isHeaderRow, isTable } from './tables.ts';
+
+/** One line of a snapshot. Its refs are marks until it is printed, so that unseen elements use no numbers. */
+export interface Line {
+  text: string;
+  node: SeenNode;
+  parent?: Line;
+  depth: number;
+  /** The elements behind the marks in `text`, in order. */
+  targets: SeenNode[];
+  /** In one of many like siblings, such as the rows of a long table. */
+  inRun: boolean;
+}
+
+export interface LineOptions {
+  /** Addresses of links, all options of a select, and values in full. */
+  detailed?: boolean;
+  depth?: number;
+  /** The focus moves with every action, so a diff leaves it out. */
+  focus?: boolean;
+}
+
+// `defuse` removes control characters, so page text cannot hold this one.
+const REF_MARK = '\u0001';
+const MAX_JOINED = 700;
+const MAX_VALUE = 400;
+const MAX_DETAILED = 6000;
+const MAX_OPTIONS = 12;
+const RUN_LENGTH = 15;
+const RUN_ROLES = new Set(['row', 'listitem', 'article', 'option', 'treeitem', 'link']);
+const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
+const NEVER_JOINED = new Set([
+  'row',
+  'iframe',
+  'gap',
+  'table',
+  'grid',
+  'treegrid',
+  'dialog',
+  'form',
+  'listbox',
+  'menu',
+]);
+
+const plain = (text: string) => defuse(text).replace(/\t/g, '  ');
+const oneLine = (text: string) => (/[\n\t]|^\s|\s$/.test(text) ? quote(text) : defuse(text));
+const state = (text: string) => `[${plain(text).replace(/[[\]\n]/g, ' ')}]`;
+
+function clipped(text: string, max: number): string {
+  return text.length > max ? `${oneLine(shorten(text, max))} (${text.length} characters)` : oneLine(text);
+}
+
+function optionList(options: string[], detailed: boolean): string {
+  const shown = detailed || options.length <= MAX_OPTIONS + 3 ? options : options.slice(0, MAX_OPTIONS);
+  const more = options.length - shown.length;
+  return state(`options=${shorten(shown.join(' | '), MAX_DETAILED)}${more > 0 ? ` | … ${more} more` : ''}`);
+}
+
+export const countOf = (count: number, role: string) =>
+  `${count} ${role === 'row' ? 'row' : RUN_ROLES.has(role) && role !== 'link' ? 'item' : 'line'}${count === 1 ? '' : 's'}`;
+
+export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
+  const lines: Line[] = [];
+  const detailed = options.detailed ?? false;
+
+  function headOf(node: SeenNode, targets: SeenNode[]): string {
+    if (node.role === 'text') return plain(node.name?.trim() ?? '');
+    if (node.role === 'gap') return `… ${countOf(node.count ?? 0, node.name ?? '')}`;
+    const parts = [node.role];
+    if (node.name) parts.push(quote(shorten(node.name, MAX_VALUE)));
+    if (node.target) {
+      parts.push(REF_MARK);
+      targets.push(node);
+    }
+    if (node.states) parts.push(...node.states.map((each) => state(shorten(each, 200))));
+    if (node.focused && options.focus) parts.push('[focused]');
+    if (node.url && (detailed || !node.name)) parts.push(state(`url=${shorten(node.url, detailed ? 500 : 100)}`));
+    if (node.options?.length) parts.push(optionList(node.options, detailed));
+    if (node.box) {
+      const { x, y, width, height } = node.box;
+      parts.push(`[box=${[x, y, width, height].map(Math.round)}]`);
+    }
+    return parts.join(' ') + (node.value ? `: ${clipped(node.value, detailed ? MAX_DETAILED : MAX_VALUE)}` : '');
+  }
+
+  /** A cell or list item that has nothing to say of itself shows only what it holds. */
+  const isBare = (node: SeenNode) => !node.target && !node.name && !node.states;
+
+  /** The nodes and all inside them in one line, unless something in them needs lines of its own. */
+  function joined(children: SeenNode[], targets: SeenNode[]): string | undefined {
+    const parts: string[] = [];
+    for (const child of children) {
+      if (NEVER_JOINED.has(child.role)) return undefined;
+      const bare = child.role === 'listitem' && isBare(child);
+      if (!bare) parts.push(headOf(child, targets));
+      const inner = child.children ? joined(child.children, targets) : '';
+      if (inner === undefined) return undefined;
+      if (inner) parts.push(inner);
+    }
+    const text = parts.join(' ');
+    return text.length > MAX_JOINED ? undefined : text;
+  }
+
+  function rowText(row: SeenNode, places: (SeenNode | undefined)[], targets: SeenNode[]): string | undefined {
+    const head = isBare(row) ? '' : `${headOf(row, targets)} `;
+    const cells: string[] = [];
+    for (const cell of places) {
+      const isCell = cell && CELL_ROLES.has(cell.role);
+      const text = cell ? joined(isCell && isBare(cell) ? (cell.children ?? []) : [cell], targets) : '';
+      if (text === undefined) return undefined;
+      cells.push(text.replaceAll('|', '\\|'));
+    }
+    const text = `${head}| ${cells.join(' | ')} |`;
+    return text.length > MAX_JOINED * 3 ? undefined : text;
+  }
+
+  function wholeText(node: SeenNode, targets: SeenNode[]): string | undefined {
+    const { children = [], role } = node;
+    if (NEVER_JOINED.has(role) || node.value) return undefined;
+    if (role === 'listitem') {
+      // Lists inside lists keep their levels.
+      if (children.some((child) => child.role === 'listitem')) return undefined;
+      const head = isBare(node)
+        ? children.length === 1 && children[0]?.target
+          ? ''
+          : '* '
+        : `${headOf(node, targets)}: `;
+      const inner = joined(children, targets);
+      return inner && head + inner;
+    }
+    const [only] = children;
+    if (children.length !== 1 || !only || only.children || (only.role !== 'text' && role !== 'heading'))
+      return undefined;
+    return `${headOf(node, targets)}: ${headOf(only, targets)}`;
+  }
+
+  function addAll(siblings: SeenNode[], parent: Line | undefined): void {
+    const depth = parent ? parent.depth + 1 : 0;
+    if (options.depth !== undefined && depth >= options.depth) return;
+    const sizes = new Map<string, number>();
+    for (const node of siblings) {
+      const role = node.role === 'gap' ? (node.name ?? '') : node.role;
+      sizes.set(role, (sizes.get(role) ?? 0) + (node.role === 'gap' ? (node.count ?? 0) : 1));
+    }
+    const layOut = createGrid();
+    for (const node of siblings) {
+      const isRun = RUN_ROLES.has(node.role) && (sizes.get(node.role) ?? 0) >= RUN_LENGTH;
+      const inRun = (parent?.inRun ?? false) || isRun;
+      let targets: SeenNode[] = [];
+      const whole =
+        node.role === 'row' ? rowText(node, layOut(node), targets) : node.children && wholeText(node, targets);
+      if (!whole) targets = [];
+      const text = whole || headOf(node, targets) + (isTable(node) ? rowCountOf(node) : '');
+      const line = { text, node, parent, depth, targets, inRun };
+      if (text) lines.push(line);
+      if (!whole && node.children) addAll(node.children, line);
+    }
+  }
+
+  addAll(nodes, undefined);
+  return lines;
+}
+
+function rowCountOf(table: SeenNode): string {
+  const rows = (table.children ?? []).reduce(
+    (sum, row) => sum + (row.role === 'gap' ? (row.count ?? 0) : row.role === 'row' && !isHeaderRow(row) ? 1 : 0),
+    0,
+  );
+  return rows >= RUN_LENGTH ? ` [rows=${rows}]` : '';
+}
+
+export const elementKey = ({ document, id }: PageElement) => `${document.key}:${id}`;
+
+export const withoutRefs = (line: Line) => line.text.replaceAll(` ${REF_MARK}`, '');
+
+export function withRefs(line: Line, refs: Pick<Refs, 'of'>): string {
+  const [start = '', ...rest] = line.text.split(REF_MARK);
+  return line.targets.reduce((text, target, index) => `${text}[ref=${refs.of(target)}]${rest[index]}`, start);
+}

@@ -1,0 +1,98 @@
+import { readFile } from 'node:fs/promises';
+import type { Page } from 'playwright-core';
+import { within } from '../../base/waiting.ts';
+import type { WorkerHost } from '../call.ts';
+import type { Description } from '../walker/model.ts';
+import { createCapturer } from './capture.ts';
+import { ask, despiteNavigation, documentLeft, type PageDocument } from './documents.ts';
+import { watchFrames } from './frames.ts';
+import type { PageView, PageViews, Point, Target } from './page-view.ts';
+import { probe } from './probe.ts';
+import { createRefs } from './refs.ts';
+import { createResolver } from './resolve.ts';
+import { registerSelectorEngine } from './selector-engine.ts';
+import { createSnapshots } from './snapshots.ts';
+import { createTargets } from './targets.ts';
+import { createTypedSecrets } from './typed-secrets.ts';
+
+const FRAME_ANSWER_MS = 1000;
+
+/** Call it before any page is used: Playwright takes a selector engine only into documents that it has yet to touch. */
+export async function createPageViews(
+  host: Pick<WorkerHost, 'refs' | 'masker' | 'spec'>,
+  walkerFile = new URL('walker.js', import.meta.url),
+): Promise<PageViews> {
+  const [engine, walker] = await Promise.all([registerSelectorEngine(), readFile(walkerFile, 'utf8')]);
+  const walkerSource = `((channel) => {${walker}})('${engine.channel}')`;
+  const { limits } = host.spec;
+  const refs = createRefs(host.refs);
+  const secrets = createTypedSecrets(host.masker);
+  const views = new WeakMap<Page, PageView>();
+
+  function createView(page: Page): PageView {
+    const frames = watchFrames(page, walkerSource, {
+      onSecret: secrets.note,
+      onGone(document) {
+        secrets.settle(document);
+        refs.forget(document);
+        snapshots.forget(document);
+      },
+    });
+    const capturer = createCapturer(frames, refs);
+    const capture: typeof capturer = (options) => capturer(options).finally(secrets.settle);
+    const targets = createTargets(page, refs, engine);
+    const snapshots = createSnapshots({ capture, refs, limits });
+
+    /** Follows a question down through frames and closed roots, for as long as the answer is one of those. */
+    async function innermost(
+      document: PageDocument,
+      question: (document: PageDocument, point: Point) => Promise<Description | undefined>,
+      point: Point,
+    ): Promise<Target | undefined> {
+      let found = await question(document, point);
+      while (found?.unprobed && (await probe(document))) found = await question(document, point);
+      if (!found) return undefined;
+      const inner = found.role === 'iframe' ? await frames.inside({ document, id: found.id }) : undefined;
+      if (!inner) return targets.from(document, found);
+      const { x, y, scale } = await ask(document, 'viewportOf', found.id);
+      return innermost(inner, question, { x: (point.x - x) / scale, y: (point.y - y) / scale });
+    }
+
+    async function showsText(document: PageDocument, text: string): Promise<boolean> {
+      let answer = await ask(document, 'showsText', text);
+      while (!answer.shown && answer.unprobed && (await probe(document)))
+        answer = await ask(document, 'showsText', text);
+      if (answer.shown) return true;
+      const inFrames = answer.frames.map(async (id) => {
+        const inner = await frames.inside({ document, id });
+        return inner !== undefined && showsText(inner, text);
+      });
+      const answers = inFrames.map((each) => within(each, FRAME_ANSWER_MS, documentLeft).catch(() => false));
+      return (await Promise.all(answers)).includes(true);
+    }
+
+    const inMain = <T>(work: (document: PageDocument) => Promise<T>) =>
+      despiteNavigation(async () => work(await frames.main()));
+
+    return {
+      capture,
+      refs,
+      snapshot: snapshots.snapshot,
+      changes: snapshots.changes,
+      ...createResolver({ frames, refs, engine, targets, capture, waitMs: limits.targetWaitMs }),
+      at: (point) => inMain((main) => innermost(main, (document, { x, y }) => ask(document, 'at', x, y), point)),
+      focused: () => inMain((main) => innermost(main, (document) => ask(document, 'focused'), { x: 0, y: 0 })),
+      showsText: (text) => inMain((main) => showsText(main, text)),
+      call: async (helper, ...args) => (await ask(await frames.main(), 'onFrame', helper, args)) as never,
+    };
+  }
+
+  return {
+    of(page) {
+      const view = views.get(page) ?? createView(page);
+      views.set(page, view);
+      return view;
+    },
+    rememberTypedSecrets: () => secrets.settle(),
+  };
+}

@@ -1,0 +1,194 @@
+import { randomUUID } from 'node:crypto';
+import type { Frame } from 'playwright-core';
+import { messageOf, WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { fenceDefused, quote } from '../../base/untrusted.ts';
+import { pause, within } from '../../base/waiting.ts';
+import type { Query } from '../../protocol/selector.ts';
+import type { api } from '../walker/api.ts';
+import type { Description } from '../walker/model.ts';
+import { nearestLines, shortLine } from './candidates.ts';
+import type { Capturer } from './capture.ts';
+import {
+  ask,
+  despiteNavigation,
+  documentLeft,
+  orStale,
+  type PageDocument,
+  type PageElement,
+  staleRef,
+} from './documents.ts';
+import type { Frames } from './frames.ts';
+import { elementKey, toLines } from './lines.ts';
+import { isLocatorExpression, locatorFrom } from './locator-expression.ts';
+import type { Target } from './page-view.ts';
+import { type Refs, refIn } from './refs.ts';
+import type { SelectorEngine } from './selector-engine.ts';
+import type { Targets } from './targets.ts';
+
+const MAX_LISTED = 8;
+const FRAME_ANSWER_MS = 2000;
+const BAD_SELECTOR = /while parsing|unknown engine|not a valid|malformed|unexpected token|unknown attribute|invalid/i;
+
+type Found = ReturnType<typeof api.select> & { document: PageDocument };
+
+interface Parts {
+  frames: Frames;
+  refs: Refs;
+  engine: SelectorEngine;
+  targets: Targets;
+  capture: Capturer;
+  waitMs: number;
+}
+
+const spelled = (query: Query) => shorten(JSON.stringify(query), 200);
+const sum = (found: Found[], of: 'total' | 'visible') => found.reduce((total, each) => total + each[of], 0);
+
+function badSelector(selector: string, error: unknown): WheelhouseError {
+  const reason =
+    messageOf(error)
+      .split('\n')[0]
+      ?.replace(/^locator\.\w+: /, '') ?? '';
+  return new WheelhouseError(
+    'invalid_argument',
+    `${spelled(selector)} is no ref or selector: ${shorten(reason, 200)}`,
+    {
+      next: `Use a ref such as e12, a CSS selector, text=Save, or getByRole('button', { name: 'Save' }).`,
+    },
+  );
+}
+
+export function createResolver({ frames, refs, engine, targets, capture, waitMs: defaultWaitMs }: Parts) {
+  function elementFor(text: string): PageElement {
+    const ref = refIn(text);
+    const element = ref === undefined ? 'unknown' : refs.lookUp(ref);
+    if (element === 'stale') throw staleRef('navigated');
+    if (element === 'unknown') {
+      throw new WheelhouseError('not_found', `No element has had the ref ${spelled(text)}.`, {
+        next: 'Use a ref from the latest reply, browser_find or browser_snapshot.',
+        details: { error: 'ElementNotFound' },
+      });
+    }
+    if (frames.holds(element.document)) return element;
+    throw new WheelhouseError('stale_ref', `${ref} is an element of another tab.`, {
+      next: 'Pass the tab_id of that tab, or use a ref from this one.',
+    });
+  }
+
+  function locatorIn(frame: Frame, selector: string) {
+    try {
+      return isLocatorExpression(selector) ? locatorFrom(frame, selector) : frame.locator(selector);
+    } catch (error) {
+      throw badSelector(selector, error);
+    }
+  }
+
+  async function searchIn(document: PageDocument, query: Query, limit: number): Promise<Found> {
+    if (typeof query !== 'string') return { ...(await ask(document, 'select', query, null, limit)), document };
+    const token = randomUUID();
+    const count = await engine.offer(locatorIn(await targets.frameOf(document), query), token).catch((error) => {
+      throw error instanceof WheelhouseError
+        ? error
+        : BAD_SELECTOR.test(messageOf(error))
+          ? badSelector(query, error)
+          : documentLeft(error);
+    });
+    if (count > 0) return { ...(await ask(document, 'offered', token, limit)), document };
+    // Playwright does not look into closed shadow roots.
+    const text = /^text=["']?(.*?)["']?$/.exec(query)?.[1];
+    const inClosedRoots = await ask(document, 'selectInClosedRoots', text ? { text } : { css_selector: query }, limit);
+    return { ...inClosedRoots, document };
+  }
+
+  /** With `lazily`, frames and closed roots are searched only if the main document has no visible match. */
+  async function search(query: Query, limit: number, lazily: boolean): Promise<Found[]> {
+    const ref = typeof query === 'string' ? refIn(query) : query.ref;
+    if (ref !== undefined) {
+      const { document, id } = elementFor(ref);
+      const rest = typeof query === 'string' ? { ref } : query;
+      return [{ ...(await orStale(ask(document, 'select', rest, id, limit))), document }];
+    }
+    if (Object.keys(query).length === 0) {
+      throw new WheelhouseError('invalid_argument', 'The selector is empty.', {
+        next: 'Give at least one of its parts, such as ref, css_selector or text.',
+      });
+    }
+    return despiteNavigation(async () => {
+      const first = lazily ? await searchIn(await frames.main(), query, limit) : undefined;
+      if (first && first.visible > 0) return [first];
+      const { top, ticks } = await capture();
+      const inFrames = [...ticks.keys()]
+        .filter((document) => document !== top)
+        .map((document) => within(searchIn(document, query, limit), FRAME_ANSWER_MS, documentLeft).catch(() => []));
+      return (await Promise.all([searchIn(top, query, limit), ...inFrames])).flat();
+    });
+  }
+
+  async function candidates(query: Query): Promise<string> {
+    return nearestLines(toLines((await capture()).nodes), query, refs);
+  }
+
+  async function ambiguous(query: Query, count: number, matches: [PageDocument, Description][]) {
+    const lines = toLines((await capture()).nodes);
+    const listed = matches.slice(0, MAX_LISTED).map(([document, { id, role, name }]) => {
+      const key = elementKey({ document, id });
+      const line = lines.find(({ targets }) => targets.some((target) => elementKey(target) === key));
+      const ref = `[ref=${refs.of({ document, id })}]`;
+      const inContext = line && shortLine(line, refs);
+      return inContext?.includes(ref) ? inContext : `${role} ${quote(shorten(name, 80))} ${ref}`;
+    });
+    return new WheelhouseError('invalid_argument', `${count} elements match ${spelled(query)}.`, {
+      next: 'Use the ref of the one that you mean.',
+      details: {
+        error: 'AmbiguousSelector',
+        match_count: count,
+        dom_snapshot: fenceDefused([...new Set(listed)].join('\n')),
+      },
+    });
+  }
+
+  async function resolveOnce(query: Query): Promise<Target | undefined> {
+    const bareRef = typeof query === 'string' ? refIn(query) : Object.keys(query).length === 1 && query.ref;
+    if (bareRef) return targets.of(elementFor(bareRef));
+    const found = await search(query, MAX_LISTED, true);
+    // A hidden twin, such as the same link in a folded menu, does not make a selector ambiguous.
+    const visible = sum(found, 'visible');
+    const matches = found.flatMap(({ document, first, firstVisible }) =>
+      (visible > 0 ? (firstVisible ?? first) : first).map((match): [PageDocument, Description] => [document, match]),
+    );
+    if (matches.length > 1) throw await ambiguous(query, visible || sum(found, 'total'), matches);
+    return matches[0] && targets.from(...matches[0]);
+  }
+
+  async function resolve(query: Query, options: { signal: AbortSignal; waitMs?: number }): Promise<Target> {
+    const { signal, waitMs = defaultWaitMs } = options;
+    const started = Date.now();
+    try {
+      for (;;) {
+        const target = await resolveOnce(query);
+        if (target) return target;
+        const waited = Date.now() - started;
+        if (waited >= waitMs) break;
+        await pause(Math.min(waitMs - waited, 20 + waited / 10), signal);
+      }
+      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}.`, {
+        next: 'Use the ref of one of the nearest elements, or look with browser_find.',
+        details: { error: 'ElementNotFound' },
+      });
+    } catch (error) {
+      if (!(error instanceof WheelhouseError) || signal.aborted || !/^(not_found|stale_ref)$/.test(error.code))
+        throw error;
+      const ref = typeof query === 'string' ? refIn(query) : query.ref;
+      throw error.withDetails({ dom_snapshot: await candidates((ref && refs.labelOf(ref)) || query) });
+    }
+  }
+
+  async function resolveAll(query: Query, limit: number): Promise<{ targets: Target[]; total: number }> {
+    const found = await search(query, limit, false);
+    const matches = found.flatMap(({ document, first }) => first.map((match) => ({ document, match }))).slice(0, limit);
+    const resolved = await Promise.all(matches.map(({ document, match }) => targets.from(document, match)));
+    return { targets: resolved, total: sum(found, 'total') };
+  }
+
+  return { resolve, resolveAll, candidates };
+}

@@ -1,0 +1,110 @@
+import { fenceDefused } from '../../base/untrusted.ts';
+import type { WorkerSpec } from '../../protocol/launch.ts';
+import { choose, print } from './budget.ts';
+import type { Capture, Capturer } from './capture.ts';
+import { type Comparison, compare, diff, type Known } from './diff.ts';
+import { ask, type PageDocument } from './documents.ts';
+import { type Line, toLines } from './lines.ts';
+import type { Changes, SnapshotOptions, Viewer } from './page-view.ts';
+import type { Refs } from './refs.ts';
+
+const MAX_SEATS = 16;
+/** For the fence and the note on what was cut. */
+const FRAMING_TOKENS = 50;
+const CUT_NOTE = 'Cut at each "…". Get more with browser_find, browser_scroll or browser_read.';
+const PDF_NOTE = 'This is a PDF. browser_read gives its text.';
+
+interface Sight extends Known {
+  top: PageDocument;
+  ticks: Capture['ticks'];
+}
+
+interface Parts {
+  capture: Capturer;
+  refs: Refs;
+  limits: Pick<WorkerSpec['limits'], 'actionTokens' | 'snapshotTokens'>;
+}
+
+/** Whole snapshots and diffs of one tab, and what each seat has seen of it. */
+export function createSnapshots({ capture, refs, limits }: Parts) {
+  const sights = new Map<string, Sight>();
+
+  function remember({ seat, signal }: Viewer, { top, ticks }: Capture, known: Known): void {
+    if (signal.aborted) return;
+    sights.delete(seat);
+    sights.set(seat, { ...known, top, ticks });
+    for (const oldest of sights.keys()) if (sights.size > MAX_SEATS) sights.delete(oldest);
+  }
+
+  function show(captured: Capture, all: Line[], tokens: number): { text: string; shown: Set<Line> } {
+    if (captured.contentType === 'application/pdf') return { text: PDF_NOTE, shown: new Set() };
+    const lines = all.filter((line) => !line.node.blocked || holdsUsable(line));
+    const shown = choose(lines, tokens - FRAMING_TOKENS);
+    const cut = shown.size < lines.length || lines.some((line) => line.node.role === 'gap');
+    const notes = [
+      cut && CUT_NOTE,
+      lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
+    ];
+    const body = lines.length > 0 ? fenceDefused(print(lines, shown, refs)) : 'The page shows nothing.';
+    return { text: [body, ...notes].filter(Boolean).join('\n'), shown };
+  }
+
+  async function snapshot(viewer: Viewer, options: SnapshotOptions = {}): Promise<string> {
+    const { target, depth, boxes, tokens = limits.snapshotTokens } = options;
+    const whole = tokens === Number.POSITIVE_INFINITY;
+    const captured = await capture({ root: target?.element, boxes, whole, probeAgain: true });
+    const lines = toLines(captured.nodes, { depth, detailed: whole || target !== undefined, focus: true });
+    const { text, shown } = show(captured, lines, tokens);
+    if (target || whole || boxes) return text;
+    const told = new Set([...shown].map((line) => line.node));
+    const known = toLines(captured.nodes);
+    remember(viewer, captured, {
+      lines: known,
+      shown: new Set(known.filter((line) => told.has(line.node))),
+      owed: new Set(),
+    });
+    return text;
+  }
+
+  /** A partial walk leaves out much that is still there. */
+  async function trulyRemoved({ removed }: Comparison): Promise<Comparison['removed']> {
+    const documents = new Set(removed.map(({ line }) => line.node.document));
+    const drawn = new Map<PageDocument, Set<number>>();
+    for (const document of documents) {
+      const ids = removed.filter(({ line }) => line.node.document === document).map(({ line }) => line.node.id);
+      drawn.set(document, new Set(await ask(document, 'stillDrawn', ids).catch(() => [])));
+    }
+    return removed.filter(({ line: { node } }) => !drawn.get(node.document)?.has(node.id));
+  }
+
+  async function changes(viewer: Viewer, { scrolled = false } = {}): Promise<Changes> {
+    const sight = sights.get(viewer.seat);
+    const captured = await capture({ since: sight?.ticks });
+    const lines = toLines(captured.nodes);
+    const comparison = sight?.top === captured.top ? compare(sight.lines, lines) : undefined;
+    if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
+      if (captured.partial) comparison.removed = await trulyRemoved(comparison);
+      const tokens = limits.actionTokens - FRAMING_TOKENS;
+      const { text, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, partial: captured.partial, refs });
+      remember(viewer, captured, next);
+      if (!text) return { kind: 'none', text };
+      const heading = scrolled ? 'Now in view:' : 'Changes:';
+      return { kind: 'diff', text: [heading, fenceDefused(text), ...(cut ? [CUT_NOTE] : [])].join('\n') };
+    }
+    const { text, shown } = show(captured, lines, limits.actionTokens);
+    remember(viewer, captured, { lines, shown, owed: new Set() });
+    return { kind: 'page', text };
+  }
+
+  function forget(document: PageDocument): void {
+    for (const [seat, sight] of sights) if (sight.top === document) sights.delete(seat);
+  }
+
+  return { snapshot, changes, forget };
+}
+
+const isDialog = ({ node }: Line) => node.role === 'dialog' || node.role === 'alertdialog';
+
+/** A modal dialog can sit inside the very part of the page that it blocks. */
+const holdsUsable = ({ node }: { node: Line['node'] }): boolean =>
+  node.children?.some((child) => !child.blocked || holdsUsable({ node: child })) ?? false;

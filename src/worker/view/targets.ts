@@ -1,0 +1,84 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import type { Frame, Page } from 'playwright-core';
+import { shorten } from '../../base/text.ts';
+import { quote } from '../../base/untrusted.ts';
+import type { Description } from '../walker/model.ts';
+import { ask, orStale, type PageDocument, type PageElement, staleRef } from './documents.ts';
+import type { Point, Target } from './page-view.ts';
+import type { Refs } from './refs.ts';
+import type { SelectorEngine } from './selector-engine.ts';
+
+// What is hashed can hold a password, and the hash is stored. The key also sets one start's elements apart from another's.
+const FINGERPRINT_KEY = randomBytes(32);
+const FRAME_WAIT_MS = 3000;
+
+interface Placement extends Point {
+  scale: number;
+}
+
+const moved = (point: Point, by: Placement) => ({ x: by.x + point.x * by.scale, y: by.y + point.y * by.scale });
+
+/** Where a document's own viewport lies in the tab's. */
+async function placementOf({ owner }: PageDocument): Promise<Placement> {
+  if (!owner) return { x: 0, y: 0, scale: 1 };
+  const [outer, viewport] = await Promise.all([
+    placementOf(owner.document),
+    orStale(ask(owner.document, 'viewportOf', owner.id)),
+  ]);
+  return { ...moved(viewport, outer), scale: outer.scale * viewport.scale };
+}
+
+export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
+  const playwrightFrames = new WeakMap<PageDocument, Frame>();
+
+  async function frameOf(document: PageDocument): Promise<Frame> {
+    const { owner } = document;
+    const known = owner ? playwrightFrames.get(document) : page.mainFrame();
+    if (known || !owner) return known ?? page.mainFrame();
+    const locator = engine.locate(await frameOf(owner.document), owner);
+    const handle = await locator.elementHandle({ timeout: FRAME_WAIT_MS }).catch(() => undefined);
+    const frame = await handle?.contentFrame();
+    handle?.dispose().catch(() => {});
+    if (!frame) throw staleRef('removed');
+    playwrightFrames.set(document, frame);
+    return frame;
+  }
+
+  async function from(document: PageDocument, description: Description): Promise<Target> {
+    const { id, role, name, secret, visible, box, url, meaning } = description;
+    const element = { document, id };
+    const [placement, frame] = await Promise.all([placementOf(document), frameOf(document)]);
+    const { scale } = placement;
+    return {
+      element,
+      ref: refs.of({ ...element, role, name }),
+      role,
+      name,
+      label: name ? `${role} ${quote(shorten(name, 80))}` : role,
+      secret,
+      visible,
+      box: { ...moved(box, placement), width: box.width * scale, height: box.height * scale },
+      fingerprint: createHmac('sha256', FINGERPRINT_KEY).update(`${document.key}:${id}:${meaning}`).digest('base64url'),
+      frame,
+      url,
+      locator: engine.locate(frame, element),
+      refresh: () => of(element),
+      frameOwner: async () => document.owner && of(document.owner),
+      toViewport: async (point) => moved(point, await placementOf(document)),
+      async pressedByEnter() {
+        const button = await orStale(ask(document, 'pressedByEnter', id));
+        return button && from(document, button);
+      },
+      call: (helper, ...args) => orStale(ask(document, 'onElement', helper, id, args)) as Promise<never>,
+      callInFrame: (helper, ...args) => orStale(ask(document, 'onFrame', helper, args)) as Promise<never>,
+    };
+  }
+
+  async function of({ document, id }: PageElement): Promise<Target> {
+    return from(document, await orStale(ask(document, 'describe', id)));
+  }
+
+  return { of, from, frameOf };
+}
+
+export type Targets = ReturnType<typeof createTargets>;

@@ -1,0 +1,72 @@
+import type { Selector } from '../../protocol/selector.ts';
+import { elementHelpers, frameHelpers } from './action-helpers.ts';
+import { controlAround, describe, pressedByEnter, viewportOf } from './describe.ts';
+import { isVisible } from './geometry.ts';
+import { takeOffered } from './handover.ts';
+import { elementOf, findElement, idOf } from './identity.ts';
+import { hasUnprobed, noteForProbing } from './probe.ts';
+import { select } from './select.ts';
+import { tidy, visibleText } from './text.ts';
+import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot } from './tree.ts';
+import { walk } from './walk.ts';
+
+type Helper = (...args: unknown[]) => unknown;
+
+function describeMatches(elements: Element[], limit: number) {
+  const visible = elements.filter(isVisible);
+  return {
+    total: elements.length,
+    visible: visible.length,
+    first: elements.slice(0, limit).map(describe),
+    firstVisible: visible.length === elements.length ? undefined : visible.slice(0, limit).map(describe),
+  };
+}
+
+const describeIfAny = (element: Element | undefined) => element && describe(element);
+
+function describeInnermost(element: Element | undefined, widen = (inner: Element) => inner) {
+  if (!element) return undefined;
+  noteForProbing(element, false);
+  return { ...describe(element.matches('iframe, frame') ? element : widen(element)), unprobed: hasUnprobed() };
+}
+
+function selectInClosedRoots(selector: Selector): Element[] {
+  try {
+    return hasClosedRoots() ? select(selector).filter(isInClosedRoot) : [];
+  } catch {
+    // It is one of Playwright's own kinds of selector.
+    return [];
+  }
+}
+
+function showsText(text: string) {
+  const root = document.documentElement;
+  const shown = root !== null && tidy(visibleText(root)).toLowerCase().includes(tidy(text).toLowerCase());
+  const elements = shown ? [] : allRoots().flatMap((each) => [...each.querySelectorAll('*')]);
+  for (const element of elements) noteForProbing(element, true);
+  const frames = elements.filter((element) => element.matches('iframe, frame') && isVisible(element));
+  return { shown, unprobed: hasUnprobed(), frames: frames.map((frame) => idOf(frame)) };
+}
+
+/** All that the worker can ask of a document. Arguments and results are JSON. */
+export const api = {
+  walk,
+  describe: (id: number) => describe(elementOf(id)),
+  select: (selector: Selector, only: number | null, limit: number) =>
+    describeMatches(select(selector, only === null ? undefined : elementOf(only)), limit),
+  offered: (token: string, limit: number) => describeMatches(takeOffered(token), limit),
+  selectInClosedRoots: (selector: Selector, limit: number) => describeMatches(selectInClosedRoots(selector), limit),
+  viewportOf: (id: number) => viewportOf(elementOf(id) as HTMLElement),
+  at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlAround),
+  focused() {
+    const element = focusedElement();
+    return describeInnermost(element === document.body && !document.body.isContentEditable ? undefined : element);
+  },
+  pressedByEnter: (id: number) => describeIfAny(pressedByEnter(elementOf(id))),
+  /** Those of the ids whose elements are still drawn. */
+  stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
+  showsText,
+  onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
+    (elementHelpers[name] as Helper)(elementOf(id), ...args),
+  onFrame: (name: keyof typeof frameHelpers, args: unknown[]) => (frameHelpers[name] as Helper)(...args),
+};

@@ -1,0 +1,44 @@
+// Runs in an isolated world of every document, before the page's own scripts. The worker wraps it in a function that
+// takes `channel`, a random name that no page knows.
+import { api } from './api.ts';
+import { createHandover } from './handover.ts';
+import { elementOf, StaleError } from './identity.ts';
+import type { Outcome } from './model.ts';
+import { learn, takeUnprobed } from './probe.ts';
+import { sendSecretsTo, watchForSecrets } from './secrets.ts';
+import { InvalidSelectorError } from './select.ts';
+
+declare const channel: string;
+declare const wheelhouseSecret: (json: string) => void;
+
+let documentKey: string | undefined;
+const onHandover = createHandover(channel, () => documentKey);
+
+/** Repeated at each call, because `document.open()` drops every listener. */
+function listen(): void {
+  addEventListener(channel, onHandover);
+  watchForSecrets(document);
+}
+
+async function outcomeOf(name: keyof typeof api, args: unknown[]): Promise<Outcome> {
+  try {
+    return { value: await (api[name] as (...args: unknown[]) => unknown)(...args) };
+  } catch (error) {
+    if (error instanceof StaleError) return { stale: error.why };
+    if (error instanceof InvalidSelectorError) return { invalid: error.message };
+    throw error;
+  }
+}
+
+async function call(key: string, name: keyof typeof api, args: unknown[]): Promise<string> {
+  documentKey = key;
+  listen();
+  // CDP copies one string far faster than a tree of objects.
+  return JSON.stringify(await outcomeOf(name, args));
+}
+
+if (!Object.hasOwn(globalThis, 'wheelhouse')) {
+  Object.assign(globalThis, { wheelhouse: { call, elementOf, takeUnprobed, learn } });
+  sendSecretsTo((secret) => wheelhouseSecret(JSON.stringify(secret)));
+  listen();
+}

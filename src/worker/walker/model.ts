@@ -1,0 +1,90 @@
+// What the walker tells the worker. Plain JSON.
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface PageNode {
+  /** An ARIA role, or `text`, `clickable`, `scrollable`, `iframe`, or `gap` for elements that were not walked. */
+  role: string;
+  /** Names the element within its document; for text, the element around it. */
+  id: number;
+  /** Worth a ref. */
+  target?: true;
+  name?: string;
+  value?: string;
+  /** Such as `checked` or `level=2`. */
+  states?: string[];
+  focused?: true;
+  url?: string;
+  options?: string[];
+  /** Columns and rows of a cell that covers more than one. */
+  span?: [number, number];
+  box?: Box;
+  /** Outside the viewport, or scrolled out of its scroller. */
+  away?: true;
+  /** Inert, or behind a modal dialog. */
+  blocked?: true;
+  /** Changed since the walk that `since` names. Only partial walks say so. */
+  touched?: true;
+  /** Goes on in the line of the node before it. */
+  inline?: true;
+  /** How many elements a gap stands for; `name` is then their role. */
+  count?: number;
+  children?: PageNode[];
+}
+
+export interface WalkOptions {
+  /** The id of the element to start from, in place of the whole document. */
+  root?: number;
+  /** Leave nothing out, however large the page. */
+  whole?: boolean;
+  /** Keep what Markdown needs: lists, quotations, code, and the text of links and headings. */
+  prose?: boolean;
+  boxes?: boolean;
+  /** The `tick` of an earlier walk. */
+  since?: number;
+  /** Look again for closed roots and click handlers on elements that had none. */
+  probeAgain?: boolean;
+}
+
+export interface Walk {
+  nodes: PageNode[];
+  /** The page is huge, and gaps stand for parts of it that are out of view. */
+  partial: boolean;
+  tick: number;
+  /** Elements were met that may hide a closed root or a click handler. */
+  unprobed: boolean;
+  /** Ids whose elements no longer exist. */
+  collected: number[];
+  contentType: string;
+}
+
+export interface Description {
+  id: number;
+  role: string;
+  name: string;
+  secret: boolean;
+  visible: boolean;
+  box: Box;
+  url: string;
+  /** All that gives the element its meaning. The worker hashes it; it may hold secrets. */
+  meaning: string;
+  /** It may be the host of a closed root that has not been looked for. */
+  unprobed?: boolean;
+}
+
+/** What a password field holds. It is `done` once the field has been left or its form sent. */
+export interface TypedSecret {
+  field: number;
+  value: string;
+  done: boolean;
+}
+
+/** Why an id no longer names an element. */
+export type Staleness = 'removed' | 'reused';
+
+export type Outcome = { value: unknown } | { stale: Staleness } | { invalid: string };

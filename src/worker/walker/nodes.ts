@@ -1,0 +1,162 @@
+// Which elements are worth a node of their own, and what that node says.
+import { type Area, isEmpty, scrollPosition } from './geometry.ts';
+import type { PageNode } from './model.ts';
+import { hintOf, nameOf } from './names.ts';
+import { hasClickHandler } from './probe.ts';
+import { isRepeated } from './records.ts';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { fieldValue, optionsOf, statesOf } from './states.ts';
+import { tidy } from './text.ts';
+
+export const LEAF_TAGS = new Set('input textarea select img iframe frame video audio progress meter embed'.split(' '));
+
+const TARGET_ROLES = new Set(
+  `heading img iframe canvas video audio embed table grid treegrid tree listbox dialog alertdialog main region
+  application`.split(/\s+/),
+);
+const PROSE_ROLES = new Set(['list', 'blockquote', 'code']);
+/** Roles that tell an agent nothing unless they have a name. */
+const QUIET_ROLES = new Set(
+  `list blockquote code paragraph rowgroup group figure document separator term definition caption insertion note
+  math tabpanel region img`.split(/\s+/),
+);
+const LONG_NAME = 160;
+
+export interface Clues {
+  style: CSSStyleDeclaration;
+  rect: Area;
+  /** The cursor turns into a pointer at this element. */
+  pointerBegins: boolean;
+  prose: boolean;
+}
+
+export interface Kind {
+  role: string;
+  /** Why an element that is no control may still be worked. */
+  handle?: 'pointer' | 'handler' | 'drag';
+  scrolled?: string;
+}
+
+function handleOf(element: Element, { pointerBegins }: Clues): Kind['handle'] {
+  if (element === document.body || element === document.documentElement) return undefined;
+  if (element.getAttribute('draggable') === 'true') return 'drag';
+  if (element instanceof HTMLLabelElement && element.control) return undefined;
+  if (pointerBegins) return 'pointer';
+  return hasClickHandler(element) || element.getAttribute('tabindex') === '0' ? 'handler' : undefined;
+}
+
+/** Nothing for an element whose children simply take its place. */
+export function roleInSnapshot(element: Element, clues: Clues): Kind | undefined {
+  const role = roleOf(element);
+  if (CONTROL_ROLES.has(role)) return { role };
+  if (clues.prose && element.localName === 'pre') return { role: 'pre' };
+  const { rect } = clues;
+  if (LEAF_TAGS.has(element.localName) && (rect.right - rect.left <= 1 || rect.bottom - rect.top <= 1)) {
+    if (!(element instanceof HTMLSelectElement)) return undefined;
+  }
+  const scrolled = scrollPosition(element, clues.style);
+  const handle = isEmpty(rect) && !element.firstChild ? undefined : handleOf(element, clues);
+  if (clues.prose && PROSE_ROLES.has(role)) return { role };
+  const named = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
+  const captioned = element.localName === 'fieldset' || element.localName === 'img' || element.localName === 'svg';
+  if (role && (!QUIET_ROLES.has(role) || named || captioned)) return { role, handle, scrolled };
+  if (scrolled) return { role: 'scrollable', scrolled };
+  if (handle) return { role: 'clickable', handle };
+  return !clues.prose && isRepeated(element) ? { role: 'item' } : undefined;
+}
+
+export function describeNode(element: Element, kind: Kind, id: number): PageNode {
+  const { role, handle, scrolled } = kind;
+  const node: PageNode = { role, id };
+  if (role === 'item') return node;
+  // A row that listens for clicks is worked; a table or a list that does is only listening for its rows.
+  const worked =
+    handle === 'pointer' || handle === 'drag' || (handle && /^(row|listitem|img|.*cell|.*header)$/.test(role));
+  if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled) node.target = true;
+  if (CELL_ROLES.has(role) && element instanceof HTMLTableCellElement && element.colSpan * element.rowSpan > 1) {
+    node.span = [element.colSpan, element.rowSpan];
+  }
+  if (!element.hasAttributes() && /^(cell|row|listitem)$/.test(role)) return node;
+
+  const name = nameOf(element, role);
+  const value = fieldValue(element, role);
+  const states = statesOf(element, role);
+  const options = optionsOf(element);
+  const placeholder = tidy(element.getAttribute('placeholder') ?? '');
+  if (placeholder && placeholder !== name && !value) states.push(`placeholder=${placeholder}`);
+  if (scrolled) states.push(`scrolled=${scrolled}`);
+  if (role === 'list' && element instanceof HTMLOListElement) node.count = element.start;
+  if (name) node.name = name;
+  if (value) node.value = value;
+  if (states.length > 0) node.states = states;
+  if (options) node.options = options;
+  if (element instanceof HTMLAnchorElement && role === 'link') node.url = element.href;
+  return node;
+}
+
+const isControl = (node: PageNode): boolean =>
+  (node.target === true && node.role !== 'img' && node.role !== 'heading') || (node.children?.some(isControl) ?? false);
+
+const textOf = (nodes: PageNode[]): string =>
+  nodes.map((node) => (node.role === 'text' ? node.name : textOf(node.children ?? []))).join(' ');
+
+const squeezed = (text: string) => text.replace(/\s/g, '').toLowerCase();
+
+const controlsIn = (nodes: PageNode[]): PageNode[] =>
+  nodes.flatMap((node) =>
+    isControl(node) ? (node.target || node.name ? [node] : controlsIn(node.children ?? [])) : [],
+  );
+
+/** The children of a control, without those that its name already says. */
+function beyondName(node: PageNode, children: PageNode[]): PageNode[] {
+  const name = node.name ?? '';
+  const controls = controlsIn(children);
+  if (node.role === 'heading' && controls.length === 1 && controls[0]?.name === name) {
+    node.name = undefined;
+    node.target = undefined;
+    return controls;
+  }
+  if (name.length > LONG_NAME && children.length > 0) {
+    node.name = `${name.slice(0, LONG_NAME / 2).trimEnd()}…`;
+    return children;
+  }
+  const said = squeezed(name);
+  return children.filter((child) => isControl(child) || !said.includes(squeezed(textOf([child]))));
+}
+
+/** Completes a node once its children are known, or gives the nodes that take its place. */
+export function settle(node: PageNode, walked: PageNode[], element: Element, prose: boolean): 'kept' | PageNode[] {
+  let children = prose ? walked : walked.filter((child) => child.role !== 'text' || child.name?.trim());
+  const { role } = node;
+  if (role === 'item') {
+    if (children.length < 2 || children.some((child) => child.role === 'listitem')) return children;
+    if (!children.some(isControl) && children.length > 12) return children;
+    node.role = 'listitem';
+  } else if (role === 'clickable') {
+    const pointer = getComputedStyle(element).cursor === 'pointer' || node.states?.includes('draggable');
+    const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME * 2;
+    // A handler on a container serves what is inside it.
+    if (wraps && !pointer) return children;
+    if (children.length === 1 && children[0]?.target && children[0].name === node.name) {
+      if (CONTROL_ROLES.has(children[0].role)) return children;
+    }
+    if (wraps) node.name = element.ariaLabel ?? undefined;
+  } else if (role === 'img' && !node.name && !element.matches('[onclick], [draggable=true]')) {
+    if (!hasClickHandler(element) && getComputedStyle(element).cursor !== 'pointer') return children;
+  }
+
+  if (!prose && node.name && NAMED_BY_CONTENT.has(role)) children = beyondName(node, children);
+  else if (node.name && !NAMED_BY_CONTENT.has(role)) {
+    // A legend or caption that has become the name.
+    children = children.filter((child) => child.role !== 'text' || tidy(child.name ?? '') !== node.name);
+  }
+  if (children.length > 0) node.children = children;
+  else if (!node.name && !node.target && !node.value && !CELL_ROLES.has(role)) return [];
+
+  const unnamed = !node.name && (CONTROL_ROLES.has(role) || role === 'img');
+  if (unnamed && (FIELD_ROLES.has(role) || children.length === 0) && !node.url) {
+    const hint = hintOf(element);
+    if (hint) node.states = [...(node.states ?? []), `hint=${hint}`];
+  }
+  return 'kept';
+}

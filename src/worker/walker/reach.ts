@@ -1,0 +1,25 @@
+import { closest, contains, elementAt, focusedElement } from './tree.ts';
+
+const CONTROLS = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
+
+/** The modal `<dialog>` on top, which makes all else inert. */
+export function topModal(): Element | undefined {
+  const focused = closest(focusedElement(), (element) => element.matches('dialog:modal'));
+  return focused ?? [...document.querySelectorAll('dialog:modal')].at(-1);
+}
+
+function takesClicks(element: Element): boolean {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const hit = width > 0 ? elementAt(x + width / 2, y + height / 2) : undefined;
+  return hit !== undefined && contains(element, hit);
+}
+
+/**
+ * `aria-hidden` marks decoration, or the page behind a dialog. Pages also leave it on by mistake, so controls that
+ * a person could click are believed over it.
+ */
+export function readAriaHidden(element: Element): 'decoration' | 'blocked' | 'mistaken' {
+  const controls = [...element.querySelectorAll(CONTROLS)].slice(0, 4);
+  if (controls.length === 0) return 'decoration';
+  return controls.some(takesClicks) ? 'mistaken' : 'blocked';
+}
