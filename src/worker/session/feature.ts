@@ -1,5 +1,6 @@
 import type { BrowserContext } from 'playwright-core';
 import type { Handler, WorkerHost } from '../call.ts';
+import type { PageViews } from '../view/page-view.ts';
 import type { Notices } from './notices.ts';
 import type { Seats } from './seats.ts';
 import type { OnTab } from './tab-command.ts';
@@ -12,6 +13,7 @@ export interface SessionParts {
   tabs: Tabs;
   seats: Seats;
   notices: Notices;
+  views: PageViews;
   /** Makes the handler of a command that works on one tab. */
   onTab: OnTab;
 }

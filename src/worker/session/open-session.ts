@@ -1,4 +1,5 @@
 import type { OpenSession } from '../call.ts';
+import { createPageViews } from '../view/page-views.ts';
 import type { Feature } from './feature.ts';
 import { closeIdleTabs } from './idle-tabs.ts';
 import { createNotices } from './notices.ts';
@@ -13,6 +14,7 @@ const FEATURES: Feature[] = [
 
 export const openSession: OpenSession = async (context, host) => {
   const saved = readSavedTabs(host);
+  const views = await createPageViews(host);
   const notices = createNotices();
   const tabs = await createTabs(context, host, {
     firstId: saved.tabs[0]?.id,
@@ -23,10 +25,11 @@ export const openSession: OpenSession = async (context, host) => {
       opener?.loading.bell.ring();
     },
   });
+  tabs.onOpened((tab) => views.of(tab.page));
   const seats = createSeats(tabs, notices);
   const save = keepTabsSaved(context, host, tabs, seats);
-  const onTab = createTabCommands({ tabs, seats, notices, beforeEach() {}, afterEach: save });
-  const session = { context, host, tabs, seats, notices, onTab };
+  const onTab = createTabCommands({ tabs, seats, notices, beforeEach: views.rememberTypedSecrets, afterEach: save });
+  const session = { context, host, tabs, seats, notices, views, onTab };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
   await restoreTabs(saved, tabs, seats);
   closeIdleTabs(session);

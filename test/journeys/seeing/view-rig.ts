@@ -54,19 +54,18 @@ export function useViewRig() {
     },
   };
 
-  let browser;
   beforeAll(async () => {
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    browser = await chromium.launch({
+    rig.browser = await chromium.launch({
       executablePath: '/usr/bin/chromium',
       args: ['--site-per-process', '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND'],
     });
     rig.views = await createPageViews(host, WALKER);
-    rig.page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+    rig.page = await rig.browser.newPage({ viewport: { width: 1280, height: 720 } });
     rig.view = rig.views.of(rig.page);
   });
   afterAll(async () => {
-    await browser?.close();
+    await rig.browser?.close();
     server.close();
   });
   return rig;
