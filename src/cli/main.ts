@@ -4,6 +4,8 @@ import { VERSION } from '../base/installation.ts';
 import { printable } from '../base/text.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
+import { addConsoleMcp } from './console-mcp.ts';
+import { addOpsAgent } from './ops-agent.ts';
 import { addProxyConfig } from './proxy-config.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
@@ -12,6 +14,8 @@ const COMMANDS: ((program: Command) => void)[] = [
   addProxyConfig,
   addAudit,
   addBackup,
+  addOpsAgent,
+  addConsoleMcp,
 ];
 
 const program = new Command('wheelhouse')

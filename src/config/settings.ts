@@ -4,6 +4,7 @@ import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
 import { egressSection } from './sections/egress.ts';
 import { limitsSection } from './sections/limits.ts';
+import { opsAgentSection, toolsSection } from './sections/ops.ts';
 import { listOf, oneOf, text, whole } from './values.ts';
 
 /** Every setting, for the file, the environment, the flags and the reference alike. */
@@ -30,6 +31,8 @@ export const settingsSchema = z.strictObject({
   egress: egressSection.prefault({}),
   limits: limitsSection.prefault({}),
   desktops: desktopsSection.prefault({}),
+  tools: toolsSection.prefault({}),
+  ops_agent: opsAgentSection.prefault({}),
 });
 
 /** Durations are in milliseconds here, and sizes in bytes. */

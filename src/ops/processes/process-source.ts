@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import type { ProcessDetails } from '../../protocol/ops-replies.ts';
+
+export interface ProcessFacts {
+  pid: number;
+  ppid: number;
+  /** The effective user. */
+  uid: number;
+  user: string;
+  name: string;
+  /** Not masked. */
+  argv: string[];
+  state: string;
+  threads: number | null;
+  cpuTimes: ProcessDetails['cpu_times'];
+  /** Given by a source whose CPU times are too coarse to sample. */
+  cpuPercent?: number;
+  memoryBytes: number;
+  /** Milliseconds since 1970. With the pid, it tells a process from a later one that reuses the number. */
+  startTime: number;
+}
+
+/** The machine's processes, by one way of reading them. One that vanishes while being read is left out. */
+export interface ProcessSource {
+  all(signal: AbortSignal): Promise<ProcessFacts[]>;
+  one(pid: number, signal: AbortSignal): Promise<ProcessFacts | undefined>;
+  openFiles(pid: number): Promise<ProcessDetails['open_files']>;
+}
+
+/** Local accounts by id. Those of a directory service stay numbers. */
+export async function readUserNames(passwd = '/etc/passwd'): Promise<Map<number, string>> {
+  const text = await readFile(passwd, 'utf8').catch(() => '');
+  const entries = Array.from(
+    text.matchAll(/^([^:\n]+):[^:\n]*:(\d+):/gm),
+    ([, name = '', uid]) => [Number(uid), name] as const,
+  );
+  // Of two names for one id, the first counts.
+  return new Map(entries.reverse());
+}
