@@ -1,4 +1,28 @@
+import { readdirSync } from 'node:fs';
+import picomatch from 'picomatch';
 import { defineConfig } from 'vitest/config';
+
+/** What stands between a caller and the machine: allowlists, the privileged link, roles and rate limits. */
+const GUARDS = [
+  'ops/allowlist.ts',
+  'ops/**/*-rules.ts',
+  'ops/agent/*.ts',
+  'ops/agent-link.ts',
+  'protocol/ops-link.ts',
+  'accounts/caller.ts',
+  'protocol/access.ts',
+  'guard/rate-limit*.ts',
+];
+
+// A threshold for each file, since one for a pattern would let a well-tested file hide another.
+function guardThresholds() {
+  const sources = readdirSync(new URL('src', import.meta.url), { recursive: true, encoding: 'utf8' });
+  return GUARDS.flatMap((pattern) => {
+    const files = sources.filter((file) => picomatch.isMatch(file, pattern, { ignore: '**/*.test.ts' }));
+    if (files.length === 0 && process.argv.includes('--coverage')) throw new Error(`No file matches src/${pattern}.`);
+    return files.map((file) => [`src/${file}`, { lines: 90 }]);
+  });
+}
 
 export default defineConfig({
   test: {
@@ -9,7 +33,7 @@ export default defineConfig({
       exclude: ['src/worker/**', 'src/dashboard/**', 'src/cli/**'],
       reporter: ['text-summary', 'json-summary', 'html'],
       reportOnFailure: true,
-      thresholds: { lines: 85, 'src/ops/**': { lines: 85 } },
+      thresholds: { lines: 85, 'src/ops/**': { lines: 85 }, ...Object.fromEntries(guardThresholds()) },
     },
     projects: [
       { test: { name: 'unit', include: ['src/**/*.test.ts', 'test/checks/**/*.test.ts'], testTimeout: 30_000 } },

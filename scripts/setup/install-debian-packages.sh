@@ -18,13 +18,21 @@ if [ -e $policy ] || [ -L $policy ]; then mv $policy $kept; fi
 printf '#!/bin/sh\n%s\nexit 101\n' "$mark" >$policy
 chmod 755 $policy
 
-services_before=$(ls /etc/init.d 2>/dev/null || true)
+at_boot() {
+  ls -d /etc/init.d/* 2>/dev/null || true
+  if [ -d /run/systemd/system ]; then
+    ls -d /etc/systemd/system/multi-user.target.wants/* /etc/systemd/system/sockets.target.wants/* 2>/dev/null || true
+  fi
+}
+
+before=$(at_boot)
 # One unreachable source need not stop packages that come from another.
 apt-get update -qq || true
 apt-get install -y -qq --no-install-recommends --no-remove -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 "$@" >/dev/null
-for script in /etc/init.d/*; do
-  service=${script##*/}
-  if [ -e "$script" ] && ! echo "$services_before" | grep -qxF "$service"; then
-    update-rc.d "$service" disable >/dev/null 2>&1 || echo "The service $service may start at the next boot." >&2
-  fi
+for path in $(at_boot); do
+  if echo "$before" | grep -qxF "$path"; then continue; fi
+  case $path in
+    /etc/init.d/*) update-rc.d "${path##*/}" disable ;;
+    *) systemctl disable "${path##*/}" ;;
+  esac >/dev/null 2>&1 || echo "${path##*/} may start at the next boot." >&2
 done

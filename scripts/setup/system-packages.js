@@ -67,6 +67,13 @@ async function installWithApt(wanted, machine) {
   return done;
 }
 
+function suits(name, machine) {
+  if (name === 'chromium') return !machine.isUbuntu;
+  // Its rig needs root, and it conflicts with Docker's own packages.
+  if (name === 'docker.io') return machine.isRoot && !machine.has('dockerd');
+  return true;
+}
+
 function nameWhatIsMissing(wanted, machine) {
   const missing = wanted.filter(([name]) => PROGRAMS[name]?.every((program) => !machine.has(program)));
   if (missing.length === 0) return true;
@@ -85,7 +92,7 @@ export async function installSystemPackages(groups, machine = thisMachine) {
   const wanted = groups.flatMap((group) => Object.entries(list[group]));
   if (!machine.has('apt-get') || !machine.has('dpkg-query')) return nameWhatIsMissing(wanted, machine);
 
-  const available = wanted.filter(([name]) => !(machine.isUbuntu && name === 'chromium'));
+  const available = wanted.filter(([name]) => suits(name, machine));
   const installed = await installWithApt(available, machine);
   const lacksBrowser = machine.isUbuntu && !['google-chrome', 'microsoft-edge'].some(machine.has);
   if (lacksBrowser) machine.say(SNAP_NOTE);

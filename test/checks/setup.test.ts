@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
 import { installSystemPackages } from '../../scripts/setup/system-packages.js';
 
-async function setUpOn({ programs = ['apt-get', 'dpkg-query', 'sudo'], missing = [], agrees = true, ...machine }) {
+async function setUpOn({
+  programs = ['apt-get', 'dpkg-query', 'sudo'],
+  missing = [],
+  agrees = true,
+  groups = ['run'],
+  ...machine
+}) {
   const events = [];
-  const complete = await installSystemPackages(['run'], {
+  const complete = await installSystemPackages(groups, {
     platform: 'linux',
     has: (program) => programs.includes(program),
     installed: (names) => names.filter((name) => !missing.includes(name)),
@@ -39,6 +45,14 @@ test('anyone else is told what, then asked, and only then meets sudo', async () 
     complete: false,
     events: [like(/openbox/), 'ask', like(/^say .*As root, run/)],
   });
+});
+
+test("Debian's Docker is installed only for root, and never over another", async () => {
+  const installs = async (machine) =>
+    (await setUpOn({ groups: ['test'], missing: ['docker.io'], ...machine })).events.length > 0;
+  expect(await installs({ isRoot: true })).toBe(true);
+  expect(await installs({ isRoot: false })).toBe(false);
+  expect(await installs({ isRoot: true, programs: ['apt-get', 'dpkg-query', 'dockerd'] })).toBe(false);
 });
 
 test('other systems are told what to install', async () => {
