@@ -15,6 +15,8 @@ export interface Browser {
   persistent: boolean;
   headless: boolean;
   options: LaunchOptions;
+  /** Egress rules that an admin added for this browser alone. */
+  allowedAddresses: string[];
   state: BrowserState;
   stateReason: string | null;
   generation: number;
@@ -54,6 +56,8 @@ export interface Browsers {
   ): Promise<z.output<Result>>;
   /** Starts the browser unless it runs. */
   wake(browserId: string, caller?: Caller): Promise<Browser>;
+  /** Puts it to sleep, or removes it if it is a throw-away. `reason` is a sentence that people will read. */
+  stop(browserId: string, cause: { caller?: Caller; reason: string }): Promise<{ removed: boolean }>;
   /** A raw connection into a running browser's sandbox: RFB on `screen`, staged files on `files`. */
   dial(browserId: string, channel: Exclude<Channel, 'worker'>): Promise<Duplex>;
   /** Counts as use, which puts off idle sleep. */

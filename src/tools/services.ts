@@ -1,10 +1,13 @@
+import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Browsers } from '../browsers/browser.ts';
+import type { BrowserService } from '../browsers/browsers.ts';
 import type { Files } from '../browsers/files/files.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Egress } from '../egress/egress.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
+import type { Store } from '../store/store.ts';
 
 /** The parts of the hub that tools and routes work with. */
 export interface Services {
@@ -12,8 +15,11 @@ export interface Services {
   logger: Logger;
   /** The origin that people and clients reach the hub at. */
   publicUrl: string;
+  store: Store;
   journal: Journal;
-  browsers: Browsers;
+  accounts: Accounts;
+  egress: Egress;
+  browsers: BrowserService;
   blobs: Blobs;
   files: Files;
   screens: Screens;

@@ -28,8 +28,11 @@ export interface ToolContext {
   clear(intent: Intent): Promise<void>;
   /** Adds facts to the call's journal entry. */
   note(details: Record<string, unknown>): void;
-  /** The browser that `browser_id` or the default names, checked for ownership and control. Does not wake it. */
-  browser(): Promise<Browser>;
+  /**
+   * The call's browser, checked for ownership and control, and not woken. The first use settles which it is: the one
+   * given here, else the one that `browser_id` names, else the caller's default.
+   */
+  browser(idOrName?: string): Promise<Browser>;
   /** Runs a command in that browser's worker, on the tab that `tab_id` or the caller's seat names. Wakes it. */
   send<Params extends z.ZodType, Result extends z.ZodType>(
     command: Command<Params, Result>,
@@ -66,6 +69,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
    * tab command. Without this, `intent` is cleared before `run`.
    */
   resolvesIntent?: boolean;
+  /** What every error of this call names in its details, a refusal by role included: a unit, a pid. */
+  subject?(args: z.output<Input>): Record<string, unknown>;
   /** The arguments that are safe to journal. None are unless named here. */
   journalled?: readonly string[];
   run(args: z.output<Input>, context: ToolContext): Promise<ToolResult>;

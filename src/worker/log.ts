@@ -9,8 +9,8 @@ export interface WorkerLog {
   copy(source: string, output: Readable | null): () => string;
 }
 
-// Chromium complains about these in every sandbox, and none is a fault.
-const NOISE = /dbus|gcm\/engine|^\s*$/i;
+// Chromium and the display say these in every sandbox, and none is a fault.
+const NOISE = /dbus|gcm\/engine|_XSERVTransmkdir|mieq: warning|TigerVNC|X server release|^\s*$/i;
 const LINES_PER_MINUTE = 600;
 
 /** The worker's stderr, which the runtime keeps for `wheelhouse browser logs`. */

@@ -4,6 +4,7 @@ import { workerSpecSchema } from '../protocol/launch.ts';
 import type { WorkerHost } from './call.ts';
 import { createDispatch } from './dispatch.ts';
 import { createEventOutbox } from './event-outbox.ts';
+import { serveStaging } from './files/staging-server.ts';
 import { startLinkServer } from './link-server.ts';
 import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
@@ -30,4 +31,5 @@ process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${me
 
 host.log(`Starting generation ${spec.generation}.`);
 const parts = startParts(host, log, await startRelay(spec.paths.egressSocket));
+await serveStaging(spec);
 await startLinkServer(host, createDispatch(host, parts), outbox);

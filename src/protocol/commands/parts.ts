@@ -9,7 +9,7 @@ export const partSchema = z.object({
   name: partNameSchema,
   /** `stopped` was asked for; `restarting` follows a failure; `missing` is a part that ought to run and is not seen. */
   state: z.enum(['starting', 'running', 'restarting', 'stopped', 'missing']),
-  /** On the host, where the runtime can tell; otherwise inside the sandbox. */
+  /** This and the two measures are filled in for admins only. The pid is the host's, where the runtime can tell. */
   pid: z.number().int().nullable(),
   restarts: z.number().int(),
   memory_bytes: z.number().nullable(),

@@ -35,6 +35,8 @@ const QUIET = [
   '--disable-sync',
   '--disable-background-networking',
   '--disable-component-update',
+  // Some components are fetched on demand in spite of that, unless there is nowhere to fetch them from.
+  '--component-updater=url-source=about:blank',
   '--disable-domain-reliability',
   '--disable-field-trial-config',
   '--disable-breakpad',
@@ -72,6 +74,8 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
     '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
     // WebGL without a GPU.
     '--enable-unsafe-swiftshader',
+    '--use-gl=angle',
+    '--use-angle=swiftshader-webgl',
     // A login in localStorage reaches the disk within a second, not five.
     '--enable-aggressive-domstorage-flushing',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,

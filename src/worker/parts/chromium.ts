@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { CDPSession, ConnectOverCDPTransport } from 'playwright-core';
 import type { Session, WorkerHost } from '../call.ts';
+import { identityFlags } from '../identity/identity-flags.ts';
 import type { WorkerLog } from '../log.ts';
 import { cdpPipe } from './cdp-pipe.ts';
 import { chromiumFlags } from './chromium-flags.ts';
@@ -46,10 +47,15 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
   for (const name of ['SingletonLock', 'SingletonSocket', 'SingletonCookie']) {
     rmSync(join(spec.paths.profile, name), { force: true });
   }
-  const child = spawn(spec.executablePath, [...chromiumFlags(spec, launch.relayPort), 'about:blank'], {
-    env: { ...process.env, DISPLAY: launch.display },
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
-  });
+  const identity = identityFlags(spec);
+  const child = spawn(
+    spec.executablePath,
+    [...chromiumFlags(spec, launch.relayPort), ...identity.args, 'about:blank'],
+    {
+      env: { ...process.env, ...identity.env, DISPLAY: launch.display },
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    },
+  );
   const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
   return { child, ready: attach(pipe, launch), lastWords: launch.log.copy('chromium', child.stderr) };
 }

@@ -1,0 +1,25 @@
+export interface Turns {
+  /** Runs `work` after all earlier work with the same key has ended. */
+  take<T>(key: string, work: () => Promise<T>): Promise<T>;
+  /** Resolves when nothing is running or waiting. */
+  idle(): Promise<void>;
+  isBusy(key: string): boolean;
+}
+
+export function createTurns(): Turns {
+  const tails = new Map<string, Promise<unknown>>();
+  return {
+    take(key, work) {
+      const result = (tails.get(key) ?? Promise.resolve()).then(work);
+      const tail: Promise<unknown> = result
+        .catch(() => undefined)
+        .then(() => tails.get(key) === tail && tails.delete(key));
+      tails.set(key, tail);
+      return result;
+    },
+    async idle() {
+      while (tails.size > 0) await Promise.all(tails.values());
+    },
+    isBusy: (key) => tails.has(key),
+  };
+}

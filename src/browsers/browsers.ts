@@ -1,0 +1,194 @@
+import { setMaxListeners } from 'node:events';
+import type { Accounts } from '../accounts/accounts.ts';
+import type { Caller } from '../accounts/caller.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import type { Logger } from '../base/logger.ts';
+import { createTurns } from '../base/turns.ts';
+import { untilAborted, within } from '../base/waiting.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Egress } from '../egress/egress.ts';
+import type { Journal } from '../journal/journal.ts';
+import { partFailed } from '../protocol/commands/parts.ts';
+import type { EgressHandler, Runtime } from '../runtimes/runtime.ts';
+import type { Store } from '../store/store.ts';
+import type { Browsers } from './browser.ts';
+import { type Cause, createLifecycle } from './lifecycle.ts';
+import { createLinks } from './links.ts';
+import { createReconciler } from './reconcile.ts';
+import { type BrowserRecord, createBrowserRecords } from './records.ts';
+import { createRegistry } from './registry.ts';
+import { createShares } from './shares.ts';
+import { createSpares } from './spares.ts';
+import { createUsage } from './usage.ts';
+import { createViewer } from './views.ts';
+
+interface BrowsersParts {
+  settings: Settings;
+  logger: Logger;
+  store: Store;
+  journal: Journal;
+  people: Accounts['people'];
+  egress: Egress;
+  createRuntime(onEgress: EgressHandler): Runtime;
+}
+
+const notRunning = () =>
+  new WheelhouseError('unavailable', 'The browser is not running.', { next: 'Start it, or make any call to wake it.' });
+
+const stillStarting = () =>
+  new WheelhouseError('timeout', 'The browser is still starting, and nothing was done.', { next: 'Repeat the call.' });
+
+/** `Browsers`, with what the API, `browser_control` and the hub itself also need. */
+export type BrowserService = ReturnType<typeof createBrowsers>;
+
+export function createBrowsers({ settings, logger, store, journal, people, egress, createRuntime }: BrowsersParts) {
+  const shutdown = new AbortController();
+  const closing = shutdown.signal;
+  setMaxListeners(0, closing);
+  const turns = createTurns();
+  const records = createBrowserRecords(store);
+  const shares = createShares(store);
+  const usage = createUsage(records, logger);
+  const removalHandlers: ((browserId: string) => Promise<void>)[] = [];
+
+  const runtime = createRuntime(async (browserId, connection) => {
+    const browser = await records.get(browserId).catch(() => undefined);
+    if (!browser) return void connection.destroy();
+    egress.serve(connection, {
+      browserId,
+      upstream: browser.options.proxy_server,
+      allow: () => browser.allowedAddresses,
+    });
+  });
+  const links = createLinks({ runtime, records, logger, onLost: (browserId) => void reconciler.check(browserId) });
+  const shared = { settings, logger, journal, runtime, records, links, turns, usage, closing };
+  const lifecycle = createLifecycle({
+    ...shared,
+    async beforeRemoval(browserId) {
+      for (const handler of removalHandlers) await handler(browserId);
+      usage.forget(browserId);
+    },
+  });
+  const spares = createSpares({ ...shared, lifecycle });
+  const reconciler = createReconciler({ ...shared, lifecycle, spares });
+  const registry = createRegistry({ settings, egress, records, shares, spares, lifecycle });
+
+  /** Runs `step` on the browser's current record, after every earlier step on that browser. */
+  const inTurn = <T>(browserId: string, step: (browser: BrowserRecord) => Promise<T>) =>
+    turns.take(browserId, async () => step(await lifecycle.load(browserId)));
+
+  async function linkIfRunning(browserId: string) {
+    const running = (await records.get(browserId))?.state === 'running';
+    const link = running && (await inTurn(browserId, lifecycle.linkOf));
+    if (!link) throw notRunning();
+    return link;
+  }
+
+  const send: Browsers['send'] = (browserId, command, params, { wake = true, ...options } = {}) => {
+    const { signal = closing, deadline = Date.now() + settings.limits.call_timeout } = options;
+    async function call() {
+      let link = links.get(browserId);
+      if (!link) {
+        const coming = wake ? inTurn(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
+        link = await within(untilAborted(coming, signal), deadline - Date.now(), stillStarting);
+      }
+      try {
+        return await link.call(command, params, { ...options, deadline });
+      } catch (error) {
+        if (error instanceof WheelhouseError && error.code === 'timeout') reconciler.probe(browserId);
+        throw error;
+      }
+    }
+    return wake ? usage.during(browserId, call) : call();
+  };
+
+  const core: Browsers = {
+    resolve: registry.resolve,
+    get: records.get,
+    send,
+    async wake(browserId, caller) {
+      await usage.during(browserId, () => inTurn(browserId, (browser) => lifecycle.ensureRunning(browser, caller)));
+      return lifecycle.load(browserId);
+    },
+    stop: (browserId, cause) =>
+      inTurn(browserId, async (browser) => {
+        await lifecycle.stop(browser, cause);
+        return { removed: !browser.persistent };
+      }),
+    dial: (browserId, channel) =>
+      runtime.dial(browserId, channel).catch((cause) => {
+        throw new WheelhouseError('unavailable', `The browser is not running, or its ${channel} cannot be reached.`, {
+          next: 'Start it, or try again in a moment.',
+          cause,
+        });
+      }),
+    touch: usage.touch,
+    onEvent: links.onEvent,
+    onRemove: (handler) => void removalHandlers.push(handler),
+  };
+
+  const remove = (browserId: string, cause: Cause) => inTurn(browserId, (browser) => lifecycle.remove(browser, cause));
+
+  people.onRemove(async (accountId) => {
+    for (const { id } of await records.ownedBy(accountId)) await remove(id, { reason: 'Its account was removed.' });
+  });
+
+  links.onEvent(partFailed, async ({ part, reason }, { browserId, key }) => {
+    logger.warn({ browser_id: browserId, part, reason }, 'A part of a browser failed');
+    const summary = `The ${part.replace('_', ' ')} failed and is being restarted. ${reason}`;
+    const entry = { action: 'browser.part_failed', outcome: 'unavailable', details: { part }, eventKey: key };
+    await journal.record({ kind: 'browser', summary, browserId, ...entry });
+  });
+
+  return {
+    ...core,
+    ...registry,
+    remove,
+    runtime,
+    shares,
+    page: records.page,
+    view: createViewer({ people, runtime, send }),
+
+    /** Makes a browser and starts it. If it cannot start, nothing of it is left. */
+    async launch(caller: Caller, wanted: Parameters<typeof registry.create>[1]) {
+      const { id } = await registry.create(caller, wanted);
+      try {
+        return await core.wake(id, caller);
+      } catch (error) {
+        if (!closing.aborted) await remove(id, { caller, reason: 'It could not be started.' });
+        throw error;
+      }
+    },
+
+    restart: (browserId: string, cause: Cause) =>
+      inTurn(browserId, async (browser) => {
+        await lifecycle.sleep(browser, cause);
+        await lifecycle.start(await lifecycle.load(browserId), cause.caller);
+      }),
+
+    setAllowedAddresses: (browserId: string, addresses: string[]) =>
+      records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) }),
+
+    /** Adopts what an earlier hub left running, and keeps reconciling from then on. */
+    start: reconciler.start,
+
+    /** With `sleep`, every browser is stopped in order; without, they run on for the next hub. Spares go either way. */
+    async close({ sleep }: { sleep: boolean }): Promise<void> {
+      const stopAll = async (spare: boolean, step: (browser: BrowserRecord, cause: Cause) => Promise<void>) => {
+        const browsers = (await records.unsettled()).filter(({ ownerId }) => !ownerId === spare);
+        const stops = browsers.map(({ id }) =>
+          inTurn(id, (browser) => step(browser, { reason: 'The hub was shut down.' })),
+        );
+        for (const stop of await Promise.allSettled(stops)) {
+          if (stop.status === 'rejected') logger.error({ err: stop.reason }, 'A browser could not be stopped');
+        }
+      };
+      shutdown.abort(new WheelhouseError('unavailable', 'The hub is shutting down.', { next: 'Try again shortly.' }));
+      await turns.idle();
+      await stopAll(true, lifecycle.remove);
+      if (sleep) await stopAll(false, lifecycle.stop);
+      links.closeAll();
+      await runtime.close();
+    },
+  };
+}

@@ -1,0 +1,134 @@
+import type { Logger } from '../base/logger.ts';
+import type { Turns } from '../base/turns.ts';
+import type { Settings } from '../config/settings.ts';
+import { listParts } from '../protocol/commands/parts.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { Links } from './links.ts';
+import type { BrowserRecord, BrowserRecords } from './records.ts';
+import type { Spares } from './spares.ts';
+import type { Usage } from './usage.ts';
+
+interface ReconcileParts {
+  settings: Settings;
+  logger: Logger;
+  runtime: Runtime;
+  records: BrowserRecords;
+  links: Links;
+  lifecycle: Lifecycle;
+  spares: Spares;
+  usage: Usage;
+  turns: Turns;
+  closing: AbortSignal;
+}
+
+const PING_TIMEOUT_MS = 20_000;
+
+function inWords(ms: number): string {
+  const [unit, size] = ms >= 7_200_000 ? ['hours', 3_600_000] : ms >= 120_000 ? ['minutes', 60_000] : ['seconds', 1000];
+  return `${Number((ms / size).toFixed(1))} ${unit}`;
+}
+
+/** The one loop that makes sandboxes match the store: it adopts, restarts, puts to sleep and removes orphans. */
+export function createReconciler(parts: ReconcileParts) {
+  const { settings, logger, runtime, records, links, lifecycle, spares, usage, turns, closing } = parts;
+  const { idle_timeout: idleTimeout, cleanup_interval: interval } = settings.browser;
+  const timers = new Set<NodeJS.Timeout>();
+  const pinging = new Set<string>();
+
+  function later(ms: number, work: () => Promise<unknown>): void {
+    if (closing.aborted) return;
+    const timer = setTimeout(() => {
+      timers.delete(timer);
+      void work();
+    }, ms);
+    timers.add(timer);
+  }
+
+  async function settleAwake(browser: BrowserRecord, atBoot: boolean): Promise<void> {
+    if (await lifecycle.linkOf(browser)) return;
+    // After a reboot, waking every browser at once would serve nobody: each wakes on its next call.
+    if (atBoot && !(await runtime.isAlive(browser.id))) {
+      return lifecycle.sleep(browser, { reason: 'Its sandbox was gone when the hub started.' });
+    }
+    await lifecycle.fail(browser, 'Its worker ended unexpectedly.', true);
+    later(0, () => check(browser.id));
+  }
+
+  async function settle(browserId: string, atBoot: boolean): Promise<void> {
+    const browser = await records.get(browserId);
+    if (closing.aborted) return;
+    if (!browser) {
+      logger.warn({ browser_id: browserId }, 'Ending a sandbox that the store does not know');
+      return runtime.stop(browserId);
+    }
+    if (!browser.ownerId) {
+      if (spares.isWanted(browser) && (await lifecycle.linkOf(browser))) return;
+      return lifecycle.remove(browser, { reason: 'This spare is no longer of use.' });
+    }
+    if (browser.state === 'stopping') return lifecycle.stop(browser, { reason: browser.stateReason ?? 'Stopped.' });
+    const awake = browser.state === 'running' || browser.state === 'starting';
+    if ((awake || !browser.persistent) && idleTimeout > 0 && usage.idleMs(browser) > idleTimeout) {
+      return lifecycle.stop(browser, { reason: `Nobody used it for ${inWords(idleTimeout)}.` });
+    }
+    if (awake) return settleAwake(browser, atBoot);
+    await runtime.stop(browserId);
+    if (browser.retryAt === null) return;
+    if (browser.retryAt > Date.now()) return later(browser.retryAt - Date.now() + 1, () => check(browserId));
+    await lifecycle.start(browser);
+  }
+
+  /** Never rejects. */
+  async function check(browserId: string, atBoot = false): Promise<void> {
+    try {
+      await turns.take(browserId, () => settle(browserId, atBoot));
+    } catch (error) {
+      if (!closing.aborted) logger.error({ err: error, browser_id: browserId }, 'A browser could not be reconciled');
+    }
+  }
+
+  /** A frozen worker keeps its connection open, so only a question finds it out. */
+  async function ping(browserId: string): Promise<void> {
+    const link = links.get(browserId);
+    if (!link || pinging.has(browserId)) return;
+    pinging.add(browserId);
+    try {
+      await link.call(listParts, { measure: false }, { deadline: Date.now() + PING_TIMEOUT_MS, signal: closing });
+    } catch {
+      await turns.take(browserId, async () => {
+        if (links.get(browserId) !== link || closing.aborted) return;
+        await lifecycle.fail(await lifecycle.load(browserId), 'Its worker stopped answering.', true);
+        later(0, () => check(browserId));
+      });
+    } finally {
+      pinging.delete(browserId);
+    }
+  }
+
+  function probe(browserId: string): void {
+    ping(browserId).catch((error) =>
+      logger.error({ err: error, browser_id: browserId }, 'A frozen browser was not ended'),
+    );
+  }
+
+  async function pass(atBoot: boolean): Promise<void> {
+    try {
+      // If either listing fails the pass ends here: not knowing is no reason to stop anything.
+      const alive = (await runtime.list()).map(({ browserId }) => browserId);
+      const unsettled = (await records.unsettled()).map(({ id }) => id);
+      const browserIds = [...new Set([...alive, ...unsettled])].filter((id) => !turns.isBusy(id));
+      for (const browserId of browserIds) probe(browserId);
+      await Promise.all(browserIds.map((browserId) => check(browserId, atBoot)));
+      spares.replenish();
+    } catch (error) {
+      if (!closing.aborted) logger.error({ err: error }, 'Sandboxes could not be listed; nothing was changed');
+    }
+    later(interval, () => pass(false));
+  }
+
+  closing.addEventListener('abort', () => {
+    for (const timer of timers) clearTimeout(timer);
+  });
+
+  return { check, probe, start: () => pass(true) };
+}

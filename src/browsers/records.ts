@@ -1,0 +1,227 @@
+import type { ExpressionBuilder, Updateable } from 'kysely';
+import { newId } from '../base/ids.ts';
+import type { ShareLevel } from '../protocol/api/browsers.ts';
+import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import type { LaunchOptions } from '../protocol/launch.ts';
+import type { Store } from '../store/store.ts';
+import type { Browser, BrowserState } from './browser.ts';
+
+interface BrowserRow {
+  id: string;
+  owner_id: string | null;
+  name: string;
+  persistent: number;
+  options: string;
+  allowed_addresses: string;
+  state: BrowserState;
+  state_reason: string | null;
+  state_changed_at: number;
+  generation: number;
+  /** A hash of the settings that it was last started with, by which a spare is matched. */
+  launch_key: string | null;
+  headless: number;
+  ref_floor: number;
+  failures: number;
+  retry_at: number | null;
+  created_at: number;
+  last_used_at: number;
+}
+
+export type BrowserTables = {
+  browsers: BrowserRow;
+  browser_shares: { browser_id: string; account_id: string; level: ShareLevel };
+  people: { id: string; name: string };
+};
+
+/** A browser with what only its lifecycle needs. A spare's `ownerId` is empty. */
+export interface BrowserRecord extends Browser {
+  stateChangedAt: number;
+  launchKey: string | null;
+  refFloor: number;
+  failures: number;
+  retryAt: number | null;
+}
+
+export interface NewBrowser {
+  ownerId: string;
+  name: string;
+  persistent: boolean;
+  options: LaunchOptions;
+}
+
+export interface Quota {
+  perAccount: number;
+  total: number;
+}
+
+const AWAKE: BrowserState[] = ['starting', 'running'];
+
+function toRecord(row: BrowserRow): BrowserRecord {
+  return {
+    id: row.id,
+    name: row.name,
+    ownerId: row.owner_id ?? '',
+    persistent: row.persistent === 1,
+    headless: row.headless === 1,
+    options: JSON.parse(row.options),
+    allowedAddresses: JSON.parse(row.allowed_addresses),
+    state: row.state,
+    stateReason: row.state_reason,
+    stateChangedAt: row.state_changed_at,
+    generation: row.generation,
+    launchKey: row.launch_key,
+    refFloor: row.ref_floor,
+    failures: row.failures,
+    retryAt: row.retry_at,
+    createdAt: row.created_at,
+    lastUsedAt: row.last_used_at,
+  };
+}
+
+const maybeRecord = (row: BrowserRow | undefined) => row && toRecord(row);
+
+export type BrowserRecords = ReturnType<typeof createBrowserRecords>;
+
+/** The queries on the table of browsers. A change of state holds only if nobody else has changed it first. */
+export function createBrowserRecords(store: Store) {
+  const db = store.db.withTables<BrowserTables>();
+  const browsers = () => db.selectFrom('browsers').selectAll();
+
+  const awakeBesides = (id: string, ownerId?: string) =>
+    db
+      .selectFrom('browsers')
+      .select((eb) => eb.fn.countAll<number>().as('count'))
+      .where('state', 'in', AWAKE)
+      .where('id', '!=', id)
+      .where('owner_id', ownerId ? '=' : 'is not', ownerId ?? null);
+
+  /** Part of the statement that takes the place, so that two starts cannot both take the last one. */
+  const withinQuota = (eb: ExpressionBuilder<BrowserTables, 'browsers'>, id: string, ownerId: string, quota: Quota) =>
+    eb.and([eb(awakeBesides(id, ownerId), '<', quota.perAccount), eb(awakeBesides(id), '<', quota.total)]);
+
+  const unchanged = ({ id, state, generation }: BrowserRecord, changes: Updateable<BrowserRow>) =>
+    db
+      .updateTable('browsers')
+      .set({ ...changes, state_changed_at: Date.now() })
+      .where((eb) => eb.and({ id, state, generation }))
+      .returningAll();
+
+  return {
+    get: async (id: string) => maybeRecord(await browsers().where('id', '=', id).executeTakeFirst()),
+
+    byName: async (ownerId: string, name: string) =>
+      maybeRecord(await browsers().where('owner_id', '=', ownerId).where('name', '=', name).executeTakeFirst()),
+
+    ownedBy: async (ownerId: string) => (await browsers().where('owner_id', '=', ownerId).execute()).map(toRecord),
+
+    spares: async () => (await browsers().where('owner_id', 'is', null).execute()).map(toRecord),
+
+    /** All that the reconcile loop may have to act on: not the persistent ones that sleep. */
+    async unsettled(): Promise<BrowserRecord[]> {
+      const query = browsers().where((eb) => eb.or([eb('state', '!=', 'asleep'), eb('persistent', '=', 0)]));
+      return (await query.execute()).map(toRecord);
+    },
+
+    /** By id. Without `ownerId`, everyone's. */
+    async page(scope: { ownerId?: string; withShared?: boolean }, page: PageQuery): Promise<Page<BrowserRecord>> {
+      const { ownerId, withShared } = scope;
+      const rows = await browsers()
+        .where((eb) => {
+          if (ownerId === undefined) return eb('owner_id', 'is not', null);
+          const shared = db.selectFrom('browser_shares').select('browser_id').where('account_id', '=', ownerId);
+          return eb.or([eb('owner_id', '=', ownerId), ...(withShared ? [eb('id', 'in', shared)] : [])]);
+        })
+        .where('id', '>', page.cursor ?? '')
+        .orderBy('id')
+        .limit(page.limit + 1)
+        .execute();
+      return toPage(rows.map(toRecord), page.limit, (browser) => browser.id);
+    },
+
+    /** Undefined when the owner already has a browser of that name. With no `browser`, adds a spare. */
+    async insert(browser: NewBrowser | undefined, headless: boolean): Promise<BrowserRecord | undefined> {
+      const now = Date.now();
+      const row = await db
+        .insertInto('browsers')
+        .values({
+          id: newId('br'),
+          owner_id: browser?.ownerId ?? null,
+          name: browser?.name ?? 'spare',
+          persistent: Number(browser?.persistent ?? false),
+          options: JSON.stringify(browser?.options ?? {}),
+          allowed_addresses: '[]',
+          state: 'asleep',
+          state_reason: 'It has not been started yet.',
+          state_changed_at: now,
+          generation: 0,
+          headless: Number(headless),
+          ref_floor: 1,
+          failures: 0,
+          created_at: now,
+          last_used_at: now,
+        })
+        .onConflict((conflict) => conflict.columns(['owner_id', 'name']).doNothing())
+        .returningAll()
+        .executeTakeFirst();
+      return maybeRecord(row);
+    },
+
+    /** Undefined when the spare has gone to another, the name is taken or the quota is full. */
+    async takeSpare(id: string, browser: NewBrowser, quota: Quota): Promise<BrowserRecord | undefined> {
+      const { ownerId, name } = browser;
+      const now = Date.now();
+      const row = await db
+        .updateTable('browsers')
+        .set({
+          owner_id: ownerId,
+          name,
+          persistent: Number(browser.persistent),
+          options: JSON.stringify(browser.options),
+        })
+        .set({ created_at: now, last_used_at: now })
+        .where('id', '=', id)
+        .where('owner_id', 'is', null)
+        .where('state', 'in', AWAKE)
+        .where((eb) => eb.not(eb.exists(browsers().where('owner_id', '=', ownerId).where('name', '=', name))))
+        .where((eb) => withinQuota(eb, id, ownerId, quota))
+        .returningAll()
+        .executeTakeFirst();
+      return maybeRecord(row);
+    },
+
+    /** Claims the next generation. Undefined when the record has changed or the quota is full. */
+    async claimStart(from: BrowserRecord, launch: { key: string; headless: boolean }, quota: Quota) {
+      const claim = unchanged(from, {
+        state: 'starting',
+        state_reason: null,
+        generation: from.generation + 1,
+        launch_key: launch.key,
+        headless: Number(launch.headless),
+        retry_at: null,
+        last_used_at: Date.now(),
+      });
+      const guarded = from.ownerId ? claim.where((eb) => withinQuota(eb, from.id, from.ownerId, quota)) : claim;
+      return maybeRecord(await guarded.executeTakeFirst());
+    },
+
+    async countAwake(besidesId: string, ownerId?: string): Promise<number> {
+      return Number((await awakeBesides(besidesId, ownerId).executeTakeFirstOrThrow()).count);
+    },
+
+    move: async (from: BrowserRecord, changes: Updateable<BrowserRow> & { state: BrowserState }) =>
+      maybeRecord(await unchanged(from, changes).executeTakeFirst()),
+
+    async update(id: string, changes: Updateable<BrowserRow>): Promise<void> {
+      await db.updateTable('browsers').set(changes).where('id', '=', id).execute();
+    },
+
+    /** For a figure that only ever rises. */
+    async raise(id: string, column: 'ref_floor' | 'last_used_at', value: number): Promise<void> {
+      await db.updateTable('browsers').set(column, value).where('id', '=', id).where(column, '<', value).execute();
+    },
+
+    async delete(id: string): Promise<void> {
+      await db.deleteFrom('browsers').where('id', '=', id).execute();
+    },
+  };
+}

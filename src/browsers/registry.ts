@@ -1,0 +1,113 @@
+import { type Caller, requireRole } from '../accounts/caller.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import { newId } from '../base/ids.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Egress } from '../egress/egress.ts';
+import type { LaunchOptions } from '../protocol/launch.ts';
+import { accessOf, noSuchBrowser, requireLevel } from './access.ts';
+import type { Browser, Need } from './browser.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { BrowserRecord, BrowserRecords, NewBrowser } from './records.ts';
+import { launchOf } from './sandbox-spec.ts';
+import type { Shares } from './shares.ts';
+import type { Spares } from './spares.ts';
+import { withoutCredentials } from './views.ts';
+
+interface RegistryParts {
+  settings: Settings;
+  egress: Egress;
+  records: BrowserRecords;
+  shares: Shares;
+  spares: Spares;
+  lifecycle: Lifecycle;
+}
+
+interface Found {
+  browser: Browser;
+  access: Need;
+}
+
+export const DEFAULT_BROWSER = 'default';
+
+function nameTaken(name: string): WheelhouseError {
+  return new WheelhouseError('failed_precondition', `There is already a browser named ${name}.`, {
+    next: 'Use that one, or pick another name.',
+  });
+}
+
+/** Which browsers there are, and whose. */
+export function createRegistry({ settings, egress, records, shares, spares, lifecycle }: RegistryParts) {
+  async function add(caller: Caller, browser: NewBrowser): Promise<BrowserRecord | undefined> {
+    const launch = launchOf(settings, browser.options);
+    const added = (await spares.take(browser, launch.key)) ?? (await records.insert(browser, launch.headless));
+    if (added) await lifecycle.record(added, 'created', `Created the browser ${added.name}`, caller);
+    return added;
+  }
+
+  /** The browser and what the caller may do with it, if the caller may see it. */
+  async function find(caller: Caller, idOrName?: string): Promise<Found | undefined> {
+    const wanted = idOrName ?? caller.browserId ?? DEFAULT_BROWSER;
+    const browser = await (wanted.startsWith('br_') ? records.get(wanted) : records.byName(caller.account.id, wanted));
+    const access = browser && (await accessOf(caller, browser, shares));
+    return browser && access && { browser, access };
+  }
+
+  function checked(caller: Caller, idOrName: string | undefined, found: Found | undefined, need: Need): Browser {
+    if (!found) throw noSuchBrowser(idOrName ?? caller.browserId ?? DEFAULT_BROWSER);
+    requireLevel(caller, found.browser, found.access, need);
+    return found.browser;
+  }
+
+  /** Like `resolve`, for what is no use of a browser and so must not make the default one. */
+  async function existing(caller: Caller, idOrName: string | undefined, need: Need): Promise<Browser> {
+    return checked(caller, idOrName, await find(caller, idOrName), need);
+  }
+
+  async function resolve(caller: Caller, idOrName: string | undefined, need: Need): Promise<Browser> {
+    const found = await find(caller, idOrName);
+    const isDefault = !caller.browserId && (idOrName ?? DEFAULT_BROWSER) === DEFAULT_BROWSER;
+    if (found || !isDefault) return checked(caller, idOrName, found, need);
+    // When two first calls race, one adds it and both find it.
+    await add(caller, { ownerId: caller.account.id, name: DEFAULT_BROWSER, persistent: true, options: {} });
+    return existing(caller, idOrName, need);
+  }
+
+  return {
+    find,
+    existing,
+    resolve,
+
+    /** Adds the record; waking it is the caller's next step. */
+    async create(
+      caller: Caller,
+      wanted: { name?: string; persistent: boolean; options: LaunchOptions },
+    ): Promise<Browser> {
+      requireRole(caller, 'operator', 'Making a browser');
+      if (caller.browserId) {
+        throw new WheelhouseError('permission_denied', 'This token is bound to one browser, and cannot make others.', {
+          next: 'Use that browser, or ask for a token that is not bound.',
+        });
+      }
+      if (wanted.options.proxy_server) await egress.checkUpstream(wanted.options.proxy_server);
+      const name = wanted.name ?? `browser-${newId('').slice(-5)}`;
+      const browser = await add(caller, { ...wanted, name, ownerId: caller.account.id });
+      if (!browser) throw nameTaken(name);
+      return browser;
+    },
+
+    async update(caller: Caller, browser: Browser, changes: { name?: string; options?: LaunchOptions }): Promise<void> {
+      const { name = browser.name } = changes;
+      const options = { ...(changes.options ?? browser.options) };
+      const { proxy_server: oldProxy } = browser.options;
+      // A form sends back the address as it was shown, without its password.
+      if (oldProxy && options.proxy_server === withoutCredentials(oldProxy)) options.proxy_server = oldProxy;
+      if (options.proxy_server && options.proxy_server !== oldProxy) {
+        await egress.checkUpstream(options.proxy_server, browser.allowedAddresses);
+      }
+      if (name !== browser.name && (await records.byName(browser.ownerId, name))) throw nameTaken(name);
+      const headless = browser.state === 'running' ? browser.headless : launchOf(settings, options).headless;
+      await records.update(browser.id, { name, options: JSON.stringify(options), headless: Number(headless) });
+      await lifecycle.record(await lifecycle.load(browser.id), 'changed', `Changed the settings of ${name}`, caller);
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { Logger } from '../base/logger.ts';
+import type { BrowserRecord, BrowserRecords } from './records.ts';
+
+// The store learns of use this often, so that a call costs no write.
+const SAVE_EVERY_MS = 5000;
+
+export type Usage = ReturnType<typeof createUsage>;
+
+/** When each browser was last used, and which are in use right now. */
+export function createUsage(records: BrowserRecords, logger: Logger) {
+  const uses = new Map<string, { at: number; savedAt: number; calls: number }>();
+
+  function touch(browserId: string) {
+    const now = Date.now();
+    const use = uses.get(browserId) ?? { at: now, savedAt: 0, calls: 0 };
+    uses.set(browserId, use);
+    use.at = now;
+    if (now - use.savedAt >= SAVE_EVERY_MS) {
+      use.savedAt = now;
+      records.raise(browserId, 'last_used_at', now).catch((error) => logger.warn({ err: error }, 'Use was not saved'));
+    }
+    return use;
+  }
+
+  return {
+    touch: (browserId: string) => void touch(browserId),
+    async during<T>(browserId: string, work: () => Promise<T>): Promise<T> {
+      const use = touch(browserId);
+      use.calls += 1;
+      try {
+        return await work();
+      } finally {
+        use.calls -= 1;
+        use.at = Date.now();
+      }
+    },
+    idleMs({ id, lastUsedAt, stateChangedAt }: BrowserRecord): number {
+      const use = uses.get(id);
+      return use?.calls ? 0 : Date.now() - Math.max(lastUsedAt, stateChangedAt, use?.at ?? 0);
+    },
+    forget: (browserId: string) => void uses.delete(browserId),
+  };
+}

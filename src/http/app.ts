@@ -1,0 +1,138 @@
+import { type IncomingMessage, type RequestListener, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { z } from 'zod';
+import { type Caller, requirePerson, requireRole } from '../accounts/caller.ts';
+import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
+import type { Endpoint } from '../protocol/api/endpoint.ts';
+import { describeIssues } from '../tools/arguments.ts';
+import type { Services } from '../tools/services.ts';
+import { readJson } from './body.ts';
+import { API_HEADERS, errorResponse } from './error-response.ts';
+import { createIdentify } from './identity.ts';
+import { createOriginCheck } from './origins.ts';
+import type { HttpContext, Route } from './route.ts';
+
+interface Upgrade {
+  request: IncomingMessage;
+  socket: Duplex;
+  head: Buffer;
+}
+
+export interface HttpApp {
+  onRequest: RequestListener;
+  onUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+}
+
+function parse(schema: z.ZodType | undefined, value: unknown, where: string): unknown {
+  const parsed = schema?.safeParse(value);
+  if (!parsed || parsed.success) return parsed?.data;
+  throw new WheelhouseError('invalid_argument', `The ${where} is not valid. ${describeIssues(parsed.error)}`, {
+    next: 'See /api/openapi.json for what this route takes.',
+  });
+}
+
+function requireAccess({ access, summary }: Endpoint, caller: Caller | undefined, headers: Headers): void {
+  if (access === 'public') return;
+  if (!caller) {
+    const message = headers.has('authorization')
+      ? 'That token is not valid: it may be mistyped, revoked or expired.'
+      : 'This needs a token or a sign-in.';
+    throw new WheelhouseError('unauthenticated', message, {
+      next: 'Send "Authorization: Bearer TOKEN" with a token from the dashboard or from `wheelhouse token create`.',
+    });
+  }
+  const what = `This route (${summary.split(/[.:;,]/)[0]})`;
+  if (access.person) requirePerson(caller, what);
+  requireRole(caller, access.role, what);
+}
+
+/** A browser sends its cookie with an image or a form of any site, and leaves the Origin out of some of those. */
+function refuseCrossSiteCookie({ access, path }: Endpoint, headers: Headers): void {
+  const site = headers.get('sec-fetch-site');
+  const visit = headers.get('sec-fetch-dest') === 'document' && path !== '/sse';
+  if (access === 'public' || headers.has('authorization') || visit) return;
+  if (site === 'cross-site' || site === 'same-site') {
+    throw new WheelhouseError('permission_denied', 'Requests from pages of other sites are refused.');
+  }
+}
+
+/** Serves the routes. Each request passes the same checks here, a WebSocket's too, before any route sees it. */
+export function createApp(services: Services, routes: Route[], localKey: string): HttpApp {
+  const { settings, logger, accounts, publicUrl } = services;
+  const checkOrigin = createOriginCheck(settings, publicUrl);
+  const identify = createIdentify(accounts, localKey);
+
+  async function admit(endpoint: Endpoint, headers: Headers, request: HttpContext['req']) {
+    const caller = await identify(headers);
+    requireAccess(endpoint, caller, headers);
+    refuseCrossSiteCookie(endpoint, headers);
+    return { caller, params: request.param(), query: parse(endpoint.query, request.query(), 'query') };
+  }
+
+  function router<Bindings extends object>() {
+    return new Hono<{ Bindings: Bindings }>()
+      .use(async (http, next) => {
+        checkOrigin(http.req.raw.headers);
+        await next();
+      })
+      .notFound((http) => {
+        const error = new WheelhouseError('not_found', `There is no ${http.req.method} route at this address.`, {
+          next: 'MCP is at /mcp, and /api/openapi.json lists every route.',
+        });
+        return errorResponse(error, '');
+      })
+      .onError((thrown, http) => {
+        const error = toWheelhouseError(thrown);
+        // The route's pattern, since a real path or query may hold a code.
+        if (error.code === 'internal')
+          logger.error({ err: error.cause, route: http.req.routePath }, 'A request failed');
+        return errorResponse(error, accounts.challenge(http.req.url));
+      });
+  }
+
+  const requests = router<HttpBindings>();
+  const upgrades = router<Upgrade>();
+  const TAKEN_OVER = 204;
+
+  for (const { endpoint, respond, upgrade } of routes) {
+    requests.on(endpoint.method, endpoint.path, async (http) => {
+      const admitted = await admit(endpoint, http.req.raw.headers, http.req);
+      if (!respond) throw new WheelhouseError('invalid_argument', 'This address takes only a WebSocket.');
+      const body = endpoint.body && parse(endpoint.body, await readJson(http, settings.limits.request_body), 'body');
+      const reply = await respond({ ...admitted, body, http } as never);
+      if (reply instanceof Response) return reply;
+      return http.json(reply as object, 200, API_HEADERS);
+    });
+    if (!upgrade) continue;
+    upgrades.get(endpoint.path, async (http) => {
+      await upgrade({ ...(await admit(endpoint, http.req.raw.headers, http.req)), ...http.env } as never);
+      return http.body(null, TAKEN_OVER);
+    });
+  }
+
+  async function answerUpgrade({ request, socket, head }: Upgrade): Promise<void> {
+    const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]);
+    const asRequest = new Request(new URL(request.url ?? '/', publicUrl), { headers });
+    const response = await upgrades.fetch(asRequest, { request, socket, head });
+    if (response.status === TAKEN_OVER) return;
+    const body = await response.text();
+    const lines = [...response.headers, ['content-length', Buffer.byteLength(body)], ['connection', 'close']];
+    const top = [
+      `HTTP/1.1 ${response.status} ${STATUS_CODES[response.status]}`,
+      ...lines.map((pair) => pair.join(': ')),
+    ];
+    socket.end(`${top.join('\r\n')}\r\n\r\n${body}`, () => socket.destroy());
+  }
+
+  return {
+    onRequest: getRequestListener(requests.fetch as Parameters<typeof getRequestListener>[0], {
+      overrideGlobalObjects: false,
+    }),
+    onUpgrade(request, socket, head) {
+      socket.on('error', () => socket.destroy());
+      answerUpgrade({ request, socket, head }).catch(() => socket.destroy());
+    },
+  };
+}

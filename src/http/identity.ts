@@ -1,0 +1,34 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { Accounts } from '../accounts/accounts.ts';
+import type { Caller } from '../accounts/caller.ts';
+import { DEFAULT_TOOLSETS } from '../protocol/access.ts';
+import { LOCAL_SCHEME, SEAT_HEADER, TOOLS_HEADER, USER_HEADER } from '../protocol/local-authority.ts';
+import { parseToolsets } from '../tools/listing.ts';
+
+const digest = (text: string) => createHash('sha256').update(text).digest();
+
+/** Finds who is behind a request: by token, by cookie, or by the key that the hub keeps in its data folder. */
+export function createIdentify(accounts: Accounts, localKey: string) {
+  const expected = digest(`${LOCAL_SCHEME} ${localKey}`);
+
+  async function identifyLocal(headers: Headers): Promise<Caller | undefined> {
+    if (!timingSafeEqual(digest(headers.get('authorization') ?? ''), expected)) return undefined;
+    const person = await accounts.localCaller(headers.get(USER_HEADER) ?? undefined);
+    if (!headers.has(SEAT_HEADER)) return person;
+    // The bridge speaks for a model, which gets no more than a token would give it.
+    const named = parseToolsets(headers.get(TOOLS_HEADER) ?? '');
+    return {
+      ...person,
+      kind: 'agent',
+      credential: { ...person.credential, name: 'stdio' },
+      toolsets: named.length > 0 ? named : DEFAULT_TOOLSETS,
+    };
+  }
+
+  return async (headers: Headers): Promise<Caller | undefined> => {
+    const local = headers.get('authorization')?.startsWith(`${LOCAL_SCHEME} `);
+    const caller = await (local ? identifyLocal(headers) : accounts.identify(headers));
+    const seat = headers.get(SEAT_HEADER);
+    return caller && seat ? { ...caller, seat: `${caller.seat}/${seat.slice(0, 64)}` } : caller;
+  };
+}

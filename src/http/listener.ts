@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
+import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import type { Settings } from '../config/settings.ts';
+import type { HttpApp } from './app.ts';
+
+export interface Listener {
+  port: number;
+  /** The address that reaches the hub from this machine. */
+  localUrl: string;
+  /** Requests that came earlier have waited for this. */
+  serve(app: HttpApp): void;
+  close(): Promise<void>;
+}
+
+const FIXES: Record<string, [problem: string, next: string]> = {
+  EADDRINUSE: ['is in use by another program', 'Stop that program, or pick another port with --port.'],
+  EACCES: ['needs privileges that this user lacks', 'Pick a port above 1023, and put a reverse proxy in front.'],
+  EADDRNOTAVAIL: ['is not an address of this machine', 'Check --host.'],
+  ENOTFOUND: ['is not an address of this machine', 'Check --host.'],
+};
+
+/** Takes the port first, since the rest of the hub needs to know which it is. */
+export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): Promise<Listener> {
+  let serve: Listener['serve'] = () => undefined;
+  const app = new Promise<HttpApp>((resolve) => {
+    serve = resolve;
+  });
+  // A large upload may take any time; a connection is kept for longer than a proxy in front keeps its own.
+  const server = createServer({ requestTimeout: 0, headersTimeout: 90_000, keepAliveTimeout: 75_000 });
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket));
+  });
+  server.on('request', async (request, response) => (await app).onRequest(request, response));
+  server.on('upgrade', async (request, socket, head) => (await app).onUpgrade(request, socket, head));
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (cause) {
+    const [problem, next] = FIXES[systemCodeOf(cause) ?? ''] ?? [`cannot be listened on: ${messageOf(cause)}`];
+    throw new WheelhouseError('failed_precondition', `Port ${port} on ${host} ${problem}.`, { next, cause });
+  }
+  const taken = (server.address() as AddressInfo).port;
+  const localHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  return {
+    port: taken,
+    localUrl: `http://${localHost}:${taken}`,
+    serve,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      // Replies already made get a moment to leave; streams and screens would never end by themselves.
+      for (const socket of sockets) socket.end();
+      const timer = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, 200);
+      await closed;
+      clearTimeout(timer);
+    },
+  };
+}

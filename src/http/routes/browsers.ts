@@ -1,0 +1,136 @@
+import type { Caller } from '../../accounts/caller.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { noSuchBrowser } from '../../browsers/access.ts';
+import type { Browser } from '../../browsers/browser.ts';
+import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
+import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
+import * as api from '../../protocol/api/browsers.ts';
+import { controlPart, PARTS, partNameSchema } from '../../protocol/commands/parts.ts';
+import type { Services } from '../../tools/services.ts';
+import { type Route, route } from '../route.ts';
+
+const DONE = { ok: true } as const;
+
+export function browserRoutes({ browsers, accounts, journal }: Services): Route[] {
+  const by = (caller: Caller, verb: string) => ({ caller, reason: `${verb} by ${caller.account.name}.` });
+
+  async function viewOf(caller: Caller, idOrName: string) {
+    const found = await browsers.find(caller, idOrName);
+    if (!found) throw noSuchBrowser(idOrName);
+    return browsers.view(found.browser, found.access);
+  }
+
+  /** For whatever would take a browser from under a person's hands. */
+  async function toInterrupt(caller: Caller, idOrName: string): Promise<Browser> {
+    return browsers.existing(caller, idOrName, 'own');
+  }
+
+  const record = (caller: Caller, { id }: Browser, event: string, summary: string, details: Record<string, unknown>) =>
+    journal.record({ kind: 'browser', action: `browser.${event}`, summary, caller, browserId: id, details });
+
+  return [
+    route(api.listBrowsers, async ({ caller, query }) => {
+      if (caller.browserId) {
+        const bound = await browsers.find(caller);
+        return { items: bound ? [await browsers.view(bound.browser, bound.access)] : [], next_cursor: null };
+      }
+      const page = await browsers.page({ ownerId: caller.account.id, withShared: caller.kind === 'person' }, query);
+      // One may be removed while the others are being asked about their health.
+      const views = await Promise.allSettled(page.items.map(({ id }) => viewOf(caller, id)));
+      return { ...page, items: views.flatMap((view) => (view.status === 'fulfilled' ? [view.value] : [])) };
+    }),
+    route(api.createBrowser, async ({ caller, body }) => viewOf(caller, (await browsers.launch(caller, body)).id)),
+    route(api.getBrowser, ({ caller, params }) => viewOf(caller, params.id)),
+    route(api.updateBrowser, async ({ caller, params, body }) => {
+      const browser = await browsers.existing(caller, params.id, 'own');
+      await browsers.update(caller, browser, body);
+      return viewOf(caller, browser.id);
+    }),
+    route(api.startBrowser, async ({ caller, params }) => {
+      const { id } = await browsers.resolve(caller, params.id, 'control');
+      await browsers.wake(id, caller);
+      return viewOf(caller, id);
+    }),
+    route(api.stopBrowser, async ({ caller, params }) =>
+      browsers.stop((await toInterrupt(caller, params.id)).id, by(caller, 'Stopped')),
+    ),
+    route(api.restartBrowser, async ({ caller, params }) => {
+      const { id } = await toInterrupt(caller, params.id);
+      await browsers.restart(id, by(caller, 'Restarted'));
+      return viewOf(caller, id);
+    }),
+    route(api.removeBrowser, async ({ caller, params }) => {
+      await browsers.remove((await toInterrupt(caller, params.id)).id, by(caller, 'Removed'));
+      return DONE;
+    }),
+    route(api.readBrowserLogs, async ({ caller, params, query }) => {
+      const { id } = await browsers.existing(caller, params.id, 'own');
+      return { lines: await browsers.runtime.logs(id, query.lines) };
+    }),
+
+    route(api.listShares, async ({ caller, params, query }) =>
+      browsers.shares.list((await browsers.existing(caller, params.id, 'own')).id, query),
+    ),
+    route(api.shareBrowser, async ({ caller, params, body: { level } }) => {
+      const browser = await browsers.existing(caller, params.id, 'own');
+      const account = await accounts.people.get(params.account);
+      if (account.id === browser.ownerId) {
+        throw new WheelhouseError('invalid_argument', `${account.name} owns this browser.`, {
+          next: 'Name another account.',
+        });
+      }
+      await browsers.shares.put(browser.id, account, level);
+      await record(caller, browser, 'shared', `Shared with ${account.name}, to ${level}`, {
+        account: account.name,
+        level,
+      });
+      return DONE;
+    }),
+    route(api.unshareBrowser, async ({ caller, params }) => {
+      const browser = await browsers.existing(caller, params.id, 'own');
+      const account = await accounts.people.get(params.account);
+      await browsers.shares.delete(browser.id, account);
+      await record(caller, browser, 'unshared', `No longer shared with ${account.name}`, { account: account.name });
+      return DONE;
+    }),
+
+    route(api.allowAddress, async ({ caller, params, body }) => {
+      const browser = await browsers.existing(caller, params.id, 'own');
+      const host = canonicalHost(body.host);
+      if (!host)
+        throw new WheelhouseError('invalid_argument', 'That is no host.', { next: 'Give one name or address.' });
+      const address = hostAndPort(host, body.port);
+      await browsers.setAllowedAddresses(browser.id, [...browser.allowedAddresses, address]);
+      await record(caller, browser, 'address_allowed', `Allowed ${address} for this browser`, { address });
+      return viewOf(caller, browser.id);
+    }),
+    route(api.disallowAddress, async ({ caller, params: { id, address } }) => {
+      const browser = await browsers.existing(caller, id, 'own');
+      await browsers.setAllowedAddresses(
+        browser.id,
+        browser.allowedAddresses.filter((other) => other !== address),
+      );
+      await record(caller, browser, 'address_disallowed', `No longer allows ${address}`, { address });
+      return viewOf(caller, browser.id);
+    }),
+
+    route(listAllBrowsers, async ({ query }) => {
+      const page = await browsers.page({}, query);
+      return { ...page, items: await Promise.all(page.items.map((browser) => browsers.view(browser, 'own', true))) };
+    }),
+    route(controlBrowserPart, async ({ caller, params, body: { action } }) => {
+      const browser = await browsers.existing(caller, params.id, 'own');
+      const part = partNameSchema.safeParse(params.part).data;
+      if (!part)
+        throw new WheelhouseError('not_found', 'There is no such part.', { next: `Name one of ${PARTS.join(', ')}.` });
+      const cause = by(caller, action === 'stop' ? 'Stopped' : 'Restarted');
+      if (part === 'worker') await browsers[action](browser.id, cause);
+      else await browsers.send(browser.id, controlPart, { part, action }, { wake: false });
+      await record(caller, browser, 'part_controlled', `The ${part.replace('_', ' ')}: ${cause.reason}`, {
+        part,
+        action,
+      });
+      return DONE;
+    }),
+  ];
+}

@@ -1,0 +1,33 @@
+import type { Caller } from '../../accounts/caller.ts';
+import { followJournal, type JournalEntry, listAudit, listTimeline } from '../../protocol/api/journal.ts';
+import type { Services } from '../../tools/services.ts';
+import { openEventStream } from '../event-stream.ts';
+import { type Route, route } from '../route.ts';
+
+export function journalRoutes({ journal, browsers, accounts, logger }: Services): Route[] {
+  async function maySee(caller: Caller, entry: JournalEntry): Promise<boolean> {
+    const { id, role } = caller.account;
+    if (role === 'admin' || entry.account_id === id || entry.details.owner_id === id) return true;
+    return entry.browser_id !== null && (await browsers.find(caller, entry.browser_id)) !== undefined;
+  }
+
+  return [
+    route(listAudit, ({ query: { limit, cursor, ...filter } }) => journal.list(filter, { limit, cursor })),
+    route(listTimeline, async ({ caller, params, query }) => {
+      const browser = await browsers.existing(caller, params.id, 'watch');
+      return journal.list({ browser_id: browser.id }, query);
+    }),
+    route(followJournal, async ({ caller }) => {
+      let inOrder = Promise.resolve();
+      const stop = journal.follow((entry) => {
+        inOrder = inOrder
+          .then(async () => {
+            if (await maySee(caller, entry)) stream.send(JSON.stringify(entry));
+          })
+          .catch((error) => logger.warn({ err: error }, 'An event was not sent to a dashboard'));
+      });
+      const stream = openEventStream(accounts, caller, stop);
+      return stream.response;
+    }),
+  ];
+}

@@ -1,0 +1,117 @@
+import {
+  createMcpHandler,
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  type Transport,
+} from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import type { Caller } from '../../accounts/caller.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { newSecret } from '../../base/ids.ts';
+import { type Connection, createMcpServer } from '../../mcp/server.ts';
+import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
+import type { Invoker } from '../../tools/invoke.ts';
+import { parseToolsets } from '../../tools/listing.ts';
+import type { Services } from '../../tools/services.ts';
+import { readJson } from '../body.ts';
+import { openEventStream } from '../event-stream.ts';
+import { type Route, route } from '../route.ts';
+
+const cancelledSchema = z.object({
+  method: z.literal('notifications/cancelled'),
+  params: z.object({ requestId: z.union([z.string(), z.number()]) }),
+});
+
+function connectionOf(caller: Caller, tools: string | undefined): Connection {
+  const asked = parseToolsets(tools ?? '');
+  return { caller, toolsets: asked.length > 0 ? asked : caller.listedToolsets };
+}
+
+function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Route[] {
+  const connections = new WeakMap<object, Connection>();
+  // With no session, a 2025 client's cancellation arrives as a request of its own.
+  const cancellable = new Set<{ seat: string; requestId: string | number; controller: AbortController }>();
+  const handler = createMcpHandler(
+    ({ authInfo }) => {
+      const connection = authInfo && connections.get(authInfo);
+      if (!connection) throw new Error('A request reached the MCP handler with no caller.');
+      return createMcpServer(invoker, connection);
+    },
+    { keepAliveMs: 10_000, onerror: (error) => logger.debug({ fault: error.name }, 'An MCP request was refused') },
+  );
+  const notAllowed = async () => new Response(null, { status: 405, headers: { allow: 'POST' } });
+
+  function cancel({ seat }: Caller, body: unknown): void {
+    const { requestId } = cancelledSchema.safeParse(body).data?.params ?? {};
+    const [only, another] = [...cancellable].filter((call) => call.seat === seat && call.requestId === requestId);
+    // Clients that share a token also share request numbers, and one must not end another's call.
+    if (!another) only?.controller.abort();
+  }
+
+  return [
+    route(postMcp, async ({ caller, query, http }) => {
+      const parsedBody = await readJson(http, settings.limits.request_body);
+      cancel(caller, parsedBody);
+      const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
+      connections.set(authInfo, {
+        ...connectionOf(caller, query.tools),
+        cancellation(requestId) {
+          const call = { seat: caller.seat, requestId, controller: new AbortController() };
+          cancellable.add(call);
+          http.env.outgoing.once('close', () => {
+            cancellable.delete(call);
+            call.controller.abort();
+          });
+          return call.controller.signal;
+        },
+      });
+      return handler.fetch(http.req.raw, { authInfo, parsedBody });
+    }),
+    route(getMcp, notAllowed),
+    route(deleteMcp, notAllowed),
+  ];
+}
+
+/** The transport of 2024: replies come on a stream, so this alone needs the same hub for every request. */
+function sseRoutes({ settings, accounts }: Services, invoker: Invoker): Route[] {
+  const sessions = new Map<string, { credentialId: string; transport: Transport }>();
+
+  function asMessage(body: unknown): JSONRPCMessage {
+    try {
+      return parseJSONRPCMessage(body);
+    } catch {
+      throw new WheelhouseError('invalid_argument', 'The body is not a JSON-RPC message.');
+    }
+  }
+
+  return [
+    route(openSse, async ({ caller, query }) => {
+      const server = createMcpServer(invoker, connectionOf(caller, query.tools));
+      const sessionId = newSecret();
+      const stream = openEventStream(accounts, caller, () => {
+        sessions.delete(sessionId);
+        transport.onclose?.();
+      });
+      const transport: Transport = {
+        start: async () => stream.send(`/messages?sessionId=${sessionId}`, 'endpoint'),
+        send: async (message) => stream.send(JSON.stringify(message), 'message'),
+        close: async () => stream.close(),
+      };
+      sessions.set(sessionId, { credentialId: caller.credential.id, transport });
+      await server.connect(transport);
+      return stream.response;
+    }),
+    route(postSseMessage, async ({ caller, query, http }) => {
+      const session = sessions.get(query.sessionId);
+      if (session?.credentialId !== caller.credential.id) {
+        throw new WheelhouseError('not_found', 'That stream is not open.', { next: 'Connect to /sse again.' });
+      }
+      session.transport.onmessage?.(asMessage(await readJson(http, settings.limits.request_body)));
+      return http.text('Accepted', 202);
+    }),
+  ];
+}
+
+export function mcpRoutes(services: Services, invoker: Invoker): Route[] {
+  return [...streamableRoutes(services, invoker), ...sseRoutes(services, invoker)];
+}

@@ -1,0 +1,132 @@
+import { createAccounts } from './accounts/accounts.ts';
+import { newSecret } from './base/ids.ts';
+import type { Logger } from './base/logger.ts';
+import { createBrowsers } from './browsers/browsers.ts';
+import { createFiles } from './browsers/files/files.ts';
+import { locateDesktop } from './config/sections/desktops.ts';
+import type { Settings } from './config/settings.ts';
+import { createEgress } from './egress/egress.ts';
+import { createApp } from './http/app.ts';
+import { type Listener, listen } from './http/listener.ts';
+import type { Route } from './http/route.ts';
+import { accountRoutes } from './http/routes/accounts.ts';
+import { browserRoutes } from './http/routes/browsers.ts';
+import { dashboardRoutes } from './http/routes/dashboard.ts';
+import { fileRoutes } from './http/routes/files.ts';
+import { journalRoutes } from './http/routes/journal.ts';
+import { mcpRoutes } from './http/routes/mcp.ts';
+import { screenRoutes } from './http/routes/screens.ts';
+import { systemRoutes } from './http/routes/system.ts';
+import { toolRoutes } from './http/routes/tools.ts';
+import { createJournal } from './journal/journal.ts';
+import { hostAndPort } from './protocol/address-rule.ts';
+import { createRuntime } from './runtimes/create-runtime.ts';
+import { createScreens } from './screens/screens.ts';
+import { createBlobs } from './store/blobs.ts';
+import { lockDataFolder } from './store/data-folder.ts';
+import { openStore, type Store } from './store/store.ts';
+import { CATALOGUE } from './tools/catalogue.ts';
+import { createInvoker } from './tools/invoke.ts';
+import type { Services } from './tools/services.ts';
+
+export interface Hub {
+  /** Reaches the hub from this machine. */
+  url: string;
+  services: Services;
+  routes: Route[];
+  /** With `sleep`, browsers are put to sleep. Without, they run on for the next hub to adopt. */
+  close(options: { sleep: boolean }): Promise<void>;
+}
+
+/** What to undo at the end. It runs last in, first out, and also when a start fails half-way. */
+type Defer = (undo: (options: { sleep: boolean }) => unknown) => void;
+
+function createServices(settings: Settings, logger: Logger, store: Store, listener: Listener, defer: Defer): Services {
+  const publicUrl = settings.public_url ?? listener.localUrl;
+  const journal = createJournal(store);
+  const blobs = createBlobs(settings);
+  const basics = { settings, logger, publicUrl, store, journal, blobs };
+  const accounts = createAccounts(basics);
+
+  const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
+  const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
+  const egress = createEgress({
+    ...basics,
+    ownPorts: () => [listener.port, ...localDesktops.map(({ port }) => port)],
+    ownAddresses: () => desktops.map(({ host, port }) => hostAndPort(host, port)),
+  });
+  defer(egress.close);
+
+  const browsers = createBrowsers({
+    ...basics,
+    people: accounts.people,
+    egress,
+    createRuntime: (onEgress) => createRuntime(settings, logger, onEgress),
+  });
+  defer(browsers.close);
+  const files = createFiles({ ...basics, browsers });
+  const screens = createScreens({ ...basics, accounts, browsers });
+  defer(screens.close);
+
+  return { ...basics, accounts, egress, browsers, files, screens };
+}
+
+export async function startHub(settings: Settings, logger: Logger): Promise<Hub> {
+  const undoings: Parameters<Defer>[0][] = [];
+  const defer: Defer = (undo) => void undoings.unshift(undo);
+  let closed: Promise<void> | undefined;
+
+  async function undoAll(options: { sleep: boolean }): Promise<void> {
+    for (const undo of undoings) {
+      try {
+        await undo(options);
+      } catch (error) {
+        logger.error({ err: error }, 'A part of the hub did not shut down cleanly');
+      }
+    }
+  }
+
+  try {
+    const lock = await lockDataFolder(settings.data_dir);
+    defer(lock.release);
+    const store = await openStore(settings);
+    defer(store.close);
+    const listener = await listen(settings);
+    defer(listener.close);
+    const services = createServices(settings, logger, store, listener, defer);
+    const invoker = createInvoker(services, CATALOGUE);
+    defer(invoker.drain);
+
+    const routes: Route[] = [
+      ...systemRoutes(services, () => closed !== undefined),
+      ...mcpRoutes(services, invoker),
+      ...toolRoutes(invoker),
+      ...accountRoutes(services),
+      ...browserRoutes(services),
+      ...journalRoutes(services),
+      ...fileRoutes(services),
+      ...screenRoutes(services),
+      ...dashboardRoutes(),
+    ];
+
+    await services.accounts.ensureOwner();
+    await services.browsers.start();
+    const key = newSecret();
+    listener.serve(createApp(services, routes, key));
+    lock.announce({ url: listener.localUrl, publicUrl: services.publicUrl, key });
+    logger.info({ url: services.publicUrl, data_dir: settings.data_dir }, 'The hub is ready');
+
+    return {
+      url: listener.localUrl,
+      services,
+      routes,
+      close(options) {
+        closed ??= undoAll(options);
+        return closed;
+      },
+    };
+  } catch (error) {
+    await undoAll({ sleep: false });
+    throw error;
+  }
+}

@@ -1,0 +1,13 @@
+import type { Logger } from '../base/logger.ts';
+import type { Settings } from '../config/settings.ts';
+import { createLocalRuntime } from './local/local-runtime.ts';
+import type { EgressHandler, Runtime } from './runtime.ts';
+
+/** The runtime that the settings name. Without `onEgress`, its sandboxes reach nothing. */
+export function createRuntime(
+  settings: Settings,
+  logger: Logger,
+  onEgress: EgressHandler = (_, connection) => connection.destroy(),
+): Runtime {
+  return createLocalRuntime({ settings, logger, onEgress });
+}

@@ -1,0 +1,86 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf, WheelhouseError } from '../base/errors.ts';
+import { statOf } from '../base/process-table.ts';
+import { connectSqlite } from './sqlite.ts';
+
+const hubFileSchema = z.object({
+  pid: z.number(),
+  startTicks: z.number().optional(),
+  /** Reaches the hub from this machine. */
+  url: z.string(),
+  publicUrl: z.string(),
+  /** Gives the data folder's authority over HTTP, until that hub ends. */
+  key: z.string(),
+});
+export type RunningHub = z.infer<typeof hubFileSchema>;
+
+const hubFileOf = (dataDir: string) => join(dataDir, 'hub.json');
+
+export function makeDataFolder(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw new WheelhouseError('failed_precondition', `The data folder cannot be made: ${messageOf(cause)}`, {
+      next: 'Pick a folder that this user may write, with --data-dir.',
+      cause,
+    });
+  }
+}
+
+/** The hub that serves from this folder, if one does. */
+export function runningHub(dataDir: string): RunningHub | undefined {
+  try {
+    const hub = hubFileSchema.parse(JSON.parse(readFileSync(hubFileOf(dataDir), 'utf8')));
+    // A killed hub leaves the file behind, and its port may since have gone to a stranger.
+    const process = statOf(hub.pid);
+    return process && process.state !== 'Z' && process.startTicks === hub.startTicks ? hub : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface FolderLock {
+  announce(hub: Pick<RunningHub, 'url' | 'publicUrl' | 'key'>): void;
+  release(): void;
+}
+
+/** One hub to a data folder. SQLite's file lock serves, because the kernel drops it however the process ends. */
+export async function lockDataFolder(dataDir: string): Promise<FolderLock> {
+  makeDataFolder(dataDir);
+  const lock = await connectSqlite(join(dataDir, 'hub.lock')).catch((cause) => {
+    throw new WheelhouseError('failed_precondition', `The data folder ${dataDir} cannot be written.`, {
+      next: 'Run Wheelhouse as the user who owns it, or pick another with --data-dir.',
+      cause,
+    });
+  });
+  try {
+    lock.exec('PRAGMA busy_timeout = 0');
+    lock.exec('PRAGMA journal_mode = OFF');
+    lock.exec('BEGIN EXCLUSIVE');
+  } catch (cause) {
+    lock.close();
+    const hub = runningHub(dataDir);
+    const which = hub ? ` (pid ${hub.pid}, at ${hub.url})` : '';
+    throw new WheelhouseError('failed_precondition', `Another hub${which} is using the data folder ${dataDir}.`, {
+      next: 'Use that one, stop it, or give this one its own folder with --data-dir.',
+      cause,
+    });
+  }
+  const file = hubFileOf(dataDir);
+  return {
+    announce(hub) {
+      const { pid } = process;
+      writeFileSync(`${file}.new`, JSON.stringify({ ...hub, pid, startTicks: statOf(pid)?.startTicks }), {
+        mode: 0o600,
+      });
+      renameSync(`${file}.new`, file);
+    },
+    release() {
+      rmSync(file, { force: true });
+      lock.exec('ROLLBACK');
+      lock.close();
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import type { z } from 'zod';
+import { WheelhouseError } from '../base/errors.ts';
+import { nearest, shorten } from '../base/text.ts';
+import type { Tool } from './tool.ts';
+
+const MAX_ISSUES = 5;
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Names the field and the rule, and never repeats a value. */
+export function describeIssues(error: z.ZodError): string {
+  const issues = error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
+    const rule = /received undefined$/.test(message) ? 'is required' : shorten(message, 300);
+    return path.length > 0 ? `${shorten(path.join('.'), 100)}: ${rule}` : rule;
+  });
+  return `${issues.join('; ')}.`;
+}
+
+export function parseArguments(tool: Tool, given: unknown): Record<string, unknown> {
+  const accepted = Object.keys(tool.input.shape);
+  const valid = accepted.filter((name) => !tool.unlistedArguments?.includes(name));
+  const refuse = (message: string, hint = '') =>
+    new WheelhouseError('invalid_argument', message, {
+      next: `${hint}${tool.name} takes ${valid.join(', ') || 'no arguments'}.`,
+      details: { valid_arguments: valid },
+    });
+
+  const args = given ?? {};
+  if (!isRecord(args)) throw refuse('Arguments must be an object.');
+  const unknown = Object.keys(args).find((name) => !accepted.includes(name));
+  if (unknown !== undefined) {
+    const meant = nearest(unknown, valid);
+    throw refuse(`Unknown argument ${JSON.stringify(shorten(unknown, 100))}.`, meant && `Did you mean ${meant}? `);
+  }
+  // Models in strict mode send null for each argument that they leave out.
+  const parsed = tool.input.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+  if (!parsed.success) throw refuse(describeIssues(parsed.error));
+  return parsed.data;
+}

@@ -1,0 +1,49 @@
+import type { Browser } from '../browsers/browser.ts';
+import type { Intent } from '../protocol/intent.ts';
+import type { Question } from '../protocol/worker-link.ts';
+import type { ToolCall } from './call.ts';
+import type { Services } from './services.ts';
+import type { ToolContext } from './tool.ts';
+
+interface ContextParts {
+  services: Services;
+  clear(intent: Intent, shown: Intent): Promise<void>;
+  /** Throws if the call may not use the browser just now. */
+  admit(browser: Browser): Promise<void>;
+  invoke: ToolContext['invoke'];
+}
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+/** What a running tool may ask of the hub. */
+export function createToolContext(call: ToolCall, { services, clear, admit, invoke }: ContextParts): ToolContext {
+  const { caller, args, deadline } = call;
+  const { signal } = call.controller;
+
+  async function browser(idOrName = textOf(args.browser_id)): Promise<Browser> {
+    call.browser ??= await services.browsers.resolve(caller, idOrName, call.effect === 'read' ? 'watch' : 'control');
+    await admit(call.browser);
+    return call.browser;
+  }
+
+  async function answer(question: Question): Promise<string | undefined> {
+    if (question.kind === 'clear') return void (await clear(question.intent, question.shown));
+    const use = { by: caller, browserId: call.browser?.id };
+    return services.accounts.secrets.reveal(caller.account, question.form, question.name, question.origin, use);
+  }
+
+  return {
+    caller,
+    services,
+    signal,
+    deadline,
+    browser,
+    invoke,
+    clear: (intent) => clear(intent, intent),
+    note: (details) => void Object.assign(call.notes, details),
+    async send(command, params) {
+      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer };
+      return services.browsers.send((await browser()).id, command, params, options);
+    },
+  };
+}
