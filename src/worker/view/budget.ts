@@ -1,4 +1,4 @@
-import { estimateTokens } from '../../base/tokens.ts';
+import { costOfText } from '../../base/paging.ts';
 import { countOf, type Line, withRefs } from './lines.ts';
 import type { Refs } from './refs.ts';
 import { isHeaderRow } from './tables.ts';
@@ -11,15 +11,10 @@ const OUTLINE_ROLES = new Set(
 const URGENT_ROLES = new Set(['dialog', 'alertdialog', 'alert', 'status']);
 /** What is in view may not use up the room for the outline. */
 const VIEW_SHARE = 0.82;
-/** No reply may pass 32,000 characters, however few tokens they make. */
-const CHARACTERS_PER_TOKEN = 4.8;
 const GAP_TOKENS = 6;
 const ANY_REF = { of: () => 'e100' };
 
-export function costOf(line: Line): number {
-  const text = withRefs(line, ANY_REF);
-  return Math.max(estimateTokens(text), (text.length + line.depth) / CHARACTERS_PER_TOKEN) + (line.depth > 0 ? 2 : 1);
-}
+export const costOf = (line: Line) => costOfText(withRefs(line, ANY_REF)) + (line.depth > 0 ? 2 : 1) + line.depth / 5;
 
 export function fits(lines: Line[], tokens: number): boolean {
   let left = tokens;

@@ -88,6 +88,8 @@ export interface PageView {
   snapshot(viewer: Viewer, options?: SnapshotOptions): Promise<string>;
   /** What changed since this seat last saw the tab. With `scrolled`, also what came into view. */
   changes(viewer: Viewer, options?: { scrolled?: boolean }): Promise<Changes>;
+  /** How often `changes` has been asked, which every action does: it tells a reader that the page may differ. */
+  looks(): number;
   /**
    * Exactly one element; a selector is waited for. Throws `stale_ref`, `not_found`, or `invalid_argument` for a bad
    * selector or several matches, which it lists. `details.dom_snapshot` holds the nearest candidates.

@@ -79,6 +79,7 @@ export async function createPageViews(
       refs,
       snapshot: snapshots.snapshot,
       changes: snapshots.changes,
+      looks: snapshots.looks,
       ...createResolver({ frames, refs, engine, targets, capture, waitMs: limits.targetWaitMs }),
       at: (point) => inMain((main) => innermost(main, (document, { x, y }) => ask(document, 'at', x, y), point)),
       focused: () => inMain((main) => innermost(main, (document) => ask(document, 'focused'), { x: 0, y: 0 })),

@@ -28,6 +28,7 @@ interface Parts {
 /** Whole snapshots and diffs of one tab, and what each seat has seen of it. */
 export function createSnapshots({ capture, refs, limits }: Parts) {
   const sights = new Map<string, Sight>();
+  let looks = 0;
 
   function remember({ seat, signal }: Viewer, { top, ticks }: Capture, known: Known): void {
     if (signal.aborted) return;
@@ -78,6 +79,7 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
   }
 
   async function changes(viewer: Viewer, { scrolled = false } = {}): Promise<Changes> {
+    looks++;
     const sight = sights.get(viewer.seat);
     const captured = await capture({ since: sight?.ticks });
     const lines = toLines(captured.nodes);
@@ -100,7 +102,7 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
     for (const [seat, sight] of sights) if (sight.top === document) sights.delete(seat);
   }
 
-  return { snapshot, changes, forget };
+  return { snapshot, changes, forget, looks: () => looks };
 }
 
 const isDialog = ({ node }: Line) => node.role === 'dialog' || node.role === 'alertdialog';

@@ -5,6 +5,7 @@ import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf } from './identity.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
+import { pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
 import { select } from './select.ts';
 import { tidy, visibleText } from './text.ts';
 import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot } from './tree.ts';
@@ -66,6 +67,12 @@ export const api = {
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,
+  scrollerOf(id: number) {
+    const scroller = scrollerOf(elementOf(id));
+    return scroller && { id: idOf(scroller), top: scroller.scrollTop, resumeAt: resumePoint(scroller) };
+  },
+  scrollAndSettle: (id: number, top: number) => scrollAndSettle(elementOf(id), top),
+  pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),
   onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
     (elementHelpers[name] as Helper)(elementOf(id), ...args),
   onFrame: (name: keyof typeof frameHelpers, args: unknown[]) => (frameHelpers[name] as Helper)(...args),

@@ -30,9 +30,11 @@ export interface PageNode {
   blocked?: true;
   /** Changed since the walk that `since` names. Only partial walks say so. */
   touched?: true;
+  /** A scroller that draws only what is in view. */
+  sparse?: true;
   /** Goes on in the line of the node before it. */
   inline?: true;
-  /** How many elements a gap stands for; `name` is then their role. */
+  /** How many elements a gap stands for; `name` is then their role. For a numbered list, its first number. */
   count?: number;
   children?: PageNode[];
 }

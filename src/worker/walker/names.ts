@@ -65,15 +65,33 @@ function labelsText(labels: Iterable<Element>, naming: Naming): string {
     .join(' ');
 }
 
+const labelsByRoot = new Map<Node, Map<Element | null, Element[]>>();
+
+/** `element.labels` searches the whole document for each element, which takes seconds on a page of many buttons. */
+function labelsOf(element: Element): Element[] {
+  if (!('labels' in element)) return [];
+  const root = element.getRootNode() as ParentNode;
+  let byControl = labelsByRoot.get(root);
+  if (!byControl) {
+    byControl = new Map();
+    for (const label of root.querySelectorAll('label')) {
+      byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);
+    }
+    labelsByRoot.set(root, byControl);
+    queueMicrotask(() => labelsByRoot.delete(root));
+  }
+  return byControl.get(element) ?? [];
+}
+
 function nativeText(element: Element, naming: Naming): string {
   if (element instanceof HTMLInputElement && ['button', 'submit', 'reset', 'image'].includes(element.type)) {
     const own = (element.type === 'image' && element.alt) || element.value || DEFAULT_LABELS.get(element.type);
     if (own) return own;
   }
-  const { labels } = element as Partial<HTMLInputElement>;
-  if (labels instanceof NodeList && labels.length > 0) {
+  const labels = labelsOf(element);
+  if (labels.length > 0) {
     return labelsText(
-      [...labels].filter((label) => !naming.visited.has(label)),
+      labels.filter((label) => !naming.visited.has(label)),
       naming,
     );
   }

@@ -5,6 +5,7 @@ import { hintOf, nameOf } from './names.ts';
 import { hasClickHandler } from './probe.ts';
 import { isRepeated } from './records.ts';
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { isSparse } from './scrollers.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
 import { tidy } from './text.ts';
 
@@ -56,7 +57,7 @@ export function roleInSnapshot(element: Element, clues: Clues): Kind | undefined
   }
   const scrolled = scrollPosition(element, clues.style);
   const handle = isEmpty(rect) && !element.firstChild ? undefined : handleOf(element, clues);
-  if (clues.prose && PROSE_ROLES.has(role)) return { role };
+  if (clues.prose && PROSE_ROLES.has(role)) return { role, scrolled };
   const named = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
   const captioned = element.localName === 'fieldset' || element.localName === 'img' || element.localName === 'svg';
   if (role && (!QUIET_ROLES.has(role) || named || captioned)) return { role, handle, scrolled };
@@ -85,6 +86,7 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   const placeholder = tidy(element.getAttribute('placeholder') ?? '');
   if (placeholder && placeholder !== name && !value) states.push(`placeholder=${placeholder}`);
   if (scrolled) states.push(`scrolled=${scrolled}`);
+  if (scrolled && isSparse(element)) node.sparse = true;
   if (role === 'list' && element instanceof HTMLOListElement) node.count = element.start;
   if (name) node.name = name;
   if (value) node.value = value;

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { defineCommand } from '../command.ts';
+import { stagedSchema } from './files.ts';
+import { pageFactsSchema } from './page-facts.ts';
+
+const target = z.string().optional();
+/** Leave nothing out, and stage the text as a file. */
+const toFile = z.boolean();
+
+/** `text` is ready for the reply, with all of the page's own words fenced. */
+const sightSchema = z.object({ facts: pageFactsSchema, text: z.string(), staged: stagedSchema.optional() });
+export type Sight = z.infer<typeof sightSchema>;
+
+export const takeSnapshot = defineCommand({
+  name: 'view.snapshot',
+  params: z.object({ target, depth: z.number().optional(), boxes: z.boolean().optional(), toFile }),
+  result: sightSchema,
+});
+
+export const findInPage = defineCommand({
+  name: 'view.find',
+  params: z.object({
+    pattern: z.union([z.object({ text: z.string() }), z.object({ source: z.string(), flags: z.string() })]),
+    maxResults: z.number().optional(),
+    toFile,
+  }),
+  result: sightSchema,
+});
+
+export const readPage = defineCommand({
+  name: 'view.read',
+  params: z.object({ target, page: z.number(), scroll: z.boolean(), toFile }),
+  result: sightSchema.extend({ isPdf: z.boolean().optional() }),
+});

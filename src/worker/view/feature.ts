@@ -1,0 +1,122 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { paginate, showPage } from '../../base/paging.ts';
+import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
+import { stage } from '../files/staging.ts';
+import type { Feature } from '../session/feature.ts';
+import { pageFactsOf } from '../session/page-facts.ts';
+import type { Tab } from '../session/tab.ts';
+import type { TabCall } from '../session/tab-command.ts';
+import type { SeenNode } from './capture.ts';
+import type { PageDocument } from './documents.ts';
+import { find } from './find.ts';
+import { toLines } from './lines.ts';
+import { toMarkdown } from './markdown.ts';
+import { scrollThrough } from './virtual-list.ts';
+
+const UNLIMITED = Number.POSITIVE_INFINITY;
+const KEEP_READING_MS = 120_000;
+
+interface Reading {
+  markdown: string;
+  note?: string;
+  /** Absent for a PDF, which the hub reads. */
+  document?: PageDocument;
+}
+
+/** The later pages of a text are cut from the same reading as its first, so that no row is lost between two. */
+interface KeptReading extends Reading {
+  key: string;
+  pages: string[];
+  expiry: NodeJS.Timeout;
+}
+
+const sparseIn = (nodes: SeenNode[]): SeenNode[] =>
+  nodes.flatMap((node) => (node.sparse ? [node] : sparseIn(node.children ?? [])));
+
+export const seeing: Feature = ({ host, notices, views, onTab }) => {
+  const { actionTokens, snapshotTokens } = host.spec.limits;
+  const kept = new WeakMap<Tab, KeptReading>();
+
+  async function sight(tab: Tab, text: string, toFile: boolean, note = '') {
+    // A staged file does not pass the link, which masks all else.
+    const staged = toFile ? await stage(host.spec, host.masker.mask(text)) : undefined;
+    return { facts: await pageFactsOf(tab, notices), text: [!staged && text, note].filter(Boolean).join('\n'), staged };
+  }
+
+  async function read(on: TabCall, query: string | undefined, scroll: boolean): Promise<Reading> {
+    const { tab, call, signal } = on;
+    const view = views.of(tab.page);
+    const root = query === undefined ? undefined : (await view.resolve(query, { signal })).element;
+    if (scroll && root) {
+      const { text, complete } = await scrollThrough(view, root, { signal, deadline: call.deadline });
+      const note = complete ? undefined : 'Time ran out before the end of the list. Read it again to go on from here.';
+      return { markdown: text, note, document: root.document };
+    }
+    const { nodes, top, contentType } = await view.capture({ root, whole: true, prose: true });
+    if (contentType === 'application/pdf') return { markdown: '' };
+    const [list] = sparseIn(nodes);
+    if (scroll) {
+      if (list) return read(on, view.refs.of(list), true);
+      throw new WheelhouseError('invalid_argument', 'scroll needs a target, and the page has no virtual list.', {
+        next: 'Pass the ref of the scroller as target, or leave scroll out.',
+      });
+    }
+    const note = list && `A list here draws only its rows in view. For all: target=${view.refs.of(list)} scroll=true.`;
+    return { markdown: toMarkdown(nodes, tab.page.url()), note, document: top };
+  }
+
+  function keep(tab: Tab, key: string, reading: Reading): KeptReading {
+    clearTimeout(kept.get(tab)?.expiry);
+    // Masked before it is cut, so that no secret lies across two pages.
+    const pages = paginate(host.masker.mask(reading.markdown), snapshotTokens * 0.98);
+    const fresh = { ...reading, key, pages, expiry: setTimeout(() => kept.delete(tab), KEEP_READING_MS).unref() };
+    kept.set(tab, fresh);
+    return fresh;
+  }
+
+  return [
+    onTab(
+      takeSnapshot,
+      { use: 'read', intent: () => ({ sentence: 'Take a snapshot' }) },
+      async ({ target: query, depth, boxes, toFile }, { tab, call, signal }) => {
+        const view = views.of(tab.page);
+        const target = query === undefined ? undefined : await view.resolve(query, { signal });
+        const tokens = toFile ? UNLIMITED : snapshotTokens;
+        return sight(tab, await view.snapshot({ seat: call.seat, signal }, { target, depth, boxes, tokens }), toFile);
+      },
+    ),
+
+    onTab(
+      findInPage,
+      { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
+      async ({ pattern, maxResults, toFile }, { tab }) => {
+        const view = views.of(tab.page);
+        const { nodes, contentType } = await view.capture({ whole: true });
+        if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
+        const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
+        return sight(
+          tab,
+          find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs),
+          toFile,
+        );
+      },
+    ),
+
+    onTab(readPage, { use: 'read', intent: () => ({ sentence: 'Read the page' }) }, async (params, on) => {
+      const { tab, call } = on;
+      const key = JSON.stringify([call.seat, params.target, params.scroll, views.of(tab.page).looks()]);
+      const earlier = params.page > 1 ? kept.get(tab) : undefined;
+      const reading =
+        earlier?.key === key && !earlier.document?.gone
+          ? earlier
+          : keep(tab, key, await read(on, params.target, params.scroll));
+      if (!reading.document) return { ...(await sight(tab, '', false)), isPdf: true };
+      return sight(
+        tab,
+        params.toFile ? reading.markdown : showPage(reading.pages, params.page),
+        params.toFile,
+        reading.note,
+      );
+    }),
+  ];
+};
