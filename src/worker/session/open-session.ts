@@ -1,4 +1,5 @@
 import type { OpenSession } from '../call.ts';
+import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
 import type { Feature } from './feature.ts';
 import { closeIdleTabs } from './idle-tabs.ts';
@@ -10,6 +11,7 @@ import { createTabs } from './tabs.ts';
 
 const FEATURES: Feature[] = [
   // One line per feature.
+  seeing,
 ];
 
 export const openSession: OpenSession = async (context, host) => {

@@ -1,12 +1,15 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
 import type { TypedSecret } from '../walker/model.ts';
+import type { Touch } from '../walker/touches.ts';
 import { documentLeft, type PageDocument, type PageElement } from './documents.ts';
 
 const WORLD = 'wheelhouse';
-const BINDING = 'wheelhouseSecret';
+const SECRET_BINDING = 'wheelhouseSecret';
+const TOUCH_BINDING = 'wheelhouseTouch';
 
 export interface FrameEvents {
   onSecret(document: PageDocument, secret: TypedSecret): void;
+  onTouch(touch: Touch): void;
   onGone(document: PageDocument): void;
 }
 
@@ -50,7 +53,8 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
     cdp.on('close', () => drop((document) => document.cdp === cdp));
     cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
       const from = [...documents.values()].find((each) => each.cdp === cdp && each.contextId === executionContextId);
-      if (name === BINDING && from) events.onSecret(from, JSON.parse(payload));
+      if (name === SECRET_BINDING && from) events.onSecret(from, JSON.parse(payload));
+      if (name === TOUCH_BINDING && from) events.onTouch(JSON.parse(payload));
     });
   }
 
@@ -61,7 +65,8 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
       cdp.send('Page.getFrameTree'),
       cdp.send('Page.enable'),
       cdp.send('Runtime.enable'),
-      cdp.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }),
+      cdp.send('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD }),
+      cdp.send('Runtime.addBinding', { name: TOUCH_BINDING, executionContextName: WORLD }),
       cdp.send('Page.addScriptToEvaluateOnNewDocument', {
         source: walkerSource,
         worldName: WORLD,

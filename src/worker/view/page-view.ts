@@ -1,6 +1,7 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import type { Query } from '../../protocol/selector.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
+import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
 import type { PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
@@ -114,4 +115,6 @@ export interface PageViews {
   of(page: Page): PageView;
   /** Hands the masker what is half typed into password fields. Free of round trips; call it as each command starts. */
   rememberTypedSecrets(): void;
+  /** Hears of each click and each filled field, whoever did it. */
+  onTouch(listener: (touch: Touch, page: Page) => void): void;
 }

@@ -28,10 +28,14 @@ export async function createPageViews(
   const refs = createRefs(host.refs);
   const secrets = createTypedSecrets(host.masker);
   const views = new WeakMap<Page, PageView>();
+  const touchListeners: Parameters<PageViews['onTouch']>[0][] = [];
 
   function createView(page: Page): PageView {
     const frames = watchFrames(page, walkerSource, {
       onSecret: secrets.note,
+      onTouch(touch) {
+        for (const listener of touchListeners) listener(touch, page);
+      },
       onGone(document) {
         secrets.settle(document);
         refs.forget(document);
@@ -95,5 +99,6 @@ export async function createPageViews(
       return view;
     },
     rememberTypedSecrets: () => secrets.settle(),
+    onTouch: (listener) => void touchListeners.push(listener),
   };
 }

@@ -7,9 +7,11 @@ import type { Outcome } from './model.ts';
 import { learn, takeUnprobed } from './probe.ts';
 import { sendSecretsTo, watchForSecrets } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
+import { sendTouchesTo, watchTouches } from './touches.ts';
 
 declare const channel: string;
 declare const wheelhouseSecret: (json: string) => void;
+declare const wheelhouseTouch: (json: string) => void;
 
 let documentKey: string | undefined;
 const onHandover = createHandover(channel, () => documentKey);
@@ -18,6 +20,7 @@ const onHandover = createHandover(channel, () => documentKey);
 function listen(): void {
   addEventListener(channel, onHandover);
   watchForSecrets(document);
+  watchTouches();
 }
 
 async function outcomeOf(name: keyof typeof api, args: unknown[]): Promise<Outcome> {
@@ -40,5 +43,6 @@ async function call(key: string, name: keyof typeof api, args: unknown[]): Promi
 if (!Object.hasOwn(globalThis, 'wheelhouse')) {
   Object.assign(globalThis, { wheelhouse: { call, elementOf, takeUnprobed, learn } });
   sendSecretsTo((secret) => wheelhouseSecret(JSON.stringify(secret)));
+  sendTouchesTo((touch) => wheelhouseTouch(JSON.stringify(touch)));
   listen();
 }
