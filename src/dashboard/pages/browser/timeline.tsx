@@ -51,8 +51,8 @@ const FINAL_REFUSALS: unknown[] = ['own', 'denied', 'metadata'];
 function AllowAddress({ browser, entry }: { browser: BrowserView; entry: JournalEntry }) {
   const action = useAction(allowAddress);
   const admin = useHasRole('admin');
-  const { host, port, reason } = entry.details;
-  if (typeof host !== 'string' || typeof port !== 'number' || FINAL_REFUSALS.includes(reason)) return null;
+  const { host, port, cause } = entry.details;
+  if (typeof host !== 'string' || typeof port !== 'number' || FINAL_REFUSALS.includes(cause)) return null;
   const address = hostAndPort(host, port);
   if (browser.allowed_addresses.includes(address)) return <Badge tone="good">Allowed since</Badge>;
   if (!admin) return <span className="text-muted text-xs">An admin can allow it here.</span>;

@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { formatBytes, formatDuration, formatRelative } from './format.ts';
+
+test.each([
+  [0, '0 B'],
+  [999, '999 B'],
+  [1000, '1.0 KB'],
+  [10_200, '10 KB'],
+  [1_048_575, '1.0 MB'],
+  [2 * 1024 ** 3, '2.0 GB'],
+])('%i bytes read as %s', (bytes, text) => expect(formatBytes(bytes)).toBe(text));
+
+test.each([
+  [0, '0 ms'],
+  [999.6, '1.0 s'],
+  [59_960, '1 min 0 s'],
+  [119_700, '2 min 0 s'],
+])('%d ms read as %s', (ms, text) => expect(formatDuration(ms)).toBe(text));
+
+test.each([
+  [-44_000, 'just now'],
+  [3000, 'just now'],
+  [30_000, 'in under a minute'],
+  [-45_000, '1 min ago'],
+  [-3_590_000, '1 hour ago'],
+  [86_000_000, 'in 1 day'],
+  [-30 * 86_400_000, '30 days ago'],
+])('%i ms from now reads as %s', (offset, text) => expect(formatRelative(1e12 + offset, 1e12)).toBe(text));
