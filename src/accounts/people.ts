@@ -4,17 +4,11 @@ import { newId } from '../base/ids.ts';
 import { shorten } from '../base/text.ts';
 import type { Role } from '../protocol/access.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
-import { accountNameSchema, emailSchema } from '../protocol/api/people.ts';
-import type { Account, Caller } from './caller.ts';
+import { accountNameSchema, emailSchema, type Person } from '../protocol/api/people.ts';
+import type { Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { parseInput } from './parse-input.ts';
 import type { AccountTables, PersonRow } from './tables.ts';
-
-export interface Person extends Account {
-  email: string | null;
-  disabled: boolean;
-  createdAt: number;
-}
 
 export interface NewPerson {
   name: string;
@@ -38,13 +32,8 @@ function toPerson({ id, name, role, email, disabled, created_at }: PersonRow): P
     role,
     email: email.endsWith(NO_EMAIL_DOMAIN) ? null : email,
     disabled: disabled === 1,
-    createdAt: Date.parse(created_at),
+    created_at: Date.parse(created_at),
   };
-}
-
-/** As the API and the CLI give it. */
-export function personJson({ createdAt, ...person }: Person) {
-  return { ...person, created_at: createdAt };
 }
 
 /** Takes a transaction when the account must appear together with something else, or not at all. */

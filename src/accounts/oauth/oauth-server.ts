@@ -128,13 +128,17 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       return post(issueTokens.path, FORM, form.toString(), authorization);
     },
 
-    revoke({ body, authorization }: Posted): Promise<Response> {
+    async revoke({ body, authorization }: Posted): Promise<Response> {
       const form = new URLSearchParams(body);
+      const token = form.get('token') ?? '';
       // Only a hint, which the provider would take as binding.
       form.delete('token_type_hint');
-      return grants.endWith(form.get('token') ?? '', () =>
+      const response = await grants.endWith(token, () =>
         post(revokeIssuedToken.path, FORM, form.toString(), authorization),
       );
+      // RFC 7009 wants 200 for a token that is already gone, as the second of a client's two always is here.
+      const isGone = response.status === 400 && (await response.clone().text()).includes('token not found');
+      return isGone ? new Response(null) : response;
     },
   };
 }

@@ -5,6 +5,7 @@ import { APIError, createAuthEndpoint } from 'better-auth/api';
 import { betterAuth } from 'better-auth/minimal';
 import type { BetterAuthPlugin } from 'better-auth/types';
 import { z } from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import { authOptions } from '../auth-options.ts';
 import type { AccountsContext } from '../context.ts';
 import { SCOPES } from './discovery.ts';
@@ -89,7 +90,10 @@ export function createProvider(context: AccountsContext, fetchDocument: FetchDoc
           try {
             return await fetchDocument(url, { headers: new Headers(init?.headers), signal: init?.signal ?? undefined });
           } catch (error) {
-            logger.warn({ host: url.host, err: error }, "An OAuth client's metadata document could not be fetched");
+            logger.warn(
+              { host: url.host, cause: messageOf(error) },
+              "An OAuth client's metadata document could not be fetched",
+            );
             throw error;
           }
         },

@@ -3,11 +3,12 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { newId, newSecret } from '../../base/ids.ts';
 import type { Role } from '../../protocol/access.ts';
 import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
-import type { Invitation } from '../../protocol/api/people.ts';
+import { emailSchema, type Invitation } from '../../protocol/api/people.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { hashOf } from '../keys.ts';
 import { newestFirst } from '../newest-first.ts';
+import { parseInput } from '../parse-input.ts';
 import type { AccountTables } from '../tables.ts';
 
 const LIFETIME_MS = 7 * 86_400_000;
@@ -37,7 +38,11 @@ export function createInvitations({ db, publicUrl, record }: AccountsContext) {
   }
 
   return {
-    async create({ role, email }: { role: Role; email?: string }, by: Caller): Promise<Invitation & { url: string }> {
+    async create(
+      { role, ...given }: { role: Role; email?: string },
+      by: Caller,
+    ): Promise<Invitation & { url: string }> {
+      const email = parseInput(emailSchema.optional(), given.email, 'email');
       if (email && (await db.selectFrom('people').select('id').where('email', '=', email).executeTakeFirst())) {
         throw new WheelhouseError('failed_precondition', `An account with the email ${email} already exists.`, {
           next: 'Make a sign-in link for it instead.',

@@ -26,7 +26,7 @@ export const passwordSchema = z
   .min(PASSWORD_LENGTH.min, `Use at least ${PASSWORD_LENGTH.min} characters`)
   .max(PASSWORD_LENGTH.max, `Use at most ${PASSWORD_LENGTH.max} characters`);
 
-export const personSchema = z.object({
+const personSchema = z.object({
   id: z.string(),
   name: z.string(),
   email: z.string().nullable(),
@@ -34,6 +34,7 @@ export const personSchema = z.object({
   disabled: z.boolean(),
   created_at: z.number(),
 });
+export type Person = z.infer<typeof personSchema>;
 
 const linkSchema = z.object({ url: z.string(), expires_at: z.number() });
 

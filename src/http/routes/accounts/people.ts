@@ -1,4 +1,3 @@
-import { personJson } from '../../../accounts/people.ts';
 import {
   addPerson,
   changePerson,
@@ -22,7 +21,7 @@ export function peopleRoutes(services: AccountServices): Route[] {
 
   return [
     route(getMe, async ({ caller }) => ({
-      ...personJson(await people.get(caller.account.id)),
+      ...(await people.get(caller.account.id)),
       ...(await passwords.describe(caller)),
       kind: caller.kind,
     })),
@@ -39,17 +38,14 @@ export function peopleRoutes(services: AccountServices): Route[] {
       return DONE;
     }),
 
-    route(listPeople, async ({ query }) => {
-      const page = await people.list(query);
-      return { ...page, items: page.items.map(personJson) };
-    }),
+    route(listPeople, ({ query }) => people.list(query)),
 
-    route(addPerson, async ({ caller, body }) => personJson(await people.add(body, caller))),
+    route(addPerson, ({ caller, body }) => people.add(body, caller)),
 
     route(changePerson, async ({ caller, params: { id }, body: { role, disabled } }) => {
       if (role) await people.setRole(id, role, caller);
       if (disabled !== undefined) await (disabled ? people.disable : people.enable)(id, caller);
-      return personJson(await people.get(id));
+      return people.get(id);
     }),
 
     route(removePerson, async ({ caller, params }) => {
