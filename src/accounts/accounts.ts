@@ -73,10 +73,12 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
   }
 
   async function current({ kind, account, credential }: Caller): Promise<Caller | undefined> {
-    if (kind === 'agent') return (credential.id.startsWith(GRANT_ID_PREFIX) ? grants : tokens).current(credential.id);
-    if (credential.id !== DATA_FOLDER.id) return sessions.current(credential.id);
-    const person = await people.find(account.id);
-    return person && !person.disabled ? personCaller(person, credential) : undefined;
+    if (credential.id === DATA_FOLDER.id) {
+      const person = await people.find(account.id);
+      return person && !person.disabled ? personCaller(person, credential) : undefined;
+    }
+    if (kind === 'person') return sessions.current(credential.id);
+    return (credential.id.startsWith(GRANT_ID_PREFIX) ? grants : tokens).current(credential.id);
   }
 
   return {

@@ -26,7 +26,7 @@ export const passwordSchema = z
   .min(PASSWORD_LENGTH.min, `Use at least ${PASSWORD_LENGTH.min} characters`)
   .max(PASSWORD_LENGTH.max, `Use at most ${PASSWORD_LENGTH.max} characters`);
 
-const personSchema = z.object({
+export const personSchema = z.object({
   id: z.string(),
   name: z.string(),
   email: z.string().nullable(),

@@ -11,14 +11,14 @@ import {
   registerClient,
   revokeIssuedToken,
 } from '../../../protocol/api/oauth.ts';
+import type { Services } from '../../../tools/services.ts';
 import { type HttpContext, type Route, route } from '../../route.ts';
-import type { AccountServices } from './requests.ts';
 import { accountInScope, addressOf, browserToBind, DONE } from './requests.ts';
 
 // Anyone may post here, and a registration is stored.
 const MAX_POSTED_BYTES = 16 * 1024;
 
-export function oauthRoutes(services: AccountServices): Route[] {
+export function oauthRoutes(services: Services): Route[] {
   const { discovery, grants, createOAuthServer } = services.accounts;
   const server = createOAuthServer((url, init) => fetchDocument(services.egress, url, init));
 

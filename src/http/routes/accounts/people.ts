@@ -12,11 +12,11 @@ import {
   revokeInvitation,
   setMyPassword,
 } from '../../../protocol/api/people.ts';
+import type { Services } from '../../../tools/services.ts';
 import { type Route, route } from '../../route.ts';
-import type { AccountServices } from './requests.ts';
 import { addressOf, DONE } from './requests.ts';
 
-export function peopleRoutes(services: AccountServices): Route[] {
+export function peopleRoutes(services: Services): Route[] {
   const { people, links, invitations, passwords, signIn } = services.accounts;
 
   return [

@@ -1,15 +1,11 @@
-import type { Accounts } from '../../../accounts/accounts.ts';
 import { type Caller, requireRole } from '../../../accounts/caller.ts';
-import type { Egress } from '../../../egress/egress.ts';
 import type { Services } from '../../../tools/services.ts';
 import { clientAddress } from '../../client-address.ts';
 import type { HttpContext } from '../../route.ts';
 
-export type AccountServices = Pick<Services, 'settings' | 'browsers'> & { accounts: Accounts; egress: Egress };
-
 export const DONE = { ok: true } as const;
 
-export function addressOf({ settings }: AccountServices, http: HttpContext): string {
+export function addressOf({ settings }: Services, http: HttpContext): string {
   return clientAddress(
     http.env.incoming.socket.remoteAddress,
     http.req.header('x-forwarded-for'),
@@ -25,7 +21,7 @@ export function accountInScope(caller: Caller, scope: 'own' | 'all'): string | u
 }
 
 /** Looked up as the new credential will see it: only a person's own cookie gives an admin others' browsers. */
-export async function browserToBind({ browsers }: AccountServices, caller: Caller, idOrName: string | undefined) {
+export async function browserToBind({ browsers }: Services, caller: Caller, idOrName: string | undefined) {
   if (idOrName === undefined) return undefined;
   return (await browsers.resolve({ ...caller, kind: 'agent' }, idOrName, 'watch')).id;
 }

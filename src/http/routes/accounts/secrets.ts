@@ -1,9 +1,9 @@
 import { listSecrets, putSecret, removeSecret } from '../../../protocol/api/secrets.ts';
+import type { Services } from '../../../tools/services.ts';
 import { type Route, route } from '../../route.ts';
-import type { AccountServices } from './requests.ts';
 import { DONE } from './requests.ts';
 
-export function secretRoutes({ accounts: { secrets } }: AccountServices): Route[] {
+export function secretRoutes({ accounts: { secrets } }: Services): Route[] {
   return [
     route(listSecrets, ({ caller, query }) => secrets.list(caller.account, query)),
     route(putSecret, ({ caller, params, body }) => secrets.put(caller, params.name, body)),

@@ -10,8 +10,8 @@ import {
   startOidcLinking,
   startOidcSignIn,
 } from '../../../protocol/api/sign-in.ts';
+import type { Services } from '../../../tools/services.ts';
 import { type HttpContext, type Route, route } from '../../route.ts';
-import type { AccountServices } from './requests.ts';
 import { addressOf, DONE } from './requests.ts';
 
 function setting(http: HttpContext, cookies: string[]): HttpContext {
@@ -19,7 +19,7 @@ function setting(http: HttpContext, cookies: string[]): HttpContext {
   return http;
 }
 
-export function signInRoutes(services: AccountServices): Route[] {
+export function signInRoutes(services: Services): Route[] {
   const { signIn: ways, invitations } = services.accounts;
   const from = (http: HttpContext) => addressOf(services, http);
 

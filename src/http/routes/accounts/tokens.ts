@@ -1,9 +1,9 @@
 import { createToken, getToken, listTokens, revokeToken, rotateToken } from '../../../protocol/api/tokens.ts';
+import type { Services } from '../../../tools/services.ts';
 import { type Route, route } from '../../route.ts';
-import type { AccountServices } from './requests.ts';
 import { accountInScope, browserToBind, DONE } from './requests.ts';
 
-export function tokenRoutes(services: AccountServices): Route[] {
+export function tokenRoutes(services: Services): Route[] {
   const { tokens } = services.accounts;
 
   return [
