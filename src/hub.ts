@@ -18,6 +18,7 @@ import { mcpRoutes } from './http/routes/mcp.ts';
 import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
+import { upkeepRoutes } from './http/routes/upkeep.ts';
 import { createJournal } from './journal/journal.ts';
 import { hostAndPort } from './protocol/address-rule.ts';
 import { createRuntime } from './runtimes/create-runtime.ts';
@@ -28,6 +29,7 @@ import { openStore, type Store } from './store/store.ts';
 import { CATALOGUE } from './tools/catalogue.ts';
 import { createInvoker } from './tools/invoke.ts';
 import type { Services } from './tools/services.ts';
+import { expiriesOf, startRetention } from './upkeep/retention.ts';
 
 export interface Hub {
   /** Reaches the hub from this machine. */
@@ -106,11 +108,13 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...journalRoutes(services),
       ...fileRoutes(services),
       ...screenRoutes(services),
+      ...upkeepRoutes(services, invoker, () => routes),
       ...dashboardRoutes(),
     ];
 
     await services.accounts.ensureOwner();
     await services.browsers.start();
+    defer(startRetention(expiriesOf(services), logger).stop);
     const key = newSecret();
     listener.serve(createApp(services, routes, key));
     lock.announce({ url: listener.localUrl, publicUrl: services.publicUrl, key });

@@ -38,7 +38,7 @@ upstream wheelhouse {
     server ${upstream} max_fails=0;
     keepalive 16;
     # Less than the hub's own, so that no request is sent down a connection that the hub is closing.
-    keepalive_timeout 4s;
+    keepalive_timeout 60s;
 }
 
 server {
@@ -94,7 +94,7 @@ function refuse(message: string, next: string): never {
 }
 
 /** The `host:port` at which a hub with these settings answers on its own machine. */
-export function localAddress({ host, port }: Pick<Settings, 'host' | 'port'>): string {
+function localAddress({ host, port }: Pick<Settings, 'host' | 'port'>): string {
   const name = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
   return `${name.includes(':') ? `[${name}]` : name}:${port}`;
 }

@@ -33,5 +33,5 @@ test('runs at once and hourly, goes on past a failure, leaves what is kept for e
   await retention.stop();
   await vi.advanceTimersByTimeAsync(HOUR);
   expect(daily.mock.calls.map(([cutoff]) => cutoff / HOUR)).toEqual([76, 77]);
-  expect(forEver).not.toHaveBeenCalled();
+  expect(forEver.mock.calls.map(([cutoff]) => cutoff)).toEqual([0, 0]);
 });

@@ -1,16 +1,20 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
+import type { Files } from '../browsers/files/files.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Screens } from '../screens/screens.ts';
+import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
 
 const INTERVAL_MS = 3_600_000;
 const BATCH = 2000;
 
-export interface Expiry {
+interface Expiry {
   what: string;
-  /** 0 keeps for ever. */
+  /** 0 keeps for ever: the cutoff is then 1970, and only what has no age of its own is tidied away. */
   keepMs: number;
-  /** Resolves with how many it removed. */
-  removeOlderThan(cutoff: number, signal: AbortSignal): Promise<number>;
+  removeOlderThan(cutoff: number, signal: AbortSignal): Promise<unknown>;
 }
 
 /** In batches, because a write to SQLite holds up the whole hub while it lasts. */
@@ -27,16 +31,36 @@ export async function pruneJournal(store: Store, cutoff: number, signal: AbortSi
   return removed;
 }
 
+interface Keepers {
+  settings: Settings;
+  store: Store;
+  blobs: Blobs;
+  accounts: Accounts;
+  files: Files;
+  screens: Screens;
+}
+
+/** All that a hub keeps only for a time. */
+export function expiriesOf({ settings: { limits }, store, blobs, accounts, files, screens }: Keepers): Expiry[] {
+  return [
+    { what: 'journal entries', keepMs: limits.journal_retention, removeOlderThan: pruneJournal.bind(undefined, store) },
+    { what: 'thumbnails', keepMs: limits.thumbnail_retention, removeOlderThan: screens.thumbnails.removeOlderThan },
+    { what: 'files', keepMs: limits.file_retention, removeOlderThan: files.removeOlderThan },
+    { what: 'unfinished files', keepMs: 0, removeOlderThan: blobs.sweep },
+    { what: 'expired sign-ins', keepMs: 0, removeOlderThan: accounts.sweep },
+  ];
+}
+
 /** Removes what has outlived its setting, now and then hourly. `stop` waits for a round that is under way. */
 export function startRetention(expiries: Expiry[], logger: Logger): { stop(): Promise<void> } {
   const stopping = new AbortController();
 
   async function round() {
     for (const { what, keepMs, removeOlderThan } of expiries) {
-      if (keepMs === 0 || stopping.signal.aborted) continue;
+      if (stopping.signal.aborted) continue;
       try {
-        const removed = await removeOlderThan(Date.now() - keepMs, stopping.signal);
-        if (removed > 0) logger.info({ what, removed }, 'removed what was past its retention');
+        const removed = await removeOlderThan(keepMs && Date.now() - keepMs, stopping.signal);
+        if (removed) logger.info({ what, removed }, 'removed what was past its retention');
       } catch (error) {
         logger.warn({ what, err: error }, 'retention failed, and will try again');
       }
