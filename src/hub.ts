@@ -19,6 +19,7 @@ import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
 import { upkeepRoutes } from './http/routes/upkeep.ts';
+import { vncRoutes } from './http/routes/vnc.ts';
 import { createJournal } from './journal/journal.ts';
 import { hostAndPort } from './protocol/address-rule.ts';
 import { createRuntime } from './runtimes/create-runtime.ts';
@@ -108,6 +109,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...journalRoutes(services),
       ...fileRoutes(services),
       ...screenRoutes(services),
+      ...vncRoutes(services, invoker),
       ...upkeepRoutes(services, invoker, () => routes),
       ...dashboardRoutes(),
     ];

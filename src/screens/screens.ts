@@ -11,6 +11,7 @@ import { createGateway } from './gateway/gateway.ts';
 import { createPresence } from './gateway/presence.ts';
 import { createLeaseStore } from './lease-store.ts';
 import { createObservations } from './observations.ts';
+import { createScreenshots } from './screenshots.ts';
 import { createStatus } from './status.ts';
 import { createThumbnails } from './thumbnails.ts';
 
@@ -36,7 +37,9 @@ export function createScreens(options: ScreensOptions) {
   const control = createControl(parts);
   const gateway = createGateway({ ...parts, control, presence });
   const thumbnails = createThumbnails(parts);
+  const screenshots = createScreenshots(options.blobs);
   options.browsers.onRemove(observations.forget);
+  options.browsers.onRemove(screenshots.forget);
 
   return {
     directory,
@@ -44,6 +47,7 @@ export function createScreens(options: ScreensOptions) {
     gateway,
     observations,
     thumbnails,
+    screenshots,
     statusOf: createStatus({ ...parts, presence }),
 
     /** Leases stay in the store: a person keeps the wheel through a restart of the hub. */

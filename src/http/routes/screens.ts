@@ -5,6 +5,7 @@ import {
   getEntryThumbnail,
   getLiveThumbnail,
   getScreenStatus,
+  getViewerPage,
   handBack,
   listThumbnails,
   takeControl,
@@ -14,6 +15,7 @@ import { fillFileChooser } from '../../protocol/commands/takeover.ts';
 import { isHolder } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
 import { type Route, route, upgradeRoute } from '../route.ts';
+import { viewerPage } from './dashboard.ts';
 
 function picture(png: Buffer | undefined): Response {
   if (!png) {
@@ -30,6 +32,11 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
     screens.statusOf(caller, await directory.find(caller, type, 'watch'));
 
   return [
+    route(getViewerPage, async ({ caller, params }) => {
+      await directory.find(caller, params.type, 'watch');
+      return viewerPage();
+    }),
+
     route(getScreenStatus, ({ caller, params }) => statusOf(caller, params.type)),
 
     upgradeRoute(watchScreen, async ({ caller, params, query, ...upgrade }) => {

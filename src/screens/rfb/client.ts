@@ -2,9 +2,20 @@ import { pause } from '../../base/waiting.ts';
 import type { Frame } from '../pictures/frame.ts';
 import { ProtocolFault } from './byte-reader.ts';
 import { type ClientMessage, encodeClientMessage } from './client-messages.ts';
+import { announceText, greetClipboard, isRequestForText, provideText, takesAnnouncements } from './clipboard.ts';
 import type { ServerConnection } from './handshake.ts';
 import { cursorBytes, readServerCutText } from './server-messages.ts';
-import { type Box, checkScreenSize, ENCODING, parseBox, RGBX, SERVER_MESSAGE, type Size } from './wire.ts';
+import {
+  type Box,
+  type CutText,
+  checkScreenSize,
+  ENCODING,
+  isClipboardGreeting,
+  parseBox,
+  RGBX,
+  SERVER_MESSAGE,
+  type Size,
+} from './wire.ts';
 
 /** The hub's own viewer, for thumbnails and the desktop tools. It does one thing at a time. */
 export interface RfbClient {
@@ -12,6 +23,11 @@ export interface RfbClient {
   send(...messages: ClientMessage[]): void;
   /** Resolves once the server has read all that was sent. */
   flush(): Promise<void>;
+  /**
+   * Puts text on the server's clipboard. The function says whether a program has fetched it, as of the last `flush`.
+   * Undefined if the server's clipboard cannot carry every script.
+   */
+  offerText(text: string): Promise<(() => boolean) | undefined>;
   capture(): Promise<Frame>;
   /** Keeps up with the screen from now on. The function gives the newest frame, which is the same object until it changes. */
   follow(): Promise<() => Frame>;
@@ -22,6 +38,8 @@ const FOLLOW_EVERY_MS = 80;
 export function createRfbClient({ stream, reader, size: firstSize }: ServerConnection): RfbClient {
   let size = firstSize;
   let pixels: Buffer | undefined;
+  let hasClipboard = false;
+  let offer: { text: string; fetched: boolean } | undefined;
 
   const send = (...messages: ClientMessage[]) => void stream.write(Buffer.concat(messages.map(encodeClientMessage)));
   const whole = (): Box => ({ x: 0, y: 0, ...size });
@@ -33,10 +51,20 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
     for (let row = y; row < y + height; row++) (await reader.read(width * 4)).copy(target, (row * size.width + x) * 4);
   }
 
+  function onCutText(cutText: CutText | undefined): void {
+    if (cutText && isClipboardGreeting(cutText)) {
+      hasClipboard = takesAnnouncements(cutText);
+      send(greetClipboard());
+    } else if (cutText && offer && isRequestForText(cutText)) {
+      send(provideText(offer.text));
+      offer.fetched = true;
+    }
+  }
+
   /** The number of pixels that the next update paints, or undefined if it resizes the screen. */
   async function readUpdate(): Promise<number | undefined> {
     for (let type = await reader.byte(); type !== SERVER_MESSAGE.update; type = await reader.byte()) {
-      if (type === SERVER_MESSAGE.cutText) await readServerCutText(reader);
+      if (type === SERVER_MESSAGE.cutText) onCutText(await readServerCutText(reader));
       else if (type === SERVER_MESSAGE.colourMap) await reader.skip(6 * (await reader.read(5)).readUInt16BE(3));
       else if (type !== SERVER_MESSAGE.bell) throw new ProtocolFault('The server sent an unknown message.');
     }
@@ -65,9 +93,10 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
   }
 
   // Taking the cursor apart keeps it out of the picture, where it would count as a change.
-  const encodings = [ENCODING.raw, ENCODING.desktopSize, ENCODING.cursor];
+  const encodings = [ENCODING.raw, ENCODING.desktopSize, ENCODING.cursor, ENCODING.extendedClipboard];
   send({ type: 'pixelFormat', format: RGBX }, { type: 'encodings', encodings });
 
+  const flush = () => refresh(() => ({ x: 0, y: 0, width: 1, height: 1 }));
   const snapshot = (): Frame => ({ ...size, pixels: Buffer.from(canvas()) });
 
   return {
@@ -75,7 +104,15 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
       return size;
     },
     send,
-    flush: () => refresh(() => ({ x: 0, y: 0, width: 1, height: 1 })),
+    flush,
+    async offerText(text) {
+      await flush();
+      if (!hasClipboard) return undefined;
+      const own = { text, fetched: false };
+      offer = own;
+      send(announceText());
+      return () => own.fetched;
+    },
     async capture() {
       await refresh(whole);
       const frame = { ...size, pixels: canvas() };

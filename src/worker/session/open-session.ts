@@ -1,4 +1,5 @@
 import type { OpenSession } from '../call.ts';
+import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
 import type { Feature } from './feature.ts';
@@ -12,6 +13,7 @@ import { createTabs } from './tabs.ts';
 const FEATURES: Feature[] = [
   // One line per feature.
   seeing,
+  takeoverFeature,
 ];
 
 export const openSession: OpenSession = async (context, host) => {

@@ -1,0 +1,39 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { addObservation, callVncTool, listVncTools } from '../../protocol/api/vnc.ts';
+import type { Invoker } from '../../tools/invoke.ts';
+import { inputSchemaOf, toolsFor } from '../../tools/listing.ts';
+import type { Services } from '../../tools/services.ts';
+import { vncTools } from '../../tools/vnc/vnc-tools.ts';
+import { type Route, route } from '../route.ts';
+
+export function vncRoutes({ screens }: Services, invoker: Invoker): Route[] {
+  const names = vncTools.map((tool) => tool.name);
+
+  return [
+    route(listVncTools, async ({ caller }) => ({
+      tools: toolsFor(vncTools, caller, caller.toolsets).map((tool) => ({
+        name: tool.name,
+        description: tool.description,
+        inputSchema: inputSchemaOf(tool),
+      })),
+    })),
+
+    route(callVncTool, async ({ caller, params, body, http }) => {
+      if (!names.includes(params.tool)) {
+        throw new WheelhouseError('not_found', 'The vnc toolset has no such tool.', {
+          next: `Use ${names.join(', ')}.`,
+        });
+      }
+      const outcome = await invoker.invoke({ caller, name: params.tool, args: body, signal: http.req.raw.signal });
+      if ('error' in outcome) throw outcome.error;
+      return 'json' in outcome.result ? outcome.result.json : outcome.result;
+    }),
+
+    route(addObservation, async ({ caller, params, body }) => {
+      const screen = await screens.directory.find(caller, params.type, 'control');
+      // What was posted stays under `data`, where it cannot pass for a fact of the hub's own.
+      const facts = { source: 'external', reported_by: caller.account.name, data: body.data };
+      return { success: true as const, observation: await screens.observations.add(screen.id, body.type, facts) };
+    }),
+  ];
+}

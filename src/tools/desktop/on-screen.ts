@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { requireHeaded, type Screen } from '../../screens/directory.ts';
+import { humanInControl, type Lease } from '../../screens/lease.ts';
+import { crop, type Frame } from '../../screens/pictures/frame.ts';
+import type { RfbClient } from '../../screens/rfb/client.ts';
+import type { Box, Size } from '../../screens/rfb/wire.ts';
+import type { ToolContext } from '../tool.ts';
+
+export const vncTypeSchema = z
+  .string()
+  .min(1)
+  .max(100)
+  .optional()
+  .describe('"browser" (the default: your own), a browser\'s id or name, or a desktop\'s name');
+
+export const coordinateSchema = z.number().int().min(0);
+
+const sideSchema = z.number().int().min(1);
+export const regionSchema = z
+  .strictObject({ x: coordinateSchema, y: coordinateSchema, width: sideSchema, height: sideSchema })
+  .optional()
+  .describe('Only this part of the screen');
+
+export interface OnScreen {
+  client: RfbClient;
+  screen: Screen;
+  /** Also aborts when a person takes the wheel. */
+  signal: AbortSignal;
+}
+
+/** Runs `use` on a screen that the caller may reach, for as long as no person's control stands in the way. */
+export async function onScreen<T>(
+  context: ToolContext,
+  vncType: string | undefined,
+  purpose: 'read' | 'act',
+  use: (parts: OnScreen) => Promise<T>,
+): Promise<T> {
+  const { caller, services } = context;
+  const { directory, control } = services.screens;
+  const screen = await directory.find(caller, vncType, purpose === 'read' ? 'watch' : 'control');
+  requireHeaded(screen);
+  context.note({ screen: screen.id });
+  if (screen.kind === 'browser') {
+    await context.browser(screen.id);
+    await services.browsers.wake(screen.id, caller);
+    services.browsers.touch(screen.id);
+  }
+
+  // An outside desktop is no browser, so the pipeline knows nothing of its lease.
+  const takeover = new AbortController();
+  const yieldTo = (lease: Lease | undefined) => {
+    if (lease?.screenId === screen.id && (purpose === 'act' || lease.private)) takeover.abort(humanInControl(lease));
+  };
+  const stopListening = control.onChange((event) => yieldTo(event.type === 'taken' ? event.lease : undefined));
+  const signal = AbortSignal.any([context.signal, takeover.signal]);
+  try {
+    yieldTo(await control.current(screen.id));
+    const result = await directory.withClient(screen, signal, (client) => use({ client, screen, signal }));
+    // A private takeover on another replica is not heard, and what was read during it must not go out.
+    if (purpose === 'read') yieldTo(await control.current(screen.id));
+    takeover.signal.throwIfAborted();
+    return result;
+  } finally {
+    stopListening();
+  }
+}
+
+export function requireOnScreen({ x, y }: { x: number; y: number }, { width, height }: Size): void {
+  if (x < width && y < height) return;
+  throw new WheelhouseError('invalid_argument', `(${x}, ${y}) lies off the screen, which is ${width} by ${height}.`, {
+    next: "Give pixels of the whole screen, from its top left corner, as desktop_find's boxes do.",
+    details: { width, height },
+  });
+}
+
+/** A region that reaches over the edge ends there. */
+export function partOf(frame: Frame, region: Box | undefined): Frame {
+  if (!region) return frame;
+  requireOnScreen(region, frame);
+  const width = Math.min(region.width, frame.width - region.x);
+  return crop(frame, { ...region, width, height: Math.min(region.height, frame.height - region.y) });
+}
+
+/** From a region's own pixels to the screen's. */
+export const placed = (box: Box, region: Box | undefined): Box => ({
+  ...box,
+  x: box.x + (region?.x ?? 0),
+  y: box.y + (region?.y ?? 0),
+});

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { pause } from '../../base/waiting.ts';
+import { changesBetween, isRealChange } from '../../screens/pictures/changes.ts';
+import type { Frame } from '../../screens/pictures/frame.ts';
+import { findText, readFrame, textOf } from '../../screens/pictures/reading.ts';
+import type { Box } from '../../screens/rfb/wire.ts';
+import { defineTool } from '../tool.ts';
+import { LOOKING, located, screenshotIdSchema } from './looking.ts';
+import { onScreen, partOf, placed, regionSchema, vncTypeSchema } from './on-screen.ts';
+
+const LOOK_EVERY_MS = 50;
+/** Left of the call's time for a last reading and the reply. */
+const MARGIN_MS = 5000;
+
+/** Shown each new frame, and each old one again. `look` gives facts for the reply once the wait is over. */
+interface Condition {
+  look(frame: Frame): Promise<object | undefined>;
+  unmet(): WheelhouseError;
+}
+
+function timedOut(message: string, details?: Record<string, unknown>): WheelhouseError {
+  return new WheelhouseError('timeout', message, { next: 'Look with desktop_screenshot, or wait again.', details });
+}
+
+function textCondition(text: string, wanted: boolean, region: Box | undefined, signal: AbortSignal): Condition {
+  let read: Frame | undefined;
+  let seen = '';
+  return {
+    async look(frame) {
+      if (frame === read) return undefined;
+      read = frame;
+      const { lines } = await readFrame(frame, signal);
+      const matches = findText(lines, text).slice(0, 20);
+      seen = shorten(lines.map(textOf).join('\n'), 2000);
+      if (!wanted) return matches.length === 0 ? {} : undefined;
+      return matches.length > 0 ? { matches: matches.map((match) => located(match, region)) } : undefined;
+    },
+    unmet: () =>
+      timedOut(`That text ${wanted ? 'did not appear on' : 'is still on'} the screen.`, { screen_text: seen }),
+  };
+}
+
+function changeCondition(before: Frame, region: Box | undefined): Condition {
+  let compared = before;
+  return {
+    async look(frame) {
+      if (frame === compared) return undefined;
+      compared = frame;
+      const changes = changesBetween(before, frame);
+      return isRealChange(changes)
+        ? { regions: changes.regions.slice(0, 20).map((box) => placed(box, region)) }
+        : undefined;
+    },
+    unmet: () => timedOut('The screen did not change.'),
+  };
+}
+
+function stillCondition(first: Frame, stillMs: number): Condition {
+  let settled = { frame: first, at: Date.now() };
+  return {
+    async look(frame) {
+      if (frame !== settled.frame && isRealChange(changesBetween(settled.frame, frame)))
+        settled = { frame, at: Date.now() };
+      return Date.now() - settled.at >= stillMs ? {} : undefined;
+    },
+    unmet: () => timedOut('The screen did not come to rest.'),
+  };
+}
+
+export const desktopWait = defineTool({
+  ...LOOKING,
+  name: 'desktop_wait',
+  description:
+    "Wait until text is on the screen or gone, until the screen changes, or until it is still. A caret's blink is no change.",
+  input: z.object({
+    vnc_type: vncTypeSchema,
+    until: z
+      .enum(['text', 'text_gone', 'change', 'still'])
+      .optional()
+      .describe('By default "text" with text, else "change"'),
+    text: z.string().trim().min(1).max(200).optional(),
+    screenshot_id: screenshotIdSchema.describe('For "change": since this screenshot, and not since now'),
+    still_seconds: z.number().min(0.1).max(30).default(0.5),
+    timeout_seconds: z.number().min(0).max(40).default(10),
+    region: regionSchema,
+  }),
+  intent: () => ({ sentence: 'Wait for the screen' }),
+  journalled: ['vnc_type', 'until', 'timeout_seconds', 'region'],
+  async run({ vnc_type, text, screenshot_id, still_seconds, timeout_seconds, region, ...rest }, context) {
+    const until = rest.until ?? (text ? 'text' : 'change');
+    if (until.startsWith('text') !== (text !== undefined)) {
+      throw new WheelhouseError('invalid_argument', `Waiting until "${until}" ${text ? 'takes no' : 'needs'} text.`, {
+        next: 'Pass text with "text" and "text_gone", and only with them.',
+      });
+    }
+    return onScreen(context, vnc_type, 'read', async ({ client, screen, signal }) => {
+      const startedAt = Date.now();
+      const endsAt = Math.min(startedAt + timeout_seconds * 1000, context.deadline - MARGIN_MS);
+      const latest = await client.follow();
+      let whole = latest();
+      let part = partOf(whole, region);
+      const { screenshots } = context.services.screens;
+      const before = screenshot_id ? partOf(await screenshots.load(screen.id, screenshot_id), region) : part;
+      const otherwise =
+        until === 'still' ? stillCondition(part, still_seconds * 1000) : changeCondition(before, region);
+      const condition = text ? textCondition(text, until === 'text', region, signal) : otherwise;
+      for (;;) {
+        // Decided before looking, so that what came during a slow reading still gets its look.
+        const isLastLook = Date.now() >= endsAt;
+        if (latest() !== whole) {
+          whole = latest();
+          const next = partOf(whole, region);
+          if (!next.pixels.equals(part.pixels)) part = next;
+        }
+        const facts = await condition.look(part);
+        if (facts) return { json: { success: true, until, waited_ms: Date.now() - startedAt, ...facts } };
+        if (isLastLook) throw condition.unmet();
+        await pause(LOOK_EVERY_MS, signal);
+      }
+    });
+  },
+});

@@ -1,0 +1,108 @@
+import { execFile } from 'node:child_process';
+import { WheelhouseError } from '../../base/errors.ts';
+import { within } from '../../base/waiting.ts';
+import { beginTakeover, endTakeover, fillFileChooser, readFileChooser } from '../../protocol/commands/takeover.ts';
+import { handle, type WorkerHost } from '../call.ts';
+import { uploadPath } from '../files/staging.ts';
+import type { Feature } from '../session/feature.ts';
+import type { Tab } from '../session/tab.ts';
+import { recordOf } from './record.ts';
+import { takeoverOf } from './state.ts';
+
+// A page with a dialog open, or in an endless loop, answers nothing, and must not keep the wheel from anyone.
+const PAGE_ANSWER_MS = 1000;
+
+/** A query or a fragment may hold what was typed, or a code that signs someone in. */
+function placeOf(address: string): string | undefined {
+  const url = URL.parse(address);
+  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : undefined;
+}
+
+/**
+ * Xtigervnc gives each character that its keyboard lacks a spare key for good, and drops the rest once its 19 are used.
+ * A fresh layout without the media keys has over a hundred, enough for any alphabet.
+ */
+function freeSpareKeys(host: WorkerHost): Promise<void> {
+  return new Promise((resolve) => {
+    execFile('setxkbmap', ['-symbols', 'pc+us'], { timeout: 3000 }, (error) => {
+      if (error) host.log('setxkbmap failed, so a person can type only a few characters beyond ASCII.');
+      resolve();
+    });
+  });
+}
+
+/** Keeps an account of what a person does with the wheel, and answers the file choosers that they open. */
+export const takeoverFeature: Feature = ({ host, tabs, views }) => {
+  const takeover = takeoverOf(host);
+  const record = recordOf(host);
+  const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
+
+  /** Asking for the focus also finds the closed shadow root that holds it, and so the password fields in there. */
+  const catchUpWith = (tab: Tab) =>
+    within(views.of(tab.page).focused(), PAGE_ANSWER_MS, () => new Error('The page is busy.')).catch(() => {});
+
+  function dropFileChoosers(): void {
+    for (const tab of tabs.list()) tab.fileChooser = undefined;
+  }
+
+  views.onTouch((touch, page) => {
+    const tab = tabs.of(page);
+    if (tab && takeover.mode !== 'none') void catchUpWith(tab);
+    record.add(touch);
+  });
+
+  tabs.onOpened(({ page, cdp }) => {
+    let place: string | undefined;
+    const noteVisit = () => {
+      const before = place;
+      place = placeOf(page.url());
+      if (place && place !== before) record.add({ kind: 'visited', what: place });
+    };
+    noteVisit();
+    page.on('framenavigated', noteVisit);
+    cdp.on('Page.downloadWillBegin', ({ suggestedFilename }) =>
+      record.add({ kind: 'downloaded', what: JSON.stringify(suggestedFilename) }),
+    );
+  });
+
+  return [
+    handle(beginTakeover, async ({ epoch, private: inPrivate }) => {
+      const fresh = takeover.mode === 'none';
+      record.begin(epoch);
+      takeover.set(inPrivate ? 'private' : 'open');
+      if (fresh) await freeSpareKeys(host);
+      return {};
+    }),
+
+    handle(endTakeover, async () => {
+      if (takeover.mode === 'none') throw new WheelhouseError('failed_precondition', 'No takeover was recorded.');
+      await Promise.all(tabs.list().map(catchUpWith));
+      views.rememberTypedSecrets();
+      dropFileChoosers();
+      const activity = record.end();
+      takeover.set('none');
+      return activity;
+    }),
+
+    handle(readFileChooser, async () => {
+      const chooser = choosing()?.fileChooser;
+      return chooser ? { multiple: chooser.isMultiple() } : null;
+    }),
+
+    handle(fillFileChooser, async ({ uploads }) => {
+      const chooser = choosing()?.fileChooser;
+      if (!chooser) {
+        throw new WheelhouseError('failed_precondition', 'The page is not asking for a file.', {
+          next: "Click the page's own button for choosing a file first.",
+        });
+      }
+      if (uploads.length > 1 && !chooser.isMultiple()) {
+        throw new WheelhouseError('invalid_argument', 'The page takes only one file.', { next: 'Choose one.' });
+      }
+      if (uploads.length > 0) await chooser.setFiles(uploads.map((upload) => uploadPath(host.spec, upload)));
+      dropFileChoosers();
+      for (const { name } of uploads) record.add({ kind: 'uploaded', what: JSON.stringify(name) });
+      return {};
+    }),
+  ];
+};
