@@ -5,12 +5,14 @@ import { printable } from '../base/text.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
 import { addConsoleMcp } from './console-mcp.ts';
+import { addDoctor } from './doctor.ts';
 import { addOpsAgent } from './ops-agent.ts';
 import { addProxyConfig } from './proxy-config.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
 const COMMANDS: ((program: Command) => void)[] = [
   // One line per command.
+  addDoctor,
   addProxyConfig,
   addAudit,
   addBackup,

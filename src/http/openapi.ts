@@ -1,15 +1,14 @@
 import { z } from 'zod';
-import { ERROR_CODES } from '../base/errors.ts';
 import { VERSION } from '../base/installation.ts';
 import type { Access, Endpoint } from '../protocol/api/endpoint.ts';
+import { failureSchema } from '../protocol/failure.ts';
 
 const PARAMETER = /:(\w+)(?:\{[^}]*\})?/g;
 
-const errorSchema = z.object({
-  error_code: z.enum(ERROR_CODES),
-  message: z.string(),
-  next: z.string().optional().describe('What the caller can do about it'),
-  details: z.record(z.string(), z.unknown()),
+const errorSchema = failureSchema.extend({
+  success: z.literal(false),
+  error: z.string().describe('The name of the failure, such as ElementNotFound'),
+  context: z.record(z.string(), z.unknown()).describe('Where the page stands, if one was involved'),
 });
 
 function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output') {
@@ -48,14 +47,11 @@ function parametersOf({ path, query }: Endpoint) {
 
 function operationOf(endpoint: Endpoint) {
   const { method, path, summary, access, body, response } = endpoint;
-  const words = path
-    .replace(/^\/api\//, '')
-    .replace(PARAMETER, 'by_$1')
-    .match(/[a-z\d]+/gi) ?? ['root'];
+  const words = path.replace(PARAMETER, 'by_$1').match(/[a-z\d]+/gi) ?? ['root'];
   return {
     operationId: [method.toLowerCase(), ...words].join('_'),
     summary,
-    tags: [words[0]],
+    tags: [words[0] === 'api' ? words[1] : 'hub'],
     ...accessOf(access),
     parameters: parametersOf(endpoint),
     requestBody: body && { required: !body.safeParse({}).success, content: asJson(jsonSchemaOf(body, 'input')) },

@@ -1,0 +1,69 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createLogger } from '../base/logger.ts';
+import { type Locations, loadSettings } from '../config/load.ts';
+import { type Settings, settingsSchema } from '../config/settings.ts';
+import { startHub } from '../hub.ts';
+import { createRuntime } from '../runtimes/create-runtime.ts';
+import type { Check } from '../runtimes/runtime.ts';
+import { runningHub } from '../store/data-folder.ts';
+import { CATALOGUE } from '../tools/catalogue.ts';
+import { createInvoker } from '../tools/invoke.ts';
+import * as machine from '../upkeep/machine-checks.ts';
+
+const logger = createLogger('silent');
+
+/** Starts a browser as the real hub would, in a hub of its own that reaches nothing and leaves nothing. */
+async function tryBrowser({ runtime, isolation, sandbox_uid, browser }: Settings, signal: AbortSignal): Promise<Check> {
+  const data_dir = await mkdtemp(join(tmpdir(), 'wheelhouse-doctor-'));
+  const closed = settingsSchema.parse({ port: 0, egress: { public: false } });
+  const launch = { ...browser, warm_spares: 0, default_proxy: undefined };
+  try {
+    const hub = await startHub({ ...closed, data_dir, runtime, isolation, sandbox_uid, browser: launch }, logger);
+    try {
+      const caller = await hub.services.accounts.localCaller();
+      const invoker = createInvoker(hub.services, CATALOGUE);
+      const outcome = await invoker.invoke({ caller, name: 'browser_snapshot', args: {}, signal });
+      if ('error' in outcome) throw outcome.error;
+    } finally {
+      await hub.close({ sleep: true });
+    }
+    const how = isolation === 'none' ? 'with no sandbox' : 'with its own sandbox on';
+    return { name: 'trial', ok: true, detail: `A browser started, ${how}, and its page was read.` };
+  } catch (error) {
+    const fix = 'Check browser.browser_type and browser.executable_path: a snap or a wrapper script does not work.';
+    return { ...machine.failedCheck('trial', error), fix };
+  } finally {
+    await rm(data_dir, { recursive: true, force: true });
+  }
+}
+
+async function* checkBrowsers(settings: Settings, signal: AbortSignal): AsyncGenerator<Check> {
+  const runtime = createRuntime(settings, logger);
+  const checks = await runtime.check().finally(() => runtime.close());
+  yield* checks;
+  const failed = checks.filter(({ ok }) => !ok);
+  if (failed.length === 0) yield await tryBrowser(settings, signal);
+  else if (failed.some(({ name }) => /namespaces|sandbox/.test(name))) yield* machine.checkAppArmor();
+}
+
+/** Gives each check as soon as it is made. Only wrong settings keep the others from running. */
+export async function* runChecks(locations: Locations, signal: AbortSignal): AsyncGenerator<Check> {
+  let settings: Settings;
+  try {
+    settings = loadSettings(locations);
+  } catch (error) {
+    return yield machine.failedCheck('settings', error);
+  }
+  const { data_dir: dataDir } = settings;
+  yield { name: 'settings', ok: true, detail: 'They are valid.' };
+  yield* checkBrowsers(settings, signal);
+  yield machine.checkFonts();
+  yield machine.checkOcr();
+  yield machine.checkDataFolder(dataDir);
+  yield machine.checkDisk(dataDir);
+  yield await machine.checkStore(settings);
+  const hub = runningHub(dataDir);
+  yield hub ? { name: 'port', ok: true, detail: `The hub runs at ${hub.url}.` } : await machine.checkPort(settings);
+}
