@@ -1,12 +1,18 @@
+import { actingTools } from './core/acting-tools.ts';
 import { seeingTools } from './core/seeing.ts';
 import { desktopTools } from './desktop/desktop-tools.ts';
 import type { Tool } from './tool.ts';
+import { unifiedTools } from './unified/unified-tools.ts';
+import { visionTools } from './vision/vision-tools.ts';
 import { vncTools } from './vnc/vnc-tools.ts';
 
 /** Every tool, in the order in which clients see them. */
 export const CATALOGUE: readonly Tool[] = [
   // One line per list of tools.
+  ...actingTools,
   ...seeingTools,
+  ...unifiedTools,
+  ...visionTools,
   ...vncTools,
   ...desktopTools,
 ];

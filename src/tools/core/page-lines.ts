@@ -1,8 +1,9 @@
+import { quote } from '../../base/untrusted.ts';
 import type { PageFacts } from '../../protocol/commands/page-facts.ts';
 
 /** The title is the page's own text, so it is quoted. */
 export function pageLine({ url, title, tabId }: Omit<PageFacts, 'notices'>): string {
-  return ['Page:', url, title && JSON.stringify(title), `[tab ${tabId}]`].filter(Boolean).join(' ');
+  return ['Page:', url, title && quote(title), `[tab ${tabId}]`].filter(Boolean).join(' ');
 }
 
 /** A reply about a page: where it is, any news, then `body`. */

@@ -1,19 +1,24 @@
 import type { Dialog } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
+import { quote } from '../../base/untrusted.ts';
 import type { Tab } from './tab.ts';
 
 /** `a confirm dialog: "Delete it?"` */
 export function describeDialog(dialog: Dialog): string {
   if (dialog.type() === 'beforeunload') return 'a beforeunload dialog: the page asks whether to leave unsaved changes';
   const article = dialog.type() === 'alert' ? 'an' : 'a';
-  return `${article} ${dialog.type()} dialog: ${JSON.stringify(shorten(dialog.message(), 500))}`;
+  return `${article} ${dialog.type()} dialog: ${quote(shorten(dialog.message(), 500))}`;
+}
+
+export function dialogFacts(tab: Tab, dialog: Dialog) {
+  return { tab_id: tab.id, type: dialog.type(), message: shorten(dialog.message(), 500) };
 }
 
 export function dialogOpen(tab: Tab, dialog: Dialog): WheelhouseError {
   return new WheelhouseError('dialog_open', `Tab ${tab.id} shows ${describeDialog(dialog)}.`, {
     next: 'Answer it with browser_handle_dialog.',
-    details: { dialog: { tab_id: tab.id, type: dialog.type(), message: shorten(dialog.message(), 500) } },
+    details: { dialog: dialogFacts(tab, dialog) },
   });
 }
 

@@ -10,12 +10,10 @@ const CHECK_AFTER_MS = 3000;
 const SILENCE_MS = 10_000;
 const SHARED_THREAD_MS = 750;
 
-export const TAB_CLOSED = 'TabClosed';
-
 export function tabClosed(tab: Tab): WheelhouseError {
   return new WheelhouseError('not_found', `Tab ${tab.id} closed.`, {
     next: 'List the tabs with browser_tabs.',
-    details: { error: TAB_CLOSED, tab_id: tab.id },
+    details: { error: 'TabClosed', tab_id: tab.id },
   });
 }
 
@@ -25,7 +23,12 @@ export interface Interruptions {
 }
 
 /** A signal for all that can keep a page from ever answering a call: a dialog, a crash, a close, an endless script. */
-export function watchInterruptions(tabs: Tabs, tab: Tab, call: Call, ignoreDialogs: boolean): Interruptions {
+export function watchInterruptions(
+  tabs: Tabs,
+  tab: Tab,
+  call: Call,
+  { immediate, answersDialog }: { immediate?: boolean; answersDialog?: boolean },
+): Interruptions {
   const controller = new AbortController();
   const onCancel = () => controller.abort(call.signal.reason);
   const onClose = () => controller.abort(tabClosed(tab));
@@ -33,7 +36,7 @@ export function watchInterruptions(tabs: Tabs, tab: Tab, call: Call, ignoreDialo
   let stopped = false;
 
   async function onDialog(holder: Tab) {
-    if (ignoreDialogs || !holder.dialog) return;
+    if (immediate || !holder.dialog) return;
     const blocks = holder === tab || (areRelated(holder, tab) && !(await pageAnswers(tab, SHARED_THREAD_MS)));
     if (blocks && holder.dialog) controller.abort(dialogOpen(holder, holder.dialog));
   }
@@ -52,7 +55,7 @@ export function watchInterruptions(tabs: Tabs, tab: Tab, call: Call, ignoreDialo
   if (call.signal.aborted) onCancel();
   if (tab.page.isClosed()) onClose();
   if (tab.crashed) onCrash();
-  for (const holder of tabs.list()) void onDialog(holder);
+  if (!answersDialog) for (const holder of tabs.list()) void onDialog(holder);
 
   return {
     signal: controller.signal,

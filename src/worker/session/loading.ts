@@ -1,5 +1,5 @@
 import type { CDPSession, Page, Request } from 'playwright-core';
-import { type Bell, createBell } from './bell.ts';
+import type { Bell } from './bell.ts';
 
 /** The egress proxy marks the error pages that it writes itself with one of these, which holds the reason. */
 const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
@@ -30,12 +30,11 @@ export interface Loading {
   readonly unreachableUrl: string | undefined;
   /** When the page asked for each new tab that has not appeared yet. */
   popupsAskedAt: number[];
-  readonly bell: Bell;
 }
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 
-export async function watchLoading(page: Page, cdp: CDPSession): Promise<Loading> {
+export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Promise<Loading> {
   const { targetInfo } = await cdp.send('Target.getTargetInfo');
   const mainFrameId = targetInfo.targetId;
   const state: Writable<Loading> = {
@@ -47,11 +46,10 @@ export async function watchLoading(page: Page, cdp: CDPSession): Promise<Loading
     arrival: undefined,
     unreachableUrl: undefined,
     popupsAskedAt: [],
-    bell: createBell(),
   };
   const update = (change: Partial<Loading>) => {
     Object.assign(state, change);
-    state.bell.ring();
+    bell.ring();
   };
   const reach = (stage: Loading['stage']) => {
     if (state.stage !== 'loaded' && state.stage !== stage) update({ stage, stageSince: Date.now() });

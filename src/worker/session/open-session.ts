@@ -1,3 +1,4 @@
+import { acting } from '../actions/feature.ts';
 import type { OpenSession } from '../call.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
@@ -12,6 +13,7 @@ import { createTabs } from './tabs.ts';
 
 const FEATURES: Feature[] = [
   // One line per feature.
+  acting,
   seeing,
   takeoverFeature,
 ];
@@ -26,7 +28,7 @@ export const openSession: OpenSession = async (context, host) => {
     onRefused(opener) {
       notices.add('A new tab was closed at once: the browser is at browser.max_tabs_per_browser.', opener);
       opener?.loading.popupsAskedAt.shift();
-      opener?.loading.bell.ring();
+      opener?.bell.ring();
     },
   });
   tabs.onOpened((tab) => views.of(tab.page));

@@ -1,5 +1,5 @@
-import type { Page, Request } from 'playwright-core';
-import { type Bell, createBell } from './bell.ts';
+import type { Frame, Page, Request } from 'playwright-core';
+import type { Bell } from './bell.ts';
 
 /** What a page needs before it can show a result. Images, fonts, beacons and sockets are not among it. */
 const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
@@ -13,7 +13,6 @@ const MAX_TRACKED = 500;
 
 interface Flight {
   address: string;
-  startedAt: number;
   lapsesAt: number;
   polling: boolean;
 }
@@ -35,12 +34,11 @@ export interface RequestWatch {
 
 export interface Requests {
   watch(): RequestWatch;
-  readonly bell: Bell;
+  documentLeft(): void;
 }
 
 /** Tells the requests that an action started from the page's own polling, which would never end. */
-export function watchRequests(page: Pick<Page, 'on'>): Requests {
-  const bell = createBell();
+export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
   const idleStarts = new Map<string, number[]>();
   let action:
     | { flights: Map<Request, Flight>; rounds: Map<string, number>; direct: boolean; ended: number }
@@ -61,7 +59,7 @@ export function watchRequests(page: Pick<Page, 'on'>): Requests {
       recentIdleStarts(address).length >= IDLE_STARTS_OF_A_POLL ||
       (action.rounds.get(address) ?? 0) >= ROUNDS_OF_A_POLL;
     const polling = repeats && !action.direct;
-    action.flights.set(request, { address, startedAt: Date.now(), lapsesAt: Number.POSITIVE_INFINITY, polling });
+    action.flights.set(request, { address, lapsesAt: Number.POSITIVE_INFINITY, polling });
   });
 
   function end(request: Request) {
@@ -85,12 +83,13 @@ export function watchRequests(page: Pick<Page, 'on'>): Requests {
     }
   });
   // A document that is left takes its requests with it, and Chromium does not always say so.
-  page.on('framedetached', (frame) => {
-    for (const request of action?.flights.keys() ?? []) if (request.frame() === frame) end(request);
-  });
+  function leave(frame: Frame | undefined) {
+    for (const request of action?.flights.keys() ?? []) if (!frame || request.frame() === frame) end(request);
+  }
+  page.on('framedetached', leave);
 
   return {
-    bell,
+    documentLeft: () => leave(undefined),
     watch() {
       const own = { flights: new Map<Request, Flight>(), rounds: new Map<string, number>(), direct: true, ended: 0 };
       action = own;

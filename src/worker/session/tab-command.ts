@@ -31,6 +31,8 @@ export interface TabCommandOptions<Params> {
   intent?(params: Params): Intent;
   /** For a command that needs nothing from the page's own thread: it skips the queue and works during a dialog. */
   immediate?: boolean;
+  /** Skips the queue and runs although a dialog is open, but is interrupted by the next one. */
+  answersDialog?: boolean;
 }
 
 export type OnTab = <Params extends z.ZodType, Result extends z.ZodType>(
@@ -81,8 +83,8 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
     handle(command, async (params, call) => {
       beforeEach();
       const tab = call.tabId ? tabs.get(call.tabId) : await seats.pick(call.seat, options.use);
-      const leave = options.immediate ? undefined : await tab.queue.enter(call.signal);
-      const { signal, stop } = watchInterruptions(tabs, tab, call, options.immediate ?? false);
+      const leave = options.immediate || options.answersDialog ? undefined : await tab.queue.enter(call.signal);
+      const { signal, stop } = watchInterruptions(tabs, tab, call, options);
       let clearance: 'unasked' | 'refused' | 'given' = 'unasked';
       const clear = async (intent: Intent) => {
         clearance = 'refused';

@@ -1,4 +1,5 @@
 import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
+import { type Bell, createBell } from './bell.ts';
 import { type CallQueue, createCallQueue } from './call-queue.ts';
 import { type Loading, watchLoading } from './loading.ts';
 import { type Requests, watchRequests } from './requests.ts';
@@ -12,6 +13,8 @@ export interface Tab {
   readonly queue: CallQueue;
   readonly loading: Loading;
   readonly requests: Requests;
+  /** Rings whenever `loading` or `requests` change. */
+  readonly bell: Bell;
   /** The seat that opened the tab or first acted in it. */
   owner?: string;
   openerId?: string;
@@ -22,28 +25,35 @@ export interface Tab {
   dialog?: Dialog;
   /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
   fileChooser?: FileChooser;
+  /** Where the agent's last input left the mouse. */
+  mouse: { x: number; y: number };
   /** While a restored tab loads the address that it had. */
   restoring?: { url: string; done: Promise<void> };
 }
 
 export async function attachTab(id: string, page: Page): Promise<Tab> {
-  const requests = watchRequests(page);
+  const bell = createBell();
+  const requests = watchRequests(page, bell);
   const cdp = await page.context().newCDPSession(page);
   const tab: Tab = {
     id,
     page,
     cdp,
     queue: createCallQueue(),
-    loading: await watchLoading(page, cdp),
+    loading: await watchLoading(page, cdp, bell),
+    bell,
     requests,
     lastUsedAt: Date.now(),
     crashed: false,
+    mouse: { x: 0, y: 0 },
   };
   page.on('filechooser', (chooser) => {
     tab.fileChooser = chooser;
   });
-  page.on('framenavigated', (frame) => {
-    if (frame === page.mainFrame()) tab.fileChooser = undefined;
+  cdp.on('Page.frameNavigated', ({ frame }) => {
+    if (frame.parentId) return;
+    tab.fileChooser = undefined;
+    requests.documentLeft();
   });
   return tab;
 }

@@ -1,9 +1,111 @@
+import { type AimOptions, aim, coverAt, isDisabled, reaches } from './acting/aim.ts';
+import { clickMissed, guardClick } from './acting/click-guard.ts';
+import { fieldState, focus, pick } from './acting/fields.ts';
+import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
+import { scrollElement, scrollPage } from './acting/scrolling.ts';
+import { isSecretField } from './secrets.ts';
+import { visibleText } from './text.ts';
+
+/** A tab that nobody draws has no frames, so each wait for one has a limit. */
+const FRAME_WAIT_MS = 100;
+const SMOOTH_SCROLL_MS = 1000;
+
+function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    setTimeout(resolve, FRAME_WAIT_MS);
+  });
+}
+
+function attributesOf(element: Element): Record<string, string> {
+  const shown = [...element.attributes].filter(({ name }) => name !== 'value' || !isSecretField(element));
+  return Object.fromEntries(shown.map(({ name, value }) => [name, value]));
+}
+
 /** What actions run on one element, through `Target.call`. Arguments and results are JSON; a result may be a promise. */
 export const elementHelpers = {
-  tagName: (element: Element) => element.localName,
+  aim,
+  aimAndGuard(element: Element, options: AimOptions) {
+    const aimed = aim(element, options);
+    if ('point' in aimed) guardClick(element);
+    return aimed;
+  },
+  /** For a frame's owner: what keeps the mouse from reaching the frame at this point, if anything. */
+  obstacleAt(element: Element, point: { x: number; y: number }) {
+    if (reaches(element, point)) return null;
+    const cover = coverAt(element, point);
+    return cover ? { obstacle: 'covered' as const, cover } : { obstacle: 'outside' as const };
+  },
+  reveal: (element: Element) => element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' }),
+  fieldState,
+  focus,
+  pick,
+  chooseNative,
+  findOption,
+  noteOtherOptions,
+  scrollElement,
+  filesTaken(element: Element) {
+    const input = element instanceof HTMLLabelElement ? element.control : element;
+    if (!input?.matches('input[type=file]:enabled')) return 'none';
+    return input.hasAttribute('multiple') ? 'several' : 'one';
+  },
+  facts: (element: Element) => ({
+    tag: element.localName,
+    text: isSecretField(element) ? '' : visibleText(element),
+    enabled: !isDisabled(element),
+    attributes: attributesOf(element),
+  }),
 };
 
 /** What actions run on a document, through `PageView.call` and `Target.callInFrame`. */
 export const frameHelpers = {
-  readyState: () => document.readyState,
+  clickMissed,
+  scrollPage,
+  source() {
+    // A document with no window runs no scripts and fetches nothing for the copy.
+    const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
+    for (const field of copy.querySelectorAll('input[value]')) if (isSecretField(field)) field.removeAttribute('value');
+    return `${document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : ''}${copy.outerHTML}`;
+  },
+  /** Keys and wheels scroll smoothly, over many frames. */
+  async scrollingEnded() {
+    const listening = new AbortController();
+    let stillFrames = 0;
+    addEventListener(
+      'scroll',
+      () => {
+        stillFrames = 0;
+      },
+      { capture: true, signal: listening.signal },
+    );
+    const end = performance.now() + SMOOTH_SCROLL_MS;
+    while (stillFrames++ < 4 && performance.now() < end) await nextFrame();
+    listening.abort();
+  },
+  /** Resolves once what the page holds now has been drawn. */
+  drawn: () => nextFrame().then(nextFrame),
+  /** Resolves a frame after the document next changes, or after `ms`. */
+  changed: (ms: number) =>
+    new Promise<void>((resolve) => {
+      const end = () => {
+        observer.disconnect();
+        clearTimeout(timer);
+        resolve(nextFrame());
+      };
+      const observer = new MutationObserver(end);
+      const timer = setTimeout(end, ms);
+      observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    }),
+  /** The viewport's size, and where its corner is on the screen. */
+  viewport() {
+    const border = Math.max(0, (outerWidth - innerWidth) / 2);
+    const top = Math.max(0, outerHeight - innerHeight - border);
+    return {
+      x: screenX + border,
+      y: screenY + top,
+      width: innerWidth,
+      height: innerHeight,
+      pixelRatio: devicePixelRatio,
+    };
+  },
 };

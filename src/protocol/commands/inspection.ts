@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { defineCommand } from '../command.ts';
+import { querySchema } from '../selector.ts';
+import { outcomeSchema } from './actions.ts';
+import { stagedSchema } from './files.ts';
+import { pageFactsSchema } from './page-facts.ts';
+
+export const IMAGE_FORMATS = ['png', 'jpeg', 'webp'] as const;
+
+export const evaluate = defineCommand({
+  name: 'evaluate',
+  params: z.object({
+    source: z.string(),
+    target: querySchema.optional(),
+    toFile: z.boolean(),
+    snapshot: z.boolean().optional(),
+  }),
+  result: outcomeSchema.extend({
+    /** The value as JSON, or its start. Absent if the script was interrupted. */
+    value: z.object({ json: z.string(), length: z.number() }).optional(),
+    staged: stagedSchema.optional(),
+  }),
+});
+
+export const screenshot = defineCommand({
+  name: 'screenshot',
+  params: z.object({
+    target: querySchema.optional(),
+    format: z.enum(IMAGE_FORMATS),
+    fullPage: z.boolean().optional(),
+    devicePixels: z.boolean().optional(),
+    toFile: z.boolean(),
+  }),
+  result: z.object({
+    description: z.string(),
+    notices: z.array(z.string()),
+    base64: z.string(),
+    /** The full size, if it was asked for or is too large to go inline. */
+    staged: stagedSchema.optional(),
+  }),
+  unmasked: true,
+});
+
+const elementSchema = z.object({
+  ref: z.string(),
+  role: z.string(),
+  name: z.string(),
+  tag_name: z.string(),
+  text: z.string(),
+  value: z.string().optional(),
+  checked: z.boolean().optional(),
+  visible: z.boolean(),
+  enabled: z.boolean(),
+  attributes: z.record(z.string(), z.string()),
+  box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }),
+});
+export type ElementFacts = z.infer<typeof elementSchema>;
+
+export const findElements = defineCommand({
+  name: 'find_elements',
+  params: z.object({
+    query: querySchema,
+    /** `any` waits for a match and `visible` for one that is shown; `all` waits only if given `seconds`. */
+    want: z.enum(['any', 'visible', 'all']),
+    seconds: z.number().optional(),
+  }),
+  result: z.object({ elements: z.array(elementSchema), total: z.number() }),
+});
+
+export const readElement = defineCommand({
+  name: 'read_element',
+  /** Without `attribute`, its text. */
+  params: z.object({ query: querySchema, attribute: z.string().optional(), seconds: z.number().optional() }),
+  result: z.object({ ref: z.string(), value: z.string().nullable(), length: z.number() }),
+});
+
+export const pageInfo = defineCommand({
+  name: 'page_info',
+  params: z.object({}),
+  result: pageFactsSchema.extend({ loading: z.boolean(), canGoBack: z.boolean(), canGoForward: z.boolean() }),
+});
+
+export const pageSource = defineCommand({
+  name: 'page_source',
+  params: z.object({ offset: z.number().int() }),
+  result: pageFactsSchema.extend({ source: z.string(), length: z.number() }),
+});

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { reportChanges } from '../../protocol/commands/actions.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import type { Image, Tool, ToolContext } from '../tool.ts';
+import { outcomeText } from './action-tool.ts';
+
+const MAX_STEPS = 50;
+/** A step that starts with less time than this would be cut off with its result unknown. */
+const LEAST_STEP_MS = 3000;
+/** Any other name is taken as short for one that starts with `browser_`. */
+const BROWSER_TOOL = /^(browser_\w+|interact_element|manage_tab|navigate_page|find_element|execute_cdp_command)$/;
+
+const stepSchema = z.strictObject({
+  tool: z.string().min(1).max(100),
+  arguments: z.record(z.string(), z.unknown()).optional(),
+});
+
+function stopped(error: WheelhouseError, tool: string, step: number, total: number, replies: string[]) {
+  const earlier = step === 1 ? 'No step was done.' : `Done before it:\n${replies.join('\n')}`;
+  const held = error.code === 'approval_pending';
+  const resume = `call browser_batch with the steps from ${step} on${held ? ', unchanged' : ''}`;
+  return new WheelhouseError(
+    error.code,
+    `Step ${step} of ${total} (${tool}) ${held ? 'is held' : 'failed'}: ${error.message}\n${earlier}`,
+    {
+      next: `${error.next ?? ''} To resume, ${resume}; earlier steps must not be repeated.`.trim(),
+      details: { ...error.details, step, steps_done: step - 1 },
+      cause: error.cause,
+    },
+  );
+}
+
+/** What the steps that were done changed, which none of their replies showed. */
+async function unseenChanges({ send }: ToolContext): Promise<string[]> {
+  const outcome = await send(reportChanges, {}).catch(() => undefined);
+  return outcome?.changes ? [outcomeText(outcome)] : [];
+}
+
+/** `actions` are the tools that can keep their changes for a later reply. */
+export function defineBatchTool(actions: readonly Tool[]) {
+  const canWait = new Set(actions.filter(({ input }) => 'snapshot' in input.shape).map(({ name }) => name));
+
+  return defineBrowserTool({
+    name: 'browser_batch',
+    description:
+      'Run several browser tools in order in one call, such as fill_form, then click. Stops at the first failure. Returns a line per step and the changes once. Use selectors for elements that appear on the way.',
+    toolsets: ['core'],
+    effect: 'act',
+    resolvesIntent: false,
+    input: { steps: z.array(stepSchema).min(1).max(MAX_STEPS) },
+    intent: ({ steps }) => ({ sentence: `Run ${steps.length} step${steps.length === 1 ? '' : 's'}` }),
+    async run({ steps, browser_id, tab_id }, context) {
+      const names = steps.map(({ tool }) => (BROWSER_TOOL.test(tool) ? tool : `browser_${tool}`));
+      if (names.includes('browser_batch')) {
+        throw new WheelhouseError('invalid_argument', 'A batch cannot hold a batch; no step was done.', {
+          next: 'List all the steps in one.',
+        });
+      }
+      const replies: string[] = [];
+      const images: Image[] = [];
+      for (const [index, name] of names.entries()) {
+        const isLast = index === steps.length - 1;
+        const args = {
+          ...(browser_id !== undefined && { browser_id }),
+          ...(tab_id !== undefined && { tab_id }),
+          ...(!isLast && canWait.has(name) && { snapshot: false }),
+          ...steps[index]?.arguments,
+        };
+        try {
+          if (index > 0 && context.deadline - Date.now() < LEAST_STEP_MS) {
+            throw new WheelhouseError('timeout', "The call's time was used up before it began.");
+          }
+          const result = await context.invoke(name, args);
+          const text = 'text' in result ? result.text : JSON.stringify(result.json);
+          if (result.failed) throw new WheelhouseError('failed_precondition', text);
+          replies.push(`${index + 1}. ${text}`);
+          images.push(...(result.images ?? []));
+        } catch (error) {
+          if (!(error instanceof WheelhouseError)) throw error;
+          const looks = index > 0 && error.code !== 'timeout' && !context.signal.aborted;
+          const changes = looks ? await unseenChanges(context) : [];
+          throw stopped(error, name, index + 1, steps.length, [...replies, ...changes]);
+        }
+      }
+      return { text: replies.join('\n'), ...(images.length > 0 && { images }) };
+    },
+  });
+}

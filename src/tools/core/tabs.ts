@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { quote } from '../../base/untrusted.ts';
+import { toAddress } from '../../protocol/address.ts';
+import * as commands from '../../protocol/commands/tabs.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import { outcomeText, snapshotShape } from './action-tool.ts';
+import { urlSchema } from './paging.ts';
+
+function tabLine(tab: commands.TabSummary): string {
+  const marks = [
+    tab.current && 'current',
+    tab.isolated_context && `context ${quote(tab.isolated_context)}`,
+    tab.dialog && `${tab.dialog} dialog open`,
+    tab.crashed && 'crashed',
+  ].filter(Boolean);
+  const parts = [`${tab.index}:`, `[tab ${tab.tab_id}]`, tab.url, tab.title && quote(tab.title)];
+  return [...parts, marks.length > 0 && `(${marks.join(', ')})`].filter(Boolean).join(' ');
+}
+
+const tabLines = (tabs: commands.TabSummary[]) => tabs.map(tabLine).join('\n');
+
+export const tabs = defineBrowserTool({
+  name: 'browser_tabs',
+  description: 'List, open, close or select tabs, by `index` or `tab_id`.',
+  toolsets: ['core'],
+  effect: 'act',
+  leastRole: 'viewer',
+  effectOf: ({ action }) => (action === 'list' ? 'read' : 'act'),
+  input: {
+    action: z.enum(['list', 'new', 'close', 'select']),
+    index: z.number().multipleOf(1).min(0).optional(),
+    url: urlSchema.optional(),
+    isolatedContext: z.string().min(1).max(100).optional().describe('For new: a name for separate cookies and storage'),
+    ...snapshotShape,
+  },
+  unlistedArguments: ['snapshot'],
+  journalled: ['action', 'index', 'isolatedContext'],
+  intent: ({ action }) => ({ sentence: `Tabs: ${action}` }),
+  async run({ action, index, url, isolatedContext, snapshot, tab_id }, { send }) {
+    if (action === 'list') return { text: tabLines((await send(commands.listTabs, {})).tabs) };
+    if (action === 'new') {
+      return {
+        text: outcomeText(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot })),
+      };
+    }
+    if (action === 'close') {
+      const { closed, tabs } = await send(commands.closeTab, { index });
+      return { text: `Closed tab ${closed}.\n${tabLines(tabs)}` };
+    }
+    if (index === undefined && tab_id === undefined) {
+      throw new WheelhouseError('invalid_argument', 'No tab is named.', { next: 'Give `index` or `tab_id`.' });
+    }
+    return { text: outcomeText(await send(commands.selectTab, { index, snapshot })) };
+  },
+});
+
+export const close = defineBrowserTool({
+  name: 'browser_close',
+  description: 'Close your tabs; if none remain, the browser stops. Logins are kept.',
+  toolsets: ['core'],
+  effect: 'act',
+  input: {},
+  intent: () => ({ sentence: 'Close own tabs' }),
+  async run(_args, context) {
+    const { closed, tabs } = await context.send(commands.closeOwnTabs, {});
+    const done = closed.length > 0 ? `Closed ${closed.join(', ')}.` : 'You had no tab of your own.';
+    if (tabs.length > 0) return { text: `${done} The browser keeps running for these:\n${tabLines(tabs)}` };
+    const { caller, services } = context;
+    await services.browsers.stop((await context.browser()).id, { caller, reason: 'Its last tab was closed.' });
+    return { text: `${done} No tab remains, so the browser has stopped.` };
+  },
+});

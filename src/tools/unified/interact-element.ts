@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import * as commands from '../../protocol/commands/actions.ts';
+import { selectorSchema } from '../../protocol/selector.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import type { ToolContext } from '../tool.ts';
+import { needed, outcomeReply } from './replies.ts';
+
+const SCROLL_VALUE = new RegExp(`^(${commands.SCROLL_DIRECTIONS.join('|')})?[\\s:]*(-?\\d+)?$`);
+
+const input = {
+  action: z.enum(['click', 'type', 'hover', 'press_key', 'drag', 'scroll']),
+  selector: selectorSchema.optional().describe('Must match one element. Optional for press_key and scroll'),
+  value: z
+    .string()
+    .optional()
+    .describe('type: the text. press_key: a key such as Enter. scroll: down, up, left, right, top, bottom, or pixels'),
+  to: selectorSchema.optional().describe('Where a drag ends'),
+  click_type: z.enum(['left', 'right', 'middle', 'double']).optional(),
+  clear_first: z.boolean().optional().describe('Default true; false types after the text that is there'),
+  human_like: z.boolean().optional().describe('Move the mouse along a curve, and type key by key with pauses'),
+};
+
+function scrollOf(value = '') {
+  const [whole, word, number] = SCROLL_VALUE.exec(value.trim().toLowerCase()) ?? [];
+  if (whole === undefined) {
+    throw new WheelhouseError('invalid_argument', 'That `value` is no way to scroll.', {
+      next: `Give one of ${commands.SCROLL_DIRECTIONS.join(', ')}, a number of pixels, or both, as in "down 300".`,
+    });
+  }
+  const pixels = number === undefined ? undefined : Number(number);
+  const direction = commands.SCROLL_DIRECTIONS.find((known) => known === word);
+  return { direction: direction ?? (pixels && pixels < 0 ? 'up' : undefined), pixels: pixels && Math.abs(pixels) };
+}
+
+function interact(args: z.output<z.ZodObject<typeof input>>, { send }: ToolContext): Promise<commands.Outcome> {
+  const { action, selector, value, click_type, human_like: humanLike } = args;
+  if (action === 'press_key') return send(commands.pressKey, { key: needed(value, 'value', action), target: selector });
+  if (action === 'scroll') return send(commands.scroll, { target: selector, ...scrollOf(value) });
+  const target = needed(selector, 'selector', action);
+  switch (action) {
+    case 'click':
+      return send(commands.click, {
+        target,
+        humanLike,
+        ...(click_type === 'double' ? { count: 2 } : { button: click_type }),
+      });
+    case 'type':
+      return send(commands.typeText, {
+        target,
+        text: needed(value, 'value', action),
+        append: args.clear_first === false,
+        humanLike,
+      });
+    case 'hover':
+      return send(commands.hover, { target, humanLike });
+    case 'drag':
+      return send(commands.drag, { from: target, to: needed(args.to, 'to', action), humanLike });
+  }
+}
+
+export const interactElement = defineBrowserTool({
+  name: 'interact_element',
+  description: 'Act on one element, wait for what that started, and return what changed on the page.',
+  toolsets: ['unified'],
+  effect: 'act',
+  replies: 'json',
+  input,
+  journalled: ['action', 'selector', 'to', 'click_type', 'human_like'],
+  intent: ({ action }) => ({ action: `browser_${action}`, sentence: `Interact with an element: ${action}` }),
+  run: async (args, context) => outcomeReply(await interact(args, context)),
+});

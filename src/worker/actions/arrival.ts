@@ -1,0 +1,37 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import type { Arrival } from '../session/loading.ts';
+import type { Acting } from './acting.ts';
+
+const ADVICE: [RegExp, string][] = [
+  [
+    /ERR_CERT|ERR_SSL/,
+    "The site's certificate is not trusted. An admin can add its authority to browser.ca_certificates.",
+  ],
+  [/ERR_TOO_MANY_REDIRECTS/, 'The site redirects in a loop. Clearing its cookies may end that.'],
+  [/ERR_CACHE_MISS/, 'The page is the answer to a form. Open the form and send it again.'],
+  [/ERR_UNSAFE_PORT/, 'Chromium refuses this port. Serve the site on another.'],
+];
+
+/** How the request for a document ended, if this action made one. */
+export function arrivalOf({ tab, since }: Acting): Arrival | undefined {
+  const { arrival } = tab.loading;
+  return since !== undefined && arrival && arrival.at >= since ? arrival : undefined;
+}
+
+export function unreachable(url: string, reason: string, done = ''): WheelhouseError {
+  const message = `${shorten(url, 300)} did not load (${shorten(reason, 300)}).`;
+  return new WheelhouseError('unavailable', done ? `${done} But ${message}` : message, {
+    next: ADVICE.find(([pattern]) => pattern.test(reason))?.[1] ?? 'Check the address, and that the site is up.',
+    details: { error: 'NavigationFailed', failed_url: shorten(url, 4000) },
+  });
+}
+
+/** A site's own error status is an answer, even with no body, and the reply states it. */
+export const isFailure = (error: string | undefined): error is string =>
+  error !== undefined && !/ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(error);
+
+export function failIfUnreachable(acting: Acting, done = acting.done): void {
+  const arrival = arrivalOf(acting);
+  if (arrival && isFailure(arrival.error)) throw unreachable(arrival.url, arrival.error, done);
+}

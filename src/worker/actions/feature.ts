@@ -1,0 +1,24 @@
+import type { Feature } from '../session/feature.ts';
+import { elementActions } from './element-actions.ts';
+import { evaluation } from './evaluation.ts';
+import { inspection } from './inspection.ts';
+import { mouseActions } from './mouse-actions.ts';
+import { navigation } from './navigation.ts';
+import { pageActions } from './page-actions.ts';
+import { screenshots } from './screenshots.ts';
+import { tabActions } from './tab-actions.ts';
+import { uploads } from './uploads.ts';
+
+const PARTS: Feature[] = [
+  navigation,
+  tabActions,
+  elementActions,
+  mouseActions,
+  pageActions,
+  uploads,
+  evaluation,
+  screenshots,
+  inspection,
+];
+
+export const acting: Feature = async (session) => (await Promise.all(PARTS.map((part) => part(session)))).flat();

@@ -1,0 +1,72 @@
+import { shorten } from '../../base/text.ts';
+import { quote } from '../../base/untrusted.ts';
+import type { Outcome } from '../../protocol/commands/actions.ts';
+import { areRelated, describeDialog, dialogFacts } from '../session/dialogs.ts';
+import { pageFactsOf } from '../session/page-facts.ts';
+import { type Tab, titleOf, urlOf } from '../session/tab.ts';
+import type { Acting } from './acting.ts';
+import { arrivalOf } from './arrival.ts';
+import { unlessLeaving } from './settle.ts';
+
+const POPUP_TITLE_WAIT_MS = 1000;
+/** The popups and file choosers that a reply has told of. */
+const announced = new WeakSet<object>();
+
+async function announcePopup(popup: Tab): Promise<string> {
+  announced.add(popup);
+  if (!popup.dialog) {
+    await popup.page.waitForLoadState('domcontentloaded', { timeout: POPUP_TITLE_WAIT_MS }).catch(() => {});
+  }
+  if (popup.page.isClosed()) return '';
+  const title = quote(shorten(await titleOf(popup), 100));
+  return `New tab ${popup.id}: ${shorten(urlOf(popup), 300)} ${title}. Work in it with tab_id, or select it.`;
+}
+
+export function dialogLine(holder: Tab, tab: Tab): string {
+  if (!holder.dialog) return '';
+  const where = holder === tab ? 'The page' : `Tab ${holder.id}`;
+  return `${where} shows ${describeDialog(holder.dialog)}. Answer it with browser_handle_dialog.`;
+}
+
+/** A page may navigate by itself just as it is looked at; the next reply then shows it. */
+async function look({ tab, view, call, signal, scrolled }: Acting) {
+  if (tab.loading.destination) return undefined;
+  const looking = new AbortController();
+  const changes = view.changes({ seat: call.seat, signal: looking.signal }, { scrolled });
+  try {
+    return (
+      (await unlessLeaving(tab, changes, call.deadline, signal)) ??
+      (tab.loading.destination ? undefined : await changes)
+    );
+  } finally {
+    looking.abort();
+  }
+}
+
+export async function outcomeOf(acting: Acting, before: { url: string; at: number }, looks: boolean): Promise<Outcome> {
+  const { tab, session, call } = acting;
+  const changes = looks ? await look(acting) : undefined;
+  const closed = tab.page.isClosed();
+  const shown = closed ? session.seats.looksAt(call.seat) : tab;
+  const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
+  const popupLines = await Promise.all(popups.map(announcePopup));
+  const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
+  const facts = await pageFactsOf(shown, session.notices);
+  const chooserOpened = tab.fileChooser !== undefined && !announced.has(tab.fileChooser);
+  if (tab.fileChooser) announced.add(tab.fileChooser);
+  return {
+    ...facts,
+    done: closed ? `${acting.done} Tab ${tab.id} then closed.` : acting.done,
+    moved: closed || changes?.kind === 'page' || tab.loading.committedAt >= before.at || urlOf(tab) !== before.url,
+    changes: changes?.text,
+    pending: acting.pending,
+    status: arrivalOf(acting)?.status,
+    dialog: holder?.dialog && dialogFacts(holder, holder.dialog),
+    notices: [
+      ...facts.notices,
+      ...popupLines,
+      chooserOpened ? 'A file chooser is open. Answer it with browser_file_upload.' : '',
+      holder ? dialogLine(holder, tab) : '',
+    ].filter(Boolean),
+  };
+}

@@ -1,0 +1,72 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import * as commands from '../../protocol/commands/actions.ts';
+import { areRelated, describeDialog } from '../session/dialogs.ts';
+import type { Feature } from '../session/feature.ts';
+import { urlOf } from '../session/tab.ts';
+import { type Acting, onAction } from './acting.ts';
+import { waitForText } from './waiting.ts';
+
+async function answerDialog(acting: Acting, accept: boolean, promptText: string | undefined): Promise<void> {
+  const { tab, session } = acting;
+  const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
+  const dialog = holder?.dialog;
+  if (!holder || !dialog) {
+    const elsewhere = session.tabs.list().find((other) => other.dialog);
+    throw new WheelhouseError('failed_precondition', `Tab ${tab.id} shows no dialog.`, {
+      next: elsewhere
+        ? `Tab ${elsewhere.id} does: pass its tab_id.`
+        : 'A dialog drawn by the page has buttons to click.',
+    });
+  }
+  await acting.clear({
+    action: 'browser_handle_dialog',
+    sentence: `${accept ? 'Accept' : 'Dismiss'} ${describeDialog(dialog)}`,
+    url: urlOf(holder),
+    target: { role: 'dialog', name: shorten(dialog.message(), 1000) },
+  });
+  if (holder.dialog !== dialog) {
+    throw new WheelhouseError('failed_precondition', 'Someone else has answered that dialog.', {
+      next: 'Take a snapshot.',
+    });
+  }
+  holder.dialog = undefined;
+  acting.done = `${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type()} dialog.`;
+  await acting.input(() => (accept ? dialog.accept(promptText ?? dialog.defaultValue()) : dialog.dismiss()));
+}
+
+export const pageActions: Feature = (session) => [
+  onAction(session, commands.answerDialog, { answersDialog: true }, (acting, { accept, promptText }) =>
+    answerDialog(acting, accept, promptText),
+  ),
+  onAction(
+    session,
+    commands.waitFor,
+    { use: 'read', intent: () => ({ action: 'browser_wait_for', sentence: 'Wait on the page' }) },
+    waitForText,
+  ),
+  onAction(session, commands.reportChanges, { use: 'read' }, async () => {}),
+  onAction(
+    session,
+    commands.resize,
+    { intent: ({ width, height }) => ({ sentence: `Resize the page to ${width}x${height}` }) },
+    async (acting, { width, height }) => {
+      const metrics = { width, height, deviceScaleFactor: 0, mobile: false };
+      await acting.input(() => acting.tab.cdp.send('Emulation.setDeviceMetricsOverride', metrics));
+      await acting.settle();
+      const viewport = await acting.ask(acting.view.call('viewport'));
+      acting.done = `The viewport is ${viewport.width}x${viewport.height}.`;
+      acting.scrolled = true;
+    },
+  ),
+  onAction(
+    session,
+    commands.emulateMedia,
+    { intent: () => ({ sentence: 'Emulate media features' }) },
+    async (acting, { features }) => {
+      await acting.input(() => acting.tab.page.emulateMedia(features));
+      const set = Object.entries(features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
+      acting.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
+    },
+  ),
+];

@@ -1,0 +1,160 @@
+export interface ActivityQuestion {
+  /** When the action's first input was sent, in milliseconds since 1970. */
+  since: number;
+  waitMs: number;
+  /** Set by the tracker: resolves to whether the page came to rest in time. */
+  answer?: Promise<boolean>;
+}
+
+/**
+ * Runs in every document's main world before its own scripts, so it must stand alone. It notes short timers and
+ * reads of response bodies, which no protocol event shows, and answers an event named `key` once those that an
+ * action set off have run. It leaves no global behind.
+ */
+export function trackActivity(key: string): void {
+  const SHORT_MS = 500;
+  const LOOP_MEMORY_MS = 3000;
+  const ROUNDS_OF_A_LOOP = 3;
+  const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
+  const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: onFrame, MessageChannel: Channel } = window;
+  const { now } = Date;
+  const sourceOf = Function.prototype.toString;
+
+  interface Work {
+    startedAt: number;
+    /** Tells one timer of the page from another. */
+    signature?: string;
+    fromInput?: boolean;
+    fromItself?: boolean;
+  }
+  const pending = new Map<unknown, Work>();
+  const rounds = new Map<string, { startedAt: number; firedAt: number }[]>();
+  let running: string | undefined;
+  let wake: (() => void) | undefined;
+  let asked = { since: 0, restedAt: 0, earlierRestAt: 0 };
+
+  function finish(id: unknown) {
+    if (pending.delete(id)) wake?.();
+  }
+
+  function wrap<Owner, Name extends keyof Owner>(
+    owner: Owner,
+    name: Name,
+    apply: (original: (...args: unknown[]) => unknown, self: unknown, args: unknown[]) => unknown,
+  ) {
+    owner[name] = new Proxy(owner[name] as (...args: unknown[]) => unknown, { apply }) as Owner[Name];
+  }
+
+  wrap(window, 'setTimeout', (original, self, args) => {
+    const [callback, delay, ...rest] = args;
+    if (typeof callback !== 'function' || Number(delay) > SHORT_MS) return Reflect.apply(original, self, args);
+    const signature = `${Number(delay)} ${sourceOf.call(callback).slice(0, 200)}`;
+    const fromInput = window.event instanceof UIEvent && window.event.isTrusted;
+    const work = { startedAt: now(), signature, fromInput, fromItself: running === signature };
+    function fire(this: unknown, ...given: unknown[]) {
+      if (rounds.size > 500) rounds.clear();
+      const earlier = rounds.get(signature)?.slice(1 - ROUNDS_OF_A_LOOP) ?? [];
+      rounds.set(signature, [...earlier, { startedAt: work.startedAt, firedAt: now() }]);
+      // The closures that resolve promises all read alike, so one of them tells nothing of the next.
+      running = signature.includes('[native code]') ? undefined : signature;
+      try {
+        Reflect.apply(callback as () => void, this, given);
+      } finally {
+        running = undefined;
+        finish(id);
+      }
+    }
+    const id = Reflect.apply(original, self, [fire, delay, ...rest]);
+    pending.set(id, work);
+    return id;
+  });
+  for (const name of ['clearTimeout', 'clearInterval'] as const) {
+    wrap(window, name, (original, self, args) => {
+      finish(Number(args[0]));
+      return Reflect.apply(original, self, args);
+    });
+  }
+  for (const name of ['json', 'text', 'arrayBuffer', 'blob'] as const) {
+    wrap(Response.prototype, name, (original, self, args) => {
+      const body = Reflect.apply(original, self, args) as Promise<unknown>;
+      pending.set(body, { startedAt: now() });
+      return body.finally(() => finish(body));
+    });
+  }
+
+  /** A timer that also fires between actions, or again and again within one, belongs to a loop of the page's own. */
+  function isAwaited(work: Work, since: number): boolean {
+    if (work.startedAt < since || work.fromItself) return false;
+    if (work.fromInput || !work.signature) return true;
+    const fired = rounds.get(work.signature) ?? [];
+    const firedUnasked = fired.some(
+      ({ startedAt, firedAt }) =>
+        startedAt < since && firedAt > asked.earlierRestAt && now() - firedAt < LOOP_MEMORY_MS,
+    );
+    return !firedUnasked && fired.filter(({ startedAt }) => startedAt >= since).length < ROUNDS_OF_A_LOOP;
+  }
+
+  function until(ms: number, start: (done: () => void) => void): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = later(resolve, ms);
+      start(() => {
+        cancel(timer);
+        resolve();
+      });
+    });
+  }
+
+  /** Past the next frame, and so past the observers that it runs. */
+  const drawn = () =>
+    until(100, (done) =>
+      onFrame(() => {
+        const { port1, port2 } = new Channel();
+        port1.onmessage = () => {
+          port1.close();
+          done();
+        };
+        port2.postMessage(0);
+      }),
+    );
+
+  const reveals = (animation: Animation) =>
+    animation instanceof CSSTransition &&
+    animation.playState === 'running' &&
+    REVEALING.test(animation.transitionProperty) &&
+    Number(animation.effect?.getComputedTiming().endTime) <= SHORT_MS;
+
+  async function rest({ since, waitMs }: ActivityQuestion): Promise<boolean> {
+    if (asked.since !== since) asked = { since, restedAt: 0, earlierRestAt: asked.restedAt };
+    const end = now() + waitMs;
+    const busy = () => [...pending.values()].some((work) => isAwaited(work, since));
+    const transitions = new WeakSet<Animation>();
+    try {
+      do {
+        while (busy() && now() < end) {
+          await until(end - now(), (done) => {
+            wake = done;
+          });
+        }
+        await drawn();
+        const transition = document.getAnimations().find((one) => reveals(one) && !transitions.has(one));
+        if (!transition && !busy()) return true;
+        if (!transition) continue;
+        transitions.add(transition);
+        await until(Math.min(SHORT_MS, end - now()), (done) => transition.finished.then(done, done));
+      } while (now() < end);
+      return false;
+    } finally {
+      asked.restedAt = now();
+    }
+  }
+
+  addEventListener(key, (event) => {
+    const question = (event as CustomEvent<ActivityQuestion>).detail;
+    question.answer = rest(question);
+  });
+}
+
+/** The expression that puts a question to the tracker. A document without one counts as at rest. */
+export function activityQuestion(key: string, question: ActivityQuestion): string {
+  return `(detail => (dispatchEvent(new CustomEvent(${JSON.stringify(key)}, { detail })), detail.answer ?? true))(${JSON.stringify(question)})`;
+}

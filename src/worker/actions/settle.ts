@@ -1,0 +1,142 @@
+import type { Frame } from 'playwright-core';
+import { newId } from '../../base/ids.ts';
+import { shorten } from '../../base/text.ts';
+import type { Notices } from '../session/notices.ts';
+import type { RequestWatch } from '../session/requests.ts';
+import type { Tab } from '../session/tab.ts';
+import { activityQuestion, trackActivity } from './page-activity.ts';
+
+/** How long an action waits for requests and timers, from its last input or from the page's load. */
+const SETTLE_MS = 2000;
+const PARSING_MS = 10_000;
+const NAVIGATION_MS = 30_000;
+/** Kept back from the call's deadline, to make the reply in. */
+export const REPLY_MS = 1500;
+const MAX_NAMED = 3;
+
+const ACTIVITY_KEY = newId('e');
+const TRACKER = `(${trackActivity})(${JSON.stringify(ACTIVITY_KEY)})`;
+
+export function installActivityTracker(tab: Tab): void {
+  tab.page.addInitScript(TRACKER).catch(() => {});
+  // A popup has its first document before it is a tab.
+  if (tab.openerId) tab.cdp.send('Runtime.evaluate', { expression: TRACKER }).catch(() => {});
+}
+
+export interface Settling {
+  tab: Tab;
+  notices: Notices;
+  requests: RequestWatch;
+  /** When the first input was sent. */
+  since: number;
+  /** The frames that had input. */
+  frames: ReadonlySet<Frame>;
+  signal: AbortSignal;
+  deadline: number;
+}
+
+/** Settles as `work` does, or with nothing once a navigation begins or `until` passes: the page may never answer. */
+export async function unlessLeaving<T>(
+  tab: Tab,
+  work: Promise<T>,
+  until: number,
+  signal: AbortSignal,
+): Promise<T | undefined> {
+  let ended: { value: T | undefined } | undefined;
+  const end = (value?: T) => {
+    ended = { value };
+    tab.bell.ring();
+  };
+  work.then(end, () => end());
+  while (!ended && !tab.loading.destination && Date.now() < until) {
+    await tab.bell.next(until - Date.now(), signal);
+  }
+  return ended?.value;
+}
+
+/** Waits for a document on its way, and for its load. Returns what is still missing when time runs out. */
+export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortSignal): Promise<string | undefined> {
+  const { loading } = tab;
+  const startedAt = Date.now();
+  for (;;) {
+    const [missing, patience] = loading.destination
+      ? [`the page ${shorten(loading.destination, 200)}`, startedAt + NAVIGATION_MS]
+      : loading.requestedUntil > Date.now()
+        ? [undefined, loading.requestedUntil]
+        : loading.stage === 'loaded'
+          ? [undefined, 0]
+          : ["the page's load", loading.stageSince + (loading.stage === 'parsing' ? PARSING_MS : SETTLE_MS)];
+    const left = Math.min(patience, lastMoment) - Date.now();
+    if (left <= 0) return missing;
+    await tab.bell.next(left, signal);
+  }
+}
+
+async function askPage({ tab, frames, since, signal }: Settling, until: number): Promise<boolean | undefined> {
+  const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs: Math.max(0, until - Date.now()) });
+  const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+  const inner = [...frames].filter((frame) => frame.parentFrame() && !frame.isDetached());
+  const answers = Promise.all([
+    main.then(({ result }) => result.value),
+    ...inner.map((frame) => frame.evaluate(expression).catch(() => true)),
+  ]);
+  const rested = answers.then((all) => !all.includes(false));
+  return unlessLeaving(tab, rested, until + REPLY_MS / 2, signal);
+}
+
+async function awaitRequests({ tab, requests, signal }: Settling, until: number): Promise<void> {
+  while (Date.now() < until && !tab.loading.destination) {
+    const pending = requests.pending();
+    if (pending.length === 0) return;
+    await tab.bell.next(Math.min(until, ...pending.map(({ lapsesAt }) => lapsesAt)) - Date.now(), signal);
+  }
+}
+
+async function awaitPopups({ tab, since, signal }: Settling, until: number): Promise<boolean> {
+  const expected = () => tab.loading.popupsAskedAt.some((at) => at >= since);
+  while (expected() && Date.now() < until) await tab.bell.next(until - Date.now(), signal);
+  return !expected();
+}
+
+async function awaitHolds({ tab, notices, since, signal }: Settling, until: number): Promise<string[]> {
+  const holds = notices.holds(tab, since);
+  if (holds.length === 0) return [];
+  await unlessLeaving(tab, Promise.all(holds.map(({ work }) => work)), until, signal);
+  return notices.holds(tab, since).map(({ what }) => what);
+}
+
+/** Waits for what an action started: a navigation, requests, short timers, new tabs. Returns what is still pending. */
+export async function settle(settling: Settling): Promise<string[]> {
+  const { tab, requests, signal, deadline } = settling;
+  const { loading } = tab;
+  const startedAt = Date.now();
+  const lastMoment = deadline - REPLY_MS;
+  requests.inputHandled();
+  for (;;) {
+    const missing = await awaitDocument(tab, lastMoment, signal);
+    if (loading.destination) return missing ? [missing] : [];
+    const { committedAt } = loading;
+    const until = Math.min(Math.max(startedAt, loading.stageSince) + SETTLE_MS, lastMoment);
+
+    // The page is asked last: only it knows when it has dealt with the final response.
+    await awaitRequests(settling, until);
+    const { ended } = requests;
+    const rested = await askPage(settling, until);
+
+    const leaving = loading.destination || loading.requestedUntil > Date.now() || loading.committedAt !== committedAt;
+    const inFlight = requests.pending().map(({ label }) => shorten(label, 120));
+    const timeIsUp = Date.now() >= (leaving ? Math.min(lastMoment, startedAt + NAVIGATION_MS) : until);
+    if (!timeIsUp && (leaving || inFlight.length > 0 || requests.ended !== ended)) continue;
+
+    const named = [...new Set(inFlight)];
+    const opened = await awaitPopups(settling, until);
+    return [
+      ...(missing && loading.stage !== 'loaded' ? [missing] : []),
+      ...named.slice(0, MAX_NAMED),
+      ...(named.length > MAX_NAMED ? [`${named.length - MAX_NAMED} more requests`] : []),
+      ...(rested === false && named.length === 0 ? ["the page's own work"] : []),
+      ...(opened ? [] : ['a new tab']),
+      ...(await awaitHolds(settling, until)),
+    ];
+  }
+}

@@ -1,0 +1,105 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { untilAborted } from '../../base/waiting.ts';
+import { toAddress } from '../../protocol/address.ts';
+import { navigate, type Outcome, reportChanges } from '../../protocol/commands/actions.ts';
+import * as commands from '../../protocol/commands/tabs.ts';
+import { type Call, type Handler, handle } from '../call.ts';
+import type { Feature } from '../session/feature.ts';
+import { pageFactsOf } from '../session/page-facts.ts';
+import { type Tab, titleOf, urlOf } from '../session/tab.ts';
+import { clearOn } from '../session/tab-command.ts';
+import { onAction } from './acting.ts';
+import { goTo, navigationIntent } from './navigation.ts';
+import { dialogLine } from './outcome.ts';
+
+export const tabActions: Feature = (session) => {
+  const { tabs, seats } = session;
+
+  function summarize(call: Call, listed = tabs.list()): Promise<commands.TabSummary[]> {
+    const current = seats.looksAt(call.seat);
+    const summaries = listed.map(async (tab) => ({
+      tab_id: tab.id,
+      index: tabs.list().indexOf(tab),
+      url: shorten(urlOf(tab), 500),
+      title: shorten(await titleOf(tab), 200),
+      current: tab === current,
+      opener_id: tab.openerId,
+      isolated_context: tab.isolatedContext,
+      dialog: tab.dialog?.type(),
+      crashed: tab.crashed || undefined,
+    }));
+    return untilAborted(Promise.all(summaries), call.signal);
+  }
+
+  function named(call: Call, index: number | undefined): Tab {
+    if (index === undefined) return call.tabId ? tabs.get(call.tabId) : seats.looksAt(call.seat);
+    const tab = tabs.list()[index];
+    if (tab) return tab;
+    throw new WheelhouseError('not_found', `There is no tab at index ${index}.`, {
+      next: `Indexes run from 0 to ${tabs.list().length - 1}; list the tabs to see them.`,
+      details: { error: 'TabNotFound' },
+    });
+  }
+
+  // What follows the choice of a tab is an ordinary action on it, cleared already.
+  const load = onAction(session, navigate, { use: 'open' }, (acting, { url }) => goTo(acting, url));
+  const look = onAction(session, reportChanges, {}, async () => {});
+  const runOn = (tab: Tab, handler: Handler, params: unknown, call: Call) =>
+    handler.run(params, { ...call, tabId: tab.id, clear: async () => {} }) as Promise<Outcome>;
+
+  return [
+    handle(commands.listTabs, async (_params, call) => {
+      await clearOn(named(call, undefined), call, { action: 'browser_tabs', sentence: 'List the tabs' });
+      return { tabs: await summarize(call) };
+    }),
+
+    handle(commands.openTab, async ({ url, background, isolatedContext, snapshot }, call) => {
+      const address = url === undefined ? undefined : toAddress(url);
+      const blank = { action: 'browser_tabs', sentence: 'Open a tab', url: 'about:blank' };
+      await call.clear(address ? navigationIntent(address, 'Open a tab at') : blank);
+      const shown = tabs.front();
+      const context = isolatedContext === 'default' ? undefined : isolatedContext;
+      const tab = await untilAborted(tabs.open({ owner: call.seat, isolatedContext: context }), call.signal);
+      if (!background) seats.select(call.seat, tab);
+      try {
+        const outcome = address
+          ? await runOn(tab, load, { url: address, snapshot: snapshot ?? !background }, call)
+          : await runOn(tab, look, { snapshot: false }, call);
+        return { ...outcome, moved: true, done: `Opened tab ${tab.id}. ${outcome.done}`.trim() };
+      } catch (error) {
+        if (!(error instanceof WheelhouseError)) throw error;
+        throw new WheelhouseError(error.code, `Opened tab ${tab.id}. ${error.message}`, error);
+      } finally {
+        if (background && !tab.dialog) void tabs.show(shown);
+      }
+    }),
+
+    handle(commands.selectTab, async ({ index, snapshot }, call) => {
+      const tab = named(call, index);
+      await clearOn(tab, call, { action: 'browser_tabs', sentence: `Switch to tab ${tab.id}` });
+      seats.select(call.seat, tab);
+      const done = `Switched to tab ${tab.id}.`;
+      if (!tab.dialog) return { ...(await runOn(tab, look, { snapshot }, call)), moved: true, done };
+      const facts = await pageFactsOf(tab, session.notices);
+      return { ...facts, notices: [...facts.notices, dialogLine(tab, tab)], moved: true, done, pending: [] };
+    }),
+
+    handle(commands.closeTab, async ({ index }, call) => {
+      const tab = named(call, index);
+      await clearOn(tab, call, { action: 'browser_tabs', sentence: `Close tab ${tab.id}` });
+      await untilAborted(tabs.close(tab), call.signal);
+      return { closed: tab.id, tabs: await summarize(call) };
+    }),
+
+    handle(commands.closeOwnTabs, async (_params, call) => {
+      await clearOn(named(call, undefined), call, { action: 'browser_close', sentence: 'Close own tabs' });
+      const isOwn = (tab: Tab) =>
+        (tab.owner === call.seat || tab === seats.current(call.seat)) && !seats.isHeld(tab, call.seat);
+      const own = call.tabId ? [tabs.get(call.tabId)] : tabs.list().filter(isOwn);
+      for (const tab of own) await untilAborted(tabs.close(tab), call.signal);
+      const remaining = tabs.list().filter((tab) => tab.owner !== undefined || urlOf(tab) !== 'about:blank');
+      return { closed: own.map(({ id }) => id), tabs: await summarize(call, remaining) };
+    }),
+  ];
+};

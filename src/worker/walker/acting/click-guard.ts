@@ -1,0 +1,38 @@
+import { reaches } from './aim.ts';
+
+const CLICK_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
+const LIFETIME_MS = 3000;
+
+let guard: { missed: boolean; listening: AbortController } | undefined;
+
+/** The page can change between the aim and the press. A press that would land on something else is swallowed. */
+export function guardClick(element: Element): void {
+  guard?.listening.abort();
+  const own = { missed: false, listening: new AbortController() };
+  guard = own;
+  const inspect = (event: Event) => {
+    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    if (!own.missed && reaches(element, { x: event.clientX, y: event.clientY })) return own.listening.abort();
+    own.missed = true;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of CLICK_EVENTS) addEventListener(type, inspect, { capture: true, signal: own.listening.signal });
+  setTimeout(() => own.listening.abort(), LIFETIME_MS);
+}
+
+export function clickMissed(): boolean {
+  const ended = guard;
+  guard = undefined;
+  ended?.listening.abort();
+  return ended?.missed ?? false;
+}
