@@ -6,6 +6,8 @@ import { createFiles } from './browsers/files/files.ts';
 import { locateDesktop } from './config/sections/desktops.ts';
 import type { Settings } from './config/settings.ts';
 import { createEgress } from './egress/egress.ts';
+import { createNotifier } from './guard/notifier.ts';
+import { createRateLimits } from './guard/rate-limits.ts';
 import { createApp } from './http/app.ts';
 import { type Listener, listen } from './http/listener.ts';
 import type { Route } from './http/route.ts';
@@ -50,6 +52,9 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const blobs = createBlobs(settings);
   const basics = { settings, logger, publicUrl, store, journal, blobs };
   const accounts = createAccounts(basics);
+  const rateLimits = createRateLimits(store, settings.limits.calls_per_minute);
+  const notifier = createNotifier(basics);
+  defer(notifier.close);
 
   const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
@@ -71,7 +76,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const screens = createScreens({ ...basics, accounts, browsers });
   defer(screens.close);
 
-  return { ...basics, accounts, egress, browsers, files, screens };
+  return { ...basics, accounts, rateLimits, notifier, egress, browsers, files, screens };
 }
 
 export async function startHub(settings: Settings, logger: Logger): Promise<Hub> {

@@ -4,14 +4,19 @@ import { VERSION } from '../base/installation.ts';
 import { printable } from '../base/text.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
+import { addBrowser } from './browser.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
 import { addOpsAgent } from './ops-agent.ts';
 import { addProxyConfig } from './proxy-config.ts';
+import { addServe } from './serve.ts';
+import { addStdio } from './stdio.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
 const COMMANDS: ((program: Command) => void)[] = [
-  // One line per command.
+  addServe,
+  addStdio,
+  addBrowser,
   addDoctor,
   addProxyConfig,
   addAudit,

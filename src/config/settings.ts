@@ -4,7 +4,9 @@ import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
 import { egressSection } from './sections/egress.ts';
 import { limitsSection } from './sections/limits.ts';
+import { notifySection } from './sections/notify.ts';
 import { opsAgentSection, toolsSection } from './sections/ops.ts';
+import { policySection } from './sections/policy.ts';
 import { listOf, oneOf, text, whole } from './values.ts';
 
 /** Every setting, for the file, the environment, the flags and the reference alike. */
@@ -29,6 +31,8 @@ export const settingsSchema = z.strictObject({
   oauth: oauthSection.prefault({}),
   browser: browserSection.prefault({}),
   egress: egressSection.prefault({}),
+  policy: policySection.prefault([]),
+  notify: notifySection.prefault({}),
   limits: limitsSection.prefault({}),
   desktops: desktopsSection.prefault({}),
   tools: toolsSection.prefault({}),

@@ -13,7 +13,8 @@ export function createIdentify(accounts: Accounts, localKey: string) {
 
   async function identifyLocal(headers: Headers): Promise<Caller | undefined> {
     if (!timingSafeEqual(digest(headers.get('authorization') ?? ''), expected)) return undefined;
-    const person = await accounts.localCaller(headers.get(USER_HEADER) ?? undefined);
+    const user = headers.get(USER_HEADER);
+    const person = await accounts.localCaller(user ? decodeURIComponent(user) : undefined);
     if (!headers.has(SEAT_HEADER)) return person;
     // The bridge speaks for a model, which gets no more than a token would give it.
     const named = parseToolsets(headers.get(TOOLS_HEADER) ?? '');

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
+import { hostAndPort } from '../protocol/address-rule.ts';
 import type { HttpApp } from './app.ts';
 
 export interface Listener {
@@ -20,6 +21,10 @@ const FIXES: Record<string, [problem: string, next: string]> = {
   EADDRNOTAVAIL: ['is not an address of this machine', 'Check --host.'],
   ENOTFOUND: ['is not an address of this machine', 'Check --host.'],
 };
+
+export function localUrlOf({ host, port }: Pick<Settings, 'host' | 'port'>): string {
+  return `http://${hostAndPort(host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host, port)}`;
+}
 
 /** Takes the port first, since the rest of the hub needs to know which it is. */
 export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): Promise<Listener> {
@@ -43,10 +48,9 @@ export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): P
     throw new WheelhouseError('failed_precondition', `Port ${port} on ${host} ${problem}.`, { next, cause });
   }
   const taken = (server.address() as AddressInfo).port;
-  const localHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
   return {
     port: taken,
-    localUrl: `http://${localHost}:${taken}`,
+    localUrl: localUrlOf({ host, port: taken }),
     serve,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));

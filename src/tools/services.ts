@@ -4,6 +4,8 @@ import type { BrowserService } from '../browsers/browsers.ts';
 import type { Files } from '../browsers/files/files.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
+import type { Notifier } from '../guard/notifier.ts';
+import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
@@ -18,6 +20,8 @@ export interface Services {
   store: Store;
   journal: Journal;
   accounts: Accounts;
+  rateLimits: RateLimits;
+  notifier: Notifier;
   egress: Egress;
   browsers: BrowserService;
   blobs: Blobs;

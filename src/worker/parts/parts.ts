@@ -44,6 +44,8 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
     name: 'chromium',
     async launch(ended) {
       const name = spec.headless ? undefined : await display.ready(ended, true);
+      // For the programs that a session runs on the display.
+      if (name) process.env.DISPLAY = name;
       return launchChromium({ host, log, relayPort, display: name, ended });
     },
     probe: ({ cdp }) => cdp.send('Browser.getVersion'),

@@ -1,0 +1,144 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { BrowserView } from '../protocol/api/browsers.ts';
+import { addCommand, print, table } from './command.ts';
+import type { HubOptions } from './hub-client.ts';
+
+interface StartOptions extends HubOptions {
+  size?: { window_width: number; window_height: number };
+  persistent?: boolean;
+  throwAway?: boolean;
+  headless?: boolean;
+  browserType?: string;
+  userAgent?: string;
+  proxy?: string;
+  stealth?: boolean;
+  locale?: string;
+  timezone?: string;
+}
+
+async function load() {
+  const [client, api, admin] = await Promise.all([
+    import('./hub-client.ts'),
+    import('../protocol/api/browsers.ts'),
+    import('../protocol/api/admin.ts'),
+  ]);
+  return { ...client, ...api, ...admin };
+}
+
+function parseSize(text: string): StartOptions['size'] {
+  const [, width, height] = /^(\d+)[x×](\d+)$/i.exec(text.trim()) ?? [];
+  if (!width) throw new InvalidArgumentError('Use WIDTHxHEIGHT, such as 1920x1080.');
+  return { window_width: Number(width), window_height: Number(height) };
+}
+
+function rowOf(browser: BrowserView): string[] {
+  const { id, name, owner, state, health, persistent, state_reason: reason } = browser;
+  return [id, name, owner.name, state, health, persistent ? 'kept' : 'throw-away', reason ?? ''];
+}
+
+async function list(options: HubOptions & { all?: boolean }): Promise<void> {
+  const { withAnyHub, listBrowsers, listAllBrowsers } = await load();
+  const browsers: BrowserView[] = [];
+  await withAnyHub(options, async (hub) => {
+    for (let cursor: string | null = ''; cursor !== null; ) {
+      const query: Record<string, string> = cursor ? { cursor } : {};
+      const page = await hub.call(options.all ? listAllBrowsers : listBrowsers, { query });
+      browsers.push(...page.items);
+      cursor = page.next_cursor;
+    }
+  });
+  const header = ['ID', 'NAME', 'OWNER', 'STATE', 'HEALTH', 'PROFILE', 'WHY'];
+  const none = ['No browsers yet. An agent gets one with its first call; `wheelhouse browser start` makes one now.'];
+  print(options, browsers, browsers.length > 0 ? table(header, browsers.map(rowOf)) : none);
+}
+
+async function start(name: string | undefined, options: StartOptions): Promise<void> {
+  const { hubClient, createBrowser, getBrowser, startBrowser, restartBrowser, updateBrowser } = await load();
+  const hub = hubClient(options);
+  const given = Object.entries({
+    ...options.size,
+    headless: options.headless,
+    browser_type: options.browserType,
+    user_agent: options.userAgent,
+    proxy_server: options.proxy,
+    stealth_mode: options.stealth,
+    locale: options.locale,
+    timezone: options.timezone,
+  }).filter(([, value]) => value !== undefined);
+  const launch = Object.fromEntries(given);
+
+  const existing = name && (await hub.call(getBrowser, { params: { id: name } }).catch(() => undefined));
+  let browser: BrowserView;
+  if (existing || name?.startsWith('br_')) {
+    const params = { id: name ?? '' };
+    const changed = existing && given.length > 0;
+    if (changed) await hub.call(updateBrowser, { params, body: { options: { ...existing.options, ...launch } } });
+    browser = await hub.call(changed ? restartBrowser : startBrowser, { params });
+  } else {
+    const persistent = options.persistent ?? (name !== undefined && !options.throwAway);
+    browser = await hub.call(createBrowser, { body: { name, persistent, options: launch } });
+  }
+  print(options, browser, [`${browser.name} (${browser.id}) is running.`]);
+}
+
+export function addBrowser(program: Command): void {
+  const group = program
+    .command('browser')
+    .description('list, start, stop, restart or remove browsers, and read their logs')
+    .addHelpText('after', '\nExample:\n  wheelhouse browser list');
+  const add = (usage: string, description: string, example: string) =>
+    addCommand(group, { usage, description, example: `browser ${example}`, json: true }).option(
+      '--user <name>',
+      'act as this account (default: owner)',
+    );
+
+  add('list', "list an account's browsers", 'list --all').option('--all', "list every account's").action(list);
+
+  add('start [name]', 'wake a browser or make one; with no name, a one-off', 'start shop --size 1920x1080')
+    .option('--size <WxH>', 'the size of its screen', parseSize)
+    .addOption(
+      new Option('--persistent', 'keep its profile when it stops (default with a name)').conflicts('throwAway'),
+    )
+    .option('--throw-away', 'remove it when it stops (default with no name)')
+    .option('--headless', 'no screen')
+    .option('--browser-type <type>', 'chromium, chrome or edge')
+    .option('--user-agent <text>', "in place of the browser's own")
+    .option('--proxy <url>', 'an upstream proxy')
+    .option('--stealth', 'no automation banner or webdriver flag')
+    .option('--locale <tag>', 'the language that pages see, such as de-DE')
+    .option('--timezone <zone>', 'the time zone that pages see, such as Europe/Berlin')
+    .action(start);
+
+  add('stop <browser>', 'put a browser to sleep; a throw-away one is removed', 'stop default').action(
+    async (id: string, options: HubOptions) => {
+      const { withAnyHub, stopBrowser } = await load();
+      const result = await withAnyHub(options, (hub) => hub.call(stopBrowser, { params: { id } }));
+      print(options, result, [`${id} ${result.removed ? 'was a throw-away, and is gone' : 'is asleep'}.`]);
+    },
+  );
+
+  add('restart <browser>', 'restart a browser, keeping its logins and tabs', 'restart default').action(
+    async (id: string, options: HubOptions) => {
+      const { hubClient, restartBrowser } = await load();
+      const browser = await hubClient(options).call(restartBrowser, { params: { id } });
+      print(options, browser, [`${browser.name} (${browser.id}) is running again.`]);
+    },
+  );
+
+  add('remove <browser>', 'remove a browser with its logins and files', 'remove shop').action(
+    async (id: string, options: HubOptions) => {
+      const { withAnyHub, removeBrowser } = await load();
+      const result = await withAnyHub(options, (hub) => hub.call(removeBrowser, { params: { id } }));
+      print(options, result, [`${id} is gone.`]);
+    },
+  );
+
+  add('logs <browser>', "print what a browser's worker, display and Chromium wrote", 'logs default --lines 50')
+    .option('--lines <count>', 'how many of the last lines', '200')
+    .action(async (id: string, options: HubOptions & { lines: string }) => {
+      const { withAnyHub, readBrowserLogs } = await load();
+      const query = { lines: options.lines };
+      const logs = await withAnyHub(options, (hub) => hub.call(readBrowserLogs, { params: { id }, query }));
+      print(options, logs, logs.lines);
+    });
+}

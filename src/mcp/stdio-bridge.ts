@@ -1,0 +1,76 @@
+import { type JSONRPCMessage, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { newId } from '../base/ids.ts';
+import { printable } from '../base/text.ts';
+import { failureSchema, fromFailure } from '../protocol/failure.ts';
+import { SEAT_HEADER, TOOLS_HEADER } from '../protocol/local-authority.ts';
+import { failureText } from '../tools/failure-reply.ts';
+
+export interface HubAddress {
+  url: string;
+  headers: Record<string, string>;
+}
+
+const cutOff = () =>
+  new WheelhouseError('outcome_unknown', 'The connection to the hub broke during the call.', {
+    next: 'Check what happened before you repeat it. Browsers carry on while a hub restarts.',
+  });
+
+/** Passes messages between stdio and a hub's /mcp until stdin closes. This process has its own current tab. */
+export async function bridgeStdio(findHub: () => Promise<HubAddress>, tools: string | undefined): Promise<void> {
+  const client = new StdioServerTransport();
+  const ownHeaders = { [SEAT_HEADER]: newId('stdio'), ...(tools && { [TOOLS_HEADER]: tools }) };
+  let protocolVersion: string | undefined;
+
+  /** Reads the whole reply here, so that a connection that breaks half-way is an error of this one message. */
+  async function post(_: string | URL, init?: RequestInit): Promise<Response> {
+    const hub = await findHub();
+    const url = new URL(hub.url);
+    url.pathname = url.pathname.replace(/(\/mcp)?\/*$/, '/mcp');
+    if (tools) url.searchParams.set('tools', tools);
+    const headers = new Headers(init?.headers);
+    for (const [name, value] of Object.entries({ ...hub.headers, ...ownHeaders })) headers.set(name, value);
+    const response = await fetch(url, { ...init, headers }).catch((error) => {
+      const code = systemCodeOf(error?.cause) ?? '';
+      if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) throw cutOff();
+      throw new WheelhouseError('unavailable', `The hub at ${url.origin} cannot be reached (${code}).`, {
+        next: 'Check that it runs, and check WHEELHOUSE_URL.',
+      });
+    });
+    const text = await response.text().catch(() => Promise.reject(cutOff()));
+    const refusal = response.ok
+      ? undefined
+      : failureSchema.safeParse(await new Response(text).json().catch(() => null));
+    if (refusal?.success) throw fromFailure(refusal.data);
+    return new Response(text || null, response);
+  }
+
+  async function forward(message: JSONRPCMessage): Promise<void> {
+    const hub = new StreamableHTTPClientTransport(new URL('http://hub/mcp'), { fetch: post });
+    if (protocolVersion) hub.setProtocolVersion(protocolVersion);
+    hub.onmessage = (reply) => {
+      if ('result' in reply && typeof reply.result.protocolVersion === 'string')
+        protocolVersion = reply.result.protocolVersion;
+      void client.send(reply);
+    };
+    try {
+      await hub.start();
+      await hub.send(message);
+    } catch (error) {
+      const text = error instanceof WheelhouseError ? failureText(error) : String(error);
+      console.error(text.split('\n').map(printable).join('\n'));
+      if (!('method' in message && 'id' in message)) return;
+      const result = { resultType: 'complete', isError: true, content: [{ type: 'text', text }] };
+      const answer = message.method === 'tools/call' ? { result } : { error: { code: -32_000, message: text } };
+      await client.send({ jsonrpc: '2.0', id: message.id, ...answer });
+    }
+  }
+
+  // Sending fails only once the client has gone.
+  client.onmessage = (message) => void forward(message).catch(() => undefined);
+  await new Promise<void>((resolve, reject) => {
+    client.onclose = resolve;
+    client.start().catch(reject);
+  });
+}
