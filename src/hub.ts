@@ -23,6 +23,8 @@ import { toolRoutes } from './http/routes/tools.ts';
 import { upkeepRoutes } from './http/routes/upkeep.ts';
 import { vncRoutes } from './http/routes/vnc.ts';
 import { createJournal } from './journal/journal.ts';
+import { startFailureAlerts } from './ops/failure-alerts.ts';
+import { createOps } from './ops/ops.ts';
 import { hostAndPort } from './protocol/address-rule.ts';
 import { createRuntime } from './runtimes/create-runtime.ts';
 import { createScreens } from './screens/screens.ts';
@@ -31,6 +33,7 @@ import { lockDataFolder } from './store/data-folder.ts';
 import { openStore, type Store } from './store/store.ts';
 import { CATALOGUE } from './tools/catalogue.ts';
 import { createInvoker } from './tools/invoke.ts';
+import { opsTools } from './tools/ops/ops-tools.ts';
 import type { Services } from './tools/services.ts';
 import { expiriesOf, startRetention } from './upkeep/retention.ts';
 
@@ -76,7 +79,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const screens = createScreens({ ...basics, accounts, browsers });
   defer(screens.close);
 
-  return { ...basics, accounts, rateLimits, notifier, egress, browsers, files, screens };
+  return { ...basics, accounts, rateLimits, notifier, egress, browsers, files, screens, ops: createOps(settings) };
 }
 
 export async function startHub(settings: Settings, logger: Logger): Promise<Hub> {
@@ -102,6 +105,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     const listener = await listen(settings);
     defer(listener.close);
     const services = createServices(settings, logger, store, listener, defer);
+    defer(startFailureAlerts(services, opsTools).stop);
     const invoker = createInvoker(services, CATALOGUE);
     defer(invoker.drain);
 

@@ -17,6 +17,10 @@ import { SignInPage } from './pages/entry/sign-in.tsx';
 import { SignUpPage } from './pages/entry/sign-up.tsx';
 import { HomePage } from './pages/home.tsx';
 import { BrokenPage, MissingPage } from './pages/lost.tsx';
+import { ConsolePart } from './pages/ops/console.tsx';
+import { OpsPage } from './pages/ops/ops.tsx';
+import { ProcessesPart } from './pages/ops/processes.tsx';
+import { ServicesPart } from './pages/ops/services.tsx';
 import { RequestPage, RequestsPage } from './pages/requests/requests.tsx';
 import { DesktopPage, ViewerPage } from './pages/viewer.tsx';
 import { Shell } from './shell/shell.tsx';
@@ -26,6 +30,7 @@ import { Shell } from './shell/shell.tsx';
 const root = createRootRoute();
 const shell = createRoute({ getParentRoute: () => root, id: 'shell', component: Shell });
 const access = createRoute({ getParentRoute: () => shell, path: '/access', component: AccessPage });
+const ops = createRoute({ getParentRoute: () => shell, path: '/ops', component: OpsPage });
 const admin = createRoute({ getParentRoute: () => shell, path: '/admin', component: AdminPage });
 
 const optionalText = z.coerce.string().optional();
@@ -57,6 +62,11 @@ const routeTree = root.addChildren([
       createRoute({ getParentRoute: () => access, path: '/', component: TokensPart }),
       createRoute({ getParentRoute: () => access, path: '/secrets', component: SecretsPart }),
       createRoute({ getParentRoute: () => access, path: '/apps', component: AppsPart }),
+    ]),
+    ops.addChildren([
+      createRoute({ getParentRoute: () => ops, path: '/', component: ServicesPart }),
+      createRoute({ getParentRoute: () => ops, path: '/processes', component: ProcessesPart }),
+      createRoute({ getParentRoute: () => ops, path: '/console', component: ConsolePart }),
     ]),
     admin.addChildren([
       createRoute({ getParentRoute: () => admin, path: '/', component: AllBrowsersPart }),

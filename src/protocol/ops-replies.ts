@@ -1,5 +1,7 @@
 // What the `ops` tools answer, shared with the dashboard. Times are milliseconds since 1970.
 
+import type { ConsoleCommand } from './ops-link.ts';
+
 export interface UnitSummary {
   unit_name: string;
   description: string;
@@ -28,6 +30,13 @@ export interface HealthReading {
   unit_cpu_seconds: number | null;
 }
 
+export interface UnitChange extends UnitStatus {
+  success: boolean;
+  message: string;
+  /** After a restart. */
+  health?: HealthReading;
+}
+
 export interface ProcessSummary {
   pid: number;
   ppid: number;
@@ -54,4 +63,13 @@ export interface ProcessPage {
   processes: ProcessSummary[];
   total_count: number;
   next_offset?: number;
+}
+
+export interface ConsoleListing {
+  consoles: string[];
+  commands: (ConsoleCommand & { console: string })[];
+  total_count: number;
+  /** Consoles that could not list their commands. */
+  failures?: { console: string; error_code: string; message: string }[];
+  note?: string;
 }

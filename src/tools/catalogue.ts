@@ -1,6 +1,7 @@
 import { actingTools } from './core/acting-tools.ts';
 import { seeingTools } from './core/seeing.ts';
 import { desktopTools } from './desktop/desktop-tools.ts';
+import { opsTools } from './ops/ops-tools.ts';
 import type { Tool } from './tool.ts';
 import { unifiedTools } from './unified/unified-tools.ts';
 import { visionTools } from './vision/vision-tools.ts';
@@ -15,4 +16,5 @@ export const CATALOGUE: readonly Tool[] = [
   ...visionTools,
   ...vncTools,
   ...desktopTools,
+  ...opsTools,
 ];

@@ -7,6 +7,7 @@ import type { Egress } from '../egress/egress.ts';
 import type { Notifier } from '../guard/notifier.ts';
 import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Journal } from '../journal/journal.ts';
+import type { Ops } from '../ops/ops.ts';
 import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
@@ -27,4 +28,5 @@ export interface Services {
   blobs: Blobs;
   files: Files;
   screens: Screens;
+  ops: Ops;
 }

@@ -44,6 +44,9 @@ function Navigation() {
       <Link to="/access" className={NAV_LINK}>
         Access
       </Link>
+      <Link to="/ops" className={NAV_LINK}>
+        Ops
+      </Link>
       {useHasRole('admin') && (
         <Link to="/admin" className={NAV_LINK}>
           Admin

@@ -19,8 +19,9 @@ interface ProcessFilter {
 
 /** An average over a process's life would hide the one that is busy now, so CPU time is read twice. */
 const SAMPLE_MS = 200;
+const EXIT_WAIT_MS = 500;
 
-function commandLine({ argv, name }: ProcessFacts): string {
+export function commandLine({ argv, name }: ProcessFacts): string {
   return argv.length > 0 ? maskArguments(argv).join(' ') : `[${name}]`;
 }
 
@@ -84,6 +85,15 @@ export function createProcesses(settings: ProcessSettings, source: ProcessSource
         cpu_times: facts.cpuTimes,
         open_files: files && { ...files, paths: files.paths.map((path) => shorten(path, 200)) },
       };
+    },
+
+    /** Whether the process has ended, or does so within a moment. */
+    async ends({ pid, startTime }: ProcessFacts, signal: AbortSignal): Promise<boolean> {
+      for (const until = Date.now() + EXIT_WAIT_MS; ; await pause(25, signal)) {
+        const now = await source.one(pid, signal);
+        if (now?.startTime !== startTime || now.state === 'zombie') return true;
+        if (Date.now() >= until) return false;
+      }
     },
 
     /** The process, if every rule allows the signal. */

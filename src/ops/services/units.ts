@@ -6,7 +6,7 @@ import type { UnitAction } from '../../protocol/ops-link.ts';
 import type { UnitStatus, UnitSummary } from '../../protocol/ops-replies.ts';
 import { matchesGlob } from '../allowlist.ts';
 import type { ServiceManager, Unit } from './service-manager.ts';
-import type { ReadUnitLog } from './unit-log.ts';
+import type { ReadUnitLog, UnitLog } from './unit-log.ts';
 import { allowUnit, checkLoadedUnit, fullUnitName, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
 
 export type Units = ReturnType<typeof createUnits>;
@@ -18,6 +18,7 @@ interface Purpose {
 }
 
 const SETTLE_POLL_MS = 100;
+const LOG_DELAY_MS = 2000;
 
 async function unitsOf(pids: number[]): Promise<string[]> {
   const cgroups = await Promise.all(pids.map((pid) => readFile(`/proc/${pid}/cgroup`, 'utf8').catch(() => '')));
@@ -32,6 +33,12 @@ function summarize(unit: Unit): UnitSummary {
     sub_state: unit.subState,
     enabled: unit.fileState.startsWith('enabled'),
   };
+}
+
+/** The journal trails a unit that has only just failed, and would lack the very lines that say why. */
+function isLogBehind({ result, exitedAt }: Unit, log: UnitLog): boolean {
+  if (result === 'success' || exitedAt === null || log.log_note) return false;
+  return Math.abs(Date.now() - exitedAt) < LOG_DELAY_MS && (log.last_failure?.at ?? 0) < exitedAt;
 }
 
 function checkAction(unit: Unit, action?: UnitAction): void {
@@ -97,7 +104,11 @@ export function createUnits(settings: ServiceSettings, systemd: ServiceManager, 
     },
 
     async status(unit: Unit, signal: AbortSignal): Promise<UnitStatus> {
-      const log = await readLog(unit.id, signal);
+      let log = await readLog(unit.id, signal);
+      while (isLogBehind(unit, log)) {
+        await pause(SETTLE_POLL_MS, signal);
+        log = await readLog(unit.id, signal);
+      }
       const failure = { at: unit.exitedAt, result: unit.result, exit_status: unit.exitStatus ?? undefined };
       return {
         ...summarize(unit),
