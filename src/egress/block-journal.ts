@@ -34,7 +34,7 @@ export function createBlockJournal(journal: Journal, logger: Logger) {
   }
 
   return {
-    async record({ browserId, host, port, reason }: Refused): Promise<void> {
+    async record({ browserId, host, port, reason }: Refused, cause: unknown): Promise<void> {
       const window = windows.get(browserId) ?? {
         seen: new Set(),
         folded: 0,
@@ -47,7 +47,7 @@ export function createBlockJournal(journal: Journal, logger: Logger) {
         return;
       }
       window.seen.add(where);
-      await write(browserId, 'egress.blocked', `Blocked a request to ${where}`, { host, port, reason });
+      await write(browserId, 'egress.blocked', `Blocked a request to ${where}`, { host, port, reason, cause });
     },
 
     async close(): Promise<void> {

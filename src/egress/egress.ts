@@ -84,7 +84,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     const { host, port } = { ...destination, ...error.details };
     const refused = { browserId, host, port, reason: error.message, next: error.next ?? '' };
     for (const listener of listeners[blocked ? 'blocked' : 'unreachable']) listener(refused);
-    if (blocked) await blocks.record(refused);
+    if (blocked) await blocks.record(refused, error.details.cause);
   }
 
   /** Runs `carry` if the rules allow the request, and otherwise resolves with the answer that refuses it. */

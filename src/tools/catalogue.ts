@@ -1,5 +1,6 @@
 import { actingTools } from './core/acting-tools.ts';
 import { seeingTools } from './core/seeing.ts';
+import { dataTools } from './data-tools.ts';
 import { desktopTools } from './desktop/desktop-tools.ts';
 import { opsTools } from './ops/ops-tools.ts';
 import type { Tool } from './tool.ts';
@@ -14,6 +15,7 @@ export const CATALOGUE: readonly Tool[] = [
   ...seeingTools,
   ...unifiedTools,
   ...visionTools,
+  ...dataTools,
   ...vncTools,
   ...desktopTools,
   ...opsTools,

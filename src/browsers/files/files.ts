@@ -1,3 +1,4 @@
+import type { Caller } from '../../accounts/caller.ts';
 import { loadKeys } from '../../accounts/keys.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -13,6 +14,7 @@ import { createFileStore } from './file-store.ts';
 import { createLinks } from './links.ts';
 import { createPdfReader } from './pdf-text.ts';
 import { createStagingClient } from './staging-client.ts';
+import { requireTrusted } from './trust.ts';
 
 interface Parts {
   store: Store;
@@ -39,6 +41,19 @@ export function createFiles(parts: Parts) {
   return {
     ...fileStore,
     links: createLinks(loadKeys(settings.data_dir).auth, publicUrl),
+
+    /** The file with this id, in whichever browser; undefined alike if there is none and if it is a stranger's. */
+    async reachable(caller: Caller, id: string): Promise<FileView | undefined> {
+      const file = await fileStore.get(id);
+      if (!file) return undefined;
+      try {
+        await requireTrusted(browsers, caller, await browsers.resolve(caller, file.browser_id, 'watch'));
+        return file;
+      } catch (error) {
+        if (error instanceof WheelhouseError && error.code === 'not_found') return undefined;
+        throw error;
+      }
+    },
 
     /** Moves what a worker has staged into the store. */
     async saveStaged(browserId: string, { stagedId }: Staged, name: string, signal: AbortSignal): Promise<FileView> {

@@ -3,7 +3,6 @@ import { Readable } from 'node:stream';
 import { Busboy } from '@fastify/busboy';
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
-import type { Need } from '../../browsers/browser.ts';
 import { type NewFile, noSuchFile } from '../../browsers/files/file-store.ts';
 import {
   deleteFile,
@@ -58,12 +57,9 @@ function fileInForm(incoming: IncomingMessage, contentType: string) {
 }
 
 export function fileRoutes({ files, browsers, journal, settings }: Services): Route[] {
-  async function reachable(caller: Caller, id: string, need: Need): Promise<FileView> {
-    const file = await files.get(id);
+  async function reachable(caller: Caller, id: string): Promise<FileView> {
+    const file = await files.reachable(caller, id);
     if (!file) throw noSuchFile(id);
-    await browsers.resolve(caller, file.browser_id, need).catch((error) => {
-      throw error instanceof WheelhouseError && error.code === 'not_found' ? noSuchFile(id) : error;
-    });
     return file;
   }
 
@@ -127,11 +123,9 @@ export function fileRoutes({ files, browsers, journal, settings }: Services): Ro
       await record('file.uploaded', 'Added', file, caller);
       return file;
     }),
-    route(fetchFile, async ({ caller, params, http }) =>
-      send(http, await reachable(caller, params.id, 'watch'), caller),
-    ),
+    route(fetchFile, async ({ caller, params, http }) => send(http, await reachable(caller, params.id), caller)),
     route(deleteFile, async ({ caller, params }) => {
-      const file = await reachable(caller, params.id, 'control');
+      const file = await reachable(caller, params.id);
       await files.remove(file);
       await record('file.deleted', 'Deleted', file, caller);
       return { ok: true as const };

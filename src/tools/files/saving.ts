@@ -1,7 +1,14 @@
+import type { Browser } from '../../browsers/browser.ts';
+import { requireTrusted } from '../../browsers/files/trust.ts';
 import type { FileView } from '../../protocol/api/files.ts';
 import { type Staged, savePage, type Upload } from '../../protocol/commands/files.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import type { ToolContext } from '../tool.ts';
+
+/** The call's browser, if the caller may have its files and logins. */
+export async function trustedBrowser(context: ToolContext): Promise<Browser> {
+  return requireTrusted(context.services.browsers, context.caller, await context.browser());
+}
 
 /** A name for a file that its caller did not name: `page-2026-03-01T09-30-00-123Z.png`. */
 export function timestampedName(stem: string, extension: string): string {
@@ -15,7 +22,7 @@ export async function saveFile(
   content: string | Uint8Array | Staged,
 ): Promise<{ file: FileView; line: string }> {
   const { files } = context.services;
-  const { id: browserId } = await context.browser();
+  const { id: browserId } = await trustedBrowser(context);
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   const file =
     bytes instanceof Uint8Array
@@ -27,14 +34,14 @@ export async function saveFile(
 
 /** Copies stored files, given by name or id, into the sandbox. There, `uploadPath` says where each lies. */
 export async function stageUploads(context: ToolContext, namesOrIds: readonly string[]): Promise<Upload[]> {
-  const { id } = await context.browser();
+  const { id } = await trustedBrowser(context);
   return context.services.files.stage(id, namesOrIds, context.signal);
 }
 
 /** The text of each page of a stored PDF or, without `nameOrId`, of the one that the tab shows, which is stored too. */
 export async function pdfText(context: ToolContext, nameOrId?: string): Promise<{ file: FileView; pages: string[] }> {
   const { files } = context.services;
-  const { id } = await context.browser();
+  const { id } = await trustedBrowser(context);
   const file =
     nameOrId === undefined ? await saveShownPage(context, { onlyPdf: true }) : await files.find(id, nameOrId);
   return { file, pages: await files.pdfPages(file, context.signal) };

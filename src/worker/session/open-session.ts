@@ -1,5 +1,6 @@
 import { acting } from '../actions/feature.ts';
 import type { OpenSession } from '../call.ts';
+import { dataFeatures } from '../data-features.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
@@ -16,6 +17,7 @@ const FEATURES: Feature[] = [
   acting,
   seeing,
   takeoverFeature,
+  ...dataFeatures,
 ];
 
 export const openSession: OpenSession = async (context, host) => {

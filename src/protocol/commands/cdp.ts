@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { defineCommand } from '../command.ts';
+import { stagedSchema } from './files.ts';
+
+export const sendCdp = defineCommand({
+  name: 'cdp.send',
+  params: z.object({
+    method: z.string(),
+    params: z.record(z.string(), z.unknown()),
+    target: z.enum(['tab', 'browser']),
+    /** JSON that is longer is staged. */
+    maxCharacters: z.number(),
+  }),
+  result: z.union([z.object({ json: z.string() }), stagedSchema]),
+  unmasked: true,
+});

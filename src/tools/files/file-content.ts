@@ -1,0 +1,89 @@
+import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
+import { counted } from '../../base/counted.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { fence } from '../../base/untrusted.ts';
+import { decodeText } from '../../config/text-file.ts';
+import type { FileView } from '../../protocol/api/files.ts';
+import { describeFile } from '../../protocol/file-name.ts';
+import type { Image, ToolContext, ToolResult } from '../tool.ts';
+
+/** Of a longer text file, only this much can be paged through. */
+const MAX_TEXT_BYTES = 16 * 1024 ** 2;
+const MAX_IMAGE_BYTES = 3 * 1024 ** 2;
+const HEAD_BYTES = 1024;
+
+const IMAGE_MARKS: [RegExp, Image['mimeType']][] = [
+  [/^89504e47/, 'image/png'],
+  [/^ffd8ff/, 'image/jpeg'],
+  [/^52494646.{8}57454250/, 'image/webp'],
+];
+
+const FETCH_IT = '`link` gives an address to fetch it from';
+
+function looksLikeText(head: Buffer): boolean {
+  if (/^(fffe|feff)/.test(head.toString('hex', 0, 2))) return true;
+  const controls = head.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length;
+  return !head.includes(0) && (controls === 0 || isUtf8(head));
+}
+
+function requireOffset(offset: number, length: number, unit: string): void {
+  if (offset === 0 || offset < length) return;
+  throw new WheelhouseError('invalid_argument', `\`offset\` is past the end: there are ${counted(length, unit)}.`);
+}
+
+/** Ends at a line's end where it can, and never inside a surrogate pair. */
+function textPage(heading: string, text: string, offset: number, budget: number): string {
+  requireOffset(offset, text.length, 'character');
+  let part = text.slice(offset, offset + budget);
+  if (offset + part.length >= text.length) return `${heading}\n${fence(part)}`;
+  const lineEnd = part.lastIndexOf('\n') + 1;
+  part = lineEnd > budget / 2 ? part.slice(0, lineEnd) : part.replace(/[\ud800-\udbff]$/, '');
+  const end = offset + part.length;
+  return `${heading}\n${fence(part)}\nCut at character ${end} of ${text.length}. Read on with offset ${end}.`;
+}
+
+/** A file as an agent can use it, told by its bytes and not by its name: text, the text of a PDF, or an image. */
+export async function readContent(
+  { services: { files, settings }, signal }: ToolContext,
+  file: FileView,
+  { offset, base64 }: { offset: number; base64: boolean },
+): Promise<ToolResult> {
+  const heading = describeFile(file);
+  const budget = Math.min(settings.limits.snapshot_tokens * 3, Math.floor(settings.limits.reply_characters / 2));
+  const bytesFrom = async (start: number, count: number) =>
+    buffer(await files.open(file, { start, end: start + count - 1 }));
+
+  if (base64) {
+    requireOffset(offset, file.size, 'byte');
+    const bytes = await bytesFrom(offset, Math.floor(budget / 4) * 3);
+    const end = offset + bytes.length;
+    const more =
+      end < file.size ? `\nCut at byte ${end} of ${file.size}. Read on with offset ${end}; ${FETCH_IT}.` : '';
+    return { text: `${heading}, sha256 ${file.sha256}, in base64:\n${bytes.toString('base64')}${more}` };
+  }
+
+  const head = await bytesFrom(0, HEAD_BYTES);
+  if (/^\W*%PDF-/.test(head.toString('latin1')) || (file.media_type === 'application/pdf' && head.includes('%PDF-'))) {
+    const pages = await files.pdfPages(file, signal);
+    const about = `${heading}, a PDF of ${counted(pages.length, 'page')}`;
+    if (pages.join('').trim() === '') return { text: `${about}, holds no text. It may be a scan; ${FETCH_IT}.` };
+    const text = pages.map((page, index) => `--- page ${index + 1} ---\n${page}`).join('\n');
+    return { text: textPage(`${about}:`, text, offset, budget) };
+  }
+  const mimeType = IMAGE_MARKS.find(([mark]) => mark.test(head.toString('hex', 0, 12)))?.[1];
+  if (mimeType && file.size <= MAX_IMAGE_BYTES) {
+    return { text: heading, images: [{ mimeType, base64: (await bytesFrom(0, file.size)).toString('base64') }] };
+  }
+  if (mimeType || !looksLikeText(head)) {
+    const what = mimeType ? 'too large an image to show' : 'not text';
+    return { text: `${heading}, sha256 ${file.sha256}, is ${what}. ${FETCH_IT}; encoding "base64" reads its bytes.` };
+  }
+  const bytes = await bytesFrom(0, MAX_TEXT_BYTES);
+  if (file.size <= MAX_TEXT_BYTES) return { text: textPage(`${heading}:`, decodeText(bytes), offset, budget) };
+  // Half a character at the cut would have all of it taken for another encoding.
+  const start = decodeText(bytes.subarray(0, (bytes.lastIndexOf(0x0a) + 1 || bytes.length) & ~1));
+  return {
+    text: textPage(`${heading}, of which only the start can be read here; ${FETCH_IT}:`, start, offset, budget),
+  };
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { counted } from '../../base/counted.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { requireFileName } from '../../browsers/files/file-store.ts';
+import { LINK_MINUTES } from '../../browsers/files/links.ts';
+import { describeFile, formatSize } from '../../protocol/file-name.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import type { ToolContext, ToolResult } from '../tool.ts';
+import { readContent } from './file-content.ts';
+import { saveShownPage, trustedBrowser } from './saving.ts';
+
+const input = {
+  action: z.enum(['list', 'read', 'put', 'link', 'save_page', 'delete']),
+  name: z.string().min(1).max(1000).optional().describe('File name or id'),
+  content: z.string().optional().describe('For put'),
+  encoding: z.enum(['text', 'base64']).optional(),
+  upload: z.boolean().optional().describe('Link to upload to'),
+  offset: z.number().int().min(0).optional(),
+};
+
+type Args = z.output<z.ZodObject<typeof input>>;
+
+const LISTED = 50;
+
+function needed<Key extends 'name' | 'content'>(args: Args, key: Key): string {
+  const value = args[key];
+  if (value !== undefined) return value;
+  throw new WheelhouseError('invalid_argument', `The action ${args.action} needs \`${key}\`.`);
+}
+
+/** Node would skip what is not base64, and store a damaged file without a word. */
+function fromBase64(content: string): Buffer {
+  const compact = content.replace(/^data:[^,]*;base64,|\s/g, '').replace(/={1,2}$/, '');
+  if (!/[^\w+/-]/.test(compact) && compact.length % 4 !== 1) return Buffer.from(compact, 'base64');
+  throw new WheelhouseError('invalid_argument', '`content` is not base64.', {
+    next: 'Leave `encoding` out for text. For a large file, use `link` with `upload`.',
+  });
+}
+
+async function list({ offset = 0 }: Args, context: ToolContext): Promise<string> {
+  const { files, settings } = context.services;
+  const { id } = await context.browser();
+  const { bytes, count } = await files.usage(id);
+  if (count === 0) return 'This browser has no files.';
+  const { items } = await files.list(id, { limit: Math.min(offset + LISTED, count) });
+  const lines = items.slice(offset).map((file) => `${describeFile(file)} ${file.source}`);
+  const room = `${formatSize(bytes)} of ${formatSize(settings.limits.files_per_browser)}`;
+  const more = items.length < count ? [`List on with offset ${items.length}.`] : [];
+  return [`${counted(count, 'file')}, ${room}, newest first:`, ...lines, ...more].join('\n');
+}
+
+async function run(args: Args, context: ToolContext): Promise<ToolResult> {
+  if (args.action === 'save_page') {
+    const file = await saveShownPage(context, { filename: args.name });
+    return { text: `Saved ${describeFile(file)}.` };
+  }
+  const { files } = context.services;
+  const { id: browserId } = await (args.action === 'list' ? context.browser() : trustedBrowser(context));
+  await context.clear(intentOf(args));
+  if (args.action === 'list') return { text: await list(args, context) };
+
+  const name = needed(args, 'name');
+  if (args.action === 'put') {
+    const content = needed(args, 'content');
+    const bytes = args.encoding === 'base64' ? fromBase64(content) : Buffer.from(content);
+    const file = await files.save({ browserId, name, source: 'upload', bytes });
+    context.note({ file_id: file.id });
+    return { text: `Stored ${describeFile(file)}.` };
+  }
+  if (args.action === 'link' && args.upload) {
+    const link = files.links.toUpload(browserId, requireFileName(name));
+    return { text: `PUT the file here, once, within ${LINK_MINUTES} minutes (curl -T FILE LINK):\n${link}` };
+  }
+
+  const file = await files.find(browserId, name).catch((error) => {
+    if (args.action !== 'link' || !(error instanceof WheelhouseError)) throw error;
+    throw new WheelhouseError(error.code, error.message, { next: `${error.next} To upload it, set \`upload\`.` });
+  });
+  context.note({ file_id: file.id });
+  if (args.action === 'read') {
+    return readContent(context, file, { offset: args.offset ?? 0, base64: args.encoding === 'base64' });
+  }
+  if (args.action === 'link') {
+    const about = `${describeFile(file)}, sha256 ${file.sha256}`;
+    return { text: `${about}. Anyone can fetch it here for ${LINK_MINUTES} minutes:\n${files.links.toFetch(file.id)}` };
+  }
+  await files.remove(file);
+  return { text: `Deleted ${describeFile(file)}.` };
+}
+
+function intentOf({ action, name = '', upload }: Args) {
+  const file = JSON.stringify(name.slice(0, 300));
+  const sentences = {
+    list: 'List files',
+    read: `Read the file ${file}`,
+    put: `Store the file ${file}`,
+    link: `Make a link to ${upload ? 'upload' : 'fetch'} the file ${file}`,
+    save_page: 'Save the page',
+    delete: `Delete the file ${file}`,
+  };
+  return { sentence: sentences[action], target: name ? { name } : undefined };
+}
+
+export const browserFiles = defineBrowserTool({
+  name: 'browser_files',
+  description:
+    "The browser's files: downloads, saved output, files to upload. read gives text, PDF text or an image; " +
+    'link a short-lived URL; save_page stores the shown page or PDF.',
+  toolsets: ['core'],
+  input,
+  effect: 'destroy',
+  leastRole: 'viewer',
+  effectOf({ action, upload }) {
+    if (action === 'delete') return 'destroy';
+    return action === 'put' || (action === 'link' && upload) ? 'act' : 'read';
+  },
+  intent: intentOf,
+  journalled: ['action', 'name', 'upload'],
+  run,
+});

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { fence } from '../../base/untrusted.ts';
+import {
+  CONSOLE_LEVELS,
+  type Excerpt,
+  listRequests,
+  REQUEST_PARTS,
+  readConsole,
+  readRequest,
+} from '../../protocol/commands/logs.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import { saveFile } from '../files/saving.ts';
+import type { ToolContext, ToolResult } from '../tool.ts';
+
+const filename = z.string().min(1).optional();
+const all = z.boolean().optional().describe('Earlier pages too');
+
+async function reply(context: ToolContext, { summary, text, staged }: Excerpt, name?: string): Promise<ToolResult> {
+  const body = staged && name ? (await saveFile(context, name, staged)).line : text && fence(text);
+  return { text: [summary, body].filter(Boolean).join('\n') };
+}
+
+export const consoleMessages = defineBrowserTool({
+  name: 'browser_console_messages',
+  description: "The page's console messages and uncaught errors, at level or worse.",
+  toolsets: ['core'],
+  input: { level: z.enum(CONSOLE_LEVELS).default('info'), all, filename },
+  effect: 'read',
+  intent: () => ({ sentence: 'Read the console' }),
+  journalled: ['level', 'all', 'filename'],
+  async run({ level, all = false, filename }, context) {
+    return reply(context, await context.send(readConsole, { level, all, toFile: !!filename }), filename);
+  },
+});
+
+export const networkRequests = defineBrowserTool({
+  name: 'browser_network_requests',
+  description: "The page's network requests, numbered.",
+  toolsets: ['core'],
+  input: {
+    static: z.boolean().default(false).describe('Images, scripts and the like too'),
+    filter: z.string().max(1000).optional().describe('URL regexp'),
+    all,
+    filename,
+  },
+  effect: 'read',
+  intent: () => ({ sentence: 'List network requests' }),
+  journalled: ['static', 'all', 'filename'],
+  async run({ filter, all = false, filename, ...args }, context) {
+    const excerpt = await context.send(listRequests, { static: args.static, filter, all, toFile: !!filename });
+    return reply(context, excerpt, filename);
+  },
+});
+
+export const networkRequest = defineBrowserTool({
+  name: 'browser_network_request',
+  description: 'Headers and bodies of one request, by its number in browser_network_requests.',
+  toolsets: ['core'],
+  input: { index: z.number().int().min(1), part: z.enum(REQUEST_PARTS).optional(), filename },
+  effect: 'read',
+  intent: () => ({ sentence: 'Read a network request' }),
+  journalled: ['index', 'part', 'filename'],
+  async run({ index, part, filename }, context) {
+    return reply(context, await context.send(readRequest, { index, part, toFile: !!filename }), filename);
+  },
+});

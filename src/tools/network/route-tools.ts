@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { counted } from '../../base/counted.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { addRoute, listRoutes, removeRoutes, setOffline } from '../../protocol/commands/network.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+
+const pattern = z.string().min(1).max(500);
+const HEADER = /^\s*([\w!#$%&'*+.^`|~-]+)\s*:([^\r\n\0]*)$/;
+
+function toHeaders(lines: string[]): Record<string, string> {
+  const pairs = lines.map((line) => HEADER.exec(line) ?? []);
+  return Object.fromEntries(pairs.map(([, name = '', value = '']) => [name.toLowerCase(), value.trim()]));
+}
+
+export const route = defineBrowserTool({
+  name: 'browser_route',
+  description:
+    'Answer matching requests with status and body, or else send them on with changed headers. ' +
+    'Holds in every tab until it is removed or the browser stops; the newest route wins.',
+  toolsets: ['network'],
+  input: {
+    pattern: pattern.describe('Glob for the whole URL, such as **/api/users or **/*.{png,jpg}'),
+    status: z.number().int().min(200).max(599).optional().describe('200 if only body is given'),
+    body: z.string().optional(),
+    contentType: z
+      .string()
+      .regex(/^[ -~]+$/, 'Use a media type such as application/json')
+      .optional(),
+    headers: z
+      .array(z.string().regex(HEADER, 'Use "Name: Value"'))
+      .optional()
+      .describe('"Name: Value" each: for the answer if there is one, else for the request'),
+    removeHeaders: z.string().optional().describe('Request headers to drop, with commas between'),
+  },
+  effect: 'act',
+  intent: (args) => ({ sentence: `Route requests for ${args.pattern}` }),
+  journalled: ['pattern', 'status'],
+  async run({ pattern, status, body, contentType, headers = [], ...args }, context) {
+    const answers = status !== undefined || body !== undefined;
+    const removeHeaders = args.removeHeaders?.toLowerCase().match(/[^\s,]+/g) ?? [];
+    if (!answers && headers.length + removeHeaders.length === 0) {
+      throw new WheelhouseError('invalid_argument', 'This route would change nothing.', {
+        next: 'Give `status` or `body` to answer requests, or `headers` or `removeHeaders` to change them.',
+      });
+    }
+    const answer = answers ? { status: status ?? 200, body: body ?? '', contentType } : undefined;
+    await context.send(addRoute, { pattern, answer, headers: toHeaders(headers), removeHeaders });
+    const hint = /^(\*\*|[\w*{},]+:\/\/)/.test(pattern) ? '' : ' A pattern must match the whole URL: start it with **.';
+    return {
+      text: `Requests for ${pattern} now ${answer ? `get a ${answer.status}` : 'have their headers changed'}.${hint}`,
+    };
+  },
+});
+
+export const routeList = defineBrowserTool({
+  name: 'browser_route_list',
+  description: 'The routes in force, and how many requests each has matched.',
+  toolsets: ['network'],
+  input: {},
+  effect: 'read',
+  intent: () => ({ sentence: 'List routes' }),
+  async run(_, context) {
+    return { text: (await context.send(listRoutes, {})).lines.join('\n') || 'There are no routes.' };
+  },
+});
+
+export const unroute = defineBrowserTool({
+  name: 'browser_unroute',
+  description: 'Remove the routes with this pattern, or all of them.',
+  toolsets: ['network'],
+  input: { pattern: pattern.optional() },
+  effect: 'act',
+  intent: () => ({ sentence: 'Remove routes' }),
+  journalled: ['pattern'],
+  async run({ pattern }, context) {
+    const { removed } = await context.send(removeRoutes, { pattern });
+    if (removed > 0 || pattern === undefined) return { text: `Removed ${counted(removed, 'route')}.` };
+    throw new WheelhouseError('not_found', `No route has the pattern ${pattern}.`, {
+      next: 'browser_route_list shows the patterns.',
+    });
+  },
+});
+
+export const networkStateSet = defineBrowserTool({
+  name: 'browser_network_state_set',
+  description: 'Take the browser offline, so that every request fails, or back online.',
+  toolsets: ['network'],
+  input: { state: z.enum(['online', 'offline']) },
+  effect: 'act',
+  intent: ({ state }) => ({ sentence: `Go ${state}` }),
+  journalled: ['state'],
+  async run({ state }, context) {
+    await context.send(setOffline, { offline: state === 'offline' });
+    return { text: `The browser is ${state}.` };
+  },
+});

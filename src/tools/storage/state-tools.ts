@@ -1,0 +1,66 @@
+import { buffer } from 'node:stream/consumers';
+import { z } from 'zod';
+import { counted } from '../../base/counted.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
+import { formatSize } from '../../protocol/file-name.ts';
+import { MAX_LINK_LINE_BYTES } from '../../protocol/worker-link.ts';
+import { defineBrowserTool } from '../browser-tool.ts';
+import { saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { parseStorageState } from './state-file.ts';
+
+/** The state travels to the worker as one message. */
+const MAX_STATE_BYTES = MAX_LINK_LINE_BYTES * 0.75;
+
+const contents = ({ cookies, origins }: { cookies: number; origins: number }) =>
+  `${counted(cookies, 'cookie')} and the storage of ${counted(origins, 'origin')}`;
+
+export const stateTools = [
+  defineBrowserTool({
+    name: 'browser_storage_state',
+    description:
+      "Save every site's cookies, localStorage and IndexedDB in the browser's files, in Playwright's storage-state " +
+      'format. Whoever has the file has the logins.',
+    toolsets: ['storage'],
+    input: { filename: z.string().min(1).optional() },
+    effect: 'read',
+    intent: () => ({ sentence: "Export every site's cookies and storage" }),
+    journalled: ['filename'],
+    async run({ filename = timestampedName('storage-state', 'json') }, context) {
+      await trustedBrowser(context);
+      const state = await context.send(exportStorageState, {});
+      const { line } = await saveFile(context, filename, state);
+      return { text: [`Exported ${contents(state)}.`, state.caveat, line].filter(Boolean).join(' ') };
+    },
+  }),
+
+  defineBrowserTool({
+    name: 'browser_set_storage_state',
+    description: 'Replace all cookies and storage with those of a storage-state file. Reload the page afterwards.',
+    toolsets: ['storage'],
+    input: {
+      filename: z.string().min(1).describe("A name among this browser's files, or the id of a file of any of yours"),
+    },
+    effect: 'destroy',
+    intent: () => ({ sentence: "Replace every site's cookies and storage" }),
+    journalled: ['filename'],
+    async run({ filename }, context) {
+      const { files } = context.services;
+      const { id } = await trustedBrowser(context);
+      const file = (await files.reachable(context.caller, filename)) ?? (await files.find(id, filename));
+      if (file.size > MAX_STATE_BYTES) {
+        throw new WheelhouseError(
+          'resource_exhausted',
+          `A storage state may be at most ${formatSize(MAX_STATE_BYTES)}.`,
+          {
+            next: 'Take the origins or the `indexedDB` entries that the login does not need out of the file.',
+          },
+        );
+      }
+      const state = parseStorageState(file.name, await buffer(await files.open(file)));
+      const now = await context.send(importStorageState, state);
+      const lines = [`The browser now has ${contents(now)}.`, now.caveat, 'Open pages see them once reloaded.'];
+      return { text: lines.filter(Boolean).join(' ') };
+    },
+  }),
+];

@@ -1,0 +1,110 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { shorten } from '../../base/text.ts';
+import { announceDownload, type Download, downloadEnded, downloadSchema } from '../../protocol/commands/files.ts';
+import { formatSize } from '../../protocol/file-name.ts';
+import { handle } from '../call.ts';
+import type { Feature } from '../session/feature.ts';
+import type { Tab } from '../session/tab.ts';
+import { stagingFolders } from './staging.ts';
+import { NOTE } from './staging-server.ts';
+
+const REANNOUNCE_MS = 60_000;
+/** Downloads in progress may hold this many full-size files between them. */
+const FULL_SIZE_AT_ONCE = 4;
+
+interface Flight {
+  download: Download;
+  tab: Tab | undefined;
+  bytes: number;
+  ended: boolean;
+  release(): void;
+}
+
+/** Has Chromium download straight into the staging folder, and tells the hub of each download until it is fetched. */
+export const downloads: Feature = async ({ context, host, tabs, notices }) => {
+  const { outgoing } = stagingFolders(host.spec);
+  const { fileBytes } = host.spec.limits;
+  const browser = context.browser();
+  if (!browser) throw new Error('The context has no browser.');
+  const cdp = await browser.newBrowserCDPSession();
+  const flights = new Map<string, Flight>();
+  const targets = new WeakMap<Tab, { targetId: string; browserContextId?: string }>();
+  mkdirSync(outgoing, { recursive: true });
+
+  const acceptIn = (browserContextId?: string) =>
+    cdp.send('Browser.setDownloadBehavior', {
+      behavior: 'allowAndName',
+      browserContextId,
+      downloadPath: outgoing,
+      eventsEnabled: true,
+    });
+
+  function writeNote(download: Download): void {
+    const path = join(outgoing, download.stagedId + NOTE);
+    writeFileSync(`${path}.new`, JSON.stringify(host.masker.maskData(download)));
+    renameSync(`${path}.new`, path);
+  }
+
+  function announceNoted(): void {
+    for (const name of readdirSync(outgoing).filter((entry) => entry.endsWith(NOTE))) {
+      try {
+        const download = downloadSchema.parse(JSON.parse(readFileSync(join(outgoing, name), 'utf8')));
+        if (flights.get(download.stagedId)?.ended !== false) host.emit(downloadEnded, download);
+      } catch {
+        // The hub has just dealt with it.
+      }
+    }
+  }
+
+  cdp.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) => {
+    const download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
+    const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
+    const stored = new Promise<void>((release) =>
+      flights.set(guid, { download, tab, bytes: 0, ended: false, release }),
+    );
+    notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
+    writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
+  });
+
+  cdp.on('Browser.downloadProgress', ({ guid, state, receivedBytes, totalBytes }) => {
+    const flight = flights.get(guid);
+    if (!flight || flight.ended) return;
+    const { download } = flight;
+    flight.bytes = receivedBytes;
+    if (Math.max(receivedBytes, totalBytes) > fileBytes) {
+      download.failure ??= `A file may be at most ${formatSize(fileBytes)}. An admin can raise \`limits.file_size\`.`;
+    } else if ([...flights.values()].reduce((sum, each) => sum + each.bytes, 0) > FULL_SIZE_AT_ONCE * fileBytes) {
+      download.failure ??= 'Too much is being downloaded at once.';
+    }
+    if (state === 'inProgress') {
+      const browserContextId = flight.tab?.isolatedContext && targets.get(flight.tab)?.browserContextId;
+      if (download.failure) cdp.send('Browser.cancelDownload', { guid, browserContextId }).catch(() => {});
+      return;
+    }
+    if (state === 'canceled') download.failure ??= 'It was refused, cancelled or cut off.';
+    flight.ended = true;
+    writeNote(download);
+    host.emit(downloadEnded, download);
+  });
+
+  tabs.onOpened(async (tab) => {
+    const { targetInfo } = await tab.cdp.send('Target.getTargetInfo');
+    targets.set(tab, targetInfo);
+    if (tab.isolatedContext) await acceptIn(targetInfo.browserContextId);
+  });
+  await acceptIn();
+  announceNoted();
+  const timer = setInterval(announceNoted, REANNOUNCE_MS);
+  browser.once('disconnected', () => clearInterval(timer));
+
+  return [
+    handle(announceDownload, async ({ stagedId, notice }) => {
+      const flight = flights.get(stagedId);
+      flights.delete(stagedId);
+      notices.add(notice, flight?.tab);
+      flight?.release();
+      return {};
+    }),
+  ];
+};

@@ -1,0 +1,90 @@
+import type { Page } from 'playwright-core';
+import { counted } from '../../base/counted.ts';
+import { shorten } from '../../base/text.ts';
+import { CONSOLE_LEVELS, readConsole } from '../../protocol/commands/logs.ts';
+import { onEachContext } from '../session/each-context.ts';
+import type { Feature } from '../session/feature.ts';
+import { takeoverOf } from '../takeover/state.ts';
+import { droppedNote, excerptOf } from './excerpt.ts';
+import { logPerPage } from './page-log.ts';
+import { redactUrl } from './redaction.ts';
+
+type Level = (typeof CONSOLE_LEVELS)[number];
+
+interface Message {
+  level: Level;
+  text: string;
+  source: string;
+}
+
+const KEPT_CHARACTERS = 4000;
+const LEVELS: Record<string, Level> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  debug: 'debug',
+  verbose: 'debug',
+  trace: 'debug',
+  clear: 'debug',
+  endGroup: 'debug',
+};
+
+/** A run of the same line becomes one, with a count. */
+function folded(lines: string[]): string[] {
+  const runs: { line: string; count: number }[] = [];
+  for (const line of lines) {
+    const last = runs.at(-1);
+    if (last?.line === line) last.count += 1;
+    else runs.push({ line, count: 1 });
+  }
+  return runs.map(({ line, count }) => (count > 1 ? `${line} (${count} times)` : line));
+}
+
+export const consoleLog: Feature = ({ host, tabs, onTab }) => {
+  const logOf = logPerPage<Message>(host.spec.limits.logEntries);
+
+  function record(page: Page | null, level: Level, text: string, source: string): void {
+    if (!page || takeoverOf(host).mode === 'private') return;
+    // Masked before it is cut, so that no half of a secret is left; copied, so that the whole text can be freed.
+    const kept = shorten(host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS)), KEPT_CHARACTERS);
+    logOf(page).add({ level, text: Buffer.from(kept).toString(), source });
+  }
+
+  onEachContext(tabs, (context) => {
+    context.on('console', (message) => {
+      const { url, lineNumber } = message.location();
+      const source = url && ` @ ${shorten(host.masker.mask(redactUrl(url)), 200)}:${lineNumber + 1}`;
+      record(message.page(), LEVELS[message.type()] ?? 'info', message.text(), source);
+      // Otherwise each logged object stays alive, here and in the page, until the next navigation.
+      for (const argument of message.args()) argument.dispose().catch(() => {});
+    });
+    context.on('weberror', (thrown) => {
+      const { stack, message } = thrown.error();
+      record(thrown.page(), 'error', `Uncaught ${stack || message}`, '');
+    });
+  });
+  tabs.onOpened(({ cdp, page }) => {
+    cdp.on('Page.frameNavigated', ({ frame }) => frame.parentId || logOf(page).markDocument());
+  });
+
+  return [
+    onTab(
+      readConsole,
+      { use: 'read', immediate: true, intent: () => ({ sentence: 'Read the console' }) },
+      async ({ level, all, toFile }, { tab }) => {
+        const { entries, dropped } = logOf(tab.page).list(all);
+        const messages = entries.map(([, message]) => message);
+        const shown = messages.filter((each) => CONSOLE_LEVELS.indexOf(each.level) <= CONSOLE_LEVELS.indexOf(level));
+        const count = (of: Level) => counted(messages.filter((each) => each.level === of).length, of);
+        const summary = [
+          `${counted(messages.length, 'console message')}${all ? '' : ' since the page loaded'}`,
+          messages.length > 0 ? ` (${count('error')}, ${count('warning')}).` : '.',
+          shown.length < messages.length ? ` ${messages.length - shown.length} below ${level} not shown.` : '',
+          droppedNote(dropped),
+        ].join('');
+        const lines = shown.map((each) => host.masker.mask(`[${each.level}] ${each.text}${each.source}`));
+        return excerptOf(host, summary, folded(lines), toFile);
+      },
+    ),
+  ];
+};

@@ -1,0 +1,132 @@
+import { runInNewContext } from 'node:vm';
+import type { Page, Request } from 'playwright-core';
+import { counted } from '../../base/counted.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { exportHar, listRequests, readRequest } from '../../protocol/commands/logs.ts';
+import { stage } from '../files/staging.ts';
+import { onEachContext } from '../session/each-context.ts';
+import type { Feature } from '../session/feature.ts';
+import { takeoverOf } from '../takeover/state.ts';
+import { droppedNote, excerptOf } from './excerpt.ts';
+import { type Exchange, outcomeOf } from './exchange.ts';
+import { harOf } from './har.ts';
+import { logPerPage } from './page-log.ts';
+import { redactUrl } from './redaction.ts';
+import { detailsOf } from './request-details.ts';
+
+const STATIC_TYPES = new Set(['image', 'font', 'script', 'stylesheet', 'media', 'manifest', 'texttrack', 'other']);
+const FILTER_TIMEOUT_MS = 2000;
+
+function isStatic({ request, response }: Exchange): boolean {
+  const failed = response ? response.status() >= 400 : request.failure() !== null;
+  return STATIC_TYPES.has(request.resourceType()) && request.method() === 'GET' && !failed;
+}
+
+/** Undefined for a service worker's request, and for a popup's first until its page exists. */
+function pageOf(request: Request): Page | undefined {
+  try {
+    return request.frame().page();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Under a time limit, because a careless pattern would otherwise stop the whole worker. */
+function matching<Row extends { url: string }>(rows: Row[], filter: string | undefined): Row[] {
+  if (!filter) return rows;
+  try {
+    const code = 'const pattern = new RegExp(filter); rows.filter((row) => pattern.test(row.url))';
+    return runInNewContext(code, { rows, filter }, { timeout: FILTER_TIMEOUT_MS });
+  } catch {
+    throw new WheelhouseError('invalid_argument', '`filter` is not a regular expression, or takes too long.', {
+      next: 'Use a simple one, such as /api/.*user, with a backslash before any ( [ ? or + that is meant literally.',
+    });
+  }
+}
+
+export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }) => {
+  const logOf = logPerPage<Exchange>(host.spec.limits.logEntries);
+  const exchanges = new WeakMap<Request, Exchange & { number?: number }>();
+  const documentStarts = new WeakMap<Page, number>();
+  const takeover = takeoverOf(host);
+
+  function update(request: Request, change: Partial<Exchange>): void {
+    const exchange = exchanges.get(request);
+    if (!exchange) return;
+    Object.assign(exchange, change);
+    const page = exchange.number === undefined ? pageOf(request) : undefined;
+    if (!page) return;
+    exchange.number = logOf(page).add(exchange);
+    if (request.isNavigationRequest() && request.frame() === page.mainFrame() && !request.redirectedFrom()) {
+      documentStarts.set(page, exchange.number);
+    }
+  }
+
+  onEachContext(tabs, (context) => {
+    context.on('request', (request) => {
+      // A redirect repeats what its first request carried.
+      const earlier = request.redirectedFrom();
+      if (takeover.mode === 'private' || (earlier && !exchanges.has(earlier))) return;
+      exchanges.set(request, { request, startedAt: Date.now(), finished: false });
+      update(request, {});
+    });
+    context.on('response', (response) => update(response.request(), { response }));
+    context.on('requestfinished', (request) => update(request, { finished: true }));
+    context.on('requestfailed', (request) => update(request, {}));
+  });
+  tabs.onOpened(({ cdp, page }) => {
+    cdp.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.parentId) return;
+      logOf(page).markDocument(documentStarts.get(page));
+      documentStarts.delete(page);
+    });
+  });
+  const stopFollowing = takeover.onChange((mode) => {
+    if (mode !== 'private') return;
+    for (const { page } of tabs.list()) {
+      for (const [, exchange] of logOf(page).list(true).entries) if (!exchange.finished) exchange.sealed = true;
+    }
+  });
+  firstContext.once('close', stopFollowing);
+
+  function rowsOf(page: Page, all: boolean, filter: string | undefined) {
+    const { entries, dropped } = logOf(page).list(all);
+    const rows = entries.map(([number, exchange]) => {
+      return { number, exchange, url: host.masker.mask(redactUrl(exchange.request.url())) };
+    });
+    return { rows: matching(rows, filter), dropped };
+  }
+
+  const reading = (sentence: string) => ({ use: 'read', immediate: true, intent: () => ({ sentence }) }) as const;
+
+  return [
+    onTab(listRequests, reading('List network requests'), async ({ filter, all, toFile, ...params }, { tab }) => {
+      const { rows, dropped } = rowsOf(tab.page, all, filter);
+      const shown = rows.filter(({ exchange }) => params.static || !isStatic(exchange));
+      const summary = [
+        `${counted(shown.length, filter ? 'matching request' : 'request')}${all ? '' : ' since the page loaded'}.`,
+        shown.length < rows.length ? ` \`static\` shows ${rows.length - shown.length} more.` : '',
+        droppedNote(dropped),
+      ].join('');
+      const lines = shown.map(({ number, exchange, url }) => {
+        return `${number}. ${exchange.request.method()} ${shorten(url, toFile ? 8000 : 300)} ${outcomeOf(exchange)}`;
+      });
+      return excerptOf(host, summary, lines, toFile);
+    }),
+
+    onTab(readRequest, reading('Read a network request'), async (params, { tab }) => {
+      const exchange = logOf(tab.page).get(params.index);
+      if (exchange) return detailsOf(host, exchange, params);
+      throw new WheelhouseError('not_found', `This tab has no request ${params.index}, or no longer keeps it.`, {
+        next: 'Take a number from browser_network_requests.',
+      });
+    }),
+
+    onTab(exportHar, reading('Export the network log'), async ({ filter, ...params }, { tab, signal }) => {
+      const chosen = rowsOf(tab.page, true, filter).rows.map(({ exchange }) => exchange);
+      const staged = await stage(host.spec, harOf(chosen, { ...params, masker: host.masker, signal }));
+      return { ...staged, count: chosen.length };
+    }),
+  ];
+};

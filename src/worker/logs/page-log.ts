@@ -1,0 +1,43 @@
+import type { Page } from 'playwright-core';
+
+export interface PageLog<Entry> {
+  /** Returns the entry's number, which never names another. */
+  add(entry: Entry): number;
+  /** The present document's entries start at this number; by default, with the next one. */
+  markDocument(number?: number): void;
+  get(number: number): Entry | undefined;
+  /** `dropped` counts those of the asked span that are no longer kept. */
+  list(all: boolean): { entries: [number, Entry][]; dropped: number };
+}
+
+export function createPageLog<Entry>(capacity: number): PageLog<Entry> {
+  const entries = new Map<number, Entry>();
+  let next = 1;
+  let documentStart = 1;
+  return {
+    add(entry) {
+      entries.set(next, entry);
+      entries.delete(next - capacity);
+      return next++;
+    },
+    markDocument(number = next) {
+      documentStart = number;
+    },
+    get: (number) => entries.get(number),
+    list(all) {
+      const first = all ? 1 : documentStart;
+      const kept = [...entries].filter(([number]) => number >= first);
+      return { entries: kept, dropped: next - first - kept.length };
+    },
+  };
+}
+
+/** By page and not by tab, because a popup logs before it is a tab. */
+export function logPerPage<Entry>(capacity: number): (page: Page) => PageLog<Entry> {
+  const logs = new WeakMap<Page, PageLog<Entry>>();
+  return (page) => {
+    const log = logs.get(page) ?? createPageLog<Entry>(capacity);
+    logs.set(page, log);
+    return log;
+  };
+}

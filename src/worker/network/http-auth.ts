@@ -1,0 +1,84 @@
+import type { Response } from 'playwright-core';
+import { WheelhouseError } from '../../base/errors.ts';
+import { setHttpCredentials } from '../../protocol/commands/network.ts';
+import type { Call } from '../call.ts';
+import type { Feature } from '../session/feature.ts';
+import { type Tab, urlOf } from '../session/tab.ts';
+import { takeoverOf } from '../takeover/state.ts';
+
+const MAX_REMEMBERED = 200;
+
+function webOriginOf(url: string): string | undefined {
+  return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
+}
+
+async function withSecret(text: string, origin: string, call: Call): Promise<string> {
+  const name = /^\{\{secret:([^{}]+)\}\}$/.exec(text)?.[1];
+  return name ? call.secret('secret', name, origin) : text;
+}
+
+/**
+ * Answers HTTP authentication challenges. Left alone, Chromium would open a prompt that no agent can see, and the
+ * request would wait on it for ever. Only a person at the wheel gets that prompt.
+ */
+export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab }) => {
+  const browser = context.browser();
+  if (!browser) throw new Error('The context has no browser.');
+  const cdp = await browser.newBrowserCDPSession();
+  const credentials = new Map<string, { username: string; password: string }>();
+  const answered = new Set<string>();
+  const lastChallenges = new WeakMap<Tab, { origin: string; url: string; repeatable: boolean }>();
+
+  function answerTo(requestId: string, origin: string | undefined) {
+    const known = origin && credentials.get(origin);
+    // A second challenge to the same request means that they were wrong.
+    const attempt = `${requestId} ${origin}`;
+    if (known && !answered.has(attempt)) {
+      answered.add(attempt);
+      for (const oldest of [...answered].slice(0, -MAX_REMEMBERED)) answered.delete(oldest);
+      return { response: 'ProvideCredentials' as const, ...known };
+    }
+    return { response: takeoverOf(host).mode === 'none' ? ('CancelAuth' as const) : ('Default' as const) };
+  }
+
+  function noticeChallenge(tab: Tab, response: Response): void {
+    if (response.status() !== 401) return;
+    const scheme = /\b(basic|digest|ntlm)\b/i.exec(response.headers()['www-authenticate'] ?? '')?.[1];
+    const origin = webOriginOf(response.url());
+    if (!scheme || !origin) return;
+    lastChallenges.set(tab, { origin, url: response.url(), repeatable: response.request().method() === 'GET' });
+    const what = credentials.has(origin) ? 'refused the credentials given' : 'needs credentials';
+    const how =
+      'Give a user name and password with browser_http_auth (toolset `network`), or hand over with ask_human.';
+    notices.add(`${origin} ${what} (401, HTTP ${scheme} authentication). ${how}`, tab);
+  }
+
+  // Chromium reports challenges only for requests that it has paused first.
+  cdp.on('Fetch.requestPaused', ({ requestId }) => cdp.send('Fetch.continueRequest', { requestId }).catch(() => {}));
+  cdp.on('Fetch.authRequired', ({ requestId, authChallenge: { source, origin } }) => {
+    const authChallengeResponse = answerTo(requestId, source === 'Proxy' ? undefined : webOriginOf(origin));
+    cdp.send('Fetch.continueWithAuth', { requestId, authChallengeResponse }).catch(() => {});
+  });
+  await cdp.send('Fetch.enable', { handleAuthRequests: true });
+  tabs.onOpened((tab) => tab.page.on('response', (response) => noticeChallenge(tab, response)));
+
+  return [
+    onTab(setHttpCredentials, { use: 'read', immediate: true }, async (params, { tab, call, clear }) => {
+      const challenge = lastChallenges.get(tab);
+      const here = urlOf(tab);
+      // Never the origin of just any challenge: a page could embed a stranger's address to collect them.
+      const origin = webOriginOf(params.origin ?? here);
+      if (!origin) {
+        throw new WheelhouseError('invalid_argument', 'There is no site to give these credentials to.', {
+          next: 'Give `origin`, such as https://intranet.example.com, or open the site first.',
+        });
+      }
+      await clear({ sentence: `Give HTTP credentials to ${origin}`, url: origin });
+      const password = await withSecret(params.password, origin, call);
+      host.masker.remember(password);
+      credentials.set(origin, { username: await withSecret(params.username, origin, call), password });
+      const waiting = challenge?.origin === origin && challenge.repeatable && challenge.url === here.split('#')[0];
+      return { origin, retryUrl: waiting ? challenge.url : undefined };
+    }),
+  ];
+};
