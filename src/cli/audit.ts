@@ -24,7 +24,7 @@ export function addAudit(program: Command): void {
   })
     .option('--kind <kind>', 'one kind of entry, such as call, browser, blocked or account')
     .option('--action <name>', 'one tool or event, such as browser_click or token.revoked')
-    .option('--outcome <outcome>', 'ok, an error code, or failed for all but ok')
+    .option('--outcome <outcome>', 'an error code, ok, or failed for all but ok')
     .option('--user <name>', "one account's entries")
     .option('--browser <id>', "one browser's entries")
     .option('--since <time>', 'from this long ago, such as 24h, or from a date or time in ISO 8601')

@@ -5,6 +5,7 @@ import { printable } from '../base/text.ts';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
 import { addBrowser } from './browser.ts';
+import { addConnect } from './connect.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
 import { addOpsAgent } from './ops-agent.ts';
@@ -18,6 +19,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addStdio,
   addBrowser,
   addDoctor,
+  addConnect,
   addProxyConfig,
   addAudit,
   addBackup,

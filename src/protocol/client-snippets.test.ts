@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { clientSnippet } from './client-snippets.ts';
+
+const connection = { url: 'https://hub.example.com/', token: 'abc' };
+const server = { url: 'https://hub.example.com/mcp', headers: { Authorization: 'Bearer abc' } };
+
+test.each([
+  ['cursor', { mcpServers: { wheelhouse: server } }],
+  ['vscode', { servers: { wheelhouse: { type: 'http', ...server } } }],
+  [
+    'claude-desktop',
+    {
+      mcpServers: {
+        wheelhouse: {
+          command: 'wheelhouse',
+          args: ['stdio'],
+          env: { WHEELHOUSE_URL: 'https://hub.example.com', WHEELHOUSE_TOKEN: 'abc' },
+        },
+      },
+    },
+  ],
+])('%s gets its own JSON', (client, expected) => {
+  expect(JSON.parse(clientSnippet(client, connection).text)).toEqual(expected);
+});
+
+test('codex gets http_headers, since it ignores headers', () => {
+  expect(clientSnippet('codex', connection).text.split('\n')).toEqual([
+    '[mcp_servers.wheelhouse]',
+    'url = "https://hub.example.com/mcp"',
+    'http_headers = { Authorization = "Bearer abc" }',
+  ]);
+});
+
+test.each(['abc', `a'$HOME"`])('a shell hands the address and the token %s over unchanged', (token) => {
+  const { text } = clientSnippet('claude-code', { url: 'http://[::1]:8931', token });
+  const words = execFileSync('sh', ['-c', `printf '%s\\n' ${text}`], { encoding: 'utf8' }).split('\n');
+  expect(words.slice(-5, -1)).toEqual([
+    'wheelhouse',
+    'http://[::1]:8931/mcp',
+    '--header',
+    `Authorization: Bearer ${token}`,
+  ]);
+});
