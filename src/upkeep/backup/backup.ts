@@ -9,7 +9,7 @@ import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import { writeArchive } from './archive.ts';
-import { BROWSERS_FOLDER, DUMP_FOLDER, ENV_FILE, FORMAT, isKeyFile, MANIFEST_FILE, type Manifest } from './layout.ts';
+import { BROWSERS_FOLDER, DUMP_FOLDER, FORMAT, isLastingFile, MANIFEST_FILE, type Manifest } from './layout.ts';
 import { copyProfile } from './profile-copy.ts';
 import { dumpSnapshot, snapshotStore } from './store-dump.ts';
 
@@ -67,7 +67,7 @@ async function stageAll({ store, dataDir, settingsFile }: BackupSource, stage: s
   await holdBlobs(...blobs);
   const warnings = await stageProfiles(dataDir, stage);
 
-  for (const name of (await readdir(dataDir)).filter((name) => isKeyFile(name) || name === ENV_FILE)) {
+  for (const name of (await readdir(dataDir)).filter(isLastingFile)) {
     await copyFile(join(dataDir, name), join(stage, name));
   }
   if (existsSync(settingsFile)) await copyFile(settingsFile, join(stage, SETTINGS_FILE));

@@ -6,7 +6,6 @@ export const MANIFEST_FILE = 'backup.json';
 export const DUMP_FOLDER = 'store';
 
 export const BROWSERS_FOLDER = 'browsers';
-export const ENV_FILE = '.env';
 
 export const FORMAT = 1;
 
@@ -19,3 +18,6 @@ export const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 export const isKeyFile = (name: string) => name.endsWith('.key');
+
+/** The loose files of a data folder that last. `welcomed` keeps a restored hub from making a first token again. */
+export const isLastingFile = (name: string) => isKeyFile(name) || ['.env', 'welcomed'].includes(name);

@@ -11,9 +11,9 @@ import { readArchive } from './archive.ts';
 import {
   BROWSERS_FOLDER,
   DUMP_FOLDER,
-  ENV_FILE,
   FORMAT,
   isKeyFile,
+  isLastingFile,
   MANIFEST_FILE,
   type Manifest,
   manifestSchema,
@@ -56,7 +56,7 @@ async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: str
 /** Takes only what a backup holds. Beside a profile lie the hub's records of which processes to end, for one. */
 async function pickFiles(unpacked: string, ready: string): Promise<void> {
   for (const name of await readdir(unpacked)) {
-    const wanted = isKeyFile(name) || [BLOBS_FOLDER, SETTINGS_FILE, ENV_FILE].includes(name);
+    const wanted = isLastingFile(name) || name === BLOBS_FOLDER || name === SETTINGS_FILE;
     if (wanted) await rename(join(unpacked, name), join(ready, name));
   }
   const browsers = join(unpacked, BROWSERS_FOLDER);
