@@ -12,11 +12,15 @@ import { addOpsAgent } from './ops-agent.ts';
 import { addProxyConfig } from './proxy-config.ts';
 import { addServe } from './serve.ts';
 import { addStdio } from './stdio.ts';
+import { addToken } from './token.ts';
+import { addUser } from './user.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
 const COMMANDS: ((program: Command) => void)[] = [
   addServe,
   addStdio,
+  addUser,
+  addToken,
   addBrowser,
   addDoctor,
   addConnect,
