@@ -1,7 +1,6 @@
 import './no-eval.ts';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { RouterProvider } from '@tanstack/react-router';
-import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/queries.ts';
 import { ConsentPage } from './pages/entry/consent.tsx';
@@ -15,10 +14,8 @@ applySavedTheme();
 const page = location.pathname === '/consent' ? <ConsentPage /> : <RouterProvider router={router} />;
 
 createRoot(document.getElementById('root') as HTMLElement).render(
-  <StrictMode>
-    <QueryClientProvider client={queryClient}>
-      {page}
-      <Toasts />
-    </QueryClientProvider>
-  </StrictMode>,
+  <QueryClientProvider client={queryClient}>
+    {page}
+    <Toasts />
+  </QueryClientProvider>,
 );

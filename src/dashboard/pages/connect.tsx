@@ -8,7 +8,7 @@ import { useAction, useApi } from '../api/queries.ts';
 import { Status } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
-import { Code, Copyable } from '../ui/copy.tsx';
+import { Code, Copyable, CopyButton } from '../ui/copy.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Page, Section } from '../ui/page.tsx';
 
@@ -20,7 +20,7 @@ type Choice = Client | 'other';
 function setUpFor(choice: Choice, url: string, token: string) {
   if (choice !== 'other') return clientSnippet(choice, { url, token });
   return {
-    label: 'Another client',
+    label: 'Other',
     instruction: 'Add a Streamable HTTP server with this address and header.',
     text: `${url}/mcp\nAuthorization: Bearer ${token}`,
   };
@@ -100,7 +100,7 @@ function Steps({ url }: { url: string }) {
               icon={KeyRound}
               className="self-start"
               busy={issue.isPending}
-              onClick={() => issue.mutate({ body: { name: setUp.label } })}
+              onClick={() => issue.mutate({ body: { name: choice === 'other' ? 'Agent' : setUp.label } })}
             >
               Fill in a new token
             </Button>
@@ -132,8 +132,11 @@ function Steps({ url }: { url: string }) {
 function Address({ name, url, children }: { name: string; url: string; children: string }) {
   return (
     <div className="flex flex-col gap-1.5">
-      <h3 className="font-semibold">{name}</h3>
-      <Copyable text={url} label={`the ${name} address`} />
+      <div className="flex items-end justify-between">
+        <h3 className="font-semibold">{name}</h3>
+        <CopyButton text={url} label={`the ${name} address`} />
+      </div>
+      <Code>{url}</Code>
       <p className="text-muted text-xs">{children}</p>
     </div>
   );

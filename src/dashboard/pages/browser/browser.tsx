@@ -23,7 +23,7 @@ import { ReplayBar, ReplayFrame } from './replay.tsx';
 import { SettingsPanel } from './settings.tsx';
 import { SharingPanel } from './sharing.tsx';
 import { TimelinePanel } from './timeline.tsx';
-import { marksOf, useRequests } from './use-requests.ts';
+import { isOvertaken, marksOf, useRequests } from './use-requests.ts';
 import { useTimeline } from './use-timeline.ts';
 
 const HEALTH_MS = 5000;
@@ -84,14 +84,14 @@ function Bridge({ browser }: { browser: BrowserView }) {
       <Heading browser={browser} />
       <div className="flex flex-col gap-2 px-3 pb-3 [grid-area:requests] empty:hidden lg:max-h-[60dvh] lg:overflow-y-auto">
         {requests.map((request) => (
-          <RequestCard key={request.id} request={request} wheel={wheel} />
+          <RequestCard key={request.id} request={request} wheel={wheel} overtaken={isOvertaken(request, entries)} />
         ))}
       </div>
       <Stage
         wheel={wheel}
         mayForce={owns}
         preferPrivate={requests.some((request) => request.state === 'pending' && request.private)}
-        marks={marksOf(requests)}
+        marks={timeline.data && marksOf(requests, entries)}
         cover={cover}
         className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"
       >

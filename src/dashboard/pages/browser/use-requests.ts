@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { JournalEntry } from '../../../protocol/api/journal.ts';
 import { getRequest, type RequestView } from '../../../protocol/api/requests.ts';
 import { useApi } from '../../api/queries.ts';
 import type { Mark } from '../../screen/target-mark.tsx';
@@ -17,8 +18,21 @@ export function useRequests(browserId: string, linked: string | undefined): Requ
   return waiting.length === 0 && last?.browser_id === browserId ? [last] : waiting;
 }
 
-export function marksOf(requests: RequestView[]): Mark[] {
-  return requests.flatMap(({ id, state, intent }) =>
-    state === 'pending' && intent?.target?.box ? [{ id, name: intent.target.name, box: intent.target.box }] : [],
-  );
+function mayHaveMovedThePage({ kind, action, outcome, details }: JournalEntry): boolean {
+  if (kind === 'call') return outcome === 'ok' && details.effect !== 'read' && action !== 'ask_human';
+  return action === 'control.taken' || action === 'browser.started';
+}
+
+/** Whether the screen may no longer show what it did when the agent asked. */
+export function isOvertaken(request: RequestView, entries: JournalEntry[]): boolean {
+  return entries.some((entry) => entry.at > request.created_at && mayHaveMovedThePage(entry));
+}
+
+/** A frame around the wrong thing would be worse than none, so a request that is overtaken gets no mark. */
+export function marksOf(requests: RequestView[], entries: JournalEntry[]): Mark[] {
+  return requests.flatMap((request) => {
+    const { name, box } = request.intent?.target ?? {};
+    const current = request.state === 'pending' && !isOvertaken(request, entries);
+    return current && box ? [{ id: request.id, name: name ?? '', box }] : [];
+  });
 }

@@ -14,8 +14,8 @@ export function destination(next: string | undefined): string {
 export function EntryCard({ title, children }: { title: string; children: ReactNode }) {
   useTitle(title);
   return (
-    <main className="relative flex min-h-dvh flex-col items-center px-4 pt-[min(14dvh,14vw)] pb-10">
-      <div className="absolute inset-x-0 top-0 -z-10 h-[calc(min(14dvh,14vw)+8.5rem)] border-brass border-b-2 bg-hull" />
+    <main className="relative flex min-h-dvh flex-col items-center px-4 pt-[min(8dvh,7vw)] pb-10">
+      <div className="absolute inset-x-0 top-0 -z-10 h-[calc(min(8dvh,7vw)+8.5rem)] border-brass border-b-2 bg-hull" />
       <div className="w-full max-w-104">
         <div className="mb-5 text-foam">
           <Logo />

@@ -1,7 +1,8 @@
 import { Link, useSearch } from '@tanstack/react-router';
+import { getMe } from '../../../protocol/api/people.ts';
 import { getSignInMethods, signIn, startOidcSignIn } from '../../../protocol/api/sign-in.ts';
 import { useAction, useApi } from '../../api/queries.ts';
-import { Button } from '../../ui/button.tsx';
+import { Button, buttonClasses } from '../../ui/button.tsx';
 import { Code } from '../../ui/copy.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -28,6 +29,18 @@ function PasswordForm({ next }: { next: string }) {
   );
 }
 
+/** Someone who opens their sign-in link a second time needs no new one. */
+function StillSignedIn({ next }: { next: string }) {
+  const me = useApi(getMe, {}).data;
+  return (
+    me && (
+      <a href={next} className={buttonClasses({ look: 'primary', size: 'large' })}>
+        Carry on as {me.name}
+      </a>
+    )
+  );
+}
+
 export function SignInPage() {
   const search = useSearch({ from: '/sign-in' });
   const next = destination(search.next);
@@ -40,6 +53,7 @@ export function SignInPage() {
         <p className="-mt-2 text-muted">An agent is waiting. You go straight to its request.</p>
       )}
       <SignInFailure code={search.error} />
+      {search.error && <StillSignedIn next={next} />}
       <Loaded query={methods}>
         {({ password, oidc: provider, sign_up }) => (
           <>
@@ -62,7 +76,10 @@ export function SignInPage() {
                 </Link>
               </p>
             )}
-            <details open={!password && !provider} className="border-t pt-3 text-muted">
+            <details
+              open={search.error === 'link_expired' || (!password && !provider)}
+              className="border-t pt-3 text-muted"
+            >
               <summary className="py-1 font-semibold">
                 {password ? 'No password, or forgot it?' : 'Sign in with a link'}
               </summary>

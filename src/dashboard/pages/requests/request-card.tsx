@@ -1,4 +1,4 @@
-import { Lock, ShipWheel } from 'lucide-react';
+import { History, Lock, ShipWheel } from 'lucide-react';
 import { useId, useState } from 'react';
 import { decideRequest, type RequestView } from '../../../protocol/api/requests.ts';
 import { useAction } from '../../api/queries.ts';
@@ -73,8 +73,15 @@ function Answers({ request, wheel }: { request: RequestView; wheel: Wheel | unde
   );
 }
 
-/** With `wheel`, a handoff can be taken up from the card. */
-export function RequestCard({ request, wheel }: { request: RequestView; wheel?: Wheel }) {
+interface RequestCardProps {
+  request: RequestView;
+  /** With it, a handoff can be taken up from the card. */
+  wheel?: Wheel;
+  /** The browser has been used since the agent asked. */
+  overtaken?: boolean;
+}
+
+export function RequestCard({ request, wheel, overtaken }: RequestCardProps) {
   const id = useId();
   const { intent, tool } = request;
   const pending = request.state === 'pending';
@@ -118,6 +125,12 @@ export function RequestCard({ request, wheel }: { request: RequestView; wheel?: 
       {pending && request.kind === 'handoff' && request.private && (
         <p className="flex gap-2 text-muted">
           <Lock className="mt-0.5" /> While you drive, the agent cannot see the screen or what you type.
+        </p>
+      )}
+      {pending && overtaken && intent?.target?.box && (
+        <p className="flex gap-2 text-muted">
+          <History className="mt-0.5" /> The browser has been used since, so the target is not marked. An approval holds
+          only if the target is unchanged.
         </p>
       )}
       <details open={!request.browser_id} className="text-xs">

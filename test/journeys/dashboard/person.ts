@@ -1,0 +1,97 @@
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { findBrowser } from '../../../src/runtimes/local/programs.ts';
+
+export const DESKTOP = { viewport: { width: 1440, height: 900 } };
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+const PATIENCE_MS = 30_000;
+
+/** Chromium reports each refused API call, and a cut connection, as an error. The pages show those themselves. */
+const EXPECTED = /^Failed to load resource|^WebSocket connection to|^Failed (while connected|when connecting)/;
+
+/** The Chromium that people use in tests. It can resolve no name, so it reaches loopback alone. */
+export function launchChromium() {
+  return chromium.launch({
+    executablePath: findBrowser('chromium', undefined),
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+}
+
+/** A person at the dashboard, signed in as `name` unless that is null. The other options are Playwright's. */
+export async function openDashboard(chrome, hub, { name = 'owner', ...options } = {}) {
+  const context = await chrome.newContext({ baseURL: hub.url, locale: 'en-GB', ...DESKTOP, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  /** Console errors, which include each breach of the content security policy, and calls to other hosts. */
+  const problems = [];
+  context.on('console', (line) => line.type() === 'error' && !EXPECTED.test(line.text()) && problems.push(line.text()));
+  context.on('weberror', (failure) => problems.push(failure.error().stack));
+  context.on('response', (response) => response.status() === 500 && problems.push(`500 from ${response.url()}`));
+  context.on('request', (request) => {
+    const foreign = !request.isNavigationRequest() && !request.url().startsWith('data:');
+    if (foreign && new URL(request.url()).origin !== hub.url) problems.push(`Loaded ${request.url()}`);
+  });
+  if (name) await context.request.get(await hub.signInLink(name), { maxRedirects: 0 });
+  const page = await context.newPage();
+  const named = (role, scope) => (label) => scope.getByRole(role, { name: label, exact: typeof label === 'string' });
+
+  return {
+    page,
+    context,
+    problems,
+    button: named('button', page),
+    link: named('link', page),
+    heading: named('heading', page),
+    field: (label) => page.getByLabel(label, { exact: true }),
+    /** Resolves once the text is visible. */
+    sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
+    /** Presses a button of the open dialog. */
+    confirm: (label) => named('button', page.getByRole('dialog'))(label).click(),
+
+    async choose(menu, item) {
+      await named('button', page)(menu).click();
+      await named('menuitem', page)(item).click();
+    },
+
+    /** What axe finds wrong with the page as it is now; with `rules`, by those alone. */
+    async violations(rules = undefined) {
+      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+      const { violations } = await page.evaluate(
+        (runOnly) => window.axe.run({ runOnly, preload: false, resultTypes: ['violations'] }),
+        rules,
+      );
+      return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
+    },
+
+    close: () => context.close(),
+  };
+}
+
+/** The live screen on a person's page. Places are fractions of its width and height. */
+export function screenOf({ page }) {
+  const canvas = page.locator('canvas:not([style*="fixed"])');
+  return {
+    canvas,
+
+    async connected() {
+      await canvas.waitFor();
+      await page.getByText('Connecting to the screen').waitFor({ state: 'hidden' });
+    },
+
+    /** `red`, `green`, `blue`, `white` or `black`, allowing for JPEG. */
+    colourAt: (x, y) =>
+      canvas.evaluate(
+        (element, [across, down]) => {
+          const { data } = element.getContext('2d').getImageData(across * element.width, down * element.height, 1, 1);
+          const bits = [...data.slice(0, 3)].map((value) => Number(value > 127)).join('');
+          return { 100: 'red', '010': 'green', '001': 'blue', 111: 'white', '000': 'black' }[bits];
+        },
+        [x, y],
+      ),
+
+    async press(x, y, how = 'click') {
+      const { width, height } = await canvas.boundingBox();
+      await canvas[how]({ position: { x: x * width, y: y * height } });
+    },
+  };
+}
