@@ -14,6 +14,7 @@ import { addServe } from './serve.ts';
 import { addStdio } from './stdio.ts';
 import { addToken } from './token.ts';
 import { addUser } from './user.ts';
+import { addVnc } from './vnc.ts';
 
 // Each file here imports what its action needs inside that action, so that no command pays for another's packages.
 const COMMANDS: ((program: Command) => void)[] = [
@@ -22,6 +23,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addUser,
   addToken,
   addBrowser,
+  addVnc,
   addDoctor,
   addConnect,
   addProxyConfig,

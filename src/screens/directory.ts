@@ -100,6 +100,7 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
   }
 
   return {
+    desktopsOf,
     find,
     connect,
 

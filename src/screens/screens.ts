@@ -32,12 +32,12 @@ export function createScreens(options: ScreensOptions) {
   const directory = createDirectory(options);
   const leases = createLeaseStore(options.store, options.settings.limits.control_lapse);
   const observations = createObservations(options.store);
-  const parts = { ...options, directory, leases, observations };
+  const screenshots = createScreenshots(options.blobs);
+  const parts = { ...options, directory, leases, observations, screenshots };
   const presence = createPresence(parts);
   const control = createControl(parts);
   const gateway = createGateway({ ...parts, control, presence });
   const thumbnails = createThumbnails(parts);
-  const screenshots = createScreenshots(options.blobs);
   options.browsers.onRemove(observations.forget);
   options.browsers.onRemove(screenshots.forget);
 

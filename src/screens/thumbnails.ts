@@ -12,6 +12,7 @@ import { browserScreen, type Directory } from './directory.ts';
 import type { LeaseStore } from './lease-store.ts';
 import { blackFrame, shrink } from './pictures/frame.ts';
 import { encodePng } from './pictures/png.ts';
+import type { Screenshots } from './screenshots.ts';
 
 interface ThumbnailParts {
   store: Store;
@@ -21,6 +22,7 @@ interface ThumbnailParts {
   browsers: Browsers;
   directory: Directory;
   leases: LeaseStore;
+  screenshots: Screenshots;
 }
 
 interface ThumbnailRow {
@@ -46,7 +48,8 @@ function changesTheScreen({ kind, action, details }: JournalEntry): boolean {
   return kind === 'screen' && (action.startsWith('person.') || action === 'control.ended') && !details.private;
 }
 
-export function createThumbnails({ store, blobs, logger, journal, browsers, directory, leases }: ThumbnailParts) {
+export function createThumbnails(parts: ThumbnailParts) {
+  const { store, blobs, logger, journal, browsers, directory, leases, screenshots } = parts;
   const db = store.db.withTables<{ thumbnails: ThumbnailRow }>();
   const bursts = new Map<string, { entryIds: number[]; lastAt: number }>();
   const live = new Map<string, Promise<Buffer | undefined>>();
@@ -140,8 +143,9 @@ export function createThumbnails({ store, blobs, logger, journal, browsers, dire
       return toPage(items, limit, (item) => String(item.entry_id));
     },
 
-    /** Resolves with the number of pictures removed. */
+    /** Resolves with the number of thumbnails removed. The desktop tools' screenshots age with them. */
     async removeOlderThan(cutoff: number): Promise<number> {
+      await screenshots.removeOlderThan(cutoff);
       const oldest = db.selectFrom('thumbnails').select('blob_key').distinct().where('taken_at', '<', cutoff);
       for (let removed = 0; ; ) {
         const keys = (await oldest.limit(ROWS_AT_ONCE).execute()).map((row) => row.blob_key);

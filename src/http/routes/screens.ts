@@ -1,5 +1,6 @@
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
+import { toPage } from '../../protocol/api/endpoint.ts';
 import {
   answerFileChooser,
   getEntryThumbnail,
@@ -7,6 +8,7 @@ import {
   getScreenStatus,
   getViewerPage,
   handBack,
+  listDesktops,
   listThumbnails,
   takeControl,
   watchScreen,
@@ -32,6 +34,15 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
     screens.statusOf(caller, await directory.find(caller, type, 'watch'));
 
   return [
+    route(listDesktops, async ({ caller, query: { limit, cursor = '' } }) => {
+      const names = [...directory.desktopsOf(caller).keys()].filter((name) => name > cursor).sort();
+      return toPage(
+        names.map((name) => ({ name })),
+        limit,
+        (desktop) => desktop.name,
+      );
+    }),
+
     route(getViewerPage, async ({ caller, params }) => {
       await directory.find(caller, params.type, 'watch');
       return viewerPage();

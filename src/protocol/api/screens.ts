@@ -43,6 +43,15 @@ export const screenStatusSchema = z.object({
 });
 export type ScreenStatus = z.infer<typeof screenStatusSchema>;
 
+export const listDesktops = defineEndpoint({
+  method: 'GET',
+  path: '/api/desktops',
+  summary: 'List the outside desktops that the caller may reach, by name',
+  access: { role: 'viewer' },
+  query: pageQuerySchema,
+  response: pageSchema(z.object({ name: z.string() })),
+});
+
 export const getViewerPage = defineEndpoint({
   method: 'GET',
   path: '/api/vnc-proxy/:type/vnc.html',

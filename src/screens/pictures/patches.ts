@@ -46,13 +46,29 @@ function flood({ width, height, pixels }: Frame, labels: Int32Array, queue: Int3
   };
 }
 
-/** Whether the area runs along all four sides of its box. Rounded corners leave gaps, so it need not do so throughout. */
-function isRectangular(box: Box, owns: (x: number, y: number) => boolean): boolean {
+type Owns = (x: number, y: number) => boolean;
+
+/** How much of each side of a box the area runs along. */
+function sidesOf({ x, y, width, height }: Box, owns: Owns) {
   const share = (length: number, owned: (step: number) => boolean) =>
     Array.from({ length }, (_, step) => owned(step)).filter(Boolean).length / length;
-  const rows = [box.y, box.y + box.height - 1].map((y) => share(box.width, (step) => owns(box.x + step, y)));
-  const columns = [box.x, box.x + box.width - 1].map((x) => share(box.height, (step) => owns(x, box.y + step)));
-  return Math.min(...rows) >= 0.45 && Math.min(...columns) >= (box.width > 2 * box.height ? 0.1 : 0.35);
+  const row = (at: number) => share(width, (step) => owns(x + step, at));
+  const column = (at: number) => share(height, (step) => owns(at, y + step));
+  return { top: row(y), bottom: row(y + height - 1), left: column(x), right: column(x + width - 1) };
+}
+
+/** The light edge of a sunken control joins its inside, and sticks out by a pixel or two at the top and the left. */
+function withoutBevel(box: Box, owns: Owns): Box {
+  const { top, left } = sidesOf(box, owns);
+  const isTip = (share: number, length: number) => Number(share * length <= 2);
+  const [down, across] = [isTip(top, box.width), isTip(left, box.height)];
+  return { x: box.x + across, y: box.y + down, width: box.width - across, height: box.height - down };
+}
+
+/** Rounded corners leave gaps, so the area need not run along its sides throughout. */
+function isRectangular(box: Box, owns: Owns): boolean {
+  const { top, bottom, left, right } = sidesOf(box, owns);
+  return Math.min(top, bottom) >= 0.45 && Math.min(left, right) >= (box.width > 2 * box.height ? 0.1 : 0.35);
 }
 
 /** Largest first, so that a patch comes after the one that it lies on. */
@@ -63,12 +79,13 @@ export function findPatches(frame: Frame): Patch[] {
   for (let seed = 0, label = 0; seed < labels.length; seed++) {
     if (labels[seed] !== 0) continue;
     const own = ++label;
-    const { area, ...patch } = flood(frame, labels, queue, seed, own);
-    if (Math.min(patch.width, patch.height) < MIN_SIDE) continue;
-    const share = area / (patch.width * patch.height);
-    const isBackdrop = patch.height > 100 && patch.width > 100 && share > 0.2;
-    if (isBackdrop || (share > 0.5 && isRectangular(patch, (x, y) => labels[y * frame.width + x] === own)))
-      patches.push({ ...patch, empty: share > 0.97 });
+    const owns: Owns = (x, y) => labels[y * frame.width + x] === own;
+    const { area, sample, ...extent } = flood(frame, labels, queue, seed, own);
+    if (Math.min(extent.width, extent.height) < MIN_SIDE) continue;
+    const box = withoutBevel(extent, owns);
+    const share = area / (box.width * box.height);
+    const isBackdrop = Math.min(box.width, box.height) > 100 && share > 0.2;
+    if (isBackdrop || (share > 0.5 && isRectangular(box, owns))) patches.push({ ...box, sample, empty: share > 0.97 });
   }
   return patches.sort((a, b) => b.width * b.height - a.width * a.height);
 }

@@ -1,0 +1,143 @@
+import { Duplex } from 'node:stream';
+import { setImmediate as settled } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
+import { ProtocolFault, StreamEnded } from '../rfb/byte-reader.ts';
+import { encodeClientMessage } from '../rfb/client-messages.ts';
+import { peerOf } from '../rfb/handshake.ts';
+import { boxBytes, ENCODING, encodeCutText, isClipboardGreeting, RGBX, uint32 } from '../rfb/wire.ts';
+import { startRelay } from './relay.ts';
+
+const SIZE = { width: 400, height: 300 };
+const WHOLE = { x: 0, y: 0, ...SIZE };
+
+function fakePeer({ stalled = false } = {}) {
+  const received = [];
+  const stream = new Duplex({
+    read() {},
+    write(chunk, _, done) {
+      received.push(chunk);
+      if (!stalled) done();
+    },
+  });
+  async function say(...chunks) {
+    for (const chunk of chunks) stream.push(chunk);
+    await settled();
+  }
+  return { ...peerOf(stream), size: SIZE, format: RGBX, received, say };
+}
+
+function relayIn(mode, viewer = fakePeer()) {
+  const servers = [fakePeer()];
+  const ends = [];
+  const relay = startRelay({
+    viewer,
+    server: servers[0],
+    mode,
+    reconnect: async () => servers[servers.push(fakePeer()) - 1],
+    onInput() {},
+    onEnd: (side, error) => ends.push({ side, error }),
+  });
+  return { relay, viewer, server: servers[0], servers, ends };
+}
+
+const encoded = (...messages) => messages.map(encodeClientMessage);
+const update = (encoding, body, box = WHOLE) =>
+  Buffer.concat([Buffer.from([0, 0, 0, 1, ...boxBytes(box), ...uint32(encoding)]), Buffer.from(body)]);
+const request = (incremental) => ({ type: 'updateRequest', incremental, box: WHOLE });
+const key = (keysym, down) => ({ type: 'key', down, keysym });
+
+test('no input of a watcher reaches the server, however it is split or damaged', () =>
+  fc.assert(
+    fc.asyncProperty(fc.array(anyClientMessage), fc.uint8Array(), fc.array(fc.nat()), async (messages, junk, cuts) => {
+      const { viewer, server, ends } = relayIn('watch');
+      await viewer.say(...splitAt(Buffer.concat([...encoded(...messages), junk]), cuts), null);
+      for (const bytes of server.received) {
+        const greeting =
+          bytes.readInt32BE(bytes.length >= 8 ? 4 : 0) < 0 &&
+          isClipboardGreeting({ extended: true, body: bytes.subarray(8) });
+        expect(greeting ? [0, 2, 3, 6] : [0, 2, 3]).toContain(bytes[0]);
+      }
+      const requests = messages.filter(({ type }) => type === 'updateRequest');
+      expect(server.received).toEqual(expect.arrayContaining(encoded(...requests)));
+      expect(ends).toEqual([{ side: 'viewer', error: expect.any(Error) }]);
+    }),
+    { numRuns: 300 },
+  ));
+
+test('whatever a server sends ends in a fault or runs dry', () => {
+  const rectangle = fc
+    .tuple(fc.constantFrom(...Object.values(ENCODING)), fc.nat(40), fc.nat(40), fc.uint8Array({ size: 'medium' }))
+    .map(([encoding, width, height, body]) => update(encoding, body, { x: 0, y: 0, width, height }));
+  return fc.assert(
+    fc.asyncProperty(fc.array(fc.oneof(rectangle, fc.uint8Array({ minLength: 1 }))), async (chunks) => {
+      const { server, ends } = relayIn('watch');
+      await server.say(...chunks, null);
+      expect(ends.map(({ side }) => side)).toEqual(['server']);
+      expect([ProtocolFault, StreamEnded]).toContain(ends[0].error.constructor);
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test('a viewer gets only encodings that the gateway can follow', async () => {
+  const { viewer, server } = relayIn('watch');
+  const [zrle, continuousUpdates, power, quality] = [16, -313, -309, -26];
+  await viewer.say(
+    ...encoded({ type: 'encodings', encodings: [zrle, ENCODING.tight, continuousUpdates, power, quality] }),
+  );
+  expect(server.received).toEqual(encoded({ type: 'encodings', encodings: [ENCODING.tight, quality] }));
+});
+
+test('losing the wheel lets go of keys and buttons, and empties the clipboard', async () => {
+  const { relay, viewer, server } = relayIn('drive');
+  const pasted = { type: 'cutText', extended: false, body: Buffer.from('hunter2') };
+  const input = [key(1, true), key(2, true), key(1, false), { type: 'pointer', buttons: 1, x: 5, y: 6 }, pasted];
+  await viewer.say(...encoded(...input));
+  relay.setMode('watch');
+  await viewer.say(...encoded(key(3, true)));
+  const undone = [key(2, false), { type: 'pointer', buttons: 0, x: 5, y: 6 }, { ...pasted, body: Buffer.alloc(0) }];
+  expect(server.received).toEqual(encoded(...input, ...undone));
+});
+
+test("the server's clipboard goes to the driver alone", async () => {
+  const text = encodeCutText(3, { extended: false, body: Buffer.from('copied') });
+  const { relay, viewer, server } = relayIn('watch');
+  await server.say(text);
+  expect(viewer.received).toEqual([]);
+  relay.setMode('drive');
+  await server.say(text);
+  expect(viewer.received).toEqual([text]);
+});
+
+test("a blank viewer gets black and nothing of the server's, then a fresh connection", async () => {
+  const { relay, viewer, server, servers } = relayIn('watch');
+  const encodings = { type: 'encodings', encodings: [ENCODING.tight] };
+  await viewer.say(...encoded(encodings, request(true)));
+  relay.setMode('blank');
+  await server.say(update(ENCODING.tight, [0x80, 1, 2, 3]));
+  await viewer.say(...encoded(request(true)));
+  expect(Buffer.concat(viewer.received)).toEqual(update(ENCODING.tight, [0x80, 0, 0, 0]));
+
+  viewer.received.length = 0;
+  relay.setMode('watch');
+  await settled();
+  expect(servers[1].received).toEqual(encoded({ type: 'pixelFormat', format: RGBX }, encodings, request(false)));
+  await servers[1].say(update(ENCODING.tight, [0x80, 1, 2, 3]));
+  const withZlibReset = 0x8f;
+  expect(viewer.received).toEqual([update(ENCODING.tight, [withZlibReset, 1, 2, 3])]);
+});
+
+test('a stalled viewer is not buffered for, and gets none of the rest once the screen is hidden', async () => {
+  const { relay, viewer, server, ends } = relayIn('watch', fakePeer({ stalled: true }));
+  const frame = update(ENCODING.raw, Buffer.alloc(SIZE.width * SIZE.height * 4));
+  const pieces = splitAt(
+    frame,
+    Array.from({ length: 7 }, (_, index) => index * 65_536),
+  );
+  for (let frames = 0; frames < 20; frames++) for (const piece of pieces) await server.say(piece);
+  expect(viewer.stream.writableLength).toBeLessThan(frame.length);
+  relay.setMode('blank');
+  expect(ends.map(({ side }) => side)).toEqual(['server']);
+});
