@@ -8,6 +8,7 @@ import type { Settings } from './config/settings.ts';
 import { createEgress } from './egress/egress.ts';
 import { createNotifier } from './guard/notifier.ts';
 import { createRateLimits } from './guard/rate-limits.ts';
+import { createRequests } from './guard/requests.ts';
 import { createApp } from './http/app.ts';
 import { type Listener, listen } from './http/listener.ts';
 import type { Route } from './http/route.ts';
@@ -17,6 +18,7 @@ import { dashboardRoutes } from './http/routes/dashboard.ts';
 import { fileRoutes } from './http/routes/files.ts';
 import { journalRoutes } from './http/routes/journal.ts';
 import { mcpRoutes } from './http/routes/mcp.ts';
+import { requestRoutes } from './http/routes/requests.ts';
 import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
@@ -58,6 +60,8 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const rateLimits = createRateLimits(store, settings.limits.calls_per_minute);
   const notifier = createNotifier(basics);
   defer(notifier.close);
+  const requests = createRequests({ ...basics, notifier });
+  defer(requests.stop);
 
   const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
@@ -79,7 +83,18 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const screens = createScreens({ ...basics, accounts, browsers });
   defer(screens.close);
 
-  return { ...basics, accounts, rateLimits, notifier, egress, browsers, files, screens, ops: createOps(settings) };
+  return {
+    ...basics,
+    accounts,
+    rateLimits,
+    notifier,
+    requests,
+    egress,
+    browsers,
+    files,
+    screens,
+    ops: createOps(settings),
+  };
 }
 
 export async function startHub(settings: Settings, logger: Logger): Promise<Hub> {
@@ -116,6 +131,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...accountRoutes(services),
       ...browserRoutes(services),
       ...journalRoutes(services),
+      ...requestRoutes(services),
       ...fileRoutes(services),
       ...screenRoutes(services),
       ...vncRoutes(services, invoker),

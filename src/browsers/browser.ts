@@ -17,6 +17,8 @@ export interface Browser {
   options: LaunchOptions;
   /** Egress rules that an admin added for this browser alone. */
   allowedAddresses: string[];
+  /** What a person did at the wheel, until an agent has been told. */
+  unreadAccount: string | null;
   state: BrowserState;
   stateReason: string | null;
   generation: number;

@@ -9,9 +9,10 @@ import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { Journal } from '../journal/journal.ts';
 import { partFailed } from '../protocol/commands/parts.ts';
+import type { LaunchOptions } from '../protocol/launch.ts';
 import type { EgressHandler, Runtime } from '../runtimes/runtime.ts';
 import type { Store } from '../store/store.ts';
-import type { Browsers } from './browser.ts';
+import type { Browser, Browsers } from './browser.ts';
 import { type Cause, createLifecycle } from './lifecycle.ts';
 import { createLinks } from './links.ts';
 import { createReconciler } from './reconcile.ts';
@@ -129,6 +130,12 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
 
   const remove = (browserId: string, cause: Cause) => inTurn(browserId, (browser) => lifecycle.remove(browser, cause));
 
+  const restart = (browserId: string, cause: Cause) =>
+    inTurn(browserId, async (browser) => {
+      await lifecycle.sleep(browser, cause);
+      await lifecycle.start(await lifecycle.load(browserId), cause.caller);
+    });
+
   people.onRemove(async (accountId) => {
     for (const { id } of await records.ownedBy(accountId)) await remove(id, { reason: 'Its account was removed.' });
   });
@@ -160,11 +167,21 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
       }
     },
 
-    restart: (browserId: string, cause: Cause) =>
-      inTurn(browserId, async (browser) => {
-        await lifecycle.sleep(browser, cause);
-        await lifecycle.start(await lifecycle.load(browserId), cause.caller);
-      }),
+    restart,
+
+    /** Restarts a browser with other launch settings. If it cannot start with them, it keeps those that it had. */
+    async reconfigure(caller: Caller, browser: Browser, options: LaunchOptions): Promise<void> {
+      await registry.update(caller, browser, { options });
+      try {
+        await restart(browser.id, { caller, reason: 'Restarted with other settings.' });
+      } catch (error) {
+        await records.update(browser.id, { options: JSON.stringify(browser.options) });
+        throw error;
+      }
+    },
+
+    setUnreadAccount: (browserId: string, account: string | null) =>
+      records.update(browserId, { unread_account: account }),
 
     setAllowedAddresses: (browserId: string, addresses: string[]) =>
       records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) }),

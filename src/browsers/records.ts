@@ -13,6 +13,7 @@ interface BrowserRow {
   persistent: number;
   options: string;
   allowed_addresses: string;
+  unread_account: string | null;
   state: BrowserState;
   state_reason: string | null;
   state_changed_at: number;
@@ -65,6 +66,7 @@ function toRecord(row: BrowserRow): BrowserRecord {
     headless: row.headless === 1,
     options: JSON.parse(row.options),
     allowedAddresses: JSON.parse(row.allowed_addresses),
+    unreadAccount: row.unread_account,
     state: row.state,
     stateReason: row.state_reason,
     stateChangedAt: row.state_changed_at,

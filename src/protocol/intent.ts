@@ -11,6 +11,8 @@ export const intentSchema = z.object({
    * `interact_element` are all `browser_click`. Absent when it is just the tool that was called.
    */
   action: upTo(100).optional(),
+  /** Only a look beside the call's real work, such as page context for an error. It is never put to a person. */
+  aside: z.literal(true).optional(),
   /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */
   sentence: upTo(1000),
   /** The document acted on (a frame's own), or for a navigation the destination. */

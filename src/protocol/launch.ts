@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { proxyAddressSchema } from './proxy-address.ts';
 
 export const BROWSER_TYPES = ['chromium', 'chrome', 'edge'] as const;
 
@@ -32,7 +33,7 @@ export const launchOptionsSchema = z
     window_width: windowSideSchema,
     window_height: windowSideSchema,
     user_agent: userAgentSchema,
-    proxy_server: z.string().max(2000),
+    proxy_server: proxyAddressSchema,
     stealth_mode: z.boolean(),
     locale: localeSchema,
     timezone: timezoneSchema,

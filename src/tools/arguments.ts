@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { WheelhouseError } from '../base/errors.ts';
 import { nearest, shorten } from '../base/text.ts';
 import type { Tool } from './tool.ts';
@@ -35,7 +35,9 @@ export function parseArguments(tool: Tool, given: unknown): Record<string, unkno
     throw refuse(`Unknown argument ${JSON.stringify(shorten(unknown, 100))}.`, meant && `Did you mean ${meant}? `);
   }
   // Models in strict mode send null for each argument that they leave out.
-  const parsed = tool.input.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
+  const takesNull = (name: string) => z.safeParse(tool.input.shape[name], null).success;
+  const meant = Object.entries(args).filter(([name, value]) => value !== null || takesNull(name));
+  const parsed = tool.input.safeParse(Object.fromEntries(meant));
   if (!parsed.success) throw refuse(describeIssues(parsed.error));
   return parsed.data;
 }

@@ -1,5 +1,6 @@
 import type { Caller } from '../accounts/caller.ts';
 import type { Browser } from '../browsers/browser.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { Effect, Tool } from './tool.ts';
 
@@ -12,10 +13,19 @@ export interface ToolCall {
   /** Ends the call early, with a WheelhouseError as the reason. */
   controller: AbortController;
   deadline: number;
+  startedAt: number;
   /** The masked intent, at first from the arguments alone and then with the real target. */
   intent: Intent;
   notes: Record<string, unknown>;
   browser?: Browser;
+}
+
+// What is left of a call after a decision, for the action itself.
+const ACTING_MS = 5000;
+
+/** When a call stops waiting for a person, and answers that it is still pending. */
+export function waitingEnds({ deadline }: { deadline: number }, { limits }: Settings): number {
+  return Math.min(Date.now() + limits.decision_wait, deadline - Math.min(ACTING_MS, limits.call_timeout / 4));
 }
 
 /** The arguments that may be stored and shown. */

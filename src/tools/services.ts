@@ -6,6 +6,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { Notifier } from '../guard/notifier.ts';
 import type { RateLimits } from '../guard/rate-limits.ts';
+import type { Requests } from '../guard/requests.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Ops } from '../ops/ops.ts';
 import type { Screens } from '../screens/screens.ts';
@@ -23,6 +24,7 @@ export interface Services {
   accounts: Accounts;
   rateLimits: RateLimits;
   notifier: Notifier;
+  requests: Requests;
   egress: Egress;
   browsers: BrowserService;
   blobs: Blobs;

@@ -1,13 +1,13 @@
 import type { Browser } from '../browsers/browser.ts';
-import type { Intent } from '../protocol/intent.ts';
 import type { Question } from '../protocol/worker-link.ts';
 import type { ToolCall } from './call.ts';
+import type { Clear } from './clearance.ts';
 import type { Services } from './services.ts';
 import type { ToolContext } from './tool.ts';
 
 interface ContextParts {
   services: Services;
-  clear(intent: Intent, shown: Intent): Promise<void>;
+  clear: Clear;
   /** Throws if the call may not use the browser just now. */
   admit(browser: Browser): Promise<void>;
   invoke: ToolContext['invoke'];
@@ -27,7 +27,11 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
   }
 
   async function answer(question: Question): Promise<string | undefined> {
-    if (question.kind === 'clear') return void (await clear(question.intent, question.shown));
+    if (question.kind === 'clear') {
+      // The call may have waited in the tab's queue while a person took the wheel through another replica.
+      await browser();
+      return void (await clear(question.intent, question.shown));
+    }
     const use = { by: caller, browserId: call.browser?.id };
     return services.accounts.secrets.reveal(caller.account, question.form, question.name, question.origin, use);
   }

@@ -69,6 +69,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
    * tab command. Without this, `intent` is cleared before `run`.
    */
   resolvesIntent?: boolean;
+  /** The tool is how an agent waits for a person: it works during a takeover, and with a token of any toolset. */
+  besideAPerson?: boolean;
   /** What every error of this call names in its details, a refusal by role included: a unit, a pid. */
   subject?(args: z.output<Input>): Record<string, unknown>;
   /** The arguments that are safe to journal. None are unless named here. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BROWSER_TYPES, localeSchema, timezoneSchema, userAgentSchema } from '../../protocol/launch.ts';
+import { proxyAddressSchema } from '../../protocol/proxy-address.ts';
 import { duration, flag, listOf, oneOf, size, text, whole } from '../values.ts';
 
 export const browserSection = z.strictObject({
@@ -16,7 +17,7 @@ export const browserSection = z.strictObject({
   locale: text.pipe(localeSchema).optional().describe('The language that pages see, such as `de-DE`'),
   timezone: text.pipe(timezoneSchema).optional().describe('The time zone that pages see, such as `Europe/Berlin`'),
   ca_certificates: listOf(text).prefault([]).describe('PEM files of further certificate authorities to trust'),
-  default_proxy: text.optional().describe('An upstream proxy, chained behind the egress rules'),
+  default_proxy: proxyAddressSchema.optional().describe('An upstream proxy, chained behind the egress rules'),
   download_path: text.optional().describe('A host folder that also gets a copy of each finished download'),
   stealth_mode: flag.prefault(false).describe('No automation banner or webdriver flag'),
   max_browsers: whole(1, 100_000).prefault(5).describe('Running browsers per account'),

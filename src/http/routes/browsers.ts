@@ -6,12 +6,13 @@ import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
 import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
 import * as api from '../../protocol/api/browsers.ts';
 import { controlPart, PARTS, partNameSchema } from '../../protocol/commands/parts.ts';
+import { humanInControl } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
 import { type Route, route } from '../route.ts';
 
 const DONE = { ok: true } as const;
 
-export function browserRoutes({ browsers, accounts, journal }: Services): Route[] {
+export function browserRoutes({ browsers, accounts, journal, screens }: Services): Route[] {
   const by = (caller: Caller, verb: string) => ({ caller, reason: `${verb} by ${caller.account.name}.` });
 
   async function viewOf(caller: Caller, idOrName: string) {
@@ -20,9 +21,12 @@ export function browserRoutes({ browsers, accounts, journal }: Services): Route[
     return browsers.view(found.browser, found.access);
   }
 
-  /** For whatever would take a browser from under a person's hands. */
+  /** No agent may take a browser from under a person's hands. */
   async function toInterrupt(caller: Caller, idOrName: string): Promise<Browser> {
-    return browsers.existing(caller, idOrName, 'own');
+    const browser = await browsers.existing(caller, idOrName, 'own');
+    const lease = caller.kind === 'agent' && (await screens.control.current(browser.id));
+    if (lease) throw humanInControl(lease);
+    return browser;
   }
 
   const record = (caller: Caller, { id }: Browser, event: string, summary: string, details: Record<string, unknown>) =>

@@ -10,6 +10,7 @@ export const up: Migration = async (db) => {
     .addColumn('persistent', 'integer', (column) => column.notNull())
     .addColumn('options', 'text', (column) => column.notNull())
     .addColumn('allowed_addresses', 'text', (column) => column.notNull())
+    .addColumn('unread_account', 'text')
     .addColumn('state', 'text', (column) => column.notNull())
     .addColumn('state_reason', 'text')
     .addColumn('state_changed_at', 'bigint', (column) => column.notNull())

@@ -1,0 +1,69 @@
+import { type PolicyRule, toPattern } from '../config/sections/policy.ts';
+import type { Role, Toolset } from '../protocol/access.ts';
+import type { Intent } from '../protocol/intent.ts';
+
+export interface Action {
+  tool: string;
+  toolsets: readonly Toolset[];
+  role: Role;
+  intent: Intent;
+}
+
+export interface Verdict {
+  decision: PolicyRule['decision'];
+  /** The deciding rule's place in the list, from 1. Absent when none matched. */
+  rule?: number;
+}
+
+export type Policy = (action: Action) => Verdict;
+
+/** A name as a person reads it, so that a zero-width space or a full-width letter gets past no rule. */
+const asRead = (name: string) =>
+  name
+    .normalize('NFKC')
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** The spellings that a rule may use for an address's host: bare, and with its port. */
+function hostsOf(address: string | undefined): string[] {
+  // The origin of a blob: address is that of the page that made it.
+  const url = URL.parse(URL.parse(address ?? '')?.origin ?? '');
+  if (!url) return [];
+  const name = url.hostname.replace(/\.+$/, '');
+  return [name, `${name}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
+}
+
+/** An absent condition is met by anything; a present one needs a value that matches. */
+function condition(written: string[] | undefined): (values: readonly (string | undefined)[]) => boolean {
+  const patterns = written?.map(toPattern);
+  return (values) =>
+    patterns?.some((pattern) => values.some((value) => value !== undefined && pattern.test(value))) ?? true;
+}
+
+function compile(rule: PolicyRule): (action: Action) => boolean {
+  const tool = condition(rule.tool?.map((name) => (name.startsWith('/') ? name : name.replaceAll('.', '_'))));
+  const [toolset, target, host] = [condition(rule.toolset), condition(rule.target), condition(rule.host)];
+  return ({ intent, ...action }) => {
+    const own = hostsOf(intent.url);
+    // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
+    const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
+    return (
+      tool([action.tool, intent.action]) &&
+      toolset(action.toolsets) &&
+      (rule.role?.includes(action.role) ?? true) &&
+      target([intent.target && asRead(intent.target.name)]) &&
+      host(hosts)
+    );
+  };
+}
+
+/** A pure function: the first rule that matches decides, and with none the action is allowed. */
+export function createPolicy(rules: PolicyRule[]): Policy {
+  const matchers = rules.map(compile);
+  return (action) => {
+    const index = matchers.findIndex((matches) => matches(action));
+    const rule = rules[index];
+    return rule ? { decision: rule.decision, rule: index + 1 } : { decision: 'allow' };
+  };
+}

@@ -1,0 +1,133 @@
+import type { Updateable } from 'kysely';
+import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import type { RequestView } from '../protocol/api/requests.ts';
+import type { Store } from '../store/store.ts';
+
+export interface StoredRequest {
+  id: string;
+  kind: RequestView['kind'];
+  state: RequestView['state'];
+  summary: string;
+  private: number;
+  account_id: string;
+  account_name: string;
+  credential_id: string;
+  credential_name: string;
+  browser_id: string | null;
+  tool: string | null;
+  /** JSON, of those arguments that are safe to show. */
+  arguments: string;
+  /** JSON. */
+  intent: string | null;
+  /** A keyed hash of the caller, the tool and all of its arguments. */
+  call_key: string;
+  /** A keyed hash of what the call turned out to aim at. */
+  target_key: string;
+  pending_key: string | null;
+  created_at: number;
+  expires_at: number;
+  decided_at: number | null;
+  decided_by: string | null;
+  note: string | null;
+  /** When an approval's call ran, or when the agent was given a handoff's or a question's answer. */
+  used_at: number | null;
+  /** An approved call's result as JSON, or a handoff's account of what the person did. */
+  result: string | null;
+}
+
+type Tables = {
+  requests: StoredRequest;
+  browsers: { id: string; owner_id: string | null };
+  browser_shares: { browser_id: string; account_id: string };
+};
+
+export interface RequestFilter {
+  /** Only those that this account made, or that are about a browser which it owns or shares. */
+  visibleTo?: string;
+  browserId?: string;
+  pendingOnly: boolean;
+}
+
+export type RequestRecords = ReturnType<typeof createRequestRecords>;
+
+export function createRequestRecords(store: Store) {
+  const db = store.db.withTables<Tables>();
+  const requests = () => db.selectFrom('requests').selectAll();
+
+  return {
+    get: (id: string) => requests().where('id', '=', id).executeTakeFirst(),
+
+    /** Newest first. */
+    ofCall: (callKey: string) =>
+      requests().where('call_key', '=', callKey).orderBy('created_at', 'desc').limit(50).execute(),
+
+    pendingHandoffs: (browserId: string) =>
+      requests()
+        .where((eb) => eb.and({ browser_id: browserId, state: 'pending' as const, kind: 'handoff' as const }))
+        .execute(),
+
+    async countPending(accountId: string): Promise<number> {
+      const { count } = await db
+        .selectFrom('requests')
+        .select((eb) => eb.fn.countAll<number>().as('count'))
+        .where((eb) => eb.and({ state: 'pending' as const, account_id: accountId }))
+        .executeTakeFirstOrThrow();
+      return Number(count);
+    },
+
+    /** Those that wait for a person, and approvals that wait to be used, past their time. */
+    overdue: () =>
+      requests()
+        .where('state', 'in', ['pending', 'approved'])
+        .where('expires_at', '<=', Date.now())
+        .where((eb) => eb.or([eb('state', '=', 'pending'), eb('kind', '=', 'approval')]))
+        .execute(),
+
+    async page({ visibleTo, browserId, pendingOnly }: RequestFilter, page: PageQuery): Promise<Page<StoredRequest>> {
+      let query = requests()
+        .orderBy('created_at', 'desc')
+        .orderBy('id', 'desc')
+        .limit(page.limit + 1);
+      if (pendingOnly) query = query.where('state', '=', 'pending').where('expires_at', '>', Date.now());
+      if (browserId) query = query.where('browser_id', '=', browserId);
+      if (visibleTo) {
+        const shared = db.selectFrom('browser_shares').select('browser_id').where('account_id', '=', visibleTo);
+        const owned = db.selectFrom('browsers').select('id').where('owner_id', '=', visibleTo);
+        query = query.where((eb) =>
+          eb.or([eb('account_id', '=', visibleTo), eb('browser_id', 'in', shared), eb('browser_id', 'in', owned)]),
+        );
+      }
+      const [, at, id = ''] = /^(\d{1,15}):(.+)$/.exec(page.cursor ?? '') ?? [];
+      if (at) query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(at), id)));
+      return toPage(await query.execute(), page.limit, (request) => `${request.created_at}:${request.id}`);
+    },
+
+    /** Undefined when the same request is already pending. */
+    insert: (request: StoredRequest) =>
+      db
+        .insertInto('requests')
+        .values(request)
+        .onConflict((conflict) => conflict.column('pending_key').doNothing())
+        .returningAll()
+        .executeTakeFirst(),
+
+    /** Changes a request only if it is still in the state `from`: this is what makes deciding and using atomic. */
+    change: (id: string, from: StoredRequest['state'], changes: Updateable<StoredRequest>) =>
+      db
+        .updateTable('requests')
+        .set(changes.state ? { ...changes, pending_key: null } : changes)
+        .where((eb) => eb.and({ id, state: from }))
+        .returningAll()
+        .executeTakeFirst(),
+
+    /** A result may hold page text, so it is kept no longer than a retry needs it. */
+    async forgetResults(usedBefore: number): Promise<void> {
+      const stale = db.updateTable('requests').where('state', '=', 'used').where('used_at', '<', usedBefore);
+      await stale.where('result', 'is not', null).set('result', null).execute();
+    },
+
+    async deleteOlderThan(cutoff: number): Promise<void> {
+      await db.deleteFrom('requests').where('created_at', '<', cutoff).where('expires_at', '<', Date.now()).execute();
+    },
+  };
+}

@@ -1,0 +1,210 @@
+import { createHmac } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import type { Caller } from '../accounts/caller.ts';
+import { loadKeys } from '../accounts/keys.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import { newId } from '../base/ids.ts';
+import type { Logger } from '../base/logger.ts';
+import { shorten } from '../base/text.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Intent } from '../protocol/intent.ts';
+import type { Store } from '../store/store.ts';
+import type { Notifier } from './notifier.ts';
+import { createRequestRecords, type StoredRequest } from './request-records.ts';
+
+interface RequestsParts {
+  settings: Settings;
+  logger: Logger;
+  publicUrl: string;
+  store: Store;
+  journal: Journal;
+  notifier: Notifier;
+}
+
+export interface NewRequest {
+  kind: StoredRequest['kind'];
+  caller: Caller;
+  summary: string;
+  callKey: string;
+  targetKey?: string;
+  browserId?: string;
+  private?: boolean;
+  tool?: string;
+  shownArguments?: Record<string, unknown>;
+  intent?: Intent;
+}
+
+interface Closing {
+  by?: Pick<Caller, 'kind' | 'account' | 'credential'>;
+  note?: string;
+  result?: string;
+}
+
+/** How long a repeat of a call counts as a retry of it, and so gets the same answer. */
+export const RETRY_WINDOW_MS = 5 * 60_000;
+
+// An agent in a loop must not bury a person in requests.
+const MAX_PENDING_PER_ACCOUNT = 50;
+// A decision made through this hub is heard at once; one made through another replica, this much later.
+const POLL_MS = 500;
+const SWEEP_MS = 5000;
+
+const ASKS = { approval: 'needs an approval', question: 'has a question', handoff: 'asks for a person' };
+
+/** With keys in order, so that the same arguments hash the same however a client orders them. */
+const canonicalJson = (value: unknown) =>
+  JSON.stringify(value, (_, inner) =>
+    typeof inner === 'object' && inner !== null && !Array.isArray(inner)
+      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : inner,
+  );
+
+export type Requests = ReturnType<typeof createRequests>;
+
+/** The one mechanism by which an agent waits on a person: for a handoff, an answer or an approval. */
+export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsParts) {
+  const records = createRequestRecords(store);
+  const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
+  // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
+  const hashKey = createHmac('sha256', loadKeys(settings.data_dir).secrets).update('requests').digest();
+  const changes = new EventEmitter().setMaxListeners(0);
+  const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
+
+  async function record(request: StoredRequest, event: string, summary: string, by: Closing['by']): Promise<void> {
+    await journal.record({
+      kind: 'request',
+      action: `request.${event}`,
+      summary,
+      caller: by,
+      browserId: request.browser_id ?? undefined,
+      details: { request_id: request.id, request_kind: request.kind, owner_id: request.account_id, note: request.note },
+    });
+    changes.emit(request.id);
+  }
+
+  async function close(
+    request: StoredRequest,
+    state: 'approved' | 'denied' | 'cancelled' | 'expired',
+    how: Closing = {},
+  ) {
+    const now = Date.now();
+    const closed = await records.change(request.id, request.state, {
+      state,
+      decided_at: now,
+      decided_by: how.by?.account.name ?? request.decided_by,
+      note: how.note || request.note,
+      result: how.result ?? null,
+      // An approval gets its whole time to be used, however late it came.
+      expires_at: state === 'approved' ? now + lifetime : request.expires_at,
+    });
+    const verb =
+      request.kind === 'handoff' && state === 'approved'
+        ? 'Finished'
+        : state.replace(/^./, (first) => first.toUpperCase());
+    if (closed) await record(closed, state, `${verb}: ${request.summary}`, how.by);
+    return closed;
+  }
+
+  /** The request as it stands now: one whose time is up is expired first. */
+  async function current(request: StoredRequest): Promise<StoredRequest> {
+    const lapses = request.state === 'pending' || (request.state === 'approved' && request.kind === 'approval');
+    if (!lapses || request.expires_at > Date.now()) return request;
+    return (await close(request, 'expired')) ?? (await records.get(request.id)) ?? request;
+  }
+
+  async function get(id: string): Promise<StoredRequest | undefined> {
+    const request = await records.get(id);
+    return request && current(request);
+  }
+
+  const ofCall = async (callKey: string) => Promise.all((await records.ofCall(callKey)).map(current));
+
+  async function open(wanted: NewRequest): Promise<StoredRequest> {
+    const { caller, kind, callKey, targetKey = '' } = wanted;
+    if ((await records.countPending(caller.account.id)) >= MAX_PENDING_PER_ACCOUNT) {
+      throw new WheelhouseError(
+        'resource_exhausted',
+        `${MAX_PENDING_PER_ACCOUNT} requests are already waiting for a person.`,
+        {
+          next: 'Wait for them, or cancel some with ask_human (action "cancel").',
+          details: { limit: 'pending requests', max: MAX_PENDING_PER_ACCOUNT },
+        },
+      );
+    }
+    const now = Date.now();
+    const request = await records.insert({
+      id: newId('req'),
+      kind,
+      state: 'pending',
+      summary: shorten(wanted.summary, 2000),
+      private: Number(wanted.private ?? false),
+      account_id: caller.account.id,
+      account_name: caller.account.name,
+      credential_id: caller.credential.id,
+      credential_name: caller.credential.name,
+      browser_id: wanted.browserId ?? null,
+      tool: wanted.tool ?? null,
+      arguments: JSON.stringify(wanted.shownArguments ?? {}),
+      intent: wanted.intent ? JSON.stringify(wanted.intent) : null,
+      call_key: callKey,
+      target_key: targetKey,
+      pending_key: `${callKey}:${targetKey}`,
+      created_at: now,
+      expires_at: now + lifetime,
+      decided_at: null,
+      decided_by: null,
+      note: null,
+      used_at: null,
+      result: null,
+    });
+    if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
+
+    const { id, summary, browser_id, expires_at } = request;
+    await record(request, 'opened', `An agent ${ASKS[kind]}: ${summary}`, caller);
+    await notifier.send({
+      event: 'request.opened',
+      text: `An agent of ${caller.account.name} ${ASKS[kind]}: ${summary}`,
+      url: urlOf(id),
+      data: { id, kind, summary, account: caller.account.name, browser_id, expires_at },
+    });
+    return request;
+  }
+
+  /** Resolves with the request once `isDone`, or as it stands at `until`. Undefined if it has gone with its browser. */
+  async function waitFor(id: string, until: number, signal: AbortSignal, isDone: (request: StoredRequest) => boolean) {
+    for (;;) {
+      const request = await get(id);
+      const leftMs = until - Date.now();
+      if (!request || isDone(request) || leftMs <= 0) return request;
+      const nextLook = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(Math.min(leftMs, POLL_MS)))]);
+      await once(changes, id, { signal: nextLook }).catch(() => signal.throwIfAborted());
+    }
+  }
+
+  async function sweep(): Promise<void> {
+    for (const request of await records.overdue()) await current(request);
+    await records.forgetResults(Date.now() - RETRY_WINDOW_MS);
+    if (retention > 0) await records.deleteOlderThan(Date.now() - retention);
+  }
+
+  let sweeping = Promise.resolve();
+  const timer = setInterval(() => {
+    sweeping = sweeping.then(sweep).catch((error) => logger.warn({ err: error }, 'Requests could not be expired'));
+  }, SWEEP_MS).unref();
+
+  return {
+    records,
+    get,
+    ofCall,
+    open,
+    close,
+    waitFor,
+    urlOf,
+    keyOf: (...parts: unknown[]) => createHmac('sha256', hashKey).update(canonicalJson(parts)).digest('base64url'),
+    async stop(): Promise<void> {
+      clearInterval(timer);
+      await sweeping;
+    },
+  };
+}
