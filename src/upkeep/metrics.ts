@@ -12,7 +12,10 @@ interface MetricsParts {
   journal: Journal;
 }
 
-type Tables = { browsers: { state: BrowserState; owner_id: string | null } };
+type Tables = {
+  browsers: { state: BrowserState; owner_id: string | null };
+  requests: { state: string; expires_at: number };
+};
 
 const DURATION_BUCKETS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 45];
 
@@ -46,6 +49,15 @@ function addGauges(registers: Registry[], { settings, store }: MetricsParts): vo
         .execute();
       for (const { state, count } of rows) counts[state] = Number(count);
       for (const [state, count] of Object.entries(counts)) this.set({ state }, count);
+    },
+  });
+  new Gauge({
+    name: 'wheelhouse_requests_waiting',
+    help: 'Handoffs, questions and approvals that wait for a person',
+    registers,
+    async collect() {
+      const waiting = db.selectFrom('requests').where('state', '=', 'pending').where('expires_at', '>', Date.now());
+      this.set(Number((await waiting.select(db.fn.countAll().as('count')).executeTakeFirstOrThrow()).count));
     },
   });
   new Gauge({

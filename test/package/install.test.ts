@@ -6,7 +6,9 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
 import { findProgram } from '../../src/runtimes/local/programs.ts';
+import { rigRefusal } from '../harness/rigs.ts';
 import { mainJourney } from './main-journey.ts';
+import { serviceJourney } from './service-journey.ts';
 
 const ORDINARY_UID = 61_200;
 const isRoot = process.getuid() === 0;
@@ -125,6 +127,11 @@ test('installed from npm pack', async () => {
 test('installed from a git address', async () => {
   const allowGit = Number.parseInt(await run('npm', ['--version']), 10) >= 12 ? ['--allow-git=all'] : [];
   await journeysFrom(await installed(['--install-links', ...allowGit, `git+file://${repository}`], copyOfThisNode));
+});
+
+test('under the systemd unit, browsers outlive a restart and a crash, and sleep at a stop', async ({ skip }) => {
+  skip(rigRefusal() !== undefined, rigRefusal());
+  await serviceJourney(async (prefix) => run('npm', ['install', '--global', '--prefix', prefix, await packed()]));
 });
 
 test('installed from npm pack, on Node 24', async ({ skip }) => {
