@@ -36,6 +36,11 @@ test('a value with spaces is masked whole', () => {
   expect(maskText('app --password "two words" -v')).toBe('app --password *** -v');
 });
 
+test('a quoted command is masked inside, and an apostrophe opens no quote', () => {
+  expect(maskText('sh -c "app --token abc" -v')).toBe('sh -c "app --token ***" -v');
+  expect(maskText("can't use --token abc, it's old")).toBe("can't use --token *** it's old");
+});
+
 test('headers and log lines', () => {
   expect(maskArguments(['-H', 'Authorization: Bearer abc.def'])).toEqual(['-H', 'Authorization: ***']);
   expect(maskText('connect failed, password: hunter2 (retrying)')).toBe('connect failed, password: *** (retrying)');

@@ -33,8 +33,10 @@ function maskByFlag(words: readonly string[]): string[] {
 
 /** Hides what looks like a secret in a log line or a command. It goes by names and shapes, so it misses a bare value. */
 export function maskText(text: string): string {
-  const word = /(?:"[^"]*"|'[^']*'|\S)+/g;
-  const masked = maskByFlag(text.match(word) ?? []);
+  const word = /"[^"]*"|'[^']*'|\S+/g;
+  const masked = maskByFlag(text.match(word) ?? []).map((each) =>
+    each.replace(/^(["'])(.+)\1$/s, (_, quote, inner) => quote + maskText(inner) + quote),
+  );
   let index = 0;
   return maskInside(text.replace(word, () => masked[index++] ?? ''));
 }

@@ -1,6 +1,8 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -59,11 +61,24 @@ export async function startSystemdRig(unitFiles) {
   const systemctl = async (...args) =>
     (await run(script('systemd-run.sh'), ['systemctl', '--user', ...args], { env })).stdout.trim();
   await systemctl('daemon-reload');
+
+  // The bus admits only the manager's uid, so each connection gets systemd's own bridge, run as that user.
+  const bus = join(folder, 'bus');
+  const bridge = ['systemd-stdio-bridge', `--bus-path=unix:path=${folder}/systemd/run/bus`];
+  const bridges = createServer({ pauseOnConnect: true }, (client) => {
+    spawn(script('systemd-run.sh'), bridge, { env, stdio: [client, client, 'ignore'] });
+    client.destroy();
+  });
+  await once(bridges.listen(bus), 'listening');
+
   return {
-    stop,
+    async stop() {
+      bridges.close();
+      await stop();
+    },
     home,
     systemctl,
-    env: { PATH: `${bin}:${process.env.PATH}`, DBUS_SESSION_BUS_ADDRESS: `unix:path=${folder}/systemd/run/bus` },
+    env: { PATH: `${bin}:${process.env.PATH}`, DBUS_SESSION_BUS_ADDRESS: `unix:path=${bus}` },
     /** What was run through the `systemctl` on that PATH. */
     systemctlCalls: () => readFileSync(calls, 'utf8'),
   };

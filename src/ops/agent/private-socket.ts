@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { lchownSync, lstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { connect, type Server } from 'node:net';
 import { dirname, resolve } from 'node:path';
-import { WheelhouseError } from '../../base/errors.ts';
+import { systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import type { OpsSettings } from '../../config/sections/ops.ts';
 import { readUserNames } from '../processes/process-source.ts';
 
@@ -24,7 +24,7 @@ async function removeStale(path: string): Promise<void> {
   const next = 'Set another ops_agent.socket.';
   if (!existing.isSocket()) throw new WheelhouseError('failed_precondition', `${path} is not a socket.`, { next });
   const probe = connect(path);
-  const alive = await once(probe, 'connect').then(Boolean, () => false);
+  const alive = await once(probe, 'connect').then(Boolean, (error) => systemCodeOf(error) !== 'ECONNREFUSED');
   probe.destroy();
   if (alive) throw new WheelhouseError('failed_precondition', `Another process listens on ${path}.`, { next });
   rmSync(path);

@@ -1,11 +1,11 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
+import { shorten } from '../../base/text.ts';
+import { MAX_COMMAND_LINE, type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
 
 /** USER_HZ, which is 100 on every architecture that Node supports. */
 const TICKS_PER_SECOND = 100;
 const KERNEL_NAME_LENGTH = 15;
-const MAX_COMMAND_LINE = 8000;
 const MAX_PATHS = 50;
 const READ_AT_ONCE = 32;
 
@@ -40,7 +40,7 @@ function parseProcess(pid: number, files: ProcFiles, bootSeconds: number): Omit<
   // A thread has a folder too, and a signal to its id would reach its whole process.
   if (status(/^Tgid:\s+(\d+)/m) !== pid) return undefined;
 
-  const argv = files.cmdline.slice(0, MAX_COMMAND_LINE).split('\0');
+  const argv = shorten(files.cmdline, MAX_COMMAND_LINE).split('\0');
   while (argv.at(-1) === '') argv.pop();
   const program = basename(argv[0] ?? '');
   return {

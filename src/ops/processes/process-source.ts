@@ -1,6 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { ProcessDetails } from '../../protocol/ops-replies.ts';
 
+/** With the list of open files, it still fits one reply. */
+export const MAX_COMMAND_LINE = 16_000;
+
 export interface ProcessFacts {
   pid: number;
   ppid: number;

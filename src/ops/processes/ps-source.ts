@@ -3,7 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import type { RunProgram } from '../run-program.ts';
 import { stateName } from './proc-source.ts';
-import { type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
+import { MAX_COMMAND_LINE, type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
 
 // Columns that both procps and BSD's ps have. A name and a command line may each hold spaces, so each ends a listing.
 const COLUMNS = ['pid', 'ppid', 'uid', 'pcpu', 'rss', 'time', 'state', 'lstart', 'args'];
@@ -45,7 +45,7 @@ export function createPsSource(run: RunProgram): ProcessSource {
         uid: Number(uid),
         user: users.get(Number(uid)) ?? uid,
         name: name.startsWith('/') ? basename(name) : name,
-        argv: args.slice(0, 8000).split(' '),
+        argv: shorten(args, MAX_COMMAND_LINE).split(' '),
         state: stateName(state),
         threads: null,
         cpuTimes: { total_seconds: toSeconds(time) },

@@ -28,7 +28,7 @@ export async function connectToSystemd(manager: ServiceSettings['manager']): Pro
   try {
     bus = dbus.createClient({
       busAddress: busAddress(manager),
-      authMethods: ['EXTERNAL', 'ANONYMOUS'],
+      authMethods: ['EXTERNAL'],
       plainValues: true,
       returnBigInt: true,
       // The library's own greeting throws outside any promise when it fails.

@@ -15,6 +15,12 @@ const consoleName = z.string().min(1).max(100).optional();
 
 const shown = (command: string) => printable(maskText(shorten(command, 4000)));
 
+/** What a command printed before it broke off belongs in the prose of the failure too. */
+function showOutput(error: unknown): never {
+  const output = error instanceof WheelhouseError && error.details.output;
+  throw output ? error.withDetails({ notices: [`Output so far:\n${output}`] }) : error;
+}
+
 function reach(name: string, context: ToolContext) {
   const { machine, agent } = context.services.ops;
   return reachConsole(machine, agent, name, context);
@@ -39,7 +45,7 @@ export const executeConsoleCommand = defineTool({
   async run({ command, console: given }, context) {
     const [name] = parseCommand(command);
     const target = reach(given ?? onlyConsole(context.services.ops.machine.consoleNames), context);
-    await target.check(command);
+    await target.check(command).catch(showOutput);
     await admitChange(context, {
       tool: 'execute_console_command',
       intent: {
@@ -51,13 +57,9 @@ export const executeConsoleCommand = defineTool({
         },
       },
       details: { console: target.name, command: shown(command) },
-      needsAgent: false,
+      needsAgent: target.settings.mode === 'docker',
     });
-    const result = await target.run(command).catch((error) => {
-      // What a killed command had printed belongs in the prose of the failure too.
-      const output = error instanceof WheelhouseError && error.details.output;
-      throw output ? error.withDetails({ notices: [`Output so far:\n${output}`] }) : error;
-    });
+    const result = await target.run(command).catch(showOutput);
     context.note({ exit_code: result.exit_code });
     return describeResult(target.settings, result);
   },

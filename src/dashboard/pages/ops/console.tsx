@@ -47,7 +47,7 @@ function useRun() {
 function Outcome({ run }: { run: ReturnType<typeof useRun> }) {
   const partial = run.error instanceof ApiError && run.error.details.output;
   if (typeof partial === 'string') return <Code>{partial}</Code>;
-  if (!run.data) return run.isIdle ? null : <ApprovalHint tool={TOOL} />;
+  if (!run.data) return <ApprovalHint tool={TOOL} call={run} />;
   const { success, text = '' } = run.data;
   return (
     <>

@@ -71,7 +71,7 @@ export function SignalDialog({ process, onDone, onClose }: Props & { onDone(): v
         ))}
       </Select>
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      {!change.isIdle && <ApprovalHint tool="process_send_signal" />}
+      <ApprovalHint tool="process_send_signal" call={change} />
     </FormDialog>
   );
 }

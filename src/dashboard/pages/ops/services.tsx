@@ -78,7 +78,7 @@ function ChangeDialog({
       onSubmit={(values) => change.mutate({ unit_name: unit, ...action.args, reason: values.optional('reason') })}
     >
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      {!change.isIdle && <ApprovalHint tool={action.tool} />}
+      <ApprovalHint tool={action.tool} call={change} />
     </FormDialog>
   );
 }

@@ -13,7 +13,7 @@ export async function toolResult<Result>(name: string, args: Arguments, signal?:
 
 /** Reads when shown and on `refetch`, never by itself: every read is a journal entry, and entries refresh the page. */
 export function useToolRead<Result>(name: string, args: Arguments = {}) {
-  return useQuery({
+  const { data, error, isFetching, refetch } = useQuery({
     queryKey: ['tool', name, args],
     queryFn: ({ signal }) => toolResult<Result>(name, args, signal),
     staleTime: 'static',
@@ -21,6 +21,8 @@ export function useToolRead<Result>(name: string, args: Arguments = {}) {
     retry: false,
     placeholderData: keepPreviousData,
   });
+  // When systemd or a container is away, no banner says so, and an old list would pass for a current one.
+  return { data: error ? undefined : data, error, isFetching, refetch };
 }
 
 export function useToolChange<Result>(name: string, onDone: (result: Result) => void) {
