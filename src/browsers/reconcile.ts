@@ -25,7 +25,7 @@ interface ReconcileParts {
 const PING_TIMEOUT_MS = 20_000;
 
 function inWords(ms: number): string {
-  const [unit, size] = ms >= 7_200_000 ? ['hours', 3_600_000] : ms >= 120_000 ? ['minutes', 60_000] : ['seconds', 1000];
+  const [unit, size] = ms >= 7_200_000 ? ['h', 3_600_000] : ms >= 120_000 ? ['min', 60_000] : ['s', 1000];
   return `${Number((ms / size).toFixed(1))} ${unit}`;
 }
 
