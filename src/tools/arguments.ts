@@ -27,8 +27,13 @@ export function parseArguments(tool: Tool, given: unknown): Record<string, unkno
       details: { valid_arguments: valid },
     });
 
-  const args = given ?? {};
-  if (!isRecord(args)) throw refuse('Arguments must be an object.');
+  const written = given ?? {};
+  if (!isRecord(written)) throw refuse('Arguments must be an object.');
+  const args = { ...written };
+  for (const [older, present] of Object.entries(tool.olderArguments ?? {})) {
+    if (older in args) args[present] ??= args[older];
+    delete args[older];
+  }
   const unknown = Object.keys(args).find((name) => !accepted.includes(name));
   if (unknown !== undefined) {
     const meant = nearest(unknown, valid);

@@ -53,6 +53,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** Arguments of `input` that are accepted but left out of the listed schema, to save tokens. */
   unlistedArguments?: readonly string[];
+  /** Older names of arguments, each with the present name that it stands for. */
+  olderArguments?: Readonly<Record<string, string>>;
   /** Callable, but in no list: an older name. */
   unlisted?: boolean;
   leastRole: Role;
