@@ -1,8 +1,14 @@
 // A process of its own: reads a PDF on stdin and writes the text of each page as a line of JSON.
+import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
-import { getDocumentProxy } from 'unpdf';
+import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 
 const PASSWORD_EXIT_CODE = 3;
+const UNREADABLE_EXIT_CODE = 4;
+
+// PDF.js is written for Node 24.
+if (Number.parseInt(process.versions.node, 10) < 24) createRequire(import.meta.url)('core-js/stable');
+await getResolvedPDFJS();
 
 try {
   const pdf = await getDocumentProxy(new Uint8Array(await buffer(process.stdin)), { verbosity: 0 });
@@ -14,5 +20,6 @@ try {
     page.cleanup();
   }
 } catch (error) {
-  process.exitCode = error instanceof Error && error.name === 'PasswordException' ? PASSWORD_EXIT_CODE : 1;
+  process.exitCode =
+    error instanceof Error && error.name === 'PasswordException' ? PASSWORD_EXIT_CODE : UNREADABLE_EXIT_CODE;
 }

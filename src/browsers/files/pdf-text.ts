@@ -9,7 +9,7 @@ import { untilAborted } from '../../base/waiting.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 
 const READER = join(PACKAGE_ROOT, 'dist/browsers/files/pdf-text-main.js');
-const PASSWORD_EXIT_CODE = 3;
+const FAULTS_BY_EXIT_CODE: Record<string, string> = { 3: 'is protected by a password', 4: 'is damaged, or is no PDF' };
 const MAX_PDF_BYTES = 100 * 1024 ** 2;
 const MAX_TEXT_BYTES = 16 * 1024 ** 2;
 const MAX_MEMORY_KB = 1024 ** 2;
@@ -21,8 +21,9 @@ const FETCH_IT = 'Fetch the file itself with a `link` from browser_files.';
 const tooMuch = (what: string) =>
   new WheelhouseError('resource_exhausted', `This PDF cannot be read as text: ${what}.`, { next: FETCH_IT });
 
-function unreadable(exitCode: number | null): WheelhouseError {
-  const why = exitCode === PASSWORD_EXIT_CODE ? 'is protected by a password' : 'is damaged, or is no PDF';
+function unreadable(exitCode: number | null): Error {
+  const why = FAULTS_BY_EXIT_CODE[String(exitCode)];
+  if (!why) return new Error(`The PDF reader ended with exit code ${exitCode}.`);
   return new WheelhouseError('failed_precondition', `This file ${why}.`, { next: FETCH_IT });
 }
 

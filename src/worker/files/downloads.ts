@@ -6,9 +6,11 @@ import { formatSize } from '../../protocol/file-name.ts';
 import { handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
+import { onDownloadLink } from './download-intents.ts';
 import { stagingFolders } from './staging.ts';
 import { NOTE } from './staging-server.ts';
 
+const EXPECTATION_MS = 5000;
 const REANNOUNCE_MS = 60_000;
 /** Downloads in progress may hold this many full-size files between them. */
 const FULL_SIZE_AT_ONCE = 4;
@@ -30,6 +32,8 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
   const cdp = await browser.newBrowserCDPSession();
   const flights = new Map<string, Flight>();
   const targets = new WeakMap<Tab, { targetId: string; browserContextId?: string }>();
+  const expectations = new Set<(stored: Promise<void>) => void>();
+  let lastBegunUrl = '';
   mkdirSync(outgoing, { recursive: true });
 
   const acceptIn = (browserContextId?: string) =>
@@ -57,6 +61,15 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     }
   }
 
+  /** Makes the running action wait for a download that Chromium has yet to report. */
+  function expectDownload(tab: Tab): void {
+    const expected = new Promise<void>((resolve) => {
+      expectations.add(resolve);
+      setTimeout(() => expectations.delete(resolve) && resolve(), EXPECTATION_MS);
+    });
+    notices.hold('a download', expected, tab);
+  }
+
   cdp.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) => {
     const download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
     const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
@@ -64,6 +77,9 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
       flights.set(guid, { download, tab, bytes: 0, ended: false, release }),
     );
     notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
+    lastBegunUrl = download.url;
+    for (const fulfil of expectations) fulfil(stored);
+    expectations.clear();
     writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
   });
 
@@ -89,6 +105,11 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
   });
 
   tabs.onOpened(async (tab) => {
+    onDownloadLink(tab, () => expectDownload(tab));
+    // Playwright's session may hear of a download before ours does.
+    tab.page.on('download', (download) => {
+      if (shorten(download.url(), 1000) !== lastBegunUrl) expectDownload(tab);
+    });
     const { targetInfo } = await tab.cdp.send('Target.getTargetInfo');
     targets.set(tab, targetInfo);
     if (tab.isolatedContext) await acceptIn(targetInfo.browserContextId);

@@ -2,11 +2,17 @@ import type { Response } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
 import type { Call } from '../call.ts';
+import { onUploadStaged } from '../files/staging-server.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import { takeoverOf } from '../takeover/state.ts';
 
 const MAX_REMEMBERED = 200;
+
+/** Chromium copies a paused request's whole body into its message, and a far larger one would stall the browser. */
+const MAX_PAUSED_BODY_BYTES = 4 * 1024 ** 2;
+/** A form's files are not copied, so of all requests only those of scripts can be large. */
+const NEVER_LARGE = ['Document', 'Image', 'Script', 'Stylesheet', 'Font', 'Media'] as const;
 
 function webOriginOf(url: string): string | undefined {
   return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
@@ -60,6 +66,12 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     cdp.send('Fetch.continueWithAuth', { requestId, authChallengeResponse }).catch(() => {});
   });
   await cdp.send('Fetch.enable', { handleAuthRequests: true });
+  const stopFollowing = onUploadStaged(async (size) => {
+    if (size <= MAX_PAUSED_BODY_BYTES) return;
+    const patterns = NEVER_LARGE.map((resourceType) => ({ resourceType }));
+    await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns }).catch(() => {});
+  });
+  context.once('close', stopFollowing);
   tabs.onOpened((tab) => tab.page.on('response', (response) => noticeChallenge(tab, response)));
 
   return [
