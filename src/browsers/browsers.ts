@@ -52,14 +52,14 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
   const usage = createUsage(records, logger);
   const removalHandlers: ((browserId: string) => Promise<void>)[] = [];
 
+  // One connection carries many requests, so it asks here each time, and not for the rules that it began with.
+  const allowed = new Map<string, string[]>();
   const runtime = createRuntime(async (browserId, connection) => {
     const browser = await records.get(browserId).catch(() => undefined);
     if (!browser) return void connection.destroy();
-    egress.serve(connection, {
-      browserId,
-      upstream: browser.options.proxy_server,
-      allow: () => browser.allowedAddresses,
-    });
+    allowed.set(browserId, browser.allowedAddresses);
+    const allow = () => allowed.get(browserId) ?? [];
+    egress.serve(connection, { browserId, upstream: browser.options.proxy_server, allow });
   });
   const links = createLinks({ runtime, records, logger, onLost: (browserId) => void reconciler.check(browserId) });
   const shared = { settings, logger, journal, runtime, records, links, turns, usage, closing };
@@ -68,6 +68,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     async beforeRemoval(browserId) {
       for (const handler of removalHandlers) await handler(browserId);
       usage.forget(browserId);
+      allowed.delete(browserId);
     },
   });
   const spares = createSpares({ ...shared, lifecycle });
@@ -183,8 +184,10 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     setUnreadAccount: (browserId: string, account: string | null) =>
       records.update(browserId, { unread_account: account }),
 
-    setAllowedAddresses: (browserId: string, addresses: string[]) =>
-      records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) }),
+    async setAllowedAddresses(browserId: string, addresses: string[]): Promise<void> {
+      await records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) });
+      allowed.set(browserId, addresses);
+    },
 
     /** Adopts what an earlier hub left running, and keeps reconciling from then on. */
     start: reconciler.start,

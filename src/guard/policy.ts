@@ -1,3 +1,4 @@
+import { domainToASCII } from 'node:url';
 import { type PolicyRule, toPattern } from '../config/sections/policy.ts';
 import type { Role, Toolset } from '../protocol/access.ts';
 import type { Intent } from '../protocol/intent.ts';
@@ -41,9 +42,17 @@ function condition(written: string[] | undefined): (values: readonly (string | u
     patterns?.some((pattern) => values.some((value) => value !== undefined && pattern.test(value))) ?? true;
 }
 
+/** A browser reports `bücher.example` as `xn--bcher-kva.example`. */
+const inPunycode = (host: string) =>
+  host.startsWith('/') ? host : host.replace(/[^.:]*[^ -~][^.:]*/g, (label) => domainToASCII(label) || label);
+
 function compile(rule: PolicyRule): (action: Action) => boolean {
   const tool = condition(rule.tool?.map((name) => (name.startsWith('/') ? name : name.replaceAll('.', '_'))));
-  const [toolset, target, host] = [condition(rule.toolset), condition(rule.target), condition(rule.host)];
+  const [toolset, target, host] = [
+    condition(rule.toolset),
+    condition(rule.target),
+    condition(rule.host?.map(inPunycode)),
+  ];
   return ({ intent, ...action }) => {
     const own = hostsOf(intent.url);
     // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.

@@ -23,7 +23,7 @@ export const browserSection = z.strictObject({
   max_browsers: whole(1, 100_000).prefault(5).describe('Running browsers per account'),
   max_browsers_total: whole(1, 1_000_000).prefault(50).describe('Running browsers on the whole hub'),
   max_tabs_per_browser: whole(1, 1000).prefault(20).describe('Open tabs per browser'),
-  max_memory: size.prefault('4GB').describe('Memory per browser; past it the browser is restarted'),
+  max_memory: size.prefault('4GB').describe('Memory per browser; past it, its largest process is ended'),
   idle_timeout: duration.prefault('30m').describe('A browser that nobody uses for this long sleeps; 0 never'),
   idle_tab_timeout: duration.prefault('2h').describe('A background tab that nobody uses for this long closes; 0 never'),
   cleanup_interval: duration

@@ -1,0 +1,131 @@
+import { Duplex } from 'node:stream';
+import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
+import { createAccounts } from '../accounts/accounts.ts';
+import { createLogger } from '../base/logger.ts';
+import { settingsSchema } from '../config/settings.ts';
+import { createJournal } from '../journal/journal.ts';
+import { LINK_VERSION } from '../protocol/worker-link.ts';
+import { createBrowsers } from './browsers.ts';
+
+/** Sandboxes whose workers say yes to everything, with faults to order. */
+function fakeRuntime() {
+  const sandboxes = new Map();
+  const runtime = {
+    sandboxes,
+    version: LINK_VERSION,
+    listings: 0,
+    listingFails: false,
+    async start({ browserId, generation }) {
+      sandboxes.set(browserId, { browserId, generation, version: runtime.version, streams: [] });
+    },
+    async list() {
+      runtime.listings += 1;
+      if (runtime.listingFails) throw new Error('The engine is down.');
+      return [...sandboxes.values()];
+    },
+    async stop(browserId) {
+      for (const stream of sandboxes.get(browserId)?.streams ?? []) stream.destroy();
+      sandboxes.delete(browserId);
+    },
+    async dial(browserId) {
+      const { generation, version, streams } = sandboxes.get(browserId);
+      const say = (message) => stream.push(`${JSON.stringify(message)}\n`);
+      const stream = new Duplex({
+        read() {},
+        write(line, _, done) {
+          const { id, command } = JSON.parse(line);
+          say({ type: 'result', id, value: command === 'list_parts' ? [] : {}, nextRef: 1 });
+          done();
+        },
+      });
+      streams.push(stream);
+      say({ type: 'hello', version, browserId, generation });
+      return stream;
+    },
+    isAlive: async (browserId) => sandboxes.has(browserId),
+    destroy: (browserId) => runtime.stop(browserId),
+    adopt: async () => undefined,
+    close: async () => undefined,
+    logs: async () => [],
+  };
+  return runtime;
+}
+
+async function world() {
+  const store = await temporaryStore();
+  const written = { browser: { warm_spares: 0, cleanup_interval: '50ms' } };
+  const settings = { ...settingsSchema.parse(written), data_dir: temporaryFolder() };
+  const parts = {
+    store,
+    settings,
+    journal: createJournal(store),
+    logger: createLogger('silent'),
+    publicUrl: 'http://hub.test',
+  };
+  const accounts = createAccounts(parts);
+  const runtime = fakeRuntime();
+  async function boot() {
+    const browsers = createBrowsers({ ...parts, people: accounts.people, createRuntime: () => runtime });
+    onTestFinished(() => browsers.close({ sleep: false }));
+    await browsers.start();
+    return browsers;
+  }
+  const browsers = await boot();
+  const { id } = await browsers.launch(await accounts.localCaller(), { persistent: true, options: {} });
+  return { runtime, browsers, id, boot };
+}
+
+const patiently = { timeout: 20_000 };
+
+test('a listing that fails stops nothing, and one that works ends an orphan', async () => {
+  const { runtime, browsers, id } = await world();
+  runtime.listingFails = true;
+  const before = runtime.listings;
+  await expect.poll(() => runtime.listings, patiently).toBeGreaterThan(before + 1);
+  await runtime.start({ browserId: 'br_orphan', generation: 1 });
+  await expect.poll(() => runtime.listings, patiently).toBeGreaterThan(before + 3);
+  expect([...runtime.sandboxes.keys()]).toEqual([id, 'br_orphan']);
+  runtime.listingFails = false;
+  await expect.poll(() => [...runtime.sandboxes.keys()], patiently).toEqual([id]);
+  expect(await browsers.get(id)).toMatchObject({ state: 'running', generation: 1 });
+});
+
+test('a broken connection to a living worker is made again, with no restart', async () => {
+  const { runtime, browsers, id } = await world();
+  const { streams } = runtime.sandboxes.get(id);
+  streams[0].destroy();
+  await expect.poll(() => streams.length, patiently).toBe(2);
+  expect(await browsers.get(id)).toMatchObject({ state: 'running', generation: 1 });
+});
+
+test('a sandbox that keeps dying is restarted, and its failures are counted for the back-off', async () => {
+  const { runtime, browsers, id } = await world();
+  const counts = [];
+  for (const generation of [2, 3]) {
+    await runtime.stop(id);
+    await expect.poll(() => browsers.get(id), patiently).toMatchObject({ state: 'running', generation });
+    counts.push((await browsers.get(id)).failures);
+  }
+  expect(counts).toEqual([1, 2]);
+});
+
+test('after a reboot browsers sleep until they are called', async () => {
+  const { runtime, browsers, id, boot } = await world();
+  await browsers.close({ sleep: false });
+  await runtime.stop(id);
+  const next = await boot();
+  expect(await next.get(id)).toMatchObject({
+    state: 'asleep',
+    stateReason: 'Its sandbox was gone when the hub started.',
+  });
+  expect(await next.wake(id)).toMatchObject({ state: 'running', generation: 2 });
+});
+
+test('a worker of another link version is replaced', async () => {
+  const { runtime, browsers, id, boot } = await world();
+  await browsers.close({ sleep: false });
+  runtime.sandboxes.get(id).version = LINK_VERSION - 1;
+  const next = await boot();
+  await expect.poll(() => next.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
+});

@@ -1,0 +1,80 @@
+import { Duplex } from 'node:stream';
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { MAX_LINK_LINE_BYTES } from '../protocol/worker-link.ts';
+import { openWorkerLink } from './worker-link.ts';
+
+const ECHO = { name: 'echo', params: z.object({}), result: z.object({ text: z.string() }) };
+const later = () => ({ deadline: Date.now() + 60_000 });
+
+async function linked(hooks = {}) {
+  const sent = [];
+  const stream = new Duplex({
+    read() {},
+    write(line, _, done) {
+      sent.push(JSON.parse(line));
+      done();
+    },
+  });
+  const say = (message) => stream.push(`${JSON.stringify(message)}\n`);
+  const all = { onEvent: vi.fn(async () => {}), reserveRefs: vi.fn(async () => {}), onLost: vi.fn(), ...hooks };
+  const opening = openWorkerLink(stream, all);
+  say({ type: 'hello', version: 1, browserId: 'br_1', generation: 1 });
+  return { link: await opening, stream, say, sent, ...all };
+}
+
+test('a reply is read however it is split, and its refs are reserved before it is returned', async () => {
+  const reply = Buffer.from(`${JSON.stringify({ type: 'result', id: 1, value: { text: '漢😀' }, nextRef: 42 })}\n`);
+  await fc.assert(
+    fc.asyncProperty(fc.nat(reply.length), async (cut) => {
+      const { link, stream, reserveRefs } = await linked();
+      const call = link.call(ECHO, {}, later());
+      for (const piece of [reply.subarray(0, cut), reply.subarray(cut)]) stream.push(piece);
+      expect(await call).toEqual({ text: '漢😀' });
+      expect(reserveRefs).toHaveBeenCalledWith(42);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test('whatever a broken worker sends ends the link, and its call as outcome_unknown', async () => {
+  async function expectCutOff(bytes) {
+    const { link, stream, onLost } = await linked();
+    const call = link.call(ECHO, {}, later());
+    stream.push(bytes);
+    await expect(call).rejects.toMatchObject({ code: 'outcome_unknown' });
+    expect(onLost).toHaveBeenCalledOnce();
+  }
+  const garbage = fc.oneof(fc.json(), fc.string({ unit: 'binary' }));
+  await fc.assert(
+    fc.asyncProperty(garbage, (line) => expectCutOff(`${line}\n`)),
+    { seed: 1, numRuns: 100 },
+  );
+  await expectCutOff(Buffer.alloc(MAX_LINK_LINE_BYTES + 1, 'x'));
+});
+
+test('a worker that does not answer is told to stop, and the call ends as a timeout', async () => {
+  const { link, sent } = await linked();
+  await expect(link.call(ECHO, {}, { deadline: Date.now() + 5 })).rejects.toMatchObject({ code: 'timeout' });
+  expect(sent.map(({ type }) => type)).toEqual(['call', 'cancel']);
+});
+
+test('an event is acknowledged only once it has been handled', async () => {
+  const { say, sent } = await linked({
+    onEvent: async ({ number }) => (number === 1 ? Promise.reject(new Error()) : undefined),
+  });
+  for (const number of [1, 2]) say({ type: 'event', number, name: 'any', data: {} });
+  await expect.poll(() => sent).toEqual([{ type: 'ack', number: 2 }]);
+});
+
+test('a secret is given only inside a call that may have it', async () => {
+  const { link, say, sent } = await linked();
+  link.call(ECHO, {}, later()).catch(() => undefined);
+  const question = { kind: 'secret', form: 'secret', name: 'bank', origin: 'https://bank.test' };
+  for (const callId of [1, 9]) say({ type: 'ask', id: callId, callId, question });
+  await expect
+    .poll(() => sent.flatMap(({ failure }) => failure?.error_code ?? []))
+    .toEqual(['not_found', 'unavailable']);
+  link.close();
+});
