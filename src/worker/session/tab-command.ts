@@ -69,9 +69,13 @@ function fromPlaywright(error: unknown): unknown {
 export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach }: Parts): OnTab {
   async function withContext(error: WheelhouseError, tab: Tab): Promise<WheelhouseError> {
     const page_title = await within(titleOf(tab), TITLE_WAIT_MS, () => error).catch(() => '');
-    const message = [error.message, ...notices.take(tab)].join('\n');
-    const details = { current_url: shorten(urlOf(tab), 2000), page_title: shorten(page_title, 200), ...error.details };
-    return new WheelhouseError(error.code, message, { next: error.next, details, cause: error.cause });
+    const news = notices.take(tab);
+    const details = {
+      current_url: shorten(urlOf(tab), 2000),
+      page_title: shorten(page_title, 200),
+      ...(news.length > 0 && { notices: news }),
+    };
+    return error.withDetails(details);
   }
 
   function bringForward(tab: Tab) {

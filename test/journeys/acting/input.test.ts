@@ -1,0 +1,421 @@
+import { describe, expect, test } from 'vitest';
+import { refOf } from '../../harness/agent.ts';
+import { useRig } from './rig.ts';
+
+const rig = useRig();
+const { open, value } = rig;
+const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
+const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
+
+const OUT = '<p id=out></p><script>const say = (text) => { out.textContent += text }</script>';
+
+describe('clicking', () => {
+  test('scrolls to a link 3,000 px down, and answers with the new page', async () => {
+    const page = await open('<div style="height:3000px"></div><a href="/echo?from=far">Far</a>');
+    const reply = await ok('click', { target: refOf(page, 'link "Far"') });
+    expect(reply).toMatch(/^Clicked link "Far"\.\nPage: \S+\/echo\?from=far "Echo" \[tab t1\]/);
+    expect(reply).toContain('Got from=far');
+  });
+
+  test('names the banner that covers a button, and clicks nothing', async () => {
+    await open(`<button onclick="say('bought')">Buy</button>${OUT}
+      <div role=dialog aria-label=Cookies onclick="say('banner')" style="position:fixed;inset:0 0 50%;background:#eee"><p>We use cookies</p></div>`);
+    const error = await fails('click', { target: 'text=Buy' });
+    expect(error).toContain('button "Buy" is covered by dialog "Cookies"');
+    expect(error).toContain('Page: http://127.0.0.1');
+    expect(await value('out.textContent')).toBe('');
+  });
+
+  test('scrolls a button out from under a sticky footer', async () => {
+    await open(`<div style="height:90vh"></div><button onclick="say('hit')">Save</button>${OUT}<div style="height:200vh"></div>
+      <footer style="position:fixed;inset:80vh 0 0;background:#eee">Footer</footer>`);
+    expect(await ok('click', { target: 'button' })).toContain('hit');
+  });
+
+  test.each([
+    ['not drawn', '<label><input id=box type=checkbox style="display:none"><span>Agree</span></label>'],
+    [
+      'clipped',
+      '<input id=box type=checkbox style="position:absolute;width:1px;height:1px;clip:rect(0 0 0 0)"><label for=box>Agree</label>',
+    ],
+    [
+      'covered',
+      '<label style="position:relative"><input id=box type=checkbox><i style="position:absolute;inset:0;background:red"></i>Agree</label>',
+    ],
+  ])('works a styled checkbox whose input is %s', async (_how, html) => {
+    const page = await open(html);
+    expect(await ok('click', { target: refOf(page, 'checkbox "Agree"') })).toContain('It is now checked.');
+    expect(await ok('click', { target: '#box' })).toContain('It is now unchecked.');
+  });
+
+  test('says so when a checkbox ignores the click', async () => {
+    await open('<label><input type=checkbox onclick="return false">Agree</label>');
+    expect(await ok('click', { target: 'input' })).toContain('It is still unchecked.');
+  });
+
+  test.each([
+    ['<button id=b disabled>Go</button>', 'is disabled'],
+    ['<fieldset disabled><button id=b>Go</button></fieldset>', 'is disabled'],
+    ['<div id=b role=button aria-disabled=true>Go</div>', 'is disabled'],
+    ['<button id=b hidden>Go</button>', 'is not visible'],
+    ['<button id=b style="position:fixed;left:-500px">Go</button>', 'cannot reach'],
+    ['<select><option>One<option id=b>Two</select>', 'browser_select_option'],
+    [
+      '<button id=b>Go</button><dialog id=d aria-label=Terms>Read</dialog><script>d.showModal()</script>',
+      'covered by dialog "Terms"',
+    ],
+  ])('refuses %s', async (html, reason) => {
+    await open(html);
+    expect(await fails('click', { target: '#b' })).toContain(reason);
+  });
+
+  test('never presses what slides under the mouse as it arrives', async () => {
+    await open(`<button id=keep onmousemove="trap.hidden=false" onclick="say('kept')">Keep</button>${OUT}
+      <button id=trap hidden onclick="say('deleted')" style="position:fixed;left:0;top:0;width:300px;height:100px">Delete</button>`);
+    expect(await fails('click', { target: '#keep' })).toContain('covered by button "Delete"');
+    expect(await value('out.textContent')).toBe('');
+  });
+
+  test("clicks a card on itself, not on the button in the card's middle", async () => {
+    await open(`<div role=link aria-label=Order onclick="say('opened')" style="display:grid;place-items:center;width:400px;height:200px">
+      <button onclick="event.stopPropagation();say('deleted')">Delete</button></div>${OUT}`);
+    await ok('click', { target: '[role=link]' });
+    expect(await value('out.textContent')).toBe('opened');
+  });
+
+  test('clicks far down in a frame of another site, and names a cover over the frame', async () => {
+    const inner = rig.elsewhere(
+      `<div style="height:900px"></div><button onclick="say('inner hit')">Inner</button>${OUT}`,
+    );
+    await open(`<div style="height:2000px"></div><iframe src="${inner}" style="border:9px solid"></iframe>
+      <div id=veil role=alert aria-label=Veil hidden style="position:fixed;inset:0"></div>`);
+    expect(await ok('click', { target: 'text=Inner' })).toContain('inner hit');
+    await value('veil.hidden = false');
+    expect(await fails('click', { target: 'button' })).toContain('covered by alert "Veil"');
+  });
+
+  test('sends the button, the count and the modifiers, and lets the modifiers go', async () => {
+    await open(
+      `<button ondblclick="say('double ')" oncontextmenu="say('menu ');return false" onclick="say(event.shiftKey ? 'shift ' : 'plain ')">Go</button>${OUT}`,
+    );
+    await ok('click', { target: 'button', modifiers: ['Shift'] });
+    await ok('click', { target: 'button', doubleClick: true });
+    await ok('click', { ref: 'button', element: 'the button', button: 'right' });
+    expect(await value('out.textContent')).toBe('shift plain plain double menu ');
+  });
+
+  test('a missing element comes with the nearest candidates', async () => {
+    await open('<title>Shop</title><button>Add to basket</button>');
+    const error = await fails('click', { target: 'text=Add to cart' });
+    expect(error).toMatch(/not_found[\s\S]*"Shop"[\s\S]*button "Add to basket" \[ref=/);
+  });
+
+  test('hovering opens a menu that fades in', async () => {
+    await open(`<style>a{visibility:hidden;transition:visibility 0s .15s} nav:hover a{visibility:visible}</style>
+      <div style="height:300px"></div><nav><b>Account</b> <a href=#>Sign out</a></nav>`);
+    expect(await ok('hover', { target: 'b' })).toContain('link "Sign out"');
+  });
+});
+
+describe("an action's own reply", () => {
+  const load = "fetch('/slow?say=Loaded').then((r) => r.text()).then(say)";
+  const button = (handler, rest = '') =>
+    `<button id=go>Go</button>${OUT}<script>go.onclick = () => { ${handler} }; ${rest}</script>`;
+
+  test.each([
+    ['a 300 ms fetch', load],
+    ['a fetch from a 200 ms timer', `setTimeout(() => ${load}, 200)`],
+    ['a fetch after a fetch', `fetch('/slow?ms=50').then(() => ${load})`],
+    ['a timer after a fetch', "fetch('/slow?ms=50').then(() => setTimeout(say, 100, 'Loaded'))"],
+    [
+      'an XMLHttpRequest',
+      "const x = new XMLHttpRequest(); x.open('GET', '/slow?ms=80&say=Loaded'); x.onload = () => say(x.response); x.send()",
+    ],
+    ['an animation frame', "requestAnimationFrame(() => say('Loaded'))"],
+    ['a navigation from a timer', "setTimeout(() => { location = '/slow?ms=80&say=Loaded' }, 50)"],
+  ])('shows what came of %s', async (_what, handler) => {
+    await open(button(handler));
+    expect(await ok('click', { target: '#go' })).toContain('Loaded');
+  });
+
+  test('shows a body that comes long after its headers', async () => {
+    const late = rig.site.page((_request, response) => {
+      response.writeHead(200, { 'content-type': 'application/json' }).flushHeaders();
+      setTimeout(() => response.end('"Loaded"'), 500);
+    });
+    await open(button(`fetch('${late}').then((r) => r.json()).then(say)`));
+    expect(await ok('click', { target: '#go' })).toContain('Loaded');
+  });
+
+  // A wait that ran into its limit would name what is pending.
+  test.each([
+    ['polls on an interval', '', "setInterval(() => fetch('/slow?ms=60&n=' + Math.random()), 40)"],
+    ['polls back to back', '', "(async () => { for (;;) await (await fetch('/slow?ms=30')).text() })()"],
+    [
+      'polls with pauses',
+      '',
+      "(async () => { for (;;) { await fetch('/slow?ms=5'); await new Promise((r) => setTimeout(r, 40)) } })()",
+    ],
+    ['animates by timer', '', '(function tick() { out.style.opacity = Math.random(); setTimeout(tick, 30) })()'],
+    [
+      'animates by frame',
+      '',
+      "go.animate({ rotate: ['0deg', '2deg'] }, { duration: 500, iterations: Infinity }); (function f() { requestAnimationFrame(f) })()",
+    ],
+    ['opens an event stream', "new EventSource('/stream?type=text/event-stream');", ''],
+    ['never reads a response', "fetch('/stream');", ''],
+    ['sets a long timer', 'setTimeout(say, 60000);', ''],
+  ])('waits for nothing on a page that %s', async (_what, handler, rest) => {
+    expect(await open(button(`${handler} say('Clicked it')`, rest))).not.toContain('pending');
+    const reply = await ok('click', { target: '#go' });
+    expect(reply).toContain('Clicked it');
+    expect(reply).not.toContain('pending');
+  });
+
+  test('names a request that outlasts the wait', async () => {
+    await open(button("fetch('/never?token=1', { method: 'POST' })"));
+    expect(await ok('click', { target: '#go' })).toContain(`Still pending: POST ${rig.site.url('/never')}.`);
+  });
+
+  test('says when nothing changed', async () => {
+    await open('<button>Idle</button>');
+    await ok('click', { target: 'button' });
+    expect(await ok('click', { target: 'button' })).toBe('Clicked button "Idle".\nNothing else changed on the page.');
+  });
+
+  test('wait_for sees text come and go, across a navigation too', async () => {
+    await open(`<p>Working</p><button onclick="setTimeout(() => { location = '/echo?ready' }, 600)">Go</button>`);
+    await ok('click', { target: 'button' });
+    expect(await ok('wait_for', { text: 'got READY', time: 20 })).toContain('is on the page');
+    expect(await ok('wait_for', { textGone: 'Working' })).toContain('is gone');
+    expect(await fails('wait_for', { text: 'Got nothing', time: 0.1 })).toMatch(
+      /timeout: "Got nothing" did not appear/,
+    );
+    expect(await fails('wait_for', {})).toContain('invalid_argument');
+  });
+});
+
+describe('typing', () => {
+  test.each(['readonly', 'disabled'])('into a %s field is an error, and its value stays', async (attribute) => {
+    await open(`<input id=f aria-label=Code value=kept ${attribute}>`);
+    expect(await fails('type', { target: '#f', text: 'new' })).toMatch(/textbox "Code" is (read-only|disabled)/);
+    expect(await value('f.value')).toBe('kept');
+  });
+
+  test.each(["o'brien.j.r+x@mail.example.com", 'Grüße 你好 مرحبا Привет 👩‍👩‍👧 🇩🇪', '  two  spaces ', ''])(
+    'puts in exactly %j',
+    async (text) => {
+      await open('<input id=f value=old><input id=g>');
+      expect(await ok('type', { target: '#f', text })).not.toContain('changed the text');
+      await ok('type', { target: '#g', text, slowly: true });
+      expect(await value('[f.value, g.value]')).toEqual([text, text]);
+    },
+  );
+
+  test('shows what a field holds when the page cuts or reformats the text', async () => {
+    await open(
+      `<input id=cut aria-label=Zip maxlength=5><input id=up aria-label=Code oninput="value = value.toUpperCase()">`,
+    );
+    expect(await ok('type', { target: '#cut', text: '1234567' })).toContain('textbox "Zip" holds "12345"');
+    expect(await ok('type', { target: '#up', text: 'abc' })).toContain('textbox "Code" holds "ABC"');
+  });
+
+  test('is an error when the field takes nothing', async () => {
+    await open('<input id=n type=number><input id=f value=kept oninput="value = defaultValue"><button>Go</button>');
+    expect(await fails('type', { target: '#n', text: 'abc' })).toContain('did not take the text');
+    expect(await fails('type', { target: '#f', text: 'abc' })).toContain('still holds "kept"');
+    expect(await fails('type', { target: 'button', text: 'abc' })).toContain('takes no text');
+  });
+
+  const editor = (listeners) => `<div id=e contenteditable role=textbox aria-label=Body>old</div><script>
+    let model = 'old', all = false;
+    const render = () => { if (e.textContent !== model) { e.textContent = model; getSelection().collapse(e, e.childNodes.length) } };
+    const put = (text) => { model = (all ? '' : model) + text; all = false; setTimeout(render) };
+    document.onselectionchange = () => { all = !getSelection().isCollapsed };
+    new MutationObserver(render).observe(e, { childList: true, characterData: true, subtree: true });
+    ${listeners}</script>`;
+
+  test.each([
+    ['beforeinput', 'e.onbeforeinput = (event) => { event.preventDefault(); put(event.data) }'],
+    [
+      'keydown alone',
+      'e.onkeydown = (event) => { if (event.key.length === 1) { event.preventDefault(); put(event.key) } }',
+    ],
+  ])('reaches, once, the model of an editor that listens to %s and undoes DOM writes', async (_events, listeners) => {
+    await open(editor(listeners));
+    expect(await ok('type', { target: '#e', text: 'Dear Ada, hello.' })).not.toContain('changed the text');
+    expect(await value('model')).toBe('Dear Ada, hello.');
+  });
+
+  test('keeps the lines of a text area and of an editor', async () => {
+    await open('<textarea id=t></textarea><div id=e contenteditable><p>old</p></div>');
+    await ok('type', { target: '#t', text: 'one\r\ntwo\tthree', slowly: true });
+    expect(await ok('type', { target: '#e', text: 'one\ntwo' })).not.toContain('changed the text');
+    expect(await value('[t.value, e.innerText.split(/\\n+/)]')).toEqual(['one\ntwo\tthree', ['one', 'two']]);
+  });
+
+  test('sets off a filter that listens for keyup, and a debounced search each time', async () => {
+    await open(`<input id=k onkeyup="say('filter ' + value)">${OUT}
+      <input id=d oninput="clearTimeout(window.t); t = setTimeout(() => fetch('/slow?ms=20&say=found+' + value).then((r) => r.text()).then(say), 100)">`);
+    expect(await ok('type', { target: '#k', text: 'ab' })).toContain('filter ab');
+    for (const text of ['p', 'q', 'r', 's'])
+      expect(await ok('type', { target: '#d', text })).toContain(`found ${text}`);
+  });
+
+  test('submits only when asked, or for a final line break', async () => {
+    const form = '<form action=/echo><input name=q aria-label=Search></form>';
+    await open(form);
+    expect(await ok('type', { target: 'input', text: 'a\nb' })).not.toContain('Got');
+    expect(await ok('type', { target: 'input', text: 'c', submit: true })).toContain('Got q=c');
+    await open(form);
+    expect(await ok('type', { target: 'input', text: 'd\n' })).toContain('Got q=d');
+  });
+
+  test('a password is in no reply', async () => {
+    await open('<form action=/echo><input type=password name=p aria-label=Password maxlength=12></form>');
+    const reply = await ok('type', { target: 'input', text: 'correct-horse-battery', submit: true });
+    expect(reply).toContain('holds 12 characters');
+    expect(reply).not.toContain('correct-hors');
+  });
+
+  test('keys come by any common name, and an unknown one presses nothing', async () => {
+    await open(`<input id=f value=abc autofocus onkeydown="say(event.key + ' ')">${OUT}`);
+    expect(await fails('press_key', { key: 'Shift+Entr' })).toContain('Did you mean Enter?');
+    for (const key of ['ctrl+A', 'x', '+', 'é', 'esc']) await ok('press_key', { key });
+    expect(await value('[f.value, out.textContent]')).toEqual(['x+é', 'Control a x + Escape ']);
+  });
+});
+
+describe('choosing', () => {
+  const SELECT =
+    '<select id=s aria-label=Size onchange="say(value)"><option value=s>Small<option value=l>Large<option disabled>Huge</select>';
+
+  test('in a native select, by label or value', async () => {
+    await open(`${SELECT}<select id=m multiple><option>A<option>B<option>C</select>${OUT}`);
+    expect(await ok('select_option', { target: '#s', values: ['large'] })).toContain(
+      'Chose "Large" in combobox "Size".',
+    );
+    await ok('select_option', { target: '#s', values: ['s'] });
+    await ok('select_option', { target: '#m', values: ['C', 'A'] });
+    expect(await value('[out.textContent, [...m.selectedOptions].map((o) => o.label)]')).toEqual(['ls', ['A', 'C']]);
+  });
+
+  test('a wrong choice lists the options and changes nothing', async () => {
+    await open(SELECT + OUT);
+    expect(await fails('select_option', { target: '#s', values: ['Medium'] })).toContain(
+      'Choose from: "Small", "Large".',
+    );
+    expect(await fails('select_option', { target: '#s', values: ['Huge'] })).toContain('is disabled');
+    expect(await fails('select_option', { target: '#s', values: ['Small', 'Large'] })).toContain('exactly one');
+    expect(await value('s.value + out.textContent')).toBe('s');
+  });
+
+  test('in a list of divs that opens at the end of the body, beside another with the same option', async () => {
+    await open(`<div role=listbox><div role=option onclick="say('wrong')">Pear</div></div>
+      <div id=c role=combobox aria-label=Fruit tabindex=0 onclick="setTimeout(() => { list.hidden = false }, 50)">None</div>${OUT}
+      <div id=list role=listbox hidden onclick="c.textContent = event.target.textContent; hidden = true" style="height:40px;overflow:auto">
+      ${['Apple', 'Fig', 'Lime', 'Plum', 'Pear'].map((fruit) => `<div role=option>${fruit}</div>`).join('')}</div>`);
+    expect(await ok('select_option', { target: '#c', values: ['Pear'] })).toContain('Chose "Pear"');
+    expect(await value('c.textContent + out.textContent')).toBe('Pear');
+  });
+
+  test('a text input with the combobox role is typed into, or chosen from', async () => {
+    await open(`<input id=c role=combobox aria-label=City aria-controls=hits
+      oninput="fetch('/slow?ms=30').then(() => { hits.innerHTML = ['Berlin', 'Bern'].filter((n) => n.startsWith(value)).map((n) => '<li role=option>' + n).join('') })">
+      <ul id=hits role=listbox onclick="c.value = event.target.textContent + ' (chosen)'; innerHTML = ''"></ul>`);
+    await ok('select_option', { target: '#c', values: ['Bern'] });
+    expect(await value('c.value')).toBe('Bern (chosen)');
+    expect(await ok('type', { target: '#c', text: 'Ber' })).toContain('option "Berlin"');
+  });
+});
+
+describe('fill_form', () => {
+  const field = (target, type, text) => ({ target, name: target, type, value: text });
+
+  test('fills every kind of field, also one that an earlier field brings up', async () => {
+    await open(`<form id=f><input name=n><input name=c type=checkbox onchange="f.insertAdjacentHTML('beforeend', '<input name=late>')">
+      <input name=kept type=checkbox checked><input name=r type=radio value=a checked><input name=r type=radio value=b>
+      <select name=s><option>One<option>Two</select><input name=v type=range><input name=d type=date></form>
+      <div id=own role=slider tabindex=0 aria-valuenow=2 onkeydown="ariaValueNow = +ariaValueNow + (event.key === 'ArrowRight' ? 1 : -1)">Level</div>`);
+    const fields = [
+      field('[name=n]', 'textbox', 'Ada'),
+      field('[name=c]', 'checkbox', 'true'),
+      field('[name=kept]', 'checkbox', true),
+      field('[value=b]', 'radio', 'true'),
+      field('[name=s]', 'combobox', 'Two'),
+      field('[name=v]', 'slider', '70'),
+      field('[name=d]', 'textbox', '2031-02-03'),
+      field('[name=late]', 'textbox', 'later'),
+      field('#own', 'slider', '5'),
+    ];
+    expect(await ok('fill_form', { fields })).toMatch(/^Filled 9 fields\.\n/);
+    expect(await value('String(new URLSearchParams(new FormData(f))) + " " + own.ariaValueNow')).toBe(
+      'n=Ada&c=on&kept=on&r=b&s=Two&v=70&d=2031-02-03&late=later 5',
+    );
+  });
+
+  test('says which field failed, and checks what it can before it begins', async () => {
+    await open('<input id=a><input id=d type=date value=2030-01-01><input id=c type=checkbox onclick="return false">');
+    expect(
+      await fails('fill_form', { fields: [field('#a', 'textbox', 'x'), field('#c', 'checkbox', 'yes')] }),
+    ).toContain('"true" or "false"');
+    expect(await value('a.value')).toBe('');
+    const error = await fails('fill_form', { fields: [field('#a', 'textbox', 'x'), field('#d', 'textbox', '3 May')] });
+    expect(error).toMatch(/Field 2: [\s\S]*like 2030-12-31/);
+    expect(await value('[a.value, d.value]')).toEqual(['x', '2030-01-01']);
+    expect(await fails('fill_form', { fields: [field('#c', 'checkbox', 'true')] })).toContain('is unchecked');
+  });
+});
+
+describe('scrolling and dragging', () => {
+  test('every row of a virtual list can be read', async () => {
+    let seen =
+      await open(`<div id=list aria-label=Rows style="height:240px;overflow:auto"><div id=all style="height:20000px;position:relative"></div></div><script>
+      list.onscroll = () => { const first = Math.floor(list.scrollTop / 20);
+        all.innerHTML = Array.from({ length: 12 }, (_, i) => first + i).filter((n) => n < 1000).map((n) => '<div style="position:absolute;top:' + n * 20 + 'px">Row ' + n + '.</div>').join('') };
+      list.onscroll()</script>`);
+    for (let reply = ''; !reply.includes('its bottom'); seen += reply) reply = await ok('scroll', { target: '#list' });
+    expect(new Set(seen.match(/Row \d+\./g)).size).toBe(1000);
+    expect(await ok('scroll', { target: '#list' })).toContain('Nothing moved');
+  });
+
+  test('the page scrolls by its main pane when it is fixed itself', async () => {
+    await open(
+      '<body style="margin:0;overflow:hidden"><main id=m style="height:100vh;overflow:auto"><p style="height:5000px">Top</p><p id=end>End</p></main>',
+    );
+    expect(await ok('scroll', { amount: 300 })).toMatch(/Scrolled the page to 300 of \d+ px/);
+    expect(await ok('scroll', { target: '#end' })).toContain('into view');
+    expect(await ok('scroll', { direction: 'top' })).toContain('to its top');
+    expect(await ok('scroll', { direction: 'right' })).toContain('Nothing scrolls');
+  });
+
+  test('drags by HTML drag and drop to a zone out of view, and by pointer events', async () => {
+    await open(`<p id=card draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
+      <p id=knob onpointerdown="window.held = true" style="user-select:none">Knob</p><p id=slot onpointerup="window.held && say('slotted ')">Slot</p>${OUT}<div style="height:1500px"></div>
+      <p id=zone ondragover="return false" ondrop="say('dropped ' + event.dataTransfer.getData('text/plain'));return false">Zone</p>`);
+    await ok('drag', { startTarget: '#knob', endTarget: '#slot' });
+    await ok('drag', { startTarget: '#card', endTarget: '#zone' });
+    await ok('drop', { target: '#zone', data: { 'text/plain': 'data' } });
+    expect(await value('out.textContent')).toBe('slotted dropped carddropped data');
+  });
+});
+
+describe('by coordinates', () => {
+  const PAD = `<button style="position:fixed;left:100px;top:100px;width:100px;height:50px" onclick="say('pressed ')">Pad</button>${OUT}<div style="height:4000px"></div>`;
+
+  test('a click says what it hit, and a point outside the viewport is refused', async () => {
+    await open(PAD);
+    expect(await ok('mouse_click_xy', { x: 150, y: 120 })).toMatch(/Clicked button "Pad" at 150,120\.[\s\S]*pressed/);
+    expect(await fails('mouse_click_xy', { x: 150, y: 5000 })).toContain('outside the');
+  });
+
+  test('move, down, up, drag and wheel reach the page', async () => {
+    await open(`${PAD}<script>onmouseup = (e) => say(e.clientX + ',' + e.clientY + ' ')</script>`);
+    await ok('mouse_move_xy', { x: 110, y: 110 });
+    await ok('mouse_down', {});
+    await ok('mouse_up', {});
+    await ok('mouse_drag_xy', { startX: 300, startY: 300, endX: 400, endY: 350 });
+    await ok('mouse_wheel', { deltaY: 500 });
+    expect(await value('[out.textContent, scrollY]')).toEqual(['110,110 pressed 400,350 ', 500]);
+  });
+});
