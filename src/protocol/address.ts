@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
 
-const HOST_AND_PORT = /^[\w.-]+:\d+(?:[/?#]|$)/;
+const HOST_AND_PORT = /^(?!(?:javascript|file|tel|sms|mailto|about|chrome):)[\w.-]+:\d+(?:[/?#]|$)/i;
 const LOCAL_HOST = /^(?:(?:[\w-]+\.)*localhost|\d+(?:\.\d+){3}|\[[\da-f:.]+\])(?:[:/?#]|$)/i;
 
 function parse(text: string): URL | undefined {

@@ -93,7 +93,7 @@ async function awaitRequests({ tab, requests, signal }: Settling, until: number)
 }
 
 async function awaitPopups({ tab, since, signal }: Settling, until: number): Promise<boolean> {
-  const expected = () => tab.loading.popupsAskedAt.some((at) => at >= since);
+  const expected = () => tab.loading.expectsPopup(since);
   while (expected() && Date.now() < until) await tab.bell.next(until - Date.now(), signal);
   return !expected();
 }

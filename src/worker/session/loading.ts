@@ -6,6 +6,7 @@ const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
 
 /** A page may ask for a navigation that never begins, as for a mailto: link. */
 const REQUEST_LAPSE_MS = 500;
+const MAX_EXPECTED_POPUPS = 10;
 
 /** How the tab's last request for a document ended. */
 export interface Arrival {
@@ -28,8 +29,9 @@ export interface Loading {
   readonly committedAt: number;
   readonly arrival: Arrival | undefined;
   readonly unreachableUrl: string | undefined;
-  /** When the page asked for each new tab that has not appeared yet. */
-  popupsAskedAt: number[];
+  /** Whether the page has asked since then for a new tab that has not appeared yet. */
+  expectsPopup(since: number): boolean;
+  popupArrived(): void;
 }
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -37,6 +39,7 @@ type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Promise<Loading> {
   const { targetInfo } = await cdp.send('Target.getTargetInfo');
   const mainFrameId = targetInfo.targetId;
+  let popups: { url: string; at: number }[] = [];
   const state: Writable<Loading> = {
     destination: undefined,
     requestedUntil: 0,
@@ -45,7 +48,11 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     committedAt: 0,
     arrival: undefined,
     unreachableUrl: undefined,
-    popupsAskedAt: [],
+    expectsPopup: (since) => popups.some(({ at }) => at >= since),
+    popupArrived() {
+      popups.pop();
+      bell.ring();
+    },
   };
   const update = (change: Partial<Loading>) => {
     Object.assign(state, change);
@@ -55,15 +62,18 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     if (state.stage !== 'loaded' && state.stage !== stage) update({ stage, stageSince: Date.now() });
   };
   const stay = () => update({ destination: undefined, requestedUntil: 0 });
-  const expectPopup = () => update({ popupsAskedAt: [...state.popupsAskedAt.slice(-9), Date.now()] });
+  // Chromium announces some new tabs by two events.
+  const expectPopup = (url: string) => {
+    popups = [...popups.filter((popup) => popup.url !== url).slice(-MAX_EXPECTED_POPUPS), { url, at: Date.now() }];
+  };
 
   cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
-    if (disposition === 'newTab' || disposition === 'newWindow') expectPopup();
+    if (disposition === 'newTab' || disposition === 'newWindow') expectPopup(url);
     else if (frameId === mainFrameId && disposition === 'currentTab' && /^(https?|about|blob):/.test(url)) {
       update({ requestedUntil: Date.now() + REQUEST_LAPSE_MS });
     }
   });
-  cdp.on('Page.windowOpen', expectPopup);
+  cdp.on('Page.windowOpen', ({ url }) => expectPopup(url));
   cdp.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
     if (frameId !== mainFrameId || /samedocument/i.test(navigationType)) return;
     update({ destination: url, requestedUntil: 0 });
@@ -116,7 +126,7 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     const status = answered ? state.arrival?.status : undefined;
     update({ arrival: { at: Date.now(), url: request.url(), status, error } });
   });
-  page.on('download', () => update({ popupsAskedAt: [] }));
+  page.on('download', state.popupArrived);
 
   // Not awaited: a popup that opens a dialog from its first script answers only once that is closed.
   cdp.send('Page.enable').catch(() => {});

@@ -29,8 +29,6 @@ export const openSession: OpenSession = async (context, host) => {
     nextNumber: saved.nextNumber,
     onRefused(opener) {
       notices.add('A new tab was closed at once: the browser is at browser.max_tabs_per_browser.', opener);
-      opener?.loading.popupsAskedAt.shift();
-      opener?.bell.ring();
     },
   });
   tabs.onOpened((tab) => views.of(tab.page));

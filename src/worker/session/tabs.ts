@@ -43,6 +43,9 @@ export interface TabsOptions {
   onRefused(opener: Tab | undefined): void;
 }
 
+/** How long after a page asked for a new tab one that appears is taken for it. */
+const POPUP_MS = 5000;
+
 const numberOf = (tab: Tab) => Number(tab.id.slice(1));
 
 export async function createTabs(context: BrowserContext, host: WorkerHost, options: TabsOptions): Promise<Tabs> {
@@ -94,15 +97,16 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
 
   /** A tab that a page or a person opened. */
   async function adoptStranger(page: Page): Promise<Tab | undefined> {
-    const opener = of(await page.opener());
+    // A link opened with the middle button has no opener, but its tab announced it.
+    const source = of(await page.opener()) ?? list().find((tab) => tab.loading.expectsPopup(Date.now() - POPUP_MS));
+    const arrived = () => source?.loading.popupArrived();
     if (open.size + arriving >= maxTabs) {
-      options.onRefused(opener);
+      options.onRefused(source);
+      arrived();
       await page.close();
       return undefined;
     }
     arriving++;
-    // A link opened with the middle button has no opener, but its tab announced it.
-    const source = opener ?? list().find((tab) => tab.loading.popupsAskedAt.some((at) => Date.now() - at < 5000));
     try {
       return await register(page, {
         owner: source?.owner,
@@ -111,6 +115,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       });
     } finally {
       arriving--;
+      arrived();
     }
   }
 

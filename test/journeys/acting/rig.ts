@@ -21,7 +21,7 @@ const ENDPOINTS = {
 };
 
 /** One hub, site and agent for a file's tests. The wait for a target is short, so that refusals come quickly. */
-export function useRig(settings = {}) {
+export function setUpRig(settings = {}) {
   const rig = {
     /** Opens a page with this HTML and returns the reply. */
     open: (html, args = {}) => rig.agent.ok('browser_navigate', { url: rig.site.page(html), ...args }),

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
 import { startSite } from '../../harness/site.ts';
-import { useRig } from './rig.ts';
+import { setUpRig } from './rig.ts';
 
-const rig = useRig({ browser: { max_tabs_per_browser: 4 } });
+const rig = setUpRig({ browser: { max_tabs_per_browser: 4 } });
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
@@ -237,7 +237,7 @@ describe('tabs', () => {
       await second.ok('browser_navigate', { url: rig.site.page('<h1>Second</h1>') }),
     );
     const before = await ok('tabs', { action: 'list' });
-    await rig.agent.ok('browser_control', { action: 'stop' });
+    await ok('control', { action: 'stop' });
     expect(await second.ok('browser_snapshot')).toMatch(new RegExp(`\\[tab ${theirs}\\][\\s\\S]*Second`));
     expect(await ok('snapshot', {})).toMatch(/\[tab t1\][\s\S]*First/);
     expect(await ok('tabs', { action: 'list' })).toBe(before);
