@@ -5,7 +5,7 @@ import { within } from '../../base/waiting.ts';
 import { evaluate } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
-import { revive } from '../session/recovery.ts';
+import { REVIVAL_MS, revive } from '../session/recovery.ts';
 import type { Target } from '../view/page-view.ts';
 import { type Acting, perform } from './acting.ts';
 import { excerpt } from './excerpt.ts';
@@ -47,7 +47,7 @@ async function run({ tab }: Acting, source: string, target: Target | undefined):
 
 async function runBounded(acting: Acting, source: string, target: Target | undefined): Promise<string | undefined> {
   const { tab, call, session, signal } = acting;
-  const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - Date.now()));
+  const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - REVIVAL_MS - Date.now()));
   const late = new WheelhouseError('timeout', `The script did not finish within ${Math.round(ms / 1000)} s.`, {
     next: 'Make sure that its promise settles and its loops end.',
   });

@@ -1,13 +1,15 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
+import { within } from '../../base/waiting.ts';
 import { toAddress, withoutSecrets } from '../../protocol/address.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
+import { pageAnswers, revive, SILENCE_MS } from '../session/recovery.ts';
 import { urlOf } from '../session/tab.ts';
 import { type Acting, onAction } from './acting.ts';
 import { arrivalOf, failIfUnreachable, isFailure, unreachable } from './arrival.ts';
-import { installActivityTracker } from './settle.ts';
+import { installActivityTracker, NAVIGATION_MS, REPLY_MS } from './settle.ts';
 
 /** How long Chromium may take to begin a navigation that it has accepted. */
 const START_MS = 2000;
@@ -17,53 +19,51 @@ export function navigationIntent(address: string, verb = 'Open'): Intent {
   return { action: 'browser_navigate', sentence: `${verb} ${url}`, url };
 }
 
-/** Starts a navigation and sees it through. `start` may never settle, as when the server does not answer. */
-async function travel(acting: Acting, start: () => Promise<unknown>): Promise<void> {
-  const { tab, signal } = acting;
-  let begun = false;
-  let failure: unknown;
-  const onBegun = () => {
-    begun = true;
-    tab.bell.ring();
-  };
-  const events = ['Page.frameStartedNavigating', 'Page.navigatedWithinDocument', 'Page.frameNavigated'] as const;
-  for (const event of events) tab.cdp.on(event, onBegun);
-  try {
-    await acting.input(async () => {
-      start().then(
-        () => setTimeout(onBegun, START_MS).unref(),
-        (error) => {
-          failure = error;
-          onBegun();
-        },
-      );
-    });
-    while (!begun) await tab.bell.next(START_MS, signal);
-  } finally {
-    for (const event of events) tab.cdp.off(event, onBegun);
-  }
-  if (failure) throw failure;
+async function giveUp(acting: Acting, address: string): Promise<never> {
+  await acting.ask(acting.tab.cdp.send('Page.stopLoading'));
+  throw new WheelhouseError('timeout', `${withoutSecrets(address)} did not answer in time.`, {
+    next: 'The tab still shows the page that it had. Try again later.',
+  });
+}
+
+async function arrive(acting: Acting): Promise<void> {
   await acting.settle();
-  const { destination } = tab.loading;
-  if (destination) {
-    await acting.ask(tab.cdp.send('Page.stopLoading'));
-    throw new WheelhouseError('timeout', `${withoutSecrets(destination)} did not answer in time.`, {
-      next: 'The tab still shows the page that it had. Try again later.',
-    });
-  }
+  const { destination } = acting.tab.loading;
+  if (destination) await giveUp(acting, destination);
   failIfUnreachable(acting, '');
 }
 
+/** A page in an endless loop cannot be left until its script is stopped. */
+async function ensureLeavable({ tab, session, ask }: Acting): Promise<void> {
+  if (tab.loading.destination || (await ask(pageAnswers(tab, SILENCE_MS / 2)))) return;
+  const trouble = await revive(session.tabs, tab);
+  if (trouble?.code === 'unavailable') throw trouble;
+}
+
 export async function goTo(acting: Acting, address: string): Promise<void> {
-  const { tab } = acting;
+  const { tab, call } = acting;
+  if (!tab.restoring) await ensureLeavable(acting);
   tab.restoring = undefined;
-  let answer: { errorText?: string; isDownload?: boolean } | undefined;
-  await travel(acting, async () => {
-    answer = await tab.cdp.send('Page.navigate', { url: address, transitionType: 'typed' });
-  });
-  if (isFailure(answer?.errorText)) throw unreachable(arrivalOf(acting)?.url ?? address, answer.errorText);
-  if (answer?.isDownload) acting.done = 'The address is a download; the tab keeps its page.';
-  else if (answer?.errorText === 'net::ERR_ABORTED') acting.done = 'The address gave no page; the tab keeps its own.';
+  const patience = Math.min(NAVIGATION_MS, call.deadline - REPLY_MS - Date.now());
+  const late = new Error('No answer');
+  const answer = await acting
+    .input(() => within(tab.cdp.send('Page.navigate', { url: address, transitionType: 'typed' }), patience, () => late))
+    .catch((error) => (error === late ? giveUp(acting, address) : Promise.reject(error)));
+  await arrive(acting);
+  if (isFailure(answer.errorText)) throw unreachable(arrivalOf(acting)?.url ?? address, answer.errorText);
+  if (answer.isDownload) acting.done = 'The address is a download; the tab keeps its page.';
+  else if (answer.errorText === 'net::ERR_ABORTED') acting.done = 'The address gave no page; the tab keeps its own.';
+}
+
+/** For commands whose own answer does not say when the navigation began or ended. */
+async function travel(acting: Acting, start: () => Promise<unknown>): Promise<void> {
+  const { tab, signal } = acting;
+  await ensureLeavable(acting);
+  const { begun } = tab.loading;
+  await acting.input(async () => void start().catch(() => {}));
+  const end = Date.now() + START_MS;
+  while (tab.loading.begun === begun && Date.now() < end) await tab.bell.next(end - Date.now(), signal);
+  await arrive(acting);
 }
 
 async function traverse(acting: Acting, direction: 'back' | 'forward'): Promise<void> {

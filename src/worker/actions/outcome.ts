@@ -1,9 +1,11 @@
+import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { Outcome } from '../../protocol/commands/actions.ts';
 import { areRelated, describeDialog, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
+import { clearOn, LOOKING } from '../session/tab-command.ts';
 import type { Acting } from './acting.ts';
 import { arrivalOf } from './arrival.ts';
 import { unlessLeaving } from './settle.ts';
@@ -28,6 +30,18 @@ export function dialogLine(holder: Tab, tab: Tab): string {
   return `${where} shows ${describeDialog(holder.dialog)}. Answer it with browser_handle_dialog.`;
 }
 
+/** A link or a redirect can lead to a site that policy lets nobody read. */
+async function refusalOfNewSite({ tab, call }: Acting, earlierUrl: string): Promise<string | undefined> {
+  if (URL.parse(earlierUrl)?.origin === URL.parse(urlOf(tab))?.origin) return undefined;
+  try {
+    await clearOn(tab, call, LOOKING);
+    return undefined;
+  } catch (error) {
+    if (error instanceof WheelhouseError && error.code === 'permission_denied') return `Not shown: ${error.message}`;
+    throw error;
+  }
+}
+
 /** A page may navigate by itself just as it is looked at; the next reply then shows it. */
 async function look({ tab, view, call, signal, scrolled }: Acting) {
   if (tab.loading.destination) return undefined;
@@ -45,7 +59,8 @@ async function look({ tab, view, call, signal, scrolled }: Acting) {
 
 export async function outcomeOf(acting: Acting, before: { url: string; at: number }, looks: boolean): Promise<Outcome> {
   const { tab, session, call } = acting;
-  const changes = looks ? await look(acting) : undefined;
+  const refusal = looks ? await refusalOfNewSite(acting, before.url) : undefined;
+  const changes = looks && !refusal ? await look(acting) : undefined;
   const closed = tab.page.isClosed();
   const shown = closed ? session.seats.looksAt(call.seat) : tab;
   const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
@@ -64,6 +79,7 @@ export async function outcomeOf(acting: Acting, before: { url: string; at: numbe
     dialog: holder?.dialog && dialogFacts(holder, holder.dialog),
     notices: [
       ...facts.notices,
+      refusal ?? '',
       ...popupLines,
       chooserOpened ? 'A file chooser is open. Answer it with browser_file_upload.' : '',
       holder ? dialogLine(holder, tab) : '',

@@ -9,7 +9,7 @@ import { activityQuestion, trackActivity } from './page-activity.ts';
 /** How long an action waits for requests and timers, from its last input or from the page's load. */
 const SETTLE_MS = 2000;
 const PARSING_MS = 10_000;
-const NAVIGATION_MS = 30_000;
+export const NAVIGATION_MS = 30_000;
 /** Kept back from the call's deadline, to make the reply in. */
 export const REPLY_MS = 1500;
 const MAX_NAMED = 3;

@@ -7,6 +7,7 @@ import * as commands from '../../protocol/commands/tabs.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
+import { closingNotice } from '../session/seats.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import { clearOn } from '../session/tab-command.ts';
 import { onAction } from './acting.ts';
@@ -89,6 +90,8 @@ export const tabActions: Feature = (session) => {
       const tab = named(call, index);
       await clearOn(tab, call, { action: 'browser_tabs', sentence: `Close tab ${tab.id}` });
       await untilAborted(tabs.close(tab), call.signal);
+      // The list says which tab is current now.
+      session.notices.withdraw(closingNotice(tab, seats.looksAt(call.seat)));
       return { closed: tab.id, tabs: await summarize(call) };
     }),
 

@@ -80,7 +80,10 @@ async function typeKeys(acting: Acting, { target, text }: Entry, humanLike?: boo
   const budgetMs = (acting.call.deadline - Date.now()) / 2;
   for (const character of characters) {
     // Tabs and line breaks go in as text: as keys they would leave the field or send it.
-    await strike(acting, character, target.frame);
+    // A space would press a button that the page has moved the focus to.
+    const strayed = character === ' ' && !(await readBack(acting, target))?.focused;
+    if (strayed) await acting.input(() => acting.tab.page.keyboard.insertText(character));
+    else await strike(acting, character, target.frame);
     if (humanLike) await pause(keyGapMs(character, characters.length, budgetMs), acting.signal);
   }
 }

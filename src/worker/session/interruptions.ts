@@ -1,13 +1,12 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Call } from '../call.ts';
 import { areRelated, dialogOpen } from './dialogs.ts';
-import { pageAnswers } from './recovery.ts';
+import { pageAnswers, SILENCE_MS } from './recovery.ts';
 import type { Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
-/** A call this slow has its page checked for life, and a page that then stays silent is taken for hung. */
+/** A call this slow has its page checked for life. */
 const CHECK_AFTER_MS = 3000;
-const SILENCE_MS = 10_000;
 const SHARED_THREAD_MS = 750;
 
 export function tabClosed(tab: Tab): WheelhouseError {

@@ -19,6 +19,8 @@ export interface Arrival {
 
 /** Where the tab's main frame stands between one document and the next. */
 export interface Loading {
+  /** How many navigations have begun, those within a document too. */
+  readonly begun: number;
   /** The address on its way. Until it commits, Chromium holds back every message for the page. */
   readonly destination: string | undefined;
   /** Until when a navigation that the page asked for may yet begin. */
@@ -41,6 +43,7 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   const mainFrameId = targetInfo.targetId;
   let popups: { url: string; at: number }[] = [];
   const state: Writable<Loading> = {
+    begun: 0,
     destination: undefined,
     requestedUntil: 0,
     stage: 'loaded',
@@ -76,10 +79,10 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   cdp.on('Page.windowOpen', ({ url }) => expectPopup(url));
   cdp.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
     if (frameId !== mainFrameId || /samedocument/i.test(navigationType)) return;
-    update({ destination: url, requestedUntil: 0 });
+    update({ begun: state.begun + 1, destination: url, requestedUntil: 0 });
   });
   cdp.on('Page.navigatedWithinDocument', ({ frameId }) => {
-    if (frameId === mainFrameId) update({ requestedUntil: 0 });
+    if (frameId === mainFrameId) update({ begun: state.begun + (state.destination ? 0 : 1), requestedUntil: 0 });
   });
   cdp.on('Page.frameNavigated', ({ frame, type }) => {
     if (frame.id !== mainFrameId) return;
@@ -100,8 +103,11 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   });
 
   let documentRequest: Request | undefined;
+  let requestedFor = 0;
   page.on('request', (request) => {
-    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) documentRequest = request;
+    if (!request.isNavigationRequest() || request.frame() !== page.mainFrame()) return;
+    documentRequest = request;
+    requestedFor = state.begun;
   });
   page.on('response', (response) => {
     if (response.request() !== documentRequest) return;
@@ -118,7 +124,7 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     const error = request.failure()?.errorText;
     // A download, a 204 and a newer navigation all end this way, and leave the old document in place.
     if (error === 'net::ERR_ABORTED') {
-      if (state.destination === firstOf(request).url()) stay();
+      if (requestedFor === state.begun) stay();
       return;
     }
     const answered = state.arrival?.url === request.url() && Date.now() - state.arrival.at < 1000;
@@ -131,9 +137,4 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   // Not awaited: a popup that opens a dialog from its first script answers only once that is closed.
   cdp.send('Page.enable').catch(() => {});
   return state;
-}
-
-function firstOf(request: Request): Request {
-  const earlier = request.redirectedFrom();
-  return earlier ? firstOf(earlier) : request;
 }

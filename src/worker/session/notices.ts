@@ -11,6 +11,7 @@ export interface Notices {
   /** What began at or after `since` and is not finished. */
   holds(tab: Tab, since: number): { what: string; work: Promise<unknown> }[];
   take(tab: Tab): string[];
+  withdraw(text: string): void;
 }
 
 export function createNotices(): Notices {
@@ -30,6 +31,9 @@ export function createNotices(): Notices {
       held.add(hold);
     },
     holds: (tab, since) => [...held].filter((hold) => hold.at >= since && concerns(hold.tab, tab)),
+    withdraw(text) {
+      waiting = waiting.filter((notice) => notice.text !== text);
+    },
     take(tab) {
       const taken = waiting.filter((notice) => concerns(notice.tab, tab));
       waiting = waiting.filter((notice) => !taken.includes(notice));

@@ -4,6 +4,10 @@ import { type Tab, urlOf } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
 const PROBE_MS = 1500;
+/** A page silent for this long is taken for hung. */
+export const SILENCE_MS = 10_000;
+/** About how long `revive` takes for a page in an endless loop. */
+export const REVIVAL_MS = 2000;
 
 /** Any answer counts, an error too. */
 function answers(message: Promise<unknown>, ms: number): Promise<boolean> {
@@ -35,8 +39,7 @@ export async function replaceBroken(tabs: Tabs, tab: Tab, what: 'crashed' | 'hun
   });
 }
 
-/** Gets a tab that let a call run out of time working again. Says what was wrong, if anything was. */
-export async function revive(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
+async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
   if (tab.dialog || tab.page.isClosed()) return undefined;
   if (tab.loading.destination) {
     await answers(tab.cdp.send('Page.stopLoading'), PROBE_MS);
@@ -55,4 +58,17 @@ export async function revive(tabs: Tabs, tab: Tab): Promise<WheelhouseError | un
   return new WheelhouseError('timeout', 'A script kept the page from answering, and was stopped.', {
     next: 'The page answers again; take a snapshot to see its state.',
   });
+}
+
+const repairs = new WeakMap<Tab, Promise<WheelhouseError | undefined>>();
+
+/** Gets a tab that let a call run out of time working again. Says what was wrong, if anything was. */
+export function revive(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
+  const underWay = repairs.get(tab) ?? repair(tabs, tab).finally(() => repairs.delete(tab));
+  repairs.set(tab, underWay);
+  return underWay;
+}
+
+export async function revived(tab: Tab): Promise<void> {
+  await repairs.get(tab)?.catch(() => {});
 }

@@ -23,6 +23,8 @@ export interface Seats {
   entries(): [seat: string, tabId: string][];
 }
 
+export const closingNotice = (closed: Tab, next: Tab) => `Tab ${closed.id} closed; the current tab is now ${next.id}.`;
+
 export function createSeats(tabs: Tabs, notices: Notices): Seats {
   const currentIds = new Map<string, string>();
   const openings = new Map<string, Promise<Tab>>();
@@ -62,7 +64,7 @@ export function createSeats(tabs: Tabs, notices: Notices): Seats {
       if (!next) continue;
       // An ownerless blank tab stays free for whoever comes next.
       if (next.owner !== undefined) currentIds.set(seat, next.id);
-      notices.add(`Tab ${closed.id} closed; the current tab is now ${next.id}.`, next);
+      notices.add(closingNotice(closed, next), next);
     }
   });
 

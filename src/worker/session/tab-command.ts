@@ -7,13 +7,15 @@ import type { Intent } from '../../protocol/intent.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import { tabClosed, watchInterruptions } from './interruptions.ts';
 import type { Notices } from './notices.ts';
-import { replaceBroken, revive } from './recovery.ts';
+import { replaceBroken, revive, revived } from './recovery.ts';
 import type { Seats, Use } from './seats.ts';
 import { type Tab, titleOf, urlOf } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
 const TITLE_WAIT_MS = 300;
 const INTERRUPTED_ACCOUNT_MS = 5000;
+
+export const LOOKING: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', aside: true };
 
 export interface TabCall {
   tab: Tab;
@@ -66,16 +68,39 @@ function fromPlaywright(error: unknown): unknown {
   });
 }
 
+/** A person can open pages that no agent may, such as the browser's settings. */
+function refuseInnerPage(tab: Tab): void {
+  if (/^(https?|about|data|blob|chrome-error):/.test(urlOf(tab))) return;
+  throw new WheelhouseError('permission_denied', `Tab ${tab.id} shows one of the browser's own pages.`, {
+    next: 'Navigate to a web address, or use another tab.',
+  });
+}
+
+/** Remembers how the hub answered, because a call that it refused may be told nothing of the page. */
+function clearanceFor(tab: Tab, call: Call) {
+  let state: 'unasked' | 'refused' | 'given' = 'unasked';
+  async function clear(intent: Intent) {
+    state = 'refused';
+    await clearOn(tab, call, intent);
+    state = 'given';
+  }
+  return {
+    clear,
+    state: () => state,
+    /** What a reply or an error tells of the page is a read, whatever the call was for. */
+    async ensure() {
+      if (state === 'unasked') await clear(LOOKING);
+    },
+  };
+}
+
 export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach }: Parts): OnTab {
-  async function withContext(error: WheelhouseError, tab: Tab): Promise<WheelhouseError> {
-    const page_title = await within(titleOf(tab), TITLE_WAIT_MS, () => error).catch(() => '');
-    const news = notices.take(tab);
-    const details = {
-      current_url: shorten(urlOf(tab), 2000),
-      page_title: shorten(page_title, 200),
-      ...(news.length > 0 && { notices: news }),
-    };
-    return error.withDetails(details);
+  async function pick(call: Call, use: Use): Promise<Tab> {
+    const tab = call.tabId ? tabs.get(call.tabId) : await untilAborted(seats.pick(call.seat, use), call.signal);
+    if (!tab.crashed || use !== 'open') return tab;
+    await replaceBroken(tabs, tab, 'crashed');
+    notices.add(`The page that tab ${tab.id} showed before had crashed.`, tab);
+    return tabs.get(tab.id);
   }
 
   function bringForward(tab: Tab) {
@@ -83,54 +108,62 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
     if (tabs.front() !== tab && !tabs.list().some((other) => other.dialog)) void tabs.show(tab);
   }
 
+  /** Turns what was thrown into what the caller is told, and mends a tab that crashed or hangs. */
+  async function explain(thrown: unknown, { tab, call, signal }: TabCall): Promise<unknown> {
+    if (tab.crashed) return replaceBroken(tabs, tab, 'crashed');
+    if (tab.page.isClosed()) return tabClosed(tab);
+    if (!signal.aborted) return fromPlaywright(thrown);
+    if (signal.reason?.code !== 'timeout') return signal.reason;
+    const reviving = revive(tabs, tab).catch(() => undefined);
+    // Past the deadline the caller is answered first, and the next call waits in the queue for the repair.
+    return call.signal.aborted ? signal.reason : ((await reviving) ?? signal.reason);
+  }
+
+  async function withContext(error: WheelhouseError, tab: Tab): Promise<WheelhouseError> {
+    const title = await within(titleOf(tab), TITLE_WAIT_MS, () => error).catch(() => '');
+    const news = notices.take(tab);
+    return error.withDetails({
+      current_url: shorten(urlOf(tab), 2000),
+      page_title: shorten(title, 200),
+      ...(news.length > 0 && { notices: news }),
+    });
+  }
+
   return (command, options, run) =>
     handle(command, async (params, call) => {
       beforeEach();
-      const tab = call.tabId ? tabs.get(call.tabId) : await seats.pick(call.seat, options.use);
-      const leave = options.immediate || options.answersDialog ? undefined : await tab.queue.enter(call.signal);
+      const { use, intent, immediate, answersDialog } = options;
+      const tab = await pick(call, use);
+      const leave = immediate || answersDialog ? undefined : await tab.queue.enter(call.signal);
       const { signal, stop } = watchInterruptions(tabs, tab, call, options);
-      let clearance: 'unasked' | 'refused' | 'given' = 'unasked';
-      const clear = async (intent: Intent) => {
-        clearance = 'refused';
-        await clearOn(tab, call, intent);
-        clearance = 'given';
-      };
-      // What a reply or an error tells of the page is a read, whatever the call was for.
-      const clearAsRead = async () => {
-        if (clearance === 'unasked') await clear({ action: 'browser_snapshot', sentence: 'Look at the page' });
-      };
-      let recovery: Promise<unknown> = Promise.resolve();
+      const clearance = clearanceFor(tab, call);
+      const on = { tab, call, signal, clear: clearance.clear };
       try {
         if (call.seat) tab.lastUsedAt = Date.now();
-        if (options.intent) await clear(options.intent(params));
-        if (tab.restoring && options.use !== 'open') await untilAborted(tab.restoring.done, signal);
+        if (intent) await on.clear(intent(params));
+        if (use !== 'open') {
+          if (tab.restoring) await untilAborted(tab.restoring.done, signal);
+          if (call.seat) refuseInnerPage(tab);
+        }
         signal.throwIfAborted();
-        if (options.use !== 'read') bringForward(tab);
-        const work = run(params, { tab, call, signal, clear });
+        if (use !== 'read') bringForward(tab);
+        const work = run(params, on);
         // An action makes its own account of a dialog or a close that it caused, so it gets a moment to give it.
         const result = await untilAborted(work, signal).catch((error) => {
-          if (!signal.aborted || options.use === 'read' || call.signal.aborted) throw error;
+          if (!signal.aborted || use === 'read' || call.signal.aborted) throw error;
           return within(work, INTERRUPTED_ACCOUNT_MS, () => error);
         });
-        await clearAsRead();
+        await clearance.ensure();
         return result;
       } catch (thrown) {
-        if ((clearance as string) === 'refused') throw thrown;
-        let error = fromPlaywright(signal.aborted ? signal.reason : thrown);
-        if (tab.crashed) throw await replaceBroken(tabs, tab, 'crashed');
-        if (tab.page.isClosed()) throw tabClosed(tab);
+        if (clearance.state() === 'refused') throw thrown;
+        const error = await explain(thrown, on);
         if (!(error instanceof WheelhouseError)) throw error;
-        if (signal.aborted && (error.code === 'timeout' || call.signal.aborted)) {
-          const reviving = revive(tabs, tab);
-          recovery = reviving.catch(() => {});
-          // Past the deadline the caller is answered first, and the next call waits in the queue for the repair.
-          if (!call.signal.aborted) error = (await reviving) ?? error;
-        }
-        if (!call.signal.aborted) await clearAsRead();
-        throw clearance === 'unasked' ? error : await withContext(error as WheelhouseError, tab);
+        if (!call.signal.aborted) await clearance.ensure();
+        throw clearance.state() === 'given' ? await withContext(error, tab) : error;
       } finally {
         stop();
-        void recovery.then(leave);
+        void revived(tab).then(leave);
         afterEach();
       }
     });

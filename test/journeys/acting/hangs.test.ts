@@ -1,0 +1,72 @@
+import { beforeAll, expect, test } from 'vitest';
+import { listParts } from '../../../src/protocol/commands/parts.ts';
+import { setUpRig } from './rig.ts';
+
+const rig = setUpRig({ limits: { call_timeout: '6s' }, browser: { idle_tab_timeout: '1s' } });
+const call = (name, args) => rig.agent.call(name, args);
+
+/** On a busy machine any call may pass so short a limit, so all but the one under test are tried until they work. */
+async function until(name, args, agent = rig.agent) {
+  let reply;
+  await expect.poll(async () => (reply = await agent.call(name, args)).isError).toBe(false);
+  return reply.text;
+}
+
+/** A tab that is some token's current one is never closed as idle. */
+async function ownTab(html) {
+  const agent = await rig.hub.connect({ token: await rig.hub.tokenFor() });
+  const url = rig.site.page(html);
+  const [, tab_id] = /\[tab (t\d+)\]/.exec(await until('browser_navigate', { url }, agent));
+  return { tab_id };
+}
+
+beforeAll(() => until('browser_navigate', { url: rig.site.url('/echo') }));
+
+test('what never ends is a timeout, and the next call on the same page works', async () => {
+  const page = '<h1>Alive</h1><button onclick="for (;;);">Spin</button>';
+  const endless = [
+    ['browser_evaluate', { function: '() => new Promise(() => {})' }],
+    ['browser_evaluate', { function: '() => { for (;;); }' }],
+    ['browser_click', { target: 'button' }],
+    ['browser_navigate', { url: rig.site.url('/never') }],
+  ];
+  const tabs = [];
+  for (const _ of endless) tabs.push(await ownTab(page));
+  const replies = await Promise.all(endless.map(([name, args], index) => call(name, { ...args, ...tabs[index] })));
+  for (const reply of replies) expect(reply.text).toContain('Error timeout');
+  for (const tab of tabs) expect(await until('browser_snapshot', tab)).toContain('Alive');
+});
+
+test('a tab that crashes in mid-call says so, keeps its id and works again', async () => {
+  const tab = await ownTab('<h1>Doomed</h1>');
+  const waiting = call('browser_evaluate', { ...tab, function: "() => fetch('/never?crash')" });
+  await expect.poll(() => rig.site.requests).toContain('GET /never?crash');
+  const crash = call('execute_cdp_command', { ...tab, domain: 'Page', method: 'crash' });
+  expect((await waiting).text).toMatch(/unavailable: The page in tab t\d+ crashed/);
+  await crash;
+  expect(await until('browser_navigate', { ...tab, url: rig.site.url('/echo?again') })).toContain(
+    `[tab ${tab.tab_id}]`,
+  );
+});
+
+test('an unused background tab closes, and a current one does not', async () => {
+  const before = await until('browser_tabs', { action: 'list' });
+  const { tab_id } = JSON.parse(await until('manage_tab', { action: 'create', background: true }));
+  await expect.poll(() => until('browser_tabs', { action: 'list' })).not.toContain(`[tab ${tab_id}]`);
+  expect(await until('browser_tabs', { action: 'list' })).toBe(before);
+});
+
+test('a frozen browser gives a bounded error, and after a crash its tabs are back', async () => {
+  await until('browser_navigate', { url: rig.site.url('/echo?kept') });
+  const { browsers } = rig.hub.services;
+  const [{ browserId }] = await browsers.runtime.list();
+  const parts = await browsers.send(browserId, listParts, { measure: true });
+  const pid = (await browsers.runtime.hostPids(browserId)).get(parts.find(({ name }) => name === 'chromium').pid);
+  process.kill(pid, 'SIGSTOP');
+  try {
+    expect((await call('browser_click', { target: 'h1' })).text).toMatch(/Error (timeout|unavailable)/);
+  } finally {
+    process.kill(pid, 'SIGKILL');
+  }
+  expect(await until('browser_snapshot', {})).toMatch(/\[tab t1\][\s\S]*Got kept/);
+});
