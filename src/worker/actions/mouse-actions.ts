@@ -4,7 +4,7 @@ import type { Tab } from '../session/tab.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import { type Acting, onAction } from './acting.ts';
 import { checkInViewport } from './aiming.ts';
-import { clickWords, DRAG, DROP_ON, dragMouse, moveMouse } from './pointer.ts';
+import { clickWords, DRAG, DRAG_WITHIN, DROP_ON, dragMouse, moveMouse } from './pointer.ts';
 import { CLICK, clearAndRecheck, type Deed, HOVER } from './targets.ts';
 
 const written = ({ x, y }: Point) => `${Math.round(x)},${Math.round(y)}`;
@@ -46,8 +46,7 @@ export const mouseActions: Feature = (session) => {
       await checkInViewport(acting, from);
       const end = await clearAt(acting, DROP_ON, to);
       const start = await clearAt(acting, DRAG, from);
-      // Letting go on the control that was pressed is a click.
-      if (start && start.ref === end?.ref) await clearAndRecheck(acting, { ...CLICK, verb: 'Drag within' }, start);
+      if (start && start.ref === end?.ref) await clearAndRecheck(acting, DRAG_WITHIN, start);
       acting.done = `Dragged from ${place(start, from)} to ${place(end, to)}.`;
       await dragMouse(acting, from, async () => to);
     }),

@@ -98,7 +98,7 @@ export async function hoverOver(acting: Acting, target: Target, humanLike?: bool
 
 /** `findEnd` runs with the button down, because a drag may scroll, or make its own drop zone appear. */
 export async function dragMouse(acting: Acting, start: Point, findEnd: () => Promise<Point>, humanLike?: boolean) {
-  const { mouse, keyboard } = acting.tab.page;
+  const { mouse } = acting.tab.page;
   await moveMouse(acting, start, { humanLike });
   try {
     await acting.input(() => mouse.down());
@@ -108,7 +108,8 @@ export async function dragMouse(acting: Acting, start: Point, findEnd: () => Pro
     // A drop zone accepts only once it has seen the pointer move within it.
     await moveMouse(acting, end);
   } catch (error) {
-    const letGo = keyboard.press('Escape').then(() => mouse.up());
+    // Off the page, letting go neither drops nor clicks anything.
+    const letGo = mouse.move(-1, -1).then(() => mouse.up());
     letGo.catch(() => {});
     throw error;
   }
@@ -116,19 +117,19 @@ export async function dragMouse(acting: Acting, start: Point, findEnd: () => Pro
 }
 
 export const DRAG: Deed = { action: 'browser_drag', verb: 'Drag' };
+/** Letting go on the control that was pressed is a click. */
+export const DRAG_WITHIN: Deed = { ...CLICK, verb: 'Drag within' };
 export const DROP_ON: Deed = { action: 'browser_drag', verb: 'Drop on' };
 
 export async function dragTarget(acting: Acting, from: Target, to: Target, humanLike?: boolean): Promise<void> {
+  // A drop zone may be hidden until the drag begins.
+  const early = await acting.ask(to.call('aim', { needsEnabled: false }));
+  const releasedOn = 'point' in early ? await acting.ask(acting.view.at(await to.toViewport(early.point))) : undefined;
   const start = await aimAt(acting, from, { needsEnabled: true });
   const pressed = await controlAt(acting, from, start);
   await clearDeed(acting, DROP_ON, to);
+  if (releasedOn?.ref === pressed.ref) await clearDeed(acting, DRAG_WITHIN, pressed, start.box);
   await clearAndRecheck(acting, DRAG, pressed, start.box);
   acting.done = `Dragged ${from.label} to ${to.label}.`;
-  const findEnd = async () => {
-    const end = await aimAt(acting, to, { needsEnabled: false });
-    // Letting go on the control that was pressed is a click.
-    if ((await controlAt(acting, to, end)).ref === pressed.ref) await clearDeed(acting, CLICK, pressed);
-    return end.point;
-  };
-  await dragMouse(acting, start.point, findEnd, humanLike);
+  await dragMouse(acting, start.point, async () => (await aimAt(acting, to, { needsEnabled: false })).point, humanLike);
 }

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { listParts } from '../../../src/protocol/commands/parts.ts';
 import { setUpRig } from './rig.ts';
 
@@ -6,11 +6,7 @@ const rig = setUpRig({ limits: { call_timeout: '6s' }, browser: { idle_tab_timeo
 const call = (name, args) => rig.agent.call(name, args);
 
 /** On a busy machine any call may pass so short a limit, so all but the one under test are tried until they work. */
-async function until(name, args, agent = rig.agent) {
-  let reply;
-  await expect.poll(async () => (reply = await agent.call(name, args)).isError).toBe(false);
-  return reply.text;
-}
+const until = (name, args, agent = rig.agent) => vi.waitFor(() => agent.ok(name, args), { timeout: 60_000 });
 
 /** A tab that is some token's current one is never closed as idle. */
 async function ownTab(html) {

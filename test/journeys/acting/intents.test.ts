@@ -14,7 +14,7 @@ const rig = setUpRig({
 const { open, value } = rig;
 
 const SHOP = `<form onsubmit="paid = true; return false"><input id=amount aria-label=Amount><input id=iban aria-label=IBAN>
-  <div id=card style="position:fixed;left:100px;top:100px;width:100px;height:60px"><button id=pay style="width:100%;height:100%"><b id=word>Pay</b></button></div></form>
+  <div id=card style="position:fixed;left:100px;top:100px;width:100px;height:60px"><button id=pay aria-label=Pay style="width:100%;height:100%"><b id=word>Pay</b></button></div></form>
   <label id=label for=pay style="position:fixed;top:300px">Go on</label><script>var paid = false</script>`;
 const by = (id) => ({ selector: { id } });
 

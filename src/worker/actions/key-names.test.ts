@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { parseChord } from './key-names.ts';
+
+test.each([
+  ['Enter', [], 'Enter', false],
+  ['\r', [], 'Enter', false],
+  ['shift+RETURN', ['Shift'], 'Enter', false],
+  [' ', [], 'Space', true],
+  ['+', [], '+', true],
+  ['Ctrl++', ['Control'], '+', true],
+  ['ControlOrMeta+Shift+a', ['Control', 'Shift'], 'a', true],
+  ['KeyA', [], 'KeyA', true],
+  ['👩‍👩‍👧', [], '👩‍👩‍👧', true],
+])('%j', (text, modifiers, key, writes) => expect(parseChord(text)).toEqual({ modifiers, key, writes }));
+
+test.each(['Enter+a', 'Control+', 'hunter2-hunter2'])('%j is refused, and not repeated', (text) => {
+  expect(() => parseChord(text)).toThrow(
+    expect.objectContaining({ code: 'invalid_argument', message: expect.not.stringContaining(text) }),
+  );
+});

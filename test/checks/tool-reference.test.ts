@@ -1,0 +1,75 @@
+// docs/tools.md is made here, from the catalogue. `npm run docs` rewrites it.
+import { expect, test } from 'vitest';
+import { DEFAULT_TOOLSETS, TOOLSETS } from '../../src/protocol/access.ts';
+import { CATALOGUE } from '../../src/tools/catalogue.ts';
+import { inputSchemaOf } from '../../src/tools/listing.ts';
+import { code, table } from './markdown.ts';
+
+const EFFECTS = { read: 'Only reads', act: 'Acts', destroy: 'Can remove or overwrite' };
+const COMMON = ['browser_id', 'tab_id'];
+
+const INTRODUCTION = `# Tools
+
+<!-- Made by \`npm run docs\`, in test/checks/tool-reference.test.ts. -->
+
+A connection lists \`core\` and any toolset that its token names; \`/mcp?tools=core,unified\` picks others. Every tool
+can also be called as \`POST /api/tools/NAME\`. [Acting on pages](acting.md) says how actions wait, check and fail.
+
+Every browser tool also takes \`browser_id\` (an id or a name) and \`tab_id\`. Without them it works in the caller's
+current tab of the default browser. An unknown argument is an error that names the valid ones.`;
+
+const listed = CATALOGUE.filter((tool) => !tool.unlisted);
+const toolsOf = (toolset) => listed.filter((tool) => tool.toolsets.includes(toolset));
+const link = (name) => `[${code(name)}](#${name})`;
+const prose = (text = '') => text.replaceAll('<', '&lt;');
+
+function typeOf(schema) {
+  if (schema.anyOf) return schema.anyOf.map(typeOf).join(', or ');
+  if (schema.enum) return schema.enum.map(code).join(', ');
+  if (schema.items) return `list of ${typeOf(schema.items)}`;
+  return schema.properties ? `{${Object.keys(schema.properties).map(code).join(', ')}}` : String(schema.type ?? 'any');
+}
+
+function toolSection(tool) {
+  const { properties = {}, required = [] } = inputSchemaOf(tool);
+  const rows = Object.entries(properties)
+    .filter(([name]) => !COMMON.includes(name))
+    .map(([name, schema]) => [
+      `${code(name)}${required.includes(name) ? ' (required)' : ''}`,
+      typeOf(schema),
+      [prose(schema.description), schema.default !== undefined && `Default ${code(schema.default)}`]
+        .filter(Boolean)
+        .join('. '),
+    ]);
+  const unlisted = [...(tool.unlistedArguments ?? []), ...Object.keys(tool.olderArguments ?? {})];
+  const also = unlisted.length > 0 ? ` Also accepts ${unlisted.map(code).join(', ')}.` : '';
+  return [
+    `### ${code(tool.name)}`,
+    prose(tool.description),
+    `${EFFECTS[tool.effect]}. Least role: ${tool.leastRole}.${also}`,
+    ...(rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : []),
+  ].join('\n\n');
+}
+
+function toolsetSection(toolset) {
+  const older = CATALOGUE.filter((tool) => tool.unlisted && tool.toolsets.includes(toolset));
+  return [
+    `## ${code(toolset)}`,
+    ...(older.length > 0
+      ? [`Older names, accepted but not listed: ${older.map(({ name }) => code(name)).join(', ')}.`]
+      : []),
+    ...listed.filter((tool) => tool.toolsets[0] === toolset).map(toolSection),
+  ].join('\n\n');
+}
+
+test('docs/tools.md describes every tool', async () => {
+  const overview = TOOLSETS.map((toolset) => [
+    code(toolset),
+    DEFAULT_TOOLSETS.includes(toolset) ? 'yes' : 'only if named',
+    toolsOf(toolset)
+      .map(({ name }) => link(name))
+      .join(', '),
+  ]);
+  const page = [INTRODUCTION, table(['Toolset', 'A token has it', 'Tools'], overview), ...TOOLSETS.map(toolsetSection)];
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/tools.md');
+});
