@@ -1,5 +1,5 @@
 import { costOfText } from '../../base/paging.ts';
-import { countOf, type Line, withRefs } from './lines.ts';
+import { countOf, type Line, withoutRefs, withRefs } from './lines.ts';
 import type { Refs } from './refs.ts';
 import { isHeaderRow } from './tables.ts';
 
@@ -8,9 +8,12 @@ const OUTLINE_ROLES = new Set(
     ' ',
   ),
 );
+const FIELD_ROLES = new Set('textbox searchbox combobox listbox spinbutton slider checkbox radio switch'.split(' '));
+const ONWARD = /^(next|older|more|(show|load|see) (more|all))\b|^[›»→]$/i;
 const URGENT_ROLES = new Set(['dialog', 'alertdialog', 'alert', 'status']);
 /** What is in view may not use up the room for the outline. */
 const VIEW_SHARE = 0.82;
+const OUTLINE_SHARE = 0.3;
 const GAP_TOKENS = 6;
 const ANY_REF = { of: () => 'e100' };
 
@@ -30,7 +33,16 @@ const isUrgent = (line: Line | undefined): boolean =>
 const isOutline = ({ node, inRun, parent }: Line) =>
   (OUTLINE_ROLES.has(node.role) && !inRun) || (node.role === 'row' && !parent?.inRun && isHeaderRow(node));
 
-const isControl = ({ targets, inRun }: Line) => !inRun && targets.some(({ role }) => role !== 'link' && role !== 'img');
+/** A link that leads on through a list is as needed as a button. */
+const isButton = ({ targets, inRun }: Line) =>
+  !inRun &&
+  targets.some(({ role, name = '' }) => (role === 'link' ? ONWARD.test(name) : name && !/^(img|heading)$/.test(role)));
+
+/** A page can repeat one button, such as "Copy", under every paragraph. */
+function firstOfItsKind(wanted: (line: Line) => boolean) {
+  const met = new Set<string>();
+  return (line: Line) => wanted(line) && met.size < met.add(withoutRefs(line)).size;
+}
 
 /**
  * The lines to show within a budget. All, if they fit; else dialogs, what is in view, the outline, other controls,
@@ -62,11 +74,16 @@ export function choose(lines: Line[], tokens: number): Set<Line> {
   take((line) => !line.node.away && isUrgent(line), room * VIEW_SHARE);
   take((line) => !line.node.away, room * VIEW_SHARE);
   take((line) => !line.inRun && isUrgent(line), room);
-  take(isOutline, room);
-  take(isControl, room);
+  take(isOutline, Math.min(room, spent + room * OUTLINE_SHARE));
+  take((line) => !line.inRun && line.targets.some(({ role }) => FIELD_ROLES.has(role)), room);
+  take(firstOfItsKind(isButton), room);
   take((line) => !line.node.away, room);
   const rest = lines.filter((line) => !chosen.has(line) && !line.inRun);
   if (fits(rest, room - spent)) take((line) => !line.inRun, room);
+  // A gap is not worth its own line where it stands for one short one.
+  const isLone = (index: number) => [lines[index - 1], lines[index + 1]].every((near) => !near || chosen.has(near));
+  const lone = new Set(lines.filter((line, index) => isLone(index) && costOf(line) < 3 * GAP_TOKENS));
+  take((line) => lone.has(line), room);
   // A target, or a change, that lies wholly out of view.
   if (lines.every((line) => line.node.away || line.node.role === 'gap')) take(() => true, room);
   return chosen;
@@ -97,7 +114,7 @@ export function print(lines: Line[], chosen: Set<Line>, refs: Refs): string {
       printed.push(' '.repeat(line.depth) + withRefs(line, refs));
     } else {
       // The rest of a table is counted apart from what follows the table.
-      if (line.depth < (skipped[0]?.depth ?? 0) && skipped[0]?.inRun) closeGap();
+      if (line.depth < (skipped[0]?.depth ?? 0) && (skipped[0]?.inRun || skipped[0]?.node.role === 'gap')) closeGap();
       skipped.push(line);
     }
   }

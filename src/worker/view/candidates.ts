@@ -23,7 +23,7 @@ function likeness(wanted: string, word: string): number {
   if (word === wanted) return 1;
   if (Math.min(word.length, wanted.length) < 3) return 0;
   if (word.includes(wanted) || wanted.includes(word)) return 0.7;
-  return Math.abs(word.length - wanted.length) <= 2 && distance(word, wanted) <= (wanted.length > 5 ? 2 : 1) ? 0.6 : 0;
+  return Math.abs(word.length - wanted.length) <= 2 && distance(word, wanted) <= (wanted.length > 4 ? 2 : 1) ? 0.6 : 0;
 }
 
 /** The lines with refs that are most like a query; where none is, the first controls in view. */
@@ -37,7 +37,8 @@ export function nearestLines(lines: Line[], query: Query, refs: Refs): string {
     .map((line) => {
       const words = wordsOf(withoutRefs(line).slice(0, MAX_LINE));
       const alike = wanted.reduce((sum, one) => sum + Math.max(0, ...words.map((word) => likeness(one, word))), 0);
-      return { line, score: alike + (line.node.away ? 0 : 0.2) + (line.inRun ? 0 : 0.1) };
+      const isControl = line.targets.some(({ role }) => !/^(heading|main|table|region|img|iframe)$/.test(role));
+      return { line, score: alike + (isControl ? 0.25 : 0) + (line.node.away ? 0 : 0.2) + (line.inRun ? 0 : 0.1) };
     });
   const best = scored.sort((one, other) => other.score - one.score).slice(0, MAX_CANDIDATES);
   if (best.length === 0) return 'The page has no controls.';

@@ -15,7 +15,6 @@ export interface Capture {
   nodes: SeenNode[];
   top: PageDocument;
   contentType: string;
-  partial: boolean;
   /** Every document that was walked, with the tick of that walk. */
   ticks: Map<PageDocument, number>;
 }
@@ -42,7 +41,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
   }
 
   async function captureFrom(top: PageDocument, { root, since, ...options }: CaptureOptions): Promise<Capture> {
-    const capture: Capture = { nodes: [], top, contentType: '', partial: false, ticks: new Map() };
+    const capture: Capture = { nodes: [], top, contentType: '', ticks: new Map() };
 
     async function fill(frame: SeenNode): Promise<void> {
       const reading = frames
@@ -50,7 +49,11 @@ export function createCapturer(frames: Frames, refs: Refs) {
         .then((inner) => inner && read(inner, frame));
       const silent = () => new Error('silent');
       try {
-        frame.children = await within(reading, options.whole ? FRAME_ANSWER_MS * 4 : FRAME_ANSWER_MS, silent);
+        frame.children = await within(
+          reading,
+          options.extent === 'whole' ? FRAME_ANSWER_MS * 4 : FRAME_ANSWER_MS,
+          silent,
+        );
       } catch {
         frame.states = [...(frame.states ?? []), 'not answering'];
       }
@@ -63,12 +66,12 @@ export function createCapturer(frames: Frames, refs: Refs) {
         since: since?.get(document),
       });
       capture.ticks.set(document, walk.tick);
-      capture.partial ||= walk.partial;
       if (!frame) capture.contentType = walk.contentType;
       const innerFrames: SeenNode[] = [];
       const adopt = (node: PageNode): SeenNode => {
         const seen = Object.assign(node, { document }) as SeenNode;
         if (frame?.away) seen.away = true;
+        if (frame?.sampled) seen.sampled = true;
         if (frame?.blocked) seen.blocked = true;
         if (frame?.box && seen.box)
           seen.box = { ...seen.box, x: seen.box.x + frame.box.x, y: seen.box.y + frame.box.y };

@@ -56,8 +56,6 @@ export function compare(before: Line[], after: Line[]): Comparison {
 export interface DiffOptions {
   tokens: number;
   scrolled: boolean;
-  /** The walk was partial: a line can be new to it without being new to the page. */
-  partial: boolean;
   refs: Refs;
 }
 
@@ -78,6 +76,8 @@ function removalsByPlace(removed: Comparison['removed'], known: Known, brief: bo
   const merged = groups.size > MAX_REMOVALS / 2 && first !== undefined;
   const told = merged ? new Map([[first, [...groups.values()].flat()]]) : groups;
   const describe = (lines: Line[]) => {
+    // Of a long list only a part was known, so a count would mislead.
+    if (lines.length > 1 && lines.every(({ node }) => node.sampled)) return ['- others that were here'];
     const few = !brief && lines.length <= MAX_REMOVALS / told.size && lines.some((line) => known.shown.has(line));
     return few ? lines.map((line) => `- ${shorten(withoutRefs(line), 80)}`) : [`- ${gapFor(lines).trim().slice(2)}`];
   };
@@ -90,15 +90,16 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
   const removals = removalsByPlace(removed, known, options.scrolled);
   const signs = new Map<Line, string>();
   for (const line of lines) {
-    const { away, blocked, touched } = line.node;
+    const { away, blocked, sampled, touched } = line.node;
     const earlier = same.get(line);
-    const isNews = earlier ? known.owed.has(earlier) : !options.partial || !away || touched || changed.has(line);
+    // A sampled line can be new to this walk without being new to the page.
+    const isNews = earlier ? known.owed.has(earlier) : !sampled || !away || touched || changed.has(line);
     if (earlier && known.shown.has(earlier)) next.shown.add(line);
     if (isGap(line)) continue;
     if (blocked) {
       if (isNews) next.owed.add(line);
     } else if (isNews) {
-      const onlyScrolledIn = options.partial && options.scrolled && !touched;
+      const onlyScrolledIn = sampled && options.scrolled && !touched;
       signs.set(line, changed.has(line) ? '~' : onlyScrolledIn ? ' ' : '+');
     } else if (earlier && !away) {
       // When rows go, others move up into view.
@@ -126,6 +127,7 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
   const wanted = lines.filter((line) => signs.has(line));
   const chosen = choose(wanted, (options.tokens - removals.size * REMOVAL_TOKENS) * 0.95);
   const printed: string[] = [];
+  const pending: string[] = [];
   let skipped: Line[] = [];
   const closeGap = () => {
     if (skipped.length > 0) printed.push(`+ ${gapFor(skipped).trim()}`);
@@ -133,7 +135,9 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
   };
   const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);
   for (const [place, line] of lines.entries()) {
-    printed.push(...(removals.get(place) ?? []));
+    // What went is told after the lines that changed beside it, and before those that took its place.
+    pending.push(...(removals.get(place) ?? []));
+    if (signs.get(line) !== '~') printed.push(...pending.splice(0));
     if (chosen.has(line)) {
       closeGap();
       printed.push(`${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}${withRefs(line, options.refs)}`);
@@ -141,6 +145,6 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     } else if (signs.has(line)) skipped.push(line);
   }
   closeGap();
-  printed.push(...(removals.get(lines.length) ?? []));
+  printed.push(...pending, ...(removals.get(lines.length) ?? []));
   return { text: printed.join('\n'), cut: chosen.size < wanted.length, next };
 }

@@ -52,7 +52,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       const note = complete ? undefined : 'Time ran out before the end of the list. Read it again to go on from here.';
       return { markdown: text, note, document: root.document };
     }
-    const { nodes, top, contentType } = await view.capture({ root, whole: true, prose: true });
+    const { nodes, top, contentType } = await view.capture({ root, extent: 'whole', prose: true });
     if (contentType === 'application/pdf') return { markdown: '' };
     const [list] = sparseIn(nodes);
     if (scroll) {
@@ -91,7 +91,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
       async ({ pattern, maxResults, toFile }, { tab }) => {
         const view = views.of(tab.page);
-        const { nodes, contentType } = await view.capture({ whole: true });
+        const { nodes, contentType } = await view.capture({ extent: 'whole' });
         if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
         const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
         return sight(

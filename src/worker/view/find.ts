@@ -112,10 +112,11 @@ export function find(lines: Line[], pattern: Pattern, limits: { results: number;
     const before = lines[place - 1];
     const apart = before && !chosen.has(before) && line.node.role !== 'row' && line.node.role !== 'listitem';
     // A match gets a ref even if it is only text, so that it can be scrolled to or clicked.
-    const ownRef = matches.has(line) && line.targets.length === 0 ? ` [ref=${refs.of(line.node)}]` : '';
+    const kind = line.node.role === 'phrase' ? 'text' : line.node.role;
+    const ownRef = matches.has(line) && line.targets.length === 0 ? `${kind} [ref=${refs.of(line.node)}]: ` : '';
     const blocked = matches.has(line) && line.node.blocked ? ' [inert]' : '';
     const text =
-      ' '.repeat(indentOf(line.parent)) + withRefs(line, refs) + ownRef + blocked + (matches.get(line) ?? '');
+      ' '.repeat(indentOf(line.parent)) + ownRef + withRefs(line, refs) + blocked + (matches.get(line) ?? '');
     return apart ? ['…', text] : [text];
   });
   if (printed[0] === '…') printed.shift();

@@ -28,6 +28,8 @@ export interface LineOptions {
 // `defuse` removes control characters, so page text cannot hold this one.
 const REF_MARK = '\u0001';
 const MAX_JOINED = 700;
+const MAX_PHRASE = 450;
+const LINK_OVERHEAD = 12;
 const MAX_VALUE = 400;
 const MAX_DETAILED = 6000;
 const MAX_OPTIONS = 12;
@@ -47,6 +49,8 @@ const NEVER_JOINED = new Set([
   'menu',
 ]);
 
+const LIKE_AN_ELEMENT = /\b(button|link|\w+box|radio|switch|tab|option|\w+item|clickable|slider|heading|dialog) "/g;
+
 const plain = (text: string) => defuse(text).replace(/\t/g, '  ');
 const oneLine = (text: string) => (/[\n\t]|^\s|\s$/.test(text) ? quote(text) : defuse(text));
 const state = (text: string) => `[${plain(text).replace(/[[\]\n]/g, ' ')}]`;
@@ -64,12 +68,33 @@ function optionList(options: string[], detailed: boolean): string {
 export const countOf = (count: number, role: string) =>
   `${count} ${role === 'row' ? 'row' : RUN_ROLES.has(role) && role !== 'link' ? 'item' : 'line'}${count === 1 ? '' : 's'}`;
 
+/** Words and the links among them read as one line, and cost fewer tokens so. */
+function inPhrases(siblings: SeenNode[]): SeenNode[] {
+  const groups: SeenNode[][] = [];
+  let length = Number.POSITIVE_INFINITY;
+  for (const node of siblings) {
+    const flows = node.role === 'text' || (node.role === 'link' && !node.children && node.name && !node.box);
+    const own = flows ? (node.name?.length ?? 0) + LINK_OVERHEAD : Number.POSITIVE_INFINITY;
+    const joins = node.inline && length + own < MAX_PHRASE;
+    if (joins) groups.at(-1)?.push(node);
+    else groups.push([node]);
+    length = joins ? length + own : own;
+  }
+  return groups.flatMap((children) => {
+    const words = children.find((node) => node.role === 'text');
+    if (children.length === 1 || !words) return children;
+    const away = children.every((node) => node.away) || undefined;
+    const touched = children.some((node) => node.touched) || undefined;
+    return { ...words, role: 'phrase', name: undefined, away, touched, children };
+  });
+}
+
 export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
   const lines: Line[] = [];
   const detailed = options.detailed ?? false;
 
   function headOf(node: SeenNode, targets: SeenNode[]): string {
-    if (node.role === 'text') return plain(node.name?.trim() ?? '');
+    if (node.role === 'text') return plain(node.name?.trim() ?? '').replace(LIKE_AN_ELEMENT, '$1 “');
     if (node.role === 'gap') return `… ${countOf(node.count ?? 0, node.name ?? '')}`;
     const parts = [node.role];
     if (node.name) parts.push(quote(shorten(node.name, MAX_VALUE)));
@@ -96,7 +121,7 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
     const parts: string[] = [];
     for (const child of children) {
       if (NEVER_JOINED.has(child.role)) return undefined;
-      const bare = child.role === 'listitem' && isBare(child);
+      const bare = child.role === 'phrase' || (child.role === 'listitem' && isBare(child));
       if (!bare) parts.push(headOf(child, targets));
       const inner = child.children ? joined(child.children, targets) : '';
       if (inner === undefined) return undefined;
@@ -122,6 +147,7 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
   function wholeText(node: SeenNode, targets: SeenNode[]): string | undefined {
     const { children = [], role } = node;
     if (NEVER_JOINED.has(role) || node.value) return undefined;
+    if (role === 'phrase') return joined(children, targets);
     if (role === 'listitem') {
       // Lists inside lists keep their levels.
       if (children.some((child) => child.role === 'listitem')) return undefined;
@@ -148,14 +174,21 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
       sizes.set(role, (sizes.get(role) ?? 0) + (node.role === 'gap' ? (node.count ?? 0) : 1));
     }
     const layOut = createGrid();
-    for (const node of siblings) {
+    for (const node of inPhrases(siblings)) {
       const isRun = RUN_ROLES.has(node.role) && (sizes.get(node.role) ?? 0) >= RUN_LENGTH;
       const inRun = (parent?.inRun ?? false) || isRun;
       let targets: SeenNode[] = [];
       const whole =
         node.role === 'row' ? rowText(node, layOut(node), targets) : node.children && wholeText(node, targets);
       if (!whole) targets = [];
-      const text = whole || headOf(node, targets) + (isTable(node) ? rowCountOf(node) : '');
+      const text =
+        whole ||
+        (node.role === 'listitem' && isBare(node) ? '*' : headOf(node, targets)) +
+          (isTable(node) ? rowCountOf(node) : '');
+      if (!whole && node.role === 'phrase') {
+        addAll(node.children?.map((child) => ({ ...child, inline: undefined })) ?? [], parent);
+        continue;
+      }
       const line = { text, node, parent, depth, targets, inRun };
       if (text) lines.push(line);
       if (!whole && node.children) addAll(node.children, line);
@@ -171,7 +204,7 @@ function rowCountOf(table: SeenNode): string {
     (sum, row) => sum + (row.role === 'gap' ? (row.count ?? 0) : row.role === 'row' && !isHeaderRow(row) ? 1 : 0),
     0,
   );
-  return rows >= RUN_LENGTH ? ` [rows=${rows}]` : '';
+  return rows > 0 ? ` [rows=${rows}]` : '';
 }
 
 export const elementKey = ({ document, id }: PageElement) => `${document.key}:${id}`;

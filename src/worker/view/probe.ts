@@ -1,9 +1,14 @@
 import { ask, type PageDocument } from './documents.ts';
 
 interface SerializedNode {
-  value?: { backendNodeId?: number; shadowRoot?: { value?: { backendNodeId?: number; mode?: string } } | null };
+  value?: {
+    nodeType: number;
+    backendNodeId?: number;
+    shadowRoot?: { value?: { backendNodeId?: number; mode?: string } } | null;
+  };
 }
 
+const ELEMENT_NODE = 1;
 const CLICKS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu']);
 
 let lastGroup = 0;
@@ -16,29 +21,32 @@ export async function probe(document: PageDocument): Promise<boolean> {
   const { cdp, uniqueId: uniqueContextId, contextId: executionContextId } = document;
   const objectGroup = `probe-${++lastGroup}`;
 
-  async function clickableNodes(): Promise<Set<number | undefined>> {
+  // Asked in the page's own world, root by root: mixing worlds, as `pierce` does, crashes the renderer later on.
+  async function clickableIn({ value }: SerializedNode): Promise<(number | undefined)[]> {
     // Outside an object group the listeners come without their functions, which is far quicker.
-    const { objectId = '' } = (await cdp.send('Runtime.evaluate', { expression: 'document', uniqueContextId })).result;
-    const { listeners } = await cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+    const { objectId = '' } = (await cdp.send('DOM.resolveNode', { backendNodeId: value?.backendNodeId })).object;
+    const { listeners } = await cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1 });
     cdp.send('Runtime.releaseObject', { objectId }).catch(() => {});
-    return new Set(listeners.filter(({ type }) => CLICKS.has(type)).map(({ backendNodeId }) => backendNodeId));
+    return listeners.filter(({ type }) => CLICKS.has(type)).map(({ backendNodeId }) => backendNodeId);
   }
 
   try {
-    const [{ result }, clickable] = await Promise.all([
-      cdp.send('Runtime.evaluate', {
-        expression: 'wheelhouse.takeUnprobed()',
-        uniqueContextId,
-        objectGroup,
-        serializationOptions: {
-          serialization: 'deep',
-          additionalParameters: { includeShadowTree: 'all', maxNodeDepth: 0 as unknown as string },
-        },
-      }),
-      clickableNodes(),
-    ]);
+    const { result } = await cdp.send('Runtime.evaluate', {
+      expression: 'wheelhouse.takeUnprobed()',
+      uniqueContextId,
+      objectGroup,
+      serializationOptions: {
+        serialization: 'deep',
+        // Playwright types these as strings, but Chromium wants a number.
+        additionalParameters: { includeShadowTree: 'all', maxNodeDepth: 0 as unknown as string },
+      },
+    });
     const nodes: SerializedNode[] = result.deepSerializedValue?.value ?? [];
-    const places = nodes.flatMap(({ value }, place) => (clickable.has(value?.backendNodeId) ? [place] : []));
+    const scopes = nodes.filter(({ value }) => value?.nodeType !== ELEMENT_NODE);
+    const clickable = new Set((await Promise.all(scopes.map((scope) => clickableIn(scope).catch(() => [])))).flat());
+    const places = nodes.flatMap(({ value }, place) =>
+      value?.nodeType === ELEMENT_NODE && clickable.has(value.backendNodeId) ? [place] : [],
+    );
     const closed = nodes.map(({ value }) => value?.shadowRoot?.value).filter((root) => root?.mode === 'closed');
     if (places.length + closed.length === 0) return false;
     const roots = await Promise.all(

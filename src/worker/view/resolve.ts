@@ -62,7 +62,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   function elementFor(text: string): PageElement {
     const ref = refIn(text);
     const element = ref === undefined ? 'unknown' : refs.lookUp(ref);
-    if (element === 'stale') throw staleRef('navigated');
+    if (element === 'stale') throw staleRef('removed');
     if (element === 'unknown') {
       throw new WheelhouseError('not_found', `No element has had the ref ${spelled(text)}.`, {
         next: 'Use a ref from the latest reply, browser_find or browser_snapshot.',
@@ -116,7 +116,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     return despiteNavigation(async () => {
       const first = lazily ? await searchIn(await frames.main(), query, limit) : undefined;
       if (first && first.visible > 0) return [first];
-      const { top, ticks } = await capture();
+      const { top, ticks } = await capture({ extent: 'brief' });
       const inFrames = [...ticks.keys()]
         .filter((document) => document !== top)
         .map((document) => within(searchIn(document, query, limit), FRAME_ANSWER_MS, documentLeft).catch(() => []));
@@ -125,11 +125,11 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   async function candidates(query: Query): Promise<string> {
-    return nearestLines(toLines((await capture()).nodes), query, refs);
+    return nearestLines(toLines((await capture({ extent: 'brief' })).nodes), query, refs);
   }
 
   async function ambiguous(query: Query, count: number, matches: [PageDocument, Description][]) {
-    const lines = toLines((await capture()).nodes);
+    const lines = toLines((await capture({ extent: 'brief' })).nodes);
     const listed = matches.slice(0, MAX_LISTED).map(([document, { id, role, name }]) => {
       const key = elementKey({ document, id });
       const line = lines.find(({ targets }) => targets.some((target) => elementKey(target) === key));

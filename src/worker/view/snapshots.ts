@@ -53,41 +53,46 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
   async function snapshot(viewer: Viewer, options: SnapshotOptions = {}): Promise<string> {
     const { target, depth, boxes, tokens = limits.snapshotTokens } = options;
     const whole = tokens === Number.POSITIVE_INFINITY;
-    const captured = await capture({ root: target?.element, boxes, whole, probeAgain: true });
+    const captured = await capture({
+      root: target?.element,
+      boxes,
+      extent: whole ? 'whole' : undefined,
+      probeAgain: true,
+    });
     const lines = toLines(captured.nodes, { depth, detailed: whole || target !== undefined, focus: true });
     const { text, shown } = show(captured, lines, tokens);
     if (target || whole || boxes) return text;
-    const told = new Set([...shown].map((line) => line.node));
+    const told = new Set([...shown].map(firstNode));
     const known = toLines(captured.nodes);
     remember(viewer, captured, {
       lines: known,
-      shown: new Set(known.filter((line) => told.has(line.node))),
+      shown: new Set(known.filter((line) => told.has(firstNode(line)))),
       owed: new Set(),
     });
     return text;
   }
 
-  /** A partial walk leaves out much that is still there. */
+  /** A walk of a large page leaves out much that is still there. */
   async function trulyRemoved({ removed }: Comparison): Promise<Comparison['removed']> {
-    const documents = new Set(removed.map(({ line }) => line.node.document));
+    const documents = new Set(removed.flatMap(({ line: { node } }) => (node.sampled ? [node.document] : [])));
     const drawn = new Map<PageDocument, Set<number>>();
     for (const document of documents) {
       const ids = removed.filter(({ line }) => line.node.document === document).map(({ line }) => line.node.id);
       drawn.set(document, new Set(await ask(document, 'stillDrawn', ids).catch(() => [])));
     }
-    return removed.filter(({ line: { node } }) => !drawn.get(node.document)?.has(node.id));
+    return removed.filter(({ line: { node } }) => !node.sampled || !drawn.get(node.document)?.has(node.id));
   }
 
   async function changes(viewer: Viewer, { scrolled = false } = {}): Promise<Changes> {
     looks++;
     const sight = sights.get(viewer.seat);
-    const captured = await capture({ since: sight?.ticks });
+    const captured = await capture({ extent: 'brief', since: sight?.ticks });
     const lines = toLines(captured.nodes);
     const comparison = sight?.top === captured.top ? compare(sight.lines, lines) : undefined;
     if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
-      if (captured.partial) comparison.removed = await trulyRemoved(comparison);
+      comparison.removed = await trulyRemoved(comparison);
       const tokens = limits.actionTokens - FRAMING_TOKENS;
-      const { text, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, partial: captured.partial, refs });
+      const { text, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, refs });
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
@@ -104,6 +109,9 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
 
   return { snapshot, changes, forget, looks: () => looks };
 }
+
+/** A phrase is made anew for each set of lines, but its parts are the same. */
+const firstNode = ({ node }: Line) => (node.role === 'phrase' ? node.children?.[0] : node);
 
 const isDialog = ({ node }: Line) => node.role === 'dialog' || node.role === 'alertdialog';
 

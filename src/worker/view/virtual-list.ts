@@ -40,7 +40,7 @@ export async function scrollThrough(
   for (let top: number | undefined = scroller.resumeAt; top !== undefined; ) {
     signal.throwIfAborted();
     const { next }: { next?: number } = await moveTo(top);
-    const { nodes } = await view.capture({ root: { document, id: scroller.id }, whole: true });
+    const { nodes } = await view.capture({ root: { document, id: scroller.id }, extent: 'whole' });
     const now = toLines(nodes.flatMap((node) => node.children ?? [])).map(withoutRefs);
     read.push(...newcomers(before, now));
     [before, top] = [now, next];

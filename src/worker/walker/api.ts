@@ -1,6 +1,6 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
-import { controlAround, describe, pressedByEnter, viewportOf } from './describe.ts';
+import { controlWorkedBy, describe, pressedByEnter, viewportOf } from './describe.ts';
 import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf } from './identity.ts';
@@ -8,7 +8,7 @@ import { hasUnprobed, noteForProbing } from './probe.ts';
 import { pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
 import { select } from './select.ts';
 import { tidy, visibleText } from './text.ts';
-import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot } from './tree.ts';
+import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
 import { walk } from './walk.ts';
 
 type Helper = (...args: unknown[]) => unknown;
@@ -28,7 +28,7 @@ const describeIfAny = (element: Element | undefined) => element && describe(elem
 function describeInnermost(element: Element | undefined, widen = (inner: Element) => inner) {
   if (!element) return undefined;
   noteForProbing(element, false);
-  return { ...describe(element.matches('iframe, frame') ? element : widen(element)), unprobed: hasUnprobed() };
+  return { ...describe(matches(element, 'iframe, frame') ? element : widen(element)), unprobed: hasUnprobed() };
 }
 
 function selectInClosedRoots(selector: Selector): Element[] {
@@ -45,7 +45,7 @@ function showsText(text: string) {
   const shown = root !== null && tidy(visibleText(root)).toLowerCase().includes(tidy(text).toLowerCase());
   const elements = shown ? [] : allRoots().flatMap((each) => [...each.querySelectorAll('*')]);
   for (const element of elements) noteForProbing(element, true);
-  const frames = elements.filter((element) => element.matches('iframe, frame') && isVisible(element));
+  const frames = elements.filter((element) => matches(element, 'iframe, frame') && isVisible(element));
   return { shown, unprobed: hasUnprobed(), frames: frames.map((frame) => idOf(frame)) };
 }
 
@@ -58,7 +58,7 @@ export const api = {
   offered: (token: string, limit: number) => describeMatches(takeOffered(token), limit),
   selectInClosedRoots: (selector: Selector, limit: number) => describeMatches(selectInClosedRoots(selector), limit),
   viewportOf: (id: number) => viewportOf(elementOf(id) as HTMLElement),
-  at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlAround),
+  at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlWorkedBy),
   focused() {
     const element = focusedElement();
     return describeInnermost(element === document.body && !document.body.isContentEditable ? undefined : element);

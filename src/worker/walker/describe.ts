@@ -8,7 +8,7 @@ import { createRecordReader } from './records.ts';
 import { CONTROL_ROLES, isEditingHost, roleOf } from './roles.ts';
 import { isSecretField } from './secrets.ts';
 import { textPieces, tidy } from './text.ts';
-import { allRoots, closest, parentOf } from './tree.ts';
+import { allRoots, closest, matches, parentOf } from './tree.ts';
 
 const MAX_NAME = 200;
 const MAX_PIECES = 300;
@@ -43,10 +43,18 @@ export function labelOf(element: Element): string {
   return name ? `${kind} ${JSON.stringify(name.slice(0, 80))}` : kind;
 }
 
-/** The control that a click on this element would work. */
+/** The control that this element is a part of, or else the element. */
 export function controlAround(element: Element): Element {
   const control = closest(element, (outer) => CONTROL_ROLES.has(roleOf(outer)) || !!hiddenControlOf(outer));
   return control ?? closest(element, looksClickable) ?? element;
+}
+
+/** As `controlAround`, but a label stands for the control that it passes its clicks on to. */
+export function controlWorkedBy(element: Element): Element {
+  const around = controlAround(element);
+  if (CONTROL_ROLES.has(roleOf(around)) || hiddenControlOf(around)) return around;
+  const label = closest(element, (outer) => outer instanceof HTMLLabelElement) as HTMLLabelElement | undefined;
+  return label?.control ?? around;
 }
 
 function formOf(element: Element): HTMLFormElement | undefined {
@@ -101,8 +109,8 @@ function surroundingsOf(element: Element): Element {
 
 function meaningOf(element: Element): unknown[] {
   const form = formOf(element);
-  const row = createRecordReader().rowOf(element);
-  const dialog = closest(element, (outer) => outer.matches('dialog, [role=dialog], [role=alertdialog]'));
+  const row = createRecordReader().rowsOf(element).at(-1);
+  const dialog = closest(element, (outer) => matches(outer, 'dialog, [role=dialog], [role=alertdialog]'));
   const scopes = [form, row, dialog].filter((scope) => scope !== undefined);
   // A bar of buttons repeats as rows do, but says no more than the buttons themselves.
   if (!form && !dialog && !row?.matches('tr, li, [role=row]')) scopes.push(surroundingsOf(element));

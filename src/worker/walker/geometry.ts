@@ -1,3 +1,4 @@
+import type { Look } from './look.ts';
 import type { Box } from './model.ts';
 
 export interface Area {
@@ -22,9 +23,8 @@ const scrollsTheViewport = (element: Element) =>
   element === document.documentElement ||
   (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
 
-export function clipInside(element: Element, style: CSSStyleDeclaration, rect: Area, outer: Clip): Clip {
-  if (style.overflow === 'visible' || scrollsTheViewport(element)) return outer;
-  if (style.display === 'inline' || style.display === 'contents') return outer;
+export function clipInside(element: Element, look: Look, rect: Area, outer: Clip): Clip {
+  if (!look.clips || scrollsTheViewport(element)) return outer;
   return {
     left: Math.max(outer.left, rect.left),
     top: Math.max(outer.top, rect.top),

@@ -3,7 +3,7 @@ import { createRecordReader, type RecordReader, type RowRecord } from './records
 
 interface Known {
   element: WeakRef<Element>;
-  row?: { element: WeakRef<Element>; record: RowRecord };
+  rows: { element: WeakRef<Element>; record: RowRecord }[];
 }
 
 export class StaleError extends Error {
@@ -25,27 +25,25 @@ function forget(id: number): void {
   if (known.delete(id)) collected.push(id);
 }
 
-function meansTheSame({ row }: Known, reader: RecordReader): boolean {
-  const element = row?.element.deref();
-  // An element that has moved out of a discarded row is still itself.
-  return !row || !element?.isConnected || reader.holdsStill(element, row.record);
-}
+// An element that has moved out of a discarded row is still itself.
+const meansTheSame = ({ rows }: Known, reader: RecordReader) =>
+  rows.every(({ element, record }) => {
+    const row = element.deref();
+    return !row?.isConnected || reader.holdsStill(row, record);
+  });
 
 /** An id names an element as part of one record. When its row shows another, the element gets a new id. */
 export function idOf(element: Element, reader = createRecordReader()): number {
-  const id = ids.get(element);
-  const entry = id === undefined ? undefined : known.get(id);
-  const kept = id !== undefined && entry !== undefined && meansTheSame(entry, reader);
-  if (kept && entry.row) return id;
-  const rowElement = reader.rowOf(element);
-  const row = rowElement && { element: new WeakRef(rowElement), record: reader.read(rowElement) };
-  if (kept) {
-    entry.row = row;
+  const rowsNow = () => reader.rowsOf(element).map((row) => ({ element: new WeakRef(row), record: reader.read(row) }));
+  const id = ids.get(element) ?? 0;
+  const entry = known.get(id);
+  if (entry && meansTheSame(entry, reader)) {
+    // The only row of a list is not known for one until a second joins it.
+    if (entry.rows.length === 0) entry.rows = rowsNow();
     return id;
   }
-  const fresh = { element: new WeakRef(element), row };
-  if (id !== undefined) forget(id);
-  known.set(++lastId, fresh);
+  forget(id);
+  known.set(++lastId, { element: new WeakRef(element), rows: rowsNow() });
   ids.set(element, lastId);
   collector.register(element, lastId);
   return lastId;

@@ -5,6 +5,7 @@ import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
 import type { Outcome } from './model.ts';
 import { learn, takeUnprobed } from './probe.ts';
+import { noteTyping } from './records.ts';
 import { sendSecretsTo, watchForSecrets } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
 import { sendTouchesTo, watchTouches } from './touches.ts';
@@ -19,6 +20,7 @@ const onHandover = createHandover(channel, () => documentKey);
 /** Repeated at each call, because `document.open()` drops every listener. */
 function listen(): void {
   addEventListener(channel, onHandover);
+  addEventListener('input', noteTyping, true);
   watchForSecrets(document);
   watchTouches();
 }

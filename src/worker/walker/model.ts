@@ -28,7 +28,9 @@ export interface PageNode {
   away?: true;
   /** Inert, or behind a modal dialog. */
   blocked?: true;
-  /** Changed since the walk that `since` names. Only partial walks say so. */
+  /** In a part of a large page that a walk skips while it is out of view. */
+  sampled?: true;
+  /** Changed since the walk that `since` names. Known only on such a page. */
   touched?: true;
   /** A scroller that draws only what is in view. */
   sparse?: true;
@@ -42,8 +44,8 @@ export interface PageNode {
 export interface WalkOptions {
   /** The id of the element to start from, in place of the whole document. */
   root?: number;
-  /** Leave nothing out, however large the page. */
-  whole?: boolean;
+  /** `whole` skips nothing; `brief` skips what a reply to an action has no room for. Otherwise only a huge page is cut. */
+  extent?: 'whole' | 'brief';
   /** Keep what Markdown needs: lists, quotations, code, and the text of links and headings. */
   prose?: boolean;
   boxes?: boolean;
@@ -55,8 +57,6 @@ export interface WalkOptions {
 
 export interface Walk {
   nodes: PageNode[];
-  /** The page is huge, and gaps stand for parts of it that are out of view. */
-  partial: boolean;
   tick: number;
   /** Elements were met that may hide a closed root or a click handler. */
   unprobed: boolean;

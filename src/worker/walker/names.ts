@@ -1,7 +1,8 @@
 // Accessible names (accname 1.2). The libraries for this stop at shadow roots and read password fields aloud.
+import { lookOf } from './look.ts';
 import { FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
-import { isInline, tidy, UNDRAWN_TAGS } from './text.ts';
+import { tidy, UNDRAWN_TAGS } from './text.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
 
 interface Naming {
@@ -46,11 +47,11 @@ function contentText(element: Element, naming: Naming): string {
   for (const child of childrenOf(element)) {
     if (isText(child)) text += child.data;
     else if (isElement(child) && !UNDRAWN_TAGS.has(child.localName) && !naming.visited.has(child)) {
-      const style = getComputedStyle(child);
-      const hidden = style.display === 'none' || style.visibility !== 'visible' || child.ariaHidden === 'true';
+      const look = lookOf(child);
+      const hidden = !look?.visible || child.ariaHidden === 'true';
       if (hidden && !naming.withHidden) continue;
       const part = partText(child, naming);
-      text += isInline(style) && child.localName !== 'br' ? part : ` ${part} `;
+      text += look?.inline && child.localName !== 'br' ? part : ` ${part} `;
     }
   }
   return tidy(text) ? text : generatedText(element, '::before') + text + generatedText(element, '::after');

@@ -1,5 +1,6 @@
 // Which elements are worth a node of their own, and what that node says.
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
+import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
 import { hintOf, nameOf } from './names.ts';
 import { hasClickHandler } from './probe.ts';
@@ -24,7 +25,7 @@ const QUIET_ROLES = new Set(
 const LONG_NAME = 160;
 
 export interface Clues {
-  style: CSSStyleDeclaration;
+  look: Look;
   rect: Area;
   /** The cursor turns into a pointer at this element. */
   pointerBegins: boolean;
@@ -47,15 +48,15 @@ function handleOf(element: Element, { pointerBegins }: Clues): Kind['handle'] {
 }
 
 /** Nothing for an element whose children simply take its place. */
-export function roleInSnapshot(element: Element, clues: Clues): Kind | undefined {
+export function kindOf(element: Element, clues: Clues): Kind | undefined {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role)) return { role };
   if (clues.prose && element.localName === 'pre') return { role: 'pre' };
   const { rect } = clues;
-  if (LEAF_TAGS.has(element.localName) && (rect.right - rect.left <= 1 || rect.bottom - rect.top <= 1)) {
-    if (!(element instanceof HTMLSelectElement)) return undefined;
-  }
-  const scrolled = scrollPosition(element, clues.style);
+  // Tracking pixels and frames that only carry messages.
+  const tiny = rect.right - rect.left <= 1 || rect.bottom - rect.top <= 1;
+  if (tiny && /^(img|iframe|audio)$/.test(element.localName) && !element.getAttribute('alt')) return undefined;
+  const scrolled = clues.look.clips ? scrollPosition(element, clues.look.style) : undefined;
   const handle = isEmpty(rect) && !element.firstChild ? undefined : handleOf(element, clues);
   if (clues.prose && PROSE_ROLES.has(role)) return { role, scrolled };
   const named = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
@@ -128,7 +129,7 @@ function beyondName(node: PageNode, children: PageNode[]): PageNode[] {
 
 /** Completes a node once its children are known, or gives the nodes that take its place. */
 export function settle(node: PageNode, walked: PageNode[], element: Element, prose: boolean): 'kept' | PageNode[] {
-  let children = prose ? walked : walked.filter((child) => child.role !== 'text' || child.name?.trim());
+  let children = walked;
   const { role } = node;
   if (role === 'item') {
     if (children.length < 2 || children.some((child) => child.role === 'listitem')) return children;
@@ -136,7 +137,7 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     node.role = 'listitem';
   } else if (role === 'clickable') {
     const pointer = getComputedStyle(element).cursor === 'pointer' || node.states?.includes('draggable');
-    const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME * 2;
+    const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME;
     // A handler on a container serves what is inside it.
     if (wraps && !pointer) return children;
     if (children.length === 1 && children[0]?.target && children[0].name === node.name) {

@@ -4,12 +4,15 @@ import { adoptClosedRoot, shadowRootOf } from './tree.ts';
 const PLAIN_TAGS = new Set(
   'div span p section article aside header footer main nav body li tr td th img svg i a h1 h2 h3 h4 h5 h6'.split(' '),
 );
+const CONTROLS = 'a[href], button, input';
 const MAX_PROBED_AT_ONCE = 1500;
+const MAX_UNLIKELY = 300;
+const MAX_ROOTS = 24;
 
 let probed = new WeakSet<Element>();
 const listening = new WeakSet<Element>();
-const inView = new Set<Element>();
-const outOfView = new Set<Element>();
+const likely = new Set<Element>();
+const unlikely = new Set<Element>();
 
 export const hasClickHandler = (element: Element) =>
   listening.has(element) || element.hasAttribute('onclick') || element.hasAttribute('ondblclick');
@@ -19,22 +22,28 @@ export function noteForProbing(element: Element, away: boolean): void {
   const custom = element.localName.includes('-');
   // A custom element gets its root when it is defined, which can be much later.
   if (custom ? !element.matches(':defined') : !PLAIN_TAGS.has(element.localName)) return;
-  if (away && !custom && /^t[rdh]$/.test(element.localName)) return;
-  (away && !custom ? outOfView : inView).add(element);
+  // The host of a closed root mostly has no children of its own.
+  if (!away || custom || !element.firstChild) likely.add(element);
+  else if (!/^t[rdh]$/.test(element.localName)) unlikely.add(element);
 }
 
-export const hasUnprobed = () => inView.size + outOfView.size > 0;
+/** When there are many, the unlikely ones wait until they come into view. */
+export function hasUnprobed(): boolean {
+  if (unlikely.size > MAX_UNLIKELY) unlikely.clear();
+  return likely.size + unlikely.size > 0;
+}
 
 export function forgetProbes(): void {
   probed = new WeakSet();
 }
 
-export function takeUnprobed(): Element[] {
-  const asked = [...inView, ...outOfView].slice(0, MAX_PROBED_AT_ONCE);
+/** The elements to ask about, and after them the document and shadow roots in which their handlers are to be sought. */
+export function takeUnprobed(): Node[] {
+  const asked = [...likely, ...unlikely].slice(0, MAX_PROBED_AT_ONCE);
   for (const element of asked) probed.add(element);
-  inView.clear();
-  outOfView.clear();
-  return asked;
+  likely.clear();
+  unlikely.clear();
+  return [...asked, ...[...new Set(asked.map((element) => element.getRootNode()))].slice(0, MAX_ROOTS)];
 }
 
 /** `clickable` holds places in `asked`, a list that `takeUnprobed` gave. Says whether any of it is news. */
@@ -43,5 +52,14 @@ export function learn(asked: Element[], clickable: number[], roots: ShadowRoot[]
   const newRoots = roots.filter((root) => !shadowRootOf(root.host));
   for (const element of elements) listening.add(element);
   for (const root of newRoots) adoptClosedRoot(root);
-  return newRoots.length > 0 || elements.some((element) => element !== document.body);
+  // A handler on what holds controls only serves those, and changes nothing that is shown.
+  return (
+    newRoots.length > 0 ||
+    elements.some(
+      (element) =>
+        element.localName === 'tr' ||
+        element.localName === 'li' ||
+        !(element.closest(CONTROLS) ?? element.querySelector(CONTROLS)),
+    )
+  );
 }

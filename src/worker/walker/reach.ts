@@ -1,10 +1,10 @@
-import { closest, contains, elementAt, focusedElement } from './tree.ts';
+import { closest, contains, elementAt, focusedElement, matches } from './tree.ts';
 
 const CONTROLS = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
 
 /** The modal `<dialog>` on top, which makes all else inert. */
 export function topModal(): Element | undefined {
-  const focused = closest(focusedElement(), (element) => element.matches('dialog:modal'));
+  const focused = closest(focusedElement(), (element) => matches(element, 'dialog:modal'));
   return focused ?? [...document.querySelectorAll('dialog:modal')].at(-1);
 }
 
@@ -18,8 +18,9 @@ function takesClicks(element: Element): boolean {
  * `aria-hidden` marks decoration, or the page behind a dialog. Pages also leave it on by mistake, so controls that
  * a person could click are believed over it.
  */
-export function readAriaHidden(element: Element): 'decoration' | 'blocked' | 'mistaken' {
+export function readAriaHidden(element: Element): 'decoration' | 'blocked' | undefined {
+  if (element.getAttribute('aria-hidden') !== 'true') return undefined;
   const controls = [...element.querySelectorAll(CONTROLS)].slice(0, 4);
   if (controls.length === 0) return 'decoration';
-  return controls.some(takesClicks) ? 'mistaken' : 'blocked';
+  return controls.some(takesClicks) ? undefined : 'blocked';
 }

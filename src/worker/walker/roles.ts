@@ -1,4 +1,4 @@
-import { closest, parentOf } from './tree.ts';
+import { closest, matches, parentOf } from './tree.ts';
 
 const words = (list: string) => new Set(list.split(/\s+/));
 
@@ -126,7 +126,7 @@ function implicitRole(element: Element): string {
       return isLabelled(element) ? 'region' : '';
     case 'header':
     case 'footer':
-      if (closest(parentOf(element), (outer) => outer.matches(SECTIONS))) return '';
+      if (closest(parentOf(element), (outer) => matches(outer, SECTIONS))) return '';
       return tag === 'header' ? 'banner' : 'contentinfo';
     case 'tr':
     case 'td':

@@ -1,8 +1,8 @@
 import type { Selector } from '../../protocol/selector.ts';
-import { controlAround, roleAndName } from './describe.ts';
+import { controlWorkedBy, roleAndName } from './describe.ts';
 import { roleOf } from './roles.ts';
 import { tidy, UNDRAWN_TAGS } from './text.ts';
-import { allRoots, childrenOf, isElement, isText } from './tree.ts';
+import { allRoots, childrenOf, isElement, isText, matches } from './tree.ts';
 
 export class InvalidSelectorError extends Error {}
 
@@ -63,7 +63,7 @@ function candidates(selector: Selector, only: Element | undefined): Element[] {
   const everywhere = () => (only ? [only] : allRoots().flatMap((root) => [...root.querySelectorAll(first)]));
   try {
     const found = selector.xpath ? byXpath(selector.xpath).filter((each) => !only || each === only) : everywhere();
-    return found.filter((element) => [first, ...rest].every((part) => element.matches(part)));
+    return found.filter((element) => [first, ...rest].every((part) => matches(element, part)));
   } catch {
     throw new InvalidSelectorError(selector.xpath ? 'xpath or css_selector' : 'css_selector');
   }
@@ -84,5 +84,5 @@ export function select(selector: Selector, only?: Element): Element[] {
   if (!text) return found;
   found = withoutWrappers(bestMatches(found, text, createTextReader()));
   // By its text alone, what is meant is the button and not the span inside it.
-  return Object.keys(selector).length === 1 ? [...new Set(found.map(controlAround))] : found;
+  return Object.keys(selector).length === 1 ? [...new Set(found.map(controlWorkedBy))] : found;
 }

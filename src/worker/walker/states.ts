@@ -1,6 +1,7 @@
 import { isEditingHost } from './roles.ts';
 import { isSecretField, SECRET_SHOWN_AS } from './secrets.ts';
 import { tidy, visibleText } from './text.ts';
+import { matches } from './tree.ts';
 
 const VALUELESS_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio']);
 const FORMATTED_INPUTS = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
@@ -55,12 +56,12 @@ export function statesOf(element: Element, role: string): string[] {
       states.push(/^(mixed|ascending|descending)$/.test(value) ? `${flag}=${value}` : flag);
     }
   }
-  if (element.matches(':disabled') || element.ariaDisabled === 'true') states.push('disabled');
+  if (matches(element, ':disabled') || element.ariaDisabled === 'true') states.push('disabled');
   if (field.readOnly === true || element.ariaReadOnly === 'true') states.push('readonly');
   if (field.required === true || element.ariaRequired === 'true') states.push('required');
   if (field.multiple === true) states.push('multiple');
   // The browser's own bubble is no part of the page, so this is the only sign of why a form was not sent.
-  if (field.validationMessage && element.matches(':user-invalid')) {
+  if (field.validationMessage && matches(element, ':user-invalid')) {
     states.push(isSecretField(element) ? 'invalid' : `invalid=${field.validationMessage}`);
   } else if (element.ariaInvalid && element.ariaInvalid !== 'false') states.push('invalid');
   if (element.getAttribute('draggable') === 'true') states.push('draggable');

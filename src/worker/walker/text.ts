@@ -1,3 +1,4 @@
+import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
 
 export const UNDRAWN_TAGS = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs']);
@@ -9,33 +10,32 @@ export const collapse = (text: string) => text.replace(UNREADABLE, '').replace(/
 
 export const tidy = (text: string) => collapse(text).trim();
 
-export const isInline = ({ display }: CSSStyleDeclaration) =>
-  display === 'inline' || display === 'contents' || display.startsWith('ruby');
-
 /** The children that the browser draws: a closed `<details>` draws only its summary. */
-export function drawnChildren(element: Element, style: CSSStyleDeclaration): Node[] {
+export function drawnChildren(element: Element, look: Look): Node[] {
   if (element instanceof HTMLDetailsElement && !element.open) {
     return [...element.querySelectorAll(':scope > summary')].slice(0, 1);
   }
-  return style.contentVisibility === 'hidden' ? [] : childrenOf(element);
+  return !look.inline && element.hasAttributes() && look.style.contentVisibility === 'hidden'
+    ? []
+    : childrenOf(element);
 }
 
 function drawnText(element: Element): string {
   if (UNDRAWN_TAGS.has(element.localName) || element instanceof HTMLTextAreaElement) return '';
-  const style = getComputedStyle(element);
-  if (style.display === 'none') return '';
+  const look = lookOf(element);
+  if (!look) return '';
   if (element.localName === 'br') return '\n';
   if (element instanceof HTMLSelectElement) return ` ${[...element.selectedOptions].map((o) => o.label).join(', ')} `;
   if (element instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(element.type) ? element.value : '';
   let text = '';
-  for (const child of drawnChildren(element, style)) {
+  for (const child of drawnChildren(element, look)) {
     if (isElement(child)) text += drawnText(child);
-    else if (isText(child) && style.visibility === 'visible') {
-      text += style.whiteSpace.startsWith('pre') ? child.data : child.data.replace(/\s+/g, ' ');
+    else if (isText(child) && look.visible) {
+      text += child.data.includes('\n') && !keepsLineBreaks(look) ? child.data.replace(/\s+/g, ' ') : child.data;
     }
   }
-  if (isInline(style)) return text;
-  return style.display === 'table-cell' || style.display.startsWith('inline') ? ` ${text} ` : `\n${text}\n`;
+  if (look.inline) return text;
+  return look.display === 'table-cell' || look.display.startsWith('inline') ? ` ${text} ` : `\n${text}\n`;
 }
 
 /** Like `innerText`, but through shadow roots. A line for each block; never what a field holds. */

@@ -21,6 +21,9 @@ export const isElement = (node: Node): node is Element => node.nodeType === Node
 
 export const isText = (node: Node): node is Text => node.nodeType === Node.TEXT_NODE;
 
+/** A form's field named "matches" hides the form's own method. */
+export const matches = (element: Element, selector: string) => Element.prototype.matches.call(element, selector);
+
 export function childrenOf(element: Element): Node[] {
   if (element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();

@@ -1,19 +1,22 @@
 import { hiddenControlOf } from './describe.ts';
 import { type Area, boxOf, type Clip, clipInside, isEmpty, overlaps, rectOf, viewportArea } from './geometry.ts';
-import { isHuge, nextTick, type Plan, planPartialWalk } from './huge-page.ts';
+import { createSampler, longListTag } from './huge-page.ts';
 import { elementOf, idOf, takeCollectedIds } from './identity.ts';
+import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import type { PageNode, Walk, WalkOptions } from './model.ts';
-import { describeNode, LEAF_TAGS, roleInSnapshot, settle } from './nodes.ts';
+import { describeNode, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
 import { forgetProbes, hasUnprobed, noteForProbing } from './probe.ts';
 import { readAriaHidden, topModal } from './reach.ts';
 import { createRecordReader } from './records.ts';
 import { isEditingHost, roleOf } from './roles.ts';
 import { reportSecret, watchForSecrets } from './secrets.ts';
-import { collapse, drawnChildren, isInline, UNDRAWN_TAGS } from './text.ts';
+import { collapse, drawnChildren, UNDRAWN_TAGS } from './text.ts';
 import { focusedElement, isElement, isText, shadowRootOf } from './tree.ts';
 
-/** What an element inherits from those around it. */
+/** Where an element is, and what it hands down to those inside it. */
 interface Place {
+  rect: Area;
+  away: boolean;
   clip: Clip;
   /** The clip that holds for absolutely positioned elements. */
   positionedClip: Clip;
@@ -21,6 +24,7 @@ interface Place {
   /** The text here is already the name of a control. */
   muted: boolean;
   blocked: boolean;
+  sampled: boolean;
   touched: boolean;
 }
 
@@ -30,16 +34,9 @@ interface Sink {
   open: boolean;
 }
 
-interface Parent {
-  element: Element;
-  style: CSSStyleDeclaration;
-  rect: Area;
-}
-
-/** How many elements out of view a partial walk still visits. */
-const ALLOWANCE = 1500;
-const LONG_LIST = 60;
-const TEXT_STRETCH = /[\s\S]{1,400}(?:\s|$)|[\s\S]{1,400}/gu;
+const MAX_TEXT = 400;
+const STRETCHES = new RegExp(`[^]{1,${MAX_TEXT}}(?:\\s|$)|[^]{1,${MAX_TEXT}}`, 'gu');
+const LINES = new RegExp(`[^\\n]{1,${MAX_TEXT}}|\\n`, 'gu');
 
 function namesVisibleControl(element: Element): boolean {
   const control = element instanceof HTMLLabelElement ? element.control : null;
@@ -49,141 +46,147 @@ function namesVisibleControl(element: Element): boolean {
 
 export function walk(options: WalkOptions): Walk {
   const root = options.root === undefined ? document.documentElement : elementOf(options.root);
-  const partial = !options.whole && root !== null && isHuge(root);
-  const plan: Plan | undefined = partial ? planPartialWalk(root, options.since) : undefined;
+  const prose = options.prose === true;
+  const sampler = createSampler(root, options);
   const reader = createRecordReader();
   const viewport = viewportArea();
   const focused = focusedElement();
   const modal = options.root === undefined ? topModal() : undefined;
-  let allowance = ALLOWANCE;
   if (options.probeAgain) forgetProbes();
 
   function add(sink: Sink, node: PageNode, place: Place, away: boolean): void {
     if (away) node.away = true;
     if (place.blocked) node.blocked = true;
+    if (place.sampled) node.sampled = true;
     if (place.touched) node.touched = true;
     if (sink.open) node.inline = true;
     sink.nodes.push(node);
+    sink.open = true;
   }
 
-  function addText(text: string, away: boolean, parent: Element, place: Place, sink: Sink): void {
+  function addText(text: string, parent: Element, place: Place, away: boolean, sink: Sink): void {
     const last = sink.nodes.at(-1);
-    if (sink.open && last?.role === 'text' && (last.name ?? '').length + text.length < 400) {
+    if (sink.open && last?.role === 'text' && (last.name ?? '').length + text.length < MAX_TEXT) {
       last.name += text;
       if (!away) last.away = undefined;
       if (place.touched) last.touched = true;
-    } else if (sink.open || text.trim()) {
+    } else if (text.trim() || (sink.open && prose)) {
       add(sink, { role: 'text', id: idOf(parent, reader), name: text }, place, away);
+    }
+  }
+
+  function visitText(node: Text, parent: Element, look: Look, place: Place, sink: Sink): void {
+    const { data } = node;
+    const blank = !data.trim();
+    if (place.muted || place.clip.shut || !look.visible || (blank && !sink.open)) return;
+    const verbatim = /\n|\s\s/.test(data) && keepsLineBreaks(look);
+    // A parent that is taller than the screen, or has no box, does not tell where its text is.
+    const tall = isEmpty(place.rect) || place.rect.bottom - place.rect.top > viewport.bottom;
+    const measured = tall && !blank && options.extent !== 'whole';
+    const whole = !verbatim && data.length <= MAX_TEXT;
+    for (const { 0: text, index } of whole ? [{ 0: data, index: 0 }] : data.matchAll(verbatim ? LINES : STRETCHES)) {
+      if (verbatim && text === '\n') sink.open = false;
+      else {
+        const away = measured ? !overlaps(rectOf(node, index, index + text.length), place.clip) : place.away;
+        addText(verbatim ? text : collapse(text), parent, place, away, sink);
+      }
+    }
+  }
+
+  function addGap(skipped: Element, place: Place, sink: Sink): void {
+    // The words between two skipped links go with them.
+    if (sink.nodes.at(-1)?.role === 'text' && sink.nodes.at(-2)?.role === 'gap' && sink.nodes.at(-1)?.away)
+      sink.nodes.pop();
+    const last = sink.nodes.at(-1);
+    if (last?.role === 'gap') last.count = (last.count ?? 0) + 1;
+    else add(sink, { role: 'gap', id: 0, name: roleOf(skipped), count: 1 }, place, true);
+    sink.open = false;
+  }
+
+  function visitChildren(parent: Element, look: Look, place: Place, sink: Sink): void {
+    const children = drawnChildren(parent, look);
+    const listTag = longListTag(children);
+    for (const child of children) {
+      if (isText(child)) visitText(child, parent, look, listTag ? { ...place, sampled: true } : place, sink);
+      else if (isElement(child)) {
+        const optional = child.localName === listTag || (!place.sampled && sampler.spend());
+        if (optional && sampler.skips(child, place.clip)) addGap(child, place, sink);
+        else visit(child, optional ? { ...place, sampled: true } : place, sink);
+      }
+    }
+  }
+
+  function placeOf(element: Element, look: Look, outer: Place, inert: boolean): Place {
+    const { position, cursor } = look.style;
+    const clip = position === 'fixed' ? viewport : position === 'absolute' ? outer.positionedClip : outer.clip;
+    // Measuring is slow, and a cell or a word of something that is out of view is out of view too.
+    const inherits = outer.away && position === 'static' && (look.inline || look.display === 'table-cell');
+    const measure = () => (look.display === 'contents' ? rectOf(element) : element.getBoundingClientRect());
+    const rect = inherits && !LEAF_TAGS.has(element.localName) ? outer.rect : measure();
+    const inner = clipInside(element, look, rect, clip);
+    return {
+      rect,
+      away: inherits || !overlaps(rect, clip),
+      clip: inner,
+      positionedClip: position === 'static' ? outer.positionedClip : inner,
+      pointer: cursor === 'pointer',
+      muted: outer.muted || (!prose && namesVisibleControl(element)),
+      blocked: element !== modal && (outer.blocked || inert),
+      sampled: outer.sampled,
+      touched: outer.touched || sampler.wasTouched(element),
+    };
+  }
+
+  function addNode(element: Element, kind: Kind, look: Look, place: Place, sink: Sink): void {
+    const subject = hiddenControlOf(element) ?? element;
+    const node = describeNode(subject, kind, idOf(element, reader));
+    const inside: Sink = { nodes: [], open: false };
+    const isLeaf = LEAF_TAGS.has(element.localName) || (!prose && node.value !== undefined && isEditingHost(element));
+    if (!isLeaf) visitChildren(element, look, place, inside);
+    if (element === focused && node.target) node.focused = true;
+    if (options.boxes) node.box = boxOf(element);
+    const settled = settle(node, inside.nodes, subject, prose);
+    if (settled === 'kept') add(sink, node, place, place.away && inside.nodes.every((child) => child.away));
+    else if (settled[0]) {
+      if (sink.open) settled[0].inline = true;
+      for (const child of settled) sink.nodes.push(child);
       sink.open = true;
     }
   }
 
-  function visitText(node: Text, { element, style, rect }: Parent, place: Place, sink: Sink): void {
-    if (place.muted || place.clip.shut || (!sink.open && !node.data.trim()) || style.visibility !== 'visible') return;
-    const keepsLines = style.whiteSpace.startsWith('pre') || style.whiteSpace === 'break-spaces';
-    // A parent that is taller than the screen, or has no box, does not tell where its text is.
-    const measured = isEmpty(rect) || rect.bottom - rect.top > viewport.bottom;
-    for (const { 0: stretch, index } of node.data.matchAll(keepsLines ? /[^\n]{1,400}|\n/gu : TEXT_STRETCH)) {
-      if (keepsLines && stretch === '\n') {
-        sink.open = false;
-        continue;
-      }
-      const area = measured && !options.prose ? rectOf(node, index, index + stretch.length) : rect;
-      addText(keepsLines ? stretch : collapse(stretch), !overlaps(area, place.clip), element, place, sink);
-    }
-  }
-
-  /** In a partial walk, stands a gap in for an element that is out of view. */
-  function skips(element: Element, inLongList: boolean, place: Place, sink: Sink): boolean {
-    if (!plan || plan.needed.has(element) || (!inLongList && allowance > 0)) return false;
-    const rect = element.getBoundingClientRect();
-    if (isEmpty(rect) || overlaps(rect, place.clip)) return false;
-    let last = sink.nodes.at(-1);
-    if (last?.role === 'text' && last.away && inLongList && sink.nodes.at(-2)?.role === 'gap') {
-      sink.nodes.pop();
-      last = sink.nodes.at(-1);
-    }
-    if (last?.role === 'gap') last.count = (last.count ?? 0) + 1;
-    else add(sink, { role: 'gap', id: 0, name: roleOf(element), count: 1 }, place, true);
-    sink.open = false;
-    return true;
-  }
-
-  function visitChildren(parent: Parent, place: Place, sink: Sink): void {
-    const children = drawnChildren(parent.element, parent.style);
-    const inLongList = children.length > LONG_LIST && parent.element.childElementCount > LONG_LIST;
-    for (const child of children) {
-      if (isText(child)) visitText(child, parent, place, sink);
-      else if (isElement(child) && !skips(child, inLongList, place, sink)) visit(child, place, sink);
-    }
-  }
-
   function visit(element: Element, outer: Place, sink: Sink): void {
-    if (UNDRAWN_TAGS.has(element.localName)) return;
-    const style = getComputedStyle(element);
-    if (style.display === 'none') return;
-    if (element.localName === 'br') {
-      sink.open = false;
-      return;
-    }
-    const ariaHidden = element.ariaHidden === 'true' && element !== root ? readAriaHidden(element) : undefined;
+    const look = UNDRAWN_TAGS.has(element.localName) ? undefined : lookOf(element);
+    if (!look) return;
+    const hasAttributes = element.hasAttributes();
+    const ariaHidden = hasAttributes && element !== root ? readAriaHidden(element) : undefined;
     if (ariaHidden === 'decoration') return;
+    const inert = ariaHidden === 'blocked' || (hasAttributes && element.hasAttribute('inert'));
+    const place = placeOf(element, look, outer, inert);
 
-    const { position } = style;
-    const clip: Clip = position === 'fixed' ? viewport : position === 'absolute' ? outer.positionedClip : outer.clip;
-    const rect = style.display === 'contents' ? rectOf(element) : element.getBoundingClientRect();
-    const away = !overlaps(rect, clip);
-    const inner = clipInside(element, style, rect, clip);
-    const place: Place = {
-      clip: inner,
-      positionedClip: position === 'static' ? outer.positionedClip : inner,
-      pointer: style.cursor === 'pointer',
-      muted: outer.muted || namesVisibleControl(element),
-      blocked: element !== modal && (outer.blocked || ariaHidden === 'blocked' || element.hasAttribute('inert')),
-      touched: outer.touched || plan?.touched.has(element) === true,
-    };
-    if (away) allowance--;
     const shadow = shadowRootOf(element);
     if (shadow) watchForSecrets(shadow);
-    noteForProbing(element, away);
+    noteForProbing(element, place.away);
     reportSecret(element, element !== focused);
 
-    const drawn = style.visibility === 'visible' && !clip.shut;
-    const control = drawn ? hiddenControlOf(element) : undefined;
-    const clues = { style, rect, pointerBegins: place.pointer && !outer.pointer, prose: options.prose === true };
-    const kind = drawn ? roleInSnapshot(control ?? element, clues) : undefined;
-    const flows = isInline(style) || style.display.startsWith('inline');
-    const parent = { element, style, rect };
-    if (!flows) sink.open = false;
-    else if (sink.open && !isInline(style)) addText(' ', away, element, outer, sink);
-
-    if (!kind) visitChildren(parent, place, sink);
-    else {
-      const node = describeNode(control ?? element, kind, idOf(element, reader));
-      const inside: Sink = { nodes: [], open: false };
-      const isLeaf = LEAF_TAGS.has(element.localName) || (isEditingHost(element) && !options.prose);
-      if (!isLeaf) visitChildren(parent, place, inside);
-      if (element === focused && node.target) node.focused = true;
-      if (options.boxes) node.box = boxOf(element);
-      const settled = settle(node, inside.nodes, control ?? element, clues.prose);
-      if (settled === 'kept') add(sink, node, place, away && inside.nodes.every((child) => child.away));
-      else {
-        if (sink.open && settled[0]) settled[0].inline = true;
-        for (const child of settled) sink.nodes.push(child);
-      }
-      sink.open = settled === 'kept' || settled.length > 0 || sink.open;
-    }
-    if (!flows) sink.open = false;
-    else if (sink.open && !isInline(style)) addText(' ', away, element, outer, sink);
+    const separate = () => {
+      if (element.localName === 'br' || !(look.inline || look.display.startsWith('inline'))) sink.open = false;
+      else if (sink.open && !look.inline) addText(' ', element, outer, place.away, sink);
+    };
+    const clues = { look, rect: place.rect, pointerBegins: place.pointer && !outer.pointer, prose };
+    const kind = look.visible && !place.clip.shut ? kindOf(hiddenControlOf(element) ?? element, clues) : undefined;
+    separate();
+    if (kind) addNode(element, kind, look, place, sink);
+    else if (!LEAF_TAGS.has(element.localName)) visitChildren(element, look, place, sink);
+    separate();
   }
 
   const sink: Sink = { nodes: [], open: false };
-  const start = { clip: viewport, positionedClip: viewport, pointer: false, muted: false, touched: false };
-  if (root) visit(root, { ...start, blocked: modal !== undefined }, sink);
+  const clips = { rect: viewport, clip: viewport, positionedClip: viewport };
+  const flags = { away: false, pointer: false, muted: false, sampled: false, touched: false };
+  if (root) visit(root, { ...clips, ...flags, blocked: modal !== undefined }, sink);
   return {
     nodes: sink.nodes,
-    partial,
-    tick: nextTick(),
+    tick: sampler.finish(),
     unprobed: hasUnprobed(),
     collected: takeCollectedIds(),
     contentType: document.contentType,
