@@ -5,6 +5,7 @@ import { createBrowsers } from './browsers/browsers.ts';
 import { createFiles } from './browsers/files/files.ts';
 import { locateDesktop } from './config/sections/desktops.ts';
 import type { Settings } from './config/settings.ts';
+import { acrossReplicas } from './egress/across-replicas.ts';
 import { createEgress } from './egress/egress.ts';
 import { createNotifier } from './guard/notifier.ts';
 import { createRateLimits } from './guard/rate-limits.ts';
@@ -65,11 +66,12 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
 
   const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
-  const egress = createEgress({
+  const proxy = createEgress({
     ...basics,
     ownPorts: () => [listener.port, ...localDesktops.map(({ port }) => port)],
     ownAddresses: () => desktops.map(({ host, port }) => hostAndPort(host, port)),
   });
+  const egress = acrossReplicas(proxy, store.replicas);
   defer(egress.close);
 
   const browsers = createBrowsers({
@@ -113,7 +115,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
   }
 
   try {
-    const lock = await lockDataFolder(settings.data_dir);
+    const lock = await lockDataFolder(settings.data_dir, settings.database_url !== undefined);
     defer(lock.release);
     const store = await openStore(settings);
     defer(store.close);

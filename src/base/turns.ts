@@ -6,11 +6,12 @@ export interface Turns {
   isBusy(key: string): boolean;
 }
 
-export function createTurns(): Turns {
+/** `around` wraps each turn, to hold it against other processes too. */
+export function createTurns(around: Turns['take'] = (_, work) => work()): Turns {
   const tails = new Map<string, Promise<unknown>>();
   return {
     take(key, work) {
-      const result = (tails.get(key) ?? Promise.resolve()).then(work);
+      const result = (tails.get(key) ?? Promise.resolve()).then(() => around(key, work));
       const tail: Promise<unknown> = result
         .catch(() => undefined)
         .then(() => tails.get(key) === tail && tails.delete(key));

@@ -46,7 +46,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
   const shutdown = new AbortController();
   const closing = shutdown.signal;
   setMaxListeners(0, closing);
-  const turns = createTurns();
+  const turns = createTurns((key, work) => store.replicas.exclusively(`browsers/${key}`, work));
   const records = createBrowserRecords(store);
   const shares = createShares(store);
   const usage = createUsage(records, logger);

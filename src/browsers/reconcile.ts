@@ -46,7 +46,7 @@ export function createReconciler(parts: ReconcileParts) {
   }
 
   async function settleAwake(browser: BrowserRecord, atBoot: boolean): Promise<void> {
-    if (await lifecycle.linkOf(browser)) return;
+    if (await lifecycle.linkOf(browser)) return runtime.adopt(browser.id);
     // After a reboot, waking every browser at once would serve nobody: each wakes on its next call.
     if (atBoot && !(await runtime.isAlive(browser.id))) {
       return lifecycle.sleep(browser, { reason: 'Its sandbox was gone when the hub started.' });

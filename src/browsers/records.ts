@@ -97,6 +97,9 @@ export function createBrowserRecords(store: Store) {
       .where('id', '!=', id)
       .where('owner_id', ownerId ? '=' : 'is not', ownerId ?? null);
 
+  // Two statements that run at once in PostgreSQL would not count each other's rows.
+  const oneAtATime = <T>(claim: () => Promise<T>) => store.replicas.exclusively('browser quota', claim);
+
   /** Part of the statement that takes the place, so that two starts cannot both take the last one. */
   const withinQuota = (eb: ExpressionBuilder<BrowserTables, 'browsers'>, id: string, ownerId: string, quota: Quota) =>
     eb.and([eb(awakeBesides(id, ownerId), '<', quota.perAccount), eb(awakeBesides(id), '<', quota.total)]);
@@ -172,7 +175,7 @@ export function createBrowserRecords(store: Store) {
     async takeSpare(id: string, browser: NewBrowser, quota: Quota): Promise<BrowserRecord | undefined> {
       const { ownerId, name } = browser;
       const now = Date.now();
-      const row = await db
+      const claim = db
         .updateTable('browsers')
         .set({
           owner_id: ownerId,
@@ -186,9 +189,8 @@ export function createBrowserRecords(store: Store) {
         .where('state', 'in', AWAKE)
         .where((eb) => eb.not(eb.exists(browsers().where('owner_id', '=', ownerId).where('name', '=', name))))
         .where((eb) => withinQuota(eb, id, ownerId, quota))
-        .returningAll()
-        .executeTakeFirst();
-      return maybeRecord(row);
+        .returningAll();
+      return maybeRecord(await oneAtATime(() => claim.executeTakeFirst()));
     },
 
     /** Claims the next generation. Undefined when the record has changed or the quota is full. */
@@ -203,7 +205,7 @@ export function createBrowserRecords(store: Store) {
         last_used_at: Date.now(),
       });
       const guarded = from.ownerId ? claim.where((eb) => withinQuota(eb, from.id, from.ownerId, quota)) : claim;
-      return maybeRecord(await guarded.executeTakeFirst());
+      return maybeRecord(await oneAtATime(() => guarded.executeTakeFirst()));
     },
 
     async countAwake(besidesId: string, ownerId?: string): Promise<number> {

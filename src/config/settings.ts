@@ -22,6 +22,13 @@ export const settingsSchema = z.strictObject({
   trusted_proxies: trustedProxiesSetting,
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
   runtime: oneOf(['local']).prefault('local').describe('What makes sandboxes'),
+  database_url: text
+    .refine(
+      (url) => /^postgres(ql)?:$/.test(URL.parse(url)?.protocol ?? ''),
+      'Use postgres://USER:PASSWORD@HOST/DATABASE',
+    )
+    .optional()
+    .describe('A PostgreSQL database for the store; without it, SQLite in the data folder'),
   isolation: oneOf(['sandbox', 'none'])
     .prefault('sandbox')
     .describe('`none` runs browsers with no sandbox around them'),

@@ -16,13 +16,13 @@ interface Limit {
 export interface RateLimits {
   /** Counted in the store, so the limit holds across restarts and replicas. Throws `resource_exhausted`. */
   take(limit: Limit): Promise<void>;
-  /** The limit on all of an account's calls. Counted in this process, since it must cost a call no write. */
+  /** The limit on all of an account's calls. A lone hub counts in memory, which costs a call no write. */
   takeCall(accountId: string): Promise<void>;
 }
 
 type Tables = { rate_windows: { key: string; used: number; resets_at: number } };
 
-function exhausted({ what, max, perMs, setting }: Omit<Limit, 'key'>, waitMs: number): WheelhouseError {
+function exhausted({ what, max, perMs, setting }: Limit, waitMs: number): WheelhouseError {
   const seconds = Math.max(1, Math.ceil(waitMs / 1000));
   const message = `${what}: at most ${max} in ${perMs / 1000} s${setting ? ` (${setting})` : ''}.`;
   return new WheelhouseError('resource_exhausted', message, {
@@ -35,26 +35,32 @@ export function createRateLimits(store: Store, callsPerMinute: number): RateLimi
   const db = store.db.withTables<Tables>();
   const calls = new RateLimiterMemory({ points: callsPerMinute, duration: 60 });
 
-  return {
-    async take(limit) {
-      const now = Date.now();
-      await db.deleteFrom('rate_windows').where('resets_at', '<=', now).execute();
-      const window = await db
-        .insertInto('rate_windows')
-        .values({ key: limit.key, used: 1, resets_at: now + limit.perMs })
-        .onConflict((conflict) =>
-          conflict.column('key').doUpdateSet((eb) => ({ used: eb('rate_windows.used', '+', 1) })),
-        )
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      if (window.used > limit.max) throw exhausted(limit, window.resets_at - now);
-    },
+  async function take(limit: Limit): Promise<void> {
+    const now = Date.now();
+    await db.deleteFrom('rate_windows').where('resets_at', '<=', now).execute();
+    const window = await db
+      .insertInto('rate_windows')
+      .values({ key: limit.key, used: 1, resets_at: now + limit.perMs })
+      .onConflict((conflict) => conflict.column('key').doUpdateSet((eb) => ({ used: eb('rate_windows.used', '+', 1) })))
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    if (window.used > limit.max) throw exhausted(limit, window.resets_at - now);
+  }
 
+  return {
+    take,
     async takeCall(accountId) {
+      const setting = 'limits.calls_per_minute';
+      const limit = {
+        key: `calls:${accountId}`,
+        what: "This account's calls",
+        max: callsPerMinute,
+        perMs: 60_000,
+        setting,
+      };
+      if (store.dialect === 'postgres') return take(limit);
       await calls.consume(accountId).catch((refusal) => {
-        if (!(refusal instanceof RateLimiterRes)) throw refusal;
-        const limit = { what: "This account's calls", max: callsPerMinute, perMs: 60_000 };
-        throw exhausted({ ...limit, setting: 'limits.calls_per_minute' }, refusal.msBeforeNext);
+        throw refusal instanceof RateLimiterRes ? exhausted(limit, refusal.msBeforeNext) : refusal;
       });
     },
   };

@@ -28,6 +28,8 @@ export interface Journal {
   list(filter: JournalFilter, page: PageQuery): Promise<Page<JournalEntry>>;
   /** Calls `listener` with each entry that this process records. Returns the way to stop. */
   follow(listener: (entry: JournalEntry) => void): () => void;
+  /** The same, with the entries of every other replica too. */
+  followEverywhere(listener: (entry: JournalEntry) => void): () => void;
 }
 
 type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
@@ -35,6 +37,8 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
   details: string;
   event_key: string | null;
 };
+
+type Listener = (entry: JournalEntry) => void;
 
 function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
   return { ...row, details: JSON.parse(details) };
@@ -68,7 +72,19 @@ function parseCursor(cursor: string): number {
 
 export function createJournal(store: Store): Journal {
   const db = store.db.withTables<{ journal: JournalTable }>();
-  const listeners = new Set<(entry: JournalEntry) => void>();
+  const listeners = new Set<Listener>();
+  const farListeners = new Set<Listener>();
+  const subscribe = (set: Set<Listener>) => (listener: Listener) => {
+    set.add(listener);
+    return () => void set.delete(listener);
+  };
+
+  store.replicas.hear('journal', async (id) => {
+    if (farListeners.size === 0) return;
+    const query = db.selectFrom('journal').selectAll().where('id', '=', Number(id));
+    const row = await query.executeTakeFirst().catch(() => undefined);
+    if (row) for (const listener of farListeners) listener(toEntry(row));
+  });
 
   return {
     async record(newEntry) {
@@ -80,7 +96,8 @@ export function createJournal(store: Store): Journal {
         .executeTakeFirst();
       if (!row) return undefined;
       const entry = toEntry(row);
-      for (const listener of listeners) listener(entry);
+      for (const listener of [...listeners, ...farListeners]) listener(entry);
+      store.replicas.tell('journal', entry.id);
       return entry;
     },
 
@@ -102,9 +119,7 @@ export function createJournal(store: Store): Journal {
       return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
     },
 
-    follow(listener) {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
-    },
+    follow: subscribe(listeners),
+    followEverywhere: subscribe(farListeners),
   };
 }

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
+import { newId } from '../base/ids.ts';
 import { statOf } from '../base/process-table.ts';
 import { connectSqlite } from './sqlite.ts';
 
@@ -47,8 +48,7 @@ export interface FolderLock {
 }
 
 /** One hub to a data folder. SQLite's file lock serves, because the kernel drops it however the process ends. */
-export async function lockDataFolder(dataDir: string): Promise<FolderLock> {
-  makeDataFolder(dataDir);
+async function takeLock(dataDir: string): Promise<() => void> {
   const lock = await connectSqlite(join(dataDir, 'hub.lock')).catch((cause) => {
     throw new WheelhouseError('failed_precondition', `The data folder ${dataDir} cannot be written.`, {
       next: 'Run Wheelhouse as the user who owns it, or pick another with --data-dir.',
@@ -68,19 +68,29 @@ export async function lockDataFolder(dataDir: string): Promise<FolderLock> {
       cause,
     });
   }
+  return () => {
+    lock.exec('ROLLBACK');
+    lock.close();
+  };
+}
+
+/** Replicas, which keep their store in PostgreSQL, have one folder between them and pass `shared`. */
+export async function lockDataFolder(dataDir: string, shared = false): Promise<FolderLock> {
+  makeDataFolder(dataDir);
+  const unlock = shared ? undefined : await takeLock(dataDir);
   const file = hubFileOf(dataDir);
+  let announced: string | undefined;
   return {
     announce(hub) {
       const { pid } = process;
-      writeFileSync(`${file}.new`, JSON.stringify({ ...hub, pid, startTicks: statOf(pid)?.startTicks }), {
-        mode: 0o600,
-      });
-      renameSync(`${file}.new`, file);
+      const draft = `${file}.${newId('draft')}`;
+      writeFileSync(draft, JSON.stringify({ ...hub, pid, startTicks: statOf(pid)?.startTicks }), { mode: 0o600 });
+      renameSync(draft, file);
+      announced = hub.key;
     },
     release() {
-      rmSync(file, { force: true });
-      lock.exec('ROLLBACK');
-      lock.close();
+      if (!shared || runningHub(dataDir)?.key === announced) rmSync(file, { force: true });
+      unlock?.();
     },
   };
 }

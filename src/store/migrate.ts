@@ -39,7 +39,7 @@ export async function migrate({ db, dialect }: Store, only?: string[]): Promise<
 
   // Kysely's migrator takes no lock across processes and no transaction on SQLite; a hub and a CLI may race here.
   await db.connection().execute(async (connection) => {
-    await sql`begin immediate`.execute(connection);
+    await (dialect === 'sqlite' ? sql`begin immediate` : sql`begin`).execute(connection);
     try {
       for (const [name, url] of await pendingMigrations(connection, only)) {
         const { up }: { up: Migration } = await import(url);

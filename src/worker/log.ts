@@ -10,7 +10,8 @@ export interface WorkerLog {
 }
 
 // Chromium and the display say these in every sandbox, and none is a fault.
-const NOISE = /dbus|gcm\/engine|_XSERVTransmkdir|mieq: warning|TigerVNC|X server release|^\s*$/i;
+const NOISE =
+  /dbus|gcm\/engine|_XSERVTransmkdir|mieq: warning|TigerVNC|Cannot load default config file|X server release|^\s*$/i;
 const LINES_PER_MINUTE = 600;
 
 /** The worker's stderr, which the runtime keeps for `wheelhouse browser logs`. */

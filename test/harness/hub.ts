@@ -6,6 +6,7 @@ import { settingsSchema } from '../../src/config/settings.ts';
 import { startHub as start } from '../../src/hub.ts';
 import { TOOLSETS } from '../../src/protocol/access.ts';
 import { connectAgent } from './agent.ts';
+import { temporaryDatabase } from './temporary.ts';
 
 /** Calls a hub's API with `headers`. Resolves with the status, the headers, and the body as `text` and `json`. */
 export function apiCaller(url, headers) {
@@ -40,6 +41,7 @@ export async function startHub({ sites = [], settings: given = {}, dataDir: ownF
   const allow = [...sites.flatMap((site) => site.rules), ...(given.egress?.allow ?? [])];
   const written = {
     port: 0,
+    database_url: ownFolder ? undefined : await temporaryDatabase(),
     ...given,
     browser: { warm_spares: 0, ...given.browser },
     egress: { ...given.egress, public: false, allow },

@@ -19,7 +19,7 @@ export function journalRoutes({ journal, browsers, accounts, logger }: Services)
     }),
     route(followJournal, async ({ caller }) => {
       let inOrder = Promise.resolve();
-      const stop = journal.follow((entry) => {
+      const stop = journal.followEverywhere((entry) => {
         inOrder = inOrder
           .then(async () => {
             if (await maySee(caller, entry)) stream.send(JSON.stringify(entry));

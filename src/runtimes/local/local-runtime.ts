@@ -43,7 +43,11 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
   const inCharge = new Map<string, () => void>();
 
   async function adopt(browserId: string): Promise<void> {
-    if (inCharge.has(browserId)) return;
+    // Where hubs share a folder, the one that listened last may have gone.
+    const listening = await dialSocket(folderOf(browserId).egressSocket).catch(() => undefined);
+    listening?.destroy();
+    if (listening && inCharge.has(browserId)) return;
+    release(browserId);
     inCharge.set(
       browserId,
       await listenOnSocket(folderOf(browserId).egressSocket, (socket) => onEgress(browserId, socket)),

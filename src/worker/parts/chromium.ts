@@ -5,6 +5,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { CDPSession, ConnectOverCDPTransport } from 'playwright-core';
 import type { Session, WorkerHost } from '../call.ts';
 import { identityFlags } from '../identity/identity-flags.ts';
+import { withPageOverrides } from '../identity/page-overrides.ts';
 import type { WorkerLog } from '../log.ts';
 import { cdpPipe } from './cdp-pipe.ts';
 import { chromiumFlags } from './chromium-flags.ts';
@@ -33,7 +34,10 @@ async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLa
     import('playwright-core'),
     import('../session/open-session.ts'),
   ]);
-  const browser = await chromium.connectOverCDP(pipe, { isLocal: true, timeout: 0 });
+  const browser = await chromium.connectOverCDP(withPageOverrides(pipe, host.spec.locale), {
+    isLocal: true,
+    timeout: 0,
+  });
   const [context] = browser.contexts();
   if (!context) throw new Error('Chromium has no default context.');
   const cdp = await browser.newBrowserCDPSession();

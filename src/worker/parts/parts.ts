@@ -22,6 +22,11 @@ export interface Parts {
   chromium(signal: AbortSignal): Promise<RunningChromium>;
 }
 
+const goingToSleep = () =>
+  new WheelhouseError('unavailable', 'The browser is going to sleep, and did nothing.', {
+    next: 'Repeat the call, which wakes it.',
+  });
+
 /** Starts the display, the window manager and Chromium, and keeps them running. */
 export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number): Parts {
   const { spec } = host;
@@ -55,8 +60,10 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
 
   const all: Supervised<unknown>[] = spec.headless ? [chromium] : [display, windowManager, chromium];
   for (const part of all) part.start();
+  let shuttingDown = false;
 
   async function readyChromium(signal: AbortSignal): Promise<RunningChromium> {
+    if (shuttingDown) throw goingToSleep();
     // Chromium waits for its display without end, so the display's own fault must be the one reported.
     if (!spec.headless) await display.ready(signal);
     return chromium.ready(signal);
@@ -90,6 +97,7 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
       return {};
     }),
     handle(shutDown, async () => {
+      shuttingDown = true;
       await chromium.stop();
       return {};
     }),

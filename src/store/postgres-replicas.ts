@@ -1,0 +1,92 @@
+import { EventEmitter } from 'node:events';
+import pg from 'pg';
+import { newId } from '../base/ids.ts';
+import { createTurns } from '../base/turns.ts';
+import { backoffMs, pause } from '../base/waiting.ts';
+import type { Replicas } from './store.ts';
+
+const CHANNEL = 'wheelhouse';
+const RECONNECT_MS = 1000;
+// With these the server notices within half a minute that a hub's machine is gone, and frees its locks.
+const SET_UP = `set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3;
+  listen ${CHANNEL}`;
+
+/** Advisory locks and notifications, all on one connection of this process, whose end releases its locks. */
+export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { close(): Promise<void> } {
+  const self = newId('hub');
+  const topics = new EventEmitter().setMaxListeners(0);
+  // A session may take its own lock twice, so work within this process needs its own order.
+  const turns = createTurns();
+  const queries = createTurns();
+  let session: Promise<pg.Client> | undefined;
+  let closed = false;
+
+  async function connect(): Promise<pg.Client> {
+    const client = new pg.Client(config);
+    client.on('error', () => undefined);
+    client.on('notification', ({ payload }) => {
+      const { from, topic, message } = JSON.parse(payload ?? '{}');
+      if (from !== self) topics.emit(topic, message);
+    });
+    client.once('end', () => {
+      session = undefined;
+      // Otherwise a hub that only listens would stay deaf.
+      setTimeout(() => closed || connected().catch(() => undefined), RECONNECT_MS).unref();
+    });
+    await client.connect();
+    await client.query(SET_UP);
+    return client;
+  }
+
+  function connected(): Promise<pg.Client> {
+    if (closed) return Promise.reject(new Error('The store is closed.'));
+    session ??= connect();
+    return session;
+  }
+
+  const query = (client: pg.Client, text: string, values: string[]) =>
+    queries.take('', () => client.query(text, values));
+
+  async function lock(key: string): Promise<pg.Client> {
+    // Asked again and again, since waiting in the server would hold up every other key.
+    for (let tries = 1; ; tries += 1) {
+      const client = await connected();
+      const { rows } = await query(client, 'select pg_try_advisory_lock(hashtextextended($1, 0)) as taken', [key]);
+      if (rows[0].taken) return client;
+      await pause(backoffMs(tries, 5, 200));
+    }
+  }
+
+  return {
+    exclusively: (key, work) =>
+      turns.take(key, async () => {
+        const client = await lock(key);
+        try {
+          return await work();
+        } finally {
+          // If this fails the connection has gone, and the lock with it.
+          await query(client, 'select pg_advisory_unlock(hashtextextended($1, 0))', [key]).catch(() => undefined);
+        }
+      }),
+
+    tell(topic, message) {
+      connected()
+        .then((client) =>
+          query(client, 'select pg_notify($1, $2)', [CHANNEL, JSON.stringify({ from: self, topic, message })]),
+        )
+        .catch(() => undefined);
+    },
+
+    hear(topic, listener) {
+      topics.on(topic, listener);
+      return () => void topics.off(topic, listener);
+    },
+
+    async close() {
+      closed = true;
+      const client = await session?.catch(() => undefined);
+      await queries.idle();
+      await client?.end();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+
+const DEBIAN_FOLDER = '/usr/lib/postgresql';
+const NOBODY = 65_534;
+
+function programOf(name) {
+  const version = existsSync(DEBIAN_FOLDER) && readdirSync(DEBIAN_FOLDER).sort().at(-1);
+  return version ? join(DEBIAN_FOLDER, version, 'bin', name) : name;
+}
+
+/** A PostgreSQL of the tests' own, on a socket in a new folder and on no port. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), 'wheelhouse-postgres-'));
+  // It refuses to run as root.
+  const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  if (user.uid) chownSync(folder, NOBODY, NOBODY);
+  const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LANG: 'C.UTF-8' } };
+  execFileSync(programOf('initdb'), ['-D', 'data', '-U', 'test', '--auth=trust', '--no-sync'], options);
+  let server;
+
+  async function start() {
+    const flags = ['-D', 'data', '-k', folder, '-h', '', '-F', '-N', '200'];
+    server = spawn(programOf('postgres'), flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
+    const lines = [];
+    await new Promise((resolve, reject) => {
+      server.once('close', () => reject(new Error(`PostgreSQL ended:\n${lines.slice(0, 20).join('\n')}`)));
+      createInterface({ input: server.stderr }).on('line', (line) => {
+        if (line.includes('ready to accept connections')) resolve();
+        if (lines.length < 20) lines.push(line);
+      });
+    });
+  }
+
+  async function stop() {
+    if (server.kill('SIGINT')) await once(server, 'close');
+  }
+
+  await start();
+  return {
+    url: `postgres://test@localhost/postgres?host=${encodeURIComponent(folder)}`,
+    start,
+    stop,
+    async remove() {
+      await stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** As a project's global set-up: its tests' stores and hubs then use this server in place of SQLite. */
+export default async function forProject(project) {
+  const server = await startPostgres();
+  project.provide('postgresUrl', server.url);
+  return server.remove;
+}
