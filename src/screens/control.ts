@@ -77,16 +77,22 @@ export function createControl(parts: ControlParts): ControlKeeper {
     if (browserId) await browsers.send(browserId, beginTakeover, { epoch, private: inPrivate }, briefly());
   }
 
-  async function collectActivity({ screenId }: Lease): Promise<Activity | undefined> {
+  /** Whether the worker that knows of the takeover still runs. An outside desktop has none to lose. */
+  async function isAlive({ screenId, generation }: StoredLease): Promise<boolean> {
     const browserId = browserIdOf(screenId);
-    if (!browserId) return undefined;
-    return browsers.send(browserId, endTakeover, {}, briefly()).catch((error: unknown) => {
-      logger.debug({ err: error, browserId }, 'The browser did not say what the person did');
-      return undefined;
-    });
+    if (!browserId) return true;
+    const browser = await browsers.get(browserId);
+    return browser?.state === 'running' && browser.generation === generation;
   }
 
-  async function finish(lease: Lease, { why, note }: Ending, by?: Caller): Promise<void> {
+  async function collectActivity(lease: StoredLease): Promise<Activity | undefined> {
+    const browserId = browserIdOf(lease.screenId);
+    if (!browserId || !(await isAlive(lease))) return undefined;
+    return (await browsers.send(browserId, endTakeover, {}, briefly())) ?? undefined;
+  }
+
+  /** If a running browser does not answer, this throws and is tried again later: it may hold a password yet to be masked. */
+  async function finish(lease: StoredLease, { why, note }: Ending, by?: Caller): Promise<void> {
     const activity = await collectActivity(lease);
     if (!(await leases.free(lease))) return;
     const account = describeActivity(activity);
@@ -102,15 +108,20 @@ export function createControl(parts: ControlParts): ControlKeeper {
   async function tend(lease: StoredLease): Promise<void> {
     const expired = lease.expiresAt <= Date.now();
     if (lease.ending) return expired ? finish(lease, lease.ending) : undefined;
-    const browserId = browserIdOf(lease.screenId);
-    const state = browserId ? (await browsers.get(browserId))?.state : 'running';
-    if (state !== 'running') return end(lease, { why: 'browser_stopped' });
+    if (!(await isAlive(lease))) return end(lease, { why: 'browser_stopped' });
     if (expired) return end(lease, { why: 'lapsed' });
-    if (browserId) browsers.touch(browserId);
   }
 
+  async function keepAwake(): Promise<StoredLease[]> {
+    const all = await leases.list();
+    for (const { screenId, ending } of all) if (browserIdOf(screenId) && !ending) browsers.touch(screenId);
+    return all;
+  }
+
+  // At once, because a hub looks for idle browsers as it starts.
+  keepAwake().catch((error: unknown) => logger.warn({ err: error }, 'Could not read the control leases'));
   const stopTending = repeat(leaseTickMs(settings.limits.control_lapse), logger, 'tend control leases', async () => {
-    await Promise.all((await leases.list()).map(tend));
+    await Promise.all((await keepAwake()).map(tend));
   });
 
   browsers.onRemove(async (browserId) => {
@@ -139,7 +150,7 @@ export function createControl(parts: ControlParts): ControlKeeper {
       requirePerson(caller, 'Taking control');
       const screen = await directory.find(caller, screenId, 'control');
       requireHeaded(screen);
-      if (screen.kind === 'browser') await browsers.wake(screen.id, caller);
+      const woken = screen.kind === 'browser' ? await browsers.wake(screen.id, caller) : undefined;
 
       const found = await leases.current(screen.id);
       const mine = found && isHolder(found, caller) ? found : undefined;
@@ -149,7 +160,9 @@ export function createControl(parts: ControlParts): ControlKeeper {
         await end(found, { why: 'taken_over' }, caller);
       }
       const inPrivate = options.private ?? mine?.private ?? false;
-      const claimed = await (mine ? leases.setPrivate(mine, inPrivate) : leases.claim(screen.id, caller, inPrivate));
+      const claimed = await (mine
+        ? leases.setPrivate(mine, inPrivate)
+        : leases.claim(screen.id, caller, inPrivate, woken?.generation));
       if (!claimed) throw changingHands();
 
       // Agents are stopped, and the browser has paused its logs, before the first key can pass.

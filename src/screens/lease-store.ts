@@ -7,11 +7,13 @@ export interface Ending {
 }
 
 /** While a lease ends, its viewer no longer drives, and agents do not yet: the browser is still saying what was typed. */
-export type StoredLease = Lease & { ending: Ending | undefined };
+export type StoredLease = Lease & { ending: Ending | undefined; generation: number };
 
 interface LeaseRow {
   screen_id: string;
   epoch: number;
+  /** Of the browser, whose next worker would know nothing of this takeover. */
+  generation: number;
   /** A free row stays, to remember the epoch. */
   state: 'held' | 'ending' | 'free';
   holder: string;
@@ -26,6 +28,7 @@ function toLease(row: LeaseRow): StoredLease {
   return {
     screenId: row.screen_id,
     epoch: row.epoch,
+    generation: row.generation,
     holder: JSON.parse(row.holder),
     viewerId: row.viewer_id ?? undefined,
     private: row.private === 1,
@@ -79,8 +82,9 @@ export function createLeaseStore(store: Store, lapseMs: number) {
 
     list: async (): Promise<StoredLease[]> => (await taken().execute()).map(toLease),
 
-    async claim(screenId: string, { kind, account, credential }: Lease['holder'], inPrivate: boolean) {
+    async claim(screenId: string, { kind, account, credential }: Lease['holder'], inPrivate: boolean, generation = 0) {
       const fresh = {
+        generation,
         state: 'held',
         holder: JSON.stringify({ kind, account, credential }),
         viewer_id: null,

@@ -120,6 +120,7 @@ export function createThumbnails(parts: ThumbnailParts) {
     /** However many ask, a browser's screen is captured once in a while. */
     async now(browser: Browser): Promise<Buffer | undefined> {
       if (await isPrivate(browser.id)) return encodePng(blackFrame({ width: LONGER_SIDE, height: 400 }));
+      if (browser.state !== 'running') live.delete(browser.id);
       if (!live.has(browser.id)) {
         const captured = capture(browser).catch(() => undefined);
         live.set(browser.id, captured);

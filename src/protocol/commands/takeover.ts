@@ -26,8 +26,12 @@ export const beginTakeover = defineCommand({
   result: z.object({}),
 });
 
-/** Answers once every password that the person typed is known to the masker. */
-export const endTakeover = defineCommand({ name: 'takeover.end', params: z.object({}), result: activitySchema });
+/** Answers once every password that the person typed is known to the masker. Null if no takeover had begun. */
+export const endTakeover = defineCommand({
+  name: 'takeover.end',
+  params: z.object({}),
+  result: activitySchema.nullable(),
+});
 
 /** Sent as it happens, unless the takeover is private. */
 export const personStepped = defineEvent({ name: 'takeover.step', data: personStepSchema });

@@ -1,5 +1,6 @@
 import { Duplex } from 'node:stream';
 import { setImmediate as settled } from 'node:timers/promises';
+import { constants, deflateSync, inflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
@@ -124,9 +125,23 @@ test("a blank viewer gets black and nothing of the server's, then a fresh connec
   relay.setMode('watch');
   await settled();
   expect(servers[1].received).toEqual(encoded({ type: 'pixelFormat', format: RGBX }, encodings, request(false)));
-  await servers[1].say(update(ENCODING.tight, [0x80, 1, 2, 3]));
-  const withZlibReset = 0x8f;
-  expect(viewer.received).toEqual([update(ENCODING.tight, [withZlibReset, 1, 2, 3])]);
+});
+
+test("a fresh connection's zlib streams carry on from those that the viewer has open", async () => {
+  const deflated = (text) => deflateSync(text, { finishFlush: constants.Z_SYNC_FLUSH });
+  const onStream = (number, data) => update(ENCODING.tight, [number << 4, data.length, ...data]);
+  const [before, after] = [deflated('before before, '), deflated('after after')];
+  const { relay, viewer, server, servers } = relayIn('watch');
+  await server.say(onStream(1, before));
+  relay.setMode('blank');
+  relay.setMode('watch');
+  await settled();
+  await servers[1].say(onStream(1, after), onStream(2, after));
+
+  const [first, joined, other] = viewer.received;
+  const stream = Buffer.concat([first, joined].map((message) => message.subarray(-message[17])));
+  expect(String(inflateSync(stream, { finishFlush: constants.Z_SYNC_FLUSH }))).toBe('before before, after after');
+  expect(other).toEqual(onStream(2, after));
 });
 
 test('a stalled viewer is not buffered for, and gets none of the rest once the screen is hidden', async () => {

@@ -45,6 +45,7 @@ export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: Rela
   let viewerWaits = false;
   let viewerIsBlack = false;
   let viewerHasHalfAMessage = false;
+  let viewerZlibStreams = 0;
 
   const tell = (message: ClientMessage) => server?.stream.write(encodeClientMessage(message));
 
@@ -72,6 +73,7 @@ export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: Rela
   async function pumpServer(connection: ServerConnection): Promise<never> {
     let batch: Buffer[] = [];
     let batchBytes = 0;
+    let updating = false;
 
     async function flush(whole: boolean): Promise<void> {
       const bytes = Buffer.concat(batch);
@@ -79,13 +81,13 @@ export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: Rela
       batchBytes = 0;
       if (server !== connection || bytes.length === 0) return;
       viewerHasHalfAMessage = !whole;
+      viewerZlibStreams = copier.openStreams();
       if (whole && updating) viewerWaits = false;
       viewer.stream.write(bytes);
       await drained(viewer.stream);
     }
 
-    let updating = false;
-    const copier = createCopier(connection.reader, (bytes) => {
+    const copier = createCopier(connection.reader, viewerZlibStreams, (bytes) => {
       // Flushing before a piece, never after, leaves the end of each message for the flush that says it is whole.
       const flushed = batchBytes >= BATCH_BYTES ? flush(false) : undefined;
       batch.push(bytes);

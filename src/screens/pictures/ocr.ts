@@ -16,31 +16,44 @@ const MIN_CONFIDENCE = 30;
 const DOUBLED_UP_TO_PIXELS = 2_500_000;
 const BORDER = 3;
 const CONTROL_HEIGHT = 100;
+const SAME_COLOUR = 24;
+const FAINTEST_INK = 80;
 
 /** The stroke of a large letter, and the hole in one, are patches too. */
 const isNoPartOfALetter = ({ width, height, empty }: Patch) =>
   (width >= 24 && height >= 14) || (empty && Math.abs(width - height) <= 1);
 
-/** Dark ink on white, whatever the colours were, and without the borders of controls, which would be read as letters. */
-function inkOf(frame: Frame, patches: Patch[]): Uint8Array {
-  const { width, height, pixels } = frame;
-  const ink = new Uint8Array(width * height);
-  const distanceFrom = (sample: number, pixel: number) => {
-    let sum = 0;
-    for (let colour = 0; colour < 3; colour++)
-      sum += Math.abs((pixels[pixel * 4 + colour] ?? 0) - (pixels[sample * 4 + colour] ?? 0));
-    return Math.min(255, (sum / 3 + colourDistance(pixels, pixel, pixels, sample)) * 0.6);
-  };
-  for (let pixel = 0; pixel < ink.length; pixel++) ink[pixel] = pixels[pixel * 4 + 1] ?? 0;
-  for (const patch of patches.filter(isNoPartOfALetter)) {
-    const margin = patch.height < CONTROL_HEIGHT ? BORDER : 0;
-    for (let y = Math.max(0, patch.y - margin); y < Math.min(height, patch.y + patch.height + margin); y++) {
-      for (let x = Math.max(0, patch.x - margin); x < Math.min(width, patch.x + patch.width + margin); x++) {
-        const inside = x >= patch.x && x < patch.x + patch.width && y >= patch.y && y < patch.y + patch.height;
-        ink[y * width + x] = inside ? 255 - distanceFrom(patch.sample, y * width + x) : 255;
-      }
+/** Redraws a patch as dark ink on white. Around a control the border is wiped, and so are its rounded corners. */
+function redraw({ width, height, pixels }: Frame, ink: Uint8Array, patch: Patch): void {
+  const isControl = patch.height < CONTROL_HEIGHT;
+  const margin = isControl ? BORDER : 0;
+  const distance = (pixel: number) => colourDistance(pixels, pixel, pixels, patch.sample);
+  const spans: [first: number, last: number][] = [];
+  let strongest = FAINTEST_INK;
+  for (let y = Math.max(0, patch.y - margin); y < Math.min(height, patch.y + patch.height + margin); y++) {
+    const row = y * width;
+    ink.fill(255, row + Math.max(0, patch.x - margin), row + Math.min(width, patch.x + patch.width + margin));
+    if (y < patch.y || y >= patch.y + patch.height) continue;
+    let [first, last] = [row + patch.x, row + patch.x + patch.width - 1];
+    while (isControl && first < last && distance(first) > SAME_COLOUR) first++;
+    while (isControl && first < last && distance(last) > SAME_COLOUR) last--;
+    for (let pixel = first; pixel <= last; pixel++) {
+      ink[pixel] = distance(pixel);
+      strongest = Math.max(strongest, ink[pixel] ?? 0);
     }
+    spans.push([first, last]);
   }
+  // At full contrast, or a grey placeholder would be lost beside the black text elsewhere.
+  for (const [first, last] of spans) {
+    for (let pixel = first; pixel <= last; pixel++) ink[pixel] = 255 - ((ink[pixel] ?? 0) * 255) / strongest;
+  }
+}
+
+/** Tesseract misses light text on a dark button, and reads the borders of controls as letters. */
+function inkOf(frame: Frame, patches: Patch[]): Uint8Array {
+  const ink = new Uint8Array(frame.width * frame.height);
+  for (let pixel = 0; pixel < ink.length; pixel++) ink[pixel] = frame.pixels[pixel * 4 + 1] ?? 0;
+  for (const patch of patches.filter(isNoPartOfALetter)) redraw(frame, ink, patch);
   return ink;
 }
 

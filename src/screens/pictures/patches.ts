@@ -10,6 +10,8 @@ export interface Patch extends Box {
 }
 
 const MIN_SIDE = 7;
+/** What the rounded corners of a small box leave out. */
+const CORNER_PIXELS = 12;
 /** Neighbours that differ by no more than this belong together. */
 const SOFT_STEP = 3;
 
@@ -67,8 +69,10 @@ function withoutBevel(box: Box, owns: Owns): Box {
 
 /** Rounded corners leave gaps, so the area need not run along its sides throughout. */
 function isRectangular(box: Box, owns: Owns): boolean {
-  const { top, bottom, left, right } = sidesOf(box, owns);
-  return Math.min(top, bottom) >= 0.45 && Math.min(left, right) >= (box.width > 2 * box.height ? 0.1 : 0.35);
+  const isWide = box.width > 2 * box.height;
+  // The round end of a wide button may be a single pixel.
+  const { top, bottom, left, right } = sidesOf(isWide ? { ...box, x: box.x + 1, width: box.width - 2 } : box, owns);
+  return Math.min(top, bottom) >= 0.45 && Math.min(left, right) >= (isWide ? 0.1 : 0.35);
 }
 
 /** Largest first, so that a patch comes after the one that it lies on. */
@@ -85,7 +89,8 @@ export function findPatches(frame: Frame): Patch[] {
     const box = withoutBevel(extent, owns);
     const share = area / (box.width * box.height);
     const isBackdrop = Math.min(box.width, box.height) > 100 && share > 0.2;
-    if (isBackdrop || (share > 0.5 && isRectangular(box, owns))) patches.push({ ...box, sample, empty: share > 0.97 });
+    if (isBackdrop || (share > 0.5 && isRectangular(box, owns)))
+      patches.push({ ...box, sample, empty: box.width * box.height - area <= CORNER_PIXELS });
   }
   return patches.sort((a, b) => b.width * b.height - a.width * a.height);
 }

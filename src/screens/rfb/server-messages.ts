@@ -18,11 +18,9 @@ const KNOWN_ENCODINGS: readonly number[] = Object.values(ENCODING);
 const TIGHT_FILL = 8;
 const TIGHT_JPEG = 9;
 const TIGHT_MAX_WIDTH = 2048;
+const ZLIB_HEADER_BYTES = 2;
 
-/**
- * Whether a viewer may ask for an encoding. The gateway must find the end of each, and must be able to restart it
- * after a private takeover, which rules out ZRLE and its one endless zlib stream.
- */
+/** A viewer may ask only for encodings whose end the gateway can find. Every viewer can do with Raw. */
 export function isPassable(encoding: number): boolean {
   const jpegQuality = encoding >= -32 && encoding <= -23;
   const compression = encoding >= -256 && encoding <= -247;
@@ -44,12 +42,37 @@ export async function readServerCutText(reader: ByteReader): Promise<CutText | u
 export interface Copier {
   /** Copies one message whose type has been read. Returns the screen's size if the message gave one. */
   copyMessage(type: number, format: PixelFormat): Promise<Size | undefined>;
+  /** A bit for each of Tight's four zlib streams that has begun. */
+  openStreams(): number;
 }
 
-/** Copies one server's messages to `write` without decoding them, and so knows where each ends. */
-export function createCopier(reader: ByteReader, write: (bytes: Buffer) => Promise<void> | undefined): Copier {
-  // The viewer may still hold the zlib streams of an earlier connection, so the first Tight rectangle resets all four.
-  let tightResets = 0x0f;
+async function readCompactLength(reader: ByteReader): Promise<number> {
+  const first = await reader.byte();
+  const second = first & 0x80 ? await reader.byte() : 0;
+  const third = second & 0x80 ? await reader.byte() : 0;
+  return (first & 0x7f) | ((second & 0x7f) << 7) | (third << 14);
+}
+
+function compactLength(length: number): Buffer {
+  if (length < 0x80) return Buffer.of(length);
+  return length < 0x4000
+    ? Buffer.of(length | 0x80, length >> 7)
+    : Buffer.of(length | 0x80, (length >> 7) | 0x80, length >> 14);
+}
+
+/**
+ * Copies one server's messages to `write` without decoding them, and so knows where each ends.
+ *
+ * `inherited` names the zlib streams that an earlier connection left open in the viewer. This one's are joined onto
+ * them by dropping their headers. Tight could reset them instead, but noVNC fails a few rectangles after a reset.
+ */
+export function createCopier(
+  reader: ByteReader,
+  inherited: number,
+  write: (bytes: Buffer) => Promise<void> | undefined,
+): Copier {
+  let streamsToJoin = inherited;
+  let openStreams = inherited;
 
   async function take(count: number): Promise<Buffer> {
     const bytes = await reader.read(count);
@@ -67,20 +90,26 @@ export function createCopier(reader: ByteReader, write: (bytes: Buffer) => Promi
     }
   }
 
-  async function copyWithCompactLength(): Promise<void> {
-    const first = await takeByte();
-    const second = first & 0x80 ? await takeByte() : 0;
-    const third = second & 0x80 ? await takeByte() : 0;
-    await copy((first & 0x7f) | ((second & 0x7f) << 7) | (third << 14));
+  /** `zlibStream` is the bit of the stream that the data belongs to, if any. */
+  async function copyTightData(zlibStream = 0): Promise<void> {
+    const dropped = streamsToJoin & zlibStream ? ZLIB_HEADER_BYTES : 0;
+    const length = (await readCompactLength(reader)) - dropped;
+    if (length < 0) throw new ProtocolFault('The server began a zlib stream without its header.');
+    streamsToJoin &= ~zlibStream;
+    openStreams |= zlibStream;
+    await reader.skip(dropped);
+    await write(compactLength(length));
+    await copy(length);
   }
 
   async function copyTight({ width, height }: Box, { tightPixelBytes }: PixelFormat): Promise<void> {
-    const control = await reader.byte();
-    await write(Buffer.of(control | tightResets));
-    tightResets = 0;
+    const control = await takeByte();
+    const resetStreams = control & 0x0f;
+    streamsToJoin &= ~resetStreams;
+    openStreams &= ~resetStreams;
     const method = control >> 4;
     if (method === TIGHT_FILL) return copy(tightPixelBytes);
-    if (method === TIGHT_JPEG) return copyWithCompactLength();
+    if (method === TIGHT_JPEG) return copyTightData();
     if (method > TIGHT_JPEG) throw new ProtocolFault('The server used an unknown Tight method.');
     let rowBytes = width * tightPixelBytes;
     const usesPalette = (method & 4) !== 0 && (await takeByte()) === 1;
@@ -90,7 +119,7 @@ export function createCopier(reader: ByteReader, write: (bytes: Buffer) => Promi
       rowBytes = colours <= 2 ? Math.ceil(width / 8) : width;
     }
     // Fewer than 12 bytes go uncompressed, and without a length.
-    return rowBytes * height < 12 ? copy(rowBytes * height) : copyWithCompactLength();
+    return rowBytes * height < 12 ? copy(rowBytes * height) : copyTightData(1 << (method & 3));
   }
 
   async function copyHextile({ width, height }: Box, { pixelBytes }: PixelFormat): Promise<void> {
@@ -131,6 +160,7 @@ export function createCopier(reader: ByteReader, write: (bytes: Buffer) => Promi
   }
 
   return {
+    openStreams: () => openStreams,
     async copyMessage(type, format) {
       await write(Buffer.of(type));
       if (type === SERVER_MESSAGE.update) return copyUpdate(format);

@@ -6,6 +6,7 @@ export const up: Migration = async (db, dialect) => {
     .createTable('control_leases')
     .addColumn('screen_id', 'text', (column) => column.primaryKey())
     .addColumn('epoch', 'integer', (column) => column.notNull())
+    .addColumn('generation', 'integer', (column) => column.notNull())
     .addColumn('state', 'text', (column) => column.notNull())
     .addColumn('holder', 'text', (column) => column.notNull())
     .addColumn('viewer_id', 'text')

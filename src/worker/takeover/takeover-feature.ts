@@ -12,6 +12,9 @@ import { takeoverOf } from './state.ts';
 // A page with a dialog open, or in an endless loop, answers nothing, and must not keep the wheel from anyone.
 const PAGE_ANSWER_MS = 1000;
 
+const briefly = (work: Promise<unknown>) =>
+  within(work, PAGE_ANSWER_MS, () => new Error('The page is busy.')).catch(() => {});
+
 /** A query or a fragment may hold what was typed, or a code that signs someone in. */
 function placeOf(address: string): string | undefined {
   const url = URL.parse(address);
@@ -38,8 +41,13 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
   const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
 
   /** Asking for the focus also finds the closed shadow root that holds it, and so the password fields in there. */
-  const catchUpWith = (tab: Tab) =>
-    within(views.of(tab.page).focused(), PAGE_ANSWER_MS, () => new Error('The page is busy.')).catch(() => {});
+  const catchUpWith = (tab: Tab) => briefly(views.of(tab.page).focused());
+
+  /** Chromium starts with the keyboard in its address bar, which is no place for a password. A dialog keeps the focus. */
+  async function focusPage(): Promise<void> {
+    if (tabs.list().some((tab) => tab.dialog)) return;
+    await briefly(tabs.front().cdp.send('Page.bringToFront'));
+  }
 
   function dropFileChoosers(): void {
     for (const tab of tabs.list()) tab.fileChooser = undefined;
@@ -70,12 +78,12 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
       const fresh = takeover.mode === 'none';
       record.begin(epoch);
       takeover.set(inPrivate ? 'private' : 'open');
-      if (fresh) await freeSpareKeys(host);
+      if (fresh) await Promise.all([freeSpareKeys(host), focusPage()]);
       return {};
     }),
 
     handle(endTakeover, async () => {
-      if (takeover.mode === 'none') throw new WheelhouseError('failed_precondition', 'No takeover was recorded.');
+      if (takeover.mode === 'none') return null;
       await Promise.all(tabs.list().map(catchUpWith));
       views.rememberTypedSecrets();
       dropFileChoosers();
