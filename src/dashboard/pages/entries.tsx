@@ -4,7 +4,7 @@ import { humanize } from '../ui/format.ts';
 
 /** Not faults: the agent was told to wait for a person. */
 const HELD: Record<string, string> = {
-  approval_pending: 'Waits for a person',
+  approval_pending: 'Held for a person',
   human_in_control: 'A person was driving',
 };
 

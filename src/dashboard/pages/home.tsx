@@ -1,15 +1,16 @@
 import { Link } from '@tanstack/react-router';
-import { CircleAlert, MonitorOff, Moon } from 'lucide-react';
+import { CircleAlert, Monitor, MonitorOff, Moon } from 'lucide-react';
 import { type BrowserView, listBrowsers } from '../../protocol/api/browsers.ts';
-import { getLiveThumbnail } from '../../protocol/api/screens.ts';
+import { getLiveThumbnail, listDesktops } from '../../protocol/api/screens.ts';
 import { urlOf } from '../api/client.ts';
 import { useList } from '../api/queries.ts';
 import { useHasRole, useMe } from '../shell/signed-in.tsx';
 import { Badge } from '../ui/badge.tsx';
+import { buttonClasses } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Listed } from '../ui/loaded.tsx';
 import { Notice } from '../ui/notice.tsx';
-import { Page } from '../ui/page.tsx';
+import { Page, Section } from '../ui/page.tsx';
 import { Relative, useTick } from '../ui/time.tsx';
 import { BrowserMenu } from './browser/browser-menu.tsx';
 import { Health, isAwake, Traits } from './browser/health.tsx';
@@ -32,7 +33,11 @@ function Thumbnail({ browser }: { browser: BrowserView }) {
   return (
     <div className="relative aspect-16/10 overflow-hidden rounded-t-[5px] border-b bg-deep">
       {!browser.headless && (
-        <Picture src={src} alt="" className={classes('size-full object-cover object-top', stopped && 'opacity-15')} />
+        <Picture
+          src={src}
+          alt=""
+          className={classes('size-full object-cover object-top', stopped && 'opacity-15 blur-xs')}
+        />
       )}
       {reason && (
         <p className="absolute inset-0 flex flex-col items-center justify-center gap-2 p-4 text-center text-foam">
@@ -78,6 +83,22 @@ function BrowserCard({ browser, waiting }: { browser: BrowserView; waiting: bool
   );
 }
 
+function Desktops() {
+  const desktops = useList(listDesktops, { query: { limit: 500 } }).data;
+  if (!desktops?.length) return null;
+  return (
+    <Section title="Desktops">
+      <div className="flex flex-wrap gap-2">
+        {desktops.map(({ name }) => (
+          <Link key={name} to="/desktops/$name" params={{ name }} className={buttonClasses()}>
+            <Monitor /> {name}
+          </Link>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
 export function HomePage() {
   const browsers = useList(listBrowsers, { query: { limit: 48 } }, { every: HEALTH_MS });
   const waiting = useWaitingRequests().data ?? [];
@@ -113,6 +134,7 @@ export function HomePage() {
           </ul>
         )}
       </Listed>
+      <Desktops />
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { LoaderCircle, Lock, type LucideIcon, Maximize, MonitorOff, ZoomIn, ZoomOut } from 'lucide-react';
-import { type ReactNode, type SyntheticEvent, useRef, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { IconButton } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
 import { ControlBar } from './control-bar.tsx';
@@ -8,6 +8,8 @@ import { type Mark, TargetMark } from './target-mark.tsx';
 import { useClipboard } from './use-clipboard.ts';
 import { useConnection } from './use-connection.ts';
 import type { Wheel } from './use-wheel.ts';
+
+const PHONE_WIDTH = 640;
 
 interface CurtainProps {
   icon: LucideIcon;
@@ -18,7 +20,7 @@ interface CurtainProps {
 /** Covers the screen and says why there is nothing to see. */
 export function Curtain({ icon: Icon, title, children }: CurtainProps) {
   return (
-    <div className="scheme-dark absolute inset-0 flex flex-col items-center justify-center gap-2 bg-deep/85 p-4 text-center text-foam">
+    <div className="absolute inset-0 flex flex-col items-center justify-center gap-2 bg-deep/85 p-4 text-center text-foam backdrop-blur-xs **:outline-foam">
       <Icon className={classes('size-6 text-mist', Icon === LoaderCircle && 'animate-spin')} />
       <p className="foreign font-bold text-base">{title}</p>
       {children}
@@ -54,6 +56,7 @@ interface StageProps {
 /** A live screen under the bar that says who has control, with what a person needs to drive it. */
 export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = [], cover, ...rest }: StageProps) {
   const stage = useRef<HTMLElement>(null);
+  const viewport = useRef<HTMLDivElement>(null);
   const frame = useRef<HTMLDivElement>(null);
   const keyboardButton = useRef<HTMLButtonElement>(null);
   const { rfb, size } = useConnection(frame, wheel);
@@ -63,8 +66,15 @@ export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = 
   const curtain = cover || curtainFor(wheel, rfb !== undefined);
   const shownMarks = curtain || wheel.status?.controller ? [] : marks;
   const [zoomChoice, setZoomChoice] = useState<boolean>();
-  // Fitted to a phone, a marked button would be too small to read.
-  const zoomed = !curtain && (zoomChoice ?? (shownMarks.length > 0 && window.innerWidth < 640));
+  // Fitted to a phone, a marked button would be too small to read, and a field too small to tap.
+  const needsDetail = window.innerWidth < PHONE_WIDTH && (shownMarks.length > 0 || wheel.driving);
+  const zoomed = !curtain && (zoomChoice ?? needsDetail);
+  const focus = shownMarks[0]?.box ?? { x: 0, y: 0, width: size.width, height: size.height * 0.8 };
+  const [focusX, focusY] = [focus.x + focus.width / 2, focus.y + focus.height / 2];
+  useEffect(() => {
+    const view = viewport.current;
+    if (zoomed) view?.scrollTo(focusX - view.clientWidth / 2, focusY - view.clientHeight / 2);
+  }, [zoomed, focusX, focusY]);
   const ratio = size.width / size.height;
   // Kept from noVNC, a drag pans the zoomed screen, and a tap still arrives as a click.
   const keepTouch = (event: SyntheticEvent) => zoomed && event.stopPropagation();
@@ -93,9 +103,15 @@ export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = 
           />
         )}
       </ControlBar>
-      <div className="relative min-h-60 w-full shrink grow bg-deep" style={{ aspectRatio: ratio }}>
+      <div
+        className={classes(
+          'relative w-full shrink grow bg-deep',
+          zoomed ? 'min-h-[42dvh]' : 'min-h-[min(15rem,50dvh)]',
+        )}
+        style={{ aspectRatio: ratio }}
+      >
         <div
-          data-viewport
+          ref={viewport}
           tabIndex={zoomed ? 0 : undefined}
           className={classes(
             'absolute inset-0 flex -outline-offset-2 [container-type:size]',
@@ -122,7 +138,7 @@ export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = 
               className={classes('absolute inset-0 *:overflow-hidden!', !driven && 'pointer-events-none')}
             />
             {shownMarks.map((mark) => (
-              <TargetMark key={mark.id} mark={mark} screen={size} zoomed={zoomed} />
+              <TargetMark key={mark.id} mark={mark} screen={size} />
             ))}
           </div>
         </div>

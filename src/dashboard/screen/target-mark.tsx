@@ -1,4 +1,3 @@
-import { useEffect, useRef } from 'react';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Size } from './use-connection.ts';
 
@@ -9,21 +8,12 @@ export interface Mark {
 }
 
 /** Frames the target of an approval, and dims the rest of the screen. */
-export function TargetMark({ mark, screen, zoomed }: { mark: Mark; screen: Size; zoomed: boolean }) {
-  const element = useRef<HTMLDivElement>(null);
+export function TargetMark({ mark, screen }: { mark: Mark; screen: Size }) {
   const { x, y, width, height } = mark.box;
-
-  useEffect(() => {
-    const viewport = element.current?.closest('[data-viewport]');
-    if (!zoomed || !viewport) return;
-    viewport.scrollTo(x + (width - viewport.clientWidth) / 2, y + (height - viewport.clientHeight) / 2);
-  }, [zoomed, x, y, width, height]);
-
   const across = (pixels: number) => `${(100 * pixels) / screen.width}%`;
   const down = (pixels: number) => `${(100 * pixels) / screen.height}%`;
   return (
     <div
-      ref={element}
       role="img"
       aria-label={`The target on the screen: ${mark.name}`}
       className="pointer-events-none absolute rounded-sm shadow-[0_0_0_3px_var(--color-hull),0_0_0_200vmax_rgb(8_17_26/0.14)] outline-3 outline-brass outline-offset-3"

@@ -13,7 +13,7 @@ import { useAnnouncements, useNotificationPermission } from './notifications.ts'
 import { SignedIn, useHasRole, useMe } from './signed-in.tsx';
 
 const NAV_LINK =
-  'flex h-10 shrink-0 items-center gap-1.5 border-transparent border-y-2 font-semibold text-mist -outline-offset-2 hover:text-foam aria-[current=page]:border-b-foam aria-[current=page]:text-foam md:h-12';
+  'flex h-10 shrink-0 items-center gap-1 border-transparent border-y-2 font-semibold text-mist -outline-offset-2 hover:text-foam aria-[current=page]:border-b-foam aria-[current=page]:text-foam md:h-12';
 
 const BANNER = 'flex items-start justify-center gap-2 px-4 py-1.5 *:first:mt-0.5';
 
@@ -24,7 +24,7 @@ function Navigation() {
   return (
     <nav
       aria-label="Main"
-      className="flex gap-x-3 overflow-x-auto max-md:order-last max-md:w-full max-md:justify-between md:gap-x-6"
+      className="flex gap-x-2 overflow-x-auto max-sm:text-[0.8125rem] max-md:order-last max-md:w-full max-md:justify-between md:gap-x-6"
     >
       <Link to="/" className={NAV_LINK} aria-current={onScreen ? 'page' : undefined}>
         Browsers

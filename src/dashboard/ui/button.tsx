@@ -12,7 +12,7 @@ const LOOKS = {
 };
 
 const SIZES = {
-  small: 'h-7 px-2 text-xs pointer-coarse:h-9',
+  small: 'h-7 px-2 text-xs pointer-coarse:h-9 pointer-coarse:px-3',
   medium: 'h-8 px-3 pointer-coarse:h-10',
   large: 'h-11 px-4 text-base',
   square: 'size-8 pointer-coarse:size-10',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatBytes, formatDuration, formatRelative } from './format.ts';
+import { formatBytes, formatDuration, formatRelative, unmask } from './format.ts';
 
 test.each([
   [0, '0 B'],
@@ -26,3 +26,7 @@ test.each([
   [86_000_000, 'in 1 day'],
   [-30 * 86_400_000, '30 days ago'],
 ])('%i ms from now reads as %s', (offset, text) => expect(formatRelative(1e12 + offset, 1e12)).toBe(text));
+
+test('a change of direction and an escape are shown, while lines and other scripts are kept', () => {
+  expect(unmask('Pay \u202e001$\u001b[0m\nשלום')).toBe('Pay \ufffd001$\ufffd[0m\nשלום');
+});

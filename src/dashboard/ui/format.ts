@@ -38,3 +38,8 @@ export function humanize(name: string): string {
   const words = name.replace(/[_.-]+/g, ' ');
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
+
+/** Shows control characters and changes of direction as a mark, so that a text cannot read as another. */
+export function unmask(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+}

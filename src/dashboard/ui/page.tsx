@@ -62,7 +62,7 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
 /** Names and their values. A fact with no value is left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
   return (
-    <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-4 gap-y-1.5">
+    <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] items-baseline gap-x-4 gap-y-1.5">
       {Object.entries(facts).map(
         ([name, value]) =>
           (value || value === 0) && (

@@ -15,6 +15,15 @@ interface TableProps<Row> {
   columns: Column<Row>[];
 }
 
+const TITLED = 'max-md:before:text-muted max-md:before:content-[attr(data-title)]';
+
+const CELLS = {
+  first: 'max-md:w-full',
+  text: `${TITLED} max-md:relative max-md:w-full max-md:pl-24 max-md:before:absolute max-md:before:left-0`,
+  number: `${TITLED} whitespace-nowrap tabular-nums max-md:before:mr-1.5 md:text-right`,
+  actions: 'max-md:mt-1 max-md:w-full md:w-px md:py-1',
+};
+
 /** On a phone each row becomes a small card: the first cell is its heading, and the others get their titles. */
 export function Table<Row>({ label, rows, keyOf, columns }: TableProps<Row>) {
   return (
@@ -38,19 +47,14 @@ export function Table<Row>({ label, rows, keyOf, columns }: TableProps<Row>) {
         </thead>
         <tbody className="divide-y max-md:block">
           {rows.map((row) => (
-            <tr key={keyOf(row)} className="max-md:flex max-md:flex-col max-md:gap-1 max-md:p-3">
+            <tr key={keyOf(row)} className="max-md:flex max-md:flex-wrap max-md:gap-x-4 max-md:gap-y-1 max-md:p-3">
               {columns.map(({ title, cell, kind }, index) => (
                 <td
                   key={title}
                   data-title={title}
                   className={classes(
                     'max-md:empty:hidden md:px-3 md:py-2',
-                    kind && 'md:whitespace-nowrap md:text-right',
-                    kind === 'number' && 'tabular-nums',
-                    kind === 'actions' && 'md:w-px md:py-1',
-                    index > 0 &&
-                      kind !== 'actions' &&
-                      'max-md:relative max-md:pl-24 max-md:before:absolute max-md:before:left-0 max-md:before:text-muted max-md:before:content-[attr(data-title)]',
+                    CELLS[kind ?? (index > 0 ? 'text' : 'first')],
                   )}
                 >
                   {kind === 'actions' ? (

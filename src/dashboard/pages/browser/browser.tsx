@@ -83,8 +83,14 @@ function Bridge({ browser }: { browser: BrowserView }) {
     <div data-fills-window className="bridge min-h-0 flex-1 bg-surface">
       <Heading browser={browser} />
       <div className="flex flex-col gap-2 px-3 pb-3 [grid-area:requests] empty:hidden lg:max-h-[60dvh] lg:overflow-y-auto">
-        {requests.map((request) => (
-          <RequestCard key={request.id} request={request} wheel={wheel} overtaken={isOvertaken(request, entries)} />
+        {requests.map((request, place) => (
+          <RequestCard
+            key={request.id}
+            place={place}
+            request={request}
+            wheel={wheel}
+            overtaken={isOvertaken(request, entries)}
+          />
         ))}
       </div>
       <Stage

@@ -93,13 +93,17 @@ export function FilesPanel({ browser }: { browser: BrowserView }) {
             {items.map((file) => (
               <li key={file.id} className="flex items-center gap-2 py-2 pr-2 pl-4">
                 <div className="min-w-0 flex-1">
-                  <a
-                    download
-                    href={urlOf(fetchFile, { params: { id: file.id } })}
-                    className="link foreign font-semibold"
-                  >
-                    {file.name}
-                  </a>
+                  {browser.access === 'watch' ? (
+                    <p className="foreign font-semibold">{file.name}</p>
+                  ) : (
+                    <a
+                      download
+                      href={urlOf(fetchFile, { params: { id: file.id } })}
+                      className="link foreign font-semibold"
+                    >
+                      {file.name}
+                    </a>
+                  )}
                   <p className="text-muted text-xs">
                     {formatBytes(file.size)} · {SOURCES[file.source]} <Relative at={file.created_at} />
                   </p>

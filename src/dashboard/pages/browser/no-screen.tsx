@@ -45,7 +45,7 @@ export function NoScreen({ browser, onReplay }: { browser: BrowserView; onReplay
         </p>
         <div className="mt-1 flex gap-2">
           {mayStart && (
-            <Button look="primary" icon={Play} busy={start.isPending} onClick={() => start.mutate({ params })}>
+            <Button icon={Play} busy={start.isPending} onClick={() => start.mutate({ params })}>
               {failed ? 'Try again' : 'Wake it'}
             </Button>
           )}

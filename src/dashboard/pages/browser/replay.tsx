@@ -10,9 +10,15 @@ import { thumbnailUrl } from './timeline.tsx';
 
 const STEP_MS = 1200;
 
+/** On a phone the timeline lies below the screen, so the chosen step may be out of sight. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 export function ReplayFrame({ browserId, entry }: { browserId: string; entry: JournalEntry }) {
   return (
     <div className="absolute inset-0 bg-deep">
+      <div key={entry.id} ref={reveal} className="absolute inset-0 scroll-mt-24" />
       <Picture
         src={thumbnailUrl(browserId, entry.id)}
         alt={`The screen after: ${entry.summary}`}

@@ -31,8 +31,8 @@ export function SharingPanel({ browser: { id } }: { browser: BrowserView }) {
   return (
     <>
       <p className="text-muted">
-        Those who watch see the screen, timeline and files. Those who control can also take the wheel, with every site
-        that this browser is signed in to.
+        Those who watch see the screen and the timeline. Those who control can also fetch files and take the wheel, with
+        every site that this browser is signed in to.
       </p>
       <Form
         error={share.error}

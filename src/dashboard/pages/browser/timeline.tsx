@@ -126,7 +126,7 @@ function Row({ browser, entry, pictured, selected, onSelect }: RowProps) {
       </button>
       <div className="flex flex-col items-start gap-2 pr-4 pb-2 pl-10.5 text-xs empty:hidden">
         {entry.kind === 'blocked' && <AllowAddress browser={browser} entry={entry} />}
-        {entry.kind === 'download' && <FetchFile entry={entry} />}
+        {entry.kind === 'download' && browser.access !== 'watch' && <FetchFile entry={entry} />}
         {selected && <Facts facts={{ action: <code>{entry.action}</code>, ...asFacts(entry.details) }} />}
       </div>
     </li>

@@ -1,5 +1,5 @@
 import { History, Lock, ShipWheel } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useEffect, useId, useState } from 'react';
 import { decideRequest, type RequestView } from '../../../protocol/api/requests.ts';
 import { useAction } from '../../api/queries.ts';
 import type { Wheel } from '../../screen/use-wheel.ts';
@@ -7,11 +7,15 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { classes } from '../../ui/classes.ts';
 import { TextField } from '../../ui/form.tsx';
+import { unmask } from '../../ui/format.ts';
 import { Failure } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Relative } from '../../ui/time.tsx';
 import { asFacts } from '../values.ts';
 import { ANSWERS, headingOf, KINDS, outcomeOf } from './wording.ts';
+
+/** A card takes no answer for this long, so that a click meant for the one that it replaced cannot approve it. */
+const GLANCE_MS = 600;
 
 /** The host stands out and the rest recedes, because the host is what a look-alike address gets wrong. */
 function Address({ url }: { url: string }) {
@@ -30,8 +34,14 @@ function Address({ url }: { url: string }) {
 function Answers({ request, wheel }: { request: RequestView; wheel: Wheel | undefined }) {
   const [note, setNote] = useState('');
   const action = useAction(decideRequest, { inline: true });
+  const [readable, setReadable] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setReadable(true), GLANCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
   const answer = (decision: 'approve' | 'deny') => ({
     size: 'large' as const,
+    disabled: !readable,
     busy: action.isPending && action.variables.body.decision === decision,
     onClick: () => action.mutate({ params: { id: request.id }, body: { decision, note: note.trim() || undefined } }),
   });
@@ -79,9 +89,11 @@ interface RequestCardProps {
   wheel?: Wheel;
   /** The browser has been used since the agent asked. */
   overtaken?: boolean;
+  /** Its place in a list. Moving to another makes it wait for a glance again. */
+  place?: number;
 }
 
-export function RequestCard({ request, wheel, overtaken }: RequestCardProps) {
+export function RequestCard({ request, wheel, overtaken, place }: RequestCardProps) {
   const id = useId();
   const { intent, tool } = request;
   const pending = request.state === 'pending';
@@ -110,7 +122,7 @@ export function RequestCard({ request, wheel, overtaken }: RequestCardProps) {
           pending && request.summary.length < 140 && 'text-lg/6',
         )}
       >
-        {request.summary}
+        {unmask(request.summary)}
       </p>
       {intent?.url && (
         <Facts
@@ -148,7 +160,7 @@ export function RequestCard({ request, wheel, overtaken }: RequestCardProps) {
           />
         </div>
       </details>
-      {pending && request.can_decide && <Answers request={request} wheel={wheel} />}
+      {pending && request.can_decide && <Answers key={place} request={request} wheel={wheel} />}
       {pending && !request.can_decide && (
         <p className="text-muted">You can see this request, but it is not yours to decide.</p>
       )}

@@ -1,6 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { ChevronRight, CircleHelp, ShieldQuestion, ShipWheel } from 'lucide-react';
 import { buttonClasses } from '../../ui/button.tsx';
+import { unmask } from '../../ui/format.ts';
 import { Section } from '../../ui/page.tsx';
 import { Relative } from '../../ui/time.tsx';
 import { useWaitingRequests } from './waiting.ts';
@@ -26,7 +27,7 @@ export function WaitingList() {
               >
                 <Icon className="size-5 text-brass-ink" />
                 <span className="min-w-0 flex-1">
-                  <span className="foreign line-clamp-2 font-bold">{request.summary}</span>
+                  <span className="foreign line-clamp-2 font-bold">{unmask(request.summary)}</span>
                   <span className="foreign block text-muted text-xs">
                     {headingOf(request)}
                     {request.browser_name && ` in ${request.browser_name}`} · <Relative at={request.created_at} />
