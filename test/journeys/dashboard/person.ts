@@ -78,16 +78,13 @@ export function screenOf({ page }) {
       await page.getByText('Connecting to the screen').waitFor({ state: 'hidden' });
     },
 
-    /** `red`, `green`, `blue`, `white` or `black`, allowing for JPEG. */
-    colourAt: (x, y) =>
-      canvas.evaluate(
-        (element, [across, down]) => {
-          const { data } = element.getContext('2d').getImageData(across * element.width, down * element.height, 1, 1);
-          const bits = [...data.slice(0, 3)].map((value) => Number(value > 127)).join('');
-          return { 100: 'red', '010': 'green', '001': 'blue', 111: 'white', '000': 'black' }[bits];
-        },
-        [x, y],
-      ),
+    /** `red`, `green`, `blue`, `white` or `black`, allowing for JPEG. The pointer rests in the middle, so not there. */
+    colour: () =>
+      canvas.evaluate((element) => {
+        const { data } = element.getContext('2d').getImageData(element.width * 0.3, element.height * 0.8, 1, 1);
+        const bits = [...data.slice(0, 3)].map((value) => Number(value > 127)).join('');
+        return { 100: 'red', '010': 'green', '001': 'blue', 111: 'white', '000': 'black' }[bits];
+      }),
 
     async press(x, y, how = 'click') {
       const { width, height } = await canvas.boundingBox();
