@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, test, vi } from 'vitest';
-import { bearer, cookieHeader, temporaryAccounts } from '../../test/harness/accounts.ts';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { bearer, cookieHeader, everythingStored, temporaryAccounts } from '../../test/harness/accounts.ts';
 
 afterEach(() => vi.useRealTimers());
 
@@ -62,7 +62,7 @@ describe('people', () => {
 
 describe('tokens', () => {
   test('a token carries its limits, and is in neither the store nor the journal', async () => {
-    const { accounts, owner, folder } = await temporaryAccounts();
+    const { accounts, owner, folder, store } = await temporaryAccounts();
     const plain = await accounts.tokens.create({ account: owner.account, name: 'plain' });
     const bound = await accounts.tokens.create({
       account: owner.account,
@@ -74,7 +74,8 @@ describe('tokens', () => {
     expect(caller).toMatchObject({ kind: 'agent', seat: plain.id, listedToolsets: ['core'] });
     expect(caller.toolsets).toEqual(['core', 'unified', 'vision', 'pdf', 'storage', 'network', 'vnc']);
     expect(await accounts.identify(bearer(bound.token))).toMatchObject({ browserId: 'br_1', toolsets: ['ops'] });
-    expect(readFileSync(join(folder, 'wheelhouse.db')).includes(plain.token)).toBe(false);
+    const stored = await everythingStored(store);
+    expect([stored.includes(plain.id), stored.includes(plain.token.slice(3))]).toEqual([true, false]);
     expect(statSync(join(folder, 'secret.key')).mode & 0o777).toBe(0o600);
   });
 
@@ -136,6 +137,13 @@ describe('links and sessions', () => {
     expect(await accounts.signIn.byLink(code, 'here')).toBeUndefined();
   });
 
+  test('of many who use one link at once, one gets in', async () => {
+    const { accounts, owner } = await temporaryAccounts();
+    const code = codeOf(await accounts.links.create(owner.account));
+    const results = await Promise.all([1, 2, 3, 4].map(() => accounts.signIn.byLink(code, 'here')));
+    expect(results.filter(Boolean)).toHaveLength(1);
+  });
+
   test('a link lasts 15 minutes, and a session 30 days', async () => {
     const { accounts, owner } = await temporaryAccounts();
     const headers = await signIn(accounts, owner.account);
@@ -167,23 +175,21 @@ test('a watch ends when another process revokes, disables, removes or changes th
     const account = await accounts.people.add({ name, role: 'operator' });
     const { id, token } = await accounts.tokens.create({ account, name, expiresInMs });
     const callers = [await accounts.identify(bearer(token)), await accounts.identify(await signIn(accounts, account))];
-    return { id, watches: callers.map(accounts.watch) };
+    const watches = callers.map(accounts.watch);
+    for (const { stop } of watches) onTestFinished(stop);
+    return { id, watches };
   };
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
   const all = {};
   for (const name of ['kept', 'revoked', 'disabled', 'removed', 'demoted']) all[name] = await watch(name);
-  all.expired = await watch('expired', 2500);
-  await vi.advanceTimersByTimeAsync(2000);
+  all.expired = await watch('expired', 3_600_000);
+  travel(3_600_000);
   await other.accounts.tokens.revoke(all.revoked.id, other.owner);
   await other.accounts.people.disable('disabled');
   await other.accounts.people.remove('removed');
   await other.accounts.people.setRole('demoted', 'viewer');
-  await vi.advanceTimersByTimeAsync(2000);
-  const ended = Object.entries(all).map(([name, { watches }]) => [
-    name,
-    ...watches.map(({ signal }) => signal.aborted),
-  ]);
-  expect(ended).toEqual([
+  const ended = () =>
+    Object.entries(all).map(([name, { watches }]) => [name, ...watches.map(({ signal }) => signal.aborted)]);
+  await expect.poll(ended, { timeout: 25_000 }).toEqual([
     ['kept', false, false],
     ['revoked', true, false],
     ['disabled', true, true],
@@ -191,4 +197,26 @@ test('a watch ends when another process revokes, disables, removes or changes th
     ['demoted', true, true],
     ['expired', true, false],
   ]);
+});
+
+test.each([
+  ['http://127.0.0.1:1', {}, true],
+  ['https://hub.example', {}, true],
+  ['http://hub.example', {}, false],
+  ['https://hub.example', { enabled: false }, false],
+])('at %s with %j, OAuth is offered: %s', async (publicUrl, oauth, offered) => {
+  const { accounts } = await temporaryAccounts({ publicUrl, settings: { oauth } });
+  // As a request arrives from behind a proxy that ends TLS.
+  const challenge = accounts.challenge(`http://${new URL(publicUrl).host}/sse?tools=ops,"x`);
+  const metadata = `, resource_metadata="${publicUrl}/.well-known/oauth-protected-resource/sse?tools=ops"`;
+  expect(challenge).toBe(`Bearer realm="Wheelhouse"${offered ? metadata : ''}`);
+  const registering = accounts
+    .createOAuthServer(vi.fn())
+    .register({ body: '{"redirect_uris":["https://a.example/"]}', address: 'here' });
+  expect(
+    await registering.then(
+      ({ status }) => status,
+      ({ code }) => code,
+    ),
+  ).toBe(offered ? 201 : 'not_found');
 });

@@ -1,5 +1,6 @@
 import { DEFAULT_TOOLSETS, TOOLSETS, type Toolset } from '../protocol/access.ts';
 import type { Account, Caller } from './caller.ts';
+import type { AccountsContext } from './context.ts';
 
 export function personCaller({ id, name, role }: Account, credential: Caller['credential']): Caller {
   return {
@@ -44,9 +45,19 @@ export function storedToolsets(toolsets: readonly Toolset[] | null | undefined):
   return toolsets ? JSON.stringify([...new Set(toolsets)]) : null;
 }
 
-/** Use is noted the first time and then once a minute, so that most calls write nothing. */
-export function isUseWorthNoting(lastUsedAt: number | null): boolean {
-  return lastUsedAt === null || Date.now() - lastUsedAt > 60_000;
+/** Writes the first time and then once a minute, so that most calls write nothing. A full disk stops no call here. */
+export async function noteUse(
+  { db, logger }: AccountsContext,
+  table: 'tokens' | 'grants',
+  { id, last_used_at }: { id: string; last_used_at: number | null },
+): Promise<void> {
+  if (last_used_at !== null && Date.now() - last_used_at <= 60_000) return;
+  await db
+    .updateTable(table)
+    .set({ last_used_at: Date.now() })
+    .where('id', '=', id)
+    .execute()
+    .catch((error) => logger.warn({ err: error, credential_id: id }, "A credential's last use was not noted"));
 }
 
 /** An admin sees to everyone's tokens and grants, and anyone else to their own. */

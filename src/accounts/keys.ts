@@ -5,7 +5,7 @@ import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { newId, newSecret } from '../base/ids.ts';
 
 /** Signs cookies and encrypts stored secrets. It lies beside the store, so that the store alone gives away neither. */
-export const KEY_FILE = 'secret.key';
+const KEY_FILE = 'secret.key';
 
 export interface Keys {
   /** better-auth's secret. */

@@ -6,7 +6,7 @@ import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
-import { agentCaller, isUseWorthNoting, mayManage, parseToolsets, storedToolsets } from './credentials.ts';
+import { agentCaller, mayManage, noteUse, parseToolsets, storedToolsets } from './credentials.ts';
 import { hashOf } from './keys.ts';
 import { newestFirst } from './newest-first.ts';
 import { parseInput } from './parse-input.ts';
@@ -60,9 +60,8 @@ function mint(limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'too
   return { token, row };
 }
 
-export type Tokens = ReturnType<typeof createTokens>;
-
-export function createTokens({ db, record }: AccountsContext) {
+export function createTokens(context: AccountsContext) {
+  const { db, record } = context;
   const withAccounts = db
     .selectFrom('tokens')
     .innerJoin('people', 'people.id', 'tokens.account_id')
@@ -157,9 +156,7 @@ export function createTokens({ db, record }: AccountsContext) {
 
     async identify(token: string): Promise<Caller | undefined> {
       const row = await findLive('tokens.hash', hashOf(token));
-      if (row && isUseWorthNoting(row.last_used_at)) {
-        await db.updateTable('tokens').set({ last_used_at: Date.now() }).where('id', '=', row.id).execute();
-      }
+      if (row) await noteUse(context, 'tokens', row);
       return row && agentCaller(row);
     },
 

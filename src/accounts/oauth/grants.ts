@@ -5,7 +5,7 @@ import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
 import type { Grant } from '../../protocol/api/grants.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
-import { agentCaller, isUseWorthNoting, mayManage, parseToolsets } from '../credentials.ts';
+import { agentCaller, mayManage, noteUse, parseToolsets } from '../credentials.ts';
 import { hashOf } from '../keys.ts';
 import { newestFirst } from '../newest-first.ts';
 import type { AccountTables, GrantRow } from '../tables.ts';
@@ -41,7 +41,8 @@ function toGrant(row: GrantRow & { account_name: string }): Grant {
 export type Grants = ReturnType<typeof createGrants>;
 
 /** What people have allowed OAuth clients. It reads the tokens that better-auth issues, without loading it. */
-export function createGrants({ db, record }: AccountsContext) {
+export function createGrants(context: AccountsContext) {
+  const { db, record } = context;
   const withAccounts = db
     .selectFrom('grants')
     .innerJoin('people', 'people.id', 'grants.account_id')
@@ -91,9 +92,7 @@ export function createGrants({ db, record }: AccountsContext) {
 
     async identify(token: string): Promise<Caller | undefined> {
       const row = await holding('oauth_access_tokens', token).where('people.disabled', '=', 0).executeTakeFirst();
-      if (row && isUseWorthNoting(row.last_used_at)) {
-        await db.updateTable('grants').set({ last_used_at: Date.now() }).where('id', '=', row.id).execute();
-      }
+      if (row) await noteUse(context, 'grants', row);
       return row && agentCaller(row);
     },
 

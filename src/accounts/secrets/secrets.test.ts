@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { afterEach, expect, test, vi } from 'vitest';
-import { temporaryAccounts } from '../../../test/harness/accounts.ts';
+import { everythingStored, temporaryAccounts } from '../../../test/harness/accounts.ts';
 
 const SITE = 'https://shop.example';
 const PASSWORD = 'pässword 密码 "quoted"';
@@ -23,11 +23,11 @@ async function withSecret(values = {}) {
 }
 
 test('a value comes back exactly, and is in neither the store, the journal nor a list', async () => {
-  const { secrets, owner, reveal, folder } = await withSecret();
+  const { secrets, owner, reveal, store } = await withSecret();
   expect(await reveal('secret')).toBe(PASSWORD);
   expect(await secrets.names(owner.account)).toEqual([{ name: 'shop', origins: [SITE], forms: ['secret', 'totp'] }]);
-  const stored = readFileSync(join(folder, 'wheelhouse.db'));
-  expect([PASSWORD, SEED, SITE].map((text) => stored.includes(text))).toEqual([false, false, true]);
+  const stored = await everythingStored(store);
+  expect(['pässword', SEED, SITE].map((text) => stored.includes(text))).toEqual([false, false, true]);
 });
 
 test.each([

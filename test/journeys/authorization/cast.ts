@@ -47,9 +47,9 @@ export const CALLERS = [
 /** A hub with those accounts. Its browsers fail to start at once: whoever gets as far as that was let in. */
 export async function startCast() {
   const hub = await startHub({ settings: { limits: { decision_wait: '1ms' } } });
-  const { accounts, browsers, files, requests } = hub.services;
+  const { accounts, browsers, files, requests, store } = hub.services;
   // Thousands of calls are journalled here, and none of it need survive a power cut.
-  await sql`pragma synchronous = off`.execute(hub.services.store.db);
+  if (store.dialect === 'sqlite') await sql`pragma synchronous = off`.execute(store.db);
   const starts = vi
     .spyOn(browsers.runtime, 'start')
     .mockRejectedValue(new WheelhouseError('unavailable', 'Not today.'));
