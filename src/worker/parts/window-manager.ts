@@ -7,17 +7,16 @@ import type { WorkerLog } from '../log.ts';
 import type { Launch } from './supervisor.ts';
 
 // The main window fills the screen and follows its size; popups keep a title bar to move and close them by.
+// Focus follows the pointer: to focus on a click, openbox holds the click back, and keys typed next overtake it.
 // No key or button opens openbox's menu, which would offer programs to run.
 const CONFIGURATION = `<?xml version="1.0"?>
 <openbox_config xmlns="http://openbox.org/3.4/rc">
   <theme><titleLayout>LC</titleLayout><keepBorder>no</keepBorder></theme>
   <desktops><number>1</number></desktops>
+  <focus><followMouse>yes</followMouse><focusDelay>0</focusDelay></focus>
   <placement><policy>Smart</policy><center>yes</center></placement>
   <keyboard><keybind key="A-Tab"><action name="NextWindow"/></keybind></keyboard>
   <mouse>
-    <context name="Client">
-      <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
-    </context>
     <context name="Titlebar">
       <mousebind button="Left" action="Press"><action name="Focus"/><action name="Raise"/></mousebind>
       <mousebind button="Left" action="Drag"><action name="Move"/></mousebind>
