@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Message, MessageBus } from 'dbus-native';
+import type { DBusError, Message, MessageBus } from 'dbus-native';
 import { z } from 'zod';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { untilAborted, within } from '../../base/waiting.ts';
@@ -50,6 +50,12 @@ export async function connectToSystemd(manager: ServiceSettings['manager']): Pro
   }
 }
 
+/** An error reply, other than the bus's own to say that none came. */
+function isRefusal(error: unknown): boolean {
+  const { reply, dbusName } = error as DBusError;
+  return reply !== undefined && dbusName !== 'org.freedesktop.DBus.Error.NoReply';
+}
+
 function overBus(bus: MessageBus, lost: Promise<never>): BusConnection {
   const call = (member: string, signature = '', ...body: unknown[]) =>
     bus.invoke<unknown>({ ...MANAGER, member, ...(signature && { signature, body }) });
@@ -61,9 +67,7 @@ function overBus(bus: MessageBus, lost: Promise<never>): BusConnection {
       return await untilAborted(Promise.race([work(), lost]), signal);
     } catch (cause) {
       if (cause instanceof WheelhouseError) throw cause;
-      if (changing && cause instanceof Error && 'reply' in cause && cause.reply) {
-        throw systemdRefusal(cause.message, changing);
-      }
+      if (changing && isRefusal(cause)) throw systemdRefusal(messageOf(cause), changing);
       throw new WheelhouseError(changing ? 'outcome_unknown' : 'unavailable', `D-Bus failed: ${messageOf(cause)}`, {
         next: "Read the unit's status again.",
         cause,

@@ -1,6 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fakeMachine, fakeProcess, fakeUnit } from '../../../test/harness/fake-machine.ts';
 import { readHealth } from './health.ts';
+import { createUnits } from './units.ts';
 
 const { signal } = new AbortController();
 const service = { allowed_units: ['myapp-*'], settle_time: '1m' };
@@ -62,4 +63,14 @@ test("a unit's own use falls back on its main process", async () => {
     unit_cpu_seconds: 2,
   });
   expect(await health({})).toMatchObject({ unit_memory_bytes: null, unit_cpu_seconds: null });
+});
+
+test('the status of a unit that has just failed waits for the journal to catch up', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const readLog = vi
+    .fn(async () => ({ log_lines: ['port in use'], last_failure: { at: Date.now() } }))
+    .mockResolvedValueOnce({ log_lines: [], last_failure: null });
+  const unit = fakeUnit('a.service', { result: 'exit-code', exitedAt: Date.now() });
+  expect((await createUnits({}, {}, readLog).status(unit, signal)).log_lines).toEqual(['port in use']);
 });

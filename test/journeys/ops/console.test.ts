@@ -12,6 +12,8 @@ const RUN = 'execute_console_command';
 const allowed_commands = ['cache:clear', 'app:*'];
 // A console that lists nothing, so that its short timeout never has to cover a listing on a busy machine.
 const HASTY = { allowed_commands: ['app:hang'], list_command: 'none', timeout: '1s' };
+// Polled for, because on a busy machine the timeout may come before PHP has started.
+const KILLED_WHILE_HANGING = /timeout.*was killed.*Output so far:\nHanging\./s;
 
 describe('a local console', () => {
   const local = { mode: 'local', path_console: `php "${SYMFONY_CONSOLE}"`, allowed_commands };
@@ -86,10 +88,7 @@ describe('a local console', () => {
 
   test('a command that outlives its timeout is killed with its child', async () => {
     const file = join(temporaryFolder(), 'pids');
-    let reply;
-    // On a busy machine the timeout may come before PHP has started.
-    while (!reply?.text.includes('Hanging.') || !existsSync(file)) reply = await run(`app:hang ${file}`, 'hasty');
-    expect(reply.text).toMatch(/timeout.*was killed.*Output so far:\nHanging\./s);
+    await expect.poll(async () => (await run(`app:hang ${file}`, 'hasty')).text).toMatch(KILLED_WHILE_HANGING);
     const pids = await hangingPids(file);
     await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
   });
@@ -146,7 +145,7 @@ describe.skipIf(rigRefusal())(`a console in a container (${rigRefusal() ?? 'on t
     const cancel = new AbortController();
     const other = run('app:hang /tmp/other', 'shop', { signal: cancel.signal }).catch(() => {});
     await expect.poll(hanging).toBe(2);
-    expect((await run('app:hang /tmp/hasty', 'hasty')).text).toMatch(/timeout.*was killed/s);
+    await expect.poll(async () => (await run('app:hang /tmp/hasty', 'hasty')).text).toMatch(KILLED_WHILE_HANGING);
     expect(await hanging()).toBe(2);
 
     cancel.abort();

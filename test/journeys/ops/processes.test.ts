@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { userInfo } from 'node:os';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startOpsHub } from '../../harness/ops-hub.ts';
 import { isRunning, OWN_NAME, startProcess } from '../../harness/processes.ts';
 
@@ -94,4 +94,19 @@ test('refusals name the pid, and send nothing', async () => {
   });
   expect(isRunning(pid)).toBe(true);
   expect((await signal({ pid, start_time })).success).toBe(true);
+});
+
+test('a page that is too long for a reply ends early, and the next one carries on', async () => {
+  const children = await Promise.all([1, 2, 3, 4].map(() => startProcess('-long', { args: ['x'.repeat(300)] })));
+  const { limits } = ops.hub.services.settings;
+  const usual = limits.reply_characters;
+  limits.reply_characters = 1500;
+  onTestFinished(() => {
+    limits.reply_characters = usual;
+  });
+  const first = await list({ name: '*-long' });
+  const second = await list({ name: '*-long', offset: first.next_offset });
+  expect([first.next_offset, second.next_offset]).toEqual([2, undefined]);
+  const listed = [...first.processes, ...second.processes];
+  expect(new Set(listed.map(({ pid }) => pid))).toEqual(new Set(children.map(({ pid }) => pid)));
 });

@@ -12,6 +12,12 @@ export function UnitState({ unit: { state, sub_state } }: { unit: UnitSummary })
   return <Status tone={TONES[state] ?? 'info'}>{humanize(state) + detail}</Status>;
 }
 
+function localTime(iso: string): string {
+  const at = new Date(iso);
+  const dateStyle = at.toDateString() === new Date().toDateString() ? undefined : 'short';
+  return at.toLocaleString(undefined, { dateStyle, timeStyle: 'medium', hourCycle: 'h23' });
+}
+
 function healthFacts(health: HealthReading) {
   return {
     'Its memory': health.unit_memory_bytes !== null && formatBytes(health.unit_memory_bytes),
@@ -34,12 +40,7 @@ export function UnitFacts({ status, health }: { status: UnitStatus; health?: Hea
     ),
     ...(health && healthFacts(health)),
   };
-  // The date is the same on nearly every line, and the dialog is narrow.
-  const log = status.log_lines.map((line) =>
-    line.replace(/^\S+Z/, (time) =>
-      new Date(time).toLocaleString(undefined, { timeStyle: 'medium', hourCycle: 'h23' }),
-    ),
-  );
+  const log = status.log_lines.map((line) => line.replace(/^\S+Z/, localTime));
   return (
     <div className="flex flex-col gap-4">
       <Facts facts={facts} />
