@@ -11,7 +11,7 @@ import { createUnits } from './services/units.ts';
 export type Machine = ReturnType<typeof openMachine>;
 
 /** What touches the real machine. Tests of the rules put fakes here. */
-export function realAdapters({ service }: ToolsSettings) {
+function realAdapters({ service }: ToolsSettings) {
   return {
     systemd: createSystemd(service.manager),
     readLog: createUnitLog(service, runProgram),

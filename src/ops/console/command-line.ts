@@ -7,7 +7,7 @@ const REFUSED = ';&|`$()\\x00-\\x1f\\x7f-\\x9f\u2028\u2029';
 /** What a command must match, as a JSON Schema `pattern`. */
 export const COMMAND_PATTERN = `^[^${REFUSED}]+$`;
 
-export const MAX_COMMAND_LENGTH = 4000;
+const MAX_COMMAND_LENGTH = 4000;
 
 export const COMMAND_HINT = 'The command and its arguments, such as `cache:clear --env=prod`. Quotes group; no shell';
 

@@ -1,6 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { type ConsoleSettings, consoleSchema } from '../../config/sections/ops.ts';
 
+/** @public scripts/inspect.js imports it from the built files. */
 export const CONSOLE_VARIABLES: Record<string, string> = {
   mode: 'EXECUTION_MODE',
   container_name: 'CONTAINER_NAME',

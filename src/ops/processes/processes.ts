@@ -7,8 +7,6 @@ import { maskArguments } from '../mask-secrets.ts';
 import { allowProcess, allowSignal, isInReach, type SignalRequest } from './process-rules.ts';
 import type { ProcessFacts, ProcessSource } from './process-source.ts';
 
-export type Processes = ReturnType<typeof createProcesses>;
-
 interface ProcessFilter {
   name?: string;
   user?: string;

@@ -9,8 +9,6 @@ import type { ServiceManager, Unit } from './service-manager.ts';
 import type { ReadUnitLog, UnitLog } from './unit-log.ts';
 import { allowUnit, checkLoadedUnit, fullUnitName, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
 
-export type Units = ReturnType<typeof createUnits>;
-
 interface Purpose {
   action?: UnitAction;
   /** A process whose unit is protected, besides this one's. */

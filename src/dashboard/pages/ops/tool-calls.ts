@@ -7,7 +7,7 @@ type Arguments = Record<string, unknown>;
 export const runTool = (name: string, body: Arguments, signal?: AbortSignal) =>
   call(callTool, { params: { name }, body }, signal);
 
-export async function toolResult<Result>(name: string, args: Arguments, signal?: AbortSignal): Promise<Result> {
+async function toolResult<Result>(name: string, args: Arguments, signal?: AbortSignal): Promise<Result> {
   return (await runTool(name, args, signal)).result as Result;
 }
 
