@@ -48,8 +48,6 @@ export interface RequestFilter {
   pendingOnly: boolean;
 }
 
-export type RequestRecords = ReturnType<typeof createRequestRecords>;
-
 export function createRequestRecords(store: Store) {
   const db = store.db.withTables<Tables>();
   const requests = () => db.selectFrom('requests').selectAll();

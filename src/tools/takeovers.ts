@@ -25,8 +25,6 @@ function accountOf({ lease, why, note, account }: Ended): string {
 const isBarred = ({ caller, effect }: ToolCall, lease: Lease) =>
   !isHolder(lease, caller) && (effect !== 'read' || lease.private);
 
-export type Takeovers = ReturnType<typeof createTakeovers>;
-
 /** What a person at the wheel means for calls: it stops them, and afterwards tells the agent what was done. */
 export function createTakeovers({ screens: { control }, browsers, requests, settings }: Services) {
   const admitted = new Set<ToolCall>();

@@ -33,7 +33,7 @@ export function isolated(settings: LocalSettings, stage: string, mounts: Mount[]
 }
 
 /** The mount that shows a browser to a sandbox, unless /usr already does. */
-export function browserMounts(browser: string): { mounts: Mount[]; path: string } {
+function browserMounts(browser: string): { mounts: Mount[]; path: string } {
   if (browser.startsWith('/usr/')) return { mounts: [], path: browser };
   return {
     mounts: [{ source: dirname(browser), target: '/opt/browser' }],
