@@ -82,14 +82,6 @@ describe('beside @playwright/mcp', () => {
     expect(ours.core.length).toBeLessThanOrEqual(30);
     expect(tokens(ours.core)).toBeLessThanOrEqual(tokens(theirDefault));
     expect(tokens(forModel(ours.core))).toBeLessThanOrEqual(tokens(forModel(theirDefault)));
-    console.log(
-      'TOKENS',
-      ours.core.length,
-      tokens(ours.core),
-      tokens(theirDefault),
-      tokens(forModel(ours.core)),
-      tokens(forModel(theirDefault)),
-    );
   });
 
   test('what only reads there only reads here', () => {

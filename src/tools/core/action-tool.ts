@@ -1,24 +1,17 @@
 import { z } from 'zod';
-import { WheelhouseError } from '../../base/errors.ts';
 import type { Toolset } from '../../protocol/access.ts';
 import type { Outcome } from '../../protocol/commands/actions.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 import { pageLine } from './page-lines.ts';
 
-const query = z.string().min(1).max(2000);
+export const targetSchema = z.string().min(1).max(2000);
 
-/** `element` is Playwright MCP's description of a target, and `ref` its older name for one. */
-export const targetShape = { target: query.optional(), ref: query.optional(), element: z.string().optional() };
-export const TARGET_ALIASES = ['ref', 'element'];
-
-export function targetOf({ target, ref }: { target?: string; ref?: string }, name = 'target'): string {
-  const given = target ?? ref;
-  if (given !== undefined) return given;
-  throw new WheelhouseError('invalid_argument', `\`${name}\` is missing.`, {
-    next: 'Give a ref from a snapshot, such as e12, or a selector.',
-  });
-}
+/** `element` is Playwright MCP's description of a target, which is accepted and not needed. */
+export const elementSchema = z.string().optional();
+export const targetShape = { target: targetSchema, element: elementSchema };
+export const optionalTargetShape = { target: targetSchema.optional(), element: elementSchema };
+export const TARGET_ALIASES = { unlistedArguments: ['element'], olderArguments: { ref: 'target' } };
 
 export const snapshotShape = { snapshot: z.boolean().optional() };
 
@@ -45,6 +38,7 @@ interface ActionTool<Shape extends z.ZodRawShape> {
   effect?: Effect;
   input: Shape;
   unlistedArguments?: readonly string[];
+  olderArguments?: Readonly<Record<string, string>>;
   journalled?: readonly string[];
   /** For the journal, until the worker has found the target. */
   sentence: string;

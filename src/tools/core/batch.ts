@@ -12,7 +12,7 @@ const LEAST_STEP_MS = 3000;
 const BROWSER_TOOL = /^(browser_\w+|interact_element|manage_tab|navigate_page|find_element|execute_cdp_command)$/;
 
 const stepSchema = z.strictObject({
-  tool: z.string().min(1).max(100),
+  tool: z.string().min(1).max(100).describe('Such as browser_click'),
   arguments: z.record(z.string(), z.unknown()).optional(),
 });
 

@@ -4,7 +4,7 @@ import { fence } from '../../base/untrusted.ts';
 import * as commands from '../../protocol/commands/inspection.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { saveFile, timestampedName } from '../files/saving.ts';
-import { outcomeText, snapshotShape, TARGET_ALIASES, targetShape } from './action-tool.ts';
+import { optionalTargetShape, outcomeText, snapshotShape, TARGET_ALIASES } from './action-tool.ts';
 
 const filename = z.string().min(1).max(1000).optional();
 
@@ -15,15 +15,16 @@ export const evaluate = defineBrowserTool({
   effect: 'act',
   input: {
     function: z.string().min(1).describe('() => ..., or with `target`, (element) => ...'),
-    ...targetShape,
+    ...optionalTargetShape,
     filename: filename.describe("Save the value in the browser's files instead"),
     ...snapshotShape,
   },
-  unlistedArguments: [...TARGET_ALIASES, 'snapshot'],
+  ...TARGET_ALIASES,
+  unlistedArguments: ['element', 'snapshot'],
   journalled: ['target', 'filename'],
   intent: () => ({ sentence: 'Run a script in the page' }),
-  async run({ function: source, target, ref, filename, snapshot }, context) {
-    const params = { source, target: target ?? ref, toFile: filename !== undefined, snapshot };
+  async run({ function: source, target, filename, snapshot }, context) {
+    const params = { source, target, toFile: filename !== undefined, snapshot };
     const { value, staged, ...outcome } = await context.send(commands.evaluate, params);
     if (staged && filename) return { text: outcomeText(outcome, (await saveFile(context, filename, staged)).line) };
     if (!value) return { text: outcomeText(outcome) };
@@ -43,16 +44,16 @@ export const takeScreenshot = defineBrowserTool({
   toolsets: ['core'],
   effect: 'read',
   input: {
-    ...targetShape,
+    ...optionalTargetShape,
     type: z.enum(commands.IMAGE_FORMATS).optional(),
     filename: filename.describe("Also save it in the browser's files"),
     fullPage: z.boolean().optional(),
     scale: z.enum(['css', 'device']).optional(),
   },
-  unlistedArguments: TARGET_ALIASES,
+  ...TARGET_ALIASES,
   journalled: ['target', 'filename', 'fullPage'],
   intent: () => ({ sentence: 'Take a screenshot' }),
-  async run({ ref, target = ref, filename, type = formatOf(filename), fullPage, scale }, context) {
+  async run({ target, filename, type = formatOf(filename), fullPage, scale }, context) {
     if (fullPage && target !== undefined) {
       throw new WheelhouseError('invalid_argument', '`fullPage` and `target` exclude each other.', {
         next: 'Give one of them.',

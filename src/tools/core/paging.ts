@@ -8,8 +8,7 @@ export const urlSchema = z.string().min(1).max(2_000_000);
 
 export const navigate = defineActionTool({
   name: 'browser_navigate',
-  description:
-    'Open a URL and return the page, with refs. Every browser tool takes browser_id and tab_id; the default is your current tab.',
+  description: 'Open a URL in your current tab and return the page, with refs.',
   input: { url: urlSchema },
   sentence: 'Open an address',
   act: ({ url, snapshot }, { send }) => send(commands.navigate, { url: toAddress(url), snapshot }),
