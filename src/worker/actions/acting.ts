@@ -9,7 +9,7 @@ import type { SessionParts } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import { urlOf } from '../session/tab.ts';
 import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
-import type { PageView } from '../view/page-view.ts';
+import type { PageView, Point } from '../view/page-view.ts';
 import { failIfUnreachable } from './arrival.ts';
 import { outcomeOf } from './outcome.ts';
 import { settle } from './settle.ts';
@@ -30,6 +30,8 @@ export interface Acting extends TabCall {
   input<T>(send: () => Promise<T>, frame?: Frame): Promise<T>;
   /** Waits for what the input so far has set off. */
   settle(): Promise<void>;
+  /** Where the viewport's corner is on the screen. Asked for once. */
+  screenOrigin(): Promise<Point>;
   /** Waits for an answer of the page, but not past an interruption. */
   ask<T>(question: Promise<T>): Promise<T>;
 }
@@ -39,13 +41,15 @@ export function beginActing(session: SessionParts, on: TabCall): Acting & { end(
   const { tab, signal, call } = on;
   const frames = new Set<Frame>();
   let watch: { requests: RequestWatch; since: number } | undefined;
+  const view = session.views.of(tab.page);
+  let origin: Promise<Point> | undefined;
   let unsettled = false;
   let pending: string[] = [];
 
   return {
     ...on,
     session,
-    view: session.views.of(tab.page),
+    view,
     done: '',
     scrolled: false,
     get since() {
@@ -53,6 +57,10 @@ export function beginActing(session: SessionParts, on: TabCall): Acting & { end(
     },
     get pending() {
       return pending;
+    },
+    screenOrigin() {
+      origin ??= view.call('viewport').catch(() => ({ x: 0, y: 0 }));
+      return origin;
     },
     ask: (question) => untilAborted(question, signal),
     async input(send, frame) {

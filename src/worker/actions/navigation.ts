@@ -42,13 +42,16 @@ async function ensureLeavable({ tab, session, ask }: Acting): Promise<void> {
 
 export async function goTo(acting: Acting, address: string): Promise<void> {
   const { tab, call } = acting;
-  if (!tab.restoring) await ensureLeavable(acting);
-  tab.restoring = undefined;
+  if (tab.restoring) tab.restoring.cancel();
+  else await ensureLeavable(acting);
+  const wasBlank = tab.page.url() === 'about:blank';
   const patience = Math.min(NAVIGATION_MS, call.deadline - REPLY_MS - Date.now());
   const late = new Error('No answer');
   const answer = await acting
     .input(() => within(tab.cdp.send('Page.navigate', { url: address, transitionType: 'typed' }), patience, () => late))
     .catch((error) => (error === late ? giveUp(acting, address) : Promise.reject(error)));
+  // A blank tab leaves the keyboard in the address bar, where a person who takes the wheel would type.
+  if (wasBlank) acting.session.tabs.show(tab);
   await arrive(acting);
   if (isFailure(answer.errorText)) throw unreachable(arrivalOf(acting)?.url ?? address, answer.errorText);
   if (answer.isDownload) acting.done = 'The address is a download; the tab keeps its page.';

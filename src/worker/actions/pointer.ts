@@ -1,3 +1,4 @@
+import type { Frame } from 'playwright-core';
 import { pause } from '../../base/waiting.ts';
 import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/commands/actions.ts';
 import type { Point, Target } from '../view/page-view.ts';
@@ -20,10 +21,20 @@ export interface ClickOptions {
   humanLike?: boolean;
 }
 
-export async function moveMouse(acting: Acting, to: Point, { humanLike = false, steps = 1 } = {}): Promise<void> {
+interface MoveOptions {
+  humanLike?: boolean;
+  steps?: number;
+  frame?: Frame;
+}
+
+export async function moveMouse(
+  acting: Acting,
+  to: Point,
+  { humanLike, steps, frame }: MoveOptions = {},
+): Promise<void> {
   const { tab } = acting;
   for (const point of humanLike ? glidePath(tab.mouse, to) : [to]) {
-    await acting.input(() => tab.page.mouse.move(point.x, point.y, { steps: humanLike ? 1 : steps }));
+    await acting.input(() => tab.page.mouse.move(point.x, point.y, { steps: humanLike ? 1 : steps }), frame);
     tab.mouse = point;
     if (humanLike) await pause(GLIDE_STEP_MS, acting.signal);
   }
@@ -92,8 +103,7 @@ export async function hoverOver(acting: Acting, target: Target, humanLike?: bool
   const aimed = await aimAt(acting, target, { needsEnabled: false });
   await clearAndRecheck(acting, HOVER, target, aimed.box);
   acting.done = `Hovering over ${target.label}.`;
-  await moveMouse(acting, aimed.point, { humanLike });
-  await acting.input(async () => {}, target.frame);
+  await moveMouse(acting, aimed.point, { humanLike, frame: target.frame });
 }
 
 /** `findEnd` runs with the button down, because a drag may scroll, or make its own drop zone appear. */

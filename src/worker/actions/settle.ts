@@ -8,7 +8,7 @@ import { activityQuestion, trackActivity } from './page-activity.ts';
 
 /** How long an action waits for requests and timers, from its last input or from the page's load. */
 const SETTLE_MS = 2000;
-const PARSING_MS = 10_000;
+const PARSING_MS = 5000;
 export const NAVIGATION_MS = 30_000;
 /** Kept back from the call's deadline, to make the reply in. */
 export const REPLY_MS = 1500;
@@ -19,8 +19,8 @@ const TRACKER = `(${trackActivity})(${JSON.stringify(ACTIVITY_KEY)})`;
 
 export function installActivityTracker(tab: Tab): void {
   tab.page.addInitScript(TRACKER).catch(() => {});
-  // A popup has its first document before it is a tab.
-  if (tab.openerId) tab.cdp.send('Runtime.evaluate', { expression: TRACKER }).catch(() => {});
+  // A tab has its first document already.
+  tab.cdp.send('Runtime.evaluate', { expression: TRACKER }).catch(() => {});
 }
 
 export interface Settling {
@@ -131,7 +131,7 @@ export async function settle(settling: Settling): Promise<string[]> {
     const named = [...new Set(inFlight)];
     const opened = await awaitPopups(settling, until);
     return [
-      ...(missing && loading.stage !== 'loaded' ? [missing] : []),
+      ...(missing && loading.stage !== 'loaded' && loading.committedAt >= settling.since ? [missing] : []),
       ...named.slice(0, MAX_NAMED),
       ...(named.length > MAX_NAMED ? [`${named.length - MAX_NAMED} more requests`] : []),
       ...(rested === false && named.length === 0 ? ["the page's own work"] : []),

@@ -72,7 +72,7 @@ export const tabActions: Feature = (session) => {
         if (!(error instanceof WheelhouseError)) throw error;
         throw new WheelhouseError(error.code, `Opened tab ${tab.id}. ${error.message}`, error);
       } finally {
-        if (background && !tab.dialog) void tabs.show(shown);
+        if (background) tabs.show(shown);
       }
     }),
 

@@ -22,7 +22,9 @@ export const TYPE: Deed = { action: 'browser_type', verb: 'Type into' };
 export const SELECT: Deed = { action: 'browser_select_option', verb: 'Choose in' };
 export const HOVER: Deed = { action: 'browser_hover', verb: 'Hover over' };
 
-export function findTarget({ view, signal, session, ask }: Acting, query: Query): Promise<Target> {
+export function findTarget({ view, signal, session, ask, screenOrigin }: Acting, query: Query): Promise<Target> {
+  // Needed for the intent; asked now, it shares the round trip.
+  void screenOrigin();
   return ask(view.resolve(query, { signal, waitMs: session.host.spec.limits.targetWaitMs }));
 }
 
@@ -42,7 +44,7 @@ export async function persist<T>(acting: Acting, attempt: () => Promise<T | Whee
 }
 
 export async function clearDeed(acting: Acting, deed: Deed, target: Target, box: Box = target.box): Promise<void> {
-  const viewport = await acting.ask(acting.view.call('viewport'));
+  const origin = await acting.ask(acting.screenOrigin());
   // A frame without an address of its own, such as about:srcdoc, is its page's.
   const inFrame = target.frame.parentFrame() !== null && /^https?:/.test(target.url);
   const intent: Intent = {
@@ -53,7 +55,7 @@ export async function clearDeed(acting: Acting, deed: Deed, target: Target, box:
       name: shorten(target.name, 1000),
       role: target.role,
       fingerprint: target.fingerprint,
-      box: { ...box, x: box.x + viewport.x, y: box.y + viewport.y },
+      box: { ...box, x: box.x + origin.x, y: box.y + origin.y },
     },
   };
   await acting.clear(intent);

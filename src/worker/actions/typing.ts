@@ -129,7 +129,8 @@ export async function enter(acting: Acting, entry: Entry, options: TypingOptions
   await acting.settle();
   // Some fields take only real keys. One that took anything at all is not typed into again.
   const settled = await readBack(acting, target);
-  if (settled?.value === before.value) await write(acting, entry, { ...options, keyByKey: true });
+  const unheard = before.kind === 'rich' || settled?.inputs === before.inputs;
+  if (settled?.value === before.value && unheard) await write(acting, entry, { ...options, keyByKey: true });
 }
 
 /** Reads the field back. Throws if it took nothing; says what it holds if that is not what was typed. */
@@ -140,8 +141,9 @@ export async function verifyEntry(acting: Acting, entry: Entry): Promise<string>
   if (hidden) acting.session.host.masker.remember(after.value);
   const held = hidden ? `${after.value.length} characters` : quote(shorten(after.value, 300));
   if (after.value !== before.value) return ` The page changed the text: ${target.label} holds ${held}.`;
-  // A field that turns text into a chip or a message empties itself, and one that reformats may arrive where it was.
-  if (after.inputs > before.inputs && (after.value === '' || sameCharacters(after.value, entry.expected))) {
+  // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
+  const madeChips = after.value === '' && /[,; ]$/.test(entry.text);
+  if (after.inputs > before.inputs && (madeChips || sameCharacters(after.value, entry.expected))) {
     return ` The page then set ${target.label} to ${held}.`;
   }
   throw notInteractable(

@@ -19,6 +19,7 @@ export interface Arrival {
 
 /** Where the tab's main frame stands between one document and the next. */
 export interface Loading {
+  readonly mainFrameId: string;
   /** How many navigations have begun, those within a document too. */
   readonly begun: number;
   /** The address on its way. Until it commits, Chromium holds back every message for the page. */
@@ -43,6 +44,7 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   const mainFrameId = targetInfo.targetId;
   let popups: { url: string; at: number }[] = [];
   const state: Writable<Loading> = {
+    mainFrameId,
     begun: 0,
     destination: undefined,
     requestedUntil: 0,
@@ -104,10 +106,13 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
 
   let documentRequest: Request | undefined;
   let requestedFor = 0;
+  let requestedAt = 0;
+  let downloadedAt = 0;
   page.on('request', (request) => {
     if (!request.isNavigationRequest() || request.frame() !== page.mainFrame()) return;
     documentRequest = request;
     requestedFor = state.begun;
+    requestedAt = Date.now();
   });
   page.on('response', (response) => {
     if (response.request() !== documentRequest) return;
@@ -124,7 +129,10 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     const error = request.failure()?.errorText;
     // A download, a 204 and a newer navigation all end this way, and leave the old document in place.
     if (error === 'net::ERR_ABORTED') {
-      if (requestedFor === state.begun) stay();
+      if (requestedFor !== state.begun) return;
+      // Chromium reports a download a moment after it has given the navigation up.
+      const downloads = state.arrival?.status === 200 && state.arrival.at >= Math.max(requestedAt, downloadedAt + 1);
+      update({ destination: undefined, requestedUntil: downloads ? Date.now() + REQUEST_LAPSE_MS : 0 });
       return;
     }
     const answered = state.arrival?.url === request.url() && Date.now() - state.arrival.at < 1000;
@@ -132,7 +140,11 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     const status = answered ? state.arrival?.status : undefined;
     update({ arrival: { at: Date.now(), url: request.url(), status, error } });
   });
-  page.on('download', state.popupArrived);
+  page.on('download', () => {
+    downloadedAt = Date.now();
+    state.requestedUntil = 0;
+    state.popupArrived();
+  });
 
   // Not awaited: a popup that opens a dialog from its first script answers only once that is closed.
   cdp.send('Page.enable').catch(() => {});

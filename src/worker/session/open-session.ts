@@ -1,4 +1,5 @@
 import { acting } from '../actions/feature.ts';
+import { restorePage } from '../actions/restoring.ts';
 import type { OpenSession } from '../call.ts';
 import { dataFeatures } from '../data-features.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
@@ -33,11 +34,18 @@ export const openSession: OpenSession = async (context, host) => {
   });
   tabs.onOpened((tab) => views.of(tab.page));
   const seats = createSeats(tabs, notices);
-  const save = keepTabsSaved(context, host, tabs, seats);
-  const onTab = createTabCommands({ tabs, seats, notices, beforeEach: views.rememberTypedSecrets, afterEach: save });
+  const savedTabs = keepTabsSaved(context, host, tabs, seats);
+  const onTab = createTabCommands({
+    tabs,
+    seats,
+    notices,
+    beforeEach: views.rememberTypedSecrets,
+    afterEach: savedTabs.save,
+  });
   const session = { context, host, tabs, seats, notices, views, onTab };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
-  await restoreTabs(saved, tabs, seats);
+  await restoreTabs(saved, tabs, seats, (tab, url) => restorePage(tab, url, notices));
+  savedTabs.start();
   closeIdleTabs(session);
-  return { handlers: handlers.flat(), close: async () => save() };
+  return { handlers: handlers.flat(), close: async () => savedTabs.stop() };
 };

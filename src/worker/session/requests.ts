@@ -11,6 +11,9 @@ const IDLE_STARTS_OF_A_POLL = 2;
 const ROUNDS_OF_A_POLL = 4;
 const MAX_TRACKED = 500;
 
+const EXPECTED = 'expected';
+type Key = Request | typeof EXPECTED;
+
 interface Flight {
   address: string;
   lapsesAt: number;
@@ -35,14 +38,14 @@ export interface RequestWatch {
 export interface Requests {
   watch(): RequestWatch;
   documentLeft(): void;
+  /** A frame has asked for a document, and the request is about to begin. */
+  expectDocument(): void;
 }
 
 /** Tells the requests that an action started from the page's own polling, which would never end. */
 export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
   const idleStarts = new Map<string, number[]>();
-  let action:
-    | { flights: Map<Request, Flight>; rounds: Map<string, number>; direct: boolean; ended: number }
-    | undefined;
+  let action: { flights: Map<Key, Flight>; rounds: Map<string, number>; direct: boolean; ended: number } | undefined;
 
   const recentIdleStarts = (address: string) =>
     (idleStarts.get(address) ?? []).filter((at) => Date.now() - at < POLL_MEMORY_MS);
@@ -55,6 +58,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
       idleStarts.set(address, [...recentIdleStarts(address), Date.now()].slice(-IDLE_STARTS_OF_A_POLL));
       return;
     }
+    if (request.isNavigationRequest()) action.flights.delete(EXPECTED);
     const repeats =
       recentIdleStarts(address).length >= IDLE_STARTS_OF_A_POLL ||
       (action.rounds.get(address) ?? 0) >= ROUNDS_OF_A_POLL;
@@ -62,7 +66,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
     action.flights.set(request, { address, lapsesAt: Number.POSITIVE_INFINITY, polling });
   });
 
-  function end(request: Request) {
+  function end(request: Key) {
     const flight = action?.flights.get(request);
     if (!action || !flight) return;
     action.flights.delete(request);
@@ -84,14 +88,18 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
   });
   // A document that is left takes its requests with it, and Chromium does not always say so.
   function leave(frame: Frame | undefined) {
-    for (const request of action?.flights.keys() ?? []) if (!frame || request.frame() === frame) end(request);
+    for (const request of action?.flights.keys() ?? [])
+      if (!frame || (request !== EXPECTED && request.frame() === frame)) end(request);
   }
   page.on('framedetached', leave);
 
   return {
+    expectDocument() {
+      action?.flights.set(EXPECTED, { address: 'a frame', lapsesAt: Date.now() + BODY_GRACE_MS, polling: false });
+    },
     documentLeft: () => leave(undefined),
     watch() {
-      const own = { flights: new Map<Request, Flight>(), rounds: new Map<string, number>(), direct: true, ended: 0 };
+      const own = { flights: new Map<Key, Flight>(), rounds: new Map<string, number>(), direct: true, ended: 0 };
       action = own;
       return {
         inputHandled() {

@@ -10,7 +10,6 @@ import type { Tabs } from './tabs.ts';
 
 /** Longer than a Chromium takes to go, so that tabs which close because it is ending stay on the list. */
 const SAVE_DELAY_MS = 500;
-const RESTORE_WAIT_MS = 10_000;
 
 const tabIdSchema = z.string().regex(/^t\d{1,9}$/);
 const savedSchema = z.object({
@@ -32,24 +31,18 @@ export function readSavedTabs(host: WorkerHost): SavedTabs {
   }
 }
 
-function reload(tab: Tab, url: string) {
-  if (!/^https?:/.test(url)) return;
-  const done = tab.page
-    .goto(url, { timeout: RESTORE_WAIT_MS })
-    .catch(() => {})
-    .then(() => {
-      tab.restoring = undefined;
-    });
-  tab.restoring = { url, done };
-}
-
 /** Returns once the tabs exist. Their pages load meanwhile, and a call waits only for its own. */
-export async function restoreTabs(saved: SavedTabs, tabs: Tabs, seats: Seats): Promise<void> {
+export async function restoreTabs(
+  saved: SavedTabs,
+  tabs: Tabs,
+  seats: Seats,
+  load: (tab: Tab, url: string) => void,
+): Promise<void> {
   await Promise.allSettled(
     saved.tabs.map(async ({ id, url, owner, openerId }) => {
       const tab = tabs.find(id) ?? (await tabs.open({ id }));
       Object.assign(tab, { owner, openerId });
-      reload(tab, url);
+      if (/^https?:/.test(url)) load(tab, url);
     }),
   );
   for (const [seat, id] of saved.seats) {
@@ -58,15 +51,16 @@ export async function restoreTabs(saved: SavedTabs, tabs: Tabs, seats: Seats): P
   }
 }
 
-/** Keeps the list in the profile up to date. Returns the function that saves it at once. */
-export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: Tabs, seats: Seats): () => void {
+/** Keeps the list in the profile up to date, from `start` until `stop`. */
+export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: Tabs, seats: Seats) {
+  let keeping = false;
   let written = '';
   let timer: NodeJS.Timeout | undefined;
 
   function save() {
     // An isolated context's cookies are gone after a sleep, so its tabs go too.
     const lasting = tabs.list().filter((tab) => !tab.isolatedContext);
-    if (context.isClosed() || lasting.length === 0) return;
+    if (!keeping || context.isClosed() || lasting.length === 0) return;
     const text = JSON.stringify({
       nextNumber: tabs.nextNumber,
       tabs: lasting.map((tab) => {
@@ -102,5 +96,14 @@ export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: T
     timer?.refresh();
     saveSoon();
   });
-  return save;
+  return {
+    save,
+    start() {
+      keeping = true;
+    },
+    stop() {
+      save();
+      keeping = false;
+    },
+  };
 }

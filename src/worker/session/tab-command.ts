@@ -13,6 +13,7 @@ import { type Tab, titleOf, urlOf } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
 const TITLE_WAIT_MS = 300;
+const PAUSE_MS = 3000;
 const INTERRUPTED_ACCOUNT_MS = 5000;
 
 export const LOOKING: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', aside: true };
@@ -103,11 +104,6 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
     return tabs.get(tab.id);
   }
 
-  function bringForward(tab: Tab) {
-    // Chromium dismisses the dialog of a tab that loses the screen.
-    if (tabs.front() !== tab && !tabs.list().some((other) => other.dialog)) void tabs.show(tab);
-  }
-
   /** Turns what was thrown into what the caller is told, and mends a tab that crashed or hangs. */
   async function explain(thrown: unknown, { tab, call, signal }: TabCall): Promise<unknown> {
     if (tab.crashed) return replaceBroken(tabs, tab, 'crashed');
@@ -139,14 +135,16 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
       const clearance = clearanceFor(tab, call);
       const on = { tab, call, signal, clear: clearance.clear };
       try {
+        // In a pause, a person may have turned to another tab.
+        const outOfSight = tabs.front() !== tab || Date.now() - tab.lastUsedAt > PAUSE_MS;
         if (call.seat) tab.lastUsedAt = Date.now();
         if (intent) await on.clear(intent(params));
         if (use !== 'open') {
-          if (tab.restoring) await untilAborted(tab.restoring.done, signal);
+          if (tab.restoring && !immediate && !answersDialog) await untilAborted(tab.restoring.done, signal);
           if (call.seat) refuseInnerPage(tab);
         }
         signal.throwIfAborted();
-        if (use !== 'read') bringForward(tab);
+        if (use !== 'read' && outOfSight) tabs.show(tab);
         const work = run(params, on);
         // An action makes its own account of a dialog or a close that it caused, so it gets a moment to give it.
         const result = await untilAborted(work, signal).catch((error) => {

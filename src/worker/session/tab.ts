@@ -28,7 +28,7 @@ export interface Tab {
   /** Where the agent's last input left the mouse. */
   mouse: { x: number; y: number };
   /** While a restored tab loads the address that it had. */
-  restoring?: { url: string; done: Promise<void> };
+  restoring?: { url: string; done: Promise<void>; cancel(): void };
 }
 
 export async function attachTab(id: string, page: Page): Promise<Tab> {
@@ -49,6 +49,9 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
   };
   page.on('filechooser', (chooser) => {
     tab.fileChooser = chooser;
+  });
+  cdp.on('Page.frameRequestedNavigation', ({ frameId, url }) => {
+    if (frameId !== tab.loading.mainFrameId && /^https?:/.test(url)) requests.expectDocument();
   });
   cdp.on('Page.frameNavigated', ({ frame }) => {
     if (frame.parentId) return;

@@ -22,7 +22,8 @@ export interface Tabs {
   of(page: Page): Tab | undefined;
   /** The tab that was last shown on the screen, as far as the worker knows. */
   front(): Tab;
-  show(tab: Tab): Promise<void>;
+  /** Puts the tab on the screen and the keyboard's focus in its page. */
+  show(tab: Tab): void;
   open(options?: NewTab): Promise<Tab>;
   close(tab: Tab): Promise<void>;
   /** Puts a blank page in the place of one that crashed or hangs. */
@@ -197,9 +198,11 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       if (tab) return tab;
       throw new WheelhouseError('unavailable', 'The browser has no window open.', { next: 'Try again in a moment.' });
     },
-    async show(tab) {
+    show(tab) {
+      // Chromium dismisses the dialog of a tab that loses the screen.
+      if (list().some((other) => other.dialog)) return;
       frontId = tab.id;
-      await tab.cdp.send('Page.bringToFront').catch(() => {});
+      tab.cdp.send('Page.bringToFront').catch(() => {});
     },
     async open(facts = {}) {
       if (open.size + arriving < maxTabs) return create(facts);

@@ -52,17 +52,13 @@ test('an unused background tab closes, and a current one does not', async () => 
   expect(await until('browser_tabs', { action: 'list' })).toBe(before);
 });
 
-test('a frozen browser gives a bounded error, and after a crash its tabs are back', async () => {
+test('a frozen browser gives a bounded error, and is restarted with its tabs', async () => {
   await until('browser_navigate', { url: rig.site.url('/echo?kept') });
   const { browsers } = rig.hub.services;
   const [{ browserId }] = await browsers.runtime.list();
   const parts = await browsers.send(browserId, listParts, { measure: true });
   const pid = (await browsers.runtime.hostPids(browserId)).get(parts.find(({ name }) => name === 'chromium').pid);
   process.kill(pid, 'SIGSTOP');
-  try {
-    expect((await call('browser_click', { target: 'h1' })).text).toMatch(/Error (timeout|unavailable)/);
-  } finally {
-    process.kill(pid, 'SIGKILL');
-  }
+  expect((await call('browser_click', { target: 'h1' })).text).toMatch(/Error (timeout|unavailable|outcome_unknown)/);
   expect(await until('browser_snapshot', {})).toMatch(/\[tab t1\][\s\S]*Got kept/);
 });

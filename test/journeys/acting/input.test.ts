@@ -221,10 +221,30 @@ describe('typing', () => {
   });
 
   test('is an error when the field takes nothing', async () => {
-    await open('<input id=n type=number><input id=f value=kept oninput="value = defaultValue"><button>Go</button>');
+    await open(
+      '<input id=n type=number><input id=d oninput="value = parseInt(value) || String()"><input id=f value=kept oninput="value = defaultValue"><button>Go</button>',
+    );
     expect(await fails('type', { target: '#n', text: 'abc' })).toContain('did not take the text');
     expect(await fails('type', { target: '#f', text: 'abc' })).toContain('still holds "kept"');
+    expect(await fails('type', { target: '#d', text: 'abc' })).toContain('still holds ""');
     expect(await fails('type', { target: 'button', text: 'abc' })).toContain('takes no text');
+  });
+
+  test('a field that turns text into chips gets it once', async () => {
+    await open(`<input oninput="if (value.endsWith(',')) { say('[' + value + ']'); value = '' }">${OUT}`);
+    await ok('type', { target: 'input', text: 'red,' });
+    expect(await value('out.textContent')).toBe('[red,]');
+  });
+
+  test('goes to the right frame of another site, and back to the page', async () => {
+    await open(`<input id=top1><iframe src="${rig.elsewhere('<input id=inner>')}"></iframe>`);
+    const fields = [
+      { target: '#top1', value: 'a' },
+      { ref: '#inner', element: 'Inner', value: 'b' },
+      { target: '#top1', value: 'c' },
+    ];
+    await ok('fill_form', { fields });
+    expect([await value('top1.value'), await value('inner.value', { target: '#inner' })]).toEqual(['c', 'b']);
   });
 
   const editor = (listeners) => `<div id=e contenteditable role=textbox aria-label=Body>old</div><script>

@@ -62,6 +62,24 @@ describe('navigation', () => {
     }
   });
 
+  test('a link to an attachment reports the download, and a form in a frame its answer', async () => {
+    const file = rig.site.page((_request, response) => {
+      response.writeHead(200, { 'content-disposition': 'attachment; filename=report.csv' }).end('a,b');
+    });
+    await open(
+      `<a href="${file}">Get</a><iframe src="${rig.site.page('<form action=/slow><input name=say></form>')}"></iframe>`,
+    );
+    expect(await ok('click', { target: 'a' })).toContain('report.csv');
+    expect(await ok('type', { target: 'input', text: 'Answered', submit: true })).toMatch(/Changes:[\s\S]*Answered/);
+    expect(await ok('navigate', { url: file })).toContain('The address is a download');
+  });
+
+  test("no shortcut opens one of the browser's own pages", async () => {
+    await open('<h1>Stay</h1>');
+    for (const key of ['Control+u', 'Control+h', 'Control+Shift+I', 'Control+w']) await ok('press_key', { key });
+    expect(await ok('tabs', { action: 'list' })).toMatch(/^0: \[tab t1\] http[^\n]*$/);
+  });
+
   test('a site that drops the connection is unavailable', async () => {
     const url = rig.site.page((request) => void request.socket.destroy());
     expect(await fails('navigate', { url })).toContain('unavailable');
@@ -232,7 +250,9 @@ describe('tabs', () => {
 
   test("tabs, their ids and each token's current tab come back after a sleep, and no id is used twice", async () => {
     const second = await anotherAgent();
-    await open('<h1>First</h1>');
+    await open(
+      `<h1></h1><script>fetch('/slow?say=First').then(async (r) => document.querySelector('h1').append(await r.text()))</script>`,
+    );
     const [, theirs] = /\[tab (t\d+)\]/.exec(
       await second.ok('browser_navigate', { url: rig.site.page('<h1>Second</h1>') }),
     );
