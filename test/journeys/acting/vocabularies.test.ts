@@ -219,7 +219,7 @@ describe('the picture of a page', () => {
 
 test('stored files reach a page by its chooser, by a named input and by a drop', async () => {
   await ok('files', { action: 'put', name: 'note.txt', content: 'hello' });
-  await open(`<button onclick="f.click()">Attach</button><input id=f type=file hidden onchange="show(files)" oncancel="out.append('cancelled ')">
+  await open(`<button onclick="f.click()">Attach</button><input id=f type=file hidden onchange="show([...files]); value = null" oncancel="out.append('cancelled ')">
     <p id=zone ondragover="return false" ondrop="show(event.dataTransfer.files); return false">Zone</p><p id=out></p>
     <script>const show = async ([file]) => out.append(file.name + ':' + await file.text() + ' ')</script>`);
   const paths = ['note.txt'];
