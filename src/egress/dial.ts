@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
-import { connect as connectTls } from 'node:tls';
+import { connect as connectTls, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { SocksClient } from 'socks';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { untilAborted } from '../base/waiting.ts';
@@ -68,6 +69,18 @@ function fixedLookup(addresses: string[]): LookupFunction {
   return (_name, _options, answer) => process.nextTick(answer, null, found);
 }
 
+const secureContexts = new WeakMap<string[], SecureContext>();
+
+/** Made once: parsing the public authorities takes tens of milliseconds. */
+function trusting(authorityFiles: string[]): SecureContext | undefined {
+  if (authorityFiles.length === 0) return undefined;
+  const context =
+    secureContexts.get(authorityFiles) ??
+    createSecureContext({ ca: [...rootCertificates, ...authorityFiles.map((path) => readFileSync(path))] });
+  secureContexts.set(authorityFiles, context);
+  return context;
+}
+
 /** The last proxy, if it takes plain requests as they are: many refuse a tunnel to port 80. */
 export function forwarderOf(route: Route): ProxyAddress | undefined {
   const last = route.proxies.at(-1);
@@ -86,7 +99,11 @@ export async function dial(route: Route, end: 'destination' | 'last proxy', canc
   async function secure(): Promise<void> {
     if (!('scheme' in hop) || hop.scheme !== 'https') return;
     const { host } = hop;
-    socket = connectTls({ socket, host, servername: isIP(host) ? undefined : host }).on('error', () => {});
+    const secureContext = trusting(route.authorityFiles);
+    socket = connectTls({ socket, host, secureContext, servername: isIP(host) ? undefined : host }).on(
+      'error',
+      () => {},
+    );
     await once(socket, 'secureConnect');
   }
 

@@ -4,6 +4,7 @@ import { createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { privateAuthority } from '../../test/harness/certificates.ts';
 import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
 import { listen, startHttpProxy, startSocksProxy } from '../../test/harness/upstream-proxies.ts';
 import { createLogger } from '../base/logger.ts';
@@ -29,14 +30,14 @@ function startSite() {
   return kept(listen(server));
 }
 
-async function setUp({ allow = [], default_proxy, upstream, extra = [], ownPorts = [], names = {} }) {
+async function setUp({ allow = [], default_proxy, ca_certificates, upstream, extra = [], ownPorts = [], names = {} }) {
   const journal = createJournal(await temporaryStore());
   const logged = [];
   const resolveName = vi.fn(
     async (name) => names[name] ?? Promise.reject(Object.assign(Error(), { code: 'ENOTFOUND' })),
   );
   const egress = createEgress({
-    settings: settingsSchema.parse({ egress: { public: false, allow }, browser: { default_proxy } }),
+    settings: settingsSchema.parse({ egress: { public: false, allow }, browser: { default_proxy, ca_certificates } }),
     logger: createLogger('trace', { write: (line) => logged.push(line) }),
     journal,
     ownPorts: () => ownPorts,
@@ -196,4 +197,16 @@ test.each([
   expect(answer).toMatchObject({ status: 502, body: expect.stringContaining('refused its user name or password') });
   expect(await tunnel(`localhost:${site.port}`)).toBe(502);
   expect(JSON.stringify([answer, logged])).not.toContain('hunter2');
+});
+
+test('an HTTPS proxy is used only if an authority that is trusted vouches for it', async () => {
+  const { authorityFile, tls } = privateAuthority(temporaryFolder());
+  const [site, proxy] = [await startSite(), await kept(startHttpProxy({ tls }))];
+  const where = `localhost:${site.port}`;
+  const given = { allow: [where], default_proxy: `https://127.0.0.1:${proxy.port}` };
+  expect((await (await setUp(given)).get(`http://${where}/`)).body).toContain('UNABLE_TO_VERIFY');
+  const { get, tunnel } = await setUp({ ...given, ca_certificates: [authorityFile] });
+  expect((await get(`http://${where}/`)).status).toBe(200);
+  expect(await tunnel(where)).toBe('/inside');
+  expect(proxy.asked).toEqual([`GET http://${where}/`, `CONNECT ${where}`]);
 });

@@ -85,7 +85,9 @@ export function createForwarder(closed: AbortSignal) {
     incoming.pipe(onward);
     let answer: IncomingMessage;
     try {
-      answer = await new Promise((resolve, reject) => onward.on('response', resolve).on('error', reject));
+      answer = await new Promise((resolve, reject) =>
+        onward.on('response', resolve).on('error', reject).on('close', reject),
+      );
     } catch (error) {
       // The server closed a kept connection just then. Seeing the same, the browser retries as it would by itself.
       if (onward.reusedSocket && systemCodeOf(error) === 'ECONNRESET') return void outgoing.destroy();

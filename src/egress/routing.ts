@@ -15,6 +15,8 @@ export interface Route {
   proxies: ProxyAddress[];
   /** The judged addresses of the first hop; absent for the operator's own proxy, which is trusted. */
   addresses?: string[];
+  /** PEM files of further authorities that may vouch for an HTTPS proxy. */
+  authorityFiles: string[];
 }
 
 export interface RoutingOptions {
@@ -101,7 +103,8 @@ export function createRouting({ settings, ownPorts, ownAddresses, resolveName = 
       const own = upstream === undefined ? undefined : await admitProxy(rules, upstream);
       // A browser's own proxy is reached through the operator's, so that it is no way around it.
       const proxies = own ? [...trusted, own.proxy] : trusted;
-      return { destination, proxies, addresses: trusted.length > 0 ? undefined : (own?.addresses ?? addresses) };
+      const firstHop = trusted.length > 0 ? undefined : (own?.addresses ?? addresses);
+      return { destination, proxies, addresses: firstHop, authorityFiles: settings.browser.ca_certificates };
     },
   };
 }

@@ -8,6 +8,12 @@ export function splitExtension(name: string): [stem: string, extension: string] 
   return [stem, extension];
 }
 
+function fitted(stem: string, ending: string): string {
+  const characters = [...stem.slice(0, 2 * MAX_NAME_BYTES)];
+  while (byteLength(characters.join('') + ending) > MAX_NAME_BYTES) characters.pop();
+  return characters.join('') + ending;
+}
+
 /**
  * What a page or an agent calls a file, as a name and nothing more: no folders, no characters that steer a terminal
  * or disguise an extension, and short enough for any disk. Undefined if nothing is left.
@@ -17,21 +23,15 @@ export function toFileName(given: string): string | undefined {
     .normalize('NFC')
     .replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu, '_')
     .trim();
-  if (/^\.*$/.test(name)) return undefined;
-  const [stem, extension] = splitExtension(name);
-  const characters = [...stem].slice(0, MAX_NAME_BYTES);
-  while (byteLength(characters.join('') + extension) > MAX_NAME_BYTES) characters.pop();
-  return characters.join('') + extension;
+  const fitting = fitted(...splitExtension(name)).trim();
+  return /^\.*$/.test(fitting) ? undefined : fitting;
 }
 
 /** The second `report.pdf` is `report (2).pdf`. */
 export function numberedName(name: string, number: number): string {
   if (number < 2) return name;
   const [stem, extension] = splitExtension(name);
-  const mark = ` (${number})${extension}`;
-  const characters = [...stem];
-  while (byteLength(characters.join('') + mark) > MAX_NAME_BYTES) characters.pop();
-  return characters.join('') + mark;
+  return fitted(stem, ` (${number})${extension}`);
 }
 
 export function formatSize(bytes: number): string {

@@ -57,7 +57,7 @@ export function collectDownloads({ browsers, fileStore, staging, journal, logger
       const file =
         (await fileStore.byOnceKey(onceKey)) ??
         (await staging.fetch(browserId, download.stagedId, (bytes, expectedSize) =>
-          fileStore.save({ browserId, name, source: 'download', bytes, expectedSize, onceKey }),
+          fileStore.save({ browserId, name, namedByPage: true, source: 'download', bytes, expectedSize, onceKey }),
         ));
       return file ? { file } : { name, failure: 'The browser no longer has it.' };
     } catch (error) {

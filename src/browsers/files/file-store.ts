@@ -14,7 +14,8 @@ import { createQuota } from './quota.ts';
 export interface NewFile {
   browserId: string;
   name: string;
-  /** A download takes the next free name. The others replace a file of their name, which their caller chose. */
+  /** A page chose the name, so the file takes the next free one. A name that a caller chose replaces its file. */
+  namedByPage?: boolean;
   source: FileView['source'];
   bytes: Bytes;
   /** The size, if it is known, so that a file that cannot fit is refused before it is read. */
@@ -70,13 +71,15 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
   }
 
   /** Resolves with the file's record, and with the file whose blob is no longer needed. */
-  function commit(file: FileView, onceKey: string | undefined): Promise<[kept: FileView, dropped?: FileView]> {
+  function commit(file: FileView, { onceKey, namedByPage }: NewFile): Promise<[kept: FileView, dropped?: FileView]> {
     return db.transaction().execute(async (tx) => {
       const earlier = onceKey === undefined ? undefined : await byOnceKey(onceKey, tx);
       if (earlier) return [earlier, file];
       let { name } = file;
       let namesake = await named(file.browser_id, name, tx);
-      for (let number = 2; namesake && file.source === 'download'; number++) {
+      for (let number = 2; namesake && namedByPage; number++) {
+        // Reading a PDF page by page saves it each time.
+        if (file.source === 'saved' && namesake.sha256 === file.sha256) return [namesake, file];
         name = numberedName(file.name, number);
         namesake = await named(file.browser_id, name, tx);
       }
@@ -103,18 +106,21 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
     usage: (browserId: string) => usage(browserId),
     remove,
 
-    async save({ browserId, source, bytes, expectedSize = 0, onceKey, ...given }: NewFile): Promise<FileView> {
+    async save(given: NewFile): Promise<FileView> {
+      const { browserId, source, bytes, expectedSize = 0 } = given;
       const name = requireFileName(given.name);
-      const taken = await roomTaken(browserId, source === 'download' ? undefined : await named(browserId, name));
+      const taken = await roomTaken(browserId, given.namedByPage ? undefined : await named(browserId, name));
       quota.check(expectedSize, taken);
       const identity = { id: newId('file'), browser_id: browserId };
       const written = await blobs.put(keyOf(identity), quota.meter(browserId, bytes, taken));
       const media_type = getMimeType(name.toLowerCase())?.split(';')[0] ?? 'application/octet-stream';
       const file = { ...identity, name, ...written, media_type, source, created_at: Date.now() };
-      const [kept, dropped] = await commit(file, onceKey).catch(async (error) => {
-        await blobs.remove(keyOf(file));
-        throw error;
-      });
+      const [kept, dropped] = await store.replicas
+        .exclusively(`files:${browserId}`, () => commit(file, given))
+        .catch(async (error) => {
+          await blobs.remove(keyOf(file));
+          throw error;
+        });
       if (dropped) await blobs.remove(keyOf(dropped));
       return kept;
     },

@@ -10,7 +10,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import type { Browsers } from '../browser.ts';
 import { collectDownloads } from './downloads.ts';
-import { createFileStore } from './file-store.ts';
+import { createFileStore, type NewFile } from './file-store.ts';
 import { createLinks } from './links.ts';
 import { createPdfReader } from './pdf-text.ts';
 import { createStagingClient } from './staging-client.ts';
@@ -56,12 +56,17 @@ export function createFiles(parts: Parts) {
     },
 
     /** Moves what a worker has staged into the store. */
-    async saveStaged(browserId: string, { stagedId }: Staged, name: string, signal: AbortSignal): Promise<FileView> {
+    async saveStaged(
+      { stagedId }: Staged,
+      as: Pick<NewFile, 'browserId' | 'name' | 'namedByPage'>,
+      signal: AbortSignal,
+    ): Promise<FileView> {
+      const { browserId } = as;
       const file = await staging
         .fetch(
           browserId,
           stagedId,
-          (bytes, expectedSize) => fileStore.save({ browserId, name, source: 'saved', bytes, expectedSize }),
+          (bytes, expectedSize) => fileStore.save({ ...as, source: 'saved', bytes, expectedSize }),
           signal,
         )
         .finally(() => staging.drop(browserId, stagedId));

@@ -29,7 +29,7 @@ export function createStagingClient(browsers: Pick<Browsers, 'dial'>) {
     try {
       const asking = request({ ...options, signal, createConnection: () => socket as Socket });
       const answered = new Promise<IncomingMessage>((resolve, reject) => {
-        asking.on('response', resolve).on('error', reject);
+        asking.on('response', resolve).on('error', reject).on('close', reject);
       });
       if (body) pipeline(body, asking, () => {});
       else asking.end();

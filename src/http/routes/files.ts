@@ -78,13 +78,11 @@ export function fileRoutes({ files, browsers, journal, settings }: Services): Ro
       const name = given.name ?? form?.name;
       if (!name) throw badUpload('The file has no name.');
       const expectedSize = form ? 0 : Number(incoming.headers['content-length'] ?? 0);
-      return await files.save({
-        ...given,
-        name,
-        source: 'upload',
-        bytes: form?.bytes ?? bodyOf(incoming),
-        expectedSize,
-      });
+      const bytes = form?.bytes ?? bodyOf(incoming);
+      const file = await files.save({ ...given, name, source: 'upload', bytes, expectedSize });
+      if (await browsers.get(file.browser_id)) return file;
+      await files.removeAllOf(file.browser_id);
+      throw new WheelhouseError('not_found', 'The browser was removed during the upload.');
     } finally {
       incoming.unpipe();
     }

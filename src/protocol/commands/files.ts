@@ -36,7 +36,8 @@ export const announceDownload = defineCommand({
 
 export const savePage = defineCommand({
   name: 'files.save_page',
-  params: z.object({ onlyPdf: z.boolean() }),
+  /** For `any`, a PDF that a page shows in a frame counts for more than the page around it. */
+  params: z.object({ wanted: z.enum(['pdf', 'page', 'any']) }),
   result: stagedSchema.extend({ name: z.string().max(1000) }),
 });
 

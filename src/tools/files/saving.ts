@@ -27,7 +27,7 @@ export async function saveFile(
   const file =
     bytes instanceof Uint8Array
       ? await files.save({ browserId, name: filename, source: 'saved', bytes })
-      : await files.saveStaged(browserId, bytes, filename, context.signal);
+      : await files.saveStaged(bytes, { browserId, name: filename }, context.signal);
   context.note({ file_id: file.id, file_name: file.name });
   return { file, line: `Saved ${describeFile(file)}. Read or fetch it with browser_files.` };
 }
@@ -47,11 +47,16 @@ export async function pdfText(context: ToolContext, nameOrId?: string): Promise<
   return { file, pages: await files.pdfPages(file, context.signal) };
 }
 
-/** Stores what the tab shows: the original bytes of a PDF, an image or a text file, or else the page's HTML. */
+/** Stores what the tab shows: the original bytes of a PDF (one in a frame too), an image or a text file, or else the page's HTML. */
 export async function saveShownPage(
   context: ToolContext,
   { onlyPdf = false, filename }: { onlyPdf?: boolean; filename?: string },
 ): Promise<FileView> {
-  const { name, ...staged } = await context.send(savePage, { onlyPdf });
-  return (await saveFile(context, filename ?? name, staged)).file;
+  const { id: browserId } = await trustedBrowser(context);
+  const wanted = onlyPdf ? 'pdf' : /\.html?$/i.test(filename ?? '') ? 'page' : 'any';
+  const { name, ...staged } = await context.send(savePage, { wanted });
+  const as = { browserId, name: filename ?? name, namedByPage: filename === undefined };
+  const file = await context.services.files.saveStaged(staged, as, context.signal);
+  context.note({ file_id: file.id, file_name: file.name });
+  return file;
 }

@@ -9,7 +9,7 @@ import {
   readRequest,
 } from '../../protocol/commands/logs.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { saveFile } from '../files/saving.ts';
+import { saveFile, trustedBrowser } from '../files/saving.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 
 const filename = z.string().min(1).optional();
@@ -61,6 +61,7 @@ export const networkRequest = defineBrowserTool({
   intent: () => ({ sentence: 'Read a network request' }),
   journalled: ['index', 'part', 'filename'],
   async run({ index, part, filename }, context) {
+    await trustedBrowser(context);
     return reply(context, await context.send(readRequest, { index, part, toFile: !!filename }), filename);
   },
 });

@@ -3,7 +3,7 @@ import { counted } from '../../base/counted.ts';
 import { VERSION } from '../../base/installation.ts';
 import { exportHar } from '../../protocol/commands/logs.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { saveFile, timestampedName } from '../files/saving.ts';
+import { saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
 
 export const harExport = defineBrowserTool({
   name: 'browser_har_export',
@@ -19,6 +19,7 @@ export const harExport = defineBrowserTool({
   intent: () => ({ sentence: 'Export the network log' }),
   journalled: ['filename', 'bodies'],
   async run({ filename = timestampedName('network', 'har'), filter, bodies }, context) {
+    await trustedBrowser(context);
     const { count, ...staged } = await context.send(exportHar, { filter, bodies, version: VERSION });
     return { text: `${counted(count, 'request')}. ${(await saveFile(context, filename, staged)).line}` };
   },

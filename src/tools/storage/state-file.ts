@@ -7,14 +7,22 @@ const NO_EXPIRY = -1;
 /** In seconds this is the year 5138, so a larger number is in milliseconds. */
 const FIRST_MILLISECONDS = 1e11;
 
+const timeSchema = z
+  .preprocess(
+    (value) => (typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+    z.number('Use seconds since 1970, or -1').nullish(),
+  )
+  .optional();
+
 // Cookie extensions and Selenium spell a few fields their own way.
 const writtenCookieSchema = cookieSchema
   .extend({
-    domain: z.string().min(1),
+    name: z.string().trim(),
+    domain: z.string().trim().min(1),
     path: z.string().default('/'),
-    expires: z.number().nullish(),
-    expirationDate: z.number().optional(),
-    expiry: z.number().optional(),
+    expires: timeSchema,
+    expirationDate: timeSchema,
+    expiry: timeSchema,
     httpOnly: z.boolean().default(false),
     secure: z.boolean().default(false),
     sameSite: z

@@ -4,7 +4,7 @@ import { printPdf, savePage } from '../../protocol/commands/files.ts';
 import { splitExtension, toFileName } from '../../protocol/file-name.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, titleOf } from '../session/tab.ts';
-import { bytesInViewer } from './shown-pdf.ts';
+import { bytesInViewer, viewerIn } from './shown-pdf.ts';
 import { stage } from './staging.ts';
 
 const PDF = 'application/pdf';
@@ -57,7 +57,10 @@ export const pageSaving: Feature = ({ host: { spec, masker }, onTab }) => {
   return [
     onTab(savePage, { use: 'read', intent: () => ({ sentence: 'Save the page' }) }, async (params, { tab, signal }) => {
       const contentType = await contentTypeOf(tab);
-      if (params.onlyPdf && contentType !== PDF) {
+      const frame = contentType === PDF || params.wanted === 'page' ? undefined : viewerIn(tab.page)?.parentFrame();
+      const framed = frame && (await bytesInViewer(tab.page, spec.limits.fileBytes, signal));
+      if (framed) return { ...(await stage(spec, Readable.from(framed))), name: nameFor(frame.url(), PDF) };
+      if (params.wanted === 'pdf' && contentType !== PDF) {
         throw new WheelhouseError('failed_precondition', 'This tab does not show a PDF.');
       }
       if (!contentType.includes('html')) {

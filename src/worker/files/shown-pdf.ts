@@ -14,7 +14,7 @@ const readBlock = (offset: number, size: number) => `(async () => {
   return { total: totalFileSize, base64: new Uint8Array(dataToSave).toBase64() };
 })()`;
 
-const viewerIn = (page: Page) => page.frames().find((frame) => VIEWER.test(frame.url()));
+export const viewerIn = (page: Page) => page.frames().find((frame) => VIEWER.test(frame.url()));
 
 async function loadedViewer(page: Page, signal: AbortSignal): Promise<Frame | undefined> {
   for (const until = Date.now() + VIEWER_WAIT_MS; Date.now() < until; await pause(50, signal)) {

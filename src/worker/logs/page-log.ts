@@ -10,7 +10,7 @@ export interface PageLog<Entry> {
   list(all: boolean): { entries: [number, Entry][]; dropped: number };
 }
 
-export function createPageLog<Entry>(capacity: number): PageLog<Entry> {
+function createPageLog<Entry>(capacity: number): PageLog<Entry> {
   const entries = new Map<number, Entry>();
   let next = 1;
   let documentStart = 1;

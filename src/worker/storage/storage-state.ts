@@ -4,6 +4,7 @@ import { shorten } from '../../base/text.ts';
 import { type Cookie, exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
+import type { Tab } from '../session/tab.ts';
 import { trackOrigins } from './earlier-origins.ts';
 
 /** One cookie that Chromium refuses must not cost the others. Says which were not taken. */
@@ -14,6 +15,16 @@ async function addEach(context: BrowserContext, cookies: Cookie[]): Promise<stri
   const left = cookies.filter((cookie) => !taken.has(keyOf(cookie))).map(({ name }) => JSON.stringify(name));
   if (left.length === 0) return undefined;
   return `Left out ${counted(left.length, 'cookie')} as expired or invalid: ${shorten(left.join(', '), 300)}.`;
+}
+
+/** An open page's connection would keep Playwright's own deletion of its IndexedDB waiting for ever. */
+async function dropOpenDatabases({ page, cdp }: Tab): Promise<void> {
+  const context = page.context();
+  const holders = [...context.pages().flatMap((each) => each.frames()), ...context.serviceWorkers()];
+  const urls = holders.map((holder) => holder.url()).filter((url) => /^https?:/.test(url));
+  for (const origin of new Set(urls.map((url) => new URL(url).origin))) {
+    await cdp.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb' });
+  }
 }
 
 export const storageState: Feature = (session) => {
@@ -43,6 +54,7 @@ export const storageState: Feature = (session) => {
       async ({ cookies, origins }, { tab, signal }) => {
         if (!tab.isolatedContext) await revisitOrigins(signal);
         const context = tab.page.context();
+        await dropOpenDatabases(tab);
         const before = await context.cookies();
         try {
           await context.setStorageState({ cookies: [], origins });

@@ -217,7 +217,7 @@ export const TOOLS = {
     ['browser_read', INSPECTS, { file: '{file}' }, { ends: 'PDF' }],
     ['browser_console_messages', READS],
     ['browser_network_requests', READS],
-    ['browser_network_request', READS, { index: 1 }],
+    ['browser_network_request', INSPECTS, { index: 1 }],
     ['browser_files', READS, { action: 'list' }],
     ['browser_files', INSPECTS, { action: 'read', name: '{file}' }],
     ['browser_files', INSPECTS, { action: 'link', name: '{file}' }],

@@ -158,6 +158,15 @@ describe('a PDF', () => {
     await expectOriginal('document.pdf');
   });
 
+  test('in a frame is what save_page saves, beside another of its name and not over it', async () => {
+    const url = serve(pdfOf('Framed'), { 'content-type': 'application/pdf' }, '/document.pdf');
+    await agent.ok('browser_navigate', { url: site.page(`<iframe src="${url}"></iframe>`) });
+    await expect.poll(() => agent.ok('browser_files', { action: 'save_page' })).toContain('"document (2).pdf"');
+    expect(await agent.ok('browser_files', { action: 'save_page' })).toContain('"document (2).pdf"');
+    expect(await fetchStored(agent, 'document (2).pdf')).toEqual(pdfOf('Framed'));
+    expect(await fetchStored(agent, 'document.pdf')).toEqual(pdf);
+  });
+
   test('is printed from a page', async () => {
     await agent.ok('browser_navigate', { url: site.page('<h1>Grüße aus Köln</h1>') });
     await agent.ok('browser_pdf_save', { filename: 'out/printed.pdf' });
