@@ -1,6 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import picomatch from 'picomatch';
 import { defineConfig } from 'vitest/config';
+
+const sources = readdirSync(new URL('src', import.meta.url), { recursive: true, encoding: 'utf8' });
 
 /** What stands between a caller and the machine: allowlists, the privileged link, roles and rate limits. */
 const GUARDS = [
@@ -16,7 +18,6 @@ const GUARDS = [
 
 // A threshold for each file, since one for a pattern would let a well-tested file hide another.
 function guardThresholds() {
-  const sources = readdirSync(new URL('src', import.meta.url), { recursive: true, encoding: 'utf8' });
   return GUARDS.flatMap((pattern) => {
     const files = sources.filter((file) => picomatch.isMatch(file, pattern, { ignore: '**/*.test.ts' }));
     if (files.length === 0 && process.argv.includes('--coverage')) throw new Error(`No file matches src/${pattern}.`);
@@ -24,7 +25,23 @@ function guardThresholds() {
   });
 }
 
-export default defineConfig({
+const BUILD = 'test/harness/build-first.ts';
+const POSTGRES = 'test/harness/postgres-server.ts';
+const REPLICA_JOURNEYS = 'test/journeys/replicas/**/*.test.ts';
+
+// Generous, because these bound a hang and measure nothing.
+const PATIENCE = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
+
+const unitTestsOfTheStore = () =>
+  sources
+    .filter((file) => file.endsWith('.test.ts'))
+    .map((file) => `src/${file}`)
+    .filter((path) =>
+      /temporaryStore|temporaryAccounts|startHub/.test(readFileSync(new URL(path, import.meta.url), 'utf8')),
+    );
+
+// `--mode postgres` puts the ordinary journeys on PostgreSQL too.
+export default defineConfig(({ mode }) => ({
   test: {
     maxWorkers: 2,
     coverage: {
@@ -41,13 +58,19 @@ export default defineConfig({
         test: {
           name: 'journeys',
           include: ['test/journeys/**/*.test.ts'],
-          globalSetup: 'test/harness/build-first.ts',
-          // Generous, because these bound a hang and measure nothing.
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 30_000, interval: 50 } },
+          exclude: [REPLICA_JOURNEYS],
+          globalSetup: mode === 'postgres' ? [BUILD, POSTGRES] : [BUILD],
+          ...PATIENCE,
+        },
+      },
+      {
+        test: {
+          name: 'postgres',
+          include: [...unitTestsOfTheStore(), REPLICA_JOURNEYS],
+          globalSetup: [BUILD, POSTGRES],
+          ...PATIENCE,
         },
       },
     ],
   },
-});
+}));

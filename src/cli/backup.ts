@@ -29,13 +29,13 @@ export function addBackup(program: Command): void {
     example: 'restore wheelhouse-backup.tar.gz --data-dir /srv/wheelhouse',
     json: true,
   }).action(async (name: string, options: CommonOptions) => {
-    const { locate } = await import('../config/load.ts');
+    const { loadSettings } = await import('../config/load.ts');
     const { restore } = await import('../upkeep/backup/restore.ts');
-    const { dataDir } = locate(options);
-    const { createdAt, warnings } = await restore(resolve(name), dataDir);
+    const { data_dir: dataDir, database_url } = loadSettings(options);
+    const { createdAt, warnings } = await restore(resolve(name), dataDir, database_url);
     print(options, { data_dir: dataDir, created_at: createdAt, warnings }, [
       ...warnings,
-      `Restored the backup of ${new Date(createdAt).toISOString()} into ${dataDir}.`,
+      `Restored the backup of ${new Date(createdAt).toISOString()} into ${dataDir}${database_url ? ' and PostgreSQL' : ''}.`,
       'Tokens and accounts are as they were then: revoke again any that you have revoked since.',
     ]);
   });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { KEY_FILE } from '../accounts/keys.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { loadSettings } from '../config/load.ts';
 import { openStore, STORE_FILE, type Store } from '../store/store.ts';
@@ -11,8 +12,8 @@ export async function withExistingStore<Result>(
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
   const settings = loadSettings(options);
-  if (!existsSync(join(settings.data_dir, STORE_FILE))) {
-    throw new WheelhouseError('not_found', `No store can be seen in ${settings.data_dir}.`, {
+  if (!existsSync(join(settings.data_dir, settings.database_url ? KEY_FILE : STORE_FILE))) {
+    throw new WheelhouseError('not_found', `No hub's data can be seen in ${settings.data_dir}.`, {
       next: "Name the hub's folder with --data-dir, and run this as the user who owns it.",
     });
   }

@@ -87,8 +87,18 @@ export function checkDisk(dataDir: string, leastBytes = GB): Check {
   return { name: 'disk', ok: false, detail: `Only ${detail}.`, fix };
 }
 
+async function checkPostgres(settings: Pick<Settings, 'data_dir' | 'database_url'>): Promise<Check> {
+  try {
+    await (await openStore(settings, [])).close();
+    return { name: 'store', ok: true, detail: 'PostgreSQL answers.' };
+  } catch (error) {
+    return failedCheck('store', error, 'Let the user in database_url create tables in that database.');
+  }
+}
+
 /** Neither makes a store nor upgrades one, since an older hub may be using it. */
-export async function checkStore(settings: Pick<Settings, 'data_dir'>): Promise<Check> {
+export async function checkStore(settings: Pick<Settings, 'data_dir' | 'database_url'>): Promise<Check> {
+  if (settings.database_url) return checkPostgres(settings);
   const file = join(settings.data_dir, STORE_FILE);
   if (!existsSync(file)) return { name: 'store', ok: true, detail: 'It will be made at the first start.' };
   try {

@@ -11,7 +11,8 @@ import type { Store } from '../../store/store.ts';
 import { writeArchive } from './archive.ts';
 import { BROWSERS_FOLDER, DUMP_FOLDER, FORMAT, isLastingFile, MANIFEST_FILE, type Manifest } from './layout.ts';
 import { copyProfile } from './profile-copy.ts';
-import { dumpSnapshot, snapshotStore } from './store-dump.ts';
+import { snapshotOf } from './snapshot.ts';
+import { writeDump } from './store-dump.ts';
 
 export interface BackupSource {
   store: Store;
@@ -63,15 +64,16 @@ async function stageAll({ store, dataDir, settingsFile }: BackupSource, stage: s
   // Before and after, so that every blob that the snapshot names is held, whether it has just come or is about to go.
   const blobs = [join(dataDir, BLOBS_FOLDER), join(stage, BLOBS_FOLDER)] as const;
   await holdBlobs(...blobs);
-  await snapshotStore(store, join(stage, 'snapshot'));
-  await holdBlobs(...blobs);
+  const snapshot = await snapshotOf(store, join(stage, 'snapshot'));
+  const dump = await holdBlobs(...blobs)
+    .then(() => writeDump(snapshot, join(stage, DUMP_FOLDER)))
+    .finally(snapshot.close);
   const warnings = await stageProfiles(dataDir, stage);
 
   for (const name of (await readdir(dataDir)).filter(isLastingFile)) {
     await copyFile(join(dataDir, name), join(stage, name));
   }
   if (existsSync(settingsFile)) await copyFile(settingsFile, join(stage, SETTINGS_FILE));
-  const dump = await dumpSnapshot(join(stage, 'snapshot'), join(stage, DUMP_FOLDER));
   const manifest: Manifest = { format: FORMAT, version: VERSION, created_at: Date.now(), store: dump };
   await writeFile(join(stage, MANIFEST_FILE), JSON.stringify(manifest, null, 2));
   return warnings;

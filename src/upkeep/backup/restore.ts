@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { link, mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { link, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { SETTINGS_FILE } from '../../config/load.ts';
+import { readTextFile } from '../../config/text-file.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import { openStore, STORE_FILE } from '../../store/store.ts';
@@ -18,6 +19,7 @@ import {
   type Manifest,
   manifestSchema,
 } from './layout.ts';
+import { postgresTables } from './snapshot.ts';
 import { loadDump } from './store-dump.ts';
 
 const isData = (name: string) =>
@@ -29,6 +31,31 @@ async function requireNoData(dataDir: string): Promise<void> {
   throw new WheelhouseError('failed_precondition', `${dataDir} already holds data: ${present.sort().join(', ')}.`, {
     next: 'A restore never replaces data. Name a new folder with --data-dir, or stop the hub and move this one aside.',
   });
+}
+
+type Target = Parameters<typeof openStore>[0];
+
+async function requireEmptyDatabase(target: Target): Promise<void> {
+  if (!target.database_url) return;
+  const store = await openStore(target, []);
+  const tables = await postgresTables(store.db).finally(() => store.close());
+  if (tables.every((table) => table === 'migrations')) return;
+  throw new WheelhouseError('failed_precondition', 'The database that database_url names already has tables.', {
+    next: 'A restore never replaces data. Create a new database, and name that one.',
+  });
+}
+
+/** The backup's own settings would lead the restored hub back to the database that it was made from. */
+async function forgetOldDatabase(ready: string): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const name of [SETTINGS_FILE, '.env']) {
+    const text = readTextFile(join(ready, name)) ?? '';
+    const without = text.replace(/^[ \t]*(export[ \t]+)?(WHEELHOUSE_)?database_url[ \t]*[:=].*/gim, '# $&');
+    if (without === text) continue;
+    await writeFile(join(ready, name), without);
+    warnings.push(`database_url is commented out in the backup's ${name}, since it names the old database.`);
+  }
+  return warnings;
 }
 
 async function readManifest(unpacked: string): Promise<Manifest> {
@@ -43,10 +70,20 @@ async function readManifest(unpacked: string): Promise<Manifest> {
 }
 
 /** Loads the rows into the tables that they came from, and only then brings those up to date. */
-async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: string, ready: string): Promise<void> {
-  const old = await openStore({ data_dir: ready }, dump.migrations);
-  await loadDump(old, dump, join(unpacked, DUMP_FOLDER)).finally(() => old.close());
-  const store = await openStore({ data_dir: ready });
+async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: string, target: Target): Promise<void> {
+  await requireEmptyDatabase(target);
+  const old = await openStore(target, dump.migrations);
+  try {
+    await loadDump(old, dump, join(unpacked, DUMP_FOLDER));
+  } catch (error) {
+    // The tables were made just now, and would keep a second try out.
+    const made = old.dialect === 'postgres' ? await postgresTables(old.db) : [];
+    for (const table of made) await old.db.schema.dropTable(table).cascade().execute();
+    throw error;
+  } finally {
+    await old.close();
+  }
+  const store = await openStore(target);
   const summary = `Restored from a backup made at ${new Date(created_at).toISOString()}`;
   await createJournal(store)
     .record({ kind: 'account', action: 'backup.restored', summary })
@@ -68,7 +105,7 @@ async function pickFiles(unpacked: string, ready: string): Promise<void> {
 }
 
 async function moveIn(ready: string, dataDir: string): Promise<string[]> {
-  const warnings: string[] = [];
+  const warnings = await forgetOldDatabase(ready);
   await requireNoData(dataDir);
   const present = await readdir(dataDir);
   for (const name of await readdir(ready)) {
@@ -78,12 +115,19 @@ async function moveIn(ready: string, dataDir: string): Promise<string[]> {
     await rename(join(ready, name), join(dataDir, target));
   }
   // Last, so that a folder with a store is whole; by a link, which unlike a rename replaces nothing.
-  await link(join(ready, STORE_FILE), join(dataDir, STORE_FILE));
+  if (existsSync(join(ready, STORE_FILE))) await link(join(ready, STORE_FILE), join(dataDir, STORE_FILE));
   return warnings;
 }
 
-/** Fills a data folder that holds no data. Nothing is put in place until all of the archive has been read. */
-export async function restore(file: string, dataDir: string): Promise<{ createdAt: number; warnings: string[] }> {
+/**
+ * Fills a data folder that holds no data, and the empty PostgreSQL database if one is named. Nothing is put in place
+ * until all of the archive has been read.
+ */
+export async function restore(
+  file: string,
+  dataDir: string,
+  databaseUrl?: string,
+): Promise<{ createdAt: number; warnings: string[] }> {
   if (!existsSync(file)) throw new WheelhouseError('not_found', `There is no file ${file}.`);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await requireNoData(dataDir);
@@ -95,8 +139,8 @@ export async function restore(file: string, dataDir: string): Promise<{ createdA
       await Promise.all([mkdir(unpacked), mkdir(ready)]);
       await readArchive(file, unpacked);
       manifest = await readManifest(unpacked);
-      await rebuildStore(manifest, unpacked, ready);
       await pickFiles(unpacked, ready);
+      await rebuildStore(manifest, unpacked, { data_dir: ready, database_url: databaseUrl });
     } catch (error) {
       if (error instanceof WheelhouseError) throw error;
       const isOurFault = ['ENOSPC', 'EDQUOT', 'EACCES', 'SQLITE_FULL'].includes(systemCodeOf(error) ?? '');

@@ -1,17 +1,15 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
-import { type Kysely, sql } from 'kysely';
+import { sql } from 'kysely';
 import { z } from 'zod';
 import { printable } from '../../base/text.ts';
-import { openStore, STORE_FILE, type Store } from '../../store/store.ts';
+import type { Store } from '../../store/store.ts';
+import type { AnyTables, Row, Snapshot } from './snapshot.ts';
 
 // A dump is a file of JSON lines per table, with an object per row, and so belongs to no one database.
-
-type Row = Record<string, unknown>;
-type AnyTables = Kysely<Record<string, Row>>;
 
 export const dumpSchema = z.object({
   /** The migrations that give the tables their shape. */
@@ -25,57 +23,50 @@ const rowSchema = z.record(z.string(), z.union([z.string(), z.number(), z.null()
 
 const BATCH = 200;
 
-async function tablesInOrder(db: AnyTables): Promise<string[]> {
+async function tablesInOrder(snapshot: Snapshot): Promise<string[]> {
   const seen = new Set(['migrations']);
   const ordered: string[] = [];
   async function add(name: string) {
     if (seen.has(name)) return;
     seen.add(name);
-    const parents = await sql<{ table: string }>`select "table" from pragma_foreign_key_list(${name})`.execute(db);
-    for (const { table } of parents.rows) await add(table);
+    for (const parent of await snapshot.parentsOf(name)) await add(parent);
     ordered.push(name);
   }
-  for (const { name } of await db.introspection.getTables()) await add(name);
+  for (const name of await snapshot.tables()) await add(name);
   return ordered;
 }
 
-async function dumpTable(db: AnyTables, name: string, path: string): Promise<number> {
+async function dumpTable(snapshot: Snapshot, name: string, path: string): Promise<number> {
   let count = 0;
   async function* lines() {
-    for (let after: unknown = Number.MIN_SAFE_INTEGER; ; ) {
-      const query = db.selectFrom(name).selectAll().select('rowid as _position');
-      const rows = await query.where('rowid', '>', after).orderBy('rowid').limit(BATCH).execute();
-      if (rows.length === 0) return;
+    for await (const rows of snapshot.rowsOf(name, BATCH)) {
       count += rows.length;
-      after = rows.at(-1)?._position;
-      yield rows.map(({ _position, ...row }) => `${printable(JSON.stringify(rowSchema.parse(row)))}\n`).join('');
+      yield rows.map((row) => `${printable(JSON.stringify(rowSchema.parse(row)))}\n`).join('');
     }
   }
   await pipeline(lines, createWriteStream(path, { mode: 0o600 }));
   return count;
 }
 
-/** Copies the store as it is at one moment into `folder`. Writers wait for this, and not for the slower dump. */
-export async function snapshotStore(store: Store, folder: string): Promise<void> {
+export async function writeDump(snapshot: Snapshot, folder: string): Promise<Dump> {
   await mkdir(folder, { mode: 0o700 });
-  await sql`vacuum into ${join(folder, STORE_FILE)}`.execute(store.db);
+  const migrations = await snapshot.db.selectFrom('migrations').select('name').orderBy('name').execute();
+  const tables: Dump['tables'] = [];
+  for (const name of await tablesInOrder(snapshot)) {
+    tables.push({ name, rows: await dumpTable(snapshot, name, join(folder, `${name}.jsonl`)) });
+  }
+  return { migrations: migrations.map(({ name }) => String(name)), tables };
 }
 
-/** Turns a snapshot into a dump in `folder`, and removes it. */
-export async function dumpSnapshot(snapshot: string, folder: string): Promise<Dump> {
-  await mkdir(folder, { mode: 0o700 });
-  const store = await openStore({ data_dir: snapshot }, []);
-  try {
-    const db = store.db.withTables<Record<string, Row>>();
-    const migrations = await db.selectFrom('migrations').select('name').orderBy('name').execute();
-    const tables: Dump['tables'] = [];
-    for (const name of await tablesInOrder(db)) {
-      tables.push({ name, rows: await dumpTable(db, name, join(folder, `${name}.jsonl`)) });
-    }
-    return { migrations: migrations.map(({ name }) => String(name)), tables };
-  } finally {
-    await store.close();
-    await rm(snapshot, { recursive: true });
+/** PostgreSQL's counters do not notice ids that they did not give out. */
+async function advanceSequences(db: AnyTables): Promise<void> {
+  const serials = await sql<{ table_name: string; column_name: string }>`select table_name, column_name
+    from information_schema.columns where table_schema = current_schema() and column_default like 'nextval(%'`.execute(
+    db,
+  );
+  for (const { table_name: table, column_name: column } of serials.rows) {
+    await sql`select setval(pg_get_serial_sequence(quote_ident(${table}), ${column}), max(${sql.id(column)}))
+      from ${sql.id(table)}`.execute(db);
   }
 }
 
@@ -104,5 +95,6 @@ export async function loadDump(store: Store, dump: Dump, folder: string): Promis
       const loaded = await loadTable(db, name, join(folder, `${name}.jsonl`));
       if (loaded !== rows) throw new Error(`its table ${name} has ${loaded} of ${rows} rows`);
     }
+    if (store.dialect === 'postgres') await advanceSequences(db);
   });
 }

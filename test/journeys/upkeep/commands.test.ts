@@ -7,7 +7,8 @@ import { startSite } from '../../harness/site.ts';
 import { temporaryFolder } from '../../harness/temporary.ts';
 
 let site, hub;
-const wheelhouse = (...args) => runCommand([...args, '--data-dir', hub.dataDir]);
+const wheelhouse = (...args) =>
+  runCommand([...args, '--data-dir', hub.dataDir], { WHEELHOUSE_DATABASE_URL: hub.services.settings.database_url });
 
 beforeAll(async () => {
   site = await startSite({

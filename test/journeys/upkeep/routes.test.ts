@@ -103,7 +103,8 @@ test('a hub removes the entries and files that are past their retention, and kee
     .execute();
   await first.close({ leaveRunning: true });
 
-  const next = await startHub({ dataDir: first.dataDir, settings: { limits: { file_retention: '2d' } } });
+  const { database_url } = first.services.settings;
+  const next = await startHub({ dataDir: first.dataDir, settings: { database_url, limits: { file_retention: '2d' } } });
   onTestFinished(() => next.close());
   await expect.poll(async () => (await next.api('GET', `/api/files/${old.id}`)).status).toBe(404);
   expect((await next.api('GET', `/api/files/${recent.id}`)).status).toBe(200);
