@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { KEY_FILE } from '../accounts/keys.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { loadSettings } from '../config/load.ts';
 import { openStore, STORE_FILE, type Store } from '../store/store.ts';
@@ -12,7 +11,7 @@ export async function withExistingStore<Result>(
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
   const settings = loadSettings(options);
-  if (!existsSync(join(settings.data_dir, settings.database_url ? KEY_FILE : STORE_FILE))) {
+  if (!existsSync(settings.database_url ? settings.data_dir : join(settings.data_dir, STORE_FILE))) {
     throw new WheelhouseError('not_found', `No hub's data can be seen in ${settings.data_dir}.`, {
       next: "Name the hub's folder with --data-dir, and run this as the user who owns it.",
     });
