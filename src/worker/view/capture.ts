@@ -1,8 +1,8 @@
 import { within } from '../../base/waiting.ts';
-import type { PageNode, Walk, WalkOptions } from '../walker/model.ts';
+import type { PageNode, WalkOptions } from '../walker/model.ts';
 import { ask, despiteNavigation, orStale, type PageDocument, type PageElement } from './documents.ts';
 import type { Frames } from './frames.ts';
-import { probe } from './probe.ts';
+import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
 
 /** A node that knows its document, with the nodes of a frame as that frame's children. */
@@ -24,21 +24,16 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since'> {
   since?: Capture['ticks'];
 }
 
-/** Each round opens one more level of closed roots. */
-const MAX_PROBE_ROUNDS = 6;
 /** A frame in another process can be stuck while the page around it is well. */
 const FRAME_ANSWER_MS = 2500;
 
 export function createCapturer(frames: Frames, refs: Refs) {
-  async function walkFully(document: PageDocument, options: WalkOptions): Promise<Walk> {
-    let walk = await ask(document, 'walk', options);
-    refs.forget(document, walk.collected);
-    for (let round = 0; round < MAX_PROBE_ROUNDS && walk.unprobed && (await probe(document)); round++) {
-      walk = await ask(document, 'walk', { ...options, probeAgain: false });
+  const walkFully = (document: PageDocument, options: WalkOptions) =>
+    withProbing(document, async (first) => {
+      const walk = await ask(document, 'walk', { ...options, probeAgain: first && options.probeAgain });
       refs.forget(document, walk.collected);
-    }
-    return walk;
-  }
+      return walk;
+    });
 
   async function captureFrom(top: PageDocument, { root, since, ...options }: CaptureOptions): Promise<Capture> {
     const capture: Capture = { nodes: [], top, contentType: '', ticks: new Map() };

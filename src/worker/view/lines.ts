@@ -3,7 +3,7 @@ import { defuse, quote } from '../../base/untrusted.ts';
 import type { SeenNode } from './capture.ts';
 import type { PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
-import { createGrid, isHeaderRow, isTable } from './tables.ts';
+import { createGrid, isHeaderRow, isTable, partsOf } from './tables.ts';
 
 /** One line of a snapshot. Its refs are marks until it is printed, so that unseen elements use no numbers. */
 export interface Line {
@@ -200,10 +200,12 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
 }
 
 function rowCountOf(table: SeenNode): string {
-  const rows = (table.children ?? []).reduce(
-    (sum, row) => sum + (row.role === 'gap' ? (row.count ?? 0) : row.role === 'row' && !isHeaderRow(row) ? 1 : 0),
-    0,
-  );
+  const rows =
+    table.count ??
+    partsOf(table).reduce(
+      (sum, row) => sum + (row.role === 'gap' ? (row.count ?? 0) : row.role === 'row' && !isHeaderRow(row) ? 1 : 0),
+      0,
+    );
   return rows > 0 ? ` [rows=${rows}]` : '';
 }
 

@@ -1,5 +1,5 @@
 import type { SeenNode } from './capture.ts';
-import { createGrid, isTable } from './tables.ts';
+import { createGrid, isTable, partsOf } from './tables.ts';
 
 const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider', 'progressbar', 'meter', 'listbox']);
@@ -21,7 +21,7 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
   }
 
   function table(node: SeenNode): string {
-    const children = node.children ?? [];
+    const children = partsOf(node);
     const rows = children.filter((child) => child.role === 'row');
     // A table that holds tables is there for layout.
     if (rows.length === 0 || holdsTable(node)) return blocks(children);

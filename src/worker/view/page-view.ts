@@ -53,6 +53,8 @@ export interface Target {
   locator: Locator;
   /** The same element with its box and fingerprint as they are now: one round trip for each level of frames. */
   refresh(): Promise<Target>;
+  /** Another element of the same document, by the id that a helper got from `idOf`. */
+  related(id: number): Promise<Target>;
   /** The `<iframe>` that holds the element, unless it is in the main frame. */
   frameOwner(): Promise<Target | undefined>;
   /** Turns a point of the element's own frame into a point of the tab's viewport. */

@@ -7,7 +7,7 @@ import { createCapturer } from './capture.ts';
 import { ask, despiteNavigation, documentLeft, type PageDocument } from './documents.ts';
 import { watchFrames } from './frames.ts';
 import type { PageView, PageViews, Point, Target } from './page-view.ts';
-import { probe } from './probe.ts';
+import { withProbing } from './probe.ts';
 import { createRefs } from './refs.ts';
 import { createResolver } from './resolve.ts';
 import { registerSelectorEngine } from './selector-engine.ts';
@@ -53,8 +53,7 @@ export async function createPageViews(
       question: (document: PageDocument, point: Point) => Promise<Description | undefined>,
       point: Point,
     ): Promise<Target | undefined> {
-      let found = await question(document, point);
-      while (found?.unprobed && (await probe(document))) found = await question(document, point);
+      const found = await withProbing(document, () => question(document, point));
       if (!found) return undefined;
       const inner = found.role === 'iframe' ? await frames.inside({ document, id: found.id }) : undefined;
       if (!inner) return targets.from(document, found);
@@ -63,9 +62,7 @@ export async function createPageViews(
     }
 
     async function showsText(document: PageDocument, text: string): Promise<boolean> {
-      let answer = await ask(document, 'showsText', text);
-      while (!answer.shown && answer.unprobed && (await probe(document)))
-        answer = await ask(document, 'showsText', text);
+      const answer = await withProbing(document, () => ask(document, 'showsText', text));
       if (answer.shown) return true;
       const inFrames = answer.frames.map(async (id) => {
         const inner = await frames.inside({ document, id });

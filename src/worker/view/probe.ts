@@ -11,13 +11,16 @@ interface SerializedNode {
 const ELEMENT_NODE = 1;
 const CLICKS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu']);
 
+/** Each round opens one more level of closed roots. */
+const MAX_ROUNDS = 6;
+
 let lastGroup = 0;
 
 /**
  * Finds the closed shadow roots and click handlers of the elements that the last walk met for the first time, and
  * tells the walker. Says whether a new walk would differ.
  */
-export async function probe(document: PageDocument): Promise<boolean> {
+async function probe(document: PageDocument): Promise<boolean> {
   const { cdp, uniqueId: uniqueContextId, contextId: executionContextId } = document;
   const objectGroup = `probe-${++lastGroup}`;
 
@@ -67,4 +70,16 @@ export async function probe(document: PageDocument): Promise<boolean> {
   } finally {
     cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(() => {});
   }
+}
+
+/** Asks again for as long as probing what the answer met turns up something new. */
+export async function withProbing<Answer extends { unprobed?: boolean } | undefined>(
+  document: PageDocument,
+  question: (first: boolean) => Promise<Answer>,
+): Promise<Answer> {
+  let answer = await question(true);
+  for (let round = 0; round < MAX_ROUNDS && answer?.unprobed && (await probe(document)); round++) {
+    answer = await question(false);
+  }
+  return answer;
 }

@@ -4,6 +4,10 @@ export const isTable = (node: SeenNode) => node.role === 'table' || node.role ==
 
 export const isHeaderRow = (row: SeenNode) => row.children?.some((cell) => cell.role === 'columnheader') ?? false;
 
+/** A table's rows, also where its body scrolls by itself. */
+export const partsOf = (table: SeenNode): SeenNode[] =>
+  (table.children ?? []).flatMap((child) => (/^(scrollable|rowgroup)$/.test(child.role) ? partsOf(child) : [child]));
+
 const MAX_SPAN = 30;
 
 /** Lays the rows of one table out in turn. A place that a spanning cell covers is empty, so columns stay in line. */

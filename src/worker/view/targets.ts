@@ -63,6 +63,7 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
       url,
       locator: engine.locate(frame, element),
       refresh: () => of(element),
+      related: (other) => of({ document, id: other }),
       frameOwner: async () => document.owner && of(document.owner),
       toViewport: async (point) => moved(point, await placementOf(document)),
       async pressedByEnter() {

@@ -6,7 +6,7 @@ import type { PageView } from './page-view.ts';
 /** Room for putting the scroller back and answering. */
 const SPARE_MS = 4000;
 
-/** The lines of `now` that `before` lacks. Lists that recycle their rows keep them in no order. */
+/** The lines of `now` that `before` lacks. */
 function newcomers(before: string[], now: string[]): string[] {
   const counts = new Map<string, number>();
   for (const line of before) counts.set(line, (counts.get(line) ?? 0) + 1);

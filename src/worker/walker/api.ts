@@ -46,7 +46,7 @@ function showsText(text: string) {
   const elements = shown ? [] : allRoots().flatMap((each) => [...each.querySelectorAll('*')]);
   for (const element of elements) noteForProbing(element, true);
   const frames = elements.filter((element) => matches(element, 'iframe, frame') && isVisible(element));
-  return { shown, unprobed: hasUnprobed(), frames: frames.map((frame) => idOf(frame)) };
+  return { shown, unprobed: !shown && hasUnprobed(), frames: frames.map((frame) => idOf(frame)) };
 }
 
 /** All that the worker can ask of a document. Arguments and results are JSON. */

@@ -5,6 +5,7 @@ const TICKING = new RegExp(
     String.raw`(?<![\d:])\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?(?!\d)`,
     String.raw`\b(?:\d+|an?|a few)\s?${UNIT}\s(?:ago|left|remaining)\b`,
     String.raw`\bin\s\d+\s?${UNIT}\b`,
+    String.raw`\b\d+(?:\.\d+)?\s?(?:ms|s|secs?|seconds?)\b`,
     String.raw`\bjust now\b`,
   ].join('|'),
   'gi',

@@ -1,18 +1,17 @@
-import { isClock, withoutClocks } from './clocks.ts';
+import { withoutClocks } from './clocks.ts';
+import { fieldsOf } from './forms.ts';
 import { boxOf, isVisible } from './geometry.ts';
 import { idOf } from './identity.ts';
+import { meaningOf } from './meaning.ts';
 import type { Description } from './model.ts';
 import { nameOf } from './names.ts';
 import { hasClickHandler } from './probe.ts';
-import { createRecordReader } from './records.ts';
-import { CONTROL_ROLES, isEditingHost, roleOf } from './roles.ts';
+import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { isSecretField } from './secrets.ts';
-import { textPieces, tidy } from './text.ts';
-import { allRoots, closest, matches, parentOf } from './tree.ts';
+import { textPieces } from './text.ts';
+import { closest, parentOf } from './tree.ts';
 
 const MAX_NAME = 200;
-const MAX_PIECES = 300;
-const FIELDS = 'input, select, textarea, [contenteditable], [aria-checked], [aria-valuenow]';
 
 /** A styled checkbox or file input is often not drawn at all, and its label is what people use. */
 export function hiddenControlOf(element: Element): HTMLInputElement | undefined {
@@ -57,18 +56,6 @@ export function controlWorkedBy(element: Element): Element {
   return label?.control ?? around;
 }
 
-function formOf(element: Element): HTMLFormElement | undefined {
-  const { form } = element as Partial<HTMLInputElement>;
-  if (form instanceof HTMLFormElement) return form;
-  return closest(element, (outer) => outer instanceof HTMLFormElement) as HTMLFormElement | undefined;
-}
-
-/** By `form` of each field, because a field named "elements" hides the form's own list. */
-function fieldsOf(form: HTMLFormElement): Element[] {
-  const root = form.getRootNode() as Document | ShadowRoot;
-  return [...root.querySelectorAll<HTMLInputElement>('button, input, select, textarea')].filter((f) => f.form === form);
-}
-
 const isSubmitButton = (element: Element) =>
   (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) &&
   /^(submit|image)$/.test(element.type);
@@ -76,47 +63,6 @@ const isSubmitButton = (element: Element) =>
 export function pressedByEnter(element: Element): Element | undefined {
   if (/^(button|link|clickable|menuitem.*|tab|option)$/.test(roleAndName(element).role)) return element;
   return element instanceof HTMLInputElement && element.form ? fieldsOf(element.form).find(isSubmitButton) : undefined;
-}
-
-function heldBy(field: Element): unknown {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.value);
-  if (field instanceof HTMLInputElement) {
-    if (field.files) return [...field.files].map(({ name, size }) => [name, size]);
-    return [field.type === 'hidden' ? withoutClocks(field.value) : field.value, field.checked];
-  }
-  if (field instanceof HTMLTextAreaElement) return field.value;
-  return isEditingHost(field) ? field.textContent : [field.ariaChecked, field.ariaValueNow];
-}
-
-const fieldsIn = (scope: Element) => allRoots(scope).flatMap((root) => [...root.querySelectorAll(FIELDS)]);
-
-const wordsIn = (scope: Element) =>
-  withoutClocks(
-    textPieces(scope, MAX_PIECES)
-      .filter(({ parentElement: parent }) => !parent || ![parent, parent.parentElement ?? parent].some(isClock))
-      .map((piece) => tidy(piece.data))
-      .join(' '),
-  );
-
-/** With no form, row or dialog around it, an element takes its meaning from the nearest fields or words. */
-function surroundingsOf(element: Element): Element {
-  const own = textPieces(element, MAX_PIECES).length;
-  const parent = parentOf(element);
-  const withWords = closest(parent, (outer) => textPieces(outer, own + 1).length > own) ?? element;
-  const withFields = closest(parent, (outer) => outer.querySelector(FIELDS) !== null);
-  return withFields && textPieces(withFields, MAX_PIECES).length < MAX_PIECES ? withFields : withWords;
-}
-
-function meaningOf(element: Element): unknown[] {
-  const form = formOf(element);
-  const row = createRecordReader().rowsOf(element).at(-1);
-  const dialog = closest(element, (outer) => matches(outer, 'dialog, [role=dialog], [role=alertdialog]'));
-  const scopes = [form, row, dialog].filter((scope) => scope !== undefined);
-  // A bar of buttons repeats as rows do, but says no more than the buttons themselves.
-  if (!form && !dialog && !row?.matches('tr, li, [role=row]')) scopes.push(surroundingsOf(element));
-  const fields = new Set([...(form ? fieldsOf(form) : []), ...scopes.flatMap(fieldsIn)]);
-  const destination = ['href', 'formaction'].map((name) => element.getAttribute(name));
-  return [destination, form?.getAttribute('action'), [...fields].map(heldBy), scopes.map(wordsIn)];
 }
 
 /** Where the document inside a frame element begins, and how much it is scaled. */

@@ -34,6 +34,7 @@ export function clipInside(element: Element, look: Look, rect: Area, outer: Clip
   };
 }
 
+const MAX_RECYCLED_ROWS = 300;
 const SCROLLS = /auto|scroll/;
 
 /** How far an inner scroller has gone, such as `40%`; nothing for an element that does not scroll. */
@@ -73,4 +74,19 @@ export function isVisible(element: Element): boolean {
   const { width, height } = boxOf(element);
   if (width === 0 || height === 0) return false;
   return getComputedStyle(element).display === 'contents' || element.checkVisibility({ visibilityProperty: true });
+}
+
+const isPlaced = (node: Node) =>
+  node instanceof HTMLElement &&
+  node.localName !== 'form' &&
+  (node.style.top !== '' || node.style.transform.includes('translate'));
+
+/** A virtual list recycles its rows and places each by hand, so their order in the document means nothing. */
+export function inDrawnOrder(children: Node[]): Node[] {
+  if (children.length < 3 || children.length > MAX_RECYCLED_ROWS) return children;
+  const rows = children.filter((child) => child instanceof Element);
+  const placed = rows.length >= 3 && rows.every((row) => row.hasAttribute('style') && isPlaced(row));
+  if (!placed || children.some((child) => child instanceof Text && child.data.trim())) return children;
+  const tops = new Map(rows.map((row) => [row, row.getBoundingClientRect().top]));
+  return rows.sort((one, other) => (tops.get(one) ?? 0) - (tops.get(other) ?? 0));
 }

@@ -36,7 +36,7 @@ export interface PageNode {
   sparse?: true;
   /** Goes on in the line of the node before it. */
   inline?: true;
-  /** How many elements a gap stands for; `name` is then their role. For a numbered list, its first number. */
+  /** How many elements a gap stands for; `name` is then their role. A numbered list's first number; a grid's rows. */
   count?: number;
   children?: PageNode[];
 }

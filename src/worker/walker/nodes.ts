@@ -88,6 +88,8 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   if (placeholder && placeholder !== name && !value) states.push(`placeholder=${placeholder}`);
   if (scrolled) states.push(`scrolled=${scrolled}`);
   if (scrolled && isSparse(element)) node.sparse = true;
+  // A grid that draws only some of its rows says how many it has.
+  if (Number(element.ariaRowCount) > 0) node.count = Number(element.ariaRowCount);
   if (role === 'list' && element instanceof HTMLOListElement) node.count = element.start;
   if (name) node.name = name;
   if (value) node.value = value;

@@ -10,6 +10,8 @@ const MAX_UNLIKELY = 300;
 const MAX_ROOTS = 24;
 
 let probed = new WeakSet<Element>();
+/** Custom elements that were not defined yet. They may get a root when they are, which can be much later. */
+let probedEarly = new WeakSet<Element>();
 const listening = new WeakSet<Element>();
 const likely = new Set<Element>();
 const unlikely = new Set<Element>();
@@ -20,8 +22,8 @@ export const hasClickHandler = (element: Element) =>
 export function noteForProbing(element: Element, away: boolean): void {
   if (probed.has(element)) return;
   const custom = element.localName.includes('-');
-  // A custom element gets its root when it is defined, which can be much later.
-  if (custom ? !element.matches(':defined') : !PLAIN_TAGS.has(element.localName)) return;
+  if (!custom && !PLAIN_TAGS.has(element.localName)) return;
+  if (probedEarly.has(element) && !element.matches(':defined')) return;
   // The host of a closed root mostly has no children of its own.
   if (!away || custom || !element.firstChild) likely.add(element);
   else if (!/^t[rdh]$/.test(element.localName)) unlikely.add(element);
@@ -35,12 +37,13 @@ export function hasUnprobed(): boolean {
 
 export function forgetProbes(): void {
   probed = new WeakSet();
+  probedEarly = new WeakSet();
 }
 
 /** The elements to ask about, and after them the document and shadow roots in which their handlers are to be sought. */
 export function takeUnprobed(): Node[] {
   const asked = [...likely, ...unlikely].slice(0, MAX_PROBED_AT_ONCE);
-  for (const element of asked) probed.add(element);
+  for (const element of asked) (element.matches(':defined') ? probed : probedEarly).add(element);
   likely.clear();
   unlikely.clear();
   return [...asked, ...[...new Set(asked.map((element) => element.getRootNode()))].slice(0, MAX_ROOTS)];

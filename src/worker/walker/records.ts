@@ -62,6 +62,7 @@ export function isRepeated(element: Element): boolean {
   const keyed =
     element.hasAttribute('data-id') || element.hasAttribute('data-key') || element.hasAttribute('data-index');
   if (!keyed && !hasTwins(element)) return false;
+  if (!keyed && (element.hasAttribute('contenteditable') || element.querySelector('[contenteditable]'))) return false;
   // The labelled fields of a form repeat too, and their messages change.
   if (
     !keyed &&
@@ -84,6 +85,7 @@ function recordOf(row: Element): RowRecord {
   let named = false;
   let worded = false;
   for (const piece of textPieces(row, MAX_PIECES)) {
+    if (piece.parentElement?.isContentEditable) continue;
     const text = tidy(piece.data);
     const steady = withoutClocks(text);
     const button = piece.parentElement?.closest('button, [role=button], select');

@@ -1,5 +1,15 @@
 import { hiddenControlOf } from './describe.ts';
-import { type Area, boxOf, type Clip, clipInside, isEmpty, overlaps, rectOf, viewportArea } from './geometry.ts';
+import {
+  type Area,
+  boxOf,
+  type Clip,
+  clipInside,
+  inDrawnOrder,
+  isEmpty,
+  overlaps,
+  rectOf,
+  viewportArea,
+} from './geometry.ts';
 import { createSampler, longListTag } from './huge-page.ts';
 import { elementOf, idOf, takeCollectedIds } from './identity.ts';
 import { keepsLineBreaks, type Look, lookOf } from './look.ts';
@@ -104,7 +114,7 @@ export function walk(options: WalkOptions): Walk {
   }
 
   function visitChildren(parent: Element, look: Look, place: Place, sink: Sink): void {
-    const children = drawnChildren(parent, look);
+    const children = inDrawnOrder(drawnChildren(parent, look));
     const listTag = longListTag(children);
     for (const child of children) {
       if (isText(child)) visitText(child, parent, look, listTag ? { ...place, sampled: true } : place, sink);

@@ -8,7 +8,7 @@ const WALKER = new URL('../../../dist/sandbox/walker.js', import.meta.url);
 const limits = { actionTokens: 2000, snapshotTokens: 6000, targetWaitMs: 0 };
 
 /** The view of one tab in a headless Chromium, with no hub or sandbox around it. Every host name is this machine. */
-export function useViewRig() {
+export function setUpViewRig() {
   const pages = new Map();
   const remembered = [];
   const masker = createMasker();
