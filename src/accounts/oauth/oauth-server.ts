@@ -1,7 +1,9 @@
 import { WheelhouseError } from '../../base/errors.ts';
+import { createTurns } from '../../base/turns.ts';
 import { authorizeClient, issueTokens, registerClient, revokeIssuedToken } from '../../protocol/api/oauth.ts';
 import type { Attempts } from '../attempts.ts';
 import type { AccountsContext } from '../context.ts';
+import { hashOf } from '../keys.ts';
 import { lazy } from '../lazy.ts';
 import { createConsent } from './consent.ts';
 import { type Discovery, SCOPES, toolsetsIn } from './discovery.ts';
@@ -57,7 +59,8 @@ function parseObject(json: string): object | undefined {
 
 /** A client's side of OAuth: each request is narrowed to what the hub offers, and then handed to the provider. */
 export function createOAuthServer(context: AccountsContext, { attempts, discovery, grants, fetchDocument }: Parts) {
-  const { publicUrl } = context;
+  const { publicUrl, replicas } = context;
+  const turns = createTurns(replicas.exclusively);
   const provider = lazy(async () => {
     discovery.requireEnabled();
     return (await import('./provider.ts')).createProvider(context, fetchDocument);
@@ -125,7 +128,11 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       form.delete('scope');
       form.delete('resource');
       for (const resource of foreign) form.append('resource', resource);
-      return post(issueTokens.path, FORM, form.toString(), authorization);
+      const issuing = () => post(issueTokens.path, FORM, form.toString(), authorization);
+      const refreshToken = form.get('refresh_token');
+      // The provider repeats its answer to a second refresh only once the first has ended. During it, it refuses, and
+      // a client whose calls all met the expiry together would throw its tokens away.
+      return refreshToken ? turns.take(`refresh ${hashOf(refreshToken)}`, issuing) : issuing();
     },
 
     async revoke({ body, authorization }: Posted): Promise<Response> {

@@ -174,8 +174,9 @@ describe('tokens', () => {
   test('a refresh token may be repeated at once, and later that ends the grant', async () => {
     const client = await plainOAuthClient(hub);
     const { refresh_token } = await client.connect(ada);
-    const next = await client.refresh(refresh_token);
-    expect((await client.refresh(refresh_token)).access_token).toBe(next.access_token);
+    const [next, ...others] = await Promise.all([1, 2, 3].map(() => client.refresh(refresh_token)));
+    expect(await works(next.access_token)).toBe(true);
+    expect(others.map(({ access_token }) => access_token)).toEqual([next.access_token, next.access_token]);
     travel(31_000);
     expect((await client.refresh(refresh_token)).error).toBe('invalid_grant');
     expect(await works(next.access_token)).toBe(false);
