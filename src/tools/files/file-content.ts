@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
@@ -24,7 +23,7 @@ const FETCH_IT = '`link` gives an address to fetch it from';
 function looksLikeText(head: Buffer): boolean {
   if (/^(fffe|feff)/.test(head.toString('hex', 0, 2))) return true;
   const controls = head.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length;
-  return !head.includes(0) && (controls === 0 || isUtf8(head));
+  return !head.includes(0) && controls <= head.length / 100;
 }
 
 function requireOffset(offset: number, length: number, unit: string): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { printPdf } from '../../protocol/commands/files.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { saveFile, timestampedName } from '../files/saving.ts';
+import { saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
 
 export const pdfSave = defineBrowserTool({
   name: 'browser_pdf_save',
@@ -12,6 +12,7 @@ export const pdfSave = defineBrowserTool({
   intent: () => ({ sentence: 'Save the page as a PDF' }),
   journalled: ['filename'],
   async run({ filename = timestampedName('page', 'pdf') }, context) {
+    await trustedBrowser(context);
     return { text: (await saveFile(context, filename, await context.send(printPdf, {}))).line };
   },
 });

@@ -19,7 +19,7 @@ export function webStorageTools(area: Params['area']): Tool[] {
   async function use(context: ToolContext, action: Params['action'], item: { key?: string; value?: string } = {}) {
     await trustedBrowser(context);
     const result = await context.send(useWebStorage, { area, action, key: item.key, value: item.value });
-    if (item.key === undefined || result.items.length > 0) return result;
+    if (item.key === undefined || action === 'set' || result.items.length > 0) return result;
     const given = JSON.stringify(shorten(item.key, 100));
     throw new WheelhouseError('not_found', `The ${area} of ${result.origin} has no key ${given}.`, {
       next: `${prefix}_list shows the keys.`,

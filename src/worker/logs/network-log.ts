@@ -65,6 +65,8 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
 
   onEachContext(tabs, (context) => {
     context.on('request', (request) => {
+      // Chromium's PDF viewer loads some hundred files of its own.
+      if (request.url().startsWith('chrome')) return;
       // A redirect repeats what its first request carried.
       const earlier = request.redirectedFrom();
       if (takeover.mode === 'private' || (earlier && !exchanges.has(earlier))) return;

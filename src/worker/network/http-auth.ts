@@ -65,10 +65,10 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     const authChallengeResponse = answerTo(requestId, source === 'Proxy' ? undefined : webOriginOf(origin));
     cdp.send('Fetch.continueWithAuth', { requestId, authChallengeResponse }).catch(() => {});
   });
-  await cdp.send('Fetch.enable', { handleAuthRequests: true });
+  await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns: [{ urlPattern: 'http*' }] });
   const stopFollowing = onUploadStaged(async (size) => {
     if (size <= MAX_PAUSED_BODY_BYTES) return;
-    const patterns = NEVER_LARGE.map((resourceType) => ({ resourceType }));
+    const patterns = NEVER_LARGE.map((resourceType) => ({ urlPattern: 'http*', resourceType }));
     await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns }).catch(() => {});
   });
   context.once('close', stopFollowing);

@@ -262,7 +262,7 @@ export const TOOLS = {
     ['browser_mouse_up', DRIVES],
     ['browser_mouse_wheel', DRIVES, { deltaY: 1 }],
   ],
-  pdf: [['browser_pdf_save', READS]],
+  pdf: [['browser_pdf_save', INSPECTS]],
   storage: [
     ...['cookie', 'localstorage', 'sessionstorage'].flatMap((store) => {
       const key = store === 'cookie' ? { name: 'a' } : { key: 'a' };
@@ -282,7 +282,7 @@ export const TOOLS = {
     ['browser_route_list', READS],
     ['browser_unroute', DRIVES],
     ['browser_network_state_set', DRIVES, { state: 'offline' }],
-    ['browser_har_export', READS],
+    ['browser_har_export', INSPECTS],
     ['browser_http_auth', DRIVES, { username: 'a', password: 'a' }],
   ],
   cdp: [['execute_cdp_command', DRIVES, { domain: 'Browser', method: 'getVersion' }]],

@@ -13,7 +13,7 @@ let site;
 let hub;
 let agent;
 const copies = mkdtempSync(join(tmpdir(), 'wheelhouse-test-'));
-const settings = { browser: { download_path: copies }, limits: { file_size: '1MB' } };
+const settings = { browser: { download_path: copies }, limits: { file_size: '40MB' } };
 
 beforeAll(async () => {
   site = await startSite();
@@ -103,7 +103,7 @@ describe('a download', () => {
   test('that never ends is stopped at the limit, which is named', async () => {
     const url = site.page((_, response) => {
       response.writeHead(200, { 'content-disposition': 'attachment; filename=endless.bin' });
-      response.write(randomBytes(3 * 1024 ** 2));
+      response.write(Buffer.alloc(42 * 1024 ** 2));
     });
     expect(await newsOf(await clickOn(`<a href="${url}">Get</a>`, 'link'))).toMatch(
       /endless.bin" failed.*limits.file_size/,
@@ -204,6 +204,20 @@ test('100 KB go through a hidden input that a button opens; a missing file is an
   );
   expect(await agent.fails('browser_file_upload', { paths: ['/home/me/other.bin'] })).toMatch(/not_found.*own store/s);
   expect(await agent.ok('browser_file_upload', { paths: ['résumé 1.bin'] })).toContain(`résumé 1.bin ${sha256(bytes)}`);
+});
+
+test('a large file that a script sends reaches the site, and the browser keeps answering', async () => {
+  await hub.services.files.save({
+    browserId: (await hub.api('GET', '/api/browsers/default')).json.id,
+    name: 'large.bin',
+    source: 'upload',
+    bytes: Buffer.alloc(40 * 1024 ** 2),
+  });
+  const receiver = site.page(async (request) => `Got ${(await buffer(request)).length}`);
+  const send = `fetch('${receiver}', { method: 'PUT', body: files[0] }).then((r) => r.text()).then((t) => after(t))`;
+  await clickOn(`<input type="file" onchange="${send}">`, 'button');
+  await agent.ok('browser_file_upload', { paths: ['large.bin'] });
+  await expect.poll(() => agent.ok('browser_snapshot')).toContain(`Got ${40 * 1024 ** 2}`);
 });
 
 test('a download that ends while the hub is down is not lost, and links outlive the hub', async () => {

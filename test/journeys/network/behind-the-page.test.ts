@@ -202,6 +202,14 @@ describe('a Basic challenge', () => {
     const written = JSON.stringify([await hub.journal(), hub.log, String(await fetchStored(agent, 'auth.har'))]);
     expect(written).not.toMatch(new RegExp(`open sesame|${btoa('ada:open sesame')}`));
   });
+
+  test('takes a stored secret only for the origin that it is meant for', async () => {
+    const { api } = await hub.signIn();
+    await api('PUT', '/api/secrets/staff', { origins: [other.origin], password: 'open sesame' });
+    const given = { username: 'ada', password: '{{secret:staff}}' };
+    expect(await agent.fails('browser_http_auth', { ...given, origin: site.origin })).toContain('permission_denied');
+    expect(await agent.ok('browser_http_auth', given)).toContain('Inside');
+  });
 });
 
 describe('raw CDP', () => {

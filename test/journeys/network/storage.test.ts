@@ -62,6 +62,7 @@ test.each(['localStorage', 'sessionStorage'])('%s is read and written as the pag
   expect(await agent.ok(tool('get'), { key: 'long' })).toContain('x'.repeat(500));
   await agent.ok(tool('delete'), { key: 'long' });
   expect(await agent.fails(tool('get'), { key: 'long' })).toContain('not_found');
+  expect(await agent.fails(tool('set'), { key: 'huge', value: 'x'.repeat(5.3e6) })).toContain('did not take');
   expect(await agent.ok(tool('clear'))).toContain('Deleted 1 item');
   expect(await evaluate(`'length ' + ${area}.length`)).toContain('length 0');
   expect(JSON.stringify(await hub.journal())).not.toContain('🙂"');
