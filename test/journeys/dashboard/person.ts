@@ -1,4 +1,5 @@
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { chromium } from 'playwright-core';
 import { findBrowser } from '../../../src/runtimes/local/programs.ts';
 
@@ -6,6 +7,8 @@ export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
 const PATIENCE_MS = 30_000;
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Chromium reports each refused API call, and a cut connection, as an error. The pages show those themselves. */
 const EXPECTED = /^Failed to load resource|^WebSocket connection to|^Failed (while connected|when connecting)/;
@@ -55,7 +58,7 @@ export async function openDashboard(chrome, hub, { name = 'owner', ...options } 
 
     /** What axe finds wrong with the page as it is now; with `rules`, by those alone. */
     async violations(rules = undefined) {
-      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
       const { violations } = await page.evaluate(
         (runOnly) => window.axe.run({ runOnly, preload: false, resultTypes: ['violations'] }),
         rules,
