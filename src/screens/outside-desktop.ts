@@ -11,7 +11,7 @@ import { vncCipherKey } from './rfb/handshake.ts';
 const VNCPASSWD_KEY = Buffer.from([23, 82, 107, 6, 35, 78, 88, 7]);
 
 /** The password in a file of text, or in one that `vncpasswd` or `x11vnc -storepasswd` wrote. */
-export function parsePasswordFile(bytes: Buffer): Buffer {
+function parsePasswordFile(bytes: Buffer): Buffer {
   const text = bytes.toString().replace(/^\ufeff|[\r\n]+$/g, '');
   const obscured = [8, 16].includes(bytes.length) && /[\p{Cc}\ufffd]/u.test(text);
   if (!obscured) return Buffer.from(text);

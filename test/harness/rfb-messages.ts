@@ -6,7 +6,7 @@ const bytes = (limits) => fc.uint8Array(limits).map((array) => Buffer.from(array
 const message = (type, fields) => fc.record({ type: fc.constant(type), ...fields }, { noNullPrototype: true });
 
 /** What only a driver may send. */
-export const anyInput = fc.oneof(
+const anyInput = fc.oneof(
   message('key', { down: fc.boolean(), keysym: fc.nat(2 ** 31 - 1) }),
   message('pointer', { buttons: fc.nat(255), x: side, y: side }),
   message('cutText', { extended: fc.constant(false), body: bytes() }),

@@ -23,7 +23,7 @@ export const centreOf = ({ x, y, width, height }: Box) => ({
   y: y + Math.floor(height / 2),
 });
 
-export function holds(outer: Box, inner: Box): boolean {
+function holds(outer: Box, inner: Box): boolean {
   const { x, y } = centreOf(inner);
   return x >= outer.x && x < outer.x + outer.width && y >= outer.y && y < outer.y + outer.height;
 }

@@ -6,9 +6,6 @@ import { checkScreenSize, type PixelFormat, parsePixelFormat, type Size, uint16,
 const SECURITY = { none: 1, password: 2 } as const;
 const MAX_TEXT_BYTES = 4096;
 
-/** The other side would not let this one in, or was not let in. */
-export class Refused extends Error {}
-
 export interface Peer {
   stream: Duplex;
   reader: ByteReader;
@@ -56,15 +53,15 @@ export async function signInToServer({ stream, reader }: Peer, password?: Buffer
   const version = await readVersion(reader);
   stream.write(versionLine(version));
   const offered = version === 3 ? [await reader.uint32()] : [...(await reader.read(await reader.byte()))];
-  if (!offered[0]) throw new Refused(`The server refused the connection: ${await readText(reader)}`);
+  if (!offered[0]) throw new Error(`The server refused the connection: ${await readText(reader)}`);
   const security = [SECURITY.none, SECURITY.password].find((type) => offered.includes(type));
-  if (!security) throw new Refused('The server offers neither the security type None nor VncAuth.');
+  if (!security) throw new Error('The server offers neither the security type None nor VncAuth.');
   if (version > 3) stream.write(Buffer.of(security));
   if (security === SECURITY.password) {
-    if (!password) throw new Refused('The server wants a password.');
+    if (!password) throw new Error('The server wants a password.');
     stream.write(answerChallenge(await reader.read(16), password));
   } else if (version < 8) return;
-  if ((await reader.uint32()) !== 0) throw new Refused('The server refused the password.');
+  if ((await reader.uint32()) !== 0) throw new Error('The server refused the password.');
 }
 
 /** Always shares the screen, so that no connection pushes another out. */
@@ -93,7 +90,7 @@ export async function admitViewer(
     stream.write(challenge);
     if (!lock.admit(timingSafeEqual(await reader.read(16), answerChallenge(challenge, lock.password)))) {
       stream.end(Buffer.from([...uint32(1), ...(version === 8 ? textBytes('Wrong password, or used before') : [])]));
-      throw new Refused('The viewer gave a wrong password.');
+      throw new Error('The viewer gave a wrong password.');
     }
   } else if (version < 8) return;
   stream.write(Buffer.from(uint32(0)));

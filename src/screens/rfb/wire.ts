@@ -25,7 +25,7 @@ export const ENCODING = {
 
 export const SERVER_MESSAGE = { update: 0, colourMap: 1, bell: 2, cutText: 3 } as const;
 
-export const MAX_SCREEN_SIDE = 8192;
+const MAX_SCREEN_SIDE = 8192;
 export const MAX_CLIPBOARD_BYTES = 1024 * 1024;
 
 export interface PixelFormat {
