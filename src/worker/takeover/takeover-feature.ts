@@ -5,7 +5,6 @@ import { beginTakeover, endTakeover, fillFileChooser, readFileChooser } from '..
 import { handle, type WorkerHost } from '../call.ts';
 import { uploadPath } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
-import type { Tab } from '../session/tab.ts';
 import { recordOf } from './record.ts';
 import { takeoverOf } from './state.ts';
 
@@ -40,9 +39,6 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
   const record = recordOf(host);
   const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
 
-  /** Asking for the focus also finds the closed shadow root that holds it, and so the password fields in there. */
-  const catchUpWith = (tab: Tab) => briefly(views.of(tab.page).focused());
-
   /** Chromium starts with the keyboard in its address bar, which is no place for a password. A dialog keeps the focus. */
   async function focusPage(): Promise<void> {
     if (tabs.list().some((tab) => tab.dialog)) return;
@@ -54,8 +50,8 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
   }
 
   views.onTouch((touch, page) => {
-    const tab = tabs.of(page);
-    if (tab && takeover.mode !== 'none') void catchUpWith(tab);
+    // Asking for the focus also finds the closed shadow root that holds it, where a password may be typed.
+    if (takeover.mode !== 'none') void briefly(views.of(page).focused());
     record.add(touch);
   });
 
@@ -84,7 +80,8 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
 
     handle(endTakeover, async () => {
       if (takeover.mode === 'none') return null;
-      await Promise.all(tabs.list().map(catchUpWith));
+      // A walk reads every password field that is still filled in, wherever it lies.
+      await Promise.all(tabs.list().map((tab) => briefly(views.of(tab.page).capture({}))));
       views.rememberTypedSecrets();
       dropFileChoosers();
       const activity = record.end();

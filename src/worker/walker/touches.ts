@@ -1,6 +1,7 @@
 // What real input touches, by name. The worker keeps it only while a person has the wheel. No value leaves from here.
 import { controlAround, hiddenControlOf, labelOf, roleAndName } from './describe.ts';
 import { FIELD_ROLES } from './roles.ts';
+import { reportSecret, watchForSecrets } from './secrets.ts';
 import { elementAt, focusedElement } from './tree.ts';
 
 export interface Touch {
@@ -55,7 +56,17 @@ function onInput(event: Event): void {
   report({ kind: 'filled', what: name ? JSON.stringify(name.slice(0, 80)) : 'a field with no name' });
 }
 
+/** A walk finds the password fields in closed roots, but nobody walks a page while a person types into it. */
+function watchFocusedRoot(): void {
+  const focused = focusedElement();
+  const root = focused?.getRootNode();
+  if (!(root instanceof ShadowRoot) || root.mode !== 'closed') return;
+  watchForSecrets(root);
+  reportSecret(focused, false);
+}
+
 export function watchTouches(): void {
+  for (const type of ['keydown', 'pointerdown']) addEventListener(type, watchFocusedRoot, true);
   addEventListener('click', onClick, true);
   addEventListener('input', onInput, true);
 }

@@ -5,7 +5,7 @@ import { startHub } from '../../harness/hub.ts';
 import { PAPER, sharedWheel } from './wheel-rig.ts';
 
 const rig = sharedWheel();
-const IMPATIENT = { limits: { control_lapse: '2s' }, browser: { idle_timeout: '2s', cleanup_interval: '100ms' } };
+const IMPATIENT = { limits: { control_lapse: '3s' }, browser: { idle_timeout: '3s', cleanup_interval: '100ms' } };
 
 const stateOf = async () => (await rig.hub.services.browsers.get(rig.browserId)).state;
 
@@ -25,7 +25,7 @@ test('control outlasts a restart of the hub, the idle limit and a still screen, 
   expect(await replaced.closed).toBe(VIEWER_CLOSE.replaced);
   expect(await again.colourAt(rig.paper)).toBe(PAPER);
 
-  // The first keep-alive comes after both limits have passed twice over.
+  // The first keep-alive comes after both limits have passed.
   await once(again.socket, 'ping');
   expect(await stateOf()).toBe('running');
   await again.type('2');

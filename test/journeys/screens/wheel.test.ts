@@ -69,7 +69,7 @@ describe('watching', () => {
       await paint(colour);
       await expect.poll(() => good.colourAt(rig.paper)).toBe(colour);
     }
-    expect(stalled.socket.isPaused).toBe(true);
+    await expect.poll(() => stalled.socket.isPaused).toBe(true);
   });
 
   test('a revoked token, a disabled account and a withdrawn share each cut a viewer off', async () => {
@@ -245,7 +245,7 @@ describe.each([
     expect(requests.includes(`POST ${rig.site.url(welcome)}`)).toBe(!inPrivate);
     const index = /(\d+)\D*POST \S+welcome/.exec(requests)?.[1];
     await rig.agent.ok('browser_har_export', { filename: `${inPrivate}.har` });
-    const { items } = (await rig.hub.api('GET', `/api/files?browser_id=${rig.browserId}`)).json;
+    const { items } = (await rig.hub.api('GET', `/api/browsers/${rig.browserId}/files`)).json;
     const { id } = items.find(({ name }) => name === `${inPrivate}.har`);
     const har = (await rig.hub.api('GET', `/api/files/${id}`)).text;
     expect(har).toContain(rig.site.origin);
@@ -280,13 +280,17 @@ test('a password typed inside a closed shadow root, on a page that no agent has 
   const login = rig.site.page(`${STYLE}<div id="host"></div><script>
     const root = host.attachShadow({ mode: 'closed' });
     root.innerHTML = '<input type="password" aria-label="Secret" style="width: 400px; height: 60px">';
-    root.firstChild.onchange = ({ target }) => { console.log('sent ' + target.value); tell('changed') };
+    root.firstChild.onchange = ({ target }) => { console.log('sent ' + target.value); target.value = ''; tell('changed') };
     root.firstChild.onfocus = () => tell('focus');
   </script>`);
   await rig.show(`<a href="${login}">Sign in</a>`);
   const driver = await rig.drive();
   await expect.poll(async () => rig.told.includes('focus') || driver.click(rig.row(0)), { interval: 500 }).toBe(true);
-  await driver.type('behind-closed-doors\n');
+  // The field has a name once the worker has found its root, which the first key sets going.
+  await driver.type('behind-closed-doors');
+  const named = async () => (await rig.hub.journal({ action: 'person.filled' })).at(-1).summary;
+  await expect.poll(() => driver.type('!').then(named), { interval: 400 }).toBe('Filled in "Secret"');
+  await driver.press('Enter');
   await rig.heard('changed');
   await rig.handBack();
   expect(await rig.agent.ok('browser_console_messages')).toContain('sent •••');
