@@ -52,7 +52,7 @@ async function freshClone() {
 }
 
 async function packed() {
-  const flags = ['--ignore-scripts=false', '--silent', '--pack-destination', scratch];
+  const flags = ['--silent', '--pack-destination', scratch];
   tarball ??= join(scratch, await run('npm', ['pack', ...flags], { cwd: await freshClone() }));
   return tarball;
 }
