@@ -214,7 +214,7 @@ test('a large file that a script sends reaches the site, and the browser keeps a
     bytes: Buffer.alloc(40 * 1024 ** 2),
   });
   const receiver = site.page(async (request) => `Got ${(await buffer(request)).length}`);
-  const send = `fetch('${receiver}', { method: 'PUT', body: files[0] }).then((r) => r.text()).then((t) => after(t))`;
+  const send = `fetch('${receiver}', { method: 'PUT', body: files[0] }).then((r) => r.text()).then((t) => this.after(t))`;
   await clickOn(`<input type="file" onchange="${send}">`, 'button');
   await agent.ok('browser_file_upload', { paths: ['large.bin'] });
   await expect.poll(() => agent.ok('browser_snapshot')).toContain(`Got ${40 * 1024 ** 2}`);
