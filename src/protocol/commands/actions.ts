@@ -25,7 +25,7 @@ export const outcomeSchema = pageFactsSchema.extend({
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 /** Every action answers with its outcome. With `snapshot: false` its changes are kept for the next reply. */
-export function defineAction<Shape extends z.ZodRawShape>(name: string, shape: Shape) {
+function defineAction<Shape extends z.ZodRawShape>(name: string, shape: Shape) {
   const params = z.object({ ...shape, snapshot: z.boolean().optional() });
   return defineCommand({ name, params, result: outcomeSchema });
 }

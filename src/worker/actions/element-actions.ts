@@ -6,7 +6,7 @@ import { pressChord } from './keys.ts';
 import { clickAndReadBack, dragTarget, hoverOver } from './pointer.ts';
 import { scrollBy } from './scrolling.ts';
 import { choose } from './selecting.ts';
-import { clearAndRecheck, findTarget, SELECT } from './targets.ts';
+import { clearAndRecheck, findField, findTarget, SELECT } from './targets.ts';
 import { typeInto } from './typing.ts';
 
 export const elementActions: Feature = (session) => [
@@ -20,13 +20,13 @@ export const elementActions: Feature = (session) => [
     dragTarget(acting, await findTarget(acting, from), await findTarget(acting, to), humanLike),
   ),
   onAction(session, commands.typeText, {}, async (acting, { target, text, ...options }) =>
-    typeInto(acting, await findTarget(acting, target), text, options),
+    typeInto(acting, await findField(acting, target), text, options),
   ),
   onAction(session, commands.pressKey, {}, async (acting, { key, target }) =>
     pressChord(acting, key, target === undefined ? undefined : await findTarget(acting, target)),
   ),
   onAction(session, commands.selectOption, {}, async (acting, { target: query, values }) => {
-    const target = await findTarget(acting, query);
+    const target = await findField(acting, query);
     await clearAndRecheck(acting, SELECT, target);
     acting.done = `Chose in ${target.label}.`;
     const { chosen, verify } = await choose(acting, target, values);

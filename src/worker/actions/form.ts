@@ -8,7 +8,7 @@ import { aimAt } from './aiming.ts';
 import { focusOn, strike } from './keys.ts';
 import { controlAt, pressOn, readBack } from './pointer.ts';
 import { choose } from './selecting.ts';
-import { CLICK, clearDeed, type Deed, findTarget, notInteractable, recheck, SELECT, TYPE } from './targets.ts';
+import { asField, CLICK, clearDeed, type Deed, findTarget, notInteractable, recheck, SELECT, TYPE } from './targets.ts';
 import { awaitTypable, enter, prepareEntry, verifyEntry } from './typing.ts';
 
 type Field = z.output<typeof fillForm.params>['fields'][number];
@@ -37,7 +37,8 @@ function wantsChecked(target: Target, value: string): boolean {
   });
 }
 
-async function plan(acting: Acting, field: Field, target: Target): Promise<Plan> {
+async function plan(acting: Acting, field: Field, named: Target): Promise<Plan> {
+  const target = await asField(acting, named);
   const state = await acting.ask(target.call('fieldState'));
   const deed = deedFor(field, target, state);
   if (deed === CLICK) wantsChecked(target, field.value);

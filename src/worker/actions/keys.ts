@@ -51,11 +51,16 @@ export async function pressChord(acting: Acting, text: string, target: Target | 
   const chord = parseChord(text);
   const isShortcut = chord.modifiers.some((modifier) => !modifier.startsWith('Shift'));
   const name = chord.writes && !isShortcut ? 'a key' : [...chord.modifiers, chord.key].join('+');
-  const focused = target ?? (await acting.ask(acting.view.focused()));
+  if (target) {
+    const meaning = await acting.ask(meaningOf(chord, name, target));
+    await clearDeed(acting, meaning.deed, meaning.target);
+    await focusOn(acting, target);
+  }
+  // An element may pass the focus on, and the key goes to where it is.
+  const focused = await acting.ask(acting.view.focused());
   if (focused) {
     const meaning = await acting.ask(meaningOf(chord, name, focused));
-    await (target ? clearDeed : clearAndRecheck)(acting, meaning.deed, meaning.target);
-    if (target) await focusOn(acting, target);
+    if (focused.ref !== target?.ref) await clearAndRecheck(acting, meaning.deed, meaning.target);
   } else await acting.clear({ action: 'browser_press_key', sentence: `Press ${name}` });
 
   const shown = focused?.secret ? name : [...chord.modifiers, chord.key].join('+');

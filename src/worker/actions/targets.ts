@@ -28,6 +28,18 @@ export function findTarget({ view, signal, session, ask, screenOrigin }: Acting,
   return ask(view.resolve(query, { signal, waitMs: session.host.spec.limits.targetWaitMs }));
 }
 
+/** A rule about a field holds when it is named by its label or by the box around it. */
+export async function asField({ ask }: Acting, target: Target): Promise<Target> {
+  // A list that the page draws is itself the control, whatever input it holds.
+  if (/^(textbox|searchbox|combobox|listbox|spinbutton)$/.test(target.role)) return target;
+  const id = await ask(target.call('innerField'));
+  return id === null ? target : ask(target.related(id));
+}
+
+export async function findField(acting: Acting, query: Query): Promise<Target> {
+  return asField(acting, await findTarget(acting, query));
+}
+
 export function notInteractable(message: string, next: string): WheelhouseError {
   return new WheelhouseError('failed_precondition', message, { next, details: { error: 'ElementNotInteractable' } });
 }

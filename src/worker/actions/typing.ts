@@ -190,9 +190,12 @@ export async function typeInto(
 
   // The text may have sent the form by itself, or the page may have moved the focus on.
   const typedIn = await readBack(acting, target);
-  if (!typedIn) return;
+  if (!typedIn) {
+    acting.done += ' The field was then gone, so Enter was not pressed.';
+    return;
+  }
   if (!typedIn.focused) await focusOn(acting, target);
-  await clearSubmit(acting, target, cleared);
+  await clearSubmit(acting, (await acting.ask(acting.view.focused())) ?? target, cleared);
   acting.done = `Typed into ${target.label} and pressed Enter.${remark}`;
   await strike(acting, 'Enter', target.frame);
 }

@@ -1,8 +1,10 @@
 import { type AimOptions, aim, coverAt, isDisabled, reaches } from './acting/aim.ts';
 import { clickMissed, guardClick } from './acting/click-guard.ts';
-import { fieldState, focus, pick } from './acting/fields.ts';
+import { fieldOf, fieldState, focus, pick } from './acting/fields.ts';
 import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
 import { scrollElement, scrollPage } from './acting/scrolling.ts';
+import { hiddenControlOf } from './describe.ts';
+import { idOf } from './identity.ts';
 import { isSecretField } from './secrets.ts';
 import { visibleText } from './text.ts';
 
@@ -37,6 +39,11 @@ export const elementHelpers = {
     return cover ? { obstacle: 'covered' as const, cover } : { obstacle: 'outside' as const };
   },
   reveal: (element: Element) => element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' }),
+  /** The field that a label or a wrapper stands for. */
+  innerField(element: Element) {
+    const field = fieldOf(element);
+    return field === element || hiddenControlOf(element) ? null : idOf(field);
+  },
   fieldState,
   focus,
   pick,

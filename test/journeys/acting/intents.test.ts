@@ -13,7 +13,7 @@ const rig = setUpRig({
 });
 const { open, value } = rig;
 
-const SHOP = `<form onsubmit="paid = true; return false"><input id=amount aria-label=Amount><input id=iban aria-label=IBAN>
+const SHOP = `<form onsubmit="paid = true; return false"><p id=wrap><input id=amount aria-label=Amount></p><p id=bank><input id=iban aria-label=IBAN></p>
   <div id=card style="position:fixed;left:100px;top:100px;width:100px;height:60px"><button id=pay aria-label=Pay style="width:100%;height:100%"><b id=word>Pay</b></button></div></form>
   <label id=label for=pay style="position:fixed;top:300px">Go on</label><script>var paid = false</script>`;
 const by = (id) => ({ selector: { id } });
@@ -45,6 +45,12 @@ describe('a rule holds however the action is spelled', () => {
         ['browser_click', { target: '#amount' }],
       ],
       ['by submitting', () => ['browser_type', { target: '#amount', text: '5', submit: true }]],
+      ['by submitting in the box around a field', () => ['browser_type', { target: '#wrap', text: '5', submit: true }]],
+      [
+        'by Enter in the box around a field',
+        () => ['interact_element', { action: 'press_key', value: 'Enter', ...by('wrap') }],
+      ],
+      ['as text for the box around a field', () => ['browser_type', { target: '#bank', text: 'DE' }]],
       ['by a line break', () => ['browser_type', { target: '#amount', text: '5\n', slowly: true }]],
       ['as a list to choose from', () => ['browser_select_option', { target: '#pay', values: ['x'] }]],
       [
