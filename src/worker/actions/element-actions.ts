@@ -28,7 +28,7 @@ export const elementActions: Feature = (session) => [
   onAction(session, commands.selectOption, {}, async (acting, { target: query, values }) => {
     const target = await findField(acting, query);
     await clearAndRecheck(acting, SELECT, target);
-    acting.done = `Chose in ${target.label}.`;
+    acting.done = `Began to choose in ${target.label}; check what it holds.`;
     const { chosen, verify } = await choose(acting, target, values);
     acting.done = `Chose ${chosen} in ${target.label}.`;
     await acting.settle();

@@ -47,8 +47,8 @@ export const mouseActions: Feature = (session) => {
       const end = await clearAt(acting, DROP_ON, to);
       const start = await clearAt(acting, DRAG, from);
       if (start && start.ref === end?.ref) await clearAndRecheck(acting, DRAG_WITHIN, start);
-      acting.done = `Dragged from ${place(start, from)} to ${place(end, to)}.`;
-      await dragMouse(acting, from, async () => to);
+      const done = `Dragged from ${place(start, from)} to ${place(end, to)}.`;
+      await dragMouse(acting, { start: from, findEnd: async () => to, done });
     }),
 
     onAction(session, commands.mouseButton, {}, async (acting, { button = 'left', down }) => {

@@ -106,8 +106,16 @@ export async function hoverOver(acting: Acting, target: Target, humanLike?: bool
   await moveMouse(acting, aimed.point, { humanLike, frame: target.frame });
 }
 
-/** `findEnd` runs with the button down, because a drag may scroll, or make its own drop zone appear. */
-export async function dragMouse(acting: Acting, start: Point, findEnd: () => Promise<Point>, humanLike?: boolean) {
+interface Drag {
+  start: Point;
+  /** Runs with the button down, because a drag may scroll, or make its own drop zone appear. */
+  findEnd(): Promise<Point>;
+  done: string;
+  humanLike?: boolean;
+}
+
+export async function dragMouse(acting: Acting, { start, findEnd, done, humanLike }: Drag): Promise<void> {
+  acting.done = 'The drag was broken off.';
   const { mouse } = acting.tab.page;
   await moveMouse(acting, start, { humanLike });
   try {
@@ -123,6 +131,7 @@ export async function dragMouse(acting: Acting, start: Point, findEnd: () => Pro
     letGo.catch(() => {});
     throw error;
   }
+  acting.done = done;
   await acting.input(() => mouse.up());
 }
 
@@ -140,6 +149,10 @@ export async function dragTarget(acting: Acting, from: Target, to: Target, human
   await clearDeed(acting, DROP_ON, to);
   if (releasedOn?.ref === pressed.ref) await clearDeed(acting, DRAG_WITHIN, pressed, start.box);
   await clearAndRecheck(acting, DRAG, pressed, start.box);
-  acting.done = `Dragged ${from.label} to ${to.label}.`;
-  await dragMouse(acting, start.point, async () => (await aimAt(acting, to, { needsEnabled: false })).point, humanLike);
+  await dragMouse(acting, {
+    start: start.point,
+    findEnd: async () => (await aimAt(acting, to, { needsEnabled: false })).point,
+    done: `Dragged ${from.label} to ${to.label}.`,
+    humanLike,
+  });
 }

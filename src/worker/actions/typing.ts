@@ -181,8 +181,9 @@ export async function typeInto(
   const entry = await prepareEntry(acting, target, before, text, options.append);
   await recheck(acting, TYPE, target);
 
-  acting.done = `Typed into ${target.label}.`;
+  acting.done = `Began to type into ${target.label}; check what it holds.`;
   await enter(acting, entry, options);
+  acting.done = `Typed into ${target.label}.`;
   if (!submits) await acting.settle();
   const remark = await verifyEntry(acting, entry);
   acting.done += remark;

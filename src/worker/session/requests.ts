@@ -10,12 +10,14 @@ const POLL_MEMORY_MS = 15_000;
 const IDLE_STARTS_OF_A_POLL = 2;
 const ROUNDS_OF_A_POLL = 4;
 const MAX_TRACKED = 500;
+const SIGNATURE_LENGTH = 500;
 
 const EXPECTED = 'expected';
 type Key = Request | typeof EXPECTED;
 
 interface Flight {
-  address: string;
+  label: string;
+  signature: string;
   lapsesAt: number;
   polling: boolean;
 }
@@ -42,35 +44,46 @@ export interface Requests {
   expectDocument(): void;
 }
 
+/** The same for each round of a poll, whose counters and clocks differ, but not for another query to one endpoint. */
+function signatureOf(request: Request): string {
+  const body = request.postDataBuffer()?.toString('latin1', 0, SIGNATURE_LENGTH) ?? '';
+  return `${request.method()} ${request.url().slice(0, SIGNATURE_LENGTH)} ${body}`.replace(/\d[\d.e-]*/g, '0');
+}
+
 /** Tells the requests that an action started from the page's own polling, which would never end. */
 export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
   const idleStarts = new Map<string, number[]>();
   let action: { flights: Map<Key, Flight>; rounds: Map<string, number>; direct: boolean; ended: number } | undefined;
 
-  const recentIdleStarts = (address: string) =>
-    (idleStarts.get(address) ?? []).filter((at) => Date.now() - at < POLL_MEMORY_MS);
+  const recentIdleStarts = (signature: string) =>
+    (idleStarts.get(signature) ?? []).filter((at) => Date.now() - at < POLL_MEMORY_MS);
 
   page.on('request', (request) => {
     if (!AWAITED_TYPES.has(request.resourceType())) return;
-    const address = `${request.method()} ${request.url().replace(/[?#].*/s, '')}`;
+    const signature = signatureOf(request);
     if (!action) {
       if (idleStarts.size >= MAX_TRACKED) idleStarts.clear();
-      idleStarts.set(address, [...recentIdleStarts(address), Date.now()].slice(-IDLE_STARTS_OF_A_POLL));
+      idleStarts.set(signature, [...recentIdleStarts(signature), Date.now()].slice(-IDLE_STARTS_OF_A_POLL));
       return;
     }
     if (request.isNavigationRequest()) action.flights.delete(EXPECTED);
     const repeats =
-      recentIdleStarts(address).length >= IDLE_STARTS_OF_A_POLL ||
-      (action.rounds.get(address) ?? 0) >= ROUNDS_OF_A_POLL;
+      recentIdleStarts(signature).length >= IDLE_STARTS_OF_A_POLL ||
+      (action.rounds.get(signature) ?? 0) >= ROUNDS_OF_A_POLL;
     const polling = repeats && !action.direct;
-    action.flights.set(request, { address, lapsesAt: Number.POSITIVE_INFINITY, polling });
+    action.flights.set(request, {
+      label: `${request.method()} ${request.url().replace(/[?#].*/s, '')}`,
+      signature,
+      lapsesAt: Number.POSITIVE_INFINITY,
+      polling,
+    });
   });
 
   function end(request: Key) {
     const flight = action?.flights.get(request);
     if (!action || !flight) return;
     action.flights.delete(request);
-    action.rounds.set(flight.address, (action.rounds.get(flight.address) ?? 0) + 1);
+    action.rounds.set(flight.signature, (action.rounds.get(flight.signature) ?? 0) + 1);
     if (!flight.polling) action.ended++;
     bell.ring();
   }
@@ -88,14 +101,20 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
   });
   // A document that is left takes its requests with it, and Chromium does not always say so.
   function leave(frame: Frame | undefined) {
-    for (const request of action?.flights.keys() ?? [])
+    for (const request of action?.flights.keys() ?? []) {
       if (!frame || (request !== EXPECTED && request.frame() === frame)) end(request);
+    }
   }
   page.on('framedetached', leave);
 
   return {
     expectDocument() {
-      action?.flights.set(EXPECTED, { address: 'a frame', lapsesAt: Date.now() + BODY_GRACE_MS, polling: false });
+      action?.flights.set(EXPECTED, {
+        label: 'a frame',
+        signature: EXPECTED,
+        lapsesAt: Date.now() + BODY_GRACE_MS,
+        polling: false,
+      });
     },
     documentLeft: () => leave(undefined),
     watch() {
@@ -108,7 +127,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
         pending() {
           for (const [request, flight] of own.flights) if (flight.lapsesAt <= Date.now()) end(request);
           const awaited = [...own.flights.values()].filter((flight) => !flight.polling);
-          return awaited.map(({ address, lapsesAt }) => ({ label: address, lapsesAt }));
+          return awaited.map(({ label, lapsesAt }) => ({ label, lapsesAt }));
         },
         get ended() {
           return own.ended;
