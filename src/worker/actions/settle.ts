@@ -102,7 +102,11 @@ async function awaitHolds({ tab, notices, since, signal }: Settling, until: numb
   const holds = notices.holds(tab, since);
   if (holds.length === 0) return [];
   await unlessLeaving(tab, Promise.all(holds.map(({ work }) => work)), until, signal);
-  return notices.holds(tab, since).map(({ what }) => what);
+  // The latest says the most: a download is first expected, and then has a name.
+  return notices
+    .holds(tab, since)
+    .map(({ what }) => what)
+    .slice(-1);
 }
 
 /** Waits for what an action started: a navigation, requests, short timers, new tabs. Returns what is still pending. */

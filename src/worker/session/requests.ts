@@ -59,7 +59,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
     (idleStarts.get(signature) ?? []).filter((at) => Date.now() - at < POLL_MEMORY_MS);
 
   page.on('request', (request) => {
-    if (!AWAITED_TYPES.has(request.resourceType())) return;
+    if (!AWAITED_TYPES.has(request.resourceType()) || !/^https?:/.test(request.url())) return;
     const signature = signatureOf(request);
     if (!action) {
       if (idleStarts.size >= MAX_TRACKED) idleStarts.clear();
