@@ -19,7 +19,7 @@ const ANY_REF = { of: () => 'e100' };
 
 export const costOf = (line: Line) => costOfText(withRefs(line, ANY_REF)) + (line.depth > 0 ? 2 : 1) + line.depth / 5;
 
-export function fits(lines: Line[], tokens: number): boolean {
+function fits(lines: Line[], tokens: number): boolean {
   let left = tokens;
   return lines.every((line) => {
     left -= costOf(line);

@@ -61,6 +61,9 @@ export interface DiffOptions {
 
 const MAX_REMOVALS = 6;
 const REMOVAL_TOKENS = 30;
+const MAX_SURVIVORS = 15;
+/** Of a very long list, only so many changed rows are told while they are out of view. */
+const MAX_FAR_ROWS = 10;
 const SHORT_TEXT = 16;
 
 /** What went: named if it is little, counted if it is much. Whatever was inside it is not repeated. */
@@ -73,15 +76,25 @@ function removalsByPlace(removed: Comparison['removed'], known: Known, brief: bo
     groups.get(place)?.push(line);
   }
   const [first] = groups.keys();
-  const merged = groups.size > MAX_REMOVALS / 2 && first !== undefined;
+  const scattered = groups.size > MAX_REMOVALS / 2 || [...groups.values()].flat().length > MAX_REMOVALS;
+  const oneList = new Set([...groups.values()].flat().map((line) => line.parent)).size === 1;
+  const merged = first !== undefined && scattered && (oneList || groups.size > MAX_REMOVALS / 2);
   const told = merged ? new Map([[first, [...groups.values()].flat()]]) : groups;
   const describe = (lines: Line[]) => {
     // Of a long list only a part was known, so a count would mislead.
-    if (lines.length > 1 && lines.every(({ node }) => node.sampled)) return ['- others that were here'];
+    if (lines.length > 1 && lines.every(({ node }) => node.sampled)) return ['- the rest of this list'];
     const few = !brief && lines.length <= MAX_REMOVALS / told.size && lines.some((line) => known.shown.has(line));
     return few ? lines.map((line) => `- ${shorten(withoutRefs(line), 80)}`) : [`- ${gapFor(lines).trim().slice(2)}`];
   };
   return new Map([...told].map(([place, lines]) => [place, describe(lines)]));
+}
+
+function thinnedLists(removed: Comparison['removed']): string[] {
+  const losses = new Map<string, number>();
+  for (const { line } of removed) {
+    if (line.parent && line.inRun) losses.set(identityOf(line.parent), (losses.get(identityOf(line.parent)) ?? 0) + 1);
+  }
+  return [...losses].filter(([, count]) => count > MAX_REMOVALS).map(([list]) => list);
 }
 
 /** The text of a diff, and what the seat knows once it has read it. */
@@ -108,6 +121,13 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     }
   }
 
+  // After a filter, the few rows that are left say more than the many that went.
+  for (const list of thinnedLists(removed)) {
+    const left = lines.filter((line) => line.parent && identityOf(line.parent) === list && !line.node.blocked);
+    if (left.length > MAX_SURVIVORS || options.scrolled) continue;
+    for (const line of left) if (!signs.has(line) && !isGap(line)) signs.set(line, ' ');
+  }
+
   // A changed line is placed by what holds it, and a bare figure by the line before it.
   for (const [place, line] of lines.entries()) {
     if (!signs.has(line) || signs.get(line) === '') continue;
@@ -125,12 +145,16 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
   }
 
   const wanted = lines.filter((line) => signs.has(line));
-  const chosen = choose(wanted, (options.tokens - removals.size * REMOVAL_TOKENS) * 0.95);
+  const far = wanted.filter(({ node, inRun }) => inRun && node.sampled && node.away);
+  const tooFar = new Set(far.length > MAX_FAR_ROWS ? far : []);
+  const near = wanted.filter((line) => !tooFar.has(line));
+  const chosen = choose(near, (options.tokens - removals.size * REMOVAL_TOKENS) * 0.95);
   const printed: string[] = [];
   const pending: string[] = [];
   let skipped: Line[] = [];
   const closeGap = () => {
-    if (skipped.length > 0) printed.push(`+ ${gapFor(skipped).trim()}`);
+    const uncounted = skipped.some((line) => tooFar.has(line));
+    if (skipped.length > 0) printed.push(`+ ${uncounted ? '… more out of view' : gapFor(skipped).trim()}`);
     skipped = [];
   };
   const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);

@@ -45,7 +45,7 @@ export function documentLeft(cause?: unknown): WheelhouseError {
   });
 }
 
-export const isDocumentLeft = (error: unknown) => error instanceof WheelhouseError && error.code === 'unavailable';
+const isDocumentLeft = (error: unknown) => error instanceof WheelhouseError && error.code === 'unavailable';
 
 const CONTEXT_LOST = /context|navigated or closed|has been closed|session closed|detached|promise was collected/i;
 

@@ -185,6 +185,13 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
         whole ||
         (node.role === 'listitem' && isBare(node) ? '*' : headOf(node, targets)) +
           (isTable(node) ? rowCountOf(node) : '');
+      // A row of one cell around another table is only layout.
+      const isLayout =
+        node.role === 'row' && isBare(node) && node.children?.length === 1 && node.children.every(isBare);
+      if (!whole && isLayout && CELL_ROLES.has(node.children?.[0]?.role ?? '')) {
+        addAll(node.children?.[0]?.children ?? [], parent);
+        continue;
+      }
       if (!whole && node.role === 'phrase') {
         addAll(node.children?.map((child) => ({ ...child, inline: undefined })) ?? [], parent);
         continue;

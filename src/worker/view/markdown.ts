@@ -24,7 +24,9 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
     const children = partsOf(node);
     const rows = children.filter((child) => child.role === 'row');
     // A table that holds tables is there for layout.
-    if (rows.length === 0 || holdsTable(node)) return blocks(children);
+    if (rows.length === 0 || holdsTable(node)) {
+      return blocks(children.flatMap((child) => (child.role === 'row' ? (child.children ?? []) : [child])));
+    }
     const layOut = createGrid();
     const cells = rows.map((row) => layOut(row).map((cell) => flat(cell ? render(cell) : '').replaceAll('|', '\\|')));
     const width = cells.reduce((widest, row) => Math.max(widest, row.length), 1);

@@ -28,7 +28,7 @@ const CAPTION_TAGS = new Map([
 
 const NESTED_ROLES = new Set(['group', 'menu', 'listbox', 'tree']);
 
-export function referencedBy(element: Element, attribute: string): Element[] {
+function referencedBy(element: Element, attribute: string): Element[] {
   const ids = element.getAttribute(attribute);
   if (!ids) return [];
   const root = element.getRootNode() as Document | ShadowRoot;

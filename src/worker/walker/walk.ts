@@ -140,7 +140,7 @@ export function walk(options: WalkOptions): Walk {
       clip: inner,
       positionedClip: position === 'static' ? outer.positionedClip : inner,
       pointer: cursor === 'pointer',
-      muted: outer.muted || (!prose && namesVisibleControl(element)),
+      muted: outer.muted || namesVisibleControl(element),
       blocked: element !== modal && (outer.blocked || inert),
       sampled: outer.sampled,
       touched: outer.touched || sampler.wasTouched(element),

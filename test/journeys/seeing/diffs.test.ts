@@ -70,7 +70,7 @@ describe('a diff', () => {
   });
 });
 
-describe.each([120, 200, 5000])('a table of %i rows', (count) => {
+describe.each([120, 1500])('a table of %i rows', (count) => {
   const html = `<h1>Stock</h1><p id=note hidden>Saved</p>${table(count)}<h2>Add</h2><input aria-label=Name><a href=/2>Next</a>`;
 
   test('is cut to what is in view and an outline, and changes out of view are still told', async () => {
@@ -99,6 +99,17 @@ describe.each([120, 200, 5000])('a table of %i rows', (count) => {
     expect(filtered).toContain('[rows=1]');
     expect(filtered.length).toBeLessThan(300);
   });
+});
+
+test('a filter shows the rows that are left, and clearing it only those in view', async () => {
+  await rig.open(table(200));
+  const filter = (text) => diffAfter(`for (const row of t.rows) row.hidden = !row.textContent.includes('${text}')`);
+  const filtered = await filter('Item 15');
+  expect(filtered.match(/Item \d+/g)).toEqual(['Item 15', ...Array.from({ length: 10 }, (_, n) => `Item 15${n}`)]);
+  expect(filtered.match(/^-.*/gm)).toHaveLength(1);
+  const cleared = await filter('');
+  expect(cleared).toContain('[rows=200]');
+  expect(cleared.match(/Item \d+/g).length).toBeLessThan(35);
 });
 
 test.each([

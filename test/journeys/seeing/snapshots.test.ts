@@ -71,6 +71,13 @@ describe('what a snapshot says', () => {
     `);
   });
 
+  test('a table that only lays out other tables adds no rows of its own', async () => {
+    const text = await seen('<table><tr><td><table><tr><td>a<td>b</table></table>');
+    expect(text).toBe('table [ref] [rows=1]\n table [ref] [rows=1]\n  | a | b |');
+    const { nodes } = await rig.view.capture({ extent: 'whole', prose: true });
+    expect(toMarkdown(nodes, rig.page.url())).toBe('| a | b |\n|---|---|');
+  });
+
   test('cards made of divs keep each button with its record, and prose keeps its links in line', async () => {
     const card = (name) => `<div class=card><h3>${name}</h3><div>$5</div><button>Add</button></div>`;
     const text = await seen(`<p>Read the <a href=/terms>terms</a> <b>first</b>.</p>${card('Tea')}${card('Jam')}`);
@@ -285,6 +292,6 @@ test('Markdown keeps headings, lists, code, links and tables', async () => {
     | x\\|y |  |
     | 1 | [2](https://b.test/) |
 
-    Code [Code: •••] ![Logo]"
+    [Code: •••] ![Logo]"
   `);
 });

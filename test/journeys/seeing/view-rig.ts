@@ -72,7 +72,7 @@ export function setUpViewRig() {
 }
 
 /** What is inside the fence. */
-export const inner = (text) => /<untrusted-page>\n([\s\S]*)\n<\/untrusted-page>/.exec(text)?.[1] ?? text;
+const inner = (text) => /<untrusted-page>\n([\s\S]*)\n<\/untrusted-page>/.exec(text)?.[1] ?? text;
 
 export const withoutNumbers = (text) => text.replace(/\[ref=e\d+\]/g, '[ref]');
 
