@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
-import { fetchStored, pdfOf, sha256 } from '../../harness/files.ts';
+import { fetchStored, linkIn, pdfOf, sha256 } from '../../harness/files.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
 
@@ -207,12 +207,8 @@ test('100 KB go through a hidden input that a button opens; a missing file is an
 });
 
 test('a large file that a script sends reaches the site, and the browser keeps answering', async () => {
-  await hub.services.files.save({
-    browserId: (await hub.api('GET', '/api/browsers/default')).json.id,
-    name: 'large.bin',
-    source: 'upload',
-    bytes: Buffer.alloc(40 * 1024 ** 2),
-  });
+  const link = linkIn(await agent.ok('browser_files', { action: 'link', name: 'large.bin', upload: true }));
+  await fetch(link, { method: 'PUT', body: Buffer.alloc(40 * 1024 ** 2) });
   const receiver = site.page(async (request) => `Got ${(await buffer(request)).length}`);
   const send = `fetch('${receiver}', { method: 'PUT', body: files[0] }).then((r) => r.text()).then((t) => this.after(t))`;
   await clickOn(`<input type="file" onchange="${send}">`, 'button');
@@ -238,6 +234,6 @@ test('a download that ends while the hub is down is not lost, and links outlive 
   agent = await hub.connect();
   await expect.poll(() => agent.ok('browser_files', { action: 'list' })).toContain('late.txt');
   expect(String(await fetchStored(agent, 'late.txt'))).toBe('meanwhile');
-  expect(await (await fetch(/http\S+/.exec(link)[0])).text()).toBe('direct');
+  expect(await (await fetch(linkIn(link))).text()).toBe('direct');
   await expect.poll(notes).toEqual([]);
 });
