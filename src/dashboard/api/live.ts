@@ -86,9 +86,9 @@ function useShouldListen(): boolean {
 }
 
 /** Keeps every query on the page fresh. Returns whether the hub can be reached. */
-export function useLiveUpdates(): boolean {
+export function useLiveUpdates(enabled: boolean): boolean {
   const [reachable, setReachable] = useState(true);
-  const listening = useShouldListen();
+  const listening = useShouldListen() && enabled;
   useEffect(() => (listening ? openStream(setReachable) : undefined), [listening]);
   return reachable;
 }

@@ -28,7 +28,8 @@ export function Curtain({ icon: Icon, title, children }: CurtainProps) {
   );
 }
 
-function curtainFor({ status, error }: Wheel, connected: boolean): ReactNode {
+function curtainFor({ status, error }: Wheel, connected: boolean, needsReload: boolean): ReactNode {
+  if (needsReload) return <Curtain icon={MonitorOff} title="Reload the page to see the screen" />;
   if (!status && error) return <Curtain icon={MonitorOff} title={error.message} />;
   if (status && !status.accessible) return <Curtain icon={MonitorOff} title={status.message} />;
   if (status?.blank) {
@@ -59,11 +60,11 @@ export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = 
   const viewport = useRef<HTMLDivElement>(null);
   const frame = useRef<HTMLDivElement>(null);
   const keyboardButton = useRef<HTMLButtonElement>(null);
-  const { rfb, size } = useConnection(frame, wheel);
+  const { rfb, size, needsReload } = useConnection(frame, wheel);
   const driven = wheel.driving ? rfb : undefined;
   const copied = useClipboard(frame, driven);
 
-  const curtain = cover || curtainFor(wheel, rfb !== undefined);
+  const curtain = cover || curtainFor(wheel, rfb !== undefined, needsReload);
   const shownMarks = curtain || wheel.status?.controller ? [] : marks;
   const [zoomChoice, setZoomChoice] = useState<boolean>();
   // Fitted to a phone, a marked button would be too small to read, and a field too small to tap.

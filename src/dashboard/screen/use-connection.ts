@@ -18,6 +18,8 @@ interface Connection {
   rfb: RFB | undefined;
   /** Of the remote screen, in its own pixels. */
   size: Size;
+  /** noVNC could not be loaded, as after an upgrade of the hub. A browser does not try a failed module again. */
+  needsReload: boolean;
 }
 
 /** Draws a screen into `frame` for as long as it is accessible, and connects again by itself when it is cut off. */
@@ -25,6 +27,7 @@ export function useConnection(frame: RefObject<HTMLElement | null>, wheel: Wheel
   const { type, viewer, renewViewer, driving } = wheel;
   const accessible = wheel.status?.accessible === true;
   const [rfb, setRfb] = useState<RFB>();
+  const [needsReload, setNeedsReload] = useState(false);
   const [size, setSize] = useState<Size>({ width: 1280, height: 800 });
 
   useEffect(() => {
@@ -39,12 +42,13 @@ export function useConnection(frame: RefObject<HTMLElement | null>, wheel: Wheel
       if (ended) return;
       setRfb(undefined);
       void refreshPage();
-      retry = window.setTimeout(() => connect().catch(connectLater), delay);
+      retry = window.setTimeout(connect, delay);
       delay = Math.min(delay * 2, LAST_RETRY_MS);
     };
 
     const connect = async () => {
-      const { default: Client } = await import('@novnc/novnc');
+      const Client = (await import('@novnc/novnc').catch(() => undefined))?.default;
+      if (!Client) return setNeedsReload(true);
       if (ended) return;
       const path = urlOf(watchScreen, { params: { type }, query: { viewer } });
       const socket = new WebSocket(location.origin.replace(/^http/, 'ws') + path);
@@ -67,7 +71,7 @@ export function useConnection(frame: RefObject<HTMLElement | null>, wheel: Wheel
       if (canvas?.width) setSize({ width: canvas.width, height: canvas.height });
     });
     resizes.observe(target, { subtree: true, attributeFilter: ['width', 'height'] });
-    connect().catch(connectLater);
+    void connect();
 
     return () => {
       ended = true;
@@ -84,5 +88,5 @@ export function useConnection(frame: RefObject<HTMLElement | null>, wheel: Wheel
     if (driving) rfb.focus({ preventScroll: true });
   }, [rfb, driving]);
 
-  return { rfb, size };
+  return { rfb, size, needsReload };
 }

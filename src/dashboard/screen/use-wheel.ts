@@ -1,5 +1,6 @@
 import { useCallback, useState } from 'react';
 import { getScreenStatus, takeControl } from '../../protocol/api/screens.ts';
+import { hasCode } from '../api/client.ts';
 import { useAction, useApi } from '../api/queries.ts';
 
 const STATUS_MS = 5000;
@@ -19,14 +20,16 @@ export function useWheel(type: string) {
   const reading = useApi(getScreenStatus, { params: { type } }, { every });
   const taking = useAction(takeControl);
 
-  const driving = reading.data?.controller?.viewer === viewer;
+  // The last status outlives a hub that is away, but not a refusal: that ends the viewer's attempts to connect.
+  const status = !reading.error || hasCode(reading.error, 'unavailable') ? reading.data : undefined;
+  const driving = status?.controller?.viewer === viewer;
   const wanted = driving ? DRIVING_STATUS_MS : STATUS_MS;
   if (every !== wanted) setEvery(wanted);
 
   return {
     type,
     viewer,
-    status: reading.data,
+    status,
     error: reading.error,
     driving,
     taking: taking.isPending,

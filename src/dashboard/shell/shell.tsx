@@ -91,7 +91,8 @@ function AccountMenu() {
 
 /** What a person must know on every page. */
 export function Banners() {
-  const reachable = useLiveUpdates();
+  // The standalone viewer also opens with a token, which may not follow the journal.
+  const reachable = useLiveUpdates(useMe().kind === 'person');
   const isolation = useApi(getSystem, {}).data?.isolation;
   return (
     <>

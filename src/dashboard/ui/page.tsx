@@ -40,7 +40,7 @@ export function Section({ title, about, actions, children }: HeadedProps) {
           <h2 id={id} className="font-bold text-base">
             {title}
           </h2>
-          {about && <p className="mt-0.5 max-w-prose text-muted">{about}</p>}
+          {about && <p className="mt-0.5 max-w-3xl text-muted">{about}</p>}
         </div>
         {actions && <div className="flex gap-2">{actions}</div>}
       </div>

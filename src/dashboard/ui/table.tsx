@@ -4,8 +4,8 @@ import { classes } from './classes.ts';
 export interface Column<Row> {
   title: string;
   cell(row: Row): ReactNode;
-  /** A `number` lines up on the right. `actions` has no visible title. */
-  kind?: 'number' | 'actions';
+  /** A `number` lines up on the right. `actions` and `menu` have no visible title. */
+  kind?: 'number' | 'actions' | 'menu';
 }
 
 interface TableProps<Row> {
@@ -22,6 +22,7 @@ const CELLS = {
   text: `${TITLED} max-md:relative max-md:w-full max-md:pl-24 max-md:before:absolute max-md:before:left-0`,
   number: `${TITLED} whitespace-nowrap tabular-nums max-md:before:mr-1.5 md:text-right`,
   actions: 'max-md:mt-1 max-md:w-full md:w-px md:py-1',
+  menu: 'max-md:absolute max-md:top-0.5 max-md:right-1 md:w-px md:py-1',
 };
 
 /** On a phone each row becomes a small card: the first cell is its heading, and the others get their titles. */
@@ -40,14 +41,17 @@ export function Table<Row>({ label, rows, keyOf, columns }: TableProps<Row>) {
                   kind ? 'text-right' : 'text-left',
                 )}
               >
-                <span className={classes(kind === 'actions' && 'sr-only')}>{title}</span>
+                <span className={classes(kind && kind !== 'number' && 'sr-only')}>{title}</span>
               </th>
             ))}
           </tr>
         </thead>
         <tbody className="divide-y max-md:block">
           {rows.map((row) => (
-            <tr key={keyOf(row)} className="max-md:flex max-md:flex-wrap max-md:gap-x-4 max-md:gap-y-1 max-md:p-3">
+            <tr
+              key={keyOf(row)}
+              className="max-md:relative max-md:flex max-md:flex-wrap max-md:gap-x-4 max-md:gap-y-1 max-md:p-3"
+            >
               {columns.map(({ title, cell, kind }, index) => (
                 <td
                   key={title}

@@ -97,7 +97,7 @@ export function AllBrowsersPart() {
   return (
     <Section
       title="All browsers"
-      about={browsers.data && summaryOf(browsers.data)}
+      about={browsers.data?.length ? summaryOf(browsers.data) : undefined}
       actions={<NewBrowserButton oneOff />}
     >
       <Listed list={browsers} empty={<Empty icon={AppWindow} title="Nobody has a browser yet" />}>

@@ -145,7 +145,7 @@ export function AuditPart() {
       title: 'Outcome',
       cell: (entry) => (entry.outcome === 'ok' ? <span className="text-muted">OK</span> : <Outcome entry={entry} />),
     },
-    { title: 'When', kind: 'number', cell: ({ at }) => <Clock at={at} /> },
+    { title: 'When', cell: ({ at }) => <Clock at={at} /> },
   ];
   const exportAs = (format: 'csv' | 'jsonl', label: string) => (
     <a

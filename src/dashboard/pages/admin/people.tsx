@@ -39,6 +39,8 @@ function Name({ person }: { person: Person }) {
 
 function RoleChoice({ person }: { person: Person }) {
   const change = useAction(changePerson);
+  // An admin who demoted themselves could not undo it.
+  if (person.id === useMe().id) return humanize(person.role);
   return (
     <Select
       bare
@@ -108,7 +110,7 @@ const COLUMNS: Column<Person>[] = [
   { title: 'Email', cell: ({ email }) => email && <span className="foreign">{email}</span> },
   { title: 'Role', cell: (person) => <RoleChoice person={person} /> },
   { title: 'Joined', cell: ({ created_at }) => <Relative at={created_at} /> },
-  { title: 'Actions', kind: 'actions', cell: (person) => <PersonMenu person={person} /> },
+  { title: 'Actions', kind: 'menu', cell: (person) => <PersonMenu person={person} /> },
 ];
 
 export function PeoplePart() {

@@ -97,6 +97,7 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
   const id = useId();
   const { intent, tool } = request;
   const pending = request.state === 'pending';
+  const onScreen = intent?.target?.box !== undefined;
   const outcome = outcomeOf(request);
   const call = tool && <Facts facts={{ tool: <code>{tool}</code>, ...asFacts(request.arguments) }} />;
 
@@ -132,14 +133,14 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
           }}
         />
       )}
-      {/* Without a screen to look at, the arguments are all that a person has to go by. */}
-      {!request.browser_id && call}
+      {/* With no target to see on a screen, the arguments are all that a person has to go by. */}
+      {!onScreen && call}
       {pending && request.kind === 'handoff' && request.private && (
         <p className="flex gap-2 text-muted">
           <Lock className="mt-0.5" /> While you drive, the agent cannot see the screen or what you type.
         </p>
       )}
-      {pending && overtaken && intent?.target?.box && (
+      {pending && overtaken && onScreen && (
         <p className="flex gap-2 text-muted">
           <History className="mt-0.5" /> The browser has been used since, so the target is not marked. An approval holds
           only if the target is unchanged.
@@ -148,7 +149,7 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
       <details open={!request.browser_id} className="text-xs">
         <summary className="py-1 text-muted">Details</summary>
         <div className="mt-1 flex flex-col gap-2">
-          {request.browser_id && call}
+          {onScreen && call}
           <Facts
             facts={{
               Account: request.account_name,
