@@ -9,17 +9,23 @@ export function addBackup(program: Command): void {
     example: 'backup wheelhouse-backup.tar.gz',
     json: true,
   }).action(async (name: string, options: CommonOptions) => {
-    const { locate } = await import('../config/load.ts');
+    const { loadSettings, locate } = await import('../config/load.ts');
     const { backUp } = await import('../upkeep/backup/backup.ts');
     const { withExistingStore } = await import('./existing-store.ts');
     const file = resolve(name);
     const { bytes, warnings } = await withExistingStore(options, (store) =>
       backUp({ store, ...locate(options) }, file),
     );
+    const { runtime } = loadSettings(options);
+    if (runtime !== 'local') {
+      warnings.push(
+        `Profiles are not in this backup: the ${runtime} runtime keeps them in volumes. They hold the logins, so back them up too.`,
+      );
+    }
     print(options, { file, bytes, warnings }, [
       ...warnings,
       `Wrote ${file} (${(bytes / 1024 ** 2).toFixed(1)} MB).`,
-      "It holds every browser's logins and the key to every stored secret. Keep it as you would a password.",
+      `It holds ${runtime === 'local' ? "every browser's logins and " : ''}the key to every stored secret. Keep it as you would a password.`,
     ]);
   });
 

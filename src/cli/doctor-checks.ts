@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createLogger } from '../base/logger.ts';
 import { type Locations, loadSettings } from '../config/load.ts';
 import { type Settings, settingsSchema } from '../config/settings.ts';
-import { startHub } from '../hub.ts';
+import { type Hub, startHub } from '../hub.ts';
 import { createRuntime } from '../runtimes/create-runtime.ts';
 import type { Check } from '../runtimes/runtime.ts';
 import { runningHub } from '../store/data-folder.ts';
@@ -14,20 +14,30 @@ import * as machine from '../upkeep/machine-checks.ts';
 
 const logger = createLogger('silent');
 
+/** Their profiles may lie outside the data folder, in volumes. */
+async function removeBrowsers({ services: { browsers } }: Hub): Promise<void> {
+  const { items } = await browsers.page({}, { limit: 10 });
+  for (const { id } of items) await browsers.remove(id, { reason: 'The trial is over.' });
+}
+
 /** Starts a browser as the real hub would, in a hub of its own that reaches nothing and leaves nothing. */
-async function tryBrowser({ runtime, isolation, sandbox_uid, browser }: Settings, signal: AbortSignal): Promise<Check> {
+async function tryBrowser(settings: Settings, signal: AbortSignal): Promise<Check> {
+  const { runtime, isolation, sandbox_uid, browser, docker } = settings;
   const data_dir = await mkdtemp(join(tmpdir(), 'wheelhouse-doctor-'));
   const closed = settingsSchema.parse({ port: 0, egress: { public: false } });
   const launch = { ...browser, warm_spares: 0, default_proxy: undefined };
   try {
-    const hub = await startHub({ ...closed, data_dir, runtime, isolation, sandbox_uid, browser: launch }, logger);
+    const hub = await startHub(
+      { ...closed, data_dir, runtime, isolation, sandbox_uid, docker, browser: launch },
+      logger,
+    );
     try {
       const caller = await hub.services.accounts.localCaller();
       const invoker = createInvoker(hub.services, CATALOGUE);
       const outcome = await invoker.invoke({ caller, name: 'browser_snapshot', args: {}, signal });
       if ('error' in outcome) throw outcome.error;
     } finally {
-      await hub.close({ sleep: true });
+      await removeBrowsers(hub).finally(() => hub.close({ sleep: true }));
     }
     const how = isolation === 'none' ? 'with no sandbox' : 'with its own sandbox on';
     return { name: 'trial', ok: true, detail: `A browser started, ${how}, and its page was read.` };
@@ -45,7 +55,8 @@ async function* checkBrowsers(settings: Settings, signal: AbortSignal): AsyncGen
   yield* checks;
   const failed = checks.filter(({ ok }) => !ok);
   if (failed.length === 0) yield await tryBrowser(settings, signal);
-  else if (failed.some(({ name }) => /namespaces|sandbox/.test(name))) yield* machine.checkAppArmor();
+  else if (settings.runtime === 'local' && failed.some(({ name }) => /namespaces|sandbox/.test(name)))
+    yield* machine.checkAppArmor();
 }
 
 /** Gives each check as soon as it is made. Only wrong settings keep the others from running. */

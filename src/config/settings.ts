@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { accountsSection, oauthSection, oidcSection, trustedProxiesSetting } from './sections/accounts.ts';
 import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
+import { dockerSection } from './sections/docker.ts';
 import { egressSection } from './sections/egress.ts';
 import { limitsSection } from './sections/limits.ts';
 import { notifySection } from './sections/notify.ts';
@@ -21,7 +22,7 @@ export const settingsSchema = z.strictObject({
   allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
   trusted_proxies: trustedProxiesSetting,
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
-  runtime: oneOf(['local']).prefault('local').describe('What makes sandboxes'),
+  runtime: oneOf(['local', 'docker']).prefault('local').describe('What makes sandboxes'),
   database_url: text
     .refine(
       (url) => /^postgres(ql)?:$/.test(URL.parse(url)?.protocol ?? ''),
@@ -37,6 +38,7 @@ export const settingsSchema = z.strictObject({
   oidc: oidcSection.prefault({}),
   oauth: oauthSection.prefault({}),
   browser: browserSection.prefault({}),
+  docker: dockerSection.prefault({}),
   egress: egressSection.prefault({}),
   policy: policySection.prefault([]),
   notify: notifySection.prefault({}),

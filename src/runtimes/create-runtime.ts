@@ -1,5 +1,6 @@
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
+import { createDockerRuntime } from './docker/docker-runtime.ts';
 import { createLocalRuntime } from './local/local-runtime.ts';
 import type { EgressHandler, Runtime } from './runtime.ts';
 
@@ -9,5 +10,10 @@ export function createRuntime(
   logger: Logger,
   onEgress: EgressHandler = (_, connection) => connection.destroy(),
 ): Runtime {
-  return createLocalRuntime({ settings, logger, onEgress });
+  switch (settings.runtime) {
+    case 'local':
+      return createLocalRuntime({ settings, logger, onEgress });
+    case 'docker':
+      return createDockerRuntime(settings, onEgress);
+  }
 }

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { untilAborted } from '../../base/waiting.ts';
 import { consoleSchema } from '../../config/sections/ops.ts';
+import { readFrames } from '../../runtimes/docker/engine.ts';
 import { parseCommandList } from './command-list.ts';
 import { createConsole, describeResult } from './console.ts';
-import { readFrames } from './docker-exec.ts';
 import { createOutput } from './output.ts';
 
 const { signal } = new AbortController();

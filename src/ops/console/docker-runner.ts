@@ -17,8 +17,7 @@ const KILL_TIMEOUT_MS = 10_000;
 
 export function createDockerRunner(settings: ConsoleSettings): Runner {
   const { container_name: container = '', container_user: User } = settings;
-  const host = settings.docker_host ?? (process.env.DOCKER_HOST || 'unix:///var/run/docker.sock');
-  const exec = createDockerExec(host, container);
+  const exec = createDockerExec(settings.docker_host, container);
 
   async function kill(id: string, mark: string): Promise<void> {
     const signal = AbortSignal.timeout(KILL_TIMEOUT_MS);

@@ -7,14 +7,15 @@ import { systemCodeOf } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
 import { listProcesses } from '../../base/process-table.ts';
 import { pause } from '../../base/waiting.ts';
+import { createEgressSockets } from '../egress-sockets.ts';
 import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
-import { dialSocket, listenOnSocket } from '../unix-sockets.ts';
+import { lastLines, trimLog } from '../sandbox-log.ts';
+import { dialSocket } from '../unix-sockets.ts';
 import { checkLocalRuntime } from './checks.ts';
 import { describeIsolation } from './isolation.ts';
 import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
 import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup } from './memory-cap.ts';
 import { prepareFolder, sandboxFolder } from './sandbox-folder.ts';
-import { lastLines, trimLog } from './sandbox-log.ts';
 import {
   endSandbox,
   innerPidOf,
@@ -39,30 +40,12 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
   const folderOf = (browserId: string) => sandboxFolder(browsersFolder, browserId);
   const cgroups = findCgroupHome();
   const maxBytes = settings.browser.max_memory;
-  /** The sandboxes in this hub's charge, each with the way to close its egress socket. */
-  const inCharge = new Map<string, () => void>();
-
-  async function adopt(browserId: string): Promise<void> {
-    // Where hubs share a folder, the one that listened last may have gone.
-    const listening = await dialSocket(folderOf(browserId).egressSocket).catch(() => undefined);
-    listening?.destroy();
-    if (listening && inCharge.has(browserId)) return;
-    release(browserId);
-    inCharge.set(
-      browserId,
-      await listenOnSocket(folderOf(browserId).egressSocket, (socket) => onEgress(browserId, socket)),
-    );
-  }
-
-  function release(browserId: string): void {
-    inCharge.get(browserId)?.();
-    inCharge.delete(browserId);
-  }
+  const egress = createEgressSockets((browserId) => folderOf(browserId).egressSocket, onEgress);
 
   async function stop(browserId: string): Promise<void> {
     const folder = folderOf(browserId);
     await endSandbox(folder);
-    release(browserId);
+    egress.close(browserId);
     for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
     for (let tries = 0; cgroups && !removeCgroup(cgroups, browserId) && tries < 100; tries += 1) await pause(10);
   }
@@ -70,12 +53,12 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
   async function start(spec: SandboxSpec): Promise<void> {
     const { browserId } = spec;
     const folder = folderOf(browserId);
-    if (livingGeneration(folder) === spec.generation) return adopt(browserId);
+    if (livingGeneration(folder) === spec.generation) return egress.open(browserId);
     const plan = planLaunch(settings, folder, spec);
     await stop(browserId);
     mkdirSync(folder.root, { recursive: true, mode: 0o700 });
     prepareFolder(folder, plan.workerSpec, sandboxUid(settings));
-    await adopt(browserId);
+    await egress.open(browserId);
 
     const [program = '', ...args] = plan.command;
     const log = openSync(folder.log, 'a', 0o600);
@@ -97,7 +80,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
   }
 
   async function watch(): Promise<void> {
-    const uncapped = [...inCharge.keys()].filter((browserId) => !hasCgroup(cgroups, browserId));
+    const uncapped = egress.browserIds().filter((browserId) => !hasCgroup(cgroups, browserId));
     const all = uncapped.length > 0 ? listProcesses() : [];
     for (const browserId of uncapped) {
       const pid = processOverCap(processesOf(folderOf(browserId), all), maxBytes);
@@ -105,7 +88,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
       logger.warn({ browser_id: browserId, pid }, 'A browser is over browser.max_memory; ending its largest process');
       kill(pid);
     }
-    for (const browserId of inCharge.keys()) await trimLog(folderOf(browserId).log);
+    for (const browserId of egress.browserIds()) await trimLog(folderOf(browserId).log);
   }
 
   const watchdog = setInterval(() => {
@@ -116,7 +99,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
     check: () => checkLocalRuntime(settings),
     isolation: async () => describeIsolation(settings, cgroups !== undefined),
     start,
-    adopt,
+    adopt: egress.open,
     stop,
     async list() {
       const browserIds = await readdir(browsersFolder).catch((error) => {
@@ -141,7 +124,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeP
     },
     async close() {
       clearInterval(watchdog);
-      for (const browserId of [...inCharge.keys()]) release(browserId);
+      egress.closeAll();
     },
   };
 }

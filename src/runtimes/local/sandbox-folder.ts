@@ -1,7 +1,7 @@
-import { chmodSync, lchownSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lchownSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { WorkerSpec } from '../../protocol/launch.ts';
-import { chromiumPolicy } from '../chromium-policy.ts';
+import { writeBootFiles } from '../boot-files.ts';
 
 /** One browser's place in the data folder. The sandbox can write `profile` and `sockets`, and read `boot`. */
 export function sandboxFolder(browsersFolder: string, browserId: string) {
@@ -33,19 +33,10 @@ function giveTo(uid: number, path: string): void {
 /** `uid` is the sandbox's user, when that is not the hub's own. */
 export function prepareFolder(folder: SandboxFolder, spec: WorkerSpec, uid: number | undefined): void {
   rmSync(folder.sockets, { recursive: true, force: true });
-  for (const path of [folder.profile, folder.sockets, folder.stage, folder.policy]) {
+  for (const path of [folder.profile, folder.sockets, folder.stage]) {
     mkdirSync(path, { recursive: true, mode: 0o700 });
   }
-  const files = {
-    [join(folder.boot, 'spec.json')]: JSON.stringify(spec),
-    [join(folder.policy, 'wheelhouse.json')]: JSON.stringify(chromiumPolicy(spec.caCertificates)),
-    [folder.passwd]: 'browser:x:1000:1000::/tmp:/bin/false\n',
-  };
-  for (const [path, content] of Object.entries(files)) {
-    writeFileSync(path, content);
-    chmodSync(path, 0o644);
-  }
-  for (const path of [folder.boot, folder.policy]) chmodSync(path, 0o755);
+  writeBootFiles(folder.boot, spec, 1000);
   if (uid === undefined) return;
   // A new profile, a restored one, or one from before the setting changed.
   for (const path of [folder.profile, folder.sockets]) if (lstatSync(path).uid !== uid) giveTo(uid, path);
