@@ -47,7 +47,14 @@ export default defineConfig(({ mode }) => ({
     coverage: {
       include: ['src/**/*.ts'],
       // These run in a sandbox, in a page or as a process of their own, where journeys reach them and this count cannot.
-      exclude: ['src/worker/**', 'src/dashboard/**', 'src/cli/**', 'src/browsers/files/pdf-text-main.ts'],
+      exclude: [
+        'src/worker/**',
+        'src/dashboard/**',
+        'src/cli/**',
+        'src/browsers/files/pdf-text-main.ts',
+        // These need a rig, and have suites of their own.
+        'src/runtimes/{docker,kubernetes}/**',
+      ],
       reporter: ['text-summary', 'json-summary', 'html'],
       reportOnFailure: true,
       thresholds: { lines: 85, 'src/ops/**': { lines: 85 }, ...Object.fromEntries(guardThresholds()) },

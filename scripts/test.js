@@ -1,4 +1,5 @@
-// Runs every check, also after one has failed. With arguments, runs only the tests that they pick, without coverage.
+// Runs every check, also after one has failed. With words, runs only the tests that they pick, without coverage.
+// A suite is a folder of test/ with a vitest.config.ts: --also SUITE adds it, and --only SUITE runs nothing else.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson, root, run, stop } from './setup/project.js';
@@ -11,43 +12,47 @@ const CHECKS = {
   'unused code': ['node_modules/knip/bin/knip.js', '--no-progress'],
 };
 
-const picked = process.argv.slice(2);
+const words = process.argv.slice(2);
+const take = (flag) => (words.includes(flag) ? words.splice(words.indexOf(flag), 2)[1] : undefined);
+const [only, also] = [take('--only'), take('--also')];
 const failures = [];
 let passed = 0;
+let notRun = 0;
 
 function step(name, args) {
   console.log(`\n== ${name}`);
   return run(process.execPath, args, { stdio: ['ignore', 'inherit', 'inherit'] });
 }
 
-if (!(await setUp(['run', 'test']))) stop('The tests need what is named above.\n0 passed, 1 failed');
+function runTests(title, args) {
+  rmSync(join(root, RESULTS), { force: true });
+  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${RESULTS}`];
+  const succeeded = step(title, ['node_modules/vitest/vitest.mjs', 'run', ...args, ...reporters]);
+  const results = existsSync(join(root, RESULTS)) ? readJson(RESULTS) : { testResults: [] };
+  const failedTests = results.testResults.flatMap(({ name, status, assertionResults }) => {
+    const file = name.replace(root, '');
+    const failed = assertionResults.filter((test) => test.status === 'failed');
+    return failed.length === 0 && status === 'failed' ? [file] : failed.map((test) => `${file}: ${test.fullName}`);
+  });
+  passed += results.numPassedTests ?? 0;
+  notRun += results.numPendingTests ?? 0;
+  failures.push(...failedTests);
+  if (!succeeded && failedTests.length === 0) failures.push(`${title}: coverage, or an error outside any test`);
+}
 
-for (const [name, args] of picked.length > 0 ? [] : Object.entries(CHECKS)) {
+const suite = only ?? also;
+const groups = ['run', 'test', suite].filter((group) => group in readJson('scripts/debian-packages.json'));
+if (!(await setUp(groups))) stop('The tests need what is named above.\n0 passed, 1 failed');
+
+for (const [name, args] of only || words.length > 0 ? [] : Object.entries(CHECKS)) {
   if (step(name, args)) passed += 1;
   else failures.push(name);
 }
-
-rmSync(join(root, RESULTS), { force: true });
-const succeeded = step('tests', [
-  'node_modules/vitest/vitest.mjs',
-  'run',
-  ...(picked.length > 0 ? picked : ['--coverage']),
-  '--reporter=default',
-  '--reporter=json',
-  `--outputFile.json=${RESULTS}`,
-]);
-const results = existsSync(join(root, RESULTS)) ? readJson(RESULTS) : { testResults: [], numPassedTests: 0 };
-const failedTests = results.testResults.flatMap(({ name, status, assertionResults }) => {
-  const file = name.replace(root, '');
-  const failed = assertionResults.filter((test) => test.status === 'failed').map((test) => `${file}: ${test.fullName}`);
-  return failed.length === 0 && status === 'failed' ? [file] : failed;
-});
-passed += results.numPassedTests;
-failures.push(...failedTests);
-if (!succeeded && failedTests.length === 0) failures.push('coverage, or an error outside any test');
+if (!only) runTests('tests', words.length > 0 ? words : ['--coverage']);
+if (suite) runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
 
 console.log();
 for (const failure of failures) console.log(`Failed: ${failure}`);
-if (results.numPendingTests > 0) console.log(`${results.numPendingTests} did not run.`);
+if (notRun > 0) console.log(`${notRun} did not run.`);
 console.log(`${passed} passed, ${failures.length} failed`);
 process.exitCode = failures.length > 0 ? 1 : 0;

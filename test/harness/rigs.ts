@@ -26,16 +26,21 @@ export function rigRefusal() {
 }
 
 /** The folder is the same on every run of a test file, so that what a killed run left is taken down by the next. */
-async function start(kind, downArguments = []) {
+function folderOfTestFile(kind) {
   const user = createHash('sha256').update(expect.getState().testPath).digest('hex').slice(0, 8);
-  const folder = join(tmpdir(), `wheelhouse-${kind}-${user}`);
-  const env = { ...process.env, RIG_DIR: folder };
+  return join(tmpdir(), `wheelhouse-${kind}-${user}`);
+}
+
+/** A `keptFolder` stays after the rig is down. */
+async function start(kind, { keptFolder = undefined, variables = {} } = {}) {
+  const folder = keptFolder ?? folderOfTestFile(kind);
+  const env = { ...process.env, ...variables, RIG_DIR: folder };
   async function stop() {
-    if (existsSync(folder)) await run(script(`${kind}-down.sh`), downArguments, { env });
-    rmSync(folder, { recursive: true, force: true });
+    if (existsSync(folder)) await run(script(`${kind}-down.sh`), [], { env });
+    if (!keptFolder) rmSync(folder, { recursive: true, force: true });
   }
   await stop();
-  mkdirSync(folder, { mode: 0o755 });
+  mkdirSync(folder, { mode: 0o755, recursive: true });
   await run(script(`${kind}-up.sh`), [], { env }).catch(async (error) => {
     await stop();
     throw error;
@@ -84,12 +89,13 @@ export async function startSystemdRig(unitFiles) {
   };
 }
 
-/** A real Docker engine. */
-export async function startDockerRig() {
-  const { folder, stop } = await start('docker', ['--purge']);
+/** A real Docker engine. One `forBuilding` can install Debian packages, and keeps its images in RIG_DIR for next time. */
+export async function startDockerRig({ forBuilding = false } = {}) {
+  const keptFolder = process.env.RIG_DIR ?? join(tmpdir(), 'wheelhouse-images');
+  const { folder, env, stop } = await start('docker', forBuilding ? { keptFolder, variables: { APT_RELAY: '1' } } : {});
   const host = `unix://${folder}/hosts/engine/docker.sock`;
   const docker = async (...args) => (await run('docker', ['--host', host, ...args])).stdout.trim();
-  return { stop, host, docker };
+  return { folder, env, stop, host, docker };
 }
 
 /** No image can be pulled, so the rig's busybox borrows this machine's PHP. The console is at its default path. */

@@ -1,0 +1,208 @@
+// What every runtime must do, shown on real workers and Chromium. The cases run in order, and share one browser.
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { newId } from '../../src/base/ids.ts';
+import { createLogger } from '../../src/base/logger.ts';
+import { launchOf } from '../../src/browsers/sandbox-spec.ts';
+import { openWorkerLink } from '../../src/browsers/worker-link.ts';
+import { settingsSchema } from '../../src/config/settings.ts';
+import { sendCdp } from '../../src/protocol/commands/cdp.ts';
+import { awaitReady, shutDown } from '../../src/protocol/commands/parts.ts';
+import { createRuntime } from '../../src/runtimes/create-runtime.ts';
+
+const SITE = 'http://site.test/';
+const HOOKS = { onEvent: async () => {}, reserveRefs: async () => {}, onLost() {} };
+
+async function firstBytes(stream, question = '') {
+  stream.write(question);
+  const [chunk] = await once(stream, 'data');
+  stream.destroy();
+  return String(chunk);
+}
+
+/**
+ * Declares the cases; call it inside a `describe`.
+ * - `settingsOf(hub)` gives settings as in wheelhouse.yaml. `hub` is `own`, or `other` for a second hub beside it, or
+ *   `blind` for one that cannot see its sandboxes. Each has a data folder of its own, passed as the second argument.
+ * - `skip` maps the name of a case to the reason why this runtime cannot pass it.
+ * - `refusal` is why this machine can run none of them, if so.
+ */
+export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) {
+  const browserId = newId('br');
+  const opened = [];
+  let home;
+  let runtime;
+  let link;
+
+  // The egress proxy and the web in one, so that no page's request goes further than this process.
+  const web = createServer((request, response) => {
+    response.setHeader('content-type', 'text/html');
+    response.end(`<title>${request.socket.servedBy}</title>`);
+  });
+
+  async function open(hub, name = hub) {
+    const data_dir = join(home, hub);
+    const settings = { ...settingsSchema.parse(await settingsOf(hub, data_dir)), data_dir };
+    const made = createRuntime(settings, createLogger('silent'), (from, connection) => {
+      web.emit('connection', Object.assign(connection, { servedBy: `${name} for ${from}` }));
+    });
+    opened.push(made);
+    const specOf = (generation) => ({ ...launchOf(settings, {}).spec, browserId, generation, firstRef: 1 });
+    return { ...made, startGeneration: (generation) => made.start(specOf(generation)) };
+  }
+
+  const call = (command, params) => link.call(command, params, { deadline: Date.now() + 90_000 });
+
+  async function connect() {
+    link?.close();
+    const dial = async () => {
+      link = await openWorkerLink(await runtime.dial(browserId, 'worker'), HOOKS);
+      return link.hello.browserId;
+    };
+    await expect.poll(dial, { timeout: 90_000 }).toBe(browserId);
+    await call(awaitReady, {});
+  }
+
+  async function cdp(method, params) {
+    return JSON.parse((await call(sendCdp, { method, params, target: 'tab', maxCharacters: 10_000 })).json).result;
+  }
+  const evaluate = async (expression) => (await cdp('Runtime.evaluate', { expression })).result.value;
+
+  async function visit(page, servedBy) {
+    await cdp('Page.navigate', { url: SITE + page });
+    await expect.poll(() => evaluate('document.title')).toBe(`${servedBy} for ${browserId}`);
+  }
+
+  const names = [];
+  function must(name, body) {
+    names.push(name);
+    const reason = refusal ?? skip[name];
+    test(name, (context) => (reason ? context.skip(reason) : body()));
+  }
+
+  beforeAll(async () => {
+    home = mkdtempSync(join(tmpdir(), 'wheelhouse-test-'));
+    if (!refusal) runtime = await open('own');
+  });
+
+  afterAll(async () => {
+    link?.close();
+    await runtime?.destroy(browserId);
+    for (const each of opened) await each.close();
+    rmSync(home, { recursive: true, force: true });
+  });
+
+  must('passes its own checks, and says what isolates a browser', async () => {
+    const checks = await runtime.check();
+    expect(checks).not.toEqual([]);
+    expect(checks.filter(({ ok }) => !ok)).toEqual([]);
+    const { sandboxed, boundaries } = await runtime.isolation();
+    expect(sandboxed).toBe(true);
+    expect(boundaries.map(({ name }) => name)).toEqual(expect.arrayContaining(['Network', "Chromium's own sandbox"]));
+  });
+
+  must('knows nothing of a browser that never started, and stops it without complaint', async () => {
+    await runtime.stop(browserId);
+    await runtime.destroy(browserId);
+    expect(await runtime.list()).toEqual([]);
+    expect(await runtime.isAlive(browserId)).toBe(false);
+    expect(await runtime.logs(browserId, 10)).toEqual([]);
+    await expect(runtime.dial(browserId, 'worker')).rejects.toThrow();
+  });
+
+  must('starts a worker, and lists it with its generation', async () => {
+    await runtime.startGeneration(1);
+    expect(await runtime.isAlive(browserId)).toBe(true);
+    await connect();
+    expect(link.hello.generation).toBe(1);
+    expect(await runtime.list()).toEqual([{ browserId, generation: 1 }]);
+    await expect.poll(() => runtime.logs(browserId, 100)).toContainEqual(expect.stringContaining('generation 1.'));
+    expect(await runtime.logs(browserId, 1)).toHaveLength(1);
+  });
+
+  must('carries the screen and the files', async () => {
+    expect(await firstBytes(await runtime.dial(browserId, 'screen'))).toBe('RFB 003.008\n');
+    const question = `GET /${crypto.randomUUID()} HTTP/1.1\r\nhost: worker\r\n\r\n`;
+    expect(await firstBytes(await runtime.dial(browserId, 'files'), question)).toMatch(/^HTTP\/1.1 404/);
+  });
+
+  must("puts Chromium's managed policy in force", async () => {
+    const { errorText } = await cdp('Page.navigate', { url: 'chrome://version' });
+    expect(errorText).toBe('net::ERR_BLOCKED_BY_ADMINISTRATOR');
+  });
+
+  must("hands the hub each of a page's connections, with the browser's id", () => visit('first', 'own'));
+
+  must('leaves a sandbox as it is when the same start is repeated', async () => {
+    await evaluate('window.mark = 7');
+    await runtime.startGeneration(1);
+    await connect();
+    expect(await evaluate('window.mark')).toBe(7);
+  });
+
+  must("neither lists nor ends another hub's sandbox", async () => {
+    const other = await open('other');
+    expect(await other.list()).toEqual([]);
+    expect(await other.isAlive(browserId)).toBe(false);
+    await other.stop(browserId);
+    expect(await evaluate('window.mark')).toBe(7);
+  });
+
+  must('rejects a listing that it cannot make', async () => {
+    const blind = await open('blind');
+    await expect(blind.list()).rejects.toThrow();
+  });
+
+  must('lets a sandbox outlive its hub, and the next hub adopt it', async () => {
+    link.close();
+    await runtime.close();
+    runtime = await open('own', 'next');
+    expect(await runtime.list()).toEqual([{ browserId, generation: 1 }]);
+    await runtime.adopt(browserId);
+    await runtime.adopt(browserId);
+    await connect();
+    expect(await evaluate('window.mark')).toBe(7);
+    await visit('second', 'next');
+  });
+
+  must('ends the older generation when it starts a newer, which gets the profile', async () => {
+    await evaluate('document.cookie = "user=ada"');
+    const older = (await runtime.dial(browserId, 'screen')).on('error', () => {}).resume();
+    await runtime.startGeneration(2);
+    await expect.poll(() => older.readableEnded || older.destroyed).toBe(true);
+    older.destroy();
+    await connect();
+    expect(link.hello.generation).toBe(2);
+    expect(await runtime.list()).toEqual([{ browserId, generation: 2 }]);
+    expect((await cdp('Network.getCookies', { urls: [SITE] })).cookies).toMatchObject([{ value: 'ada' }]);
+  });
+
+  must('stops a sandbox, also twice', async () => {
+    await call(shutDown, {});
+    await runtime.stop(browserId);
+    expect(await runtime.isAlive(browserId)).toBe(false);
+    expect(await runtime.list()).toEqual([]);
+    await expect(runtime.dial(browserId, 'worker')).rejects.toThrow();
+    await runtime.stop(browserId);
+  });
+
+  must("keeps a stopped sandbox's log", async () => {
+    expect(await runtime.logs(browserId, 100)).toContainEqual(expect.stringContaining('generation 2.'));
+  });
+
+  must('deletes the profile when it destroys a browser', async () => {
+    await runtime.destroy(browserId);
+    await runtime.startGeneration(3);
+    await connect();
+    expect((await cdp('Network.getCookies', { urls: [SITE] })).cookies).toEqual([]);
+    await runtime.destroy(browserId);
+    expect(await runtime.list()).toEqual([]);
+  });
+
+  const unknown = Object.keys(skip).filter((name) => !names.includes(name));
+  if (unknown.length > 0) throw new Error(`The contract has no such case to skip: ${unknown.join('; ')}`);
+}
