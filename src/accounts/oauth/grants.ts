@@ -32,6 +32,8 @@ export function isInForce(where: ExpressionBuilder<AccountTables, 'grants'>) {
   );
 }
 
+const storedForm = (token: string) => hashOf(token.slice(token.indexOf('_') + 1));
+
 function toGrant(row: GrantRow & { account_name: string }): Grant {
   const { id, name, client_id, account_id, account_name, browser_id, created_at, last_used_at } = row;
   const toolsets = parseToolsets(row.toolsets);
@@ -53,7 +55,7 @@ export function createGrants(context: AccountsContext) {
     const holders = db
       .selectFrom(table)
       .select('reference_id')
-      .where('token', '=', hashOf(token.slice(token.indexOf('_') + 1)))
+      .where('token', '=', storedForm(token))
       .where('revoked', 'is', null)
       .where('expires_at', '>', new Date().toISOString());
     return withAccounts.where('grants.id', 'in', holders);
@@ -87,6 +89,32 @@ export function createGrants(context: AccountsContext) {
       const grant = await holding(table, token).executeTakeFirst();
       const result = await revocation();
       if (grant && !(await holding(table, token).executeTakeFirst())) await end(grant, agentCaller(grant));
+      return result;
+    },
+
+    /** Runs a refresh. A replaced token that comes again may be stolen, so the provider ends its client's grants. */
+    async refreshWith<Result>(token: string, refresh: () => Promise<Result>): Promise<Result> {
+      const replaced = await db
+        .selectFrom('oauth_refresh_tokens')
+        .innerJoin('grants', 'grants.id', 'reference_id')
+        .select(['grants.client_id', 'grants.account_id'])
+        .where('token', '=', storedForm(token))
+        .where('revoked', 'is not', null)
+        .executeTakeFirst();
+      if (!replaced) return refresh();
+      const inForce = withAccounts.where((where) => where.and(replaced)).where(isInForce);
+      const before = await inForce.execute();
+      const result = await refresh();
+      const left = new Set((await inForce.execute()).map(({ id }) => id));
+      for (const { id, name, account_name } of before.filter(({ id }) => !left.has(id))) {
+        await record({
+          action: 'grant.revoked',
+          summary: `Disconnected "${name}" from ${account_name}: a replaced refresh token was used again, and may be stolen`,
+          outcome: 'unauthenticated',
+          by: undefined,
+          details: { grant_id: id, ...replaced, reason: 'refresh_token_reused' },
+        });
+      }
       return result;
     },
 

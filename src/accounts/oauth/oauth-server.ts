@@ -132,7 +132,8 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       const refreshToken = form.get('refresh_token');
       // The provider repeats its answer to a second refresh only once the first has ended. During it, it refuses, and
       // a client whose calls all met the expiry together would throw its tokens away.
-      return refreshToken ? turns.take(`refresh ${hashOf(refreshToken)}`, issuing) : issuing();
+      if (!refreshToken) return issuing();
+      return turns.take(`refresh ${hashOf(refreshToken)}`, () => grants.refreshWith(refreshToken, issuing));
     },
 
     async revoke({ body, authorization }: Posted): Promise<Response> {

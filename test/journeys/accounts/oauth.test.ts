@@ -1,3 +1,4 @@
+import { generateKeyPairSync, randomUUID, sign } from 'node:crypto';
 import * as v2 from '@modelcontextprotocol/client';
 import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -150,6 +151,33 @@ describe('registration', () => {
     },
   );
 
+  test('a client with a key must sign with it, and each assertion works once', async () => {
+    const [own, other] = [1, 2].map(() => generateKeyPairSync('ec', { namedCurve: 'P-256' }));
+    const jwks = { keys: [{ ...own.publicKey.export({ format: 'jwk' }), kid: 'k', alg: 'ES256' }] };
+    const client = await plainOAuthClient(hub, { token_endpoint_auth_method: 'private_key_jwt', jwks });
+    expect(client.registered).toMatchObject({ status: 201 });
+    const { client_id } = client.registered.body;
+    function assertion({ privateKey: key }, aud) {
+      const iat = Math.floor(Date.now() / 1000);
+      const claims = { iss: client_id, sub: client_id, aud, jti: randomUUID(), iat, exp: iat + 60 };
+      const parts = [{ alg: 'ES256', kid: 'k' }, claims].map((part) =>
+        Buffer.from(JSON.stringify(part)).toString('base64url'),
+      );
+      const signature = sign('sha256', Buffer.from(parts.join('.')), { key, dsaEncoding: 'ieee-p1363' });
+      return {
+        client_assertion_type: 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer',
+        client_assertion: [...parts, signature.toString('base64url')].join('.'),
+      };
+    }
+    const trade = async (proof) => client.trade((await consentTo(ada, client.address())).answer.get('code'), proof);
+    const good = assertion(own, `${hub.url}/oauth2/token`);
+    expect(await trade(good)).toMatchObject({ status: 200 });
+    expect(await trade(assertion(own, hub.url))).toMatchObject({ status: 200 });
+    for (const bad of [{}, good, assertion(other, hub.url), assertion(own, 'https://elsewhere.example')]) {
+      expect(await trade(bad)).toMatchObject({ error: 'invalid_client' });
+    }
+  });
+
   test('a client with a secret must show it', async () => {
     const client = await plainOAuthClient(hub, { token_endpoint_auth_method: 'client_secret_post' });
     const code = (await consentTo(ada, client.address())).answer.get('code');
@@ -177,8 +205,14 @@ describe('tokens', () => {
     const [next, ...others] = await Promise.all([1, 2, 3].map(() => client.refresh(refresh_token)));
     expect(await works(next.access_token)).toBe(true);
     expect(others.map(({ access_token }) => access_token)).toEqual([next.access_token, next.access_token]);
+    const endings = async () =>
+      (await hub.journal({ action: 'grant.revoked' })).filter(
+        ({ details }) => details.client_id === client.registered.body.client_id,
+      );
+    expect(await endings()).toEqual([]);
     travel(31_000);
     expect((await client.refresh(refresh_token)).error).toBe('invalid_grant');
+    expect(await endings()).toMatchObject([{ details: { reason: 'refresh_token_reused' } }]);
     expect(await works(next.access_token)).toBe(false);
   });
 
