@@ -4,7 +4,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../store/store.ts';
 import { createAttempts } from './attempts.ts';
-import type { Caller } from './caller.ts';
+import type { Caller, CredentialRef } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { personCaller } from './credentials.ts';
 import { loadKeys } from './keys.ts';
@@ -73,10 +73,11 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     }
   }
 
-  async function current({ kind, account, credential }: Caller): Promise<Caller | undefined> {
+  /** Who holds that credential now, if it still works. */
+  async function current({ kind, account, credential }: CredentialRef): Promise<Caller | undefined> {
     if (credential.id === DATA_FOLDER.id) {
       const person = await people.find(account.id);
-      return person && !person.disabled ? personCaller(person, credential) : undefined;
+      return person && !person.disabled ? personCaller(person, DATA_FOLDER) : undefined;
     }
     if (kind === 'person') return sessions.current(credential.id);
     return (credential.id.startsWith(GRANT_ID_PREFIX) ? grants : tokens).current(credential.id);
@@ -93,6 +94,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     signIn: createSignIn(context, { auth, attempts, people, links, invitations, sessions }),
     passwords: createPasswords(context, { auth, attempts, sessions }),
     ensureOwner,
+    current,
     challenge: discovery.challenge,
     sweep: () => sweep(context),
 

@@ -23,6 +23,9 @@ export interface Caller {
   seat: string;
 }
 
+/** Enough to look a caller up again. */
+export type CredentialRef = Pick<Caller, 'kind'> & { account: { id: string }; credential: { id: string } };
+
 export function requireRole(caller: Caller, least: Role, what: string): void {
   const { name, role } = caller.account;
   if (hasRole(role, least)) return;
@@ -37,4 +40,19 @@ export function requirePerson(caller: Caller, what: string): void {
   throw new WheelhouseError('permission_denied', `${what} is for a signed-in person, never for a token.`, {
     next: 'Ask a person to do it in the dashboard.',
   });
+}
+
+export const hasToolset = (caller: Caller, anyOf: readonly Toolset[]): boolean =>
+  anyOf.some((set) => caller.toolsets.includes(set));
+
+export function requireToolset(caller: Caller, anyOf: readonly Toolset[], what: string): void {
+  if (hasToolset(caller, anyOf)) return;
+  throw new WheelhouseError(
+    'permission_denied',
+    `${what} needs a token with one of these toolsets: ${anyOf.join(', ')}.`,
+    {
+      next: `Ask for one: wheelhouse token create --user ${caller.account.name} --tools ${anyOf[0]}`,
+      details: { toolset: anyOf[0] },
+    },
+  );
 }

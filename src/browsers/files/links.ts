@@ -1,17 +1,22 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import type { CredentialRef } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 
 export const LINK_MINUTES = 15;
 
-type Grant = { use: 'fetch'; fileId: string } | { use: 'upload'; browserId: string; name: string; nonce: string };
+type Grant = { maker: CredentialRef } & (
+  | { use: 'fetch'; fileId: string }
+  | { use: 'upload'; browserId: string; name: string; nonce: string }
+);
 
-/** Links that stand in for a credential, for one file and a short while. They hold all that they grant. */
+/** Links that stand in for a credential, for one file and a short while. They name who made them. */
 export function createLinks(secret: string, publicUrl: string) {
   const sign = (payload: string) =>
     createHmac('sha256', secret).update(`file link\n${payload}`).digest().subarray(0, 18).toString('base64url');
 
-  function linkTo(...fields: string[]): string {
-    const payload = [(Date.now() + LINK_MINUTES * 60_000).toString(36), ...fields].join('.');
+  function linkTo({ kind, account, credential }: CredentialRef, ...fields: string[]): string {
+    const expiry = (Date.now() + LINK_MINUTES * 60_000).toString(36);
+    const payload = [expiry, kind, account.id, credential.id, ...fields].join('.');
     return `${publicUrl}/api/file-links/${payload}.${sign(payload)}`;
   }
 
@@ -19,17 +24,22 @@ export function createLinks(secret: string, publicUrl: string) {
     const payload = ticket.slice(0, Math.max(0, ticket.lastIndexOf('.')));
     const [given, expected] = [Buffer.from(ticket), Buffer.from(`${payload}.${sign(payload)}`)];
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
-    const [expiry = '', id = '', name, nonce = ''] = payload.split('.');
+    const [expiry = '', kind, accountId = '', credentialId = '', id = '', name, nonce = ''] = payload.split('.');
     if (Number.parseInt(expiry, 36) < Date.now()) return undefined;
-    if (name === undefined) return { use: 'fetch', fileId: id };
-    return { use: 'upload', browserId: id, name: Buffer.from(name, 'base64url').toString(), nonce };
+    const maker: CredentialRef = {
+      kind: kind === 'person' ? kind : 'agent',
+      account: { id: accountId },
+      credential: { id: credentialId },
+    };
+    if (name === undefined) return { maker, use: 'fetch', fileId: id };
+    return { maker, use: 'upload', browserId: id, name: Buffer.from(name, 'base64url').toString(), nonce };
   }
 
   return {
-    toFetch: (fileId: string) => linkTo(fileId),
+    toFetch: (maker: CredentialRef, fileId: string) => linkTo(maker, fileId),
 
-    toUpload: (browserId: string, name: string) =>
-      linkTo(browserId, Buffer.from(name).toString('base64url'), randomBytes(9).toString('base64url')),
+    toUpload: (maker: CredentialRef, browserId: string, name: string) =>
+      linkTo(maker, browserId, Buffer.from(name).toString('base64url'), randomBytes(9).toString('base64url')),
 
     redeem<Use extends Grant['use']>(ticket: string, use: Use): Extract<Grant, { use: Use }> {
       const grant = read(ticket);

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { Busboy } from '@fastify/busboy';
-import type { Caller } from '../../accounts/caller.ts';
+import type { Caller, CredentialRef } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { type NewFile, noSuchFile } from '../../browsers/files/file-store.ts';
 import {
@@ -56,11 +56,20 @@ function fileInForm(incoming: IncomingMessage, contentType: string) {
   }).catch((error) => Promise.reject(error instanceof WheelhouseError ? error : badUpload('The form is malformed.')));
 }
 
-export function fileRoutes({ files, browsers, journal, settings }: Services): Route[] {
+export function fileRoutes({ accounts, files, browsers, journal, settings }: Services): Route[] {
   async function reachable(caller: Caller, id: string): Promise<FileView> {
     const file = await files.reachable(caller, id);
     if (!file) throw noSuchFile(id);
     return file;
+  }
+
+  /** A link can do no more than its maker still can. */
+  async function stillValid(maker: CredentialRef): Promise<Caller> {
+    const caller = await accounts.current(maker);
+    if (caller) return caller;
+    throw new WheelhouseError('unauthenticated', 'The token or sign-in that made this link no longer works.', {
+      next: 'Make another with browser_files.',
+    });
   }
 
   function record(action: string, verb: string, file: FileView, caller: Caller | undefined) {
@@ -100,8 +109,9 @@ export function fileRoutes({ files, browsers, journal, settings }: Services): Ro
   }
 
   async function receiveByLink({ params, http }: { params: { ticket: string }; http: HttpContext }) {
-    const { browserId, name, nonce } = files.links.redeem(params.ticket, 'upload');
+    const { maker, browserId, name, nonce } = files.links.redeem(params.ticket, 'upload');
     if (!(await browsers.get(browserId))) throw new WheelhouseError('not_found', "This link's browser was removed.");
+    await browsers.existing(await stillValid(maker), browserId, 'control');
     const onceKey = `link:${nonce}`;
     const earlier = await files.byOnceKey(onceKey);
     if (earlier) {
@@ -134,10 +144,8 @@ export function fileRoutes({ files, browsers, journal, settings }: Services): Ro
       return { ...page, used_bytes: bytes, quota_bytes: settings.limits.files_per_browser };
     }),
     route(fetchByLink, async ({ params, http }) => {
-      const { fileId } = files.links.redeem(params.ticket, 'fetch');
-      const file = await files.get(fileId);
-      if (!file) throw noSuchFile(fileId);
-      return send(http, file, undefined);
+      const { maker, fileId } = files.links.redeem(params.ticket, 'fetch');
+      return send(http, await reachable(await stillValid(maker), fileId), undefined);
     }),
     route(putByLink, receiveByLink),
     route(postByLink, receiveByLink),

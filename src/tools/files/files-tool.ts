@@ -68,7 +68,7 @@ async function run(args: Args, context: ToolContext): Promise<ToolResult> {
     return { text: `Stored ${describeFile(file)}.` };
   }
   if (args.action === 'link' && args.upload) {
-    const link = files.links.toUpload(browserId, requireFileName(name));
+    const link = files.links.toUpload(context.caller, browserId, requireFileName(name));
     return { text: `PUT the file here, once, within ${LINK_MINUTES} minutes (curl -T FILE LINK):\n${link}` };
   }
 
@@ -82,7 +82,8 @@ async function run(args: Args, context: ToolContext): Promise<ToolResult> {
   }
   if (args.action === 'link') {
     const about = `${describeFile(file)}, sha256 ${file.sha256}`;
-    return { text: `${about}. Anyone can fetch it here for ${LINK_MINUTES} minutes:\n${files.links.toFetch(file.id)}` };
+    const link = files.links.toFetch(context.caller, file.id);
+    return { text: `${about}. Anyone can fetch it here for ${LINK_MINUTES} minutes:\n${link}` };
   }
   await files.remove(file);
   return { text: `Deleted ${describeFile(file)}.` };

@@ -133,6 +133,20 @@ describe('over HTTP', () => {
 });
 
 describe('a link', () => {
+  test('ends with the token that made it', async () => {
+    const { tokens, localCaller } = hub.services.accounts;
+    const owner = await localCaller();
+    const { id, token } = await tokens.create({ account: owner.account, name: 'brief' });
+    const maker = await hub.connect({ token });
+    await maker.ok('browser_files', { action: 'put', name: 'brief.txt', content: 'a' });
+    const linkTo = async (more) =>
+      linkIn(await maker.ok('browser_files', { action: 'link', name: 'brief.txt', ...more }));
+    const [out, into] = [await linkTo({}), await linkTo({ upload: true })];
+    expect(await (await fetch(out)).text()).toBe('a');
+    await tokens.revoke(id, owner);
+    expect([(await fetch(out)).status, (await fetch(into, { method: 'PUT', body: 'b' })).status]).toEqual([401, 401]);
+  });
+
   test('uploads one file, once, and does nothing else', async () => {
     const link = linkIn(await files({ action: 'link', name: 'my.report.csv', upload: true }));
     expect((await fetch(link)).status).toBe(400);
