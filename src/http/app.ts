@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { z } from 'zod';
-import { type Caller, requirePerson, requireRole } from '../accounts/caller.ts';
+import { type Caller, requirePerson, requireRole, requireToolset } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Endpoint } from '../protocol/api/endpoint.ts';
 import { describeIssues } from '../tools/arguments.ts';
@@ -46,6 +46,7 @@ function requireAccess({ access, summary }: Endpoint, caller: Caller | undefined
   const what = `This route (${summary.split(/[.:;,]/)[0]})`;
   if (access.person) requirePerson(caller, what);
   requireRole(caller, access.role, what);
+  if (access.toolsets) requireToolset(caller, access.toolsets, what);
 }
 
 /** A browser sends its cookie with an image or a form of any site, and leaves the Origin out of some of those. */

@@ -21,8 +21,9 @@ const asJson = (schema: object) => ({ 'application/json': { schema } });
 function accessOf(access: Access) {
   if (access === 'public') return { description: 'Needs no credential.', security: [] };
   const who = access.person ? 'a signed-in person, never a token,' : 'a token or a signed-in person';
+  const toolsets = access.toolsets ? ` A token needs one of these toolsets: ${access.toolsets.join(', ')}.` : '';
   return {
-    description: `Needs ${who} with at least the ${access.role} role.`,
+    description: `Needs ${who} with at least the ${access.role} role.${toolsets}`,
     security: access.person ? [{ cookie: [] }] : [{ token: [] }, { cookie: [] }],
   };
 }

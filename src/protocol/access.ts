@@ -25,3 +25,15 @@ export type Toolset = z.infer<typeof toolsetSchema>;
 
 /** What a token may use when it names no toolsets: the others reach past policy or past the browser. */
 export const DEFAULT_TOOLSETS: readonly Toolset[] = TOOLSETS.filter((set) => !['cdp', 'desktop', 'ops'].includes(set));
+
+/** Those that work on a browser. */
+export const BROWSER_TOOLSETS: readonly Toolset[] = TOOLSETS.filter((set) => set !== 'ops');
+
+/** Those that show what is on a screen, or are about it. */
+export const SCREEN_TOOLSETS: readonly Toolset[] = ['vnc', 'core', 'unified', 'vision', 'cdp', 'desktop'];
+
+/** Those that put files in a browser's store, or take them from it. */
+export const FILE_TOOLSETS: readonly Toolset[] = ['core', 'unified', 'cdp', 'pdf', 'storage', 'network'];
+
+/** Those that have `browser_control`. */
+export const LIFECYCLE_TOOLSETS: readonly Toolset[] = ['core', 'unified'];

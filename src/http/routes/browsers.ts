@@ -6,7 +6,7 @@ import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
 import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
 import * as api from '../../protocol/api/browsers.ts';
 import { controlPart, PARTS, partNameSchema } from '../../protocol/commands/parts.ts';
-import { humanInControl } from '../../screens/lease.ts';
+import { humanInControl, isHiddenFrom } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
 import { type Route, route } from '../route.ts';
 
@@ -69,6 +69,8 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     }),
     route(api.readBrowserLogs, async ({ caller, params, query }) => {
       const { id } = await browsers.existing(caller, params.id, 'own');
+      const lease = await screens.control.current(id);
+      if (lease && isHiddenFrom(lease, caller)) throw humanInControl(lease);
       return { lines: await browsers.runtime.logs(id, query.lines) };
     }),
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BROWSER_TOOLSETS, LIFECYCLE_TOOLSETS } from '../access.ts';
 import { partSchema } from '../commands/parts.ts';
 import { launchOptionsSchema } from '../launch.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
@@ -41,7 +42,7 @@ export const listBrowsers = defineEndpoint({
   method: 'GET',
   path: '/api/browsers',
   summary: "List the caller's browsers and, for a person, those shared with them",
-  access: { role: 'viewer' },
+  access: { role: 'viewer', toolsets: BROWSER_TOOLSETS },
   query: pageQuerySchema,
   response: pageSchema(browserViewSchema),
 });
@@ -50,7 +51,7 @@ export const createBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers',
   summary: 'Create a browser and start it',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   body: z.strictObject({
     name: browserNameSchema.optional(),
     /** False for a one-off browser, which is removed when it stops. */
@@ -64,7 +65,7 @@ export const getBrowser = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id',
   summary: 'Read one browser, by id or by name',
-  access: { role: 'viewer' },
+  access: { role: 'viewer', toolsets: BROWSER_TOOLSETS },
   response: browserViewSchema,
 });
 
@@ -72,7 +73,7 @@ export const updateBrowser = defineEndpoint({
   method: 'PATCH',
   path: '/api/browsers/:id',
   summary: 'Rename a browser or replace its launch settings, which apply from its next start',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   body: z.strictObject({ name: browserNameSchema.optional(), options: launchOptionsSchema.optional() }),
   response: browserViewSchema,
 });
@@ -81,7 +82,7 @@ export const startBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/start',
   summary: 'Wake a browser',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   response: browserViewSchema,
 });
 
@@ -89,7 +90,7 @@ export const stopBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/stop',
   summary: 'Put a browser to sleep; a one-off browser is removed',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   response: z.object({ removed: z.boolean() }),
 });
 
@@ -97,7 +98,7 @@ export const restartBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/restart',
   summary: 'Restart a browser, keeping its logins and tabs',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   response: browserViewSchema,
 });
 
@@ -105,7 +106,7 @@ export const removeBrowser = defineEndpoint({
   method: 'DELETE',
   path: '/api/browsers/:id',
   summary: 'Remove a browser with its profile and files',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   response: doneSchema,
 });
 
@@ -113,7 +114,7 @@ export const readBrowserLogs = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/logs',
   summary: "Read the last lines that a browser's worker, display and Chromium wrote",
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
   query: z.object({ lines: z.coerce.number().int().min(1).max(5000).default(200) }),
   response: z.object({ lines: z.array(z.string()) }),
 });

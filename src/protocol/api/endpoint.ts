@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Role } from '../access.ts';
+import type { Role, Toolset } from '../access.ts';
 
-/** Who may call an endpoint. `person` shuts out tokens, whatever their role. */
-export type Access = 'public' | { role: Role; person?: true };
+/** Who may call an endpoint. `person` shuts out tokens, whatever their role; a token needs one of `toolsets`. */
+export type Access = 'public' | { role: Role; person?: true; toolsets?: readonly Toolset[] };
 
 /** One route, described once for the server, the dashboard, the OpenAPI document and the authorization tests. */
 export interface Endpoint {

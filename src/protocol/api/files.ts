@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FILE_TOOLSETS } from '../access.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const fileViewSchema = z.object({
@@ -18,7 +19,7 @@ export const uploadFile = defineEndpoint({
   method: 'POST',
   path: '/api/files',
   summary: "Add a file to a browser's store: the body is its bytes, or a multipart form with one file",
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: FILE_TOOLSETS },
   query: z.object({
     browser_id: z.string().min(1).max(100).optional(),
     /** Needed unless a multipart form names the file. A file of the same name is replaced. */
@@ -31,14 +32,14 @@ export const fetchFile = defineEndpoint({
   method: 'GET',
   path: '/api/files/:id',
   summary: "Fetch a file's bytes, as an attachment",
-  access: { role: 'viewer' },
+  access: { role: 'viewer', toolsets: FILE_TOOLSETS },
 });
 
 export const deleteFile = defineEndpoint({
   method: 'DELETE',
   path: '/api/files/:id',
   summary: 'Delete a file',
-  access: { role: 'operator' },
+  access: { role: 'operator', toolsets: FILE_TOOLSETS },
   response: doneSchema,
 });
 
@@ -46,7 +47,7 @@ export const listFiles = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/files',
   summary: "List a browser's files, newest first",
-  access: { role: 'viewer' },
+  access: { role: 'viewer', toolsets: FILE_TOOLSETS },
   query: pageQuerySchema,
   response: pageSchema(fileViewSchema).extend({ used_bytes: z.number(), quota_bytes: z.number() }),
 });

@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { hasToolset, requireToolset } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import { noSuchRequest, refused, stillPending } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
+import { BROWSER_TOOLSETS } from '../../protocol/access.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { humanInControl } from '../../screens/lease.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
@@ -74,12 +76,7 @@ async function ask(wanted: Omit<NewRequest, 'caller' | 'callKey'>, context: Tool
 }
 
 async function handOff(reason: string, isPrivate: boolean, context: ToolContext): Promise<ToolResult> {
-  if (context.caller.toolsets.every((set) => set === 'ops')) {
-    throw new WheelhouseError(
-      'permission_denied',
-      'This token has no browser tools, so it has no browser to hand off.',
-    );
-  }
+  requireToolset(context.caller, BROWSER_TOOLSETS, 'A handoff');
   const browser = await context.browser();
   if (browser.headless) {
     throw new WheelhouseError(
@@ -95,6 +92,7 @@ async function handOff(reason: string, isPrivate: boolean, context: ToolContext)
 
 /** For a person who took the wheel unasked. */
 async function waitForWheel(context: ToolContext): Promise<ToolResult> {
+  requireToolset(context.caller, BROWSER_TOOLSETS, 'Waiting with no request_id');
   const { screens, browsers, settings } = context.services;
   const { id } = await context.browser();
   const until = waitingEnds(context, settings);
@@ -150,7 +148,9 @@ export const askHuman = defineBrowserTool({
       return id === undefined ? waitForWheel(context) : answerOf((await ownRequest(id, context)).id, context);
     const summary = required(question ?? reason, 'question', action);
     // A question is shown beside the agent's browser if it has one, and makes none.
-    const hasBrowser = browser_id !== undefined || (await context.services.browsers.find(context.caller));
+    const { caller, services } = context;
+    const hasBrowser =
+      hasToolset(caller, BROWSER_TOOLSETS) && (browser_id !== undefined || (await services.browsers.find(caller)));
     return ask(
       { kind: 'question', summary, browserId: hasBrowser ? (await context.browser()).id : undefined },
       context,

@@ -17,6 +17,11 @@ afterAll(() => hub.close());
 const ON_THEIR_OWN = CALLERS.filter(({ on }) => on !== 'other');
 const admin = (by) => ON_THEIR_OWN.find((caller) => caller.name === 'admin' && caller.by === by);
 
+const withOnly = {};
+for (const toolset of TOOLSETS) {
+  withOnly[toolset] = { authorization: `Bearer ${await hub.tokenFor('admin', { toolsets: [toolset] })}` };
+}
+
 function parseRule(rule) {
   const words = rule.split(' ');
   const unknown = words.filter((word) => ![...ROLES, ...NEEDS, ...OTHER_WORDS].includes(word));
@@ -68,7 +73,7 @@ describe('routes', () => {
     expectSameNames(listed, served);
   });
 
-  test.for(ROUTES)('%s: %s', async ([route, written, { at, ...more } = {}]) => {
+  test.for(ROUTES)('%s: %s', async ([route, written, { at, sets, ...more } = {}]) => {
     const [method, pattern] = route.split(' ');
     const path = at ?? pattern.replace('/api/browsers/:id', '/api/browsers/{browser}').replace(':type', '{browser}');
     const sample = { method, path, ...more };
@@ -90,6 +95,14 @@ describe('routes', () => {
     const wrong = await tryAsEveryone(rule, sample);
     if (sample.signsOut) await cast.signInAgain();
     expect(wrong).toEqual([]);
+    if (rule.person) return;
+
+    const admitted = [];
+    for (const toolset of sets ? TOOLSETS : ['ops']) {
+      if ((await observe(sample, admin('token'), withOnly[toolset])) === 'admitted') admitted.push(toolset);
+    }
+    expect(admitted.join(' '), 'The toolsets that are enough').toBe(sets ?? 'ops');
+    if (!sets) expect(rule.need, 'A route that names a browser must name its toolsets').toBeUndefined();
   });
 });
 
@@ -118,6 +131,15 @@ describe('tools', async () => {
       expect(seen, 'A token for every other toolset').toBe('denied');
     }
     expect(await tryAsEveryone(rule, sample)).toEqual([]);
+  });
+
+  test.for(['wait', 'handoff'])('a token for ops alone reaches no browser by ask_human: %s', async (action) => {
+    const sample = {
+      method: 'POST',
+      path: '/api/tools/ask_human',
+      body: { action, reason: 'a', browser_id: '{browser}' },
+    };
+    expect(await observe(sample, admin('token'), withOnly.ops)).toBe('denied');
   });
 
   test.for(ROLES)('over MCP, the role %s is listed what it may call and no more', async (role) => {

@@ -14,11 +14,17 @@
  *   at      the path, where it has parameters other than a browser
  *   body    JSON
  *   ends    a pattern for "STATUS BODY", where a caller who is let in still gets an error
+ *   sets    the toolsets of which a token needs one; without it, a token for ops alone gets as far as any other
  * No browser starts here, so `unavailable` always counts as having been let in.
  */
 
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 const PASSWORD = 'long enough to pass';
+
+const BROWSER = { sets: 'core unified cdp vision pdf storage network vnc desktop' };
+const LIFECYCLE = { sets: 'core unified' };
+const FILES = { sets: 'core unified cdp pdf storage network' };
+const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
 
 export const ROUTES = [
   // Each page is the same empty document.
@@ -39,7 +45,11 @@ export const ROUTES = [
   ['GET /sse', 'viewer'],
   ['POST /messages', 'viewer', { at: '/messages?sessionId=none', body: PING, ends: 'stream is not open' }],
   ['GET /api/tools', 'viewer'],
-  ['POST /api/tools/:name', 'viewer watch', { at: '/api/tools/browser_snapshot', body: { browser_id: '{browser}' } }],
+  [
+    'POST /api/tools/:name',
+    'viewer watch',
+    { sets: 'core', at: '/api/tools/browser_snapshot', body: { browser_id: '{browser}' } },
+  ],
 
   ['GET /api/auth/methods', 'anyone'],
   ['GET /api/auth/link', 'anyone', { ends: '^302' }],
@@ -98,15 +108,15 @@ export const ROUTES = [
   ['GET /api/grants', 'admin person', { at: '/api/grants?scope=all' }],
   ['DELETE /api/grants/:id', 'viewer person account', { at: '/api/grants/{grant}' }],
 
-  ['GET /api/browsers', 'viewer'],
-  ['POST /api/browsers', 'operator'],
-  ['GET /api/browsers/:id', 'viewer watch'],
-  ['PATCH /api/browsers/:id', 'operator own', { body: { options: {} } }],
-  ['DELETE /api/browsers/:id', 'operator own'],
-  ['POST /api/browsers/:id/start', 'operator control'],
-  ['POST /api/browsers/:id/stop', 'operator own'],
-  ['POST /api/browsers/:id/restart', 'operator own'],
-  ['GET /api/browsers/:id/logs', 'operator own'],
+  ['GET /api/browsers', 'viewer', BROWSER],
+  ['POST /api/browsers', 'operator', LIFECYCLE],
+  ['GET /api/browsers/:id', 'viewer watch', BROWSER],
+  ['PATCH /api/browsers/:id', 'operator own', { ...LIFECYCLE, body: { options: {} } }],
+  ['DELETE /api/browsers/:id', 'operator own', LIFECYCLE],
+  ['POST /api/browsers/:id/start', 'operator control', LIFECYCLE],
+  ['POST /api/browsers/:id/stop', 'operator own', LIFECYCLE],
+  ['POST /api/browsers/:id/restart', 'operator own', LIFECYCLE],
+  ['GET /api/browsers/:id/logs', 'operator own', LIFECYCLE],
   ['GET /api/browsers/:id/shares', 'operator person own'],
   [
     'PUT /api/browsers/:id/shares/:account',
@@ -138,35 +148,39 @@ export const ROUTES = [
   ['GET /api/audit', 'admin person'],
   ['GET /api/audit/export', 'admin person'],
   ['GET /api/events', 'viewer person'],
-  ['GET /api/browsers/:id/timeline', 'viewer watch'],
+  ['GET /api/browsers/:id/timeline', 'viewer watch', BROWSER],
 
-  ['POST /api/files', 'operator control', { at: '/api/files?name=a.json&browser_id={browser}', body: {} }],
-  ['GET /api/files/:id', 'viewer inspect', { at: '/api/files/{file}' }],
-  ['DELETE /api/files/:id', 'operator control', { at: '/api/files/{file}' }],
-  ['GET /api/browsers/:id/files', 'viewer watch'],
+  ['POST /api/files', 'operator control', { ...FILES, at: '/api/files?name=a.json&browser_id={browser}', body: {} }],
+  ['GET /api/files/:id', 'viewer inspect', { ...FILES, at: '/api/files/{file}' }],
+  ['DELETE /api/files/:id', 'operator control', { ...FILES, at: '/api/files/{file}' }],
+  ['GET /api/browsers/:id/files', 'viewer watch', FILES],
   ...['GET', 'PUT', 'POST'].map((method) => [
     `${method} /api/file-links/:ticket`,
     'anyone',
     { at: '/api/file-links/{file}', ends: '^401 .*not whole' },
   ]),
 
-  ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch'],
-  ['GET /api/vnc-proxy/:type/status', 'viewer watch'],
-  ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { websocket: true }],
+  ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch', PICTURES],
+  ['GET /api/vnc-proxy/:type/status', 'viewer watch', PICTURES],
+  ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { ...PICTURES, websocket: true }],
   ['POST /api/vnc-proxy/:type/take-control', 'operator person control'],
   ['POST /api/vnc-proxy/:type/hand-back', 'operator person watch', { ends: 'Nobody has the wheel' }],
   ['POST /api/vnc-proxy/:type/file-chooser', 'operator person control', { body: { file_ids: [] }, ends: '^409' }],
-  ['GET /api/browsers/:id/thumbnail', 'viewer watch', { ends: 'no such thumbnail' }],
-  ['GET /api/browsers/:id/thumbnails', 'viewer watch'],
+  ['GET /api/browsers/:id/thumbnail', 'viewer watch', { ...PICTURES, ends: 'no such thumbnail' }],
+  ['GET /api/browsers/:id/thumbnails', 'viewer watch', PICTURES],
   [
     'GET /api/browsers/:id/thumbnails/:entry',
     'viewer watch',
-    { at: '/api/browsers/{browser}/thumbnails/1', ends: 'no such thumbnail' },
+    { ...PICTURES, at: '/api/browsers/{browser}/thumbnails/1', ends: 'no such thumbnail' },
   ],
-  ['GET /api/desktops', 'viewer'],
+  ['GET /api/desktops', 'viewer', PICTURES],
   ['GET /api/vnc/mcp/tools', 'viewer'],
-  ['POST /api/vnc/mcp/:tool', 'viewer watch', { at: '/api/vnc/mcp/check_vnc_status', body: { vnc_type: '{browser}' } }],
-  ['POST /api/vnc/observations/:type', 'operator control', { body: { type: 'note' } }],
+  [
+    'POST /api/vnc/mcp/:tool',
+    'viewer watch',
+    { sets: 'vnc', at: '/api/vnc/mcp/check_vnc_status', body: { vnc_type: '{browser}' } },
+  ],
+  ['POST /api/vnc/observations/:type', 'operator control', { ...PICTURES, body: { type: 'note' } }],
 ];
 
 const READS = 'viewer watch';

@@ -231,6 +231,7 @@ test('a handoff bars the agent while a person drives, and returns with what they
   expect(await waiting).toContain('human_in_control');
   expect(await agent.fails('browser_snapshot')).toContain('human_in_control');
   expect(await agent.fails('browser_control', { action: 'stop' })).toContain('human_in_control');
+  expect((await hub.api('GET', '/api/browsers/default/logs')).json.error_code).toBe('human_in_control');
   expect((await hub.api('POST', '/api/browsers/default/stop')).json.error_code).toBe('human_in_control');
   expect(await held('ask_human', { action: 'wait', request_id: id })).toBe(id);
   await person('POST', '/api/vnc-proxy/browser/hand-back', { note: 'All yours' });
