@@ -8,10 +8,21 @@ import { launchChromium, openDashboard } from './person.ts';
 
 const PASSWORD = 'a long enough password';
 
-const [hub, chrome, elsewhere] = await Promise.all([
-  startHub({ settings: { accounts: { sign_up: true } } }),
+const elsewhere = await startSite({ '/callback': 'Back at the app', '/authorize': 'At the provider' });
+const issuer = elsewhere.origin;
+elsewhere.page((_, response) => {
+  const endpoints = {
+    authorization_endpoint: `${issuer}/authorize`,
+    token_endpoint: `${issuer}/token`,
+    jwks_uri: `${issuer}/keys`,
+  };
+  const discovery = { issuer, ...endpoints, id_token_signing_alg_values_supported: ['RS256'] };
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(discovery));
+}, '/.well-known/openid-configuration');
+
+const [hub, chrome] = await Promise.all([
+  startHub({ settings: { accounts: { sign_up: true }, oidc: { issuer, client_id: 'hub', name: 'Team ID' } } }),
   launchChromium(),
-  startSite({ '/callback': 'Back at the app' }),
 ]);
 const owner = await openDashboard(chrome, hub, { permissions: ['clipboard-read', 'clipboard-write'] });
 const guest = await openDashboard(chrome, hub, { name: null });
@@ -43,7 +54,7 @@ describe('what the hub serves', () => {
     );
     await guest.page.evaluate((url) => fetch(url).catch(() => 'refused'), elsewhere.url());
     await expect.poll(() => guest.problems.join()).toContain('connect-src');
-    expect(elsewhere.requests).toEqual([]);
+    expect(elsewhere.requests).not.toContain('GET /');
     guest.problems.length = 0;
   });
 
@@ -85,6 +96,15 @@ describe('getting in', () => {
     expect((await guest.context.request.get('/api/me')).status()).toBe(401);
   });
 
+  test('the sign-in page leads to the identity provider, and explains its refusal', async () => {
+    await guest.page.goto('/sign-in');
+    await guest.button('Continue with Team ID').click();
+    await guest.sees('At the provider');
+    const asked = new URL(guest.page.url()).searchParams;
+    await guest.page.goto(`${asked.get('redirect_uri')}?error=access_denied&state=${asked.get('state')}`);
+    await guest.sees('Your identity provider did not sign you in');
+  });
+
   test('someone signs up, and is not sent on to another site', async () => {
     await guest.page.goto(`/sign-up?next=${encodeURIComponent(`/\\127.0.0.1:${elsewhere.port}/`)}`);
     await guest.field('Name').fill('newcomer');
@@ -102,7 +122,7 @@ describe('getting in', () => {
     await guest.page.goto(await shownInDialog());
     await owner.confirm('Close');
     await guest.field('Name').fill('ada');
-    await guest.field('Password').fill(PASSWORD);
+    await guest.field('Password (optional)').fill(PASSWORD);
     await guest.button('Accept the invitation').click();
     await guest.button('New browser').waitFor();
 

@@ -8,7 +8,8 @@ export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, is
 
 const PATIENCE_MS = 30_000;
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const require = createRequire(import.meta.url);
+const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Chromium reports each refused API call, and a cut connection, as an error. The pages show those themselves. */
 const EXPECTED = /^Failed to load resource|^WebSocket connection to|^Failed (while connected|when connecting)/;

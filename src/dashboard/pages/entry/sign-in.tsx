@@ -1,8 +1,7 @@
 import { Link, useSearch } from '@tanstack/react-router';
-import { getMe } from '../../../protocol/api/people.ts';
 import { getSignInMethods, signIn, startOidcSignIn } from '../../../protocol/api/sign-in.ts';
 import { useAction, useApi } from '../../api/queries.ts';
-import { Button, buttonClasses } from '../../ui/button.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Code } from '../../ui/copy.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -29,18 +28,6 @@ function PasswordForm({ next }: { next: string }) {
   );
 }
 
-/** Someone who opens their sign-in link a second time needs no new one. */
-function StillSignedIn({ next }: { next: string }) {
-  const me = useApi(getMe, {}).data;
-  return (
-    me && (
-      <a href={next} className={buttonClasses({ look: 'primary', size: 'large' })}>
-        Carry on as {me.name}
-      </a>
-    )
-  );
-}
-
 export function SignInPage() {
   const search = useSearch({ from: '/sign-in' });
   const next = destination(search.next);
@@ -53,7 +40,6 @@ export function SignInPage() {
         <p className="-mt-2 text-muted">An agent is waiting. You go straight to its request.</p>
       )}
       <SignInFailure code={search.error} />
-      {search.error && <StillSignedIn next={next} />}
       <Loaded query={methods}>
         {({ password, oidc: provider, sign_up }) => (
           <>
