@@ -1,3 +1,5 @@
+import { request } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
@@ -9,12 +11,13 @@ interface ExecOptions {
   Env?: string[];
   User?: string;
   WorkingDir?: string;
+  AttachStdin?: boolean;
 }
 
 const createdSchema = z.object({ Id: z.string().regex(/^\w+$/) });
 const stateSchema = z.object({ Running: z.boolean(), ExitCode: z.number().nullable() });
 
-/** The three calls of the Engine API that a console needs. */
+/** The few calls of the Engine API that a console needs. */
 export function createDockerExec(host: string | undefined, container: string) {
   const engine = createEngine(host);
 
@@ -31,7 +34,7 @@ export function createDockerExec(host: string | undefined, container: string) {
 
   return {
     async create(options: ExecOptions, signal: AbortSignal): Promise<string> {
-      const body = { ...options, AttachStdin: false, AttachStdout: true, AttachStderr: true };
+      const body = { AttachStdin: false, ...options, AttachStdout: true, AttachStderr: true };
       const path = `/containers/${encodeURIComponent(container)}/exec`;
       return (await engine.read(createdSchema, 'POST', path, { body, signal }).catch(explain)).Id;
     },
@@ -40,6 +43,19 @@ export function createDockerExec(host: string | undefined, container: string) {
     async start(id: string, onOutput: (stream: StreamName, chunk: Buffer) => void, signal: AbortSignal) {
       const body = { Detach: false, Tty: false };
       await readFrames(await engine.open('POST', `/exec/${id}/start`, { body, signal }).catch(explain), onOutput);
+    },
+
+    /** Starts a command, and resolves with its stdin, which the engine closes when the connection ends. */
+    startWithInput(id: string, signal: AbortSignal): Promise<Duplex> {
+      const socketPath = engine.host.replace('unix://', '');
+      const headers = { 'content-type': 'application/json', connection: 'Upgrade', upgrade: 'tcp' };
+      return new Promise((resolve, reject) => {
+        request({ socketPath, path: `/exec/${id}/start`, method: 'POST', headers, signal, agent: false })
+          .on('upgrade', (_, input) => resolve(input.on('error', () => input.destroy()).resume()))
+          .on('response', (response) => reject(new Error(`The engine answered ${response.destroy().statusCode}.`)))
+          .on('error', reject)
+          .end(JSON.stringify({ Detach: false, Tty: false }));
+      });
     },
 
     /** Undefined while the command runs. */

@@ -13,6 +13,9 @@ const KILL_MARKED = `for pass in 1 2; do for process in /proc/[0-9]*; do
   case "$(cat "$process/environ" 2>/dev/null)" in *"$1"*) kill -9 "\${process#/proc/}";; esac
 done; done`;
 
+/** Waits beside a command for a line. If its stdin ends without one, whoever ran the command has died. */
+const LIFELINE = `read -r _ && exit; ${KILL_MARKED}`;
+
 const KILL_TIMEOUT_MS = 10_000;
 
 export function createDockerRunner(settings: ConsoleSettings): Runner {
@@ -38,6 +41,16 @@ export function createDockerRunner(settings: ConsoleSettings): Runner {
     });
   }
 
+  /** Undefined where the container has no shell; the command is still worth running there. */
+  async function holdLifeline(mark: string, signal: AbortSignal) {
+    try {
+      const id = await exec.create({ Cmd: ['sh', '-c', LIFELINE, 'sh', mark], User, AttachStdin: true }, signal);
+      return await exec.startWithInput(id, signal);
+    } catch {
+      return undefined;
+    }
+  }
+
   return async (argv, onOutput, signal) => {
     const mark = `WHEELHOUSE_RUN=${newId('run')}`;
     const Env = [...Object.entries(settings.environment).map(([name, value]) => `${name}=${value}`), mark];
@@ -46,12 +59,15 @@ export function createDockerRunner(settings: ConsoleSettings): Runner {
       .catch((error) => {
         throw signal.aborted ? signal.reason : error;
       });
+    const lifeline = holdLifeline(mark, AbortSignal.timeout(KILL_TIMEOUT_MS));
     try {
       await exec.start(id, onOutput, signal);
       return await exec.waitForExit(id, signal);
     } catch (error) {
       await kill(id, mark);
       throw signal.aborted ? signal.reason : error;
+    } finally {
+      void lifeline.then((input) => input?.end('\n'));
     }
   };
 }

@@ -132,7 +132,11 @@ describe('the command', () => {
     expect(modules).not.toMatch(/node_modules\/(playwright|hono|kysely|better-|libsql|dbus-native)/);
   });
 
-  test.each(['SIGINT', 'the end of stdin'])('on %s it kills what runs and exits with 0', async (cause) => {
+  test.each([
+    ['SIGINT', 0],
+    ['the end of stdin', 0],
+    ['SIGKILL', null],
+  ])('on %s what runs is killed, and the exit code is %s', async (cause, code) => {
     const file = join(temporaryFolder(), 'pids');
     const server = spawn(process.execPath, COMMAND, { env: LOCAL });
     onTestFinished(() => void server.kill());
@@ -147,9 +151,9 @@ describe('the command', () => {
     send({ method: 'notifications/initialized' });
     send({ id: 2, method: 'tools/call', params: toolCall(`app:hang ${file}`) });
     const pids = await hangingPids(file);
-    if (cause === 'SIGINT') server.kill('SIGINT');
+    if (cause.startsWith('SIG')) server.kill(cause);
     else server.stdin.end();
-    expect(await once(server, 'close')).toEqual([0, null]);
+    expect((await once(server, 'close'))[0]).toBe(code);
     expect(stderr).toContain(`Executing: app:hang ${file}`);
     await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
   });

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { createConsole } from '../../../src/ops/console/console.ts';
-import { standaloneSettings } from '../../../src/ops/console/standalone-settings.ts';
+import { PACKAGE_ROOT } from '../../../src/base/installation.ts';
 import { startOpsHub } from '../../harness/ops-hub.ts';
 import { hangingPids, isRunning } from '../../harness/processes.ts';
 import { rigRefusal, SYMFONY_CONSOLE, startDockerRig, startPhpContainer } from '../../harness/rigs.ts';
@@ -170,10 +171,21 @@ describe.skipIf(rigRefusal())(`a console in a container (${rigRefusal() ?? 'on t
     expect((await run('cache:clear')).isError).toBe(false);
   });
 
-  test('is the default of console-mcp, which needs only the name', async () => {
-    vi.stubEnv('DOCKER_HOST', rig.host);
-    onTestFinished(() => void vi.unstubAllEnvs());
-    const console = createConsole(standaloneSettings({ CONTAINER_NAME: 'web' }));
-    expect((await console.run('cache:clear', new AbortController().signal)).output).toBe('Cache cleared.\n');
+  test('is the default of console-mcp, and a command does not outlive a server that is killed', async () => {
+    const args = [join(PACKAGE_ROOT, 'bin/wheelhouse.js'), 'console-mcp'];
+    const env = { CONTAINER_NAME: 'web', DOCKER_HOST: rig.host };
+    const server = new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' });
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(server);
+    onTestFinished(() => client.close());
+    const call = (command) => client.callTool({ name: RUN, arguments: { command } });
+    const lifelines = async () => (await rig.docker('top', 'web')).match(/read -r/g)?.length ?? 0;
+    expect((await call('cache:clear')).content[0].text).toBe('Cache cleared.\n\nExit code: 0');
+    await expect.poll(lifelines).toBe(0);
+
+    call('app:hang /tmp/orphan').catch(() => {});
+    await expect.poll(async () => [await hanging(), await lifelines()]).toEqual([2, 1]);
+    process.kill(server.pid, 'SIGKILL');
+    await expect.poll(async () => [await hanging(), await lifelines()]).toEqual([0, 0]);
   });
 });
