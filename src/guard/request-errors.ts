@@ -17,6 +17,14 @@ export function stillPending({ id, kind, summary, expires_at }: StoredRequest, u
   });
 }
 
+/** For an approved call that goes on past the time in which its caller must be answered. */
+export function stillRunning({ id, summary }: StoredRequest): WheelhouseError {
+  return new WheelhouseError('approval_pending', `This was approved, and has not ended yet: ${summary}`, {
+    next: 'Repeat this call unchanged, before any other, to get its result. It does not run again.',
+    details: { request_id: id, running: true },
+  });
+}
+
 /** For a request that was denied or cancelled, or whose time ran out. */
 export function refused({ id, state, kind, decided_by, note }: StoredRequest): WheelhouseError {
   const details = { request_id: id, state, decided_by, note };

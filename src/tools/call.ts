@@ -2,6 +2,7 @@ import type { Caller } from '../accounts/caller.ts';
 import type { Browser } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Intent } from '../protocol/intent.ts';
+import type { CallClock } from './call-clock.ts';
 import type { Effect, Tool } from './tool.ts';
 
 /** One call on its way through the pipeline. The later fields fill in as they become known. */
@@ -12,7 +13,7 @@ export interface ToolCall {
   effect: Effect;
   /** Ends the call early, with a WheelhouseError as the reason. */
   controller: AbortController;
-  deadline: number;
+  clock: CallClock;
   startedAt: number;
   /** The masked intent, at first from the arguments alone and then with the real target. */
   intent: Intent;

@@ -1,10 +1,11 @@
-import { WheelhouseError } from '../base/errors.ts';
+import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Policy } from '../guard/policy.ts';
-import { noSuchRequest, refused, stillPending } from '../guard/request-errors.ts';
+import { noSuchRequest, refused, stillPending, stillRunning } from '../guard/request-errors.ts';
 import type { StoredRequest } from '../guard/request-records.ts';
 import { RETRY_WINDOW_MS } from '../guard/requests.ts';
 import type { Intent } from '../protocol/intent.ts';
 import { safeArguments, type ToolCall, waitingEnds } from './call.ts';
+import { failureText } from './failure-reply.ts';
 import type { Services } from './services.ts';
 import type { ToolResult } from './tool.ts';
 
@@ -107,10 +108,12 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
     if (last?.state !== 'used' || last.result === 'null' || !isRecent(last.used_at) || (await hasMovedOn(last)))
       return undefined;
     call.notes.request_id = last.id;
-    const until = Math.min(waitingEnds(call, settings), Number(last.used_at) + settings.limits.call_timeout);
+    const endsBy = Number(last.used_at) + settings.limits.call_timeout;
+    const until = Math.min(waitingEnds(call.clock, settings), endsBy);
     const { result } =
       (await requests.waitFor(last.id, until, signal, (now) => now.result !== null || now.state !== 'used')) ?? {};
     if (result === null && (await requests.get(last.id))?.state === 'used') {
+      if (until < endsBy) throw stillRunning(last);
       throw new WheelhouseError(
         'outcome_unknown',
         'This call was approved and has begun, and its result is not known.',
@@ -139,7 +142,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
   /** Runs `attempt`, and again each time that it was held and a person then approved in time. */
   async function run(attempt: (clear: Clear) => Promise<ToolResult>): Promise<ToolResult> {
     const mayAsk = settings.policy.some(({ decision }) => decision === 'ask');
-    const waitUntil = waitingEnds(call, settings);
+    const waitUntil = waitingEnds(call.clock, settings);
     for (;;) {
       const stored = mayAsk ? await storedResult() : undefined;
       if (stored) return stored;
@@ -153,7 +156,8 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
       } catch (error) {
         const held = heldBy as StoredRequest | undefined;
         if (!held || signal.aborted) {
-          await keep(null);
+          // A caller that was told to come back has yet to learn of the failure.
+          await keep(call.clock.answeredEarly ? { text: failureText(toWheelhouseError(error)), failed: true } : null);
           throw error;
         }
         // A call that needs two approvals keeps the first while it waits for the second.
@@ -162,6 +166,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
         if (!decided) throw noSuchRequest(held.id);
         if (decided.state === 'pending' || Date.now() > waitUntil + 1000) throw error;
         if (decided.state !== 'approved' && decided.state !== 'used') throw refused(decided);
+        if (tool.needsWholeTime && decided.state === 'approved') call.clock.restart(stillRunning(decided));
       }
     }
   }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { WheelhouseError } from '../base/errors.ts';
+import { startCallClock } from './call-clock.ts';
 import { createPipeline, type Invocation, type Outcome } from './pipeline.ts';
 import type { Services } from './services.ts';
 import type { Tool } from './tool.ts';
@@ -12,8 +13,6 @@ export interface Invoker {
   drain(): Promise<void>;
 }
 
-// The worker's and the link's own deadlines come first, since they can say more.
-const DEADLINE_MARGIN_MS = 250;
 const DRAIN_MS = 5000;
 
 const cancelled = () => new WheelhouseError('outcome_unknown', 'The caller cancelled the call, or went away.');
@@ -24,12 +23,6 @@ const shuttingDown = () =>
 const shutDownMeanwhile = () =>
   new WheelhouseError('outcome_unknown', 'The hub shut down during the call.', {
     next: 'When it is back, check what happened before you repeat the call.',
-  });
-
-const timedOut = (ms: number) =>
-  new WheelhouseError('timeout', `The call did not end within limits.call_timeout (${ms / 1000} s).`, {
-    next: 'Check what happened before you repeat it.',
-    details: { limit: 'limits.call_timeout' },
   });
 
 /** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
@@ -51,18 +44,22 @@ export function createInvoker(services: Services, catalogue: readonly Tool[]): I
       if (signal.aborted) cancel();
       const credential = services.accounts.watch(invocation.caller);
       credential.signal.addEventListener('abort', () => controller.abort(credential.signal.reason));
-      const timer = setTimeout(() => controller.abort(timedOut(timeoutMs)), timeoutMs);
 
-      const outcome = pass(invocation, { controller, deadline: Date.now() + timeoutMs - DEADLINE_MARGIN_MS });
-      underWay.set(controller, outcome);
-      try {
-        return await outcome;
-      } finally {
-        underWay.delete(controller);
-        clearTimeout(timer);
-        credential.stop();
-        signal.removeEventListener('abort', cancel);
-      }
+      return new Promise((answer) => {
+        const clock = startCallClock(controller, timeoutMs, (error) => {
+          // The connection closes with this answer, which is no cancellation.
+          signal.removeEventListener('abort', cancel);
+          answer({ error });
+        });
+        const outcome = pass(invocation, { controller, clock }).finally(() => {
+          underWay.delete(controller);
+          clock.stop();
+          credential.stop();
+          signal.removeEventListener('abort', cancel);
+        });
+        underWay.set(controller, outcome);
+        void outcome.then(answer);
+      });
     },
 
     async drain() {

@@ -23,7 +23,7 @@ export interface Invocation {
 export type Outcome = { tool?: Tool } & ({ result: ToolResult } | { error: WheelhouseError });
 
 /** The steps of a batch share these with the batch. */
-type Bounds = Pick<ToolCall, 'controller' | 'deadline'>;
+type Bounds = Pick<ToolCall, 'controller' | 'clock'>;
 
 function requireAccess(tool: Tool, caller: Caller, effect: Effect): void {
   // Whatever can be held for a person must be able to wait for one.
@@ -107,7 +107,7 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
   }
 
   /** Never rejects. */
-  async function pass(invocation: Invocation, { controller, deadline }: Bounds): Promise<Outcome> {
+  async function pass(invocation: Invocation, { controller, clock }: Bounds): Promise<Outcome> {
     const { caller, name } = invocation;
     const startedAt = performance.now();
     let tool: Tool | undefined;
@@ -115,7 +115,7 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
     let outcome: Outcome;
     try {
       tool = findTool(catalogue, caller, name);
-      const prepared = prepare(tool, invocation, { controller, deadline });
+      const prepared = prepare(tool, invocation, { controller, clock });
       call = prepared;
       requireAccess(tool, caller, call.effect);
       await rateLimits.takeCall(caller.account.id);

@@ -17,7 +17,8 @@ const textOf = (value: unknown) => (typeof value === 'string' ? value : undefine
 
 /** What a running tool may ask of the hub. */
 export function createToolContext(call: ToolCall, { services, clear, admit, invoke }: ContextParts): ToolContext {
-  const { caller, args, deadline } = call;
+  const { caller, args } = call;
+  const { deadline } = call.clock;
   const { signal } = call.controller;
 
   async function browser(idOrName = textOf(args.browser_id)): Promise<Browser> {

@@ -71,6 +71,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
    * tab command. Without this, `intent` is cleared before `run`.
    */
   resolvesIntent?: boolean;
+  /** Cutting it short does harm, so a wait for an approval is not taken from its time. It must reply with text. */
+  needsWholeTime?: boolean;
   /** The tool is how an agent waits for a person: it works during a takeover, and with a token of any toolset. */
   besideAPerson?: boolean;
   /** What every error of this call names in its details, a refusal by role included: a unit, a pid. */

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { sql } from 'kysely';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startHub } from '../../harness/hub.ts';
 import { startOpsHub } from '../../harness/ops-hub.ts';
 import { isRunning, OWN_NAME, startProcess } from '../../harness/processes.ts';
@@ -41,6 +41,7 @@ beforeAll(async () => {
       policy: [
         { tool: 'execute_console_command', target: '/^app:mark$/', decision: 'ask' },
         { tool: 'process_send_signal', target: '/-dear$/', decision: 'deny' },
+        { tool: 'process_send_signal', target: '/-asked$/', decision: 'ask' },
         { tool: 'service_control_service', decision: 'ask' },
       ],
     },
@@ -53,6 +54,14 @@ afterAll(async () => {
 
 async function resetLimits() {
   await sql`delete from rate_windows`.execute(ops.hub.services.store.db);
+}
+
+async function approve(hub, tool) {
+  const { api } = await hub.signIn();
+  const pending = async () =>
+    (await api('GET', '/api/requests')).json.items.find((item) => item.tool === tool && item.state === 'pending');
+  await expect.poll(pending).toBeDefined();
+  await api('POST', `/api/requests/${(await pending()).id}/decision`, { decision: 'approve' });
 }
 
 test('each role lists its own tools, and a token has none unless it names the toolset', async () => {
@@ -111,6 +120,47 @@ test('a command that needs an approval runs once, and the approval covers no oth
   expect((await run(other)).text).toContain('approval_pending');
   for (const _ of ['retry', 'again']) expect((await run(file)).isError).toBe(false);
   expect([readFileSync(file, 'utf8'), existsSync(other)]).toEqual(['ran\n', false]);
+});
+
+test('the retry of an approved signal gets the stored result, though the process has gone', async () => {
+  const { pid } = await startProcess('-asked');
+  const signal = async () => (await ops.operator.call('process_send_signal', { pid })).json;
+  expect((await signal()).error_code).toBe('approval_pending');
+  await approve(ops.hub, 'process_send_signal');
+  const sent = await signal();
+  expect(sent.success).toBe(true);
+  await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
+  expect(await signal()).toEqual({ ...sent, replayed: expect.stringContaining('already run') });
+});
+
+test('a command that is approved late runs on past its call, and the retry gets its result', async () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, 'migrate'), 'echo ran >>runs; until [ -e go ]; do sleep 0.05; done; echo Migrated.');
+  const shop = { mode: 'local', path_console: 'sh', working_directory: folder, allowed_commands: ['migrate'] };
+  const hub = await startHub({
+    settings: {
+      tools: { console: { shop: { ...shop, list_command: 'none' } } },
+      policy: [{ tool: 'execute_console_command', decision: 'ask' }],
+    },
+  });
+  onTestFinished(() => hub.close());
+  const agent = await hub.connect({ tools: 'ops' });
+  const run = () => agent.call('execute_console_command', { command: 'migrate' });
+  // The clock is moved by hand, and only ever on from where the real one stands.
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+
+  const first = run();
+  await expect.poll(() => hub.journal({ action: 'request.opened' })).toHaveLength(1);
+  vi.advanceTimersByTime(15_000);
+  await approve(hub, 'execute_console_command');
+  await expect.poll(() => existsSync(join(folder, 'runs'))).toBe(true);
+  vi.advanceTimersByTime(30_000);
+  expect((await first).text).toContain('approval_pending: This was approved, and has not ended yet');
+
+  writeFileSync(join(folder, 'go'), '');
+  expect((await run()).text).toMatch(/already run.*\nMigrated\.\n\nExit code: 0$/);
+  expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('ran\n');
 });
 
 test('signals are limited, and one that policy denies is not counted', async () => {
