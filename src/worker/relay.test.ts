@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { temporaryFolder } from '../../test/harness/temporary.ts';
+import { pause } from '../base/waiting.ts';
+import { startRelay } from './relay.ts';
+
+vi.mock('../base/waiting.ts', { spy: true });
+
+/** A page's request, once the relay has found that no hub listens. The clock stands still unless a test moves it. */
+async function heldRequest() {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const egressSocket = join(temporaryFolder(), 'egress.sock');
+  const page = connect(await startRelay(egressSocket), '127.0.0.1').end('GET /cart');
+  page.on('error', () => undefined);
+  async function stillRetries() {
+    pause.mockClear();
+    await expect.poll(() => pause.mock.calls.length).toBeGreaterThan(1);
+  }
+  await stillRetries();
+  return { page, egressSocket, stillRetries };
+}
+
+test('a request made while the hub restarts is held, and passed on whole', async () => {
+  const { page, egressSocket } = await heldRequest();
+  const hub = createServer({ allowHalfOpen: true }, (socket) => {
+    socket.write('You said ');
+    socket.pipe(socket);
+  });
+  onTestFinished(() => void hub.close());
+  await once(hub.listen(egressSocket), 'listening');
+  expect(await text(page)).toBe('You said GET /cart');
+});
+
+test('with no hub for 10 s, the request fails instead of hanging', async () => {
+  const start = Date.now();
+  const { page, stillRetries } = await heldRequest();
+  const closed = new Promise((resolve) => page.resume().once('close', resolve));
+  vi.setSystemTime(start + 8000);
+  await stillRetries();
+  vi.setSystemTime(Date.now() + 10_000);
+  await closed;
+  expect(page.bytesRead).toBe(0);
+});
