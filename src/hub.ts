@@ -69,7 +69,10 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const proxy = createEgress({
     ...basics,
     ownPorts: () => [listener.port, ...localDesktops.map(({ port }) => port)],
-    ownAddresses: () => desktops.map(({ host, port }) => hostAndPort(host, port)),
+    ownAddresses: (): string[] => [
+      ...desktops.map(({ host, port }) => hostAndPort(host, port)),
+      ...(browsers.runtime.ownAddresses?.() ?? []),
+    ],
   });
   const egress = acrossReplicas(proxy, store.replicas);
   defer(egress.close);

@@ -28,10 +28,14 @@ function createKeyFile(path: string): void {
   }
 }
 
+export function readOrCreateKey(path: string): string {
+  if (!existsSync(path)) createKeyFile(path);
+  return readFileSync(path, 'utf8').trim();
+}
+
 export function loadKeys(dataDir: string): Keys {
   const path = join(dataDir, KEY_FILE);
-  if (!existsSync(path)) createKeyFile(path);
-  const master = readFileSync(path, 'utf8').trim();
+  const master = readOrCreateKey(path);
   if (master.length < 32) {
     throw new WheelhouseError('failed_precondition', `${path} does not hold a key.`, {
       next: 'Restore it from a backup. Deleting it makes a new key, which signs everyone out and loses stored secrets.',

@@ -54,9 +54,9 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
 
   // One connection carries many requests, so it asks here each time, and not for the rules that it began with.
   const allowed = new Map<string, string[]>();
-  const runtime = createRuntime(async (browserId, connection) => {
+  const runtime = createRuntime(async (browserId, connection, generation) => {
     const browser = await records.get(browserId).catch(() => undefined);
-    if (!browser) return void connection.destroy();
+    if (!browser || (generation ?? browser.generation) !== browser.generation) return void connection.destroy();
     allowed.set(browserId, browser.allowedAddresses);
     const allow = () => allowed.get(browserId) ?? [];
     egress.serve(connection, { browserId, upstream: browser.options.proxy_server, allow });

@@ -83,9 +83,11 @@ export function createLifecycle(parts: LifecycleParts) {
   }
 
   /** Ends what is left of a broken sandbox. With `retry`, the reconcile loop starts it again after a back-off. */
-  async function fail(browser: BrowserRecord, reason: string, retry: boolean): Promise<void> {
+  async function fail(browser: BrowserRecord, fault: string, retry: boolean): Promise<void> {
     links.take(browser.id)?.close();
-    await runtime.stop(browser.id);
+    // A sandbox on a lost node cannot be ended. The browser has failed all the same, and no start gets past that sandbox.
+    const stuck = await runtime.stop(browser.id).then(() => '', messageOf);
+    const reason = fault.includes(stuck) ? fault : `${fault} ${stuck}`;
     const stable = browser.state === 'running' && Date.now() - browser.stateChangedAt > STABLE_MS;
     const failures = stable ? 1 : browser.failures + 1;
     const retryAt = retry && failures <= MAX_AUTOMATIC_RESTARTS ? Date.now() + backoffMs(failures, 250, 60_000) : null;
@@ -115,7 +117,7 @@ export function createLifecycle(parts: LifecycleParts) {
     if (!browser) throw await refusalOf(from);
     try {
       const { id: browserId, generation, refFloor: firstRef } = browser;
-      await runtime.start({ ...launch.spec, browserId, generation, firstRef });
+      await runtime.start({ ...launch.spec, browserId, generation, firstRef, throwAway: !browser.persistent });
       return await finishStart(browser, Date.now() + START_TIMEOUT_MS, caller);
     } catch (thrown) {
       closing.throwIfAborted();

@@ -26,9 +26,11 @@ async function tryBrowser(settings: Settings, signal: AbortSignal): Promise<Chec
   const data_dir = await mkdtemp(join(tmpdir(), 'wheelhouse-doctor-'));
   const closed = settingsSchema.parse({ port: 0, egress: { public: false } });
   const launch = { ...browser, warm_spares: 0, default_proxy: undefined };
+  // The real hub may hold the usual port, and goes on answering the pod's trial of its network.
+  const kubernetes = { ...settings.kubernetes, egress_port: 0 };
   try {
     const hub = await startHub(
-      { ...closed, data_dir, runtime, isolation, sandbox_uid, docker, browser: launch },
+      { ...closed, data_dir, runtime, isolation, sandbox_uid, docker, kubernetes, browser: launch },
       logger,
     );
     try {

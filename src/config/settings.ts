@@ -4,6 +4,7 @@ import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
 import { dockerSection } from './sections/docker.ts';
 import { egressSection } from './sections/egress.ts';
+import { kubernetesSection } from './sections/kubernetes.ts';
 import { limitsSection } from './sections/limits.ts';
 import { notifySection } from './sections/notify.ts';
 import { opsAgentSection, toolsSection } from './sections/ops.ts';
@@ -22,7 +23,7 @@ export const settingsSchema = z.strictObject({
   allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
   trusted_proxies: trustedProxiesSetting,
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
-  runtime: oneOf(['local', 'docker']).prefault('local').describe('What makes sandboxes'),
+  runtime: oneOf(['local', 'docker', 'kubernetes']).prefault('local').describe('What makes sandboxes'),
   database_url: text
     .refine(
       (url) => /^postgres(ql)?:$/.test(URL.parse(url)?.protocol ?? ''),
@@ -39,6 +40,7 @@ export const settingsSchema = z.strictObject({
   oauth: oauthSection.prefault({}),
   browser: browserSection.prefault({}),
   docker: dockerSection.prefault({}),
+  kubernetes: kubernetesSection.prefault({}),
   egress: egressSection.prefault({}),
   policy: policySection.prefault([]),
   notify: notifySection.prefault({}),

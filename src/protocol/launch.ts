@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { doorSpecSchema } from './door-spec.ts';
 import { proxyAddressSchema } from './proxy-address.ts';
 
 export const BROWSER_TYPES = ['chromium', 'chrome', 'edge'] as const;
@@ -62,6 +63,8 @@ export const workerSpecSchema = z.object({
   caCertificates: z.array(z.string()),
   /** The worker's folders, as it sees them. `scratch` is lost at a stop. */
   paths: z.object({ profile: z.string(), sockets: z.string(), egressSocket: z.string(), scratch: z.string() }),
+  /** In a cluster, where hubs cannot share the sockets' folder. */
+  door: doorSpecSchema.optional(),
   limits: z.object({
     maxTabs: z.number().int(),
     idleTabMs: z.number(),

@@ -1,6 +1,7 @@
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
 import { createDockerRuntime } from './docker/docker-runtime.ts';
+import { createKubernetesRuntime } from './kubernetes/kubernetes-runtime.ts';
 import { createLocalRuntime } from './local/local-runtime.ts';
 import type { EgressHandler, Runtime } from './runtime.ts';
 
@@ -13,6 +14,8 @@ export function createRuntime(
   switch (settings.runtime) {
     case 'local':
       return createLocalRuntime({ settings, logger, onEgress });
+    case 'kubernetes':
+      return createKubernetesRuntime(settings, onEgress);
     case 'docker':
       return createDockerRuntime(settings, onEgress);
   }

@@ -12,8 +12,10 @@ export interface Check {
 }
 
 /** What the hub decides about a sandbox. The runtime adds where things are inside it. */
-export interface SandboxSpec extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox'> {
+export interface SandboxSpec extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'door'> {
   browserType: (typeof BROWSER_TYPES)[number];
+  /** Its profile need not outlast the sandbox, where keeping it is dear. */
+  throwAway?: boolean;
 }
 
 export interface Sandbox {
@@ -25,6 +27,8 @@ export interface Sandbox {
 export interface Runtime {
   check(): Promise<Check[]>;
   isolation(): Promise<Isolation>;
+  /** Address rules for what a browser must never reach, where sandboxes and hubs share a network. */
+  ownAddresses?(): string[];
   /** Resolves once the sandbox is launched. Any older one of the same browser is ended first. */
   start(spec: SandboxSpec): Promise<void>;
   /** Takes charge of a sandbox that an earlier hub started, so that its network works again. */
@@ -44,5 +48,8 @@ export interface Runtime {
   close(): Promise<void>;
 }
 
-/** Hands a runtime's caller each connection that a sandbox opens towards the egress proxy. */
-export type EgressHandler = (browserId: string, connection: Duplex) => void;
+/**
+ * Hands a runtime's caller each connection that a sandbox opens towards the egress proxy.
+ * `generation` is given where an older sandbox, on a node out of reach, might still call.
+ */
+export type EgressHandler = (browserId: string, connection: Duplex, generation?: number) => void;

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
@@ -17,7 +18,8 @@ const hubFileSchema = z.object({
 });
 export type RunningHub = z.infer<typeof hubFileSchema>;
 
-const hubFileOf = (dataDir: string) => join(dataDir, 'hub.json');
+// Replicas on several machines share the folder, and a command must find the one on its own machine.
+const hubFileOf = (dataDir: string, shared: boolean) => join(dataDir, shared ? `hub.${hostname()}.json` : 'hub.json');
 
 export function makeDataFolder(dataDir: string): void {
   try {
@@ -30,10 +32,9 @@ export function makeDataFolder(dataDir: string): void {
   }
 }
 
-/** The hub that serves from this folder, if one does. */
-export function runningHub(dataDir: string): RunningHub | undefined {
+function hubIn(file: string): RunningHub | undefined {
   try {
-    const hub = hubFileSchema.parse(JSON.parse(readFileSync(hubFileOf(dataDir), 'utf8')));
+    const hub = hubFileSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
     // A killed hub leaves the file behind, and its port may since have gone to a stranger.
     const process = statOf(hub.pid);
     return process && process.state !== 'Z' && process.startTicks === hub.startTicks ? hub : undefined;
@@ -41,6 +42,9 @@ export function runningHub(dataDir: string): RunningHub | undefined {
     return undefined;
   }
 }
+
+/** The hub that serves from this folder on this machine, if one does. */
+export const runningHub = (dataDir: string) => hubIn(hubFileOf(dataDir, false)) ?? hubIn(hubFileOf(dataDir, true));
 
 export interface FolderLock {
   announce(hub: Pick<RunningHub, 'url' | 'publicUrl' | 'key'>): void;
@@ -78,7 +82,7 @@ async function takeLock(dataDir: string): Promise<() => void> {
 export async function lockDataFolder(dataDir: string, shared = false): Promise<FolderLock> {
   makeDataFolder(dataDir);
   const unlock = shared ? undefined : await takeLock(dataDir);
-  const file = hubFileOf(dataDir);
+  const file = hubFileOf(dataDir, shared);
   let announced: string | undefined;
   return {
     announce(hub) {

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { workerSpecSchema } from '../protocol/launch.ts';
 import type { WorkerHost } from './call.ts';
+import { prepareDoor } from './cluster/worker-door.ts';
 import { createDispatch } from './dispatch.ts';
 import { createEventOutbox } from './event-outbox.ts';
 import { serveStaging } from './files/staging-server.ts';
@@ -9,7 +10,7 @@ import { startLinkServer } from './link-server.ts';
 import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
 import { startParts } from './parts/parts.ts';
-import { startRelay } from './relay.ts';
+import { startRelay, throughSocket } from './relay.ts';
 
 const [specFile = ''] = process.argv.slice(2);
 const spec = workerSpecSchema.parse(JSON.parse(readFileSync(specFile, 'utf8')));
@@ -30,6 +31,17 @@ const host: WorkerHost = {
 process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${messageOf(reason)}`));
 
 host.log(`Starting generation ${spec.generation}.`);
-const parts = startParts(host, log, await startRelay(spec.paths.egressSocket));
+const door =
+  spec.door &&
+  (await prepareDoor(spec, spec.door).catch((error) => {
+    host.log(messageOf(error));
+    process.exit(1);
+  }));
+const parts = startParts(host, log, await startRelay(door?.dialProxy ?? throughSocket(spec.paths.egressSocket)));
 await serveStaging(spec);
 await startLinkServer(host, createDispatch(host, parts), outbox);
+if (door) {
+  // A cluster ends pods without asking the hub, as when it drains a node. Only an orderly exit saves pages' storage.
+  process.once('SIGTERM', () => parts.close().finally(() => process.exit(0)));
+  await door.open();
+}

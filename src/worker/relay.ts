@@ -6,13 +6,21 @@ import { pause } from '../base/waiting.ts';
 const HOLD_MS = 10_000;
 const RETRY_MS = 100;
 
-async function reachProxy(egressSocket: string, page: Socket): Promise<Socket | undefined> {
+type DialProxy = () => Promise<Socket>;
+
+export const throughSocket =
+  (path: string): DialProxy =>
+  async () => {
+    const proxy = connect({ path, allowHalfOpen: true });
+    await once(proxy, 'connect');
+    return proxy;
+  };
+
+async function reachProxy(dialProxy: DialProxy, page: Socket): Promise<Socket | undefined> {
   const giveUpAt = Date.now() + HOLD_MS;
   while (!page.destroyed && Date.now() < giveUpAt) {
-    const proxy = connect({ path: egressSocket, allowHalfOpen: true });
     try {
-      await once(proxy, 'connect');
-      return proxy;
+      return await dialProxy();
     } catch {
       await pause(RETRY_MS);
     }
@@ -21,10 +29,10 @@ async function reachProxy(egressSocket: string, page: Socket): Promise<Socket | 
 }
 
 /** The sandbox's only way out: a loopback port for Chromium that leads to the hub's egress proxy. Returns the port. */
-export async function startRelay(egressSocket: string): Promise<number> {
+export async function startRelay(dialProxy: DialProxy): Promise<number> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, async (page) => {
     page.on('error', () => page.destroy());
-    const proxy = await reachProxy(egressSocket, page);
+    const proxy = await reachProxy(dialProxy, page);
     if (!proxy || page.destroyed) {
       page.destroy();
       proxy?.destroy();

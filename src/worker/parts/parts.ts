@@ -20,6 +20,8 @@ export interface Parts {
   /** The commands that need no Chromium. */
   handlers: Handler[];
   chromium(signal: AbortSignal): Promise<RunningChromium>;
+  /** Ends Chromium in order, for good. */
+  close(): Promise<void>;
 }
 
 const goingToSleep = () =>
@@ -69,6 +71,11 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
     return chromium.ready(signal);
   }
 
+  async function close(): Promise<void> {
+    shuttingDown = true;
+    await chromium.stop();
+  }
+
   const handlers = [
     handle(awaitReady, async (_, { signal }) => {
       await readyChromium(signal);
@@ -97,10 +104,9 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
       return {};
     }),
     handle(shutDown, async () => {
-      shuttingDown = true;
-      await chromium.stop();
+      await close();
       return {};
     }),
   ];
-  return { handlers, chromium: readyChromium };
+  return { handlers, chromium: readyChromium, close };
 }

@@ -1,0 +1,132 @@
+import { lookup } from 'node:dns/promises';
+import { appendFile, mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pause } from '../../base/waiting.ts';
+import { digestOf, knock, type NetworkFinding, WORKER_DOOR_PORT } from '../../protocol/door.ts';
+import type { DoorSpec } from '../../protocol/door-spec.ts';
+import type { Channel } from '../../protocol/worker-link.ts';
+import type { EgressHandler, Runtime, Sandbox, SandboxSpec } from '../runtime.ts';
+import { lastLines, trimLog } from '../sandbox-log.ts';
+import { createApi } from './api.ts';
+import { checkKubernetesRuntime, noHubAddress } from './checks.ts';
+import { createCredentials } from './credentials.ts';
+import { createEgressDoor } from './egress-door.ts';
+import { describeIsolation } from './isolation.ts';
+import { browserPod, type KubernetesSettings } from './manifests.ts';
+import { apiServersOf, ownRules } from './own-addresses.ts';
+import { createPods, isLiving, POLL_MS, type Pod, sandboxOf } from './pods.ts';
+
+const LOG_LINES_KEPT = 2000;
+const WORKERS_ASKED = 5;
+
+/** A pod for each browser, and a volume claim for each persistent profile. */
+export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: EgressHandler): Runtime {
+  const { kubernetes } = settings;
+  const api = createApi(kubernetes);
+  const credentials = createCredentials(settings.data_dir);
+  const pods = createPods(api, settings, credentials.hubId);
+  const door = createEgressDoor(kubernetes.egress_port, credentials, onEgress);
+  const logFolder = join(settings.data_dir, 'pod-logs');
+  const logOf = (browserId: string) => join(logFolder, `${browserId}.log`);
+  let apiServers: string[] | undefined;
+
+  /** No traffic is taken before the addresses that it must not reach are known. */
+  async function openDoor(): Promise<void> {
+    apiServers ??= await apiServersOf(api);
+    await door.open();
+  }
+
+  async function doorSpecOf(sandbox: Sandbox): Promise<DoorSpec> {
+    const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(kubernetes.hub_address ?? '') ?? [];
+    if (!host) throw noHubAddress();
+    return {
+      // The NetworkPolicy leaves a pod no name server.
+      hubHost: (await lookup(host)).address,
+      hubPort: Number(port),
+      credentialDigest: digestOf(credentials.of(sandbox)),
+      acceptOpenNetwork: kubernetes.accept_open_network,
+    };
+  }
+
+  /** The pod is looked up each time, because its address may have passed to another, which must not get the knock. */
+  async function enter(browserId: string, channel: Channel) {
+    const pod = await pods.find(browserId);
+    if (!pod || !isLiving(pod)) throw new Error('The browser has no living pod.');
+    try {
+      if (!pod.status.podIP) throw new Error("The browser's pod has no address yet.");
+      return await knock(pod.status.podIP, WORKER_DOOR_PORT, [channel, credentials.of(sandboxOf(pod.metadata))]);
+    } catch (error) {
+      // Whoever waits for a pod tries again at once, and each try costs the API server.
+      await pause(POLL_MS);
+      throw error;
+    }
+  }
+
+  async function askWorkers(): Promise<NetworkFinding | undefined> {
+    const some = (await pods.list().catch(() => [])).slice(0, WORKERS_ASKED);
+    const visits = await Promise.all(some.map(({ browserId }) => enter(browserId, 'files').catch(() => undefined)));
+    for (const visit of visits) visit?.socket.destroy();
+    return (['open', 'closed'] as const).find((finding) => visits.some((visit) => visit?.answer === finding));
+  }
+
+  /** The cluster drops a pod's log with the pod, which is just when it is wanted. */
+  async function keepLog(pod: Pod, log: string): Promise<void> {
+    const lines = await pods.output(pod, LOG_LINES_KEPT);
+    await mkdir(logFolder, { recursive: true, mode: 0o700 });
+    await appendFile(log, lines.map((line) => `${line}\n`).join(''), { mode: 0o600 });
+    await trimLog(log);
+  }
+
+  async function stop(browserId: string): Promise<void> {
+    const pod = await pods.find(browserId);
+    if (!pod) return;
+    // A full disk must not keep a browser running.
+    if (!pod.metadata.deletionTimestamp) await keepLog(pod, logOf(browserId)).catch(() => undefined);
+    await pods.remove(pod);
+  }
+
+  async function start(spec: SandboxSpec): Promise<void> {
+    const manifest = browserPod(settings, credentials.hubId(), spec, await doorSpecOf(spec));
+    await openDoor();
+    const existing = await pods.find(spec.browserId);
+    if (existing && isLiving(existing) && sandboxOf(existing.metadata).generation === spec.generation) return;
+    if (existing) await stop(spec.browserId);
+    if (!spec.throwAway) await pods.ensureClaim(spec.browserId);
+    await pods.create(manifest);
+  }
+
+  return {
+    check: () => checkKubernetesRuntime(settings, api, askWorkers),
+    isolation: async () => describeIsolation(settings, await askWorkers()),
+    ownAddresses: () => [...ownRules(settings, api.url), ...(apiServers ?? [])],
+    start,
+    adopt: openDoor,
+    stop,
+    async list() {
+      apiServers = await apiServersOf(api);
+      // A replica lists before it is ready, and may be handed any pod's traffic from then on.
+      await openDoor();
+      return pods.list();
+    },
+    async isAlive(browserId) {
+      const pod = await pods.find(browserId);
+      return pod !== undefined && isLiving(pod);
+    },
+    async destroy(browserId) {
+      await stop(browserId);
+      await pods.removeClaim(browserId);
+      await rm(logOf(browserId), { force: true });
+    },
+    dial: async (browserId, channel) => (await enter(browserId, channel)).socket,
+    async logs(browserId, lines) {
+      const pod = await pods.find(browserId);
+      const live = pod ? await pods.output(pod, lines) : [];
+      return [...(await lastLines(logOf(browserId), lines)), ...live].slice(-lines);
+    },
+    hostPids: async () => new Map(),
+    async close() {
+      door.close();
+      api.close();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import type { Settings } from '../../config/settings.ts';
+import { WORKER_DOOR_PORT } from '../../protocol/door.ts';
+import type { DoorSpec } from '../../protocol/door-spec.ts';
+import { chromiumPolicy, POLICY_FOLDERS } from '../chromium-policy.ts';
+import { IN_IMAGE, workerSpecInImage } from '../image.ts';
+import type { SandboxSpec } from '../runtime.ts';
+
+export type KubernetesSettings = Pick<Settings, 'kubernetes' | 'browser' | 'isolation' | 'data_dir' | 'port'>;
+
+export const LABELS = { hub: 'wheelhouse.hub', browser: 'wheelhouse.browser', generation: 'wheelhouse.generation' };
+
+const UID = 1000;
+
+/**
+ * Of a browser's pod and of its claim. It holds neither generation nor hub, so the API server itself refuses a second
+ * pod on a profile, and a restored hub finds its profiles.
+ */
+export const nameOf = (browserId: string) => `wheelhouse-${browserId.replaceAll('_', '-')}`;
+
+const labelsOf = ({ kubernetes }: KubernetesSettings, browserId: string) => ({
+  'app.kubernetes.io/name': 'wheelhouse',
+  'app.kubernetes.io/component': 'browser',
+  'app.kubernetes.io/instance': kubernetes.instance,
+  [LABELS.browser]: browserId,
+});
+
+export function profileClaim(settings: KubernetesSettings, browserId: string) {
+  const { storage_class, profile_size } = settings.kubernetes;
+  return {
+    metadata: { name: nameOf(browserId), labels: labelsOf(settings, browserId) },
+    spec: {
+      accessModes: ['ReadWriteOnce'],
+      storageClassName: storage_class,
+      resources: { requests: { storage: String(profile_size) } },
+    },
+  };
+}
+
+function seccompOf({ isolation, kubernetes: { seccomp_profile } }: KubernetesSettings) {
+  if (isolation === 'none') return { type: 'RuntimeDefault' };
+  return seccomp_profile === 'unconfined'
+    ? { type: 'Unconfined' }
+    : { type: 'Localhost', localhostProfile: seccomp_profile };
+}
+
+function resourcesOf({ kubernetes, browser }: KubernetesSettings) {
+  const amounts = (cores: number, bytes: number) => ({ cpu: `${Math.round(cores * 1000)}m`, memory: String(bytes) });
+  const { cpu_request, memory_request, max_cpus } = kubernetes;
+  return {
+    requests: amounts(Math.min(cpu_request, max_cpus), Math.min(memory_request, browser.max_memory)),
+    limits: amounts(max_cpus, browser.max_memory),
+  };
+}
+
+/** A read-only file that the kubelet fills from one of the pod's annotations. */
+const fileFrom = (annotation: string, path: string) => ({
+  downwardAPI: { items: [{ path, fieldRef: { fieldPath: `metadata.annotations['${annotation}']` } }] },
+});
+
+export function browserPod(settings: KubernetesSettings, hubId: string, spec: SandboxSpec, door: DoorSpec) {
+  const { kubernetes, browser } = settings;
+  const { browserId, generation } = spec;
+  const onDisk = (bytes: number) => ({ emptyDir: { sizeLimit: String(bytes) } });
+  const inMemory = { emptyDir: { medium: 'Memory' } };
+  const claim = { persistentVolumeClaim: { claimName: nameOf(browserId) } };
+  const volumes = [
+    { name: 'profile', at: [IN_IMAGE.profile], ...(spec.throwAway ? onDisk(kubernetes.profile_size) : claim) },
+    { name: 'temporary', at: [IN_IMAGE.temporary], ...onDisk(browser.max_memory) },
+    { name: 'sockets', at: [IN_IMAGE.sockets], ...inMemory },
+    { name: 'shared-memory', at: ['/dev/shm'], ...inMemory },
+    { name: 'spec', at: [IN_IMAGE.fromHub], ...fileFrom('wheelhouse.spec', 'spec.json') },
+    { name: 'policy', at: POLICY_FOLDERS, ...fileFrom('wheelhouse.policy', 'wheelhouse.json') },
+  ];
+  const container = {
+    name: 'browser',
+    image: kubernetes.image,
+    args: ['node', IN_IMAGE.worker, `${IN_IMAGE.fromHub}/spec.json`],
+    env: [
+      { name: 'HOME', value: `${IN_IMAGE.temporary}/scratch` },
+      { name: 'LANG', value: 'C.UTF-8' },
+    ],
+    ports: [{ name: 'door', containerPort: WORKER_DOOR_PORT }],
+    resources: resourcesOf(settings),
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ['ALL'] },
+      seccompProfile: seccompOf(settings),
+    },
+    volumeMounts: volumes.flatMap(({ name, at }) => at.map((mountPath) => ({ name, mountPath }))),
+  };
+  return {
+    metadata: {
+      name: nameOf(browserId),
+      labels: { ...labelsOf(settings, browserId), [LABELS.hub]: hubId, [LABELS.generation]: String(generation) },
+      annotations: {
+        'wheelhouse.spec': JSON.stringify({ ...workerSpecInImage(settings, spec), door }),
+        'wheelhouse.policy': JSON.stringify(chromiumPolicy(spec.caCertificates)),
+      },
+    },
+    spec: {
+      // Only the hub may start a worker again, since each start needs a new generation and new refs.
+      restartPolicy: 'Never',
+      terminationGracePeriodSeconds: 15,
+      automountServiceAccountToken: false,
+      enableServiceLinks: false,
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: UID,
+        runAsGroup: UID,
+        fsGroup: UID,
+        fsGroupChangePolicy: 'OnRootMismatch',
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
+      imagePullSecrets: kubernetes.image_pull_secret && [{ name: kubernetes.image_pull_secret }],
+      nodeSelector: kubernetes.node_selector,
+      tolerations: kubernetes.tolerations,
+      runtimeClassName: kubernetes.runtime_class,
+      containers: [container],
+      volumes: volumes.map(({ at: _, ...volume }) => volume),
+    },
+  };
+}

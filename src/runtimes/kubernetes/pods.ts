@@ -1,0 +1,139 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { pause } from '../../base/waiting.ts';
+import type { Sandbox } from '../runtime.ts';
+import type { Api } from './api.ts';
+import { type KubernetesSettings, LABELS, nameOf, profileClaim } from './manifests.ts';
+
+interface Metadata {
+  name: string;
+  uid: string;
+  labels?: Record<string, string>;
+  /** Set once it is being deleted, to the end of its grace period. */
+  deletionTimestamp?: string;
+}
+
+interface Explained {
+  reason?: string;
+  message?: string;
+}
+
+export interface Pod {
+  metadata: Metadata;
+  spec: { nodeName?: string };
+  status: Explained & {
+    phase: 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
+    podIP?: string;
+    conditions?: (Explained & { type: string; status: string })[];
+    containerStatuses?: { state: { waiting?: Explained; terminated?: Explained } }[];
+  };
+}
+
+export const POLL_MS = 200;
+const GRACE_SECONDS = 5;
+// A kubelet that has not confirmed a pod's end this long after its grace period is probably out of reach.
+const CONFIRMATION_MS = 20_000;
+const CLAIM_REMOVAL_MS = 60_000;
+const LOG_TIMEOUT_MS = 5000;
+const ONLY_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+// Waiting mends none of these.
+const HOPELESS = /^(ImagePullBackOff|ErrImageNeverPull|InvalidImageName|CreateContainer(Config)?Error)$/;
+
+export const sandboxOf = ({ labels = {} }: Metadata): Sandbox => ({
+  browserId: labels[LABELS.browser] ?? '',
+  generation: Number(labels[LABELS.generation]),
+});
+
+/** Whether it runs or is on its way to, as far as the API server knows. On a lost node that stays true for minutes. */
+export function isLiving({ metadata, status }: Pod): boolean {
+  const { waiting, terminated } = status.containerStatuses?.[0]?.state ?? {};
+  const ended = status.phase === 'Succeeded' || status.phase === 'Failed' || terminated !== undefined;
+  return !ended && !metadata.deletionTimestamp && !HOPELESS.test(waiting?.reason ?? '');
+}
+
+/** What the cluster knows and the worker's log cannot: no node, no image, evicted, out of memory. */
+export function troubleOf({ status }: Pod): string | undefined {
+  const { waiting, terminated } = status.containerStatuses?.[0]?.state ?? {};
+  const unscheduled = status.conditions?.find((each) => each.type === 'PodScheduled' && each.status === 'False');
+  const killed = /^(Completed|Error)$/.test(terminated?.reason ?? '') ? undefined : terminated;
+  const { reason, message } = [status, unscheduled, waiting, killed].find((each) => each?.reason) ?? {};
+  return reason && `kubernetes: ${[reason, message].filter(Boolean).join(': ')}`;
+}
+
+function mayBeAlive({ metadata, spec }: Pod): WheelhouseError {
+  return new WheelhouseError(
+    'unavailable',
+    `Node ${spec.nodeName} has not confirmed that the pod ${metadata.name} ended, so its profile may still be in use.`,
+    {
+      next: 'The browser starts again once that node is back, or an admin has deleted it or marked it out of service.',
+    },
+  );
+}
+
+export type Pods = ReturnType<typeof createPods>;
+
+/** One hub's pods and claims. */
+export function createPods(api: Api, settings: KubernetesSettings, hubId: () => string) {
+  const pods = `/api/v1/namespaces/${settings.kubernetes.namespace}/pods`;
+  const claims = `/api/v1/namespaces/${settings.kubernetes.namespace}/persistentvolumeclaims`;
+  const named = (browserId: string) => api.json<Pod>('GET', `${pods}/${nameOf(browserId)}`, { unless: 404 });
+
+  async function find(browserId: string): Promise<Pod | undefined> {
+    const pod = await named(browserId);
+    return pod?.metadata.labels?.[LABELS.hub] === hubId() ? pod : undefined;
+  }
+
+  return {
+    find,
+
+    /** Those that are being deleted count, since they may still run. */
+    async list(): Promise<Sandbox[]> {
+      const found: Sandbox[] = [];
+      const query = new URLSearchParams({
+        labelSelector: `${LABELS.hub}=${hubId()}`,
+        fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
+        limit: '500',
+      });
+      type Page = { metadata: { continue?: string }; items: { metadata: Metadata }[] | null };
+      do {
+        const page = await api.json<Page>('GET', `${pods}?${query}`, { accept: ONLY_METADATA });
+        found.push(...(page?.items ?? []).map(({ metadata }) => sandboxOf(metadata)));
+        query.set('continue', page?.metadata.continue ?? '');
+      } while (query.get('continue'));
+      return found;
+    },
+
+    create: (body: unknown) => api.send('POST', pods, { body }),
+
+    /** Never by force: only the kubelet's word shows that the profile is free. */
+    async remove(pod: Pod): Promise<void> {
+      const { name, uid, deletionTimestamp } = pod.metadata;
+      const body = { gracePeriodSeconds: GRACE_SECONDS, preconditions: { uid } };
+      if (!deletionTimestamp) await api.send('DELETE', `${pods}/${name}`, { body, unless: 404 });
+      const dueAt = deletionTimestamp ? Date.parse(deletionTimestamp) : Date.now() + GRACE_SECONDS * 1000;
+      while ((await named(sandboxOf(pod.metadata).browserId))?.metadata.uid === uid) {
+        if (Date.now() > dueAt + CONFIRMATION_MS) throw mayBeAlive(pod);
+        await pause(POLL_MS);
+      }
+    },
+
+    /** The log comes from the node, so a pod that has not started, or whose node is lost, has none. */
+    async output(pod: Pod, lines: number): Promise<string[]> {
+      const path = `${pods}/${pod.metadata.name}/log?tailLines=${lines}`;
+      const log = await api.send('GET', path, { timeoutMs: LOG_TIMEOUT_MS }).catch(() => '');
+      return [...(log ?? '').split('\n'), troubleOf(pod) ?? ''].filter(Boolean);
+    },
+
+    async ensureClaim(browserId: string): Promise<void> {
+      for (const giveUpAt = Date.now() + CLAIM_REMOVAL_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
+        const claim = await api.json<{ metadata: Metadata }>('GET', `${claims}/${nameOf(browserId)}`, { unless: 404 });
+        if (!claim) await api.send('POST', claims, { body: profileClaim(settings, browserId) });
+        if (!claim?.metadata.deletionTimestamp) return;
+      }
+      throw new WheelhouseError('unavailable', `The volume claim ${nameOf(browserId)} is still being deleted.`, {
+        next: 'See what holds it with `kubectl describe pvc`.',
+      });
+    },
+
+    removeClaim: (browserId: string) => api.send('DELETE', `${claims}/${nameOf(browserId)}`, { unless: 404 }),
+  };
+}

@@ -1,0 +1,42 @@
+import { pause } from '../../base/waiting.ts';
+import { connectWithin, type NetworkFinding } from '../../protocol/door.ts';
+import type { DoorSpec } from '../../protocol/door-spec.ts';
+
+const HUB_PATIENCE_MS = 30_000;
+// Some network plugins apply a policy a moment after the pod starts.
+const POLICY_PATIENCE_MS = 5000;
+const ATTEMPT_MS = 1000;
+// One attempt could fail merely because it was led to a replica that has just died.
+const ATTEMPTS = 6;
+
+const reaches = (host: string, port: number) =>
+  connectWithin(host, port, ATTEMPT_MS).then(
+    (socket) => Boolean(socket.destroy()),
+    () => false,
+  );
+
+/** Silence on the closed port means something only if the port beside it answers, before and after. */
+async function tryOnce({ hubHost, hubPort }: DoorSpec): Promise<NetworkFinding | undefined> {
+  if (!(await reaches(hubHost, hubPort))) return undefined;
+  const attempts = await Promise.all(Array.from({ length: ATTEMPTS }, () => reaches(hubHost, hubPort + 1)));
+  if (attempts.includes(true)) return 'open';
+  return (await reaches(hubHost, hubPort)) ? 'closed' : undefined;
+}
+
+/** Finds out whether the cluster enforces the NetworkPolicy on this pod. Throws if no browser may start. */
+export async function tryNetwork(door: DoorSpec): Promise<NetworkFinding> {
+  for (const startedAt = Date.now(); ; await pause(250)) {
+    const finding = await tryOnce(door);
+    if (finding === 'closed' || (finding === 'open' && door.acceptOpenNetwork)) return finding;
+    const waited = Date.now() - startedAt;
+    if (finding === 'open' && waited > POLICY_PATIENCE_MS) {
+      throw new Error(
+        'The cluster does not enforce the NetworkPolicy, so this browser could get around the egress rules. ' +
+          'Use a network plugin that enforces it, or set kubernetes.accept_open_network.',
+      );
+    }
+    if (waited > HUB_PATIENCE_MS) {
+      throw new Error(`No hub answers at ${door.hubHost}, port ${door.hubPort}. Check kubernetes.hub_address.`);
+    }
+  }
+}
