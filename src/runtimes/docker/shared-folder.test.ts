@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../../test/harness/temporary.ts';
+import { settingsSchema } from '../../config/settings.ts';
+import { createEngine } from './engine.ts';
+import { factsOf } from './engine-facts.ts';
+import { describeIsolation } from './isolation.ts';
+import { mounterFor } from './shared-folder.ts';
+
+const settings = settingsSchema.parse({ docker: { sockets_folder: '/run/wheelhouse', sockets_volume: 'sockets' } });
+
+/** The rig has one engine, so others are played here. */
+async function engineOf(ApiVersion, info = {}) {
+  const answers = {
+    '/version': { Version: 'any', ApiVersion, Os: 'linux' },
+    '/info': {
+      NCPU: 1,
+      MemoryLimit: true,
+      CpuCfsQuota: true,
+      PidsLimit: true,
+      SecurityOptions: ['name=seccomp,profile=builtin'],
+      ...info,
+    },
+    '/volumes/sockets': { Mountpoint: '/volumes/sockets/_data' },
+  };
+  const socket = join(temporaryFolder(), 'docker.sock');
+  const server = createServer((request, response) => response.end(JSON.stringify(answers[request.url])));
+  onTestFinished(() => void server.close());
+  await once(server.listen(socket), 'listening');
+  const engine = createEngine(`unix://${socket}`);
+  return { engine, facts: await factsOf(engine) };
+}
+
+const BOUND = { Type: 'bind', Source: '/volumes/sockets/_data/br_a/boot' };
+const BY_SUBPATH = { Type: 'volume', Source: 'sockets', VolumeOptions: { Subpath: 'br_a/boot', NoCopy: true } };
+
+test.each([
+  ['1.5', BOUND],
+  ['1.44', BOUND],
+  ['1.45', BY_SUBPATH],
+  ['1.100', BY_SUBPATH],
+])('with API %s, a container is never given the whole volume', async (version, expected) => {
+  const { engine, facts } = await engineOf(version);
+  const mount = await mounterFor(settings, engine, facts);
+  expect(mount('/run/wheelhouse/br_a/boot', '/run/hub', 'read')).toEqual({
+    ...expected,
+    Target: '/run/hub',
+    ReadOnly: true,
+  });
+});
+
+test('no limit is claimed that the engine lacks, or while it does not answer', async () => {
+  const lacking = (facts) =>
+    describeIsolation(settings, facts).boundaries.flatMap(({ name, in_force }) => (in_force ? [] : name));
+  const { facts } = await engineOf('1.45', { MemoryLimit: false, PidsLimit: false, SecurityOptions: null });
+  expect(lacking(facts)).toEqual(['System calls', 'Memory', 'Processes']);
+  expect(lacking((await engineOf('1.45')).facts)).toEqual([]);
+  expect(lacking(undefined)).toEqual(['Limits']);
+});
