@@ -11,6 +11,7 @@ import { urlOf } from '../session/tab.ts';
 import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
 import { failIfUnreachable } from './arrival.ts';
+import { noticePrompt } from './browser-prompt.ts';
 import { outcomeOf } from './outcome.ts';
 import { settle } from './settle.ts';
 
@@ -93,6 +94,7 @@ export async function perform(
     await work(acting);
     await acting.settle();
     failIfUnreachable(acting);
+    await noticePrompt(acting);
     return await outcomeOf(acting, before, snapshot !== false);
   } catch (error) {
     const cause = signal.aborted ? signal.reason : error;

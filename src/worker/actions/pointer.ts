@@ -4,6 +4,7 @@ import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/commands/actions.t
 import type { Point, Target } from '../view/page-view.ts';
 import type { Acting } from './acting.ts';
 import { aimAt } from './aiming.ts';
+import { failIfBehindPrompt } from './browser-prompt.ts';
 import { GLIDE_STEP_MS, glidePath, pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
 import { unlessLeaving } from './settle.ts';
@@ -62,7 +63,9 @@ export async function pressOn(acting: Acting, target: Target, options: ClickOpti
     await holding(acting, modifiers, () =>
       acting.input(() => tab.page.mouse.click(point.x, point.y, { button, clickCount, delay }), target.frame),
     );
-    if (!(await unlessLeaving(tab, target.callInFrame('clickMissed'), call.deadline, signal))) return;
+    const fate = await unlessLeaving(tab, target.callInFrame('clickFate'), call.deadline, signal);
+    if (fate === 'unheard') await failIfBehindPrompt(acting, target.callInFrame);
+    if (fate !== 'missed') return;
   }
   throw notInteractable(
     `Something else comes under the mouse whenever it moves to ${target.label}, so nothing was clicked.`,

@@ -16,14 +16,6 @@ export const NOTE = '.json';
 // Chromium reads a chosen file only when its form is sent, so uploads stay until this many full-size ones follow.
 const UPLOADS_KEPT = 4;
 
-const uploadListeners = new Set<(size: number) => Promise<void>>();
-
-/** Listeners finish before the hub learns that a file is staged, so before a page has it. Returns the way to stop. */
-export function onUploadStaged(listener: (size: number) => Promise<void>): () => void {
-  uploadListeners.add(listener);
-  return () => uploadListeners.delete(listener);
-}
-
 async function clearLeftovers({ outgoing, uploads }: ReturnType<typeof stagingFolders>): Promise<void> {
   await rm(uploads, { recursive: true, force: true });
   await mkdir(outgoing, { recursive: true });
@@ -41,7 +33,6 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
 
   async function keepUpload(path: string): Promise<void> {
     const { size } = await stat(path);
-    await Promise.all([...uploadListeners].map((listener) => listener(size)));
     uploadSizes.delete(path);
     uploadSizes.set(path, size);
     let total = [...uploadSizes.values()].reduce((sum, each) => sum + each);

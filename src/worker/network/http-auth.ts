@@ -1,18 +1,13 @@
-import type { Response } from 'playwright-core';
+import type { Request, Response } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
+import { onBrowserPrompt } from '../actions/browser-prompt.ts';
 import type { Call } from '../call.ts';
-import { onUploadStaged } from '../files/staging-server.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import { takeoverOf } from '../takeover/state.ts';
 
 const MAX_REMEMBERED = 200;
-
-/** Chromium copies a paused request's whole body into its message, and a far larger one would stall the browser. */
-const MAX_PAUSED_BODY_BYTES = 4 * 1024 ** 2;
-/** A form's files are not copied, so of all requests only those of scripts can be large. */
-const NEVER_LARGE = ['Document', 'Image', 'Script', 'Stylesheet', 'Font', 'Media'] as const;
 
 function webOriginOf(url: string): string | undefined {
   return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
@@ -26,6 +21,9 @@ async function withSecret(text: string, origin: string, call: Call): Promise<str
 /**
  * Answers HTTP authentication challenges. Left alone, Chromium would open a prompt that no agent can see, and the
  * request would wait on it for ever. Only a person at the wheel gets that prompt.
+ *
+ * Chromium reports a challenge only for a request that it has paused first. A pause costs a round trip and a copy of
+ * the body, so beside documents, whose files are not copied, only requests to origins that may challenge are paused.
  */
 export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab }) => {
   const browser = context.browser();
@@ -34,6 +32,37 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
   const credentials = new Map<string, { username: string; password: string }>();
   const answered = new Set<string>();
   const lastChallenges = new WeakMap<Tab, { origin: string; url: string; repeatable: boolean }>();
+
+  const challengers = new Set<string>();
+
+  async function pauseRequests(): Promise<void> {
+    for (const oldest of [...challengers].slice(0, -MAX_REMEMBERED)) challengers.delete(oldest);
+    const patterns = [
+      { urlPattern: 'http*', resourceType: 'Document' as const },
+      ...[...challengers].map((origin) => ({ urlPattern: `${origin}/*` })),
+    ];
+    await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns });
+  }
+
+  /** A challenge to a request that was not paused shows only as a prompt, while the request goes unanswered. */
+  function learnFromPrompts(tab: Tab): void {
+    const unanswered = new Set<Request>();
+    tab.page.on('request', (request) => {
+      unanswered.add(request);
+      for (const oldest of unanswered) {
+        if (unanswered.size <= MAX_REMEMBERED) break;
+        unanswered.delete(oldest);
+      }
+    });
+    tab.page.on('response', (response) => unanswered.delete(response.request()));
+    tab.page.on('requestfailed', (request) => unanswered.delete(request));
+    onBrowserPrompt(tab, () => {
+      for (const origin of [...unanswered].flatMap((request) => webOriginOf(request.url()) ?? [])) {
+        challengers.add(origin);
+      }
+      return pauseRequests();
+    });
+  }
 
   function answerTo(requestId: string, origin: string | undefined) {
     const known = origin && credentials.get(origin);
@@ -59,19 +88,18 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     notices.add(`${origin} ${what} (401, HTTP ${scheme} authentication). ${how}`, tab);
   }
 
-  // Chromium reports challenges only for requests that it has paused first.
   cdp.on('Fetch.requestPaused', ({ requestId }) => cdp.send('Fetch.continueRequest', { requestId }).catch(() => {}));
-  cdp.on('Fetch.authRequired', ({ requestId, authChallenge: { source, origin } }) => {
-    const authChallengeResponse = answerTo(requestId, source === 'Proxy' ? undefined : webOriginOf(origin));
+  cdp.on('Fetch.authRequired', ({ requestId, authChallenge }) => {
+    const origin = authChallenge.source === 'Proxy' ? undefined : webOriginOf(authChallenge.origin);
+    const authChallengeResponse = answerTo(requestId, origin);
+    // Once Chromium has credentials it answers by itself. If they are wrong, the challenge comes back here.
+    if (origin && authChallengeResponse.response === 'CancelAuth') challengers.add(origin);
+    else if (origin) challengers.delete(origin);
+    pauseRequests().catch(() => {});
     cdp.send('Fetch.continueWithAuth', { requestId, authChallengeResponse }).catch(() => {});
   });
-  await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns: [{ urlPattern: 'http*' }] });
-  const stopFollowing = onUploadStaged(async (size) => {
-    if (size <= MAX_PAUSED_BODY_BYTES) return;
-    const patterns = NEVER_LARGE.map((resourceType) => ({ urlPattern: 'http*', resourceType }));
-    await cdp.send('Fetch.enable', { handleAuthRequests: true, patterns }).catch(() => {});
-  });
-  context.once('close', stopFollowing);
+  await pauseRequests();
+  tabs.onOpened(learnFromPrompts);
   tabs.onOpened((tab) => tab.page.on('response', (response) => noticeChallenge(tab, response)));
 
   return [
@@ -89,6 +117,8 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
       const password = await withSecret(params.password, origin, call);
       host.masker.remember(password);
       credentials.set(origin, { username: await withSecret(params.username, origin, call), password });
+      challengers.add(origin);
+      await pauseRequests();
       const waiting = challenge?.origin === origin && challenge.repeatable && challenge.url === here.split('#')[0];
       return { origin, retryUrl: waiting ? challenge.url : undefined };
     }),

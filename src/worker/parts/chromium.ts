@@ -10,6 +10,7 @@ import type { WorkerLog } from '../log.ts';
 import { cdpPipe } from './cdp-pipe.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
+import { withoutLargeBodies } from './request-bodies.ts';
 import type { Launch } from './supervisor.ts';
 
 export interface RunningChromium {
@@ -60,7 +61,7 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
-  const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
+  const pipe = withoutLargeBodies(cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable));
   return { child, ready: attach(pipe, launch), lastWords: launch.log.copy('chromium', child.stderr) };
 }
 

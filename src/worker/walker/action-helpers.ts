@@ -1,6 +1,7 @@
 import { type AimOptions, aim, coverAt, isDisabled, reaches } from './acting/aim.ts';
-import { clickMissed, guardClick } from './acting/click-guard.ts';
+import { clickFate, guardClick } from './acting/click-guard.ts';
 import { fieldOf, fieldState, focus, pick } from './acting/fields.ts';
+import { heardMouse, listenForMouse, ownsPoint } from './acting/mouse-probe.ts';
 import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
 import { scrollElement, scrollPage } from './acting/scrolling.ts';
 import { hiddenControlOf } from './describe.ts';
@@ -66,7 +67,10 @@ export const elementHelpers = {
 
 /** What actions run on a document, through `PageView.call` and `Target.callInFrame`. */
 export const frameHelpers = {
-  clickMissed,
+  clickFate,
+  listenForMouse,
+  heardMouse,
+  ownsPoint,
   scrollPage,
   source() {
     // A document with no window runs no scripts and fetches nothing for the copy.

@@ -186,6 +186,22 @@ describe('a Basic challenge', () => {
     await agent.ok('browser_unroute');
   });
 
+  test("that a script is the first to meet is told as the browser's prompt, and then handled", async () => {
+    const guarded = site.page(challenge(''));
+    const url = site
+      .page(`<button onclick="fetch('${new URL(guarded).pathname}').then((r) => out.append('Status ' + r.status))">
+        Load</button><p id=out>`)
+      .replace('127.0.0.1', 'localhost');
+    const load = () => agent.call('browser_click', { target: 'button' });
+    await agent.ok('browser_navigate', { url });
+    expect((await load()).text).toContain('a prompt of its own');
+    expect(await load()).toMatchObject({ isError: true, text: expect.stringContaining('nothing was clicked') });
+    await agent.ok('browser_navigate', { url });
+    expect((await load()).text).toMatch(/needs credentials.*Status 401/s);
+    await agent.ok('browser_http_auth', { username: 'ada', password: 'open sesame' });
+    expect((await load()).text).toContain('Status 200');
+  });
+
   test('takes credentials, says when they are wrong, and gives them to that origin only', async () => {
     await agent.call('browser_navigate', { url: site.page(challenge('No')) });
     const wrong = await agent.call('browser_http_auth', { username: 'ada', password: 'not this' });
@@ -210,6 +226,17 @@ describe('a Basic challenge', () => {
     expect(await agent.fails('browser_http_auth', { ...given, origin: site.origin })).toContain('permission_denied');
     expect(await agent.ok('browser_http_auth', given)).toContain('Inside');
   });
+});
+
+test.each(['new Blob([bytes])', 'bytes'])('a page can post 80 MB that it made itself, as %s', async (body) => {
+  const url = site.page(async (request) => {
+    let size = 0;
+    for await (const chunk of request) size += chunk.length;
+    return `Received ${size}`;
+  });
+  await open('<script>const bytes = new Uint8Array(80e6)</script>');
+  const post = `(await fetch('${url}', { method: 'POST', body: ${body} })).text()`;
+  expect(await evaluate(post)).toContain('Received 80000000');
 });
 
 describe('raw CDP', () => {

@@ -12,15 +12,16 @@ const CLICK_EVENTS = [
 ];
 const LIFETIME_MS = 3000;
 
-let guard: { missed: boolean; listening: AbortController } | undefined;
+let guard: { heard: boolean; missed: boolean; listening: AbortController } | undefined;
 
 /** The page can change between the aim and the press. A press that would land on something else is swallowed. */
 export function guardClick(element: Element): void {
   guard?.listening.abort();
-  const own = { missed: false, listening: new AbortController() };
+  const own = { heard: false, missed: false, listening: new AbortController() };
   guard = own;
   const inspect = (event: Event) => {
     if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    own.heard = true;
     if (!own.missed && reaches(element, { x: event.clientX, y: event.clientY })) return own.listening.abort();
     own.missed = true;
     event.preventDefault();
@@ -30,9 +31,10 @@ export function guardClick(element: Element): void {
   setTimeout(() => own.listening.abort(), LIFETIME_MS);
 }
 
-export function clickMissed(): boolean {
+export function clickFate(): 'landed' | 'missed' | 'unheard' {
   const ended = guard;
   guard = undefined;
   ended?.listening.abort();
-  return ended?.missed ?? false;
+  if (ended && !ended.heard) return 'unheard';
+  return ended?.missed ? 'missed' : 'landed';
 }
