@@ -1,5 +1,5 @@
 import { LoaderCircle } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { hasCode } from '../api/client.ts';
 import { Button } from './button.tsx';
 import { Failure } from './notice.tsx';
@@ -8,6 +8,14 @@ interface Reading<Data> {
   data: Data | undefined;
   error: Error | null;
   refetch(): unknown;
+}
+
+/** A query with no data forgets its error each time that it tries again, which would make the page flicker. */
+export function useSteadyError({ data, error }: Reading<unknown>): Error | null {
+  const [last, setLast] = useState(error);
+  const steady = error ?? (data === undefined ? last : null);
+  if (steady !== last) setLast(steady);
+  return steady;
 }
 
 export function Loading() {
@@ -21,7 +29,8 @@ export function Loading() {
 
 /** Shows a query's data, or that it is loading, or why it failed. Old data stays up while the hub is away. */
 export function Loaded<Data>({ query, children }: { query: Reading<Data>; children: (data: Data) => ReactNode }) {
-  const { data, error } = query;
+  const { data } = query;
+  const error = useSteadyError(query);
   if (data !== undefined && (!error || hasCode(error, 'unavailable'))) return children(data);
   if (!error) return <Loading />;
   return <Failure error={error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />;

@@ -56,7 +56,7 @@ async function* beforeAnyBrowser({ hub, owner }) {
   yield { name: 'secrets-empty', path: '/access/secrets', shows: 'No secrets' };
   yield { name: 'apps-empty', path: '/access/apps', shows: 'No connected apps' };
   yield { name: 'admin-empty', path: '/admin', shows: 'Nobody has', act: pressing('One-off browser', 'Time zone') };
-  yield { name: 'ops-empty', path: '/ops', shows: 'Services' };
+  yield { name: 'ops-empty', path: '/ops', shows: 'The systemd units' };
   yield { name: 'account', path: '/account', shows: 'New password' };
 }
 
@@ -181,7 +181,7 @@ export async function* tour() {
     limits: { decision_wait: 0.1 },
     policy: [
       { tool: 'browser_click', target: '/^pay/i', decision: 'ask' },
-      { toolset: 'ops', decision: 'ask' },
+      { tool: 'process_list_processes', decision: 'ask' },
     ],
   };
   const hub = await startHub({ sites: [shop], settings });

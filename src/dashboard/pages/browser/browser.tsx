@@ -9,7 +9,7 @@ import { useWheel } from '../../screen/use-wheel.ts';
 import { useHasRole, useMe } from '../../shell/signed-in.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { humanize } from '../../ui/format.ts';
-import { Loaded } from '../../ui/loaded.tsx';
+import { Loaded, useSteadyError } from '../../ui/loaded.tsx';
 import { Page, useTitle } from '../../ui/page.tsx';
 import { TAB, TAB_ROW } from '../../ui/tabs.tsx';
 import { MissingPage } from '../lost.tsx';
@@ -139,7 +139,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
 export function BrowserPage() {
   const { id } = useParams({ from: '/shell/browsers/$id' });
   const browser = useApi(getBrowser, { params: { id } }, { every: HEALTH_MS });
-  if (hasCode(browser.error, 'not_found')) {
+  if (hasCode(useSteadyError(browser), 'not_found')) {
     return (
       <MissingPage
         title="No such browser"

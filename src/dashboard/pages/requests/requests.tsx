@@ -4,7 +4,7 @@ import { getRequest, listRequests, type RequestView } from '../../../protocol/ap
 import { hasCode } from '../../api/client.ts';
 import { useApi, useList } from '../../api/queries.ts';
 import { Badge } from '../../ui/badge.tsx';
-import { Listed, Loaded } from '../../ui/loaded.tsx';
+import { Listed, Loaded, useSteadyError } from '../../ui/loaded.tsx';
 import { Empty, Page, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
@@ -60,7 +60,7 @@ export function RequestsPage() {
 export function RequestPage() {
   const { id } = useParams({ from: '/shell/requests/$id' });
   const request = useApi(getRequest, { params: { id } });
-  if (hasCode(request.error, 'not_found')) {
+  if (hasCode(useSteadyError(request), 'not_found')) {
     return (
       <MissingPage
         title="No such request"
