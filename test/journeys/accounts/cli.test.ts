@@ -55,6 +55,26 @@ test('accounts and tokens are made before a hub runs, and changed while it does'
   ]);
 });
 
+test('user role, list, enable and invite take effect in a running hub', async () => {
+  const dataDir = temporaryFolder();
+  const run = commandsOn(dataDir);
+  const hub = await startHub({ dataDir });
+  onTestFinished(() => hub.close());
+  await hub.addUser('ada', 'viewer');
+  const headers = bearer(await hub.tokenFor('ada'));
+  const me = () => fetch(`${hub.url}/api/me`, { headers });
+
+  await hub.services.accounts.people.disable('ada');
+  expect((await run('user role ada operator')).stdout).toBe('ada has the operator role.\n');
+  expect((await run('user list')).stdout).toMatch(/^ada +operator +disabled /m);
+  expect((await me()).status).toBe(401);
+  const [enabled, invited] = await Promise.all([run('user enable ada'), run('user invite --role viewer --json')]);
+  expect(enabled.stdout).toBe('Enabled ada.\n');
+  expect(await (await me()).json()).toMatchObject({ name: 'ada', role: 'operator' });
+  const [origin, code] = JSON.parse(invited.stdout).url.split('/invite/');
+  expect(await (await fetch(`${origin}/api/auth/invitation?code=${code}`)).json()).toMatchObject({ role: 'viewer' });
+});
+
 test('a mistake is named with its next step, and wrong use exits with 2', async () => {
   const run = commandsOn(temporaryFolder());
   const answers = await Promise.all(
