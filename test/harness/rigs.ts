@@ -89,6 +89,16 @@ export async function startSystemdRig(unitFiles) {
   };
 }
 
+/** A real system manager, with these files under its /etc. `enter` starts a command line that runs as its root. */
+export async function startSystemRig(files) {
+  const { folder, env, stop } = await start('system');
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, 'system/etc', name), text);
+  const enter = script('system-run.sh');
+  const asRoot = async (...command) => (await run(enter, command, { env })).stdout.trim();
+  await asRoot('systemctl', 'daemon-reload');
+  return { stop, env, enter, asRoot };
+}
+
 /** A real Docker engine. One `forBuilding` can install Debian packages, and keeps its images in RIG_DIR for next time. */
 export async function startDockerRig({ forBuilding = false } = {}) {
   const keptFolder = process.env.RIG_DIR ?? join(tmpdir(), 'wheelhouse-images');
