@@ -124,6 +124,13 @@ export function createControl(parts: ControlParts): ControlKeeper {
     await Promise.all((await keepAwake()).map(tend));
   });
 
+  const stopHearing = leases.onFarWrite((screenId) => {
+    leases
+      .current(screenId)
+      .then((lease) => (lease && !lease.ending ? emit({ type: 'taken', lease }) : undefined))
+      .catch((error: unknown) => logger.warn({ err: error }, "Could not read another replica's control lease"));
+  });
+
   browsers.onRemove(async (browserId) => {
     const lease = await leases.current(browserId);
     if (lease) await end(lease, { why: 'browser_stopped' });
@@ -144,7 +151,10 @@ export function createControl(parts: ControlParts): ControlKeeper {
   return {
     current: leases.current,
     end,
-    close: stopTending,
+    close() {
+      stopHearing();
+      return stopTending();
+    },
 
     async take(caller, screenId, options) {
       requirePerson(caller, 'Taking control');

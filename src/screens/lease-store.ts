@@ -41,6 +41,8 @@ function toLease(row: LeaseRow): StoredLease {
 // A lease that is still ending after this long was left by a hub that died, and is finished by another.
 const ENDING_MS = 15_000;
 
+const TOPIC = 'control lease';
+
 export type LeaseStore = ReturnType<typeof createLeaseStore>;
 
 /** Each change is one compare-and-swap, and gives undefined when another came first. */
@@ -52,6 +54,7 @@ export function createLeaseStore(store: Store, lapseMs: number) {
     if (!row) return undefined;
     const lease = toLease(row);
     for (const listener of listeners) listener(row.screen_id, row.state === 'free' ? undefined : lease);
+    store.replicas.tell(TOPIC, row.screen_id);
     return lease;
   }
 
@@ -132,5 +135,9 @@ export function createLeaseStore(store: Store, lapseMs: number) {
     onWrite(listener: (screenId: string, lease: Lease | undefined) => void): void {
       listeners.add(listener);
     },
+
+    /** Hears, if all goes well, that another replica has changed a screen's lease. Returns the way to stop. */
+    onFarWrite: (listener: (screenId: string) => void) =>
+      store.replicas.hear(TOPIC, (screenId) => listener(String(screenId))),
   };
 }

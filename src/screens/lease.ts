@@ -43,7 +43,10 @@ export interface Control {
   /** For a person who may control the screen. Wakes a sleeping browser, and refuses a headless one. */
   take(caller: Caller, screenId: string, options: TakeOptions): Promise<Lease>;
   handBack(caller: Caller, screenId: string, options: { note?: string }): Promise<void>;
-  /** Hears the changes that this process makes, which wait for the listener. Returns the way to stop. */
+  /**
+   * Hears the changes that this process makes, which wait for the listener, and as a rule another replica's takeovers,
+   * which do not. Returns the way to stop.
+   */
   onChange(listener: (event: ControlEvent) => void | Promise<void>): () => void;
 }
 

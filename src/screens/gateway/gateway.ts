@@ -78,6 +78,14 @@ export function createGateway(parts: GatewayParts) {
     if (viewer.heard === heard) apply(viewer, lease);
   }
 
+  const stopHearing = leases.onFarWrite((screenId) => {
+    for (const viewer of viewersOf(screenId)) {
+      viewer.heard++;
+      // If this fails, the viewer's next check reads the lease again.
+      rereadLease(viewer).catch(() => undefined);
+    }
+  });
+
   async function cutOff(viewer: Viewer): Promise<void> {
     const lease = leaseDrivenBy(viewer);
     viewer.end(VIEWER_CLOSE.accessEnded, 'Your access to this screen has ended.');
@@ -200,6 +208,7 @@ export function createGateway(parts: GatewayParts) {
     },
 
     async close(): Promise<void> {
+      stopHearing();
       for (const viewer of viewers.keys()) viewer.end(CLOSE.goingAway, 'The hub is stopping.');
       await Promise.all(viewers.values());
     },

@@ -57,7 +57,7 @@ export async function onScreen<T>(
   try {
     yieldTo(await control.current(screen.id));
     const result = await directory.withClient(screen, signal, (client) => use({ client, screen, signal }));
-    // A private takeover on another replica is not heard, and what was read during it must not go out.
+    // A private takeover on another replica may go unheard, and what was read during it must not go out.
     if (purpose === 'read') yieldTo(await control.current(screen.id));
     takeover.signal.throwIfAborted();
     return result;

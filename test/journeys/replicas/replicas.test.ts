@@ -72,8 +72,13 @@ test('an approval is heard of everywhere, and used once when retries race throug
   expect(site.requests.filter((request) => request === 'GET /pay')).toHaveLength(1);
 });
 
-test('control taken through one hub bars calls through the other', async () => {
+test('control taken through one hub bars calls through the other, and ends those under way', async () => {
+  const waiting = agents[1].fails('browser_evaluate', {
+    function: '() => fetch("/begun").then(() => new Promise(() => {}))',
+  });
+  await expect.poll(() => site.requests).toContain('GET /begun');
   await personAt(hubs[0])('POST', '/api/vnc-proxy/browser/take-control', { private: true });
+  expect(await waiting).toContain('human_in_control');
   expect(await agents[1].fails('browser_snapshot')).toContain('human_in_control');
   await personAt(hubs[1])('POST', '/api/vnc-proxy/browser/hand-back', { note: 'Done' });
   expect(await agents[0].ok('browser_snapshot')).toContain('Their note: "Done"');
