@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { policySection } from '../config/sections/policy.ts';
-import { createPolicy } from './policy.ts';
+import { CATALOGUE } from '../tools/catalogue.ts';
+import { createPolicy, requireKnownNames } from './policy.ts';
 
 const CLICK = { tool: 'browser_click', toolsets: ['core'], role: 'operator' };
 
@@ -66,3 +69,39 @@ test.each([{ target: '/(/' }, { host: 'https://example.com' }, { tool: [] }, { t
     expect(policySection.safeParse([{ decision: 'ask', ...rule }]).success).toBe(false);
   },
 );
+
+const TOOL_NAMES = CATALOGUE.map(({ name }) => name);
+
+test.each([
+  [{ tool: ['browser_type', 'browser_clik'] }, 'browser_click'],
+  [{ toolset: 'desktp' }, 'desktop'],
+])('%j would match nothing, and is refused with the name that was meant', (rule, meant) => {
+  const rules = policySection.parse([
+    { tool: 'service.*', decision: 'ask' },
+    { ...rule, decision: 'deny' },
+  ]);
+  expect(() => requireKnownNames(rules, TOOL_NAMES)).toThrow(
+    expect.objectContaining({ message: expect.stringContaining('Rule 2'), next: `Did you mean ${meant}?` }),
+  );
+});
+
+test('the examples in the docs do what they say', () => {
+  const blocks = readFileSync('docs/approvals.md', 'utf8').matchAll(/```yaml\n(.*?)```/gs);
+  const [first, closing] = [...blocks].map(([, text]) => parse(text).policy);
+  requireKnownNames(policySection.parse([...first, ...closing]), TOOL_NAMES);
+  const call = (name) => ({ tool: name, toolsets: CATALOGUE.find((tool) => tool.name === name).toolsets });
+  expect([
+    decide(first, { url: 'https://example.com/', target: { name: 'Pay now' } }),
+    decide(first, { url: 'https://my.bank.example/' }, call('browser_navigate')),
+    decide(first, { target: { name: 'myapp-web.service' } }, call('service_control_service')),
+  ]).toMatchObject([{ rule: 1 }, { rule: 2 }, { rule: 3 }]);
+  const ways = [
+    'browser_evaluate',
+    'execute_cdp_command',
+    'desktop_mouse_click',
+    'browser_route',
+    'browser_cookie_list',
+  ];
+  expect(ways.map((name) => decide(closing, {}, call(name)).decision).join(' ')).toBe('ask deny deny deny deny');
+  expect(decide(closing).decision).toBe('allow');
+});

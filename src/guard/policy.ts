@@ -1,10 +1,14 @@
 import { domainToASCII } from 'node:url';
+import { WheelhouseError } from '../base/errors.ts';
+import { nearest } from '../base/text.ts';
 import { type PolicyRule, toPattern } from '../config/sections/policy.ts';
-import type { Role, Toolset } from '../protocol/access.ts';
+import { type Role, TOOLSETS, type Toolset } from '../protocol/access.ts';
 import type { Intent } from '../protocol/intent.ts';
 
 export interface Action {
   tool: string;
+  /** The present name of a tool that was called by an older one. */
+  standsFor?: string;
   toolsets: readonly Toolset[];
   role: Role;
   intent: Intent;
@@ -46,8 +50,10 @@ function condition(written: string[] | undefined): (values: readonly (string | u
 const inPunycode = (host: string) =>
   host.startsWith('/') ? host : host.replace(/[^.:]*[^ -~][^.:]*/g, (label) => domainToASCII(label) || label);
 
+const undotted = (name: string) => (name.startsWith('/') ? name : name.replaceAll('.', '_'));
+
 function compile(rule: PolicyRule): (action: Action) => boolean {
-  const tool = condition(rule.tool?.map((name) => (name.startsWith('/') ? name : name.replaceAll('.', '_'))));
+  const tool = condition(rule.tool?.map(undotted));
   const [toolset, target, host] = [
     condition(rule.toolset),
     condition(rule.target),
@@ -58,13 +64,28 @@ function compile(rule: PolicyRule): (action: Action) => boolean {
     // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
     const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
     return (
-      tool([action.tool, intent.action]) &&
+      tool([action.tool, action.standsFor, intent.action]) &&
       toolset(action.toolsets) &&
       (rule.role?.includes(action.role) ?? true) &&
       target([intent.target && asRead(intent.target.name)]) &&
       host(hosts)
     );
   };
+}
+
+/** A rule with a misspelt name would match nothing, and so quietly allow what it was written to stop. */
+export function requireKnownNames(rules: PolicyRule[], tools: readonly string[]): void {
+  const known = { tool: tools, toolset: TOOLSETS };
+  for (const [index, rule] of rules.entries()) {
+    for (const key of ['tool', 'toolset'] as const) {
+      const unknown = rule[key]?.find((written) => !condition([undotted(written)])(known[key]));
+      if (unknown === undefined) continue;
+      const meant = nearest(unknown, known[key]);
+      throw new WheelhouseError('invalid_argument', `Rule ${index + 1} of policy names no ${key}: "${unknown}".`, {
+        next: meant ? `Did you mean ${meant}?` : 'The names are in docs/tools.md.',
+      });
+    }
+  }
 }
 
 /** A pure function: the first rule that matches decides, and with none the action is allowed. */

@@ -76,8 +76,8 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
     const aside = intent.aside ?? (cleared && !tool.resolvesIntent);
     cleared = true;
     if (!aside) call.intent = shown;
-    const name = (aside && intent.action) || tool.name;
-    const { decision, rule } = policy({ tool: name, toolsets: tool.toolsets, role: caller.account.role, intent });
+    const names = aside && intent.action ? { tool: intent.action } : { tool: tool.name, standsFor: tool.standsFor };
+    const { decision, rule } = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
     if (decision === 'ask' && !aside) return requireApproval(intent, shown);
     if (decision === 'allow') return;
     throw new WheelhouseError(

@@ -1,7 +1,7 @@
 import { type Caller, requireRole } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { untilAborted } from '../base/waiting.ts';
-import { createPolicy } from '../guard/policy.ts';
+import { createPolicy, requireKnownNames } from '../guard/policy.ts';
 import { parseArguments } from './arguments.ts';
 import { safeArguments, type ToolCall } from './call.ts';
 import { type Clear, createClearance } from './clearance.ts';
@@ -54,6 +54,10 @@ function prepare(tool: Tool, { caller, args: given }: Invocation, bounds: Bounds
 /** The steps of every call: parse, role, rate limit, ownership and control, policy, approval, act, cap, journal. */
 export function createPipeline(services: Services, catalogue: readonly Tool[]) {
   const { settings, journal, logger, rateLimits } = services;
+  requireKnownNames(
+    settings.policy,
+    catalogue.map(({ name }) => name),
+  );
   const policy = createPolicy(settings.policy);
   const takeovers = createTakeovers(services);
 

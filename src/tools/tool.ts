@@ -57,6 +57,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   olderArguments?: Readonly<Record<string, string>>;
   /** Callable, but in no list: an older name. */
   unlisted?: boolean;
+  /** For an older name: the present one, whose policy rules hold for it too. */
+  standsFor?: string;
   leastRole: Role;
   /** The most that the tool can do. It yields the MCP annotations. */
   effect: Effect;
@@ -64,7 +66,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   effectOf?(args: z.output<Input>): Effect;
   /** How a failure is written: as prose, or as JSON with `success: false`. */
   replies: 'text' | 'json';
-  /** What the arguments alone say, for policy and the journal. Never holds typed text or stored values. */
+  /** What the arguments alone say, for policy and the journal. Only its `content` may hold typed text. */
   intent(args: z.output<Input>): Intent;
   /**
    * The tool finds its real target first and then clears that intent itself, through `context.clear` or a worker's
