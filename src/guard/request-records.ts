@@ -19,6 +19,8 @@ export interface StoredRequest {
   arguments: string;
   /** JSON. */
   intent: string | null;
+  /** The intent's content, encrypted since it may hold a password, and kept only while the request is pending. */
+  sealed_content: string | null;
   /** A keyed hash of the caller, the tool and all of its arguments. */
   call_key: string;
   /** A keyed hash of what the call turned out to aim at. */
@@ -113,7 +115,7 @@ export function createRequestRecords(store: Store) {
     change: (id: string, from: StoredRequest['state'], changes: Updateable<StoredRequest>) =>
       db
         .updateTable('requests')
-        .set(changes.state ? { ...changes, pending_key: null } : changes)
+        .set(changes.state ? { ...changes, pending_key: null, sealed_content: null } : changes)
         .where((eb) => eb.and({ id, state: from }))
         .returningAll()
         .executeTakeFirst(),

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Caller } from '../accounts/caller.ts';
 import { loadKeys } from '../accounts/keys.ts';
+import { seal, unseal } from '../accounts/secrets/seal.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
@@ -66,8 +67,11 @@ export type Requests = ReturnType<typeof createRequests>;
 export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsParts) {
   const records = createRequestRecords(store);
   const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
+  const keyFor = (purpose: string) =>
+    createHmac('sha256', loadKeys(settings.data_dir).secrets).update(purpose).digest();
+  const contentKey = keyFor('request content');
   // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
-  const hashKey = createHmac('sha256', loadKeys(settings.data_dir).secrets).update('requests').digest();
+  const hashKey = keyFor('requests');
   const changes = new EventEmitter().setMaxListeners(0);
   const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
 
@@ -133,8 +137,10 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       );
     }
     const now = Date.now();
+    const id = newId('req');
+    const { content, ...intent } = wanted.intent ?? {};
     const request = await records.insert({
-      id: newId('req'),
+      id,
       kind,
       state: 'pending',
       summary: shorten(wanted.summary, 2000),
@@ -146,7 +152,8 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       browser_id: wanted.browserId ?? null,
       tool: wanted.tool ?? null,
       arguments: JSON.stringify(wanted.shownArguments ?? {}),
-      intent: wanted.intent ? JSON.stringify(wanted.intent) : null,
+      intent: wanted.intent ? JSON.stringify(intent) : null,
+      sealed_content: content ? seal(contentKey, id, content) : null,
       call_key: callKey,
       target_key: targetKey,
       pending_key: `${callKey}:${targetKey}`,
@@ -160,7 +167,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     });
     if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
 
-    const { id, summary, browser_id, expires_at } = request;
+    const { summary, browser_id, expires_at } = request;
     await record(request, 'opened', `An agent ${ASKS[kind]}: ${summary}`, caller);
     await notifier.send({
       event: 'request.opened',
@@ -201,6 +208,13 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     close,
     waitFor,
     urlOf,
+    contentOf({ id, sealed_content: sealed }: StoredRequest): string | null {
+      try {
+        return sealed && unseal(contentKey, id, sealed);
+      } catch {
+        return "This cannot be shown: the hub's key has changed since the agent asked.";
+      }
+    },
     keyOf: (...parts: unknown[]) => createHmac('sha256', hashKey).update(canonicalJson(parts)).digest('base64url'),
     async stop(): Promise<void> {
       clearInterval(timer);

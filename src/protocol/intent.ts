@@ -4,6 +4,13 @@ import { shorten } from '../base/text.ts';
 // Pages choose these texts, so one that is too long is cut: refusing it would end the link.
 const upTo = (max: number) => z.string().overwrite((text) => shorten(text, max));
 
+export const MAX_CONTENT_CHARACTERS = 20_000;
+
+const cutOpenly = (text: string) =>
+  text.length > MAX_CONTENT_CHARACTERS
+    ? `TOO LONG TO SHOW: there is more after this.\n\n${shorten(text, MAX_CONTENT_CHARACTERS)}`
+    : text;
+
 /** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
 export const intentSchema = z.object({
   /**
@@ -15,6 +22,8 @@ export const intentSchema = z.object({
   aside: z.literal(true).optional(),
   /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */
   sentence: upTo(1000),
+  /** The script, parameters or text that it would put in. Only for whoever decides on it: never journalled. */
+  content: z.string().overwrite(cutOpenly).optional(),
   /** The document acted on (a frame's own), or for a navigation the destination. */
   url: upTo(4000).optional(),
   /** The tab's own address, when `url` is a frame's. */

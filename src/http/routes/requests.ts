@@ -14,6 +14,7 @@ export function requestRoutes({ requests, browsers }: Services): Route[] {
     if (request.browser_id ? !found : role !== 'admin' && request.account_id !== accountId) return undefined;
     const { id, kind, state, summary, browser_id, tool, account_name, credential_name, note } = request;
     const { created_at, expires_at, decided_at, decided_by } = request;
+    const mayDecide = role !== 'viewer' && found?.access !== 'watch';
     return {
       ...{ id, kind, state, summary, browser_id, tool, account_name, credential_name, note },
       ...{ created_at, expires_at, decided_at, decided_by },
@@ -21,7 +22,8 @@ export function requestRoutes({ requests, browsers }: Services): Route[] {
       browser_name: found?.browser.name ?? null,
       arguments: JSON.parse(request.arguments),
       intent: JSON.parse(request.intent ?? 'null'),
-      can_decide: role !== 'viewer' && found?.access !== 'watch',
+      content: mayDecide ? requests.contentOf(request) : null,
+      can_decide: mayDecide,
     };
   }
 

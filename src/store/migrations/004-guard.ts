@@ -31,6 +31,7 @@ export const up: Migration = async (db) => {
     .addColumn('tool', 'text')
     .addColumn('arguments', 'text', (column) => column.notNull())
     .addColumn('intent', 'text')
+    .addColumn('sealed_content', 'text')
     .addColumn('call_key', 'text', (column) => column.notNull())
     .addColumn('target_key', 'text', (column) => column.notNull())
     // Set only while pending, so that two racing calls open one request.

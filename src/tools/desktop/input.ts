@@ -98,7 +98,7 @@ export const desktopKeyboardType = defineTool({
       .max(5000)
       .regex(/^(?:[\t\n\r]|[^\p{Cc}\p{Cs}])*$/u, 'No key types a control character: use desktop_special_key'),
   }),
-  intent: () => ({ sentence: 'Type on the screen' }),
+  intent: ({ text }) => ({ sentence: 'Type on the screen', content: text }),
   journalled: ['vnc_type'],
   async run({ vnc_type, text }, context) {
     if (/\{\{(secret|totp):[^}]+\}\}/.test(text)) {

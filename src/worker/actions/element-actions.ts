@@ -27,7 +27,7 @@ export const elementActions: Feature = (session) => [
   ),
   onAction(session, commands.selectOption, {}, async (acting, { target: query, values }) => {
     const target = await findField(acting, query);
-    await clearAndRecheck(acting, SELECT, target);
+    await clearAndRecheck(acting, { ...SELECT, content: values.join('\n') }, target);
     acting.done = `Began to choose in ${target.label}; check what it holds.`;
     const { chosen, verify } = await choose(acting, target, values);
     acting.done = `Chose ${chosen} in ${target.label}.`;

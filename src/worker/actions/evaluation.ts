@@ -70,8 +70,9 @@ export const evaluation: Feature = (session) => [
     let json: string | undefined;
     const outcome = await perform(session, on, snapshot, async (acting) => {
       const target = query === undefined ? undefined : await findTarget(acting, query);
-      if (target) await clearAndRecheck(acting, { action: 'browser_evaluate', verb: 'Run a script on' }, target);
-      else await acting.clear({ action: 'browser_evaluate', sentence: 'Run a script in the page' });
+      const script = { action: 'browser_evaluate', content: source };
+      if (target) await clearAndRecheck(acting, { ...script, verb: 'Run a script on' }, target);
+      else await acting.clear({ ...script, sentence: 'Run a script in the page' });
       acting.done = 'The script began, and has given no value.';
       json = await runBounded(acting, source, target);
       acting.done = json === undefined ? 'The page was left before the script gave a value.' : '';

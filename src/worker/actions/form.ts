@@ -8,7 +8,18 @@ import { aimAt } from './aiming.ts';
 import { focusOn, strike } from './keys.ts';
 import { controlAt, pressOn, readBack } from './pointer.ts';
 import { choose } from './selecting.ts';
-import { asField, CLICK, clearDeed, type Deed, findTarget, notInteractable, recheck, SELECT, TYPE } from './targets.ts';
+import {
+  asField,
+  CLICK,
+  clearDeed,
+  type Deed,
+  entering,
+  findTarget,
+  notInteractable,
+  recheck,
+  SELECT,
+  TYPE,
+} from './targets.ts';
 import { awaitTypable, enter, prepareEntry, verifyEntry } from './typing.ts';
 
 type Field = z.output<typeof fillForm.params>['fields'][number];
@@ -42,7 +53,7 @@ async function plan(acting: Acting, field: Field, named: Target): Promise<Plan> 
   const state = await acting.ask(target.call('fieldState'));
   const deed = deedFor(field, target, state);
   if (deed === CLICK) wantsChecked(target, field.value);
-  await clearDeed(acting, deed, target);
+  await clearDeed(acting, entering(deed, field.value, state), target);
   return { target, state, deed };
 }
 

@@ -15,12 +15,18 @@ export interface Deed {
   action: string;
   /** The sentence up to the target's label, such as `Type into`. */
   verb: string;
+  /** What it puts in, for a person who is asked to approve it. */
+  content?: string;
 }
 
 export const CLICK: Deed = { action: 'browser_click', verb: 'Click' };
 export const TYPE: Deed = { action: 'browser_type', verb: 'Type into' };
 export const SELECT: Deed = { action: 'browser_select_option', verb: 'Choose in' };
 export const HOVER: Deed = { action: 'browser_hover', verb: 'Hover over' };
+
+/** Not even the person who approves is shown what goes into a password field. */
+export const entering = (deed: Deed, text: string, { secret }: { secret: boolean }): Deed =>
+  secret ? deed : { ...deed, content: text };
 
 export function findTarget({ view, signal, session, ask, screenOrigin }: Acting, query: Query): Promise<Target> {
   // Needed for the intent; asked now, it shares the round trip.
@@ -62,6 +68,7 @@ export async function clearDeed(acting: Acting, deed: Deed, target: Target, box:
   const intent: Intent = {
     action: deed.action,
     sentence: `${deed.verb} ${target.label}`,
+    content: deed.content,
     ...(inFrame && { url: target.url, pageUrl: shorten(urlOf(acting.tab), 4000) }),
     target: {
       name: shorten(target.name, 1000),

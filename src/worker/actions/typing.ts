@@ -9,7 +9,7 @@ import { keyGapMs } from './human-motion.ts';
 import { charactersOf } from './key-names.ts';
 import { focusOn, PRESS_ENTER, strike } from './keys.ts';
 import { readBack } from './pointer.ts';
-import { CLICK, clearDeed, notInteractable, persist, recheck, TYPE } from './targets.ts';
+import { CLICK, clearDeed, type Deed, entering, notInteractable, persist, recheck, TYPE } from './targets.ts';
 
 const PLACEHOLDER = /\{\{(secret|totp):([^{}]{1,200})\}\}/g;
 
@@ -157,11 +157,17 @@ function sameCharacters(one: string, other: string): boolean {
   return bare(one) === bare(other);
 }
 
-async function clearSubmit(acting: Acting, target: Target, cleared?: Target): Promise<Target | undefined> {
+async function clearSubmit(
+  acting: Acting,
+  target: Target,
+  { content }: Deed,
+  cleared?: Target,
+): Promise<Target | undefined> {
   const button = await acting.ask(target.pressedByEnter());
   if (cleared && (!button || (button.ref === cleared.ref && button.name === cleared.name))) return cleared;
-  if (button) await clearDeed(acting, { ...CLICK, verb: `Type into ${target.label} and press Enter for` }, button);
-  else await clearDeed(acting, { ...PRESS_ENTER, verb: 'Type and press Enter in' }, target);
+  if (button)
+    await clearDeed(acting, { ...CLICK, verb: `Type into ${target.label} and press Enter for`, content }, button);
+  else await clearDeed(acting, { ...PRESS_ENTER, verb: 'Type and press Enter in', content }, target);
   return button ?? target;
 }
 
@@ -175,11 +181,12 @@ export async function typeInto(
   const endsInEnter = before.kind === 'line' && /[\r\n]$/.test(written);
   const submits = options.submit || endsInEnter;
   // All is cleared before the first key, so that an approval finds the form as it was.
-  await clearDeed(acting, TYPE, target);
-  const cleared = submits ? await clearSubmit(acting, target) : undefined;
+  const deed = entering(TYPE, written, before);
+  await clearDeed(acting, deed, target);
+  const cleared = submits ? await clearSubmit(acting, target, deed) : undefined;
   const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
   const entry = await prepareEntry(acting, target, before, text, options.append);
-  await recheck(acting, TYPE, target);
+  await recheck(acting, deed, target);
 
   acting.done = `Began to type into ${target.label}; check what it holds.`;
   await enter(acting, entry, options);
@@ -196,7 +203,7 @@ export async function typeInto(
     return;
   }
   if (!typedIn.focused) await focusOn(acting, target);
-  await clearSubmit(acting, (await acting.ask(acting.view.focused())) ?? target, cleared);
+  await clearSubmit(acting, (await acting.ask(acting.view.focused())) ?? target, deed, cleared);
   acting.done = `Typed into ${target.label} and pressed Enter.${remark}`;
   await strike(acting, 'Enter', target.frame);
 }

@@ -79,7 +79,11 @@ export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
       {
         use: 'read',
         immediate: true,
-        intent: ({ method }) => ({ sentence: `Send ${method}`, target: { name: method } }),
+        intent: ({ method, params }) => ({
+          sentence: `Send ${method}`,
+          content: JSON.stringify(params, null, 2),
+          target: { name: method },
+        }),
       },
       async ({ method, params, target, maxCharacters }, { tab }) => {
         if (takeover.mode !== 'none') throw personInControl();

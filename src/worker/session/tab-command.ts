@@ -3,7 +3,7 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { untilAborted, within } from '../../base/waiting.ts';
 import type { Command } from '../../protocol/command.ts';
-import type { Intent } from '../../protocol/intent.ts';
+import { type Intent, MAX_CONTENT_CHARACTERS } from '../../protocol/intent.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import { tabClosed, watchInterruptions } from './interruptions.ts';
 import type { Notices } from './notices.ts';
@@ -55,7 +55,9 @@ interface Parts {
 export function clearOn(tab: Tab, call: Call, intent: Intent): Promise<void> {
   const here = urlOf(tab);
   const url = shorten(intent.url ?? here, 4000);
-  return call.clear({ ...intent, url, sentence: shorten(intent.sentence, 1000) });
+  // The hub makes the last cut, after masking, so that it leaves no half of a password.
+  const content = intent.content?.slice(0, 2 * MAX_CONTENT_CHARACTERS);
+  return call.clear({ ...intent, url, content, sentence: shorten(intent.sentence, 1000) });
 }
 
 /** Playwright's messages name the method first and end in a log. */

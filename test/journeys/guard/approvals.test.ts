@@ -19,6 +19,8 @@ const POLICY = [
   { tool: 'browser_click', target: '/delete/i', decision: 'deny' },
   { tool: 'browser_click', target: '/pay/i', host: '127.0.0.1', decision: 'ask' },
   { tool: 'browser_type', target: 'Amount', role: 'operator', decision: 'ask' },
+  { tool: ['browser_evaluate', 'browser_type', 'execute_cdp_command'], host: 'localhost', decision: 'ask' },
+  { tool: 'browser_control', target: 'stop', role: 'operator', decision: 'deny' },
 ];
 
 const payments = [];
@@ -32,13 +34,19 @@ let pay;
 beforeAll(async () => {
   site = await startSite({
     '/': CHECKOUT,
+    '/sign-in': '<input id="user"><input id="password" type="password">',
     '/pay': async (request, response) => void response.end(`Receipt ${payments.push(await text(request))}`),
     async '/hook'(request, response) {
       const delivery = { headers: request.headers, body: await text(request) };
       response.writeHead(webhooks.push(delivery) === 1 ? 500 : 200).end();
     },
   });
-  const settings = { policy: POLICY, limits: { decision_wait: '150ms' }, notify: { webhook_url: site.url('/hook') } };
+  const settings = {
+    policy: POLICY,
+    egress: { allow: [`localhost:${new URL(site.url()).port}`] },
+    limits: { decision_wait: '150ms' },
+    notify: { webhook_url: site.url('/hook') },
+  };
   hub = await startHub({ sites: [site], settings });
   agent = await hub.connect({ tools: 'core,unified,vision' });
   person = (await hub.signIn()).api;
@@ -183,6 +191,31 @@ test('a call that needs two approvals keeps the first while it waits for the sec
   await decide(await held('browser_type', args, bea));
   expect(await bea.ok('browser_type', args)).toContain('Receipt 1');
   expect(payments).toEqual(['30']);
+  expect((await bea.call('stop_browser')).json.error_code).toBe('permission_denied');
+});
+
+test('whoever decides sees the script, parameters or text, which no record keeps in the clear', async () => {
+  await agent.ok('browser_navigate', { url: site.url('/sign-in').replace('127.0.0.1', 'localhost') });
+  const read = async (id, api = person) => (await api('GET', `/api/requests/${id}`)).json;
+  const shown = async (tool, args) => (await read(await held(tool, args))).content;
+  const script = '() => "kumquat"';
+  const id = await held('browser_evaluate', { function: script });
+  expect((await read(id)).content).toBe(script);
+  expect(await shown('browser_evaluate', { function: script.padStart(50_000) })).toMatch(/^TOO LONG TO SHOW/);
+  expect(
+    await shown('execute_cdp_command', { method: 'Runtime.evaluate', params: { expression: 'kumquat' } }),
+  ).toContain('"expression": "kumquat"');
+  expect(await shown('browser_type', { target: '#user', text: 'kumquat {{secret:a}}' })).toBe('kumquat {{secret:a}}');
+  expect(await shown('browser_type', { target: '#password', text: 'kumquat' })).toBeNull();
+  expect(await shown('browser_fill_form', { fields: [{ target: '#password', value: 'kumquat' }] })).toBeNull();
+
+  await hub.addUser('wat');
+  await person('PUT', '/api/browsers/default/shares/wat', { level: 'watch' });
+  expect(await read(id, (await hub.signIn('wat')).api)).toMatchObject({ id, content: null });
+  const rows = await hub.services.requests.records.page({ pendingOnly: false }, { limit: 500 });
+  expect(JSON.stringify([rows, await hub.journal(), hub.log, webhooks])).not.toContain('kumquat');
+  await decide(id, 'deny');
+  expect((await hub.services.requests.get(id)).sealed_content).toBeNull();
 });
 
 test('a client that opens links is given the request, and one that never answers blocks nothing', async () => {
