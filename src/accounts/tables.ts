@@ -56,7 +56,7 @@ export type AccountTables = {
   tokens: TokenRow;
   secrets: SecretRow;
   grants: GrantRow;
-  sign_in_links: { hash: string; account_id: string; expires_at: number };
+  sign_in_links: { hash: string; account_id: string; resets_password: 0 | 1; expires_at: number };
   invitations: {
     id: string;
     hash: string;

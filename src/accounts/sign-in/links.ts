@@ -12,7 +12,12 @@ export type Links = ReturnType<typeof createLinks>;
 /** Links that sign a person in, once. */
 export function createLinks({ db, publicUrl, record }: AccountsContext) {
   return {
-    async create(account: Account & { disabled?: boolean }, by?: Caller): Promise<{ url: string; expires_at: number }> {
+    /** With `resetsPassword`, whoever follows it may set a password without knowing the old one. */
+    async create(
+      account: Account & { disabled?: boolean },
+      by?: Caller,
+      { resetsPassword = true } = {},
+    ): Promise<{ url: string; expires_at: number }> {
       if (account.disabled) {
         throw new WheelhouseError('failed_precondition', `${account.name} is disabled, and cannot sign in.`, {
           next: `Enable the account first: wheelhouse user enable ${account.name}`,
@@ -22,21 +27,22 @@ export function createLinks({ db, publicUrl, record }: AccountsContext) {
       const expires_at = Date.now() + LIFETIME_MS;
       await db
         .insertInto('sign_in_links')
-        .values({ hash: hashOf(code), account_id: account.id, expires_at })
+        .values({ hash: hashOf(code), account_id: account.id, resets_password: resetsPassword ? 1 : 0, expires_at })
         .execute();
       const summary = `Made a sign-in link for ${account.name}`;
       await record({ action: 'link.created', summary, by, details: { account_id: account.id } });
       return { url: `${publicUrl}${openSignInLink.path}?code=${code}`, expires_at };
     },
 
-    /** Uses the link up. Gives the id of its account, unless it is unknown, used or too old. */
-    async redeem(code: string): Promise<string | undefined> {
+    /** Uses the link up. Gives what it is for, unless it is unknown, used or too old. */
+    async redeem(code: string): Promise<{ accountId: string; resetsPassword: boolean } | undefined> {
       const link = await db
         .deleteFrom('sign_in_links')
         .where('hash', '=', hashOf(code))
         .returningAll()
         .executeTakeFirst();
-      return link && link.expires_at > Date.now() ? link.account_id : undefined;
+      if (!link || link.expires_at <= Date.now()) return undefined;
+      return { accountId: link.account_id, resetsPassword: link.resets_password === 1 };
     },
   };
 }

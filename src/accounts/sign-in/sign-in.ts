@@ -78,11 +78,11 @@ export function createSignIn(
 
     async byLink(code: string, address: string): Promise<Cookies | undefined> {
       const sessionAuth = await auth();
-      const accountId = await links.redeem(code);
-      if (!accountId) return undefined;
-      const cookies = await sessionAuth.startSession(accountId);
+      const link = await links.redeem(code);
+      if (!link) return undefined;
+      const cookies = await sessionAuth.startSession(link.accountId);
       const caller = await noteStart(cookies, 'link', address);
-      if (caller)
+      if (caller && link.resetsPassword)
         await db.updateTable('auth_sessions').set({ by_link: 1 }).where('id', '=', caller.credential.id).execute();
       return cookies;
     },

@@ -66,6 +66,7 @@ export const up: Migration = async (db) => {
     .createTable('sign_in_links')
     .addColumn('hash', 'text', (column) => column.primaryKey())
     .addColumn('account_id', 'text', (column) => column.notNull().references('people.id').onDelete('cascade'))
+    .addColumn('resets_password', 'integer', (column) => column.notNull())
     .addColumn('expires_at', 'bigint', (column) => column.notNull())
     .execute();
 

@@ -74,6 +74,10 @@ describe('passwords', () => {
     expect([await nameOf(first), await nameOf(second)]).toEqual([undefined, 'carl']);
     expect((await signIn(stranger(), 'carl')).status).toBe(401);
 
+    const phone = stranger();
+    await phone.follow((await second.api('POST', '/api/me/link')).body.url);
+    expect([await nameOf(phone), (await change(phone)).status]).toEqual(['carl', 400]);
+
     const forgetful = await signedIn(hub, 'carl');
     const needsOld = async () => (await forgetful.api('GET', '/api/me')).body.needs_current_password;
     expect(await needsOld()).toBe(false);

@@ -1,3 +1,4 @@
+import type { Account, Caller } from '../../../accounts/caller.ts';
 import {
   addPerson,
   changePerson,
@@ -18,6 +19,9 @@ import { addressOf, DONE } from './requests.ts';
 
 export function peopleRoutes(services: Services): Route[] {
   const { people, links, invitations, passwords, signIn } = services.accounts;
+  // Otherwise whoever found a session open could change its password without knowing it.
+  const linkFor = (account: Account, by: Caller) =>
+    links.create(account, by, { resetsPassword: account.id !== by.account.id });
 
   return [
     route(getMe, async ({ caller }) => ({
@@ -31,7 +35,7 @@ export function peopleRoutes(services: Services): Route[] {
       return DONE;
     }),
 
-    route(createMyLink, ({ caller }) => links.create(caller.account, caller)),
+    route(createMyLink, ({ caller }) => linkFor(caller.account, caller)),
 
     route(endMyOtherSessions, async ({ caller }) => {
       await signIn.signOutElsewhere(caller);
@@ -53,7 +57,7 @@ export function peopleRoutes(services: Services): Route[] {
       return DONE;
     }),
 
-    route(createSignInLink, async ({ caller, params }) => links.create(await people.get(params.id), caller)),
+    route(createSignInLink, async ({ caller, params }) => linkFor(await people.get(params.id), caller)),
 
     route(listInvitations, ({ query }) => invitations.list(query)),
     route(createInvitation, ({ caller, body }) => invitations.create(body, caller)),
