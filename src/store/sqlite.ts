@@ -1,5 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
-import type { SqliteDatabase } from 'kysely';
+import type { SqliteDatabase, SqliteStatement } from 'kysely';
 
 export interface SqliteConnection extends SqliteDatabase {
   exec(sql: string): unknown;
@@ -29,6 +29,21 @@ export async function connectSqlite(path: string): Promise<SqliteConnection> {
   return new driver.default(path);
 }
 
+const MAX_KEPT_STATEMENTS = 200;
+
+/** Every call asks the same few questions, and preparing one costs more than answering it. */
+function reuseSelects(connection: SqliteConnection): void {
+  const prepare = connection.prepare.bind(connection);
+  const kept = new Map<string, SqliteStatement>();
+  connection.prepare = (sql) => {
+    // A statement may remember the columns of a table that is about to change.
+    if (kept.size >= MAX_KEPT_STATEMENTS || /^\s*(alter|drop) /i.test(sql)) kept.clear();
+    const statement = kept.get(sql) ?? prepare(sql);
+    if (sql.startsWith('select ')) kept.set(sql, statement);
+    return statement;
+  };
+}
+
 export async function openSqlite(path: string): Promise<SqliteConnection> {
   const { safeWal } = await loadDriver();
   const connection = await connectSqlite(path);
@@ -36,5 +51,6 @@ export async function openSqlite(path: string): Promise<SqliteConnection> {
   connection.exec('PRAGMA busy_timeout = 10000');
   connection.exec(`PRAGMA journal_mode = ${safeWal ? 'WAL' : 'TRUNCATE'}`);
   connection.exec('PRAGMA foreign_keys = ON');
+  reuseSelects(connection);
   return connection;
 }

@@ -46,4 +46,6 @@ test('shrinking averages, and a PNG reads back the same', async () => {
   const small = shrink(painted({ x: 0, y: 0, width: 3, height: 2 }), 60);
   expect([small.width, small.height, ...small.pixels.subarray(0, 7)]).toEqual([60, 40, 200, 100, 40, 0, 100, 50, 20]);
   expect(await decodeOwnPng(await encodePng(small))).toEqual(small);
+  const third = shrink(painted({ x: 0, y: 0, width: 4, height: 3 }), 40);
+  expect([...third.pixels.subarray(0, 7)]).toEqual([200, 100, 40, 0, 66, 33, 13]);
 });

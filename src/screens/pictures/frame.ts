@@ -19,12 +19,39 @@ export function crop(frame: Frame, box: Box): Frame {
   return part;
 }
 
+const RED_AND_BLUE = 0xff00ff;
+const GREEN = 0xff00;
+
+const wordsOf = ({ buffer, byteOffset, length }: Buffer) => new Int32Array(buffer, byteOffset, length / 4);
+
+/** The thumbnail of a default screen, made after most calls. Red and blue are summed side by side in one word. */
+function halve(frame: Frame): Frame {
+  const { width } = frame;
+  const small = blackFrame({ width: width / 2, height: frame.height / 2 });
+  const source = wordsOf(frame.pixels);
+  const target = wordsOf(small.pixels);
+  for (let to = 0, from = 0; to < target.length; from += width) {
+    for (const end = from + width; from < end; from += 2) {
+      const a = source[from] ?? 0;
+      const b = source[from + 1] ?? 0;
+      const c = source[from + width] ?? 0;
+      const d = source[from + width + 1] ?? 0;
+      const outer = (a & RED_AND_BLUE) + (b & RED_AND_BLUE) + (c & RED_AND_BLUE) + (d & RED_AND_BLUE);
+      const green = (a & GREEN) + (b & GREEN) + (c & GREEN) + (d & GREEN);
+      target[to++] = ((outer >> 2) & RED_AND_BLUE) | ((green >> 2) & GREEN);
+    }
+  }
+  return small;
+}
+
 /** Shrinks, by averaging, until the longer side is at most `maxSide`. */
 export function shrink(frame: Frame, maxSide: number): Frame {
   const scale = Math.max(frame.width, frame.height) / maxSide;
   if (scale <= 1) return frame;
   const width = Math.max(1, Math.round(frame.width / scale));
   const height = Math.max(1, Math.round(frame.height / scale));
+  if (frame.width === width * 2 && frame.height === height * 2 && frame.pixels.byteOffset % 4 === 0)
+    return halve(frame);
   const small = blackFrame({ width, height });
   const source = frame.pixels;
   const target = small.pixels;

@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../test/harness/temporary.ts';
+import { openSqlite } from './sqlite.ts';
+
+test('a select that is asked again sees new rows and columns, and holds no lock in between', async () => {
+  const path = join(temporaryFolder(), 'test.db');
+  const [hub, cli] = [await openSqlite(path), await openSqlite(path)];
+  onTestFinished(() => {
+    hub.close();
+    cli.close();
+  });
+  const rowsOver = (least) => hub.prepare('select * from tides where height > ?').all([least]);
+
+  hub.exec('create table tides (height integer); insert into tides values (1)');
+  expect(rowsOver(0)).toEqual([{ height: 1 }]);
+  cli.exec('insert into tides values (5)');
+  expect(rowsOver(2)).toEqual([{ height: 5 }]);
+  hub.prepare('alter table tides add column port text').run([]);
+  expect(rowsOver(2)).toEqual([{ height: 5, port: null }]);
+});
