@@ -1,0 +1,72 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { PACKAGE_ROOT } from '../../src/base/installation.ts';
+import { endChild, eventually, scratchFolder } from '../machine.js';
+import { browserToolCall, connect, oneByOne, refAfterName } from './session.js';
+
+/** `wheelhouse serve` with its defaults, but for `env` and leave to reach the benchmark's site. */
+export async function startHub(site, { env = {}, dataDir = scratchFolder(), token } = {}) {
+  const args = [join(PACKAGE_ROOT, 'bin/wheelhouse.js'), 'serve', '--data-dir', dataDir, '--port', '0'];
+  const egress = { WHEELHOUSE_EGRESS_PUBLIC: 'false', WHEELHOUSE_EGRESS_ALLOW: site.hosts.join(',') };
+  const child = spawn(process.execPath, args, { cwd: dataDir, env: { PATH: process.env.PATH, ...egress, ...env } });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (chunk) => {
+      output += chunk;
+    });
+  }
+  const [, url] = await eventually('the hub', () => {
+    if (child.exitCode !== null) throw new Error(`The hub did not start:\n${output}`);
+    return /is running at (\S+),/.exec(output);
+  });
+  token ??= (await eventually("the hub's token", () => /shown only now\):\s+(\S+)/.exec(output)))[1];
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  const transport = new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit });
+  const client = await connect(transport, { versionNegotiation: { mode: 'auto' } });
+  return {
+    ...client,
+    url,
+    token,
+    dataDir,
+    pid: child.pid,
+    /** The cookie of the first person. The link works once. */
+    async signIn() {
+      const response = await fetch(/15 minutes\):\s+(\S+)/.exec(output)[1], { redirect: 'manual' });
+      return response.headers
+        .getSetCookie()
+        .map((cookie) => cookie.split(';')[0])
+        .join('; ');
+    },
+    async close() {
+      await client.close();
+      await endChild(child, 'SIGINT');
+    },
+  };
+}
+
+/** At its best: steps go in one batch, and a new page is searched and not shown, unless much of it is needed. */
+export function sessionOn(hub, best = false) {
+  const { call } = hub;
+  return {
+    ...hub,
+    waitsByItself: true,
+    refPattern: refAfterName,
+    async act(steps, looking) {
+      const calls = steps.map(browserToolCall);
+      if (!best) return oneByOne(call, calls);
+      const { loads, redraws } = steps.at(-1);
+      if ((loads || redraws) && looking?.kind !== 'text' && !looking?.many) calls.at(-1)[1].snapshot = false;
+      if (calls.length === 1) return oneByOne(call, calls);
+      return [await call('browser_batch', { steps: calls.map(([tool, args]) => ({ tool, arguments: args })) })];
+    },
+    // A reply that leaves part of a page out says to use these two.
+    look({ kind, words, many }, maySearch) {
+      if (!maySearch || many) return call('browser_snapshot');
+      return kind === 'text' ? call('browser_read') : call('browser_find', { text: words });
+    },
+    wait: (text) => call('browser_wait_for', { text }),
+  };
+}
+
+export const startWheelhouse = async ({ site, variant }) => sessionOn(await startHub(site), variant === 'best');
