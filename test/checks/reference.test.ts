@@ -1,19 +1,14 @@
 // docs/settings.md and docs/cli.md are made here, from the schema and the commands. `npm run docs` rewrites them.
-import { Command } from 'commander';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { variableName } from '../../src/config/environment.ts';
 import { childOf, keysOf, outlineOf, settingsOf } from '../../src/config/outline.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
+import { allCommands } from '../harness/public-names.ts';
+import { code, table } from './markdown.ts';
 
 const NOTICE = '<!-- Made by `npm run docs`, in test/checks/reference.test.ts. -->';
 
-const code = (text) => `\`${text}\``;
 const sentence = (text) => text.replace(/^[a-z]/, (first) => first.toUpperCase()).replace(/\.?$/, '.');
-
-function table(header, rows) {
-  const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
-}
 
 const SETTINGS_INTRODUCTION = `# Settings
 
@@ -97,18 +92,6 @@ In a checkout, run \`npm run setup\` once; \`node bin/wheelhouse.js\` is then th
 - Results go to stdout and logs to stderr. The exit code is 0 on success, 1 on failure and 2 on wrong use.`;
 
 const COMMON_FLAGS = ['--data-dir', '--config'];
-
-async function allCommands() {
-  const parse = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue(undefined);
-  await import('../../src/cli/main.ts');
-  const [program] = parse.mock.contexts;
-  parse.mockRestore();
-  const leaves = (command, words) =>
-    command.commands.length === 0
-      ? { command, name: words.join(' ') }
-      : command.commands.flatMap((child) => leaves(child, [...words, child.name()]));
-  return leaves(program, []);
-}
 
 function exampleOf(command) {
   let help = '';

@@ -139,9 +139,9 @@ describe("an action's own reply", () => {
   });
 
   test('shows the answer of an endpoint that the page also polls', async () => {
-    const poll = "let polls = 0; setInterval(() => fetch('/slow?ms=1&n=' + polls++), 50)";
+    const poll = "let polls = 0; setInterval(() => fetch('/slow?ms=1&n=' + polls++), 150)";
     await open(button(`setTimeout(() => ${load}, 50)`, poll));
-    await ok('wait_for', { time: 0.2 });
+    await expect.poll(() => rig.site.requests).toContain('GET /slow?ms=1&n=2');
     expect(await ok('click', { target: '#go' })).toContain('Loaded');
   });
 
@@ -156,7 +156,7 @@ describe("an action's own reply", () => {
 
   // A wait that ran into its limit would name what is pending.
   test.each([
-    ['polls on an interval', '', "setInterval(() => fetch('/slow?ms=60&n=' + Math.random()), 40)"],
+    ['polls on an interval', '', "setInterval(() => fetch('/slow?ms=180&n=' + Math.random()), 120)"],
     ['polls back to back', '', "(async () => { for (;;) await (await fetch('/slow?ms=30')).text() })()"],
     [
       'polls with pauses',
