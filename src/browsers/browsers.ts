@@ -18,6 +18,7 @@ import { createLinks } from './links.ts';
 import { createReconciler } from './reconcile.ts';
 import { type BrowserRecord, createBrowserRecords } from './records.ts';
 import { createRegistry } from './registry.ts';
+import { launchOf } from './sandbox-spec.ts';
 import { createShares } from './shares.ts';
 import { createSpares } from './spares.ts';
 import { createUsage } from './usage.ts';
@@ -173,6 +174,10 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     /** Restarts a browser with other launch settings. If it cannot start with them, it keeps those that it had. */
     async reconfigure(caller: Caller, browser: Browser, options: LaunchOptions): Promise<void> {
       await registry.update(caller, browser, { options });
+      // Spelling out what it already runs with must not cost it its pages.
+      const { state, launchKey } = await lifecycle.load(browser.id);
+      const sameProxy = options.proxy_server === browser.options.proxy_server;
+      if (state === 'running' && sameProxy && launchKey === launchOf(settings, options).key) return;
       try {
         await restart(browser.id, { caller, reason: 'Restarted with other settings.' });
       } catch (error) {

@@ -62,11 +62,15 @@ export const close = defineBrowserTool({
   effect: 'act',
   input: {},
   intent: () => ({ sentence: 'Close own tabs' }),
-  async run(_args, context) {
+  async run({ browser_id }, context) {
+    const { caller, services } = context;
+    // Agents tidy up by habit, which is no reason to make and start their default browser.
+    if (browser_id === undefined && !caller.browserId && !(await services.browsers.find(caller))) {
+      return { text: 'No browser is open.' };
+    }
     const { closed, tabs } = await context.send(commands.closeOwnTabs, {});
     const done = closed.length > 0 ? `Closed ${closed.join(', ')}.` : 'You had no tab of your own.';
     if (tabs.length > 0) return { text: `${done} The browser keeps running for these:\n${tabLines(tabs)}` };
-    const { caller, services } = context;
     await services.browsers.stop((await context.browser()).id, { caller, reason: 'Its last tab was closed.' });
     return { text: `${done} No tab remains, so the browser has stopped.` };
   },

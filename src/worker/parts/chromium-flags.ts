@@ -84,6 +84,7 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
     ...DRIVABLE,
     ...(spec.chromiumSandbox ? [] : ['--no-sandbox']),
     `--window-size=${spec.width},${spec.height}`,
-    spec.headless ? '--headless' : '--start-maximized',
+    // A headless screen is otherwise 800 by 600, and smaller than its window.
+    ...(spec.headless ? ['--headless', `--screen-info={${spec.width}x${spec.height}}`] : ['--start-maximized']),
   ];
 }

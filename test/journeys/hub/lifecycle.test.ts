@@ -94,6 +94,12 @@ describe('a signed-in browser', () => {
     expect(site.requests.filter((request) => request === 'GET /fatal')).toHaveLength(1);
   });
 
+  test('is not restarted by a start that spells out the settings which it has', async () => {
+    await agent.ok('browser_evaluate', { function: '() => { window.draft = "unsent"; }' });
+    expect(await control(agent, 'start', { headless: false, window_width: 1280 })).toMatchObject({ state: 'running' });
+    expect(await agent.ok('browser_evaluate', { function: '() => window.draft' })).toContain('unsent');
+  });
+
   test('lets an admin stop and restart one part', async () => {
     const path = `/api/admin/browsers/${id}/parts/chromium`;
     await admin('POST', path, { action: 'stop' });
@@ -195,6 +201,7 @@ test('a new browser takes the warm spare, unless its settings differ', async () 
   const { runtime } = hub.services.browsers;
   await expect.poll(() => runtime.list()).toHaveLength(1);
   const [spare] = await runtime.list();
+  expect(await agent.ok('browser_close')).toBe('No browser is open.');
   expect((await control(agent, 'list')).browsers).toEqual([]);
   const screen = (browser_id) =>
     agent.ok('browser_evaluate', {
@@ -208,7 +215,7 @@ test('a new browser takes the warm spare, unless its settings differ', async () 
   expect((await control(agent, 'get_state')).browser_id).toBe(spare.browserId);
   await expect.poll(() => runtime.list()).toHaveLength(3);
 
-  await control(agent, 'start', { name: 'wide', window_width: 1100 });
+  await control(agent, 'start', { name: 'wide', window_width: 1100, headless: true });
   expect(await screen('wide')).toContain('1100,700');
 });
 
