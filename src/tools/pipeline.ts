@@ -51,6 +51,14 @@ function prepare(tool: Tool, { caller, args: given }: Invocation, bounds: Bounds
   return { tool, caller, args, effect, ...bounds, startedAt: Date.now(), intent: tool.intent(args), notes: {} };
 }
 
+/** Of arguments that did not parse. A nested value is left out, since nobody has checked what it holds. */
+function plainArguments(tool: Tool, given: unknown): Record<string, unknown> {
+  const plain = Object.entries((typeof given === 'object' && given) || {}).filter(
+    ([, value]) => typeof value !== 'object',
+  );
+  return safeArguments({ tool, args: Object.fromEntries(plain) });
+}
+
 /** The steps of every call: parse, role, rate limit, ownership and control, policy, approval, act, cap, journal. */
 export function createPipeline(services: Services, catalogue: readonly Tool[]) {
   const { settings, journal, logger, rateLimits } = services;
@@ -87,7 +95,12 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
     }
   }
 
-  async function writeEntry({ caller, name }: Invocation, call: ToolCall | undefined, outcome: Outcome, ms: number) {
+  async function writeEntry(
+    { caller, name, args }: Invocation,
+    call: ToolCall | undefined,
+    outcome: Outcome,
+    ms: number,
+  ) {
     const error = 'error' in outcome ? outcome.error : undefined;
     if (error?.code === 'internal') logger.error({ err: error.cause ?? error, tool: name }, 'A tool call failed');
     const { sentence, url, target } = call?.intent ?? {};
@@ -100,13 +113,9 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
       browserId: call?.browser?.id,
       durationMs: ms,
       // An error's message may quote what was typed, so only its code is kept.
-      details: call && {
-        effect: call.effect,
-        arguments: safeArguments(call),
-        url,
-        target: target?.name,
-        ...call.notes,
-      },
+      details: call
+        ? { effect: call.effect, arguments: safeArguments(call), url, target: target?.name, ...call.notes }
+        : outcome.tool && { arguments: plainArguments(outcome.tool, args) },
     });
   }
 

@@ -100,6 +100,13 @@ test('a refusal for the role is journalled with caller, target, arguments and re
   });
 });
 
+test('a call with a wrong argument is journalled with what was asked for', async () => {
+  const args = { unit_name: 'shop', action: 'kill', reason: 'It is stuck' };
+  await ops.operator.fails('service_control_service', { ...args, password: 'hunter2' });
+  const { outcome, details } = (await ops.hub.journal({ action: 'service_control_service' })).at(-1);
+  expect([outcome, details]).toEqual(['invalid_argument', { arguments: args }]);
+});
+
 test('the allowlist comes before policy: nobody is asked about what cannot be done', async () => {
   const reply = await ops.operator.call('service_control_service', { unit_name: 'shop', action: 'stop' });
   expect(reply.json.error_code).toBe('permission_denied');
