@@ -27,6 +27,11 @@ function connectionOf(caller: Caller, tools: string | undefined): Connection {
   return { caller, toolsets: asked.length > 0 ? asked : caller.listedToolsets };
 }
 
+/** curl and fetch accept anything unless told otherwise, which the SDK takes for accepting nothing. */
+function spellOutAccept({ headers }: Request): void {
+  if ((headers.get('accept') ?? '*/*').includes('*/*')) headers.set('accept', 'application/json, text/event-stream');
+}
+
 function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Route[] {
   const connections = new WeakMap<object, Connection>();
   // With no session, a 2025 client's cancellation arrives as a request of its own.
@@ -65,6 +70,7 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
           return call.controller.signal;
         },
       });
+      spellOutAccept(http.req.raw);
       return handler.fetch(http.req.raw, { authInfo, parsedBody });
     }),
     route(getMcp, notAllowed),

@@ -49,6 +49,11 @@ test('the newer client speaks the protocol of 2026', async () => {
   expect((await hub.connect()).client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
 });
 
+test('a plain POST that accepts anything is answered', async () => {
+  const { status, text } = await hub.api('POST', '/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/list' });
+  expect([status, text]).toEqual([200, expect.stringContaining('browser_navigate')]);
+});
+
 test('Chromium asks the proxy for nothing of its own', async () => {
   const agent = await hub.connect();
   const form = site.page(
