@@ -3,6 +3,8 @@ export const MASK = '•••';
 /** Keeps passwords, one-time codes and stored secrets out of what leaves the worker. It prevents accidents only. */
 export interface Masker {
   remember(secret: string): void;
+  /** For a value that may be half typed. Returns the way to take it back. */
+  rememberForNow(secret: string): () => void;
   mask(text: string): string;
   /** Masks every string inside plain data. */
   maskData<T>(data: T): T;
@@ -12,6 +14,7 @@ export interface Masker {
 const MIN_LENGTH_ANYWHERE = 6;
 const MAX_REMEMBERED = 200;
 
+const isMaskable = (secret: string) => secret.length >= 3 && secret.length <= 4096;
 const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 function spellings(secret: string): string[] {
@@ -55,11 +58,13 @@ function patternFor(secrets: Iterable<string>): RegExp {
 
 export function createMasker(): Masker {
   const secrets = new Set<string>();
+  const drafts = new Set<{ secret: string }>();
+  const knowsNone = () => secrets.size + drafts.size === 0;
   let pattern: RegExp | undefined;
 
   function mask(text: string): string {
-    if (secrets.size === 0) return text;
-    pattern ??= patternFor(secrets);
+    if (knowsNone()) return text;
+    pattern ??= patternFor([...secrets, ...[...drafts].map(({ secret }) => secret)]);
     return text.replace(pattern, MASK);
   }
 
@@ -72,7 +77,7 @@ export function createMasker(): Masker {
 
   return {
     remember(secret) {
-      if (secret.length < 3 || secret.length > 4096 || secrets.has(secret)) return;
+      if (!isMaskable(secret) || secrets.has(secret)) return;
       secrets.add(secret);
       for (const oldest of secrets) {
         if (secrets.size <= MAX_REMEMBERED) break;
@@ -80,7 +85,16 @@ export function createMasker(): Masker {
       }
       pattern = undefined;
     },
+    rememberForNow(secret) {
+      const draft = { secret };
+      if (isMaskable(secret)) drafts.add(draft);
+      pattern = undefined;
+      return () => {
+        drafts.delete(draft);
+        pattern = undefined;
+      };
+    },
     mask,
-    maskData: <T>(data: T) => (secrets.size === 0 ? data : (maskValue(data) as T)),
+    maskData: <T>(data: T) => (knowsNone() ? data : (maskValue(data) as T)),
   };
 }

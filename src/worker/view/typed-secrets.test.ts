@@ -1,22 +1,45 @@
 import { expect, test } from 'vitest';
+import { createMasker, MASK } from '../masking.ts';
 import { createTypedSecrets } from './typed-secrets.ts';
 
-function typing(...values) {
-  const remembered = [];
-  const secrets = createTypedSecrets({ remember: (value) => remembered.push(value) });
+function field() {
+  const masker = createMasker();
+  const secrets = createTypedSecrets(masker);
   const document = { key: 1 };
-  for (const value of values) secrets.note(document, { field: 1, value, done: false });
-  return { remembered, secrets, document };
+  const type = (value, done = false) => secrets.note(document, { field: 1, value, done });
+  return { masker, secrets, document, type };
 }
 
 test('only the whole value is remembered, slips and all', () => {
-  const { remembered, secrets, document } = typing('a', 'ab', 'abx', 'ab', 'abc');
+  const { masker, secrets, document, type } = field();
+  for (const value of ['winter', 'winterx', 'winter', 'winter7']) type(value);
   secrets.settle({ key: 2 });
-  expect(remembered).toEqual([]);
+  expect(masker.mask('winter7')).toBe('winter7');
   secrets.settle(document);
-  expect(remembered).toEqual(['abc']);
+  expect(masker.mask('winter winterx winter7')).toBe(`winter winterx ${MASK}`);
 });
 
-test('a value that the page took out of the field is remembered when the next is begun', () => {
-  expect(typing('123', '1234', '5').remembered).toEqual(['1234']);
+test('a look in mid-typing masks what is there, but keeps no prefix', () => {
+  const { masker, secrets, type } = field();
+  type('winter');
+  secrets.settle();
+  expect(masker.mask('winter')).toBe(MASK);
+  type('winter-garden', true);
+  expect(masker.mask('winter winter-garden')).toBe(`winter ${MASK}`);
+});
+
+test('a prefix that is a secret in its own right stays one', () => {
+  const { masker, secrets, type } = field();
+  masker.remember('winter');
+  type('winter');
+  secrets.settle();
+  type('winter-garden', true);
+  expect(masker.mask('winter')).toBe(MASK);
+});
+
+test.each(['5', '654321'])('a value that the page took out of the field is remembered when %s follows', (next) => {
+  const { masker, type } = field();
+  type('123456');
+  type(next);
+  expect(masker.mask('123456')).toBe(MASK);
 });

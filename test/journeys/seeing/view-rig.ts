@@ -20,6 +20,10 @@ export function setUpViewRig() {
         remembered.push(secret);
         masker.remember(secret);
       },
+      rememberForNow(secret) {
+        if (remembered.at(-1) !== secret) remembered.push(secret);
+        return masker.rememberForNow(secret);
+      },
     },
   };
   const server = createServer((request, response) => {
