@@ -44,6 +44,7 @@ export function chromiumPolicy(caCertificates: string[]): Record<string, unknown
     // No prompt or bar that an agent could not see.
     CommandLineFlagSecurityWarningsEnabled: false,
     DefaultBrowserSettingEnabled: false,
+    DefaultGeolocationSetting: 2,
     DefaultNotificationsSetting: 2,
     PromptForDownloadLocation: false,
     // Every address is the proxy's to judge, and Chromium's own check would only add a prompt.

@@ -10,6 +10,7 @@ import type { WorkerLog } from '../log.ts';
 import { cdpPipe } from './cdp-pipe.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
+import { seedPreferences } from './first-preferences.ts';
 import { withoutLargeBodies } from './request-bodies.ts';
 import type { Launch } from './supervisor.ts';
 
@@ -52,6 +53,7 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
   for (const name of ['SingletonLock', 'SingletonSocket', 'SingletonCookie']) {
     rmSync(join(spec.paths.profile, name), { force: true });
   }
+  seedPreferences(spec.paths.profile);
   const identity = identityFlags(spec);
   const child = spawn(
     spec.executablePath,
