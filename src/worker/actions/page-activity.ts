@@ -13,6 +13,8 @@ export interface ActivityQuestion {
  */
 export function trackActivity(key: string): void {
   const SHORT_MS = 500;
+  /** Tooltips and menus wait longer than that under a resting mouse. */
+  const HOVER_MS = 1000;
   const LOOP_MEMORY_MS = 3000;
   const ROUNDS_OF_A_LOOP = 3;
   const REVEALING = /^(visibility|display|height|max-height|grid-template-rows)$/;
@@ -26,9 +28,11 @@ export function trackActivity(key: string): void {
     signature?: string;
     fromInput?: boolean;
     fromItself?: boolean;
+    onlyForHover?: boolean;
   }
   const pending = new Map<unknown, Work>();
   const rounds = new Map<string, { startedAt: number; firedAt: number }[]>();
+  let pressedAt = 0;
   let running: string | undefined;
   let wake: (() => void) | undefined;
   let asked = { since: 0, restedAt: 0, earlierRestAt: 0 };
@@ -47,10 +51,17 @@ export function trackActivity(key: string): void {
 
   wrap(window, 'setTimeout', (original, self, args) => {
     const [callback, delay, ...rest] = args;
-    if (typeof callback !== 'function' || Number(delay) > SHORT_MS) return Reflect.apply(original, self, args);
+    const limit = /^(mouse|pointer)(over|enter|move)$/.test(window.event?.type ?? '') ? HOVER_MS : SHORT_MS;
+    if (typeof callback !== 'function' || Number(delay) > limit) return Reflect.apply(original, self, args);
     const signature = `${Number(delay)} ${sourceOf.call(callback).slice(0, 200)}`;
     const fromInput = window.event instanceof UIEvent && window.event.isTrusted;
-    const work = { startedAt: now(), signature, fromInput, fromItself: running === signature };
+    const work = {
+      startedAt: now(),
+      signature,
+      fromInput,
+      fromItself: running === signature,
+      onlyForHover: Number(delay) > SHORT_MS,
+    };
     function fire(this: unknown, ...given: unknown[]) {
       if (rounds.size > 500) rounds.clear();
       const earlier = rounds.get(signature)?.slice(1 - ROUNDS_OF_A_LOOP) ?? [];
@@ -84,7 +95,7 @@ export function trackActivity(key: string): void {
 
   /** A timer that also fires between actions, or again and again within one, belongs to a loop of the page's own. */
   function isAwaited(work: Work, since: number): boolean {
-    if (work.startedAt < since || work.fromItself) return false;
+    if (work.startedAt < since || work.fromItself || (work.onlyForHover && pressedAt >= since)) return false;
     if (work.fromInput || !work.signature) return true;
     const fired = rounds.get(work.signature) ?? [];
     const firedUnasked = fired.some(
@@ -147,6 +158,11 @@ export function trackActivity(key: string): void {
       asked.restedAt = now();
     }
   }
+
+  function notePress() {
+    pressedAt = now();
+  }
+  for (const type of ['pointerdown', 'wheel']) addEventListener(type, notePress, { capture: true, passive: true });
 
   addEventListener(key, (event) => {
     const question = (event as CustomEvent<ActivityQuestion>).detail;

@@ -6,6 +6,8 @@ const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
 
 /** A page may ask for a navigation that never begins, as for a mailto: link. */
 const REQUEST_LAPSE_MS = 500;
+/** A page that sends its reader on within this time is only a stop on the way. */
+const MAX_REFRESH_MS = 2000;
 const MAX_EXPECTED_POPUPS = 10;
 
 /** How the tab's last request for a document ended. */
@@ -77,6 +79,11 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     else if (frameId === mainFrameId && disposition === 'currentTab' && /^(https?|about|blob):/.test(url)) {
       update({ requestedUntil: Date.now() + REQUEST_LAPSE_MS });
     }
+  });
+  cdp.on('Page.frameScheduledNavigation', ({ frameId, delay, reason, url }) => {
+    const leadsOn = frameId === mainFrameId && /Refresh$/.test(reason) && url !== page.url();
+    if (leadsOn && delay * 1000 <= MAX_REFRESH_MS)
+      update({ requestedUntil: Date.now() + delay * 1000 + REQUEST_LAPSE_MS });
   });
   cdp.on('Page.windowOpen', ({ url }) => expectPopup(url));
   cdp.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {

@@ -118,6 +118,20 @@ describe('clicking', () => {
 });
 
 describe("an action's own reply", () => {
+  test('shows a tooltip that waits under the mouse', async () => {
+    await open(`<button onpointerenter="setTimeout(() => say('The tip'), 700)">Info</button>${OUT}`);
+    expect(await ok('hover', { target: 'button' })).toContain('The tip');
+  });
+
+  test('comes when the page asks to print, and the page goes on', async () => {
+    await open(`<button onclick="print(); say('Printed')">Print</button>${OUT}`);
+    expect(await ok('click', { target: 'button' })).toMatch(/asked to print.*Printed/s);
+  });
+
+  test('follows a page that refreshes to another', async () => {
+    expect(await open('<meta http-equiv=refresh content="1;url=/echo?on=ward">One moment')).toContain('Got on=ward');
+  });
+
   const load = "fetch('/slow?say=Loaded').then((r) => r.text()).then(say)";
   const button = (handler, rest = '') =>
     `<button id=go>Go</button>${OUT}<script>go.onclick = () => { ${handler} }; ${rest}</script>`;

@@ -1,0 +1,26 @@
+import type { Feature } from '../session/feature.ts';
+import { takeoverOf } from '../takeover/state.ts';
+
+const NOTICE = 'The page asked to print, which was cancelled. browser_pdf_save (toolset `pdf`) saves it as a PDF.';
+
+/** Chromium's print preview stops the page's scripts until it is closed. Only a person at the wheel gets to keep it. */
+export const printing: Feature = async ({ context, host, notices }) => {
+  const browser = context.browser();
+  if (!browser) throw new Error('The context has no browser.');
+  const cdp = await browser.newBrowserCDPSession();
+  const seen = new Set<string>();
+
+  function cancel({ targetInfo: { targetId, url } }: { targetInfo: { targetId: string; url: string } }): void {
+    if (!/^(chrome|edge):\/\/print\b/.test(url) || seen.has(targetId)) return;
+    seen.add(targetId);
+    if (takeoverOf(host).mode !== 'none') return;
+    notices.add(NOTICE);
+    cdp.send('Target.closeTarget', { targetId }).catch(() => {});
+  }
+
+  cdp.on('Target.targetCreated', cancel);
+  cdp.on('Target.targetInfoChanged', cancel);
+  cdp.on('Target.targetDestroyed', ({ targetId }) => seen.delete(targetId));
+  await cdp.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }, { type: 'other' }] });
+  return [];
+};
