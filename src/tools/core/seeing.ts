@@ -91,7 +91,7 @@ const read = defineBrowserTool({
   input: {
     target,
     page: count.optional(),
-    scroll: z.boolean().optional().describe('Scroll through the target to get every row of a virtual list'),
+    scroll: z.boolean().optional().describe('Scroll through to get every row of a virtual list or feed'),
     file: z.string().min(1).max(1000).optional().describe('A stored PDF to read instead'),
     filename,
   },

@@ -1,5 +1,5 @@
 import { within } from '../../base/waiting.ts';
-import type { PageNode, WalkOptions } from '../walker/model.ts';
+import type { PageNode, Walk, WalkOptions } from '../walker/model.ts';
 import { ask, despiteNavigation, orStale, type PageDocument, type PageElement } from './documents.ts';
 import type { Frames } from './frames.ts';
 import { withProbing } from './probe.ts';
@@ -15,6 +15,9 @@ export interface Capture {
   nodes: SeenNode[];
   top: PageDocument;
   contentType: string;
+  /** Of the top document, as the walk gives them. */
+  listSizes: Walk['listSizes'];
+  sparse: boolean;
   /** Every document that was walked, with the tick of that walk. */
   ticks: Map<PageDocument, number>;
 }
@@ -36,7 +39,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
     });
 
   async function captureFrom(top: PageDocument, { root, since, ...options }: CaptureOptions): Promise<Capture> {
-    const capture: Capture = { nodes: [], top, contentType: '', ticks: new Map() };
+    const capture: Capture = { nodes: [], top, contentType: '', listSizes: {}, sparse: false, ticks: new Map() };
 
     async function fill(frame: SeenNode): Promise<void> {
       const reading = frames
@@ -61,7 +64,8 @@ export function createCapturer(frames: Frames, refs: Refs) {
         since: since?.get(document),
       });
       capture.ticks.set(document, walk.tick);
-      if (!frame) capture.contentType = walk.contentType;
+      const { contentType, listSizes, sparse } = walk;
+      if (!frame) Object.assign(capture, { contentType, listSizes, sparse });
       const innerFrames: SeenNode[] = [];
       const adopt = (node: PageNode): SeenNode => {
         const seen = Object.assign(node, { document }) as SeenNode;

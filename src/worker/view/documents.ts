@@ -28,7 +28,7 @@ export interface PageElement {
 
 const STALE_BECAUSE: Record<Staleness | 'navigated', string> = {
   removed: 'is no longer on the page',
-  reused: 'is in a row that now shows something else',
+  reused: 'is in a row or dialog that now shows something else',
   navigated: 'was on a page that has since been left or reloaded',
 };
 

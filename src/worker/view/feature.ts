@@ -1,4 +1,3 @@
-import { WheelhouseError } from '../../base/errors.ts';
 import { paginate, showPage } from '../../base/paging.ts';
 import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
 import { stage } from '../files/staging.ts';
@@ -11,7 +10,7 @@ import type { PageDocument } from './documents.ts';
 import { find } from './find.ts';
 import { toLines } from './lines.ts';
 import { toMarkdown } from './markdown.ts';
-import { scrollThrough } from './virtual-list.ts';
+import { SPARSE_NOTE, scrollThrough } from './virtual-list.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const KEEP_READING_MS = 120_000;
@@ -47,21 +46,18 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
     const { tab, call, signal } = on;
     const view = views.of(tab.page);
     const root = query === undefined ? undefined : (await view.resolve(query, { signal })).element;
-    if (scroll && root) {
-      const { text, complete } = await scrollThrough(view, root, { signal, deadline: call.deadline });
+    async function scrolling(start: Parameters<typeof scrollThrough>[1]): Promise<Reading> {
+      const { text, complete } = await scrollThrough(view, start, { signal, deadline: call.deadline });
       const note = complete ? undefined : 'Time ran out before the end of the list. Read it again to go on from here.';
-      return { markdown: text, note, document: root.document };
+      return { markdown: text, note, document: start.document };
     }
-    const { nodes, top, contentType } = await view.capture({ root, extent: 'whole', prose: true });
+    if (scroll && root) return scrolling(root);
+    const { nodes, top, contentType, sparse } = await view.capture({ root, extent: 'whole', prose: true });
     if (contentType === 'application/pdf') return { markdown: '' };
     const [list] = sparseIn(nodes);
-    if (scroll) {
-      if (list) return read(on, view.refs.of(list), true);
-      throw new WheelhouseError('invalid_argument', 'scroll needs a target, and the page has no virtual list.', {
-        next: 'Pass the ref of the scroller as target, or leave scroll out.',
-      });
-    }
-    const note = list && `A list here draws only its rows in view. For all: target=${view.refs.of(list)} scroll=true.`;
+    if (scroll) return scrolling(sparse || !list ? { document: top } : list);
+    const inner = list && `A list here draws only its rows in view. For all: target=${view.refs.of(list)} scroll=true.`;
+    const note = sparse ? SPARSE_NOTE : inner;
     return { markdown: toMarkdown(nodes, tab.page.url()), note, document: top };
   }
 

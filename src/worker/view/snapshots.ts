@@ -4,9 +4,10 @@ import { choose, print } from './budget.ts';
 import type { Capture, Capturer } from './capture.ts';
 import { type Comparison, compare, diff, type Known } from './diff.ts';
 import { ask, type PageDocument } from './documents.ts';
-import { type Line, toLines } from './lines.ts';
+import { countOf, type Line, toLines } from './lines.ts';
 import type { Changes, SnapshotOptions, Viewer } from './page-view.ts';
 import type { Refs } from './refs.ts';
+import { SPARSE_NOTE } from './virtual-list.ts';
 
 const MAX_SEATS = 16;
 /** For the fence and the note on what was cut. */
@@ -17,6 +18,7 @@ const PDF_NOTE = 'This is a PDF. browser_read gives its text.';
 interface Sight extends Known {
   top: PageDocument;
   ticks: Capture['ticks'];
+  listSizes: Capture['listSizes'];
 }
 
 interface Parts {
@@ -30,10 +32,10 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
   const sights = new Map<string, Sight>();
   let looks = 0;
 
-  function remember({ seat, signal }: Viewer, { top, ticks }: Capture, known: Known): void {
+  function remember({ seat, signal }: Viewer, { top, ticks, listSizes }: Capture, known: Known): void {
     if (signal.aborted) return;
     sights.delete(seat);
-    sights.set(seat, { ...known, top, ticks });
+    sights.set(seat, { ...known, top, ticks, listSizes });
     for (const oldest of sights.keys()) if (sights.size > MAX_SEATS) sights.delete(oldest);
   }
 
@@ -44,6 +46,7 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
     const cut = shown.size < lines.length || lines.some((line) => line.node.role === 'gap');
     const notes = [
       cut && CUT_NOTE,
+      captured.sparse && SPARSE_NOTE,
       lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
     ];
     const body = lines.length > 0 ? fenceDefused(print(lines, shown, refs)) : 'The page shows nothing.';
@@ -92,7 +95,8 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
     if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
       comparison.removed = await trulyRemoved(comparison);
       const tokens = limits.actionTokens - FRAMING_TOKENS;
-      const { text, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, refs });
+      const { text: told, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, refs });
+      const text = [told, untoldLosses(sight, captured, comparison)].filter(Boolean).join('\n');
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
@@ -108,6 +112,16 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
   }
 
   return { snapshot, changes, forget, looks: () => looks };
+}
+
+/** Of a long list only a part is walked, so its size tells of the items that went from the rest. */
+function untoldLosses(before: Sight, { listSizes }: Capture, { removed }: Comparison): string {
+  const lost = Object.entries(listSizes).reduce(
+    (sum, [id, size]) => sum + Math.max(0, (before.listSizes[Number(id)] ?? 0) - size),
+    0,
+  );
+  const untold = lost - removed.filter(({ line }) => line.node.sampled && !line.parent?.node.sampled).length;
+  return untold > 0 ? `- ${countOf(untold, 'listitem')} out of view` : '';
 }
 
 /** A phrase is made anew for each set of lines, but its parts are the same. */

@@ -1,7 +1,9 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { ask, orStale, type PageElement } from './documents.ts';
+import { ask, orStale, type PageDocument } from './documents.ts';
 import { toLines, withoutRefs } from './lines.ts';
 import type { PageView } from './page-view.ts';
+
+export const SPARSE_NOTE = 'A list here draws only its rows in view. For all: browser_read with scroll=true.';
 
 /** Room for putting the scroller back and answering. */
 const SPARE_MS = 4000;
@@ -17,18 +19,19 @@ function newcomers(before: string[], now: string[]): string[] {
   });
 }
 
-/** Reads a list that draws only its rows in view, by scrolling through it. Unless time runs out, it is put back. */
+/** Reads a list that draws or loads its rows as they come into view, by scrolling through it. Unless time runs out, it is put back. */
 export async function scrollThrough(
   view: PageView,
-  root: PageElement,
+  { document, id }: { document: PageDocument; id?: number },
   { signal, deadline }: { signal: AbortSignal; deadline: number },
 ): Promise<{ text: string; complete: boolean }> {
-  const { document, id } = root;
-  const scroller = await orStale(ask(document, 'scrollerOf', id));
+  const scroller = await orStale(ask(document, 'scrollerOf', id ?? null));
   if (!scroller) {
     throw new WheelhouseError(
       'failed_precondition',
-      'That element does not scroll, and nothing in or around it does.',
+      id === undefined
+        ? 'The page does not scroll, and has no virtual list.'
+        : 'That element does not scroll, and nothing in or around it does.',
       {
         next: 'Pass the ref of an element marked [scrolled=…], or leave scroll out.',
       },
@@ -40,8 +43,9 @@ export async function scrollThrough(
   for (let top: number | undefined = scroller.resumeAt; top !== undefined; ) {
     signal.throwIfAborted();
     const { next }: { next?: number } = await moveTo(top);
-    const { nodes } = await view.capture({ root: { document, id: scroller.id }, extent: 'whole' });
-    const now = toLines(nodes.flatMap((node) => node.children ?? [])).map(withoutRefs);
+    const root = { document, id: scroller.isPage ? (id ?? scroller.id) : scroller.id };
+    const { nodes } = await view.capture({ root, extent: 'whole' });
+    const now = toLines(scroller.isPage ? nodes : nodes.flatMap((node) => node.children ?? [])).map(withoutRefs);
     read.push(...newcomers(before, now));
     [before, top] = [now, next];
     if (top !== undefined && Date.now() > deadline - SPARE_MS) {

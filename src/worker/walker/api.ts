@@ -5,7 +5,7 @@ import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf } from './identity.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
-import { pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
+import { pageScroller, pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
 import { select } from './select.ts';
 import { tidy, visibleText } from './text.ts';
 import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
@@ -67,9 +67,12 @@ export const api = {
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,
-  scrollerOf(id: number) {
-    const scroller = scrollerOf(elementOf(id));
-    return scroller && { id: idOf(scroller), top: scroller.scrollTop, resumeAt: resumePoint(scroller) };
+  /** Without an element, the page's. */
+  scrollerOf(id: number | null) {
+    const scroller = id === null ? pageScroller() : scrollerOf(elementOf(id));
+    if (!scroller) return undefined;
+    const isPage = scroller === document.scrollingElement;
+    return { id: idOf(scroller), isPage, top: scroller.scrollTop, resumeAt: resumePoint(scroller) };
   },
   scrollAndSettle: (id: number, top: number) => scrollAndSettle(elementOf(id), top),
   pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),

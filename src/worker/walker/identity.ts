@@ -1,8 +1,10 @@
+import { showingAround } from './dialogs.ts';
 import type { Staleness } from './model.ts';
 import { createRecordReader, type RecordReader, type RowRecord } from './records.ts';
 
 interface Known {
   element: WeakRef<Element>;
+  showing: number;
   rows: { element: WeakRef<Element>; record: RowRecord }[];
 }
 
@@ -26,7 +28,8 @@ function forget(id: number): void {
 }
 
 // An element that has moved out of a discarded row is still itself.
-const meansTheSame = ({ rows }: Known, reader: RecordReader) =>
+const meansTheSame = (subject: Element, { rows, showing }: Known, reader: RecordReader) =>
+  showingAround(subject) === showing &&
   rows.every(({ element, record }) => {
     const row = element.deref();
     return !row?.isConnected || reader.holdsStill(row, record);
@@ -37,13 +40,13 @@ export function idOf(element: Element, reader = createRecordReader()): number {
   const rowsNow = () => reader.rowsOf(element).map((row) => ({ element: new WeakRef(row), record: reader.read(row) }));
   const id = ids.get(element) ?? 0;
   const entry = known.get(id);
-  if (entry && meansTheSame(entry, reader)) {
+  if (entry && meansTheSame(element, entry, reader)) {
     // The only row of a list is not known for one until a second joins it.
     if (entry.rows.length === 0) entry.rows = rowsNow();
     return id;
   }
   forget(id);
-  known.set(++lastId, { element: new WeakRef(element), rows: rowsNow() });
+  known.set(++lastId, { element: new WeakRef(element), showing: showingAround(element), rows: rowsNow() });
   ids.set(element, lastId);
   collector.register(element, lastId);
   return lastId;
@@ -53,7 +56,7 @@ export function elementOf(id: number): Element {
   const entry = known.get(id);
   const element = entry?.element.deref();
   if (!entry || !element?.isConnected || element.ownerDocument !== document) throw new StaleError('removed');
-  if (!meansTheSame(entry, createRecordReader())) throw new StaleError('reused');
+  if (!meansTheSame(element, entry, createRecordReader())) throw new StaleError('reused');
   return element;
 }
 

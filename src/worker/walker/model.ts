@@ -62,6 +62,10 @@ export interface Walk {
   unprobed: boolean;
   /** Ids whose elements no longer exist. */
   collected: number[];
+  /** How many items each long list holds, by the list's id. */
+  listSizes: Record<number, number>;
+  /** A list that the window scrolls draws only what is in view. */
+  sparse: boolean;
   contentType: string;
 }
 

@@ -24,6 +24,9 @@ const QUIET_ROLES = new Set(
 );
 const LONG_NAME = 160;
 
+/** Says that the element is there to be clicked or dragged. */
+export const INVITING_CURSOR = /^(pointer|grab|move)$/;
+
 export interface Clues {
   look: Look;
   rect: Area;
@@ -39,11 +42,28 @@ export interface Kind {
   scrolled?: string;
 }
 
+const dayIn = (cell: Element | null) => Number(/^\s*(\d\d?)\s*$/.exec(cell?.textContent ?? '')?.[1]);
+
+/** Date pickers often listen far above their days, and show a pointer only under the mouse. */
+function isCalendarDay(element: Element): boolean {
+  if (element.localName !== 'td' || element.firstElementChild) return false;
+  const cells = element.parentElement?.childElementCount;
+  if ((cells !== 7 && cells !== 8) || !(dayIn(element) <= 31)) return false;
+  const week = [...(element.parentElement?.children ?? [])].slice(-7).map(dayIn);
+  const follows = (day: number, place: number) => {
+    const before = week[place - 1] ?? Number.NaN;
+    return Number.isNaN(day + before) || day === before + 1 || (day === 1 && before >= 28);
+  };
+  const onlyDays = (element.parentElement?.textContent?.replace(/[\d\s]/g, '') ?? '') === '';
+  return onlyDays && week.every(follows);
+}
+
 function handleOf(element: Element, { pointerBegins }: Clues): Kind['handle'] {
   if (element === document.body || element === document.documentElement) return undefined;
   if (element.getAttribute('draggable') === 'true') return 'drag';
   if (element instanceof HTMLLabelElement && element.control) return undefined;
   if (pointerBegins) return 'pointer';
+  if (isCalendarDay(element)) return 'handler';
   return hasClickHandler(element) || element.getAttribute('tabindex') === '0' ? 'handler' : undefined;
 }
 
@@ -138,7 +158,7 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     if (!children.some(isControl) && children.length > 12) return children;
     node.role = 'listitem';
   } else if (role === 'clickable') {
-    const pointer = getComputedStyle(element).cursor === 'pointer' || node.states?.includes('draggable');
+    const pointer = INVITING_CURSOR.test(getComputedStyle(element).cursor) || node.states?.includes('draggable');
     const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME;
     // A handler on a container serves what is inside it.
     if (wraps && !pointer) return children;

@@ -1,4 +1,5 @@
 import { hiddenControlOf } from './describe.ts';
+import { noteDialogs } from './dialogs.ts';
 import {
   type Area,
   boxOf,
@@ -14,11 +15,12 @@ import { createSampler, longListTag } from './huge-page.ts';
 import { elementOf, idOf, takeCollectedIds } from './identity.ts';
 import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import type { PageNode, Walk, WalkOptions } from './model.ts';
-import { describeNode, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
+import { describeNode, INVITING_CURSOR, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
 import { forgetProbes, hasUnprobed, noteForProbing } from './probe.ts';
 import { readAriaHidden, topModal } from './reach.ts';
 import { createRecordReader } from './records.ts';
 import { isEditingHost, roleOf } from './roles.ts';
+import { isSparseInWindow } from './scrollers.ts';
 import { reportSecret, watchForSecrets } from './secrets.ts';
 import { collapse, drawnChildren, UNDRAWN_TAGS } from './text.ts';
 import { focusedElement, isElement, isText, shadowRootOf } from './tree.ts';
@@ -55,6 +57,7 @@ function namesVisibleControl(element: Element): boolean {
 }
 
 export function walk(options: WalkOptions): Walk {
+  noteDialogs();
   const root = options.root === undefined ? document.documentElement : elementOf(options.root);
   const prose = options.prose === true;
   const sampler = createSampler(root, options);
@@ -62,6 +65,8 @@ export function walk(options: WalkOptions): Walk {
   const viewport = viewportArea();
   const focused = focusedElement();
   const modal = options.root === undefined ? topModal() : undefined;
+  const listSizes: Walk['listSizes'] = {};
+  let sparse = false;
   if (options.probeAgain) forgetProbes();
 
   function add(sink: Sink, node: PageNode, place: Place, away: boolean): void {
@@ -116,6 +121,9 @@ export function walk(options: WalkOptions): Walk {
   function visitChildren(parent: Element, look: Look, place: Place, sink: Sink): void {
     const children = inDrawnOrder(drawnChildren(parent, look));
     const listTag = longListTag(children);
+    // A table states its own number of rows.
+    if (listTag && listTag !== 'tr') listSizes[idOf(parent, reader)] = parent.childElementCount;
+    sparse ||= place.clip === viewport && isSparseInWindow(parent, place.rect);
     for (const child of children) {
       if (isText(child)) visitText(child, parent, look, listTag ? { ...place, sampled: true } : place, sink);
       else if (isElement(child)) {
@@ -139,7 +147,7 @@ export function walk(options: WalkOptions): Walk {
       away: inherits || !overlaps(rect, clip),
       clip: inner,
       positionedClip: position === 'static' ? outer.positionedClip : inner,
-      pointer: cursor === 'pointer',
+      pointer: INVITING_CURSOR.test(cursor),
       muted: outer.muted || namesVisibleControl(element),
       blocked: element !== modal && (outer.blocked || inert),
       sampled: outer.sampled,
@@ -199,6 +207,8 @@ export function walk(options: WalkOptions): Walk {
     tick: sampler.finish(),
     unprobed: hasUnprobed(),
     collected: takeCollectedIds(),
+    listSizes,
+    sparse,
     contentType: document.contentType,
   };
 }

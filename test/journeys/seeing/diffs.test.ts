@@ -156,3 +156,9 @@ test('looking for click handlers again and again does not crash the page', async
     expect(await Promise.race([crashed, rig.after('list.onclick()')])).toContain(`Row ${turn * 12}`);
   }
 });
+
+test('a long list counts the items that went out of view', async () => {
+  await rig.open(`<ul id=list>${repeat(400, (n) => `<li>Item ${n}`)}</ul>`);
+  expect(await diffAfter('list.children[300].remove(); list.children[200].remove()')).toBe('- 2 items out of view');
+  expect(await diffAfter('list.children[0].remove()')).not.toContain('out of view');
+});

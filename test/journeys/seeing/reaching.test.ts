@@ -117,6 +117,28 @@ test('every row of a list that draws 12 at a time can be read', async () => {
   expect(numbersIn(await position(), /^(\d+)$/gm)).toEqual(numbersIn(before, /^(\d+)$/gm));
 });
 
+test('every row is read of a list that the window scrolls, and the page says that there are more', async () => {
+  const text = await open(`<header style="position:sticky;top:0">Shop</header>
+    <div id=list style="position:relative;height:4000px"></div><footer>The end</footer><script>
+    (onscroll = () => {
+      const first = Math.floor(scrollY / 40);
+      list.innerHTML = Array.from({ length: Math.min(22, 100 - first) }, (_, n) =>
+        '<div style="position:absolute;top:' + (first + n) * 40 + 'px">Row ' + (first + n + 1) + '.</div>').join('');
+    })()</script>`);
+  expect(text).toContain('browser_read with scroll=true');
+  expect(numbersIn(await agent.ok('browser_read', { scroll: true }), /Row (\d+)\./g)).toEqual(upTo(100));
+});
+
+test('a feed is read to its end', async () => {
+  const text = await open(`<div id=feed></div><p id=end>More</p><script>
+    const load = () => { for (let n = 0; n < 10; n++) feed.innerHTML += '<p style="height:90px">Post ' + (feed.children.length + 1) };
+    load();
+    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && feed.children.length < 30 && setTimeout(load, 100))
+      .observe(end)</script>`);
+  expect(text).not.toContain('scroll=true');
+  expect(numbersIn(await agent.ok('browser_read', { scroll: true }), /Post (\d+)/g)).toEqual(upTo(30));
+});
+
 test('a 5,000-row table is cut, and find, scroll and read reach every row', async () => {
   const text = await open(`<table onclick="event.target.textContent = 'Done'"><tr><th>Id<th>Name<th></tr>
     ${repeat(5000, (n) => `<tr><td>${n}<td>Item ${n}<td><button>Pick</button>`)}</table>`);
@@ -159,6 +181,7 @@ test('text that is found gets a ref, and a bad search says what is wrong', async
   expect(await agent.fails('browser_find', {})).toContain('either text or regex');
   expect(await agent.fails('browser_find', { regex: '(' })).toContain('invalid_argument');
   expect(await agent.fails('browser_find', { regex: '^(a+)+$' })).toContain('takes too long');
+  await open('<p>Short');
   expect(await agent.fails('browser_read', { scroll: true })).toContain('no virtual list');
 });
 

@@ -298,3 +298,26 @@ describe('passwords and one-time codes', () => {
     expect(rig.remembered).toEqual(['907354']);
   });
 });
+
+test('a dialog that comes back for another record has new refs, but not while it stays open', async () => {
+  const yes = refOf(
+    await rig.open('<dialog id=d open><p id=q>Delete Ann?</p><button>Yes</button></dialog>'),
+    'button "Yes"',
+  );
+  await rig.after('q.append(" It failed.")');
+  await rig.after('d.close()');
+  await rig.after('d.show()');
+  expect((await rig.resolve(yes)).ref).toBe(yes);
+  await rig.after('d.close()');
+  await rig.page.evaluate('q.textContent = "Delete Bob?"; d.show()');
+  await expect(rig.resolve(yes)).rejects.toMatchObject({ code: 'stale_ref' });
+});
+
+test('the days of a calendar and what has a grab cursor get refs, and a row of figures does not', async () => {
+  const row = (cells) => `<table><tr><td>${cells.join('<td>')}</table>`;
+  const text = await rig.open(
+    `${row([29, 30, 1, 2, 3, 4, 5])}${row([7, 9, 12, 8, 8, 10, 11])}<p style="cursor:grab">Card`,
+  );
+  expect(text.match(/cell[^|]*\[ref=/g)).toHaveLength(7);
+  expect(text).toMatch(/"Card" \[ref=/);
+});
