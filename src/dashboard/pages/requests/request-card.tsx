@@ -6,6 +6,7 @@ import type { Wheel } from '../../screen/use-wheel.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { classes } from '../../ui/classes.ts';
+import { Code } from '../../ui/copy.tsx';
 import { TextField } from '../../ui/form.tsx';
 import { unmask } from '../../ui/format.ts';
 import { Failure } from '../../ui/notice.tsx';
@@ -135,6 +136,7 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
       )}
       {/* With no target to see on a screen, the arguments are all that a person has to go by. */}
       {!onScreen && call}
+      {request.content && <Code className="border">{unmask(request.content)}</Code>}
       {pending && request.kind === 'handoff' && request.private && (
         <p className="flex gap-2 text-muted">
           <Lock className="mt-0.5" /> While you drive, the agent cannot see the screen or what you type.
