@@ -16,6 +16,7 @@ const hub = await startHub({
     policy: [
       { tool: 'browser_click', target: '/^pay/i', decision: 'ask' },
       { toolset: 'ops', decision: 'ask' },
+      { tool: 'browser_evaluate', host: 'localhost', decision: 'ask' },
     ],
   },
 });
@@ -192,4 +193,13 @@ test('once the agent has acted again, a waiting approval is no longer marked on 
   await call('browser_press_key', { key: 'End' });
   await person.sees('The browser has been used since');
   expect(await mark.count()).toBe(0);
+});
+
+test('whoever approves a script is shown it, as text', async () => {
+  await call('browser_navigate', { url: shop.page('<h1>Ledger</h1>').replace('127.0.0.1', 'localhost') });
+  const script = '() => (document.body.innerHTML = "<b>wiped</b>")';
+  const person = await openDashboard(chrome, hub);
+  await person.page.goto(`/requests/${requestIn(await call('browser_evaluate', { function: script }))}`);
+  await person.sees(script);
+  expect(person.problems).toEqual([]);
 });
