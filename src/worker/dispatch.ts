@@ -1,3 +1,4 @@
+import type { CDPSession } from 'playwright-core';
 import { WheelhouseError } from '../base/errors.ts';
 import { pause, untilAborted } from '../base/waiting.ts';
 import type { Call, Handler, WorkerHost } from './call.ts';
@@ -6,12 +7,20 @@ import type { Parts } from './parts/parts.ts';
 
 // A reply waits for its cookies to be saved, so that a login is safe once reported; but not for a frozen browser.
 const COOKIE_WAIT_MS = 250;
+const LOSS_WAIT_MS = 1000;
 
 function cutOff(): WheelhouseError {
   return new WheelhouseError('outcome_unknown', 'Chromium ended during the call, so it may or may not have acted.', {
     next: 'It restarts by itself with its tabs and logins. Take a snapshot to see where things stand.',
   });
 }
+
+/** A browser that is only slow is not lost. */
+const isLost = (cdp: CDPSession) =>
+  Promise.race([cdp.send('Browser.getVersion'), pause(LOSS_WAIT_MS)]).then(
+    () => false,
+    () => true,
+  );
 
 /** Finds each command's handler: the worker's own, or one of the running Chromium's session. */
 export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
@@ -25,7 +34,7 @@ export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
     const own = parts.handlers.find(named);
     if (own) return run(own, params, call);
 
-    const { session, cookies, ended } = await parts.chromium(call.signal);
+    const { session, cookies, cdp, ended } = await parts.chromium(call.signal);
     const handler = session.handlers.find(named);
     if (!handler) {
       throw new WheelhouseError('failed_precondition', `This browser's worker has no command ${name}.`, {
@@ -35,9 +44,9 @@ export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
     try {
       return await untilAborted(run(handler, params, call), ended);
     } catch (error) {
-      // Playwright's own error for a lost browser can arrive just before the exit is seen.
-      if (!(error instanceof WheelhouseError)) await pause(150, ended).catch(() => undefined);
-      throw ended.aborted ? cutOff() : error;
+      // A lost browser shows as Playwright's own error or as a closed tab, and either can arrive before the exit is seen.
+      const suspect = !(error instanceof WheelhouseError) || error.details.error === 'TabClosed';
+      throw ended.aborted || (suspect && (await isLost(cdp))) ? cutOff() : error;
     } finally {
       await untilAborted(cookies.save(), AbortSignal.timeout(COOKIE_WAIT_MS)).catch(() => undefined);
     }

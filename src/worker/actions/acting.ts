@@ -101,7 +101,10 @@ export async function perform(
     const dialogOpened = cause instanceof WheelhouseError && cause.code === 'dialog_open';
     // A dialog, or a tab that closes itself, is a result of the input and no failure of it.
     if (acting.since === undefined || call.signal.aborted || !(dialogOpened || tab.page.isClosed())) throw error;
-    return await outcomeOf(acting, before, false);
+    const outcome = await outcomeOf(acting, before, false);
+    // Tabs also close when the browser dies.
+    if (!session.context.browser()?.isConnected()) throw error;
+    return outcome;
   } finally {
     acting.end();
   }
