@@ -6,9 +6,9 @@ const SEARCHES = 2;
  * The one way in which every contender is driven. It acts only on refs that a reply has shown, and looks at the page
  * only when the replies since the last change of page lack what it needs next.
  *
- * A target is `{role, name}`, where `name` is a pattern for the start of the name, and `words` is what to search or wait
- * for if that is not `name`. A step that `loads` a page or `redraws` it makes earlier replies void; one that
- * `fetches` is answered late.
+ * A target is `{role, name}`, where `name` is a pattern for the start of the name. `words` is what to search for if
+ * that is not `name`, and `beside` what to wait for if those words are not drawn. A step that `loads` a page or
+ * `redraws` it makes earlier replies void; one that `fetches` is answered late.
  */
 export function createDriver(session) {
   let replies = [];
@@ -29,7 +29,7 @@ export function createDriver(session) {
     for (let looks = 0; !known(); looks++) {
       if (looks === MAX_LOOKS)
         throw new Error(`Never saw "${need.words}". Last reply: ${replies.at(-1)?.slice(0, 600)}`);
-      if (looks > 0 || (answerIsLate && !session.waitsByItself)) replies.push(await session.wait(need.words));
+      if (looks > 0 || (answerIsLate && !session.waitsByItself)) replies.push(await session.wait(need.beside ?? need.words));
       if (known()) break;
       if (session.keepsOnlyNewestRefs && need.kind === 'control') replies = [];
       // A look fails when the page is replaced under it. It still counts, and is made again.
@@ -39,9 +39,9 @@ export function createDriver(session) {
     return known();
   }
 
-  const refOf = ({ role, name, words = name }, many = false) =>
+  const refOf = ({ role, name, words = name, beside }, many = false) =>
     obtain(
-      { kind: 'control', role, words, many: many || !name },
+      { kind: 'control', role, words, beside, many: many || !name },
       (text) => session.refPattern(role, name).exec(text)?.[1],
     );
 

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { FORM_FIELDS, INVOICE_PAGES, INVOICES_PER_PAGE } from './site/pages.js';
 import { ACCOUNT } from './site/site.js';
 
-const button = (name, words) => ({ role: 'button', name, words });
-const link = (name, words) => ({ role: 'link', name, words });
+const button = (name) => ({ role: 'button', name });
+const link = (name, beside) => ({ role: 'link', name, beside });
 const textbox = (name, value, words) => ({ role: 'textbox', name, value, words });
 const readCode = (driver, words) => driver.read(words, new RegExp(`${words} (\\d{6})`));
 
@@ -45,7 +45,7 @@ export const TASKS = {
       await driver.click(button('Reply'));
       await driver.fill([textbox('Message', message)]);
       await driver.click(button('Send and close'));
-      if ((await readCode(driver, 'receipt')) !== run.code) return false;
+      if ((await readCode(driver, `receipt ${id}`)) !== run.code) return false;
       if (id === '7') await driver.click(link('All tickets'), { redraws: true });
     }
     return JSON.stringify(run.replies) === JSON.stringify(answers);
@@ -70,10 +70,10 @@ export const TASKS = {
     driver.open(site.url(`/doku.php?id=${id}`));
     await driver.fill([textbox('Username', ACCOUNT.user), textbox('Password', ACCOUNT.password)]);
     await driver.click(button('Log In'), { loads: true });
-    await driver.click(link('Create this page'), { loads: true });
+    await driver.click(link('Create this page', 'does not exist yet'), { loads: true });
     await driver.fill([textbox('', words, 'Edit summary')]);
     await driver.click(button('Save'), { loads: true });
-    await driver.see(link('Edit this page'));
+    await driver.see(link('Edit this page', 'Last modified'));
     await driver.fill([textbox('(?:Search|\\[F\\])', 'zeppelinmast', 'Search')]);
     await driver.click(button('Search'), { loads: true });
     await driver.click(link('tides'), { loads: true });

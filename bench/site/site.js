@@ -65,7 +65,7 @@ const ROUTES = {
   'GET /app/api/ticket': ({ query }) => JSON.stringify(TICKETS[query.id - 1]),
   'POST /app/api/reply'({ run, query, body }) {
     run.replies[query.id] = body;
-    return JSON.stringify({ receipt: run.code });
+    return JSON.stringify({ receipt: `${query.id} ${run.code}` });
   },
   'GET /invoices': ({ run, query }) => invoicesPage(Number(query.page ?? 1), run.amounts),
   'POST /invoices'({ run, body }) {
