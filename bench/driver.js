@@ -29,7 +29,8 @@ export function createDriver(session) {
     for (let looks = 0; !known(); looks++) {
       if (looks === MAX_LOOKS)
         throw new Error(`Never saw "${need.words}". Last reply: ${replies.at(-1)?.slice(0, 600)}`);
-      if (looks > 0 || (answerIsLate && !session.waitsByItself)) replies.push(await session.wait(need.beside ?? need.words));
+      if (looks > 0 || (answerIsLate && !session.waitsByItself))
+        replies.push(await session.wait(need.beside ?? need.words));
       if (known()) break;
       if (session.keepsOnlyNewestRefs && need.kind === 'control') replies = [];
       // A look fails when the page is replaced under it. It still counts, and is made again.

@@ -83,6 +83,7 @@ const dashboardQueries = (now) => ({
   'audit of a rare action of a common kind': '/api/audit?kind=call&action=browser_drag',
   'audit since a day': `/api/audit?since=${now - 6 * DAY_MS}`,
   'audit until a day': `/api/audit?until=${now - 6 * DAY_MS}`,
+  'audit by account until a day': `/api/audit?account_name=account-3&until=${now - 6 * DAY_MS}`,
   'audit between two days': `/api/audit?since=${now - 6 * DAY_MS}&until=${now - DAY_MS}`,
 });
 

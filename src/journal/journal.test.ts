@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryStore } from '../../test/harness/temporary.ts';
 import { createJournal } from './journal.ts';
 
@@ -16,6 +16,23 @@ test('pages through entries newest first, by filter', async () => {
   expect((await journal.list({ outcome: 'failed' }, { limit: 9 })).items).toMatchObject([{ browser_id: 'br_2' }]);
   expect(first.items[0].at).toBeGreaterThan(1e12);
   await expect(journal.list({}, { limit: 1, cursor: 'x' })).rejects.toMatchObject({ code: 'invalid_argument' });
+});
+
+test('pages through a span of time with no entry lost or repeated, although the clock went back', async () => {
+  const journal = createJournal(await temporaryStore());
+  const clock = vi.spyOn(Date, 'now');
+  onTestFinished(() => clock.mockRestore());
+  for (const [name, at] of Object.entries({ early: 9, a: 10, d: 30, b: 20, c: 20, late: 40, e: 39 })) {
+    clock.mockReturnValue(at);
+    await journal.record(call(name));
+  }
+
+  async function oneAtATime(filter, cursor = undefined) {
+    const { items, next_cursor } = await journal.list(filter, { limit: 1, cursor });
+    return items[0].summary + (next_cursor ? await oneAtATime(filter, next_cursor) : '');
+  }
+  expect(await oneAtATime({ since: 10, until: 40 })).toBe('edcba');
+  expect(await oneAtATime({ since: 10, until: 40, kind: 'call' })).toBe('ecbda');
 });
 
 test('records a worker event once, however often it is sent', async () => {

@@ -40,6 +40,8 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
 
 type Listener = (entry: JournalEntry) => void;
 
+const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
+
 function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
   return { ...row, details: JSON.parse(details) };
 }
@@ -86,6 +88,29 @@ export function createJournal(store: Store): Journal {
     if (row) for (const listener of farListeners) listener(toEntry(row));
   });
 
+  function between(since: number | undefined, until: number | undefined) {
+    const all = db.selectFrom('journal').selectAll();
+    const later = since === undefined ? all : all.where('at', '>=', since);
+    return until === undefined ? later : later.where('at', '<', until);
+  }
+
+  /** The entries after `lastId`, in the order of the index that serves the filter, so that no page needs a sort. */
+  async function newestFirst(filter: JournalFilter, lastId: number | undefined) {
+    const { since, until, outcome = 'failed' } = filter;
+    const matches = outcome !== 'failed' || MATCHED_COLUMNS.some((column) => filter[column] !== undefined);
+    if (matches || (since ?? until) === undefined) {
+      const byId = between(since, until).orderBy('id', 'desc');
+      return lastId === undefined ? byId : byId.where('id', '<', lastId);
+    }
+    const byTime = (end: number | undefined) => between(since, end).orderBy('at', 'desc').orderBy('id', 'desc');
+    if (lastId === undefined) return byTime(until);
+    // If retention has removed that entry, it has removed all older ones too.
+    const { at = 0 } = (await db.selectFrom('journal').select('at').where('id', '=', lastId).executeTakeFirst()) ?? {};
+    return byTime(Math.min(at + 1, until ?? at + 1)).where((row) =>
+      row.or([row('at', '<', at), row('id', '<', lastId)]),
+    );
+  }
+
   return {
     async record(newEntry) {
       const row = await db
@@ -102,20 +127,13 @@ export function createJournal(store: Store): Journal {
     },
 
     async list(filter, { limit, cursor }) {
-      let query = db
-        .selectFrom('journal')
-        .selectAll()
-        .orderBy('id', 'desc')
-        .limit(limit + 1);
-      for (const column of ['kind', 'action', 'account_name', 'browser_id'] as const) {
+      let query = (await newestFirst(filter, cursor ? parseCursor(cursor) : undefined)).limit(limit + 1);
+      for (const column of MATCHED_COLUMNS) {
         const value = filter[column];
         if (value !== undefined) query = query.where(column, '=', value);
       }
       if (filter.outcome === 'failed') query = query.where('outcome', '!=', 'ok');
       else if (filter.outcome) query = query.where('outcome', '=', filter.outcome);
-      if (filter.since !== undefined) query = query.where('at', '>=', filter.since);
-      if (filter.until !== undefined) query = query.where('at', '<', filter.until);
-      if (cursor) query = query.where('id', '<', parseCursor(cursor));
       return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
     },
 
