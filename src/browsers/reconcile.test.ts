@@ -5,6 +5,7 @@ import { createAccounts } from '../accounts/accounts.ts';
 import { createLogger } from '../base/logger.ts';
 import { settingsSchema } from '../config/settings.ts';
 import { createJournal } from '../journal/journal.ts';
+import { listParts } from '../protocol/commands/parts.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import { createBrowsers } from './browsers.ts';
 
@@ -52,9 +53,9 @@ function fakeRuntime() {
   return runtime;
 }
 
-async function world() {
+async function world(cleanup_interval = '50ms') {
   const store = await temporaryStore();
-  const written = { browser: { warm_spares: 0, cleanup_interval: '50ms' } };
+  const written = { browser: { warm_spares: 0, cleanup_interval } };
   const settings = { ...settingsSchema.parse(written), data_dir: temporaryFolder() };
   const parts = {
     store,
@@ -128,4 +129,16 @@ test('a worker of another link version is replaced', async () => {
   runtime.sandboxes.get(id).version = LINK_VERSION - 1;
   const next = await boot();
   await expect.poll(() => next.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
+});
+
+test('a hub that gives up on an old worker leaves alone the successor that another hub started', async () => {
+  const { runtime, browsers, id, boot } = await world('1h');
+  const [stale] = runtime.sandboxes.get(id).streams.splice(0);
+  const failure = { error_code: 'timeout', message: 'No answer.', details: {} };
+  stale.write = (line) =>
+    stale.push(`${JSON.stringify({ type: 'failure', id: JSON.parse(line).id, failure, nextRef: 1 })}\n`);
+  await (await boot()).restart(id, { reason: 'Restarted elsewhere.' });
+  await expect(browsers.send(id, listParts, { measure: false })).rejects.toThrow('No answer.');
+  await expect.poll(() => stale.destroyed, patiently).toBe(true);
+  expect(await browsers.wake(id)).toMatchObject({ state: 'running', generation: 2, failures: 0 });
 });

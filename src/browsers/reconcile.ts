@@ -97,7 +97,10 @@ export function createReconciler(parts: ReconcileParts) {
     } catch {
       await turns.take(browserId, async () => {
         if (links.get(browserId) !== link || closing.aborted) return;
-        await lifecycle.fail(await lifecycle.load(browserId), 'Its worker stopped answering.', true);
+        const browser = await lifecycle.load(browserId);
+        // Another replica may have dealt with that worker already, and started its successor.
+        if (browser.generation !== link.hello.generation || browser.state !== 'running') links.take(browserId)?.close();
+        else await lifecycle.fail(browser, 'Its worker stopped answering.', true);
         later(0, () => check(browserId));
       });
     } finally {
