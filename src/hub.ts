@@ -150,6 +150,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     const key = newSecret();
     listener.serve(createApp(services, routes, key));
     lock.announce({ url: listener.localUrl, publicUrl: services.publicUrl, key });
+    defer(() => listener.retire(settings.shutdown_delay));
     logger.info({ url: services.publicUrl, data_dir: settings.data_dir }, 'The hub is ready');
 
     return {

@@ -9,7 +9,7 @@ import { limitsSection } from './sections/limits.ts';
 import { notifySection } from './sections/notify.ts';
 import { opsAgentSection, toolsSection } from './sections/ops.ts';
 import { policySection } from './sections/policy.ts';
-import { listOf, oneOf, text, whole } from './values.ts';
+import { duration, listOf, oneOf, text, whole } from './values.ts';
 
 /** Every setting, for the file, the environment, the flags and the reference alike. */
 export const settingsSchema = z.strictObject({
@@ -22,6 +22,9 @@ export const settingsSchema = z.strictObject({
     .describe('The address that people and clients use, when it is not the one listened on'),
   allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
   trusted_proxies: trustedProxiesSetting,
+  shutdown_delay: duration
+    .prefault(0)
+    .describe('How long a hub that is told to stop goes on serving, while `/readyz` sends a load balancer elsewhere'),
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
   runtime: oneOf(['local', 'docker', 'kubernetes']).prefault('local').describe('What makes sandboxes'),
   database_url: text

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { pause } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
 import type { HttpApp } from './app.ts';
@@ -12,6 +13,8 @@ export interface Listener {
   localUrl: string;
   /** Requests that came earlier have waited for this. */
   serve(app: HttpApp): void;
+  /** Goes on serving for that long, but keeps no connection, so that clients move to another replica. */
+  retire(ms: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -39,6 +42,10 @@ export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): P
     sockets.add(socket);
     socket.on('close', () => sockets.delete(socket));
   });
+  let retiring = false;
+  server.on('request', (_, response) => {
+    if (retiring) response.shouldKeepAlive = false;
+  });
   server.on('request', async (request, response) => (await app).onRequest(request, response));
   server.on('upgrade', async (request, socket, head) => (await app).onUpgrade(request, socket, head));
   try {
@@ -52,6 +59,10 @@ export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): P
     port: taken,
     localUrl: localUrlOf({ host, port: taken }),
     serve,
+    async retire(ms) {
+      retiring = true;
+      if (ms > 0) await pause(ms);
+    },
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       // Replies already made get a moment to leave; streams and screens would never end by themselves.
