@@ -42,11 +42,18 @@ export function createApi({ api_url, credentials_folder }: Settings['kubernetes'
   async function exchange(method: string, path: string, options: RequestOptions) {
     if (!url) throw new Error('This is no pod, and kubernetes.api_url is not set.');
     const { body, accept = 'application/json, */*', timeoutMs = TIMEOUT_MS } = options;
-    const headers = { authorization: `Bearer ${read('token')}`, accept, 'content-type': 'application/json' };
+    const payload = body === undefined ? '' : JSON.stringify(body);
+    const headers = {
+      authorization: `Bearer ${read('token')}`,
+      accept,
+      'content-type': 'application/json',
+      // Node gives the body of a DELETE no length by itself.
+      'content-length': Buffer.byteLength(payload),
+    };
     const signal = AbortSignal.timeout(timeoutMs);
     const sent = request(new URL(path, url), { method, headers, agent, ca: read('ca.crt'), signal });
     // A later failure also ends the response, which reports it.
-    sent.on('error', () => undefined).end(body === undefined ? undefined : JSON.stringify(body));
+    sent.on('error', () => undefined).end(payload);
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
     return { status: response.statusCode ?? 0, reply: await text(response) };
   }

@@ -117,7 +117,9 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
       await pods.removeClaim(browserId);
       await rm(logOf(browserId), { force: true });
     },
-    dial: async (browserId, channel) => (await enter(browserId, channel)).socket,
+    // Left half open, a link would not notice that its worker has ended.
+    dial: async (browserId, channel) =>
+      Object.assign((await enter(browserId, channel)).socket, { allowHalfOpen: false }),
     async logs(browserId, lines) {
       const pod = await pods.find(browserId);
       const live = pod ? await pods.output(pod, lines) : [];

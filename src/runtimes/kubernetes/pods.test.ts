@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { isLiving, troubleOf } from './pods.ts';
+
+const container = (phase, state) => ({ phase, containerStatuses: [{ state }] });
+const unscheduled = { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/2 nodes' };
+
+test.each([
+  [container('Running', { running: {} }), true, undefined],
+  [{ phase: 'Pending', conditions: [unscheduled] }, true, 'kubernetes: Unschedulable: 0/2 nodes'],
+  [container('Pending', { waiting: { reason: 'ContainerCreating' } }), true, 'kubernetes: ContainerCreating'],
+  [container('Pending', { waiting: { reason: 'ImagePullBackOff' } }), false, 'kubernetes: ImagePullBackOff'],
+  [container('Running', { terminated: { reason: 'OOMKilled' } }), false, 'kubernetes: OOMKilled'],
+  // The worker's own last line says more.
+  [container('Failed', { terminated: { reason: 'Error' } }), false, undefined],
+  [{ phase: 'Failed', reason: 'Evicted', message: 'Low on disk' }, false, 'kubernetes: Evicted: Low on disk'],
+])('a pod with the status %j', (status, living, trouble) => {
+  const pod = { metadata: {}, spec: {}, status };
+  expect([isLiving(pod), troubleOf(pod)]).toEqual([living, trouble]);
+});
