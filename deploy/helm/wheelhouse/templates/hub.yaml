@@ -1,0 +1,114 @@
+{{- $name := include "wheelhouse.name" . }}
+{{- $labels := include "wheelhouse.labels" (list . "hub") }}
+{{- $database := or .Values.database.existingSecret .Values.database.url }}
+{{- if and (gt (int .Values.replicas) 1) (not $database) }}
+{{- fail "Replicas share a PostgreSQL database. Set database.existingSecret or database.url, or set replicas to 1." }}
+{{- end }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  labels: {{ $labels }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{ $labels }}
+  {{- if $database }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  {{- else }}
+  # SQLite takes one hub at a time.
+  strategy: { type: Recreate }
+  {{- end }}
+  template:
+    metadata:
+      labels: {{ $labels }}
+      annotations: {{ merge (dict "checksum/settings" (print (include "wheelhouse.settings" .) .Values.database.url | sha256sum)) .Values.hub.podAnnotations | toJson }}
+    spec:
+      serviceAccountName: {{ $name }}
+      # Covers shutdown_delay and the calls under way. SIGTERM leaves browsers running.
+      terminationGracePeriodSeconds: 45
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        runAsGroup: 1000
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: { type: RuntimeDefault }
+      {{- with .Values.imagePullSecret }}
+      imagePullSecrets: [{ name: {{ . }} }]
+      {{- end }}
+      nodeSelector: {{ toJson .Values.hub.nodeSelector }}
+      tolerations: {{ toJson .Values.hub.tolerations }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{ $labels }}
+      containers:
+        - name: hub
+          image: {{ .Values.image | quote }}
+          args: [wheelhouse, serve, --quiet]
+          env:
+            - { name: WHEELHOUSE_CONFIG, value: /etc/wheelhouse/wheelhouse.yaml }
+            # The hub makes this folder and keeps it private, which a volume's root is not.
+            - { name: WHEELHOUSE_DATA_DIR, value: /data/wheelhouse }
+            # The kubelet fills in the Service's address.
+            - name: WHEELHOUSE_KUBERNETES_HUB_ADDRESS
+              value: $({{ printf "%s-egress" $name | upper | replace "-" "_" }}_SERVICE_HOST):8932
+            {{- if $database }}
+            - name: WHEELHOUSE_DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: {{ .Values.database.existingSecret | default (printf "%s-database" $name) }}, key: url }
+            {{- end }}
+            {{- range .Values.env }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - { name: http, containerPort: 8931 }
+            - { name: egress, containerPort: 8932 }
+            - { name: closed, containerPort: 8933 }
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 150
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources: {{ toJson .Values.hub.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: data, mountPath: /data }
+            - { name: settings, mountPath: /etc/wheelhouse, readOnly: true }
+            - { name: temporary, mountPath: /tmp }
+      volumes:
+        - name: data
+          persistentVolumeClaim: { claimName: {{ .Values.data.existingClaim | default (printf "%s-data" $name) }} }
+        - name: settings
+          configMap: { name: {{ $name }} }
+        - name: temporary
+          emptyDir: {}
+{{- if gt (int .Values.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ $name }}
+  labels: {{ $labels }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{ $labels }}
+{{- end }}
