@@ -1,5 +1,5 @@
 // Runs every check, also after one has failed. With words, runs only the tests that they pick, without coverage.
-// A suite is a folder of test/ with a vitest.config.ts: --also SUITE adds it, and --only SUITE runs nothing else.
+// A suite is a folder of test/ with a vitest.config.ts: each --also SUITE adds one, and --only SUITE runs nothing else.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson, root, run, stop } from './setup/project.js';
@@ -13,8 +13,8 @@ const CHECKS = {
 };
 
 const words = process.argv.slice(2);
-const take = (flag) => (words.includes(flag) ? words.splice(words.indexOf(flag), 2)[1] : undefined);
-const [only, also] = [take('--only'), take('--also')];
+const take = (flag) => (words.includes(flag) ? [words.splice(words.indexOf(flag), 2)[1], ...take(flag)] : []);
+const [[only], also] = [take('--only'), take('--also')];
 const failures = [];
 let passed = 0;
 let notRun = 0;
@@ -40,8 +40,8 @@ function runTests(title, args) {
   if (!succeeded && failedTests.length === 0) failures.push(`${title}: coverage, or an error outside any test`);
 }
 
-const suite = only ?? also;
-const groups = ['run', 'test', suite].filter((group) => group in readJson('scripts/debian-packages.json'));
+const suites = only ? [only] : also;
+const groups = ['run', 'test', ...suites].filter((group) => group in readJson('scripts/debian-packages.json'));
 if (!(await setUp(groups))) stop('The tests need what is named above.\n0 passed, 1 failed');
 
 for (const [name, args] of only || words.length > 0 ? [] : Object.entries(CHECKS)) {
@@ -49,7 +49,8 @@ for (const [name, args] of only || words.length > 0 ? [] : Object.entries(CHECKS
   else failures.push(name);
 }
 if (!only) runTests('tests', words.length > 0 ? words : ['--coverage']);
-if (suite) runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
+for (const suite of suites)
+  runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
 
 console.log();
 for (const failure of failures) console.log(`Failed: ${failure}`);

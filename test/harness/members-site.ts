@@ -32,26 +32,29 @@ const home = (user, fresh) => `<title>Orders</title><h1>Signed in as ${user}</h1
   </script>`;
 
 /** A site with a sign-in, whose cookie has no expiry, and an order form behind it. */
-export async function startMembersSite() {
+export async function startMembersSite(options = {}) {
   const orders = [];
   const justSignedIn = new Set();
   const userOf = (request) => /\buser=(\w+)/.exec(request.headers.cookie ?? '')?.[1];
-  const site = await startSite({
-    '/': (request) => (userOf(request) ? home(userOf(request), justSignedIn.delete(userOf(request))) : SIGN_IN),
-    async '/sign-in'(request, response) {
-      const form = new URLSearchParams(await text(request));
-      if (form.get('password') !== PASSWORD) return '<h1>Wrong password</h1>';
-      justSignedIn.add(form.get('user'));
-      response.writeHead(303, { location: '/', 'set-cookie': `user=${form.get('user')}; HttpOnly` }).end();
+  const site = await startSite(
+    {
+      '/': (request) => (userOf(request) ? home(userOf(request), justSignedIn.delete(userOf(request))) : SIGN_IN),
+      async '/sign-in'(request, response) {
+        const form = new URLSearchParams(await text(request));
+        if (form.get('password') !== PASSWORD) return '<h1>Wrong password</h1>';
+        justSignedIn.add(form.get('user'));
+        response.writeHead(303, { location: '/', 'set-cookie': `user=${form.get('user')}; HttpOnly` }).end();
+      },
+      '/sign-out': (_, response) =>
+        void response.writeHead(303, { location: '/', 'set-cookie': 'user=; Max-Age=0' }).end(),
+      async '/order'(request, response) {
+        const form = new URLSearchParams(await text(request));
+        orders.push(`${userOf(request)}: ${form.get('size')} ${form.get('item')}`);
+        response.end(`Order ${orders.length} placed`);
+      },
     },
-    '/sign-out': (_, response) =>
-      void response.writeHead(303, { location: '/', 'set-cookie': 'user=; Max-Age=0' }).end(),
-    async '/order'(request, response) {
-      const form = new URLSearchParams(await text(request));
-      orders.push(`${userOf(request)}: ${form.get('size')} ${form.get('item')}`);
-      response.end(`Order ${orders.length} placed`);
-    },
-  });
+    options,
+  );
 
   /** Resolves once the page has stored its keys. */
   async function signIn(agent, user, where = {}) {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -13,18 +13,19 @@ function programOf(name) {
   return version ? join(DEBIAN_FOLDER, version, 'bin', name) : name;
 }
 
-/** A PostgreSQL of the tests' own, on a socket in a new folder and on no port. */
-export async function startPostgres() {
+/** A PostgreSQL of the tests' own, on a socket in a new folder and on no port. `host` is for one inside a rig. */
+export async function startPostgres({ host = '' } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'wheelhouse-postgres-'));
   // It refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(folder, NOBODY, NOBODY);
   const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LANG: 'C.UTF-8' } };
   execFileSync(programOf('initdb'), ['-D', 'data', '-U', 'test', '--auth=trust', '--no-sync'], options);
+  if (host) appendFileSync(join(folder, 'data/pg_hba.conf'), 'host all all all trust\n');
   let server;
 
   async function start() {
-    const flags = ['-D', 'data', '-k', folder, '-h', '', '-F', '-N', '200'];
+    const flags = ['-D', 'data', '-k', folder, '-h', host, '-F', '-N', '200'];
     server = spawn(programOf('postgres'), flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     const lines = [];
     await new Promise((resolve, reject) => {
@@ -42,7 +43,9 @@ export async function startPostgres() {
 
   await start();
   return {
-    url: `postgres://test@localhost/postgres?host=${encodeURIComponent(folder)}`,
+    url: host
+      ? `postgres://test@${host}/postgres`
+      : `postgres://test@localhost/postgres?host=${encodeURIComponent(folder)}`,
     start,
     stop,
     async remove() {

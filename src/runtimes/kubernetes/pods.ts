@@ -69,8 +69,6 @@ function mayBeAlive({ metadata, spec }: Pod): WheelhouseError {
   );
 }
 
-export type Pods = ReturnType<typeof createPods>;
-
 /** One hub's pods and claims. */
 export function createPods(api: Api, settings: KubernetesSettings, hubId: () => string) {
   const pods = `/api/v1/namespaces/${settings.kubernetes.namespace}/pods`;

@@ -1,0 +1,138 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/base/installation.ts';
+import { knock, WORKER_DOOR_PORT } from '../../src/protocol/door.ts';
+import { createCredentials } from '../../src/runtimes/kubernetes/credentials.ts';
+import {
+  API_URL,
+  apply,
+  CHART,
+  CONTROL_PLANE,
+  hostFolder,
+  image,
+  inCluster,
+  kubectl,
+  objects,
+  provideVolumes,
+  refusal,
+} from '../harness/cluster.ts';
+import { startHub } from '../harness/hub.ts';
+import { startSite } from '../harness/site.ts';
+import { runtimeContract } from '../runtimes/contract.ts';
+
+const NAMESPACE = 'contract';
+const EGRESS_PORT = 8932;
+const credentials = hostFolder('cp', 'service-account');
+
+const settingsWith = (kubernetes) => ({
+  runtime: 'kubernetes',
+  kubernetes: {
+    api_url: API_URL,
+    credentials_folder: credentials,
+    namespace: NAMESPACE,
+    hub_address: `${CONTROL_PLANE}:${EGRESS_PORT}`,
+    storage_class: NAMESPACE,
+    node_selector: { 'kubernetes.io/hostname': 'node1' },
+    image,
+    ...kubernetes,
+  },
+});
+
+// The hubs here have just the chart's rights, in a namespace that admits only restricted pods.
+beforeAll(async () => {
+  if (refusal) return;
+  await kubectl('create', 'namespace', NAMESPACE);
+  await kubectl('label', 'namespace', NAMESPACE, 'pod-security.kubernetes.io/enforce=restricted');
+  const rights = ['--namespace', NAMESPACE, '--show-only', 'templates/rbac.yaml', '--set', 'replicas=1'];
+  await apply(await inCluster(['helm', 'template', 'wheelhouse', CHART, ...rights]));
+  await provideVolumes(NAMESPACE, 3);
+  mkdirSync(credentials);
+  writeFileSync(join(credentials, 'token'), await kubectl('create', 'token', 'wheelhouse', '--namespace', NAMESPACE));
+  cpSync(hostFolder('cp', 'pki/ca.crt'), join(credentials, 'ca.crt'));
+  cpSync(
+    join(PACKAGE_ROOT, 'deploy/seccomp.json'),
+    hostFolder('node1', 'var-lib/kubelet/seccomp/wheelhouse/seccomp.json'),
+  );
+  await kubectl('wait', '--for=create', '--timeout=120s', 'serviceaccount/default', '--namespace', NAMESPACE);
+});
+
+describe('the kubernetes runtime', () => {
+  const differences = {
+    own: {},
+    other: { egress_port: 0 },
+    blind: { egress_port: 0, namespace: 'kube-system' },
+  };
+  runtimeContract({ refusal, settingsOf: (hub) => settingsWith({ accept_open_network: true, ...differences[hub] }) });
+});
+
+describe.skipIf(refusal)('a hub that does not accept an open network', () => {
+  let site;
+  let hub;
+  let agent;
+  beforeAll(async () => {
+    site = await startSite({ '/': '<h1>Inside</h1>' }, { host: CONTROL_PLANE });
+    const egress = { allow: ['10.231.0.0/16', '10.232.0.0/16'] };
+    hub = await startHub({ settings: { ...settingsWith({}), egress } });
+    agent = await hub.connect();
+  });
+  afterAll(async () => {
+    await hub?.close();
+    await site?.close();
+  });
+
+  test('starts no browser where the NetworkPolicy is not enforced, and says why', async () => {
+    const { json } = await hub.api('POST', '/api/browsers', { persistent: false });
+    expect(json.message).toMatch(/does not enforce the NetworkPolicy.*kubernetes\.accept_open_network/);
+    expect(await objects('pods', '--namespace', NAMESPACE)).toEqual([]);
+  });
+
+  test('starts one where the port is closed, and reports what the worker found', async () => {
+    // The rig enforces no policy, so its control plane's own firewall stands in for one.
+    const rule = ['INPUT', '--protocol', 'tcp', '--dport', String(EGRESS_PORT + 1), '--jump', 'DROP'];
+    await inCluster(['iptables', '--append', ...rule]);
+    onTestFinished(() => inCluster(['iptables', '--delete', ...rule]));
+    await hub.api('POST', '/api/browsers', { name: 'default', persistent: true });
+    expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Inside');
+    const { boundaries } = (await hub.api('GET', '/api/system')).json.isolation;
+    expect(boundaries).toContainEqual({
+      name: 'Network',
+      in_force: true,
+      detail: expect.stringContaining('found it closed'),
+    });
+  });
+
+  test("gives the pod no token and no credential, and both doors open to this generation's alone", async () => {
+    const [pod] = await objects('pods', '--namespace', NAMESPACE);
+    const [sandbox] = await hub.services.browsers.runtime.list();
+    const { browserId, generation } = sandbox;
+    const credentialOf = createCredentials(hub.dataDir).of;
+    const [right, older] = [credentialOf(sandbox), credentialOf({ browserId, generation: generation - 1 })];
+    expect(JSON.stringify(pod)).not.toContain(right);
+    expect(JSON.stringify(pod.spec.containers)).not.toContain('serviceaccount');
+
+    const atWorker = (credential) => knock(pod.status.podIP, WORKER_DOOR_PORT, ['screen', credential]);
+    const atHub = (...words) => knock(CONTROL_PLANE, EGRESS_PORT, [browserId, ...words]);
+    async function pageThrough(knocking) {
+      const { socket } = await knocking;
+      socket.write(`GET ${site.url()} HTTP/1.1\r\nconnection: close\r\n\r\n`);
+      return (await socket.toArray().catch(() => [])).join('');
+    }
+    (await atWorker(right)).socket.destroy();
+    await expect(atWorker(older)).rejects.toThrow('not opened');
+    expect(await pageThrough(atHub(generation, right))).toContain('Inside');
+    await expect(atHub(generation, older)).rejects.toThrow('not opened');
+    expect(await pageThrough(atHub(generation - 1, older))).toBe('');
+  });
+
+  test('lets no page reach a worker, a hub or the API server, though egress.allow covers them', async () => {
+    const [pod] = await objects('pods', '--namespace', NAMESPACE);
+    for (const url of [
+      `http://${pod.status.podIP}:${WORKER_DOOR_PORT}`,
+      `http://${CONTROL_PLANE}:${EGRESS_PORT}`,
+      API_URL,
+    ]) {
+      expect(await agent.fails('browser_navigate', { url }), url).toContain('egress_blocked');
+    }
+  });
+});
