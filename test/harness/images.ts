@@ -1,7 +1,8 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
+import { rigRefusal } from './rigs.ts';
 
 const run = promisify(execFile);
 const script = (name) => join(PACKAGE_ROOT, 'test/rigs', name);
@@ -13,6 +14,12 @@ export async function importLightImage({ host }) {
   const pipeline = `"$0" | docker --host "$1" import ${settings} - ${image}`;
   await run('bash', ['-o', 'pipefail', '-c', pipeline, script('image-light.sh'), host]);
   return image;
+}
+
+/** Why this machine cannot build the full image, if it cannot. */
+export function imageRefusal() {
+  const hasMicromamba = spawnSync('micromamba', ['--version']).status === 0;
+  return rigRefusal() ?? (hasMicromamba ? undefined : "the image's base needs micromamba, for Node 24");
 }
 
 /** Builds deploy/Dockerfile on a rig started `forBuilding`. The first time takes minutes. Returns the image's name. */
