@@ -10,6 +10,8 @@ process.on('exit', () => {
   for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
 
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
 /** Removed when the benchmark ends. */
 export function scratchFolder() {
   folders.push(mkdtempSync(join(tmpdir(), 'wh-bench-')));

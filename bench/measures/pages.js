@@ -58,7 +58,9 @@ export async function measureFetch(bench) {
 }
 
 export async function measureHugePage(bench) {
-  await bench.each(withDefaults(bench.contenders), (name) =>
+  // Raw CDP would fetch the whole accessibility tree, which is no floor here.
+  const servers = withDefaults(bench.contenders).filter((name) => name !== 'raw-cdp');
+  await bench.each(servers, (name) =>
     withContender(name, bench.world, async (session) => {
       for (let round = 0; round < bench.repeats(3); round++) {
         const driver = createDriver(session);
