@@ -64,7 +64,7 @@ export function cpuMs(pid) {
 }
 
 /** The whole machine's busy and total time so far, in ticks. */
-export function machineTicks() {
+function machineTicks() {
   const ticks = procFile('stat').split('\n')[0].split(/ +/).slice(1, 9).map(Number);
   return { busy: sum(ticks) - ticks[3] - ticks[4], total: sum(ticks) };
 }
