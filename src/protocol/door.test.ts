@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { knock, readWords } from './door.ts';
+import { connectWithin, knock, readWords } from './door.ts';
 
 async function doorThat(answer) {
   const server = createServer(async (socket) =>
@@ -29,4 +29,14 @@ test.each([
   ['never ends its line', (socket) => socket.write('x'.repeat(1000))],
 ])('a door that %s is not open', async (_, answer) => {
   await expect((await doorThat(answer))()).rejects.toThrow('The door was not opened.');
+});
+
+test('an open port is not taken for closed when the process stalls past the deadline', async () => {
+  const server = createServer((socket) => socket.destroy());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  await new Promise(setImmediate);
+  const connecting = connectWithin('127.0.0.1', server.address().port, 1);
+  process.nextTick(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50));
+  expect((await connecting).destroy().connecting).toBe(false);
 });

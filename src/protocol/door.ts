@@ -49,7 +49,9 @@ export function readWords(socket: Socket): Promise<string[]> {
 
 export async function connectWithin(host: string, port: number, ms = CONNECT_TIMEOUT_MS): Promise<Socket> {
   const socket = connect({ host, port, ...DOOR_SOCKET_OPTIONS }).on('error', () => socket.destroy());
-  const timer = setTimeout(() => socket.destroy(new Error(`${host} does not answer on port ${port}.`)), ms);
+  const giveUp = () => socket.connecting && socket.destroy(new Error(`${host} does not answer on port ${port}.`));
+  // A process that was starved sees its timer before the connection that was made in time.
+  const timer = setTimeout(() => setImmediate(giveUp), ms);
   await once(socket, 'connect').finally(() => clearTimeout(timer));
   return socket;
 }
