@@ -23,6 +23,8 @@ interface ReconcileParts {
 }
 
 const PING_TIMEOUT_MS = 20_000;
+// Thousands at once would queue past their own deadlines, and healthy browsers would be taken for broken.
+const CHECKS_AT_ONCE = 64;
 
 function inWords(ms: number): string {
   const [unit, size] = ms >= 7_200_000 ? ['h', 3_600_000] : ms >= 120_000 ? ['min', 60_000] : ['s', 1000];
@@ -119,9 +121,15 @@ export function createReconciler(parts: ReconcileParts) {
       // If either listing fails the pass ends here: not knowing is no reason to stop anything.
       const alive = (await runtime.list()).map(({ browserId }) => browserId);
       const unsettled = (await records.unsettled()).map(({ id }) => id);
-      const browserIds = [...new Set([...alive, ...unsettled])].filter((id) => !turns.isBusy(id));
-      for (const browserId of browserIds) probe(browserId);
-      await Promise.all(browserIds.map((browserId) => check(browserId, atBoot)));
+      const waiting = new Set([...alive, ...unsettled]).values();
+      const lanes = Array.from({ length: CHECKS_AT_ONCE }, async () => {
+        for (const browserId of waiting) {
+          if (turns.isBusy(browserId)) continue;
+          probe(browserId);
+          await check(browserId, atBoot);
+        }
+      });
+      await Promise.all(lanes);
       spares.replenish();
     } catch (error) {
       if (!closing.aborted) logger.error({ err: error }, 'Sandboxes could not be listed; nothing was changed');
