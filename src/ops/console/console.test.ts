@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { readFrames } from '../../base/docker-engine.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { consoleSchema } from '../../config/sections/ops.ts';
-import { readFrames } from '../../runtimes/docker/engine.ts';
 import { parseCommandList } from './command-list.ts';
 import { createConsole, describeResult } from './console.ts';
 import { createOutput } from './output.ts';

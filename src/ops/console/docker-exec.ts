@@ -1,9 +1,9 @@
 import { request } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { z } from 'zod';
+import { createEngine, readFrames, refusalIn } from '../../base/docker-engine.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
-import { createEngine, readFrames, refusalIn } from '../../runtimes/docker/engine.ts';
 import type { StreamName } from './output.ts';
 
 interface ExecOptions {

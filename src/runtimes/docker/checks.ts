@@ -1,5 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { type Engine, ifMissing, refusalIn } from '../../base/docker-engine.ts';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { VERSION } from '../../base/installation.ts';
@@ -7,7 +8,6 @@ import { IN_IMAGE } from '../image.ts';
 import type { Check } from '../runtime.ts';
 import { confined, containerName } from './container-config.ts';
 import { createContainer, howToBuild, removeContainer } from './containers.ts';
-import { type Engine, ifMissing, refusalIn } from './engine.ts';
 import { type EngineFacts, factsOf } from './engine-facts.ts';
 import {
   containerUid,

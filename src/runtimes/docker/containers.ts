@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { type Engine, ifMissing, readFrames, refusalIn } from '../../base/docker-engine.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Sandbox } from '../runtime.ts';
 import { containerName, LABELS } from './container-config.ts';
-import { type Engine, ifMissing, readFrames, refusalIn } from './engine.ts';
 
 export const howToBuild = (image: string) =>
   `Build it in the project's folder: docker build -f deploy/Dockerfile -t ${image} .`;

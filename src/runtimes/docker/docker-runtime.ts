@@ -1,5 +1,6 @@
 import { appendFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { createEngine, ifMissing } from '../../base/docker-engine.ts';
 import { writeBootFiles } from '../boot-files.ts';
 import { createEgressSockets } from '../egress-sockets.ts';
 import { workerSpecInImage } from '../image.ts';
@@ -9,7 +10,6 @@ import { dialSocket } from '../unix-sockets.ts';
 import { checkDockerRuntime } from './checks.ts';
 import { browserContainer, containerName, profileVolume } from './container-config.ts';
 import { createContainer, findContainer, listRunning, outputOf, removeContainer } from './containers.ts';
-import { createEngine, ifMissing } from './engine.ts';
 import { factsOf } from './engine-facts.ts';
 import { hubIdOf } from './hub-id.ts';
 import { describeIsolation } from './isolation.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../../base/docker-engine.ts';
 
 const versionSchema = z.object({ Version: z.string(), ApiVersion: z.string(), Os: z.string() });
 

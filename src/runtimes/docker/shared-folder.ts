@@ -1,9 +1,9 @@
 import { chownSync, mkdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { z } from 'zod';
+import { type Engine, ifMissing } from '../../base/docker-engine.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
-import { type Engine, ifMissing } from './engine.ts';
 import type { EngineFacts } from './engine-facts.ts';
 
 export type DockerSettings = Pick<Settings, 'data_dir' | 'isolation' | 'sandbox_uid' | 'browser' | 'docker'>;

@@ -1,8 +1,8 @@
 import { type IncomingMessage, request } from 'node:http';
 import { json, text } from 'node:stream/consumers';
 import type { z } from 'zod';
-import { systemCodeOf, WheelhouseError } from '../../base/errors.ts';
-import { shorten } from '../../base/text.ts';
+import { systemCodeOf, WheelhouseError } from './errors.ts';
+import { shorten } from './text.ts';
 
 interface CallOptions {
   body?: object;
