@@ -9,6 +9,8 @@ export default defineConfig({
     fileParallelism: false,
     testTimeout: 180_000,
     hookTimeout: 300_000,
+    // Taking the nodes down deletes their images.
+    teardownTimeout: 120_000,
     expect: { poll: { timeout: 90_000, interval: 200 } },
   },
 });
