@@ -29,3 +29,21 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 export function backoffMs(failures: number, firstMs: number, maxMs: number): number {
   return Math.min(firstMs * 2 ** Math.max(0, failures - 1), maxMs);
 }
+
+/**
+ * Aborts with `signal`, or after `ms`. Use this for `AbortSignal.timeout` inside `AbortSignal.any`: nothing holds that
+ * timeout there, so a garbage collection can take it, and it then never fires.
+ */
+export function orAfter(signal: AbortSignal, ms: number): AbortSignal {
+  const controller = new AbortController();
+  const timer = setTimeout(() => end(new DOMException('The time is up.', 'TimeoutError')), ms).unref();
+  const follow = () => end(signal.reason);
+  function end(reason: unknown): void {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', follow);
+    controller.abort(reason);
+  }
+  if (signal.aborted) follow();
+  else signal.addEventListener('abort', follow);
+  return controller.signal;
+}

@@ -1,10 +1,11 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCodeOf } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
-import { backoffMs } from '../base/waiting.ts';
+import { backoffMs, orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Store } from '../store/store.ts';
 
@@ -66,6 +67,7 @@ export function createNotifier({
   const db = store.db.withTables<{ webhook_outbox: Delivery }>();
   const secret = secretOf(settings);
   const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   let flushing: Promise<void> | undefined;
 
   /** Undefined once delivered. The address is itself a secret with Slack, so no fault may quote it. */
@@ -76,7 +78,7 @@ export function createNotifier({
         headers: { 'content-type': 'application/json', ...signedHeaders(secret, delivery) },
         body: delivery.body,
         redirect: 'manual',
-        signal: AbortSignal.any([closing.signal, AbortSignal.timeout(ATTEMPT_TIMEOUT_MS)]),
+        signal: orAfter(closing.signal, ATTEMPT_TIMEOUT_MS),
       });
       await response.body?.cancel();
       return response.ok ? undefined : `status ${response.status}`;

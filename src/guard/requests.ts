@@ -7,6 +7,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
 import { shorten } from '../base/text.ts';
+import { orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Intent } from '../protocol/intent.ts';
@@ -184,7 +185,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       const request = await get(id);
       const leftMs = until - Date.now();
       if (!request || isDone(request) || leftMs <= 0) return request;
-      const nextLook = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(Math.min(leftMs, POLL_MS)))]);
+      const nextLook = orAfter(signal, Math.min(leftMs, POLL_MS));
       await once(changes, id, { signal: nextLook }).catch(() => signal.throwIfAborted());
     }
   }

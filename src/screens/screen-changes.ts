@@ -1,4 +1,4 @@
-import { pause } from '../base/waiting.ts';
+import { orAfter, pause } from '../base/waiting.ts';
 import type { Directory, Screen } from './directory.ts';
 import type { Control } from './lease.ts';
 import type { Observation } from './observations.ts';
@@ -19,24 +19,20 @@ export async function watchScreenChanges(
 
   while (Date.now() < endsAt) {
     await directory
-      .withClient(
-        screen,
-        AbortSignal.any([signal, AbortSignal.timeout(endsAt - Date.now() + 2 * LOOK_EVERY_MS)]),
-        async (client) => {
+      .withClient(screen, orAfter(signal, endsAt - Date.now() + 2 * LOOK_EVERY_MS), async (client) => {
+        if (await isHidden()) return;
+        const latest = await client.follow();
+        for (let before = latest(); Date.now() < endsAt; ) {
+          await nextLook();
+          const now = latest();
           if (await isHidden()) return;
-          const latest = await client.follow();
-          for (let before = latest(); Date.now() < endsAt; ) {
-            await nextLook();
-            const now = latest();
-            if (await isHidden()) return;
-            const changes = changesBetween(before, now);
-            before = now;
-            if (!isRealChange(changes)) continue;
-            const facts = { changed_pixels: changes.changedPixels, regions: changes.regions.slice(0, 3) };
-            found.push({ type: 'screen_change', timestamp: Date.now(), ...facts });
-          }
-        },
-      )
+          const changes = changesBetween(before, now);
+          before = now;
+          if (!isRealChange(changes)) continue;
+          const facts = { changed_pixels: changes.changedPixels, regions: changes.regions.slice(0, 3) };
+          found.push({ type: 'screen_change', timestamp: Date.now(), ...facts });
+        }
+      })
       // The screen may be there again by the next look.
       .catch(() => {});
     await nextLook();

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder } from '../../test/harness/temporary.ts';
 import { pause } from '../base/waiting.ts';
-import { startRelay } from './relay.ts';
+import { startRelay, throughSocket } from './relay.ts';
 
 vi.mock('../base/waiting.ts', { spy: true });
 
@@ -14,7 +14,7 @@ async function heldRequest() {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const egressSocket = join(temporaryFolder(), 'egress.sock');
-  const page = connect(await startRelay(egressSocket), '127.0.0.1').end('GET /cart');
+  const page = connect(await startRelay(throughSocket(egressSocket)), '127.0.0.1').end('GET /cart');
   page.on('error', () => undefined);
   async function stillRetries() {
     pause.mockClear();

@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startHub } from '../../harness/hub.ts';
@@ -27,6 +28,11 @@ afterAll(async () => {
   await site?.close();
 });
 
+function storageFolders() {
+  const browsers = join(hub.dataDir, 'browsers');
+  return readdirSync(browsers).map((id) => join(browsers, id, 'profile/Default/Local Storage'));
+}
+
 test('connect prints a set-up whose address and token work', async () => {
   const { stdout, stderr } = await wheelhouse('connect', 'cursor');
   const { url, headers } = JSON.parse(stdout).mcpServers.wheelhouse;
@@ -43,6 +49,8 @@ test('connect prints a set-up whose address and token work', async () => {
 test('a backup of a running hub restores a browser that is still signed in, with its files', async () => {
   const agent = await hub.connect();
   await agent.ok('browser_navigate', { url: site.url('/sign-in') });
+  // Chromium writes localStorage to disk a moment after the page does.
+  await expect.poll(() => spawnSync('grep', ['-rqa', 'key3', ...storageFolders()]).status).toBe(0);
   const { json: file } = await hub.api('POST', '/api/files?name=notes.json', 'kept');
   const folder = temporaryFolder();
   const [archive, dataDir] = [join(folder, 'a backup.tar.gz'), join(folder, 'restored')];
