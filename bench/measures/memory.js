@@ -4,7 +4,7 @@ import { startHub } from '../contenders/wheelhouse.js';
 import { allPids, privateMegabytes, startVncStack, startXvfb } from '../machine.js';
 
 // Long enough for V8 and Chromium to give back what starting took.
-const IDLE_MS = 30_000;
+const IDLE_MS = 75_000;
 const BROWSERS = 3;
 
 function processesFromNow() {
