@@ -88,8 +88,7 @@ export function planLaunch(settings: LocalSettings, folder: SandboxFolder, sandb
     },
   };
   const node = systemNode ? files.node : seen('/opt/node/bin/node');
-  // V8 grows its young generation to 32 MB while Playwright loads, and an idle worker never gives that back.
-  const worker = [node, '--max-semi-space-size=2', seen('/app/sandbox/worker.mjs'), seen('/run/hub/spec.json')];
+  const worker = [node, seen('/app/sandbox/worker.mjs'), seen('/run/hub/spec.json')];
   return {
     workerSpec,
     command: gated(isolated(settings, folder.stage, mounts, worker)),
