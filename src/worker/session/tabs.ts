@@ -1,6 +1,7 @@
 import type { BrowserContext, Page } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { WorkerHost } from '../call.ts';
+import { closePage } from './close-page.ts';
 import { attachTab, type Tab, urlOf } from './tab.ts';
 
 type Listener = (tab: Tab) => void;
@@ -104,7 +105,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     if (open.size + arriving >= maxTabs) {
       options.onRefused(source);
       arrived();
-      await page.close();
+      await closePage(page);
       return undefined;
     }
     arriving++;
@@ -213,13 +214,13 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     },
     async close(tab) {
       if (open.size === 1 && open.has(tab.id)) await create({});
-      await tab.page.close();
+      await closePage(tab.page);
       forget(tab);
     },
     async replace(tab) {
       const { id, owner, openerId, isolatedContext } = tab;
       const fresh = await create({ id, owner, openerId, isolatedContext });
-      tab.page.close().catch(() => {});
+      closePage(tab.page).catch(() => {});
       return fresh;
     },
     onOpened(listener) {

@@ -86,10 +86,10 @@ describe('getting in', () => {
     await guest.page.goto('/admin/audit?kind=account');
     await signIn('owner', 'not the password');
     await guest.page.getByRole('alert').waitFor();
-    expect(await guest.field('Name or email').inputValue()).toBe('owner');
+    await expect.poll(() => guest.field('Name or email').inputValue()).toBe('owner');
     await signIn('owner', PASSWORD);
     await guest.heading('Audit log').waitFor();
-    expect(await guest.field('Kind').inputValue()).toBe('account');
+    await expect.poll(() => guest.field('Kind').inputValue()).toBe('account');
 
     await guest.choose('owner', 'Sign out');
     await guest.heading('Sign in').waitFor();
@@ -111,8 +111,8 @@ describe('getting in', () => {
     await guest.field('Password').fill(PASSWORD);
     await guest.button('Make the account').click();
     await guest.sees('Nothing is shared with you yet');
-    expect(await guest.link('Admin').count()).toBe(0);
-    expect(await guest.button('New browser').count()).toBe(0);
+    await expect.poll(() => guest.link('Admin').count()).toBe(0);
+    await expect.poll(() => guest.button('New browser').count()).toBe(0);
   });
 
   test('an admin invites someone, changes their role, and by disabling them signs them out', async () => {
@@ -205,7 +205,7 @@ test('a secret is stored after a mistake, edited without its value, never replac
   await owner.button('New secret').click();
   await add('not base32!');
   await owner.page.getByRole('dialog').getByRole('alert').waitFor();
-  expect(await owner.field('Password').inputValue()).toBe(PASSWORD);
+  await expect.poll(() => owner.field('Password').inputValue()).toBe(PASSWORD);
   await add('JBSWY3DPEHPK3PXP');
   await owner.sees('{{totp:shop}}');
 
@@ -256,7 +256,7 @@ test('with isolation off, every page says so', async () => {
     await person.link('Access').click();
     await person.sees('Isolation is off.');
     expect(await person.violations()).toEqual([]);
-    expect(await owner.page.getByText('Isolation is off.').count()).toBe(0);
+    await expect.poll(() => owner.page.getByText('Isolation is off.').count()).toBe(0);
   } finally {
     await person.close();
     await bare.close();

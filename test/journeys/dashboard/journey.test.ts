@@ -192,7 +192,7 @@ test('once the agent has acted again, a waiting approval is no longer marked on 
   await mark.waitFor();
   await call('browser_press_key', { key: 'End' });
   await person.sees('The browser has been used since');
-  expect(await mark.count()).toBe(0);
+  await expect.poll(() => mark.count()).toBe(0);
 });
 
 test('whoever approves a script is shown it, as text', async () => {

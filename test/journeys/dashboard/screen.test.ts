@@ -77,7 +77,7 @@ describe('watching', () => {
     await paint('lime');
     await expect.poll(() => screen.colour()).toBe('green');
     await owner.sees(shop.url('/lime'));
-    expect(await owner.page.getByText('The hub does not answer.').count()).toBe(0);
+    await expect.poll(() => owner.page.getByText('The hub does not answer.').count()).toBe(0);
   });
 
   test('the standalone viewer shows the default browser', async () => {
@@ -97,8 +97,8 @@ describe('watching', () => {
     const kim = await another({ name: 'kim' });
     await kim.page.goto(path);
     await expect.poll(() => screenOf(kim).colour()).toBe('blue');
-    expect(await kim.button('Take the wheel').count()).toBe(0);
-    expect(await kim.page.getByRole('tab').allInnerTexts()).toEqual(['Timeline', 'Files']);
+    await expect.poll(() => kim.button('Take the wheel').count()).toBe(0);
+    await expect.poll(() => kim.page.getByRole('tab').allInnerTexts()).toEqual(['Timeline', 'Files']);
 
     await owner.field('Private').check();
     await takeTheWheel(owner);
