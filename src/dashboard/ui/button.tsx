@@ -27,7 +27,8 @@ interface Style {
 export function buttonClasses({ look = 'plain', size = 'medium' }: Style = {}): string {
   return classes(
     'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded border font-semibold',
-    'transition-colors disabled:pointer-events-none disabled:opacity-45 aria-pressed:bg-sea-wash aria-pressed:text-sea',
+    'disabled:pointer-events-none disabled:opacity-45 aria-pressed:bg-sea-wash aria-pressed:text-sea',
+    'motion-safe:transition-colors',
     LOOKS[look],
     SIZES[size],
   );

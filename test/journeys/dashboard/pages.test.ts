@@ -8,10 +8,6 @@ async function faultsOf(person) {
 
   await page.emulateMedia({ colorScheme: 'dark' });
   await page.setViewportSize(PHONE.viewport);
-  // Colours in mid-transition would be judged as they are.
-  await page.evaluate(() =>
-    Promise.allSettled(document.getAnimations().flatMap((one) => (one instanceof CSSTransition ? one.finished : []))),
-  );
   faults.push(...(await person.violations(['color-contrast', 'scrollable-region-focusable'])));
   if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) faults.push('Wider than a phone');
   if ((await page.locator('b, img[src$=hostile]').count()) > 0) faults.push('Text became markup');
@@ -28,7 +24,9 @@ test('every page, empty, busy and failing, passes axe, fits a phone, keeps text 
   onTestFinished(() => chrome.close());
   const people = new Map();
   for await (const scene of tour()) {
-    if (!people.has(scene.as)) people.set(scene.as, await openDashboard(chrome, scene.hub, { name: scene.as }));
+    // With motion, axe would judge colours in mid-transition.
+    const options = { name: scene.as, reducedMotion: 'reduce' };
+    if (!people.has(scene.as)) people.set(scene.as, await openDashboard(chrome, scene.hub, options));
     const person = people.get(scene.as);
     await showScene(person, scene);
     expect.soft(await faultsOf(person), scene.name).toEqual([]);

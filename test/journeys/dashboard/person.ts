@@ -64,7 +64,9 @@ export async function openDashboard(chrome, hub, { name = 'owner', ...options } 
         (runOnly) => window.axe.run({ runOnly, preload: false, resultTypes: ['violations'] }),
         rules,
       );
-      return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
+      );
     },
 
     close: () => context.close(),
