@@ -1,5 +1,7 @@
+import { CompiledQuery } from 'kysely';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { temporaryStore } from '../../test/harness/temporary.ts';
+import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
+import { openStore } from '../store/store.ts';
 import { createJournal } from './journal.ts';
 
 const call = (summary, more = {}) => ({ kind: 'call', action: 'browser_click', summary, ...more });
@@ -32,7 +34,50 @@ test('pages through a span of time with no entry lost or repeated, although the 
     return items[0].summary + (next_cursor ? await oneAtATime(filter, next_cursor) : '');
   }
   expect(await oneAtATime({ since: 10, until: 40 })).toBe('edcba');
-  expect(await oneAtATime({ since: 10, until: 40, kind: 'call' })).toBe('ecbda');
+  expect(await oneAtATime({ since: 10, until: 40, kind: 'call' })).toBe('edcba');
+  expect(await oneAtATime({})).toBe('elatecbdaearly');
+});
+
+test('every filter of the audit log and the timeline, on any page, is read from an index in its order', async () => {
+  // Always SQLite: PostgreSQL plans by a table's statistics, which a test's few rows would not give it.
+  const store = await openStore({ data_dir: temporaryFolder() });
+  onTestFinished(() => store.close());
+  const { id } = await createJournal(store).record(call('first'));
+  let asked;
+  const db = store.db.withPlugin({
+    transformQuery({ node, queryId }) {
+      asked = store.db.getExecutor().compileQuery(node, queryId);
+      return node;
+    },
+    transformResult: async ({ result }) => result,
+  });
+  const journal = createJournal({ ...store, db });
+
+  async function planOf(filter, cursor = undefined) {
+    await journal.list(filter, { limit: 50, cursor });
+    const { rows } = await store.db.executeQuery(
+      CompiledQuery.raw(`explain query plan ${asked.sql}`, asked.parameters),
+    );
+    return rows.map((row) => row.detail).join('; ');
+  }
+
+  const choices = { kind: 'call', outcome: 'timeout', account_name: 'ada', action: 'browser_drag', browser_id: 'br_1' };
+  const filters = Object.entries({ ...choices, since: 1, until: 2 }).reduce(
+    (found, [name, value]) => found.flatMap((filter) => [filter, { ...filter, [name]: value }]),
+    [{}],
+  );
+  for (const filter of filters.slice(1)) {
+    const narrowest = Object.keys(choices).findLast((column) => column in filter);
+    for (const cursor of [undefined, String(id)]) {
+      const plan = await planOf(filter, cursor);
+      expect(plan, JSON.stringify(filter)).toMatch(/^SEARCH journal USING INDEX [^;]+$/);
+      const bounds = [narrowest && `${narrowest}=?`, filter.since && 'at>?', filter.until && 'at<?'];
+      for (const bound of bounds.filter(Boolean)) expect(plan, JSON.stringify(filter)).toContain(bound);
+    }
+  }
+  expect(await planOf({}, String(id))).toBe('SEARCH journal USING INTEGER PRIMARY KEY (rowid<?)');
+  expect(await planOf({ outcome: 'failed' })).toBe('SCAN journal USING INDEX journal_failures_by_time');
+  expect(await planOf({ outcome: 'failed', until: 2 })).toContain('journal_failures_by_time (at<?)');
 });
 
 test('records a worker event once, however often it is sent', async () => {

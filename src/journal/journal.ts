@@ -1,4 +1,4 @@
-import type { Generated, Selectable } from 'kysely';
+import { type Generated, type Selectable, sql } from 'kysely';
 import type { Caller } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
@@ -96,10 +96,10 @@ export function createJournal(store: Store): Journal {
 
   /** The entries after `lastId`, in the order of the index that serves the filter, so that no page needs a sort. */
   async function newestFirst(filter: JournalFilter, lastId: number | undefined) {
-    const { since, until, outcome = 'failed' } = filter;
-    const matches = outcome !== 'failed' || MATCHED_COLUMNS.some((column) => filter[column] !== undefined);
-    if (matches || (since ?? until) === undefined) {
-      const byId = between(since, until).orderBy('id', 'desc');
+    const { since, until, outcome, kind, action, account_name } = filter;
+    // The whole journal and a browser's timeline keep the order of writing, whatever a clock did.
+    if (!outcome && (since ?? until ?? kind ?? action ?? account_name) === undefined) {
+      const byId = db.selectFrom('journal').selectAll().orderBy('id', 'desc');
       return lastId === undefined ? byId : byId.where('id', '<', lastId);
     }
     const byTime = (end: number | undefined) => between(since, end).orderBy('at', 'desc').orderBy('id', 'desc');
@@ -132,7 +132,8 @@ export function createJournal(store: Store): Journal {
         const value = filter[column];
         if (value !== undefined) query = query.where(column, '=', value);
       }
-      if (filter.outcome === 'failed') query = query.where('outcome', '!=', 'ok');
+      // A literal, since only that lets the store see that its index of failures applies.
+      if (filter.outcome === 'failed') query = query.where('outcome', '!=', sql.lit('ok'));
       else if (filter.outcome) query = query.where('outcome', '=', filter.outcome);
       return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
     },
