@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../test/harness/seeded.ts';
 import { costOfText, paginate, showPage } from './paging.ts';
 
 test('pages lose nothing and keep to their size', () => {

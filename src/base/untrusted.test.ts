@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../test/harness/seeded.ts';
 import { fence, quote } from './untrusted.ts';
 
 const pieces = [

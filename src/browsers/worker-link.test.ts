@@ -1,7 +1,7 @@
 import { Duplex } from 'node:stream';
-import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { fc } from '../../test/harness/seeded.ts';
 import { MAX_LINK_LINE_BYTES } from '../protocol/worker-link.ts';
 import { openWorkerLink } from './worker-link.ts';
 
@@ -34,7 +34,7 @@ test('a reply is read however it is split, and its refs are reserved before it i
       expect(await call).toEqual({ text: '漢😀' });
       expect(reserveRefs).toHaveBeenCalledWith(42);
     }),
-    { seed: 1, numRuns: 40 },
+    { numRuns: 40 },
   );
 });
 
@@ -49,7 +49,7 @@ test('whatever a broken worker sends ends the link, and its call as outcome_unkn
   const garbage = fc.oneof(fc.json(), fc.string({ unit: 'binary' }));
   await fc.assert(
     fc.asyncProperty(garbage, (line) => expectCutOff(`${line}\n`)),
-    { seed: 1, numRuns: 100 },
+    { numRuns: 100 },
   );
   await expectCutOff(Buffer.alloc(MAX_LINK_LINE_BYTES + 1, 'x'));
 });

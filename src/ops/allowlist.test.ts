@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../test/harness/seeded.ts';
 import { isListed, matchesGlob } from './allowlist.ts';
 
 test.each([

@@ -15,8 +15,10 @@ export type AddressRule = Hosts & { firstPort: number; lastPort: number };
 /** A host as a browser reads it (lower case, punycode, `0x7f.1` as `127.0.0.1`), with no brackets or final dot. */
 export function canonicalHost(text: string): string | undefined {
   const host = text.includes(':') && !text.startsWith('[') ? `[${text}]` : text;
-  if (!/^(\[[^\]]+\]|[^\s/\\?#@:*]+)$/.test(host) || !URL.canParse(`http://${host}`)) return undefined;
-  const name = new URL(`http://${host}`).hostname.replace(/^\[|\]$|\.+$/g, '');
+  if (!/^(\[[\da-f:.]+\]|[^\s/\\?#@:*]+)$/i.test(host) || !URL.canParse(`http://${host}`)) return undefined;
+  const name = new URL(`http://${host}`).hostname.replace(/^\[|\]$/g, '');
+  // Without its dots, `127.1..` is no longer a name.
+  if (name.endsWith('.')) return canonicalHost(name.replace(/\.+$/, ''));
   return /^[a-z0-9_.:-]{1,253}$/.test(name) ? name : undefined;
 }
 

@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../test/harness/seeded.ts';
 import { formatSize, numberedName, toFileName } from './file-name.ts';
 
 test.each([

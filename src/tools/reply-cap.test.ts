@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../test/harness/seeded.ts';
 import { capReply } from './reply-cap.ts';
 
 test('cut text says so, and still closes its fence', () => {
@@ -22,6 +22,6 @@ test('any JSON comes out within the limit', () => {
     fc.property(fc.dictionary(fc.string(), fc.oneof(value, fc.array(value))), (json) => {
       expect(JSON.stringify(capReply({ json }, 1000).json).length).toBeLessThanOrEqual(1000);
     }),
-    { seed: 1, numRuns: 100 },
+    { numRuns: 100 },
   );
 });

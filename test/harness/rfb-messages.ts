@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { RGBX } from '../../src/screens/rfb/wire.ts';
+import { fc } from './seeded.ts';
 
 const side = fc.nat(65_535);
 const bytes = (limits) => fc.uint8Array(limits).map((array) => Buffer.from(array));

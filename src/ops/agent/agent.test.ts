@@ -6,9 +6,13 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { fakeMachine, fakeProcess, fakeUnit } from '../../../test/harness/fake-machine.ts';
+import { fitting, fittingOrSpoiled, orOdd } from '../../../test/harness/generated.ts';
+import { fc } from '../../../test/harness/seeded.ts';
 import { temporaryFolder } from '../../../test/harness/temporary.ts';
 import { createLogger } from '../../base/logger.ts';
 import { untilAborted } from '../../base/waiting.ts';
+import { outlineOf } from '../../config/outline.ts';
+import { OPERATIONS } from '../../protocol/ops-link.ts';
 import { createAgentLink } from '../agent-link.ts';
 import { startOpsAgent } from './agent.ts';
 import { readAgentSettings } from './agent-settings.ts';
@@ -98,6 +102,34 @@ test.each([
   const { ask, changes } = await start();
   await expect(ask(operation, params)).rejects.toMatchObject({ code });
   expect(changes()).toEqual([]);
+});
+
+test('whatever it is asked, it answers clearly and changes only what its rules allow', async () => {
+  const { ask, kill, runConsole, systemd } = await start();
+  const names = {
+    unit: orOdd('myapp-web', 'myapp-*', 'ssh', 'other', 'myapp-web other'),
+    console: orOdd('app', 'here'),
+    command: orOdd('cache:clear', 'c:c', 'db:drop', '-v cache:clear'),
+    pid: fc.constantFrom(0, 1, 7, 8, 9, 10),
+    start_time: fc.constantFrom(1000, 1000, 0),
+  };
+  const requests = Object.entries(OPERATIONS).map(([operation, { params }]) =>
+    fc.tuple(fc.constant(operation), fittingOrSpoiled(fitting(outlineOf(params), names))),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(...requests), async (asked) => {
+      const code = await ask(...asked).then(
+        () => 'ok',
+        (error) => error.code,
+      );
+      expect(['ok', 'invalid_argument', 'permission_denied', 'not_found', 'failed_precondition']).toContain(code);
+    }),
+    { numRuns: 200 },
+  );
+  for (const [pid] of kill.mock.calls) expect(pid).toBe(7);
+  for (const [[, name]] of runConsole.mock.calls) expect(name).toBe('cache:clear');
+  for (const [unit] of systemd.setEnabled.mock.calls) expect(unit).toBe('myapp-web.service');
+  for (const [unit] of systemd.runJob.mock.calls) expect(unit).toBe('myapp-web.service');
 });
 
 test('protects itself and the hub that asks', async () => {

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { oddText } from '../../../test/harness/generated.ts';
+import { fc } from '../../../test/harness/seeded.ts';
 import { COMMAND_PATTERN, parseCommand } from './command-line.ts';
 
 test.each([
@@ -32,3 +34,33 @@ test.each([
 ])('a malformed command is refused (%#)', (command, message) => {
   expect(() => parseCommand(command)).toThrow(message);
 });
+
+test('any words come back as they were, whichever way each is quoted', () => {
+  const word = fc.string({ unit: fc.constantFrom(...`ab -=*#"'\\é😀`) });
+  const QUOTINGS = [
+    (text) => `"${text.replace(/["\\]/g, '\\$&')}"`,
+    (text) => `'${text.replaceAll("'", `'"'"'`)}'`,
+    (text) => text.replace(/["' \\]/g, '\\$&') || '""',
+  ];
+  fc.assert(
+    fc.property(fc.array(fc.tuple(word, fc.constantFrom(...QUOTINGS), fc.constantFrom(' ', '   '))), (args) => {
+      const command = `app:run${args.map(([text, quote, gap]) => gap + quote(text)).join('')}`;
+      expect(parseCommand(command)).toEqual(['app:run', ...args.map(([text]) => text)]);
+    }),
+  );
+});
+
+test('any text is refused as an argument, or gives a name and words that no shell would act on', () =>
+  fc.assert(
+    fc.property(fc.array(oddText, { maxLength: 4 }), (parts) => {
+      let words;
+      try {
+        words = parseCommand(parts.join(' '));
+      } catch (error) {
+        return void expect(error).toMatchObject({ code: 'invalid_argument', next: expect.any(String) });
+      }
+      expect(words[0]).not.toBe('');
+      expect(words.join(' ')).not.toMatch(/[;&|`$()\p{Cc}]/u);
+    }),
+    { numRuns: 500 },
+  ));

@@ -1,7 +1,9 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { fakeMachine, fakeProcess } from '../../../test/harness/fake-machine.ts';
+import { damaged, oddText } from '../../../test/harness/generated.ts';
+import { fc } from '../../../test/harness/seeded.ts';
 import { temporaryFolder } from '../../../test/harness/temporary.ts';
 import { createMachineSource } from './machine-source.ts';
 import { createPsSource } from './ps-source.ts';
@@ -53,6 +55,42 @@ describe('/proc', () => {
       ppid: 4,
       state: 'sleeping',
     });
+  });
+
+  test('no name or argument that a process gives itself changes another fact', () => {
+    const { root, source } = fakeProc([{ pid: 7 }]);
+    const name = fc.string({ unit: fc.constantFrom(...'() \nSZ019-é'), maxLength: 14 });
+    const argument = fc.string({ unit: 'grapheme', minLength: 1 });
+    return fc.assert(
+      fc.asyncProperty(name, fc.array(argument), fc.nat(), async (comm, argv, ppid) => {
+        writeFileSync(join(root, '7/stat'), `7 (${comm}) R ${ppid} 0 0 0 -1 0 0 0 0 0 150 50 0 0 20 0 3 0 250 0 0\n`);
+        writeFileSync(join(root, '7/cmdline'), argv.map((word) => `${word}\0`).join(''));
+        const facts = { name: comm, argv, ppid, uid: 0, state: 'running', threads: 3, startTime: 1_002_500 };
+        expect(await source.one(7, signal)).toMatchObject(facts);
+      }),
+      { numRuns: 50 },
+    );
+  });
+
+  test('a damaged file leaves the process out, or gives facts whose numbers are all numbers', () => {
+    const { root, source } = fakeProc([{ pid: 7 }]);
+    const damage = ['stat', 'status', 'cmdline'].map((file) => {
+      const path = join(root, '7', file);
+      const whole = readFileSync(path);
+      const cutShort = fc.nat(whole.length).map((end) => whole.subarray(0, end));
+      return fc.oneof(damaged(fc.constant(whole)), cutShort, oddText).map((bytes) => ({ path, whole, bytes }));
+    });
+    return fc.assert(
+      fc.asyncProperty(fc.oneof(...damage), async ({ path, whole, bytes }) => {
+        writeFileSync(path, bytes);
+        const facts = await source.one(7, signal);
+        writeFileSync(path, whole);
+        if (!facts) return;
+        const { ppid, uid, threads, memoryBytes, startTime, cpuTimes } = facts;
+        const numbers = [ppid, uid, threads, memoryBytes, startTime, ...Object.values(cpuTimes)];
+        expect(numbers.filter(Number.isFinite)).toEqual(numbers);
+      }),
+    );
   });
 
   test('a name that the kernel cut is completed', async () => {

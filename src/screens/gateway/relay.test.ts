@@ -1,9 +1,9 @@
 import { Duplex } from 'node:stream';
 import { setImmediate as settled } from 'node:timers/promises';
 import { constants, deflateSync, inflateSync } from 'node:zlib';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
+import { fc } from '../../../test/harness/seeded.ts';
 import { ProtocolFault, StreamEnded } from '../rfb/byte-reader.ts';
 import { encodeClientMessage } from '../rfb/client-messages.ts';
 import { peerOf } from '../rfb/handshake.ts';

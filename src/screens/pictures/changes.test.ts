@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fc } from '../../../test/harness/seeded.ts';
 import { changesBetween, isRealChange } from './changes.ts';
 import { blackFrame, shrink } from './frame.ts';
 import { decodeOwnPng, encodePng } from './png.ts';

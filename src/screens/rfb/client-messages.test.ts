@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
+import { fc } from '../../../test/harness/seeded.ts';
 import { createByteReader, ProtocolFault, StreamEnded } from './byte-reader.ts';
 import { encodeClientMessage, readClientMessage } from './client-messages.ts';
 
