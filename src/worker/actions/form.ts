@@ -135,6 +135,7 @@ export async function fillFields(acting: Acting, fields: Field[]): Promise<void>
     try {
       const planned = plans[index] ?? (await plan(acting, field, await findTarget(acting, field.target)));
       checks.push(await fill(acting, planned, field.value));
+      acting.view.noteFilled(acting.call.seat, planned.target.element, field.value);
     } catch (error) {
       if (!(error instanceof WheelhouseError) || index === 0 || acting.signal.aborted) throw error;
       const message = `Field ${index + 1}: ${error.message} The ${fieldCount(index)} before it stay filled.`;

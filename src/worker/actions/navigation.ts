@@ -42,6 +42,7 @@ async function ensureLeavable({ tab, session, ask }: Acting): Promise<void> {
 
 export async function goTo(acting: Acting, address: string): Promise<void> {
   const { tab, call } = acting;
+  acting.view.startOver(call.seat);
   if (tab.restoring) tab.restoring.cancel();
   else await ensureLeavable(acting);
   const wasBlank = tab.page.url() === 'about:blank';

@@ -1,5 +1,5 @@
 import { costOfText } from '../../base/paging.ts';
-import { countOf, type Line, withoutRefs, withRefs } from './lines.ts';
+import { countOf, type Line, outermostOf, withoutRefs, withRefs } from './lines.ts';
 import type { Refs } from './refs.ts';
 import { isHeaderRow } from './tables.ts';
 
@@ -38,6 +38,11 @@ const isButton = ({ targets, inRun }: Line) =>
   !inRun &&
   targets.some(({ role, name = '' }) => (role === 'link' ? ONWARD.test(name) : name && !/^(img|heading)$/.test(role)));
 
+const isField = ({ targets }: Line) => targets.some(({ role }) => FIELD_ROLES.has(role));
+
+/** What an agent is likely to act on next, or must not miss. */
+export const isWorked = (line: Line) => isField(line) || isButton(line) || isUrgent(line);
+
 /** A page can repeat one button, such as "Copy", under every paragraph. */
 function firstOfItsKind(wanted: (line: Line) => boolean) {
   const met = new Set<string>();
@@ -75,7 +80,7 @@ export function choose(lines: Line[], tokens: number): Set<Line> {
   take((line) => !line.node.away, room * VIEW_SHARE);
   take((line) => !line.inRun && isUrgent(line), room);
   take(isOutline, Math.min(room, spent + room * OUTLINE_SHARE));
-  take((line) => !line.inRun && line.targets.some(({ role }) => FIELD_ROLES.has(role)), room);
+  take((line) => !line.inRun && isField(line), room);
   take(firstOfItsKind(isButton), room);
   take((line) => !line.node.away, room);
   const rest = lines.filter((line) => !chosen.has(line) && !line.inRun);
@@ -89,6 +94,10 @@ export function choose(lines: Line[], tokens: number): Set<Line> {
   return chosen;
 }
 
+/** A second space of indent costs a token on each line, and most lines are in `main`. */
+const indentOf = (line: Line) =>
+  ' '.repeat(line.depth - Number(line.depth > 0 && outermostOf(line).node.role === 'main'));
+
 /** Stands for lines that are left out: by their rows or items where they are that. */
 export function gapFor(skipped: Line[]): string {
   const depth = skipped.reduce((least, line) => Math.min(least, line.depth), Number.POSITIVE_INFINITY);
@@ -98,7 +107,7 @@ export function gapFor(skipped: Line[]): string {
   const outermost = skipped.filter((line) => line.depth === depth);
   const [role = '', ...otherRoles] = new Set(outermost.map(roleOf));
   const alike = otherRoles.length === 0 && (role === 'row' || role === 'listitem');
-  return `${' '.repeat(depth)}… ${alike ? countOf(sizeOf(outermost), role) : countOf(sizeOf(skipped), '')}`;
+  return `${outermost[0] ? indentOf(outermost[0]) : ''}… ${alike ? countOf(sizeOf(outermost), role) : countOf(sizeOf(skipped), '')}`;
 }
 
 export function print(lines: Line[], chosen: Set<Line>, refs: Refs): string {
@@ -111,7 +120,7 @@ export function print(lines: Line[], chosen: Set<Line>, refs: Refs): string {
   for (const line of lines) {
     if (chosen.has(line) && line.node.role !== 'gap') {
       closeGap();
-      printed.push(' '.repeat(line.depth) + withRefs(line, refs));
+      printed.push(indentOf(line) + withRefs(line, refs));
     } else {
       // The rest of a table is counted apart from what follows the table.
       if (line.depth < (skipped[0]?.depth ?? 0) && (skipped[0]?.inRun || skipped[0]?.node.role === 'gap')) closeGap();

@@ -1,5 +1,6 @@
 import { shorten } from '../../base/text.ts';
 import { choose, gapFor } from './budget.ts';
+import { type Filled, isEcho } from './echoes.ts';
 import { elementKey, type Line, withoutRefs, withRefs } from './lines.ts';
 import { matchInOrder } from './match-lines.ts';
 import type { Refs } from './refs.ts';
@@ -16,8 +17,8 @@ export interface Known {
 export interface Comparison {
   /** The earlier self of each line that is unchanged. */
   same: Map<Line, Line>;
-  /** Lines of elements that were there before, and now say something else. */
-  changed: Set<Line>;
+  /** Lines of elements that were there before, and now say something else, each with its earlier self. */
+  changed: Map<Line, Line>;
   /** Each line that is no more, with the place among the new lines where it was. */
   removed: { line: Line; place: number }[];
 }
@@ -39,7 +40,7 @@ export function compare(before: Line[], after: Line[]): Comparison {
   const unmatched = new Map<string, Line>();
   for (const line of after.toReversed()) if (!same.has(line)) unmatched.set(identityOf(line), line);
 
-  const changed = new Set<Line>();
+  const changed = new Map<Line, Line>();
   const removed: Comparison['removed'] = [];
   let place = 0;
   for (const [old, line] of before.entries()) {
@@ -47,7 +48,7 @@ export function compare(before: Line[], after: Line[]): Comparison {
     if (kept !== undefined) place = kept + 1;
     if (kept !== undefined || isGap(line)) continue;
     const successor = unmatched.get(identityOf(line));
-    if (successor && !changed.has(successor)) changed.add(successor);
+    if (successor && !changed.has(successor)) changed.set(successor, line);
     else removed.push({ line, place });
   }
   return { same, changed, removed };
@@ -57,6 +58,7 @@ export interface DiffOptions {
   tokens: number;
   scrolled: boolean;
   refs: Refs;
+  filled: Filled;
 }
 
 const MAX_REMOVALS = 6;
@@ -111,6 +113,8 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     if (isGap(line)) continue;
     if (blocked) {
       if (isNews) next.owed.add(line);
+    } else if (isEcho(line, changed.get(line), options.filled)) {
+      next.shown.add(line);
     } else if (isNews) {
       const onlyScrolledIn = sampled && options.scrolled && !touched;
       signs.set(line, changed.has(line) ? '~' : onlyScrolledIn ? ' ' : '+');

@@ -216,6 +216,8 @@ function rowCountOf(table: SeenNode): string {
   return rows > 0 ? ` [rows=${rows}]` : '';
 }
 
+export const outermostOf = (line: Line): Line => (line.parent ? outermostOf(line.parent) : line);
+
 export const elementKey = ({ document, id }: PageElement) => `${document.key}:${id}`;
 
 export const withoutRefs = (line: Line) => line.text.replaceAll(` ${REF_MARK}`, '');

@@ -91,6 +91,10 @@ export interface PageView {
   snapshot(viewer: Viewer, options?: SnapshotOptions): Promise<string>;
   /** What changed since this seat last saw the tab. With `scrolled`, also what came into view. */
   changes(viewer: Viewer, options?: { scrolled?: boolean }): Promise<Changes>;
+  /** The seat may be in a new conversation, so its next page is shown with nothing left out as already told. */
+  startOver(seat: string): void;
+  /** The seat's next diff need not tell it that the field holds this value. */
+  noteFilled(seat: string, field: PageElement, value: string): void;
   /** How often `changes` has been asked, which every action does: it tells a reader that the page may differ. */
   looks(): number;
   /**

@@ -80,6 +80,8 @@ export async function createPageViews(
       refs,
       snapshot: snapshots.snapshot,
       changes: snapshots.changes,
+      startOver: snapshots.startOver,
+      noteFilled: snapshots.noteFilled,
       looks: snapshots.looks,
       ...createResolver({ frames, refs, engine, targets, capture, waitMs: limits.targetWaitMs }),
       at: (point) => inMain((main) => innermost(main, (document, { x, y }) => ask(document, 'at', x, y), point)),

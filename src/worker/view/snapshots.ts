@@ -3,10 +3,12 @@ import type { WorkerSpec } from '../../protocol/launch.ts';
 import { choose, print } from './budget.ts';
 import type { Capture, Capturer } from './capture.ts';
 import { type Comparison, compare, diff, type Known } from './diff.ts';
-import { ask, type PageDocument } from './documents.ts';
-import { countOf, type Line, toLines } from './lines.ts';
+import { ask, type PageDocument, type PageElement } from './documents.ts';
+import type { Filled } from './echoes.ts';
+import { countOf, elementKey, type Line, toLines } from './lines.ts';
 import type { Changes, SnapshotOptions, Viewer } from './page-view.ts';
 import type { Refs } from './refs.ts';
+import { FOLD_NOTE, foldSurroundings, type Surroundings, surroundingsOf } from './surroundings.ts';
 import { SPARSE_NOTE } from './virtual-list.ts';
 
 const MAX_SEATS = 16;
@@ -21,6 +23,16 @@ interface Sight extends Known {
   listSizes: Capture['listSizes'];
 }
 
+/** What a seat carries from one look to the next, and from page to page, until it opens an address. */
+interface Trail {
+  filled: Filled;
+  /** Of the last page that it saw, once that is gone. */
+  surroundings?: Surroundings;
+  knowsFolding?: boolean;
+  /** It has opened an address, and has yet to look. */
+  fresh?: boolean;
+}
+
 interface Parts {
   capture: Capturer;
   refs: Refs;
@@ -30,26 +42,39 @@ interface Parts {
 /** Whole snapshots and diffs of one tab, and what each seat has seen of it. */
 export function createSnapshots({ capture, refs, limits }: Parts) {
   const sights = new Map<string, Sight>();
+  const trails = new Map<string, Trail>();
   let looks = 0;
+
+  function trailOf(seat: string): Trail {
+    const trail = trails.get(seat) ?? { filled: new Map() };
+    trails.delete(seat);
+    trails.set(seat, trail);
+    for (const oldest of trails.keys()) if (trails.size > MAX_SEATS) trails.delete(oldest);
+    return trail;
+  }
 
   function remember({ seat, signal }: Viewer, { top, ticks, listSizes }: Capture, known: Known): void {
     if (signal.aborted) return;
+    Object.assign(trailOf(seat), { filled: new Map(), surroundings: undefined, fresh: false });
     sights.delete(seat);
     sights.set(seat, { ...known, top, ticks, listSizes });
     for (const oldest of sights.keys()) if (sights.size > MAX_SEATS) sights.delete(oldest);
   }
 
-  function show(captured: Capture, all: Line[], tokens: number): { text: string; shown: Set<Line> } {
+  function show(captured: Capture, all: Line[], tokens: number, trail?: Trail): { text: string; shown: Set<Line> } {
     if (captured.contentType === 'application/pdf') return { text: PDF_NOTE, shown: new Set() };
     const lines = all.filter((line) => !line.node.blocked || holdsUsable(line));
     const shown = choose(lines, tokens - FRAMING_TOKENS);
     const cut = shown.size < lines.length || lines.some((line) => line.node.role === 'gap');
+    const printed = foldSurroundings(lines, shown, (!trail?.fresh && trail?.surroundings) || new Map());
     const notes = [
+      printed.folds && !trail?.knowsFolding && FOLD_NOTE,
       cut && CUT_NOTE,
       captured.sparse && SPARSE_NOTE,
       lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
     ];
-    const body = lines.length > 0 ? fenceDefused(print(lines, shown, refs)) : 'The page shows nothing.';
+    if (trail && printed.folds) trail.knowsFolding = true;
+    const body = lines.length > 0 ? fenceDefused(print(printed.lines, printed.shown, refs)) : 'The page shows nothing.';
     return { text: [body, ...notes].filter(Boolean).join('\n'), shown };
   }
 
@@ -90,28 +115,45 @@ export function createSnapshots({ capture, refs, limits }: Parts) {
     looks++;
     const sight = sights.get(viewer.seat);
     const captured = await capture({ extent: 'brief', since: sight?.ticks });
+    const trail = trailOf(viewer.seat);
     const lines = toLines(captured.nodes);
     const comparison = sight?.top === captured.top ? compare(sight.lines, lines) : undefined;
     if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
       comparison.removed = await trulyRemoved(comparison);
       const tokens = limits.actionTokens - FRAMING_TOKENS;
-      const { text: told, cut, next } = diff(sight, lines, comparison, { tokens, scrolled, refs });
+      const {
+        text: told,
+        cut,
+        next,
+      } = diff(sight, lines, comparison, { tokens, scrolled, refs, filled: trail.filled });
       const text = [told, untoldLosses(sight, captured, comparison)].filter(Boolean).join('\n');
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
       return { kind: 'diff', text: [heading, fenceDefused(text), ...(cut ? [CUT_NOTE] : [])].join('\n') };
     }
-    const { text, shown } = show(captured, lines, limits.actionTokens);
+    const { text, shown } = show(captured, lines, limits.actionTokens, trail);
     remember(viewer, captured, { lines, shown, owed: new Set() });
     return { kind: 'page', text };
   }
 
   function forget(document: PageDocument): void {
-    for (const [seat, sight] of sights) if (sight.top === document) sights.delete(seat);
+    for (const [seat, sight] of sights) {
+      if (sight.top !== document) continue;
+      trailOf(seat).surroundings = surroundingsOf(sight);
+      sights.delete(seat);
+    }
   }
 
-  return { snapshot, changes, forget, looks: () => looks };
+  function startOver(seat: string): void {
+    Object.assign(trailOf(seat), { fresh: true, knowsFolding: false });
+  }
+
+  function noteFilled(seat: string, field: PageElement, value: string): void {
+    trailOf(seat).filled.set(elementKey(field), value);
+  }
+
+  return { snapshot, changes, forget, startOver, noteFilled, looks: () => looks };
 }
 
 /** Of a long list only a part is walked, so its size tells of the items that went from the rest. */

@@ -181,7 +181,9 @@ describe('fill_form', () => {
       field('[name=late]', 'textbox', 'later'),
       field('#own', 'slider', '5'),
     ];
-    expect(await ok('fill_form', { fields })).toMatch(/^Filled 9 fields\.\n/);
+    const reply = await ok('fill_form', { fields });
+    expect(reply).toMatch(/^Filled 9 fields\.\n[\s\S]*\+ .*later/);
+    expect(reply).not.toContain('Ada');
     expect(await value('String(new URLSearchParams(new FormData(f))) + " " + own.ariaValueNow')).toBe(
       'n=Ada&c=on&kept=on&r=b&s=Two&v=70&d=2031-02-03&late=later 5',
     );

@@ -35,6 +35,7 @@ test('an agent signs in to DokuWiki, writes, attaches, searches, downloads, slee
   await act('type', { target: refOf(login, 'textbox "Username"'), text: 'tester' });
   const missing = await act('type', { target: refOf(login, 'textbox "Password"'), text: password, submit: true });
   expect(missing).toContain('Wiki Tester');
+  expect(missing).toContain('contentinfo: as before');
 
   const editor = await click(missing, 'link "Create this page');
   const words = "====== Harbour ======\nThe pilot's quay in Åbo: zeppelinmast.\n";
@@ -72,6 +73,8 @@ test('an agent signs in to DokuWiki, writes, attaches, searches, downloads, slee
   expect(results).toContain('1 Hits');
   await click(await click(results.slice(results.indexOf('Fulltext results')), 'link "harbour"'), 'link "tides.zip"');
   await expect.poll(() => act('files', { action: 'list' })).toContain('"tides (2).zip"');
+
+  expect(await act('navigate', { url: wiki.url('/doku.php?id=harbour') })).not.toContain('as before');
 
   await act('control', { action: 'stop' });
   expect(sha256(await fetchStored(agent, 'tides (2).zip'))).toBe(sha256(bytes));

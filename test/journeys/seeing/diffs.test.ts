@@ -62,11 +62,56 @@ describe('a diff', () => {
     expect(await rig.snapshot()).not.toContain('Delete');
   });
 
+  test('does not repeat what the seat filled in, unless the field says something else as well', async () => {
+    await rig.open(`<input id=a aria-label=A><input id=b aria-label=B><input id=c aria-label=C>
+      <input id=d aria-label=D type=checkbox><input id=e aria-label=E type=checkbox>`);
+    for (const [id, value] of Object.entries({ a: 'tea', b: 'tea', c: 'tea', d: 'true', e: 'false' })) {
+      rig.view.noteFilled('agent', (await rig.resolve(`#${id}`)).element, value);
+    }
+    expect(
+      await diffAfter(`a.value = c.value = 'tea'; b.value = 'TEA'; c.ariaInvalid = d.checked = e.checked = true`),
+    ).toBe('~ textbox "B" [ref]: TEA\n~ textbox "C" [ref] [invalid]: tea\n~ checkbox "E" [ref] [checked]');
+    await rig.after(`a.value = ''`);
+    expect(await diffAfter(`a.value = 'tea'`)).toBe('~ textbox "A" [ref]: tea');
+  });
+
   test('tells why the browser would not send a form', async () => {
     await rig.open('<form><input type=email aria-label=Mail><button>Send</button></form>');
     await rig.page.fill('input', 'ada');
     await rig.page.click('button');
     expect(await rig.changes()).toMatch(/textbox "Mail" .*\[invalid=.*@.*\]: ada/);
+  });
+});
+
+describe("a site's header and footer", () => {
+  const links = repeat(8, (n) => `<a href=/${n}>Section ${n}</a> `);
+  const page = (extra, body) =>
+    `<header>${links}${extra}<input aria-label=Search></header><main>${body}</main><footer>${links}</footer>`;
+  const visit = async (...parts) => withoutNumbers(await rig.open(page(...parts)));
+
+  test('are told once, and then only where they differ or can be filled in', async () => {
+    expect(await visit('<a href=/in>Sign in</a>', 'One')).toContain('link "Section 8"');
+    expect(await visit('<a href=/out>Sign out</a>', '<h1>Two</h1><p>Words')).toMatchInlineSnapshot(`
+      "banner: as before, with
+       - link "Sign in"
+       + link "Sign out" [ref]
+       textbox "Search" [ref]
+      main [ref]
+      heading "Two" [ref] [level=1]
+      Words
+      contentinfo: as before"
+    `);
+    expect(await visit('<a href=/out>Sign out</a>', 'Three')).not.toContain('Sign');
+    expect(await rig.snapshot()).toContain('link "Section 8"');
+  });
+
+  test('are told whole to a seat that has opened an address, and to one that never saw them', async () => {
+    await visit('', 'One');
+    rig.view.startOver('agent');
+    expect(await visit('', 'Two')).not.toContain('as before');
+    await rig.page.goto(rig.serve(page('', 'Three')));
+    expect((await rig.view.changes(rig.viewer('newcomer'))).text).not.toContain('as before');
+    expect((await rig.view.changes(rig.viewer())).text).toMatch(/banner: as before.*new refs: use browser_find/s);
   });
 });
 

@@ -205,7 +205,7 @@ describe('what a snapshot says', () => {
     const text = await rig.open(
       `<body style="margin:0"><main><nav><a href="/a?b" style="display:block;height:20px">A</a></nav></main>`,
     );
-    expect(withoutNumbers(await rig.snapshot({ depth: 2 }))).toBe('main [ref]\n navigation');
+    expect(withoutNumbers(await rig.snapshot({ depth: 2 }))).toBe('main [ref]\nnavigation');
     expect(await rig.snapshot({ boxes: true })).toMatch(/link "A" \[ref=e\d+\] \[box=0,0,1280,20\]/);
     const target = await rig.resolve(refOf(text, 'link "A"'));
     expect(await rig.snapshot({ target })).toMatch(/^link "A" \[ref=e\d+\] \[url=http:\/\/one.test:\d+\/a\?b\]$/);
