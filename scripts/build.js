@@ -10,6 +10,13 @@ const dist = join(root, 'dist');
 const tool = (path, ...args) =>
   execFileSync(process.execPath, [join(root, 'node_modules', path), ...args], { cwd: root, stdio: 'inherit' });
 
+/** Zod's translations are half of it, and every worker would hold them. */
+const ZOD_IN_ENGLISH = {
+  name: 'zod-in-english',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
+};
+
 const PARTS = [
   {
     name: 'hub',
@@ -24,7 +31,6 @@ const PARTS = [
   },
   {
     name: 'sandbox',
-    entry: 'src/worker/main.ts',
     reads: (path) => /^(worker|protocol|base)\//.test(path),
     async build() {
       const { build } = await import('esbuild');
@@ -32,7 +38,7 @@ const PARTS = [
       rmSync(join(dist, 'sandbox'), { recursive: true, force: true });
       await build({
         ...shared,
-        entryPoints: { worker: 'src/worker/main.ts' },
+        entryPoints: { worker: 'src/worker/main.ts', 'save-bytecode': 'src/worker/save-bytecode.ts' },
         outdir: 'dist/sandbox',
         outExtension: { '.js': '.mjs' },
         // So that the worker can start Chromium before it pays for importing Playwright.
@@ -41,8 +47,9 @@ const PARTS = [
         format: 'esm',
         target: 'node20',
         external: ['playwright-core'],
+        plugins: [ZOD_IN_ENGLISH],
       });
-      if (!existsSync(join(root, 'src/worker/walker/main.ts'))) return;
+      execFileSync(process.execPath, [join(dist, 'sandbox/save-bytecode.mjs')], { stdio: 'inherit' });
       await build({
         ...shared,
         entryPoints: ['src/worker/walker/main.ts'],
@@ -54,14 +61,13 @@ const PARTS = [
   },
   {
     name: 'dashboard',
-    entry: 'src/dashboard/vite.config.ts',
     reads: (path) => /^(dashboard|protocol|base)\//.test(path),
     build: () => tool('vite/bin/vite.js', 'build', '--config', 'src/dashboard/vite.config.ts', '--logLevel', 'warn'),
   },
 ];
 
 function fingerprint(paths) {
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(process.version);
   for (const path of paths) hash.update(path).update(readFileSync(join(root, path)));
   return hash.digest('hex');
 }
@@ -72,7 +78,6 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 
 mkdirSync(join(dist, '.stamps'), { recursive: true });
 for (const part of PARTS) {
-  if (part.entry && !existsSync(join(root, part.entry))) continue;
   const inputs = ['package-lock.json', 'scripts/build.js', ...sources.filter(part.reads).map((path) => `src/${path}`)];
   const stamp = join(dist, '.stamps', part.name);
   const current = fingerprint(inputs);

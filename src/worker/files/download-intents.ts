@@ -1,6 +1,6 @@
 import type { Tab } from '../session/tab.ts';
+import { WORLD } from '../view/frames.ts';
 
-const WORLD = 'wheelhouse-downloads';
 const BINDING = 'onDownloadLink';
 
 const LISTENER = `globalThis.navigation?.addEventListener('navigate', (event) => {
@@ -12,11 +12,10 @@ const LISTENER = `globalThis.navigation?.addEventListener('navigate', (event) =>
  * reports the download only once it has a name, by when the click that started it would have been answered.
  */
 export function onDownloadLink({ cdp }: Tab, listener: () => void): void {
-  // Without the Runtime domain, which would copy every console message, a binding reaches only present documents.
-  const bind = () => cdp.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }).catch(() => {});
   cdp.on('Runtime.bindingCalled', ({ name }) => name === BINDING && listener());
-  cdp.on('Page.frameNavigated', bind);
+  // The walker's world serves, since each further one costs every document a context.
+  cdp.send('Runtime.addBinding', { name: BINDING, executionContextName: WORLD }).catch(() => {});
   cdp
     .send('Page.addScriptToEvaluateOnNewDocument', { source: LISTENER, worldName: WORLD, runImmediately: true })
-    .then(bind, () => {});
+    .catch(() => {});
 }

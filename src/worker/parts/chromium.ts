@@ -8,9 +8,11 @@ import { identityFlags } from '../identity/identity-flags.ts';
 import { withPageOverrides } from '../identity/page-overrides.ts';
 import type { WorkerLog } from '../log.ts';
 import { cdpPipe } from './cdp-pipe.ts';
+import { allowShortcuts, withShortcut } from './cdp-shortcut.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
 import { seedPreferences } from './first-preferences.ts';
+import { loadPlaywright } from './playwright-code.ts';
 import { withoutLargeBodies } from './request-bodies.ts';
 import type { Launch } from './supervisor.ts';
 
@@ -31,18 +33,16 @@ interface ChromiumLaunch {
 }
 
 async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLaunch): Promise<RunningChromium> {
-  // Playwright takes as long to import as Chromium takes to start, so the two overlap.
-  const [{ chromium }, { openSession }] = await Promise.all([
-    import('playwright-core'),
-    import('../session/open-session.ts'),
-  ]);
-  const browser = await chromium.connectOverCDP(withPageOverrides(pipe, host.spec.locale), {
+  // Loaded only now, so that loading overlaps with Chromium's start.
+  const { openSession } = await import('../session/open-session.ts');
+  const { chromium } = loadPlaywright();
+  const browser = await chromium.connectOverCDP(allowShortcuts(withPageOverrides(pipe, host.spec.locale)), {
     isLocal: true,
     timeout: 0,
   });
   const [context] = browser.contexts();
   if (!context) throw new Error('Chromium has no default context.');
-  const cdp = await browser.newBrowserCDPSession();
+  const cdp = await withShortcut(await browser.newBrowserCDPSession());
   const cookies = await keepCookies(cdp, host.spec.paths.profile, ended, host.log);
   return { cdp, cookies, ended, session: await openSession(context, host) };
 }

@@ -2,13 +2,14 @@ import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
 import { type Bell, createBell } from './bell.ts';
 import { type CallQueue, createCallQueue } from './call-queue.ts';
 import { type Loading, watchLoading } from './loading.ts';
+import { ownCdp } from './own-cdp.ts';
 import { type Requests, watchRequests } from './requests.ts';
 
 /** A tab that crashed is replaced by another object, with another page, under the same id. */
 export interface Tab {
   readonly id: string;
   readonly page: Page;
-  /** A session of our own, with the Page domain enabled. */
+  /** The worker's own session, with the Page domain enabled. */
   readonly cdp: CDPSession;
   readonly queue: CallQueue;
   readonly loading: Loading;
@@ -34,7 +35,7 @@ export interface Tab {
 export async function attachTab(id: string, page: Page): Promise<Tab> {
   const bell = createBell();
   const requests = watchRequests(page, bell);
-  const cdp = await page.context().newCDPSession(page);
+  const cdp = await ownCdp(page);
   const tab: Tab = {
     id,
     page,

@@ -1,9 +1,10 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
+import { ownCdp } from '../session/own-cdp.ts';
 import type { TypedSecret } from '../walker/model.ts';
 import type { Touch } from '../walker/touches.ts';
 import { documentLeft, type PageDocument, type PageElement } from './documents.ts';
 
-const WORLD = 'wheelhouse';
+export const WORLD = 'wheelhouse';
 const SECRET_BINDING = 'wheelhouseSecret';
 const TOUCH_BINDING = 'wheelhouseTouch';
 
@@ -59,7 +60,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
   }
 
   async function install(frame: Frame): Promise<string> {
-    const cdp = await page.context().newCDPSession(frame === page.mainFrame() ? page : frame);
+    const cdp = await (frame === page.mainFrame() ? ownCdp(page) : page.context().newCDPSession(frame));
     listenTo(cdp);
     const [{ frameTree }] = await Promise.all([
       cdp.send('Page.getFrameTree'),

@@ -2,6 +2,7 @@
 // reaches into closed shadow roots. walker/handover.ts is the other half.
 import { randomUUID } from 'node:crypto';
 import type { Frame, Locator } from 'playwright-core';
+import { loadPlaywright } from '../parts/playwright-code.ts';
 import type { PageElement } from './documents.ts';
 
 export interface SelectorEngine {
@@ -27,7 +28,7 @@ const engineSource = (channel: string) => `({
 })`;
 
 export async function registerSelectorEngine(): Promise<SelectorEngine> {
-  const { selectors } = await import('playwright-core');
+  const { selectors } = loadPlaywright();
   const channel = `w${randomUUID().replaceAll('-', '')}`;
   // A name can be registered once in a process, and a worker outlives its Chromium.
   const name = `ref-${randomUUID().slice(0, 8)}`;

@@ -1,0 +1,4 @@
+// Run by the build.
+import { savePlaywrightBytecode } from './parts/playwright-code.ts';
+
+savePlaywrightBytecode();
