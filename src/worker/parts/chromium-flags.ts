@@ -9,6 +9,8 @@ const DISABLED_FEATURES = [
   'InitialWebUI',
   'WebUIReloadButton',
   'SpareRendererForSitePerProcess',
+  // It builds a frame's host, view and compositor anew at each navigation within a site.
+  'RenderDocument',
   // These call the browser's vendor.
   'Translate',
   'MediaRouter',

@@ -21,6 +21,8 @@ export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<string> 
     // Only the hub's gateway can reach the socket, and it decides who may watch or drive.
     '-SecurityTypes': 'None',
     '-desktop': 'Wheelhouse',
+    // Chromium draws WebGL by itself, and GLX would load 10 MB of Mesa.
+    '-extension': 'GLX',
     '-nolisten': 'tcp',
     '-Log': '*:stderr:0',
     '-displayfd': '3',
