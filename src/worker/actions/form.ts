@@ -53,8 +53,12 @@ async function plan(acting: Acting, field: Field, named: Target): Promise<Plan> 
   const state = await acting.ask(target.call('fieldState'));
   const deed = deedFor(field, target, state);
   if (deed === CLICK) wantsChecked(target, field.value);
-  await clearDeed(acting, entering(deed, field.value, state), target);
   return { target, state, deed };
+}
+
+async function cleared(acting: Acting, { value }: Field, planned: Plan): Promise<Plan> {
+  await clearDeed(acting, entering(planned.deed, value, planned.state), planned.target);
+  return planned;
 }
 
 /** A selector may name a field that an earlier one brings up; that one is planned when its turn comes. */
@@ -66,6 +70,20 @@ async function planIfPresent(acting: Acting, field: Field): Promise<Plan | undef
       throw error;
     });
   return target && plan(acting, field, target);
+}
+
+/** All that can be is cleared before the first input, so that a refusal or an approval finds the form untouched. */
+async function planAndClear(acting: Acting, fields: Field[]): Promise<(Plan | undefined)[]> {
+  void acting.screenOrigin();
+  // The page answers about later fields while the hub clears earlier ones.
+  const underWay = fields.map((field) => ({ field, planning: planIfPresent(acting, field) }));
+  for (const { planning } of underWay) planning.catch(() => {});
+  const plans: (Plan | undefined)[] = [];
+  for (const { field, planning } of underWay) {
+    const planned = await planning;
+    plans.push(planned && (await cleared(acting, field, planned)));
+  }
+  return plans;
 }
 
 async function setChecked(acting: Acting, target: Target, value: string): Promise<Verify> {
@@ -124,16 +142,16 @@ async function fill(acting: Acting, { target, state, deed }: Plan, value: string
 const fieldCount = (count: number) => `${count} field${count === 1 ? '' : 's'}`;
 
 export async function fillFields(acting: Acting, fields: Field[]): Promise<void> {
-  // All that can be is cleared before the first input, so that a refusal or an approval finds the form untouched.
-  const plans: (Plan | undefined)[] = [];
-  for (const field of fields) plans.push(await planIfPresent(acting, field));
+  const plans = await planAndClear(acting, fields);
   if (plans[0]) await recheck(acting, plans[0].deed, plans[0].target);
 
   const checks: Verify[] = [];
   for (const [index, field] of fields.entries()) {
     acting.done = `Filled ${fieldCount(index)} of ${fields.length} and began the next; no later field is filled.`;
     try {
-      const planned = plans[index] ?? (await plan(acting, field, await findTarget(acting, field.target)));
+      const planned =
+        plans[index] ??
+        (await cleared(acting, field, await plan(acting, field, await findTarget(acting, field.target))));
       checks.push(await fill(acting, planned, field.value));
       acting.view.noteFilled(acting.call.seat, planned.target.element, field.value);
     } catch (error) {
@@ -147,5 +165,5 @@ export async function fillFields(acting: Acting, fields: Field[]): Promise<void>
   }
   acting.done = `Filled ${fieldCount(fields.length)}.`;
   await acting.settle();
-  for (const verify of checks) await verify();
+  await Promise.all(checks.map((verify) => verify()));
 }
