@@ -38,6 +38,8 @@ export interface SendOptions {
   deadline?: number;
   /** False for a call that must neither wake the browser nor count as use: it fails with `unavailable` when asleep. */
   wake?: boolean;
+  /** The record as the caller has just read it, which shows what another replica has done to the browser. */
+  seen?: Pick<Browser, 'state' | 'generation'>;
   /** Answers the worker's questions. Without it every intent is cleared and no secret is given. */
   answer?(question: Question): Promise<string | undefined>;
 }

@@ -50,7 +50,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
   const turns = createTurns((key, work) => store.replicas.exclusively(`browsers/${key}`, work));
   const records = createBrowserRecords(store);
   const shares = createShares(store);
-  const usage = createUsage(records, logger);
+  const usage = createUsage(records, logger, settings.browser.idle_timeout);
   const removalHandlers: ((browserId: string) => Promise<void>)[] = [];
 
   // One connection carries many requests, so it asks here each time, and not for the rules that it began with.
@@ -62,14 +62,26 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     const allow = () => allowed.get(browserId) ?? [];
     egress.serve(connection, { browserId, upstream: browser.options.proxy_server, allow });
   });
+
+  function forget(browserId: string): void {
+    usage.forget(browserId);
+    allowed.delete(browserId);
+  }
+  store.replicas.hear('browser removed', (browserId) => forget(String(browserId)));
+  store.replicas.hear('allowed addresses', async (id) => {
+    const browser = await records.get(String(id)).catch(() => undefined);
+    if (browser) allowed.set(browser.id, browser.allowedAddresses);
+    else allowed.delete(String(id));
+  });
+
   const links = createLinks({ runtime, records, logger, onLost: (browserId) => void reconciler.check(browserId) });
   const shared = { settings, logger, journal, runtime, records, links, turns, usage, closing };
   const lifecycle = createLifecycle({
     ...shared,
     async beforeRemoval(browserId) {
       for (const handler of removalHandlers) await handler(browserId);
-      usage.forget(browserId);
-      allowed.delete(browserId);
+      forget(browserId);
+      store.replicas.tell('browser removed', browserId);
     },
   });
   const spares = createSpares({ ...shared, lifecycle });
@@ -87,11 +99,11 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     return link;
   }
 
-  const send: Browsers['send'] = (browserId, command, params, { wake = true, ...options } = {}) => {
+  const send: Browsers['send'] = (browserId, command, params, { wake = true, seen, ...options } = {}) => {
     const { signal = closing, deadline = Date.now() + settings.limits.call_timeout } = options;
     async function call() {
       let link = links.get(browserId);
-      if (!link) {
+      if (!link || (seen && (seen.state !== 'running' || seen.generation > link.hello.generation))) {
         const coming = wake ? inTurn(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
         link = await within(untilAborted(coming, signal), deadline - Date.now(), stillStarting);
       }
@@ -192,6 +204,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     async setAllowedAddresses(browserId: string, addresses: string[]): Promise<void> {
       await records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) });
       allowed.set(browserId, addresses);
+      store.replicas.tell('allowed addresses', browserId);
     },
 
     /** Adopts what an earlier hub left running, and keeps reconciling from then on. */

@@ -1,5 +1,5 @@
 import { Duplex } from 'node:stream';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
 import { createAccounts } from '../accounts/accounts.ts';
 import { createLogger } from '../base/logger.ts';
@@ -15,6 +15,7 @@ function fakeRuntime() {
   const runtime = {
     sandboxes,
     version: LINK_VERSION,
+    nextRef: 1,
     listings: 0,
     listingFails: false,
     async start({ browserId, generation }) {
@@ -36,7 +37,8 @@ function fakeRuntime() {
         read() {},
         write(line, _, done) {
           const { id, command } = JSON.parse(line);
-          say({ type: 'result', id, value: command === 'list_parts' ? [] : {}, nextRef: 1 });
+          const reply = { type: 'result', id, value: command === 'list_parts' ? [] : {}, nextRef: runtime.nextRef };
+          void Promise.resolve(runtime.delay).then(() => say(reply));
           done();
         },
       });
@@ -53,9 +55,11 @@ function fakeRuntime() {
   return runtime;
 }
 
-async function world(cleanup_interval = '50ms') {
-  const store = await temporaryStore();
-  const written = { browser: { warm_spares: 0, cleanup_interval } };
+async function world(cleanup_interval = '50ms', browser = {}) {
+  const real = await temporaryStore();
+  const spy = { transformQuery: vi.fn(({ node }) => node), transformResult: async ({ result }) => result };
+  const store = { ...real, db: real.db.withPlugin(spy) };
+  const written = { browser: { warm_spares: 0, cleanup_interval, ...browser } };
   const settings = { ...settingsSchema.parse(written), data_dir: temporaryFolder() };
   const parts = {
     store,
@@ -74,10 +78,15 @@ async function world(cleanup_interval = '50ms') {
   }
   const browsers = await boot();
   const { id } = await browsers.launch(await accounts.localCaller(), { persistent: true, options: {} });
-  return { runtime, browsers, id, boot };
+  return { runtime, browsers, id, boot, onQuery: spy.transformQuery };
 }
 
 const patiently = { timeout: 20_000 };
+
+async function somePasses(runtime) {
+  const before = runtime.listings;
+  await expect.poll(() => runtime.listings, patiently).toBeGreaterThan(before + 3);
+}
 
 test('a listing that fails stops nothing, and one that works ends an orphan', async () => {
   const { runtime, browsers, id } = await world();
@@ -141,4 +150,52 @@ test('a hub that gives up on an old worker leaves alone the successor that anoth
   await expect(browsers.send(id, listParts, { measure: false })).rejects.toThrow('No answer.');
   await expect.poll(() => stale.destroyed, patiently).toBe(true);
   expect(await browsers.wake(id)).toMatchObject({ state: 'running', generation: 2, failures: 0 });
+});
+
+test('a call goes to the successor that another hub started, though the link to the old worker is still open', async () => {
+  const { runtime, browsers, id, boot } = await world('1h');
+  const [stale] = runtime.sandboxes.get(id).streams.splice(0);
+  stale.write = () => stale.destroy();
+  await (await boot()).restart(id, { reason: 'Restarted elsewhere.' });
+  expect(await browsers.send(id, listParts, { measure: false }, { seen: await browsers.get(id) })).toEqual([]);
+});
+
+test("a store that fails during a ping is not taken for the worker's fault", async () => {
+  const { runtime, browsers, id, onQuery } = await world();
+  let refused = 0;
+  onQuery.mockImplementation(({ node }) => {
+    if (node.kind !== 'UpdateQueryNode' || !JSON.stringify(node).includes('ref_floor')) return node;
+    refused += 1;
+    throw new Error('The connection was reset.');
+  });
+  runtime.nextRef = 5000;
+  await expect.poll(() => refused, patiently).toBeGreaterThan(2);
+  expect(await browsers.get(id)).toMatchObject({ state: 'running', generation: 1 });
+});
+
+test('a long call through one hub keeps another from putting the browser to sleep', async () => {
+  const { runtime, browsers, id, boot } = await world('1h', { idle_timeout: '20s' });
+  vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
+  onTestFinished(() => vi.useRealTimers());
+  let answer;
+  runtime.delay = new Promise((resolve) => {
+    answer = resolve;
+  });
+  const call = browsers.send(id, listParts, { measure: false });
+  vi.advanceTimersByTime(30_000);
+  await vi.waitUntil(async () => Date.now() - (await browsers.get(id)).lastUsedAt < 20_000, patiently);
+  answer();
+  await call;
+  expect(await (await boot()).get(id)).toMatchObject({ state: 'running' });
+});
+
+test('where sandboxes share one door, a pass asks the store nothing about a browser that is well', async () => {
+  const { runtime, browsers, id, onQuery } = await world();
+  runtime.sharedEgress = true;
+  await somePasses(runtime);
+  onQuery.mockClear();
+  await somePasses(runtime);
+  expect(JSON.stringify(onQuery.mock.calls)).not.toContain(id);
+  await runtime.stop(id);
+  await expect.poll(() => browsers.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
 });

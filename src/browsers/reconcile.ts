@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+import { toWheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Turns } from '../base/turns.ts';
 import type { Settings } from '../config/settings.ts';
@@ -47,6 +49,14 @@ export function createReconciler(parts: ReconcileParts) {
     timers.add(timer);
   }
 
+  const isIdle = (browser: BrowserRecord) => idleTimeout > 0 && usage.idleMs(browser) > idleTimeout;
+
+  /** Such a browser needs no turn, which every replica would pay for with three queries. */
+  function isSettled(browser: BrowserRecord | undefined): boolean {
+    if (!runtime.sharedEgress || !browser?.ownerId || browser.state !== 'running') return false;
+    return links.get(browser.id)?.hello.generation === browser.generation && !isIdle(browser);
+  }
+
   async function settleAwake(browser: BrowserRecord, atBoot: boolean): Promise<void> {
     if (await lifecycle.linkOf(browser)) return runtime.adopt(browser.id);
     // After a reboot, waking every browser at once would serve nobody: each wakes on its next call.
@@ -70,7 +80,7 @@ export function createReconciler(parts: ReconcileParts) {
     }
     if (browser.state === 'stopping') return lifecycle.stop(browser, { reason: browser.stateReason ?? 'Stopped.' });
     const awake = browser.state === 'running' || browser.state === 'starting';
-    if ((awake || !browser.persistent) && idleTimeout > 0 && usage.idleMs(browser) > idleTimeout) {
+    if ((awake || !browser.persistent) && isIdle(browser)) {
       return lifecycle.stop(browser, { reason: `Nobody used it for ${inWords(idleTimeout)}.` });
     }
     if (awake) return settleAwake(browser, atBoot);
@@ -96,7 +106,9 @@ export function createReconciler(parts: ReconcileParts) {
     pinging.add(browserId);
     try {
       await link.call(listParts, { measure: false }, { deadline: Date.now() + PING_TIMEOUT_MS, signal: closing });
-    } catch {
+    } catch (error) {
+      // A store that failed to note the reply's refs is no fault of the worker's.
+      if (toWheelhouseError(error).code !== 'timeout') return;
       await turns.take(browserId, async () => {
         if (links.get(browserId) !== link || closing.aborted) return;
         const browser = await lifecycle.load(browserId);
@@ -120,13 +132,14 @@ export function createReconciler(parts: ReconcileParts) {
     try {
       // If either listing fails the pass ends here: not knowing is no reason to stop anything.
       const alive = (await runtime.list()).map(({ browserId }) => browserId);
-      const unsettled = (await records.unsettled()).map(({ id }) => id);
-      const waiting = new Set([...alive, ...unsettled]).values();
+      const unsettled = new Map((await records.unsettled()).map((browser) => [browser.id, browser]));
+      const waiting = new Set([...alive, ...unsettled.keys()]).values();
       const lanes = Array.from({ length: CHECKS_AT_ONCE }, async () => {
         for (const browserId of waiting) {
           if (turns.isBusy(browserId)) continue;
           probe(browserId);
-          await check(browserId, atBoot);
+          // The pause lets calls and answers through, as a check would.
+          await (isSettled(unsettled.get(browserId)) ? setImmediate() : check(browserId, atBoot));
         }
       });
       await Promise.all(lanes);

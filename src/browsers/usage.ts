@@ -7,7 +7,8 @@ const SAVE_EVERY_MS = 5000;
 export type Usage = ReturnType<typeof createUsage>;
 
 /** When each browser was last used, and which are in use right now. */
-export function createUsage(records: BrowserRecords, logger: Logger) {
+export function createUsage(records: BrowserRecords, logger: Logger, idleTimeout: number) {
+  const saveEvery = Math.min(SAVE_EVERY_MS, idleTimeout / 4 || SAVE_EVERY_MS);
   const uses = new Map<string, { at: number; savedAt: number; calls: number }>();
 
   function touch(browserId: string) {
@@ -15,7 +16,7 @@ export function createUsage(records: BrowserRecords, logger: Logger) {
     const use = uses.get(browserId) ?? { at: now, savedAt: 0, calls: 0 };
     uses.set(browserId, use);
     use.at = now;
-    if (now - use.savedAt >= SAVE_EVERY_MS) {
+    if (now - use.savedAt >= saveEvery) {
       use.savedAt = now;
       records.raise(browserId, 'last_used_at', now).catch((error) => logger.warn({ err: error }, 'Use was not saved'));
     }
@@ -27,9 +28,12 @@ export function createUsage(records: BrowserRecords, logger: Logger) {
     async during<T>(browserId: string, work: () => Promise<T>): Promise<T> {
       const use = touch(browserId);
       use.calls += 1;
+      // Other replicas know of a long call only through the store.
+      const saving = setInterval(() => touch(browserId), saveEvery).unref();
       try {
         return await work();
       } finally {
+        clearInterval(saving);
         use.calls -= 1;
         use.at = Date.now();
       }

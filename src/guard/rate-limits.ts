@@ -37,13 +37,17 @@ export function createRateLimits(store: Store, callsPerMinute: number): RateLimi
 
   async function take(limit: Limit): Promise<void> {
     const now = Date.now();
-    await db.deleteFrom('rate_windows').where('resets_at', '<=', now).execute();
-    const window = await db
+    const counting = db
       .insertInto('rate_windows')
       .values({ key: limit.key, used: 1, resets_at: now + limit.perMs })
       .onConflict((conflict) => conflict.column('key').doUpdateSet((eb) => ({ used: eb('rate_windows.used', '+', 1) })))
-      .returningAll()
-      .executeTakeFirstOrThrow();
+      .returningAll();
+    let window = await counting.executeTakeFirstOrThrow();
+    // Only now, since looking for ended windows reads the whole table.
+    if (window.resets_at <= now) {
+      await db.deleteFrom('rate_windows').where('resets_at', '<=', now).execute();
+      window = await counting.executeTakeFirstOrThrow();
+    }
     if (window.used > limit.max) throw exhausted(limit, window.resets_at - now);
   }
 

@@ -7,6 +7,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
 import { shorten } from '../base/text.ts';
+import { createTurns } from '../base/turns.ts';
 import { orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -74,6 +75,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
   const hashKey = keyFor('requests');
   const changes = new EventEmitter().setMaxListeners(0);
+  const turns = createTurns(store.replicas.exclusively);
   const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
 
   async function record(request: StoredRequest, event: string, summary: string, by: Closing['by']): Promise<void> {
@@ -125,7 +127,8 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
 
   const ofCall = async (callKey: string) => Promise.all((await records.ofCall(callKey)).map(current));
 
-  async function open(wanted: NewRequest): Promise<StoredRequest> {
+  /** Undefined when the same request is already pending. */
+  async function add(wanted: NewRequest): Promise<StoredRequest | undefined> {
     const { caller, kind, callKey, targetKey = '' } = wanted;
     if ((await records.countPending(caller.account.id)) >= MAX_PENDING_PER_ACCOUNT) {
       throw new WheelhouseError(
@@ -140,7 +143,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     const now = Date.now();
     const id = newId('req');
     const { content, ...intent } = wanted.intent ?? {};
-    const request = await records.insert({
+    return records.insert({
       id,
       kind,
       state: 'pending',
@@ -166,9 +169,15 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       used_at: null,
       result: null,
     });
+  }
+
+  async function open(wanted: NewRequest): Promise<StoredRequest> {
+    const { caller, kind, callKey, targetKey = '' } = wanted;
+    // One at a time, or those that come together would all be counted before any is stored.
+    const request = await turns.take(`requests/${caller.account.id}`, () => add(wanted));
     if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
 
-    const { summary, browser_id, expires_at } = request;
+    const { id, summary, browser_id, expires_at } = request;
     await record(request, 'opened', `An agent ${ASKS[kind]}: ${summary}`, caller);
     await notifier.send({
       event: 'request.opened',

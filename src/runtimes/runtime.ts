@@ -33,6 +33,8 @@ export interface Runtime {
   start(spec: SandboxSpec): Promise<void>;
   /** Takes charge of a sandbox that an earlier hub started, so that its network works again. */
   adopt(browserId: string): Promise<void>;
+  /** True where all sandboxes come to one door, which `list` opens: none then needs adopting again. */
+  sharedEgress?: boolean;
   /** The sandboxes that are alive. Rejects, rather than leave any out, when it cannot tell. */
   list(): Promise<Sandbox[]>;
   isAlive(browserId: string): Promise<boolean>;

@@ -19,6 +19,8 @@ const REPLAYED = 'This call was approved and has already run; it was not run aga
 
 const isRecent = (at: number | null) => at !== null && Date.now() - at < RETRY_WINDOW_MS;
 
+const stampOf = ({ id, used_at }: StoredRequest) => `${id} ${used_at}`;
+
 function asReplay(result: ToolResult): ToolResult {
   return 'text' in result
     ? { ...result, text: `${REPLAYED}\n${result.text}` }
@@ -34,6 +36,12 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
   let used: StoredRequest[] = [];
   let heldBy: StoredRequest | undefined;
   let cleared = false;
+  /** The uses of approvals that were in the store as this attempt began. */
+  let earlierUses: string[] = [];
+
+  /** Times alone cannot tell: a use is stamped before it is committed, and by another replica's clock. */
+  const wasUsedMeanwhile = (request: StoredRequest) =>
+    request.state === 'used' && (Number(request.used_at) >= call.startedAt || !earlierUses.includes(stampOf(request)));
 
   async function requireApproval(intent: Intent, shown: Intent): Promise<void> {
     const { action, url, target, sentence } = intent;
@@ -48,10 +56,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
       if (taken) return void used.push(taken);
     } else if (request?.state === 'denied' && isRecent(request.decided_at)) {
       throw refused(request);
-    } else if (
-      request?.state !== 'pending' &&
-      !(request?.state === 'used' && Number(request.used_at) >= call.startedAt)
-    ) {
+    } else if (!request || (request.state !== 'pending' && !wasUsedMeanwhile(request))) {
       // Nobody should be left deciding on a page that has since changed.
       for (const stale of earlier) if (stale.state === 'pending') await requests.close(stale, 'cancelled');
       const wanted = { caller, callKey: callKey(), targetKey, browserId: call.browser?.id, tool: tool.name };
@@ -104,7 +109,9 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
 
   /** The result of this very call, if it has just run on an approval. */
   async function storedResult(): Promise<ToolResult | undefined> {
-    const [last] = await requests.ofCall(callKey());
+    const earlier = await requests.ofCall(callKey());
+    earlierUses = earlier.map(stampOf);
+    const [last] = earlier;
     if (last?.state !== 'used' || last.result === 'null' || !isRecent(last.used_at) || (await hasMovedOn(last)))
       return undefined;
     call.notes.request_id = last.id;

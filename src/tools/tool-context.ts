@@ -47,8 +47,9 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
     clear: (intent) => clear(intent, intent),
     note: (details) => void Object.assign(call.notes, details),
     async send(command, params) {
-      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer };
-      return services.browsers.send((await browser()).id, command, params, options);
+      const seen = await browser();
+      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen };
+      return services.browsers.send(seen.id, command, params, options);
     },
   };
 }

@@ -101,6 +101,7 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     ownAddresses: () => [...ownRules(settings, api.url), ...(apiServers ?? [])],
     start,
     adopt: openDoor,
+    sharedEgress: true,
     stop,
     async list() {
       apiServers = await apiServersOf(api);
