@@ -1,6 +1,7 @@
 import type { Feature } from '../session/feature.ts';
 import { elementActions } from './element-actions.ts';
 import { evaluation } from './evaluation.ts';
+import { fileChoosers } from './file-choosers.ts';
 import { inspection } from './inspection.ts';
 import { mouseActions } from './mouse-actions.ts';
 import { navigation } from './navigation.ts';
@@ -15,6 +16,7 @@ const PARTS: Feature[] = [
   elementActions,
   mouseActions,
   pageActions,
+  fileChoosers,
   uploads,
   evaluation,
   screenshots,

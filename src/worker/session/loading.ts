@@ -1,5 +1,6 @@
 import type { CDPSession, Page, Request } from 'playwright-core';
 import type { Bell } from './bell.ts';
+import { enablePageEvents } from './own-cdp.ts';
 
 /** The egress proxy marks the error pages that it writes itself with one of these, which holds the reason. */
 const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
@@ -154,6 +155,6 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
   });
 
   // Not awaited: a popup that opens a dialog from its first script answers only once that is closed.
-  cdp.send('Page.enable').catch(() => {});
+  enablePageEvents(cdp).catch(() => {});
   return state;
 }

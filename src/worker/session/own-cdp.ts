@@ -9,3 +9,6 @@ export function ownCdp(page: Page): Promise<CDPSession> {
   sessions.set(page, session);
   return session;
 }
+
+/** Each `Page.enable` sets its options anew, so all who share the session must send the same. */
+export const enablePageEvents = (cdp: CDPSession) => cdp.send('Page.enable', { enableFileChooserOpenedEvent: true });

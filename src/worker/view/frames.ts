@@ -1,5 +1,5 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
-import { ownCdp } from '../session/own-cdp.ts';
+import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
 import type { TypedSecret } from '../walker/model.ts';
 import type { Touch } from '../walker/touches.ts';
 import { documentLeft, type PageDocument, type PageElement } from './documents.ts';
@@ -64,7 +64,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
     listenTo(cdp);
     const [{ frameTree }] = await Promise.all([
       cdp.send('Page.getFrameTree'),
-      cdp.send('Page.enable'),
+      enablePageEvents(cdp),
       cdp.send('Runtime.enable'),
       cdp.send('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD }),
       cdp.send('Runtime.addBinding', { name: TOUCH_BINDING, executionContextName: WORLD }),

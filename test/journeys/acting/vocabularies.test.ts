@@ -217,6 +217,13 @@ describe('the picture of a page', () => {
   });
 });
 
+test("a chooser is in the reply of its own click, also as a new document's first input", async () => {
+  for (let round = 0; round < 4; round++) {
+    const ref = /\[(?:ref=)?(e\d+)\]/.exec(await open('<input type=file aria-label=Scan>'))[1];
+    expect(await ok('click', { target: ref, snapshot: false })).toContain('A file chooser is open');
+  }
+});
+
 test('stored files reach a page by its chooser, by a named input and by a drop', async () => {
   await ok('files', { action: 'put', name: 'note.txt', content: 'hello' });
   await open(`<button onclick="f.click()">Attach</button><input id=f type=file hidden onchange="show([...files]); value = null" oncancel="out.append('cancelled ')">
