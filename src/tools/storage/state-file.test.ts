@@ -25,6 +25,10 @@ test.each([
   ['a slash after the origin', written.replace('https://site.example', 'https://Site.example/')],
   ['an expiry in quotes', written.replace('1900000000', '"1900000000"')],
   ['an expiry in milliseconds', written.replace('1900000000', '1900000000000')],
+  ['keys in lower case', written.replace(/"\w+":/g, (key) => key.toLowerCase())],
+  ['keys in upper case', written.replace(/"\w+":/g, (key) => key.toUpperCase())],
+  ['flags in quotes', written.replace('true', '"True"').replace('false', '"false"')],
+  ['a space after a word', written.replace('"None"', '"none "')],
 ])('a file with %s reads the same', (_, bytes) => {
   expect(parse(bytes)).toEqual(state);
 });
@@ -36,13 +40,19 @@ test("a cookie extension's list is read too", () => {
 });
 
 test.each([
-  ['', 'not valid JSON'],
+  ['', 'It is empty'],
+  [written.replace('1900000000', 'NaN'), 'not valid JSON: see line 8'],
+  [written.replace('"path"', '// s3cret\n"path"'), 'not valid JSON: see line 7'],
+  [`\`\`\`json\n${written}\n\`\`\``, 'not valid JSON: see line 1'],
+  [written.replace('1900000000', '"s3cret"'), 'or -1: see line 8'],
+  ['[\n{"name": "a", "value": "s3cret", "domain": "b"},\n{"name": "a", "value": "s3cret"}]', 'see line 3'],
+  ['['.repeat(20_000), 'not valid JSON'],
   ['{"cookies": [\n{"value": "s3cret" "name"', 'see line 2'],
   ['{}', 'neither `cookies` nor `origins`'],
   ['[]', 'expected object'],
   ['{"cookies": [{"name": "a", "value": "s3cret"}]}', 'cookies[0].domain'],
   ['{"origins": [{"origin": "file:///profile"}]}', 'origins[0].origin'],
-])('%j is refused with %j, and no value is quoted', (text, why) => {
+])('a wrong file is refused with its line, and no value is quoted (%#)', (text, why) => {
   expect(() => parse(text)).toThrow(why);
   expect(() => parse(text)).not.toThrow('s3cret');
 });
