@@ -8,7 +8,7 @@ import { createRuntime } from '../../src/runtimes/create-runtime.ts';
 import { runningHub } from '../../src/store/data-folder.ts';
 import { connectAgent, refOf } from '../harness/agent.ts';
 import { cookieFrom } from '../harness/hub.ts';
-import { freePort } from '../harness/nginx.ts';
+import { freePort } from '../harness/ports.ts';
 import { startSite } from '../harness/site.ts';
 
 const FORM = `<label>Name <input id="who"></label>

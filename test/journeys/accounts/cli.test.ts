@@ -1,18 +1,13 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../../src/base/installation.ts';
 import { bearer } from '../../harness/accounts.ts';
 import { cookieFrom, startHub } from '../../harness/hub.ts';
+import { runCommand } from '../../harness/run-command.ts';
 import { temporaryFolder } from '../../harness/temporary.ts';
 
 const commandsOn =
   (dataDir) =>
   (line, ...more) =>
-    new Promise((resolve) => {
-      const args = [join(PACKAGE_ROOT, 'bin/wheelhouse.js'), ...line.split(' '), ...more, '--data-dir', dataDir];
-      execFile(process.execPath, args, (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }));
-    });
+    runCommand([...line.split(' '), ...more, '--data-dir', dataDir]);
 
 test('accounts and tokens are made before a hub runs, and changed while it does', async () => {
   const dataDir = temporaryFolder();

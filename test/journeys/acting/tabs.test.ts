@@ -125,7 +125,7 @@ describe('dialogs', () => {
       }),
     );
     await open('<p id=out></p>');
-    await value("(setTimeout(() => { out.textContent = 'Answer ' + confirm('Now?') }, 600), 0)");
+    await ok('evaluate', { function: "setTimeout(() => { out.textContent = 'Answer ' + confirm('Now?') }, 600)" });
     expect((await rig.agent.call('browser_wait_for', { text: 'never', time: 20 })).text).toContain('dialog_open');
     await ok('click', { target: 'button', tab_id: other });
     expect(await ok('handle_dialog', { accept: true })).toContain('Answer true');

@@ -175,6 +175,7 @@ test('an empty dashboard is the guide: two clicks copy a set-up that works, and 
 test('a token is made by keyboard alone, rotated and revoked', async () => {
   await owner.page.goto('/access');
   await owner.button('New token').press('Enter');
+  await owner.page.getByRole('dialog').waitFor();
   await owner.page.keyboard.type('Nightly\n');
   const first = await shownInDialog();
   expect(await whoIs(first)).toBe('owner');
@@ -188,6 +189,8 @@ test('a token is made by keyboard alone, rotated and revoked', async () => {
   await owner.confirm('Done');
   expect([await whoIs(first), await whoIs(second)]).toEqual([undefined, 'owner']);
 
+  // The newer comes first, once the list has it.
+  await expect.poll(() => owner.button('Revoke Nightly').count()).toBe(2);
   await owner.button('Revoke Nightly').first().click();
   await owner.confirm('Revoke');
   await expect.poll(() => whoIs(second)).toBeUndefined();

@@ -162,7 +162,8 @@ test('a person signs in for an agent, hands back, and approves its payment from 
   const { lines } = (await hub.api('GET', '/api/browsers/default/logs')).json;
   const written = JSON.stringify([replies, await hub.journal(), hub.log, lines]);
   expect(spellings.filter((spelling) => written.includes(spelling))).toEqual([]);
-  expect(filesHolding(spellings)).toEqual([]);
+  // Polled, since a thumbnail that is being written may be renamed between the listing and the reading.
+  await expect.poll(() => filesHolding(spellings)).toEqual([]);
   expect([...desk.problems, ...phone.problems]).toEqual([]);
   await phone.close();
 });

@@ -24,9 +24,7 @@ test('every page, empty, busy and failing, passes axe, fits a phone, keeps text 
   onTestFinished(() => chrome.close());
   const people = new Map();
   for await (const scene of tour()) {
-    // With motion, axe would judge colours in mid-transition.
-    const options = { name: scene.as, reducedMotion: 'reduce' };
-    if (!people.has(scene.as)) people.set(scene.as, await openDashboard(chrome, scene.hub, options));
+    if (!people.has(scene.as)) people.set(scene.as, await openDashboard(chrome, scene.hub, { name: scene.as }));
     const person = people.get(scene.as);
     await showScene(person, scene);
     expect.soft(await faultsOf(person), scene.name).toEqual([]);

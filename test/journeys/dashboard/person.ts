@@ -24,7 +24,9 @@ export function launchChromium() {
 
 /** A person at the dashboard, signed in as `name` unless that is null. The other options are Playwright's. */
 export async function openDashboard(chrome, hub, { name = 'owner', ...options } = {}) {
-  const context = await chrome.newContext({ baseURL: hub.url, locale: 'en-GB', ...DESKTOP, ...options });
+  // With motion, axe would judge colours in mid-transition.
+  const usual = { baseURL: hub.url, locale: 'en-GB', reducedMotion: 'reduce', ...DESKTOP };
+  const context = await chrome.newContext({ ...usual, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   /** Console errors, which include each breach of the content security policy, and calls to other hosts. */
   const problems = [];

@@ -122,6 +122,7 @@ describe('a download', () => {
       answer.write(randomBytes(10_000));
     });
     const reply = await clickOn(`<a href="${url}">Get</a>`, 'link');
+    await expect.poll(() => answer).toBeDefined();
     answer.destroy();
     expect(await newsOf(reply)).toContain('"cut.bin" failed');
     expect(await agent.ok('browser_files', { action: 'list' })).not.toContain('cut.bin');

@@ -279,6 +279,7 @@ test('a takeover detaches raw CDP, and a private one leaves nothing in the logs'
   const { api } = await hub.signIn();
   expect((await api('POST', '/api/vnc-proxy/browser/take-control', { private: true })).status).toBe(200);
   expect(await agent.fails('execute_cdp_command', { method: 'Page.enable' })).toContain('human_in_control');
+  await expect.poll(() => answer).toBeDefined();
   answer.end('confidential');
   await expect.poll(() => site.requests).toContain('GET /app.js?done');
   await api('POST', '/api/vnc-proxy/browser/hand-back', {});

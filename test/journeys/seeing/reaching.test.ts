@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { fetchStored } from '../../harness/files.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
 import { refOf } from './view-rig.ts';
@@ -22,10 +23,7 @@ const click = (target) => agent.ok('browser_click', { target });
 const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1)).join('');
 const numbersIn = (text, pattern) => [...text.matchAll(pattern)].map(([, number]) => Number(number));
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
-const stored = async (name) => {
-  const link = /http\S+/.exec(await agent.ok('browser_files', { action: 'link', name }))[0];
-  return (await fetch(link)).text();
-};
+const stored = async (name) => String(await fetchStored(agent, name));
 
 async function readAll(args = {}) {
   const pages = [await agent.ok('browser_read', args)];
@@ -201,8 +199,7 @@ test('a PDF is read from the file store and from a tab', async () => {
   const expected = /## PDF page 1\s+Invoice 4711\s+## PDF page 2\s+Second sheet/;
   expect(await agent.ok('browser_read', { file: 'invoice.pdf' })).toMatch(expected);
 
-  const link = /http\S+/.exec(await agent.ok('browser_files', { action: 'link', name: 'invoice.pdf' }))[0];
-  const bytes = Buffer.from(await (await fetch(link)).arrayBuffer());
+  const bytes = await fetchStored(agent, 'invoice.pdf');
   expect(
     await open((_, response) => void response.writeHead(200, { 'content-type': 'application/pdf' }).end(bytes)),
   ).toContain('browser_read');

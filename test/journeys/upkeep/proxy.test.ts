@@ -8,7 +8,8 @@ import { WebSocket } from 'ws';
 import { proxyConfig } from '../../../src/upkeep/proxy-config.ts';
 import { agentOver } from '../../harness/agent.ts';
 import { startHub } from '../../harness/hub.ts';
-import { freePort, startNginx } from '../../harness/nginx.ts';
+import { startNginx } from '../../harness/nginx.ts';
+import { freePort } from '../../harness/ports.ts';
 import { startSite } from '../../harness/site.ts';
 
 let site, hub, nginx, origin, headers;
