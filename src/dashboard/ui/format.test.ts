@@ -1,14 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatBytes, formatDuration, formatRelative, unmask } from './format.ts';
-
-test.each([
-  [0, '0 B'],
-  [999, '999 B'],
-  [1000, '1.0 KB'],
-  [10_200, '10 KB'],
-  [1_048_575, '1.0 MB'],
-  [2 * 1024 ** 3, '2.0 GB'],
-])('%i bytes read as %s', (bytes, text) => expect(formatBytes(bytes)).toBe(text));
+import { formatDuration, formatRelative, unmask } from './format.ts';
 
 test.each([
   [0, '0 ms'],

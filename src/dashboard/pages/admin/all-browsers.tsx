@@ -3,9 +3,10 @@ import { AppWindow } from 'lucide-react';
 import { controlBrowserPart, listAllBrowsers } from '../../../protocol/api/admin.ts';
 import type { BrowserView } from '../../../protocol/api/browsers.ts';
 import type { Part } from '../../../protocol/commands/parts.ts';
+import { formatSize } from '../../../protocol/file-name.ts';
 import { useAction, useList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
-import { formatBytes, humanize, plural } from '../../ui/format.ts';
+import { humanize, plural } from '../../ui/format.ts';
 import { Listed } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
@@ -54,7 +55,7 @@ function BrowserRow({ browser }: { browser: BrowserView }) {
           <Traits browser={browser} />
           {!isAwake(browser) && <span className="foreign text-muted">{browser.state_reason}</span>}
         </div>
-        {memory > 0 && <span className="whitespace-nowrap text-muted tabular-nums">{formatBytes(memory)}</span>}
+        {memory > 0 && <span className="whitespace-nowrap text-muted tabular-nums">{formatSize(memory)}</span>}
         <BrowserMenu browser={browser} />
       </div>
       {browser.parts.length > 0 && (
@@ -70,7 +71,7 @@ function BrowserRow({ browser }: { browser: BrowserView }) {
               {
                 title: 'Memory',
                 kind: 'number',
-                cell: (part) => part.memory_bytes !== null && formatBytes(part.memory_bytes),
+                cell: (part) => part.memory_bytes !== null && formatSize(part.memory_bytes),
               },
               {
                 title: 'CPU',
@@ -89,7 +90,7 @@ function BrowserRow({ browser }: { browser: BrowserView }) {
 function summaryOf(browsers: BrowserView[]): string {
   const memory = memoryOf(browsers.flatMap((browser) => browser.parts));
   const awake = `${browsers.filter(isAwake).length} of ${plural(browsers.length, 'browser')} running`;
-  return memory > 0 ? `${awake}, in ${formatBytes(memory)} of memory.` : `${awake}.`;
+  return memory > 0 ? `${awake}, in ${formatSize(memory)} of memory.` : `${awake}.`;
 }
 
 export function AllBrowsersPart() {

@@ -1,4 +1,4 @@
-import { Ellipsis, Link2, Trash2, UserCheck, UserPlus, UserX } from 'lucide-react';
+import { Link2, UserCheck, UserPlus, UserX } from 'lucide-react';
 import { useState } from 'react';
 import type { z } from 'zod';
 import { ROLES, roleSchema } from '../../../protocol/access.ts';
@@ -12,13 +12,13 @@ import {
 import { call } from '../../api/client.ts';
 import { useAction, useList } from '../../api/queries.ts';
 import { useMe } from '../../shell/signed-in.tsx';
+import { ActionsMenu } from '../../ui/actions-menu.tsx';
 import { Badge } from '../../ui/badge.tsx';
-import { Button, IconButton } from '../../ui/button.tsx';
-import { Confirm } from '../../ui/confirm.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Select } from '../../ui/form.tsx';
 import { humanize } from '../../ui/format.ts';
 import { Listed } from '../../ui/loaded.tsx';
-import { Menu, MenuItem, MenuRule } from '../../ui/menu.tsx';
+import { MenuItem } from '../../ui/menu.tsx';
 import { Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
@@ -64,12 +64,15 @@ function PersonMenu({ person: { id, name, disabled } }: { person: Person }) {
   const params = { id };
   const change = useAction(changePerson);
   const link = useAction(createSignInLink);
-  const [removing, setRemoving] = useState(false);
   // A slip here would lock the admin out.
   if (id === useMe().id) return null;
   return (
     <>
-      <Menu trigger={<IconButton label={`Actions for ${name}`} icon={Ellipsis} />}>
+      <ActionsMenu
+        subject={name}
+        remove={() => call(removePerson, { params })}
+        warning="Their browsers, tokens and secrets are deleted for good. To keep those, disable the account."
+      >
         {!disabled && (
           <MenuItem icon={Link2} onSelect={() => link.mutate({ params })}>
             Make a sign-in link
@@ -81,25 +84,11 @@ function PersonMenu({ person: { id, name, disabled } }: { person: Person }) {
         >
           {disabled ? 'Enable' : 'Disable'}
         </MenuItem>
-        <MenuRule />
-        <MenuItem icon={Trash2} danger onSelect={() => setRemoving(true)}>
-          Remove
-        </MenuItem>
-      </Menu>
+      </ActionsMenu>
       {link.data && (
         <LinkDialog title={`Sign-in link for ${name}`} url={link.data.url} onClose={link.reset}>
           Whoever opens it is signed in as {name}. It works once, within 15 minutes.
         </LinkDialog>
-      )}
-      {removing && (
-        <Confirm
-          verb="Remove"
-          subject={name}
-          run={() => call(removePerson, { params })}
-          onClose={() => setRemoving(false)}
-        >
-          Their browsers, tokens and secrets are deleted for good. To keep those, disable the account.
-        </Confirm>
       )}
     </>
   );

@@ -3,12 +3,12 @@ import { useRef, useState } from 'react';
 import type { BrowserView } from '../../../protocol/api/browsers.ts';
 import { deleteFile, type FileView, fetchFile, listFiles, uploadFile } from '../../../protocol/api/files.ts';
 import { answerFileChooser } from '../../../protocol/api/screens.ts';
+import { formatSize } from '../../../protocol/file-name.ts';
 import { call, upload, urlOf } from '../../api/client.ts';
 import { useApi, useChange, useList } from '../../api/queries.ts';
 import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button, type ButtonProps, IconButton } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/confirm.tsx';
-import { formatBytes } from '../../ui/format.ts';
 import { Listed } from '../../ui/loaded.tsx';
 import { Empty } from '../../ui/page.tsx';
 import { Relative } from '../../ui/time.tsx';
@@ -72,7 +72,7 @@ export function FilesPanel({ browser }: { browser: BrowserView }) {
     <>
       <div className="flex items-center justify-between gap-3">
         <p className="text-muted">
-          {usage && `${formatBytes(usage.used_bytes)} of ${formatBytes(usage.quota_bytes)} used`}
+          {usage && `${formatSize(usage.used_bytes)} of ${formatSize(usage.quota_bytes)} used`}
         </p>
         {mayChange && (
           <PickFiles multiple busy={adding.isPending} onPick={adding.mutate}>
@@ -105,7 +105,7 @@ export function FilesPanel({ browser }: { browser: BrowserView }) {
                     </a>
                   )}
                   <p className="text-muted text-xs">
-                    {formatBytes(file.size)} · {SOURCES[file.source]} <Relative at={file.created_at} />
+                    {formatSize(file.size)} · {SOURCES[file.source]} <Relative at={file.created_at} />
                   </p>
                 </div>
                 {mayChange && (

@@ -1,9 +1,10 @@
+import { formatSize } from '../../../protocol/file-name.ts';
 import { SIGNALS } from '../../../protocol/ops-link.ts';
 import type { ProcessDetails, ProcessSummary } from '../../../protocol/ops-replies.ts';
 import { Code } from '../../ui/copy.tsx';
 import { Dialog, FormDialog } from '../../ui/dialog.tsx';
 import { Select, TextField } from '../../ui/form.tsx';
-import { formatBytes, formatDuration, humanize } from '../../ui/format.ts';
+import { formatDuration, humanize } from '../../ui/format.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Clock } from '../../ui/time.tsx';
@@ -33,7 +34,7 @@ export function DetailsDialog({ process, onClose }: Props) {
                 Parent: details.ppid,
                 Started: <Clock at={details.start_time} />,
                 Threads: details.threads,
-                Memory: formatBytes(details.memory_bytes),
+                Memory: formatSize(details.memory_bytes),
                 'CPU time': formatDuration(details.cpu_times.total_seconds * 1000),
                 'Open files': details.open_files?.count ?? "Hidden from the hub's user",
               }}

@@ -1,10 +1,10 @@
 import { Cpu, Search } from 'lucide-react';
 import { useState } from 'react';
+import { formatSize } from '../../../protocol/file-name.ts';
 import type { ProcessPage, ProcessSummary } from '../../../protocol/ops-replies.ts';
 import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Form, Select, TextField } from '../../ui/form.tsx';
-import { formatBytes } from '../../ui/format.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -35,7 +35,7 @@ const COLUMNS: Column<ProcessSummary>[] = [
   { title: 'User', cell: ({ user }) => <span className="whitespace-nowrap">{user}</span> },
   { title: 'Pid', kind: 'number', cell: ({ pid }) => pid },
   { title: 'CPU', kind: 'number', cell: ({ cpu_percent }) => `${cpu_percent}%` },
-  { title: 'Memory', kind: 'number', cell: ({ memory_bytes }) => formatBytes(memory_bytes) },
+  { title: 'Memory', kind: 'number', cell: ({ memory_bytes }) => formatSize(memory_bytes) },
   { title: 'Started', cell: ({ start_time }) => <Relative at={start_time} /> },
 ];
 

@@ -1,7 +1,8 @@
+import { formatSize } from '../../../protocol/file-name.ts';
 import type { HealthReading, UnitStatus, UnitSummary } from '../../../protocol/ops-replies.ts';
 import { Status, type Tone } from '../../ui/badge.tsx';
 import { Code } from '../../ui/copy.tsx';
-import { formatBytes, humanize } from '../../ui/format.ts';
+import { humanize } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Clock } from '../../ui/time.tsx';
 
@@ -20,8 +21,8 @@ function localTime(iso: string): string {
 
 function healthFacts(health: HealthReading) {
   return {
-    'Its memory': health.unit_memory_bytes !== null && formatBytes(health.unit_memory_bytes),
-    'Free memory': `${formatBytes(health.memory_available_bytes)} of ${formatBytes(health.memory_total_bytes)}`,
+    'Its memory': health.unit_memory_bytes !== null && formatSize(health.unit_memory_bytes),
+    'Free memory': `${formatSize(health.memory_available_bytes)} of ${formatSize(health.memory_total_bytes)}`,
     Load: `${health.load_average.join(', ')} on ${health.cpu_count} cores`,
   };
 }
