@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { BrowserView } from '../protocol/api/browsers.ts';
+import { everyItem } from './as-admin.ts';
 import { addCommand, print, table } from './command.ts';
 import type { HubOptions } from './hub-client.ts';
 
@@ -38,15 +39,10 @@ function rowOf(browser: BrowserView): string[] {
 
 async function list(options: HubOptions & { all?: boolean }): Promise<void> {
   const { withAnyHub, listBrowsers, listAllBrowsers } = await load();
-  const browsers: BrowserView[] = [];
-  await withAnyHub(options, async (hub) => {
-    for (let cursor: string | null = ''; cursor !== null; ) {
-      const query: Record<string, string> = cursor ? { cursor } : {};
-      const page = await hub.call(options.all ? listAllBrowsers : listBrowsers, { query });
-      browsers.push(...page.items);
-      cursor = page.next_cursor;
-    }
-  });
+  const endpoint = options.all ? listAllBrowsers : listBrowsers;
+  const browsers = await withAnyHub(options, (hub) =>
+    everyItem(({ cursor }) => hub.call(endpoint, { query: cursor ? { cursor } : {} })),
+  );
   const header = ['ID', 'NAME', 'OWNER', 'STATE', 'HEALTH', 'PROFILE', 'WHY'];
   const none = ['No browsers yet. An agent gets one with its first call; `wheelhouse browser start` makes one now.'];
   print(options, browsers, browsers.length > 0 ? table(header, browsers.map(rowOf)) : none);

@@ -16,7 +16,7 @@ It reads no settings file, only these variables:
 export function addConsoleMcp(program: Command): void {
   addCommand(program, {
     usage: 'console-mcp',
-    description: "Serve only an application's console over stdio, with no hub",
+    description: "serve only an application's console over stdio, with no hub",
     example: 'console-mcp    # with CONTAINER_NAME=web in the environment',
   })
     .addHelpText('after', VARIABLES)

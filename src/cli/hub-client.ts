@@ -46,8 +46,11 @@ function clientOf(hub: RunningHub, user: string | undefined): HubClient {
         });
       });
       const reply = await response.json();
-      if (!response.ok) throw fromFailure(failureSchema.parse(reply));
-      return reply;
+      if (response.ok) return reply;
+      const failure = failureSchema.parse(reply);
+      // The hub's own advice is for an agent.
+      if (reply.error === 'BrowserNotFound') failure.next_step = 'List them with `wheelhouse browser list --all`.';
+      throw fromFailure(failure);
     },
   };
 }

@@ -7,7 +7,7 @@ const DEFAULT_FILE = '/etc/wheelhouse/ops-agent.yaml';
 export function addOpsAgent(program: Command): void {
   addCommand(program, {
     usage: 'ops-agent',
-    description: 'Run the privileged process that changes services and signals processes for the hub',
+    description: 'run the privileged process that changes services and signals processes for the hub',
     example: `ops-agent --config ${DEFAULT_FILE}`,
   })
     .addHelpText('after', `\nIt reads the keys tools and ops_agent. With neither option, its file is ${DEFAULT_FILE}.`)

@@ -59,12 +59,12 @@ function printIssued(options: CommonOptions, issued: Token & { token: string }, 
 export function addToken(program: Command): void {
   const token = program
     .command('token')
-    .description('Make, list, rotate and revoke the tokens that agents connect with')
+    .description('make, list, rotate and revoke the tokens that agents connect with')
     .addHelpText('after', '\nExample:\n  wheelhouse token create --user ada');
 
   addCommand(token, {
     usage: 'create',
-    description: 'Make a token, which is shown once',
+    description: 'make a token, which is shown once',
     example: 'token create --user ada --name ci --tools core,pdf --expires 30d',
     json: true,
   })
@@ -94,7 +94,7 @@ export function addToken(program: Command): void {
 
   addCommand(token, {
     usage: 'list',
-    description: 'List tokens, newest first',
+    description: 'list tokens, newest first',
     example: 'token list --user ada',
     json: true,
   })
@@ -118,7 +118,7 @@ export function addToken(program: Command): void {
 
   addCommand(token, {
     usage: 'rotate <id>',
-    description: 'Replace a token with a new one that has the same limits',
+    description: 'replace a token with a new one that has the same limits',
     example: 'token rotate tok_k3v9x0q2m7ta --overlap 10m',
     json: true,
   })
@@ -133,7 +133,7 @@ export function addToken(program: Command): void {
 
   addCommand(token, {
     usage: 'revoke <id>',
-    description: 'Revoke a token, which also cuts its open streams and screens',
+    description: 'revoke a token, which also cuts its open streams and screens',
     example: 'token revoke tok_k3v9x0q2m7ta',
     json: true,
   }).action((id: string, options: CommonOptions) =>

@@ -8,8 +8,8 @@ type RoleOptions = CommonOptions & { role: Role; email?: string };
 const roleOption = () => new Option('--role <role>', 'what the account may do').choices(ROLES).makeOptionMandatory();
 
 const CHANGES = [
-  ['disable', 'Disabled', "End an account's sessions, and stop its tokens until it is enabled"],
-  ['enable', 'Enabled', 'Let a disabled account and its tokens work again'],
+  ['disable', 'Disabled', "end an account's sessions, and stop its tokens until it is enabled"],
+  ['enable', 'Enabled', 'let a disabled account and its tokens work again'],
 ] as const;
 
 async function remove(name: string, options: CommonOptions): Promise<void> {
@@ -33,12 +33,12 @@ async function remove(name: string, options: CommonOptions): Promise<void> {
 export function addUser(program: Command): void {
   const user = program
     .command('user')
-    .description('Add, list, change and remove accounts')
+    .description('add, list, change and remove accounts')
     .addHelpText('after', '\nExample:\n  wheelhouse user add ada --role operator');
 
   addCommand(user, {
     usage: 'add <name>',
-    description: 'Add an account',
+    description: 'add an account',
     example: 'user add ada --role operator',
     json: true,
   })
@@ -53,7 +53,7 @@ export function addUser(program: Command): void {
       }),
     );
 
-  addCommand(user, { usage: 'list', description: 'List accounts', example: 'user list', json: true }).action(
+  addCommand(user, { usage: 'list', description: 'list accounts', example: 'user list', json: true }).action(
     (options: CommonOptions) =>
       asAdmin(options, async ({ accounts }) => {
         const people = await everyItem(accounts.people.list);
@@ -70,7 +70,7 @@ export function addUser(program: Command): void {
 
   addCommand(user, {
     usage: 'link <name>',
-    description: 'Print a link that signs an account in, once, within 15 minutes',
+    description: 'print a link that signs an account in, once, within 15 minutes',
     example: 'user link owner',
     json: true,
   }).action((name: string, options: CommonOptions) =>
@@ -82,7 +82,7 @@ export function addUser(program: Command): void {
 
   addCommand(user, {
     usage: 'invite',
-    description: 'Print a link with which one person makes an account, within 7 days',
+    description: 'print a link with which one person makes an account, within 7 days',
     example: 'user invite --role operator --email ada@example.com',
     json: true,
   })
@@ -97,7 +97,7 @@ export function addUser(program: Command): void {
 
   addCommand(user, {
     usage: 'role <name>',
-    description: "Change an account's role",
+    description: "change an account's role",
     example: 'user role ada admin',
     json: true,
   })
@@ -121,7 +121,7 @@ export function addUser(program: Command): void {
 
   addCommand(user, {
     usage: 'remove <name>',
-    description: 'Remove an account with its browsers, tokens and secrets',
+    description: 'remove an account with its browsers, tokens and secrets',
     example: 'user remove ada',
     json: true,
   }).action(remove);

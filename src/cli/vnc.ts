@@ -64,7 +64,7 @@ export function addVnc(program: Command): void {
   addCommand(program, {
     usage: 'vnc <browser>',
     description:
-      "Open a browser's screen, or a desktop, to a native VNC viewer: a loopback port with a one-time password",
+      "open a browser's screen, or a desktop, to a native VNC viewer: a loopback port with a one-time password",
     example: 'vnc default --control',
     json: true,
   })

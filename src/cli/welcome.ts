@@ -50,9 +50,10 @@ export async function welcome(services: Services, withCredentials: boolean): Pro
     `Claude Code:\n${indented(clientSnippet('claude-code', { url, token }).text)}`,
     `Cursor, and other clients set up with JSON:\n${indented(JSON.stringify(generic))}`,
     `Others (${CLIENTS.join(', ')}):\n${indented(`${command} connect CLIENT`)}`,
-    'Browsers reach public sites only. To let them open your own app, start with:\n  --allow localhost:3000',
-    'To reach this hub from a phone, start with --host 0.0.0.0 --public-url http://THIS-MACHINE:PORT on a network\n' +
-      `that you trust, or put TLS in front: ${command} proxy-config caddy`,
+    'Browsers reach public sites only. To let them open your own app, start the hub with:\n' +
+      indented(`${command} serve --allow localhost:3000`),
+    'To reach the hub from a phone, add --host 0.0.0.0 --public-url http://THIS-MACHINE:PORT on a network that you\n' +
+      `trust, or put TLS in front:\n${indented(`${command} proxy-config caddy --public-url https://NAME`)}`,
   );
   return `\n${sections.join('\n\n')}\n`;
 }
