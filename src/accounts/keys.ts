@@ -15,10 +15,10 @@ export interface Keys {
   hubId: string;
 }
 
-function createKeyFile(path: string): void {
+function createKeyFile(path: string, key: string): void {
   // Linked into place whole, because a hub and a CLI may race to make it.
   const draft = `${path}.${newId('draft')}`;
-  writeFileSync(draft, `${newSecret()}\n`, { mode: 0o600, flag: 'wx', flush: true });
+  writeFileSync(draft, `${key}\n`, { mode: 0o600, flag: 'wx', flush: true });
   try {
     linkSync(draft, path);
   } catch (error) {
@@ -28,8 +28,8 @@ function createKeyFile(path: string): void {
   }
 }
 
-export function readOrCreateKey(path: string): string {
-  if (!existsSync(path)) createKeyFile(path);
+export function readOrCreateKey(path: string, newKey = newSecret): string {
+  if (!existsSync(path)) createKeyFile(path, newKey());
   return readFileSync(path, 'utf8').trim();
 }
 

@@ -1,14 +1,21 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
+/** USER_HZ, which is 100 on every architecture that Node supports. */
+export const TICKS_PER_SECOND = 100;
+
 export interface ProcessStat {
   pid: number;
+  /** As the kernel keeps it: the first 15 bytes. */
+  name: string;
   parentPid: number;
   sessionId: number;
   /** One letter: Z is dead but not yet reaped, T is stopped. */
   state: string;
   /** In clock ticks since boot. With the pid, it names one process for good. */
   startTicks: number;
-  cpuTicks: number;
+  userTicks: number;
+  systemTicks: number;
+  threads: number;
 }
 
 /** Undefined when the process has gone, which can happen between any two reads. */
@@ -20,20 +27,27 @@ export function readProcFile(pid: number, name: string): string | undefined {
   }
 }
 
-export function statOf(pid: number): ProcessStat | undefined {
-  const line = readProcFile(pid, 'stat');
-  if (!line) return undefined;
-  // The name before these fields may itself hold spaces and brackets.
-  const fields = line.slice(line.lastIndexOf(')') + 2).split(' ');
-  return {
-    pid,
-    state: fields[0] ?? '',
-    parentPid: Number(fields[1]),
-    sessionId: Number(fields[3]),
-    cpuTicks: Number(fields[11]) + Number(fields[12]),
-    startTicks: Number(fields[19]),
+/** The text of /proc/PID/stat. Undefined if it is cut short or malformed. */
+export function parseStat(text: string): ProcessStat | undefined {
+  // The name may hold spaces, brackets and line breaks, so the fields are counted from the last bracket.
+  const [, pid, name, rest] = /^(\d+) \((.*)\) ([A-Za-z] .*)$/s.exec(text) ?? [];
+  if (name === undefined || rest === undefined) return undefined;
+  const fields = rest.split(' ');
+  // Numbered as in proc(5), where the state is field 3.
+  const field = (number: number) => Number.parseInt(fields[number - 3] ?? '', 10);
+  const numbers = {
+    pid: Number(pid),
+    parentPid: field(4),
+    sessionId: field(6),
+    userTicks: field(14),
+    systemTicks: field(15),
+    threads: field(20),
+    startTicks: field(22),
   };
+  return Object.values(numbers).some(Number.isNaN) ? undefined : { ...numbers, name, state: rest.charAt(0) };
 }
+
+export const statOf = (pid: number) => parseStat(readProcFile(pid, 'stat') ?? '');
 
 export function listProcesses(): ProcessStat[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (statOf(Number(name)) ?? []) : []));

@@ -1,3 +1,4 @@
+import { counted } from '../base/counted.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Journal } from '../journal/journal.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
@@ -29,7 +30,7 @@ export function createBlockJournal(journal: Journal, logger: Logger) {
     clearTimeout(timer);
     windows.delete(browserId);
     if (folded === 0) return;
-    const summary = `Blocked ${folded} more ${folded === 1 ? 'request' : 'requests'} within a minute`;
+    const summary = `Blocked ${counted(folded, 'more request')} within a minute`;
     await write(browserId, 'egress.blocked_more', summary, { count: folded });
   }
 

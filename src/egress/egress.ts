@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
+import { createListeners } from '../base/listeners.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Journal } from '../journal/journal.ts';
 import { canonicalHost } from '../protocol/address-rule.ts';
@@ -74,7 +75,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
   const { logger } = options;
   const routing = createRouting(options);
   const blocks = createBlockJournal(options.journal, logger);
-  const listeners = { blocked: new Set<Listener>(), unreachable: new Set<Listener>() };
+  const listeners = { blocked: createListeners<Refused>(), unreachable: createListeners<Refused>() };
   const connections = new Map<Duplex, Connection>();
   const counts = new Map<string, number>();
 
@@ -83,7 +84,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     // The details name the browser's own proxy when that is what was blocked.
     const { host, port } = { ...destination, ...error.details };
     const refused = { browserId, host, port, reason: error.message, next: error.next ?? '' };
-    for (const listener of listeners[blocked ? 'blocked' : 'unreachable']) listener(refused);
+    listeners[blocked ? 'blocked' : 'unreachable'].tell(refused);
     if (blocked) await blocks.record(refused, error.details.cause);
   }
 
@@ -130,11 +131,6 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
   );
   server.on('connect', tunnel).on('upgrade', tunnel);
 
-  const subscribe = (set: Set<Listener>) => (listener: Listener) => {
-    set.add(listener);
-    return () => void set.delete(listener);
-  };
-
   function count(browserId: string, change: number): number {
     const total = (counts.get(browserId) ?? 0) + change;
     if (total > 0) counts.set(browserId, total);
@@ -160,8 +156,8 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     },
     connect: async (destination, signal) => dial(await routing.plan(destination, [], undefined), 'destination', signal),
     checkUpstream: routing.checkUpstream,
-    onBlocked: subscribe(listeners.blocked),
-    onUnreachable: subscribe(listeners.unreachable),
+    onBlocked: listeners.blocked.add,
+    onUnreachable: listeners.unreachable.add,
     async close() {
       for (const socket of connections.keys()) socket.destroy();
       await blocks.close();

@@ -3,6 +3,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { isIP } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { WheelhouseError } from '../base/errors.ts';
+import { readAtMost } from '../base/read-at-most.ts';
 import { canonicalHost } from '../protocol/address-rule.ts';
 import type { Egress } from './egress.ts';
 
@@ -10,11 +11,8 @@ const TIMEOUT_MS = 10_000;
 const MAX_BYTES = 64 * 1024;
 
 async function toResponse(answer: IncomingMessage): Promise<Response> {
-  let body = Buffer.alloc(0);
-  for await (const chunk of answer) {
-    body = Buffer.concat([body, chunk]);
-    if (body.length > MAX_BYTES) throw new WheelhouseError('resource_exhausted', 'The document is too large.');
-  }
+  const tooLarge = () => new WheelhouseError('resource_exhausted', 'The document is too large.');
+  const body = await readAtMost(answer, MAX_BYTES, tooLarge);
   const headers = Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]);
   return new Response(body.length > 0 ? body : null, { status: answer.statusCode, headers });
 }

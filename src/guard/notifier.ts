@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readOrCreateKey } from '../accounts/keys.ts';
 import { systemCodeOf } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
@@ -35,14 +35,8 @@ const POLL_MS = 500;
 const forSlack = (text: string) => text.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;');
 
 function secretOf({ notify, data_dir: dataDir }: Settings): string {
-  if (notify.webhook_secret) return notify.webhook_secret;
-  const path = join(dataDir, 'webhook.key');
-  try {
-    writeFileSync(path, `whsec_${randomBytes(32).toString('base64')}\n`, { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (systemCodeOf(error) !== 'EEXIST') throw error;
-  }
-  return readFileSync(path, 'utf8').trim();
+  const newKey = () => `whsec_${randomBytes(32).toString('base64')}`;
+  return notify.webhook_secret || readOrCreateKey(join(dataDir, 'webhook.key'), newKey);
 }
 
 /** The headers of the Standard Webhooks specification, for which there are verifiers in most languages. */

@@ -7,6 +7,9 @@ import type { BodyOf, Endpoint, ParamsOf, QueryOf, ResponseOf } from '../protoco
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
 
+/** The answer of a route that has nothing more to say. */
+export const DONE = { ok: true } as const;
+
 interface Parsed<E extends Endpoint> {
   /** Checked against the endpoint's `access`. A public endpoint has one only if a good credential came along. */
   caller: E['access'] extends 'public' ? Caller | undefined : Caller;

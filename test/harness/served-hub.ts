@@ -31,10 +31,17 @@ export function servedFolder() {
 }
 
 /** `wheelhouse serve` as a process of its own. Resolves once it has printed its welcome. */
-export async function serve(dataDir, args = [], { env = {}, command = WHEELHOUSE } = {}) {
-  const [program, ...rest] = [...command, 'serve', '--data-dir', dataDir, ...args];
-  const child = spawn(program, rest, { cwd: tmpdir(), env: { PATH: process.env.PATH, ...QUIET_ENV, ...env } });
-  onTestFinished(() => void child.kill('SIGKILL'));
+export function serve(dataDir, args = [], { env = {}, command = WHEELHOUSE } = {}) {
+  const options = { cwd: tmpdir(), env: { PATH: process.env.PATH, ...QUIET_ENV, ...env } };
+  return serveBy([...command, 'serve', '--data-dir', dataDir, ...args], options);
+}
+
+/** The same for any command that starts a hub. With `detached` it leads a process group, as at a terminal. */
+export async function serveBy([program, ...args], options, patience = {}) {
+  const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const isAlive = () => child.exitCode === null && child.signalCode === null;
+  const send = (signal) => isAlive() && process.kill(options.detached ? -child.pid : child.pid, signal);
+  onTestFinished(() => void send('SIGKILL'));
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].on('data', (chunk) => {
@@ -42,19 +49,20 @@ export async function serve(dataDir, args = [], { env = {}, command = WHEELHOUSE
     });
   }
   const exited = once(child, 'close');
-  await expect.poll(() => output.stdout.includes('is running at') || child.exitCode !== null).toBe(true);
+  await expect.poll(() => output.stdout.includes('is running at') || !isAlive(), patience).toBe(true);
   expect(output.stdout, output.stderr).toContain('is running at');
   const [, url] = /is running at (\S+),/.exec(output.stdout);
   return {
     url,
     output,
+    exited,
     pid: child.pid,
     port: new URL(url).port,
     token: /shown only now\):\s+(\S+)/.exec(output.stdout)?.[1],
     link: /15 minutes\):\s+(\S+)/.exec(output.stdout)?.[1],
     /** Resolves with the exit code. */
     async end(signal) {
-      child.kill(signal);
+      send(signal);
       return (await exited)[0];
     },
   };

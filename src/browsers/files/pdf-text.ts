@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
 import { WheelhouseError } from '../../base/errors.ts';
 import { PACKAGE_ROOT } from '../../base/installation.ts';
+import { memoryBytesOf } from '../../base/process-table.ts';
+import { createTurns } from '../../base/turns.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 
@@ -12,7 +13,7 @@ const READER = join(PACKAGE_ROOT, 'dist/browsers/files/pdf-text-main.js');
 const FAULTS_BY_EXIT_CODE: Record<string, string> = { 3: 'is protected by a password', 4: 'is damaged, or is no PDF' };
 const MAX_PDF_BYTES = 100 * 1024 ** 2;
 const MAX_TEXT_BYTES = 16 * 1024 ** 2;
-const MAX_MEMORY_KB = 1024 ** 2;
+const MAX_MEMORY_BYTES = 1024 ** 3;
 const TIMEOUT_MS = 40_000;
 const REMEMBERED = 4;
 
@@ -36,9 +37,8 @@ async function extract(pdf: Readable, signal: AbortSignal): Promise<string[]> {
   const limits = new AbortController();
   const timer = setTimeout(() => limits.abort(tooMuch('it takes too long')), TIMEOUT_MS);
   // A heap limit would miss the buffers that a compressed stream unpacks into.
-  const watchdog = setInterval(async () => {
-    const status = await readFile(`/proc/${reader.pid}/status`, 'utf8').catch(() => '');
-    if (Number(/VmRSS:\s*(\d+)/.exec(status)?.[1]) > MAX_MEMORY_KB) limits.abort(tooMuch('it needs too much memory'));
+  const watchdog = setInterval(() => {
+    if (memoryBytesOf(reader.pid ?? 0) > MAX_MEMORY_BYTES) limits.abort(tooMuch('it needs too much memory'));
   }, 100);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -63,17 +63,16 @@ async function extract(pdf: Readable, signal: AbortSignal): Promise<string[]> {
 /** Gives the text of each page. One PDF is read at a time, and the last few are remembered for paging. */
 export function createPdfReader() {
   const remembered = new Map<string, string[]>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const turns = createTurns();
 
   return async (file: { sha256: string; size: number }, open: () => Promise<Readable>, signal: AbortSignal) => {
     if (file.size > MAX_PDF_BYTES) throw tooMuch(`it is over ${formatSize(MAX_PDF_BYTES)}`);
     const known = remembered.get(file.sha256);
     if (known) return known;
-    const reading = queue.then(async () => {
+    const reading = turns.take('', async () => {
       signal.throwIfAborted();
       return extract(await open(), signal);
     });
-    queue = reading.catch(() => {});
     const pages = await untilAborted(reading, signal);
     remembered.set(file.sha256, pages);
     for (const oldest of [...remembered.keys()].slice(0, -REMEMBERED)) remembered.delete(oldest);

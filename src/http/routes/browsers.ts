@@ -8,9 +8,7 @@ import * as api from '../../protocol/api/browsers.ts';
 import { controlPart, PARTS, partNameSchema } from '../../protocol/commands/parts.ts';
 import { humanInControl, isHiddenFrom } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
-import { type Route, route } from '../route.ts';
-
-const DONE = { ok: true } as const;
+import { DONE, type Route, route } from '../route.ts';
 
 export function browserRoutes({ browsers, accounts, journal, screens }: Services): Route[] {
   const by = (caller: Caller, verb: string) => ({ caller, reason: `${verb} by ${caller.account.name}.` });

@@ -1,6 +1,4 @@
-import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
-import { Busboy } from '@fastify/busboy';
 import type { Caller, CredentialRef } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { type NewFile, noSuchFile } from '../../browsers/files/file-store.ts';
@@ -17,44 +15,8 @@ import {
 import { formatSize } from '../../protocol/file-name.ts';
 import type { Services } from '../../tools/services.ts';
 import { attachmentHeaders, requestedRange } from '../attachment.ts';
-import { type HttpContext, type Route, route } from '../route.ts';
-
-const badUpload = (message: string) =>
-  new WheelhouseError('invalid_argument', message, {
-    next: 'Send the bytes as the body with ?name=report.pdf, or a multipart form with one file.',
-  });
-
-/** A refusal in mid-upload must leave the connection open, or the client never reads it. */
-async function* bodyOf(stream: Readable): AsyncIterable<Uint8Array> {
-  try {
-    yield* stream.iterator({ destroyOnReturn: false });
-  } catch {
-    throw badUpload('The upload was cut off, and nothing was stored.');
-  }
-}
-
-/** The one file of a form. Its bytes end only once the form has, so that a second file fails the first. */
-function fileInForm(incoming: IncomingMessage, contentType: string) {
-  return new Promise<{ name: string; bytes: AsyncIterable<Uint8Array> }>((resolve, reject) => {
-    const form = new Busboy({ headers: { 'content-type': contentType }, limits: { files: 1, fields: 0 } });
-    const ended = new Promise<void>((finish, fail) => {
-      form.on('finish', finish).on('error', () => fail(badUpload('The form is malformed or was cut off.')));
-      form.on('filesLimit', () => fail(badUpload('The form holds more than one file.')));
-      incoming.on('error', () => fail(badUpload('The upload was cut off, and nothing was stored.')));
-    });
-    ended.then(() => reject(badUpload('The form holds no file.')), reject);
-    form.on('file', (_field, stream, name) => {
-      ended.catch((error) => stream.destroy(error));
-      stream.on('error', () => {});
-      async function* bytes() {
-        for await (const chunk of stream) yield chunk;
-        await ended;
-      }
-      resolve({ name, bytes: bytes() });
-    });
-    incoming.pipe(form);
-  }).catch((error) => Promise.reject(error instanceof WheelhouseError ? error : badUpload('The form is malformed.')));
-}
+import { DONE, type HttpContext, type Route, route } from '../route.ts';
+import { uploadIn } from '../upload.ts';
 
 export function fileRoutes({ accounts, files, browsers, journal, settings }: Services): Route[] {
   async function reachable(caller: Caller, id: string): Promise<FileView> {
@@ -81,14 +43,8 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
 
   async function receive(http: HttpContext, given: Pick<NewFile, 'browserId' | 'onceKey'> & { name?: string }) {
     const { incoming } = http.env;
-    const contentType = incoming.headers['content-type'] ?? '';
     try {
-      const form = /^multipart\/form-data/i.test(contentType) ? await fileInForm(incoming, contentType) : undefined;
-      const name = given.name ?? form?.name;
-      if (!name) throw badUpload('The file has no name.');
-      const expectedSize = form ? 0 : Number(incoming.headers['content-length'] ?? 0);
-      const bytes = form?.bytes ?? bodyOf(incoming);
-      const file = await files.save({ ...given, name, source: 'upload', bytes, expectedSize });
+      const file = await files.save({ ...given, ...(await uploadIn(incoming, given.name)), source: 'upload' });
       if (await browsers.get(file.browser_id)) return file;
       await files.removeAllOf(file.browser_id);
       throw new WheelhouseError('not_found', 'The browser was removed during the upload.');
@@ -136,7 +92,7 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
       const file = await reachable(caller, params.id);
       await files.remove(file);
       await record('file.deleted', 'Deleted', file, caller);
-      return { ok: true as const };
+      return DONE;
     }),
     route(listFiles, async ({ caller, params, query }) => {
       const { id } = await browsers.resolve(caller, params.id, 'watch');

@@ -4,11 +4,11 @@ import { VERSION } from '../../base/installation.ts';
 import { getSystem } from '../../protocol/api/admin.ts';
 import { getHealth, getReadiness } from '../../protocol/api/transports.ts';
 import type { Services } from '../../tools/services.ts';
-import { type Route, route } from '../route.ts';
+import { DONE, type Route, route } from '../route.ts';
 
 export function systemRoutes({ settings, store, browsers, publicUrl }: Services, isClosing: () => boolean): Route[] {
   return [
-    route(getHealth, async () => ({ ok: true as const })),
+    route(getHealth, async () => DONE),
     route(getReadiness, async () => {
       if (isClosing()) throw new WheelhouseError('unavailable', 'The hub is shutting down.');
       await sql`select 1 from migrations limit 1`.execute(store.db).catch((cause) => {
@@ -17,7 +17,7 @@ export function systemRoutes({ settings, store, browsers, publicUrl }: Services,
           cause,
         });
       });
-      return { ok: true as const };
+      return DONE;
     }),
     route(getSystem, async () => ({
       version: VERSION,

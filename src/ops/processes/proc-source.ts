@@ -1,10 +1,9 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { parseStat, TICKS_PER_SECOND } from '../../base/process-table.ts';
 import { shorten } from '../../base/text.ts';
 import { MAX_COMMAND_LINE, type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
 
-/** USER_HZ, which is 100 on every architecture that Node supports. */
-const TICKS_PER_SECOND = 100;
 const KERNEL_NAME_LENGTH = 15;
 const MAX_PATHS = 50;
 const READ_AT_ONCE = 32;
@@ -28,36 +27,32 @@ interface ProcFiles {
 }
 
 function parseProcess(pid: number, files: ProcFiles, bootSeconds: number): Omit<ProcessFacts, 'user'> | undefined {
-  // The name may hold spaces, brackets and line breaks, so the fields are counted from the last bracket.
-  const [, comm, rest] = /^\d+ \((.*)\) ([A-Za-z] .*)$/s.exec(files.stat) ?? [];
-  if (comm === undefined || rest === undefined) return undefined;
-  const fields = rest.split(' ');
-  // Numbered as in proc(5), where the state is field 3.
-  const field = (number: number) => Number.parseInt(fields[number - 3] ?? '', 10);
+  const stat = parseStat(files.stat);
   const status = (pattern: RegExp) => Number(pattern.exec(files.status)?.[1]);
   const uid = status(/^Uid:\s+\d+\s+(\d+)/m);
-  if ([uid, ...[4, 14, 15, 20, 22].map(field)].some(Number.isNaN)) return undefined;
+  if (!stat || Number.isNaN(uid)) return undefined;
   // A thread has a folder too, and a signal to its id would reach its whole process.
   if (status(/^Tgid:\s+(\d+)/m) !== pid) return undefined;
 
   const argv = shorten(files.cmdline, MAX_COMMAND_LINE).split('\0');
   while (argv.at(-1) === '') argv.pop();
   const program = basename(argv[0] ?? '');
+  const { name, userTicks, systemTicks } = stat;
   return {
     pid,
-    ppid: field(4),
+    ppid: stat.parentPid,
     uid,
-    name: comm.length === KERNEL_NAME_LENGTH && program.startsWith(comm) && !/\s/.test(program) ? program : comm,
+    name: name.length === KERNEL_NAME_LENGTH && program.startsWith(name) && !/\s/.test(program) ? program : name,
     argv,
-    state: stateName(fields[0] ?? ''),
-    threads: field(20),
+    state: stateName(stat.state),
+    threads: stat.threads,
     cpuTimes: {
-      total_seconds: (field(14) + field(15)) / TICKS_PER_SECOND,
-      user_seconds: field(14) / TICKS_PER_SECOND,
-      system_seconds: field(15) / TICKS_PER_SECOND,
+      total_seconds: (userTicks + systemTicks) / TICKS_PER_SECOND,
+      user_seconds: userTicks / TICKS_PER_SECOND,
+      system_seconds: systemTicks / TICKS_PER_SECOND,
     },
     memoryBytes: (status(/^VmRSS:\s+(\d+)/m) || 0) * 1024,
-    startTime: bootSeconds * 1000 + (field(22) * 1000) / TICKS_PER_SECOND,
+    startTime: bootSeconds * 1000 + (stat.startTicks * 1000) / TICKS_PER_SECOND,
   };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
@@ -49,7 +50,7 @@ export function defineBatchTool(actions: readonly Tool[]) {
     effect: 'act',
     resolvesIntent: false,
     input: { steps: z.array(stepSchema).min(1).max(MAX_STEPS) },
-    intent: ({ steps }) => ({ sentence: `Run ${steps.length} step${steps.length === 1 ? '' : 's'}` }),
+    intent: ({ steps }) => ({ sentence: `Run ${counted(steps.length, 'step')}` }),
     async run({ steps, browser_id, tab_id }, context) {
       const names = steps.map(({ tool }) => (BROWSER_TOOL.test(tool) ? tool : `browser_${tool}`));
       if (names.includes('browser_batch')) {

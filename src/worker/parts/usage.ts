@@ -1,10 +1,16 @@
-import { familyOf, listProcesses, memoryBytesOf, type ProcessStat } from '../../base/process-table.ts';
+import {
+  familyOf,
+  listProcesses,
+  memoryBytesOf,
+  type ProcessStat,
+  TICKS_PER_SECOND,
+} from '../../base/process-table.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Part } from '../../protocol/commands/parts.ts';
 
 const SAMPLE_MS = 250;
-const TICKS_PER_SECOND = 100;
 
+const cpuTicksOf = ({ userTicks, systemTicks }: ProcessStat) => userTicks + systemTicks;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 function membersOf(part: Part, processes: ProcessStat[]): ProcessStat[] {
@@ -15,7 +21,7 @@ function membersOf(part: Part, processes: ProcessStat[]): ProcessStat[] {
 
 /** Fills in each part's memory, and its CPU over a short sample, counting all of its processes. */
 export async function withUsage(parts: Part[]): Promise<Part[]> {
-  const before = new Map(listProcesses().map((process) => [process.pid, process.cpuTicks]));
+  const before = new Map(listProcesses().map((process) => [process.pid, cpuTicksOf(process)]));
   const startedAt = performance.now();
   await pause(SAMPLE_MS);
   const after = listProcesses();
@@ -23,7 +29,7 @@ export async function withUsage(parts: Part[]): Promise<Part[]> {
   return parts.map((part) => {
     const members = membersOf(part, after);
     if (members.length === 0) return part;
-    const ticks = sum(members.map(({ pid, cpuTicks }) => cpuTicks - (before.get(pid) ?? 0)));
+    const ticks = sum(members.map((member) => cpuTicksOf(member) - (before.get(member.pid) ?? 0)));
     return {
       ...part,
       memory_bytes: sum(members.map(({ pid }) => memoryBytesOf(pid))),

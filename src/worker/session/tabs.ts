@@ -1,5 +1,6 @@
 import type { BrowserContext, Page } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
+import { createListeners } from '../../base/listeners.ts';
 import type { WorkerHost } from '../call.ts';
 import { closePage } from './close-page.ts';
 import { attachTab, type Tab, urlOf } from './tab.ts';
@@ -55,7 +56,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   const open = new Map<string, Tab>();
   const adoptions = new WeakMap<Page, Promise<Tab | undefined>>();
   const isolated = new Map<string, Promise<BrowserContext>>();
-  const listeners = { opened: new Set<Listener>(), closed: new Set<Listener>(), dialog: new Set<Listener>() };
+  const listeners = { opened: createListeners<Tab>(), closed: createListeners<Tab>(), dialog: createListeners<Tab>() };
   const creations = new Set<Promise<unknown>>();
   let nextNumber = options.nextNumber;
   let frontId: string | undefined;
@@ -63,15 +64,12 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
 
   const list = () => [...open.values()].sort((a, b) => numberOf(a) - numberOf(b));
   const of = (page: Page | null) => [...open.values()].find((tab) => tab.page === page);
-  const tell = (kind: keyof typeof listeners, tab: Tab) => {
-    for (const listener of listeners[kind]) listener(tab);
-  };
 
   function forget(tab: Tab) {
     if (open.get(tab.id) !== tab) return;
     open.delete(tab.id);
     if (frontId === tab.id) frontId = undefined;
-    tell('closed', tab);
+    listeners.closed.tell(tab);
     const { isolatedContext } = tab;
     if (isolatedContext && !list().some((other) => other.isolatedContext === isolatedContext)) {
       isolated.delete(isolatedContext);
@@ -85,14 +83,14 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: NewTab & { openerId?: string }) {
     const tab = Object.assign(await attachTab(id, page), facts);
     const replaced = open.get(id);
-    if (replaced) tell('closed', replaced);
+    if (replaced) listeners.closed.tell(replaced);
     open.set(id, tab);
     frontId = id;
     page.on('close', () => forget(tab));
     page.on('crash', () => {
       tab.crashed = true;
     });
-    tell('opened', tab);
+    listeners.opened.tell(tab);
     if (page.isClosed()) forget(tab);
     return tab;
   }
@@ -138,7 +136,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       const tab = page && (of(page) ?? (await adopt(page)));
       if (!tab) return dialog.dismiss().catch(() => {});
       tab.dialog = dialog;
-      tell('dialog', tab);
+      listeners.dialog.tell(tab);
     });
     followed.on('dialogclosed', (dialog) => {
       const tab = of(dialog.page());
@@ -227,11 +225,8 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       listeners.opened.add(listener);
       for (const tab of list()) listener(tab);
     },
-    onClosed: (listener) => void listeners.closed.add(listener),
-    onDialog(listener) {
-      listeners.dialog.add(listener);
-      return () => listeners.dialog.delete(listener);
-    },
+    onClosed: listeners.closed.add,
+    onDialog: listeners.dialog.add,
     get nextNumber() {
       return nextNumber;
     },

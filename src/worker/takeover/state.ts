@@ -1,3 +1,4 @@
+import { createListeners } from '../../base/listeners.ts';
 import type { WorkerHost } from '../call.ts';
 
 export type TakeoverMode = 'none' | 'open' | 'private';
@@ -13,7 +14,7 @@ export interface TakeoverState {
 const states = new WeakMap<WorkerHost, TakeoverState>();
 
 function createTakeoverState(): TakeoverState {
-  const listeners = new Set<(mode: TakeoverMode) => void>();
+  const listeners = createListeners<TakeoverMode>();
   let mode: TakeoverMode = 'none';
   return {
     get mode() {
@@ -22,12 +23,9 @@ function createTakeoverState(): TakeoverState {
     set(next) {
       if (next === mode) return;
       mode = next;
-      for (const listener of listeners) listener(mode);
+      listeners.tell(mode);
     },
-    onChange(listener) {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
-    },
+    onChange: listeners.add,
   };
 }
 

@@ -3,8 +3,6 @@ import type { Services } from '../../../tools/services.ts';
 import { clientAddress } from '../../client-address.ts';
 import type { HttpContext } from '../../route.ts';
 
-export const DONE = { ok: true } as const;
-
 export function addressOf({ settings }: Services, http: HttpContext): string {
   return clientAddress(
     http.env.incoming.socket.remoteAddress,

@@ -1,5 +1,6 @@
 import type { Posted } from '../../../accounts/oauth/oauth-server.ts';
 import { WheelhouseError } from '../../../base/errors.ts';
+import { readAtMost } from '../../../base/read-at-most.ts';
 import { fetchDocument } from '../../../egress/fetch-document.ts';
 import { decideConsent, getConsent, listGrants, revokeGrant } from '../../../protocol/api/grants.ts';
 import {
@@ -12,8 +13,8 @@ import {
   revokeIssuedToken,
 } from '../../../protocol/api/oauth.ts';
 import type { Services } from '../../../tools/services.ts';
-import { type HttpContext, type Route, route } from '../../route.ts';
-import { accountInScope, addressOf, browserToBind, DONE } from './requests.ts';
+import { DONE, type HttpContext, type Route, route } from '../../route.ts';
+import { accountInScope, addressOf, browserToBind } from './lookups.ts';
 
 // Anyone may post here, and a registration is stored.
 const MAX_POSTED_BYTES = 16 * 1024;
@@ -23,12 +24,8 @@ export function oauthRoutes(services: Services): Route[] {
   const server = createOAuthServer((url, init) => fetchDocument(services.egress, url, init));
 
   async function posted(http: HttpContext): Promise<Posted> {
-    let body = Buffer.alloc(0);
-    for await (const chunk of http.req.raw.body ?? []) {
-      body = Buffer.concat([body, chunk]);
-      if (body.length > MAX_POSTED_BYTES)
-        throw new WheelhouseError('invalid_argument', 'An OAuth request holds at most 16 KB.');
-    }
+    const tooLarge = () => new WheelhouseError('invalid_argument', 'An OAuth request holds at most 16 KB.');
+    const body = await readAtMost(http.req.raw.body ?? [], MAX_POSTED_BYTES, tooLarge);
     return {
       body: body.toString(),
       authorization: http.req.header('authorization'),

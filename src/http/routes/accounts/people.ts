@@ -14,8 +14,8 @@ import {
   setMyPassword,
 } from '../../../protocol/api/people.ts';
 import type { Services } from '../../../tools/services.ts';
-import { type Route, route } from '../../route.ts';
-import { addressOf, DONE } from './requests.ts';
+import { DONE, type Route, route } from '../../route.ts';
+import { addressOf } from './lookups.ts';
 
 export function peopleRoutes(services: Services): Route[] {
   const { people, links, invitations, passwords, signIn } = services.accounts;

@@ -1,7 +1,6 @@
 import { listSecrets, putSecret, removeSecret } from '../../../protocol/api/secrets.ts';
 import type { Services } from '../../../tools/services.ts';
-import { type Route, route } from '../../route.ts';
-import { DONE } from './requests.ts';
+import { DONE, type Route, route } from '../../route.ts';
 
 export function secretRoutes({ accounts: { secrets } }: Services): Route[] {
   return [

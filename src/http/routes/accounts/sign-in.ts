@@ -12,8 +12,8 @@ import {
 } from '../../../protocol/api/sign-in.ts';
 import type { Services } from '../../../tools/services.ts';
 import { API_HEADERS } from '../../error-response.ts';
-import { type HttpContext, type Route, route } from '../../route.ts';
-import { addressOf, DONE } from './requests.ts';
+import { DONE, type HttpContext, type Route, route } from '../../route.ts';
+import { addressOf } from './lookups.ts';
 
 function setting(http: HttpContext, cookies: string[]): HttpContext {
   for (const [name, value] of Object.entries(API_HEADERS)) http.header(name, value);

@@ -1,7 +1,7 @@
 import { createToken, getToken, listTokens, revokeToken, rotateToken } from '../../../protocol/api/tokens.ts';
 import type { Services } from '../../../tools/services.ts';
-import { type Route, route } from '../../route.ts';
-import { accountInScope, browserToBind, DONE } from './requests.ts';
+import { DONE, type Route, route } from '../../route.ts';
+import { accountInScope, browserToBind } from './lookups.ts';
 
 export function tokenRoutes(services: Services): Route[] {
   const { tokens } = services.accounts;
