@@ -1,4 +1,6 @@
+import { WheelhouseError } from '../base/errors.ts';
 import type { Browser } from '../browsers/browser.ts';
+import { secretsNamedIn } from '../protocol/secret-placeholder.ts';
 import type { Question } from '../protocol/worker-link.ts';
 import type { ToolCall } from './call.ts';
 import type { Clear } from './clearance.ts';
@@ -32,6 +34,12 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
       // The call may have waited in the tab's queue while a person took the wheel through another replica.
       await browser();
       return void (await clear(question.intent, question.shown));
+    }
+    // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
+    if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
+      throw new WheelhouseError('permission_denied', 'This call does not name that secret.', {
+        next: 'Write it as {{secret:NAME}} or {{totp:NAME}} in the text to type.',
+      });
     }
     const use = { by: caller, browserId: call.browser?.id };
     return services.accounts.secrets.reveal(caller.account, question.form, question.name, question.origin, use);
