@@ -19,14 +19,18 @@ export function addProxyConfig(program: Command): void {
   })
     .addArgument(new Argument('<proxy>', 'the proxy in front of the hub').choices(PROXIES))
     .option('--public-url <url>', 'the address that people will use, in place of the setting public_url')
-    .option('--port <port>', "the hub's port, in place of the setting")
+    .option('--port <port>', "the hub's port, in place of the running hub's or the setting")
     .option('--certificate <file>', "the certificate chain, in place of Let's Encrypt's")
     .option('--key <file>', "the certificate's private key")
     .action(async (proxy: (typeof PROXIES)[number], options: ProxyOptions) => {
       const { loadSettings } = await import('../config/load.ts');
       const settings = loadSettings(options, { public_url: options.publicUrl, port: options.port });
+      const { runningHub } = await import('../store/data-folder.ts');
+      // A hub may have got its port from a flag, which the settings do not show.
+      const running = options.port === undefined ? runningHub(settings.data_dir) : undefined;
+      const port = running ? Number(new URL(running.url).port || 80) : settings.port;
       const [certificate, key] = [options.certificate, options.key].map((path) => path && resolve(path));
-      const text = proxyConfig(proxy, settings, { certificate, key });
+      const text = proxyConfig(proxy, { ...settings, port }, { certificate, key });
       process.stdout.write(options.json ? `${JSON.stringify({ proxy, text })}\n` : text);
     });
 }

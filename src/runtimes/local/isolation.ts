@@ -15,7 +15,7 @@ export function describeIsolation(settings: LocalSettings, hasCgroups: boolean):
     boundaries: [
       boundary(
         'Files and processes',
-        'Each browser sees its own profile, its own processes and the system programs, read-only.',
+        "Each browser sees its own profile and processes, and can read the system's programs.",
         "A browser can reach all that its user can, other browsers' profiles and screens included.",
       ),
       boundary(

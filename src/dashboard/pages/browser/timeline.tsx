@@ -2,6 +2,7 @@ import {
   Ban,
   Bot,
   Download,
+  File,
   Hand,
   KeyRound,
   ListOrdered,
@@ -95,7 +96,7 @@ function Row({ browser, entry, pictured, selected, onSelect }: RowProps) {
     // On a phone the list is below the screen, and following it would scroll the replay out of sight.
     if (selected && window.innerWidth >= 1024) row.current?.scrollIntoView({ block: 'nearest' });
   }, [selected]);
-  const [Icon, colour] = KINDS[entry.kind];
+  const [Icon, colour] = entry.action.startsWith('file.') ? [File, 'text-muted'] : KINDS[entry.kind];
 
   return (
     <li ref={row} className={classes(selected && 'bg-sea-wash')}>
