@@ -132,12 +132,14 @@ test('after a reboot browsers sleep until they are called', async () => {
   expect(await next.wake(id)).toMatchObject({ state: 'running', generation: 2 });
 });
 
-test('a worker of another link version is replaced', async () => {
+test('a worker of another link version is replaced, and its profile is kept', async () => {
   const { runtime, browsers, id, boot } = await world();
   await browsers.close({ sleep: false });
   runtime.sandboxes.get(id).version = LINK_VERSION - 1;
+  const destroy = vi.spyOn(runtime, 'destroy');
   const next = await boot();
   await expect.poll(() => next.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
+  expect(destroy).not.toHaveBeenCalled();
 });
 
 test('a hub that gives up on an old worker leaves alone the successor that another hub started', async () => {

@@ -21,6 +21,8 @@ export function inputSchemaOf(tool: Tool): InputSchema {
       delete jsonSchema.minLength;
       delete jsonSchema.maxLength;
       delete jsonSchema.propertyNames;
+      // Strict clients take an empty schema for a mistake; this means the same.
+      if (JSON.stringify(jsonSchema.additionalProperties) === '{}') jsonSchema.additionalProperties = true;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
