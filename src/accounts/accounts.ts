@@ -41,6 +41,7 @@ export type Accounts = ReturnType<typeof createAccounts>;
 export function createAccounts({ store, settings, journal, logger, publicUrl }: AccountsOptions) {
   const context: AccountsContext = {
     db: store.db.withTables<AccountTables>(),
+    prepare: store.prepare,
     replicas: store.replicas,
     settings,
     logger,

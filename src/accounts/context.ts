@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Prepare } from '../store/prepared.ts';
 import type { Replicas } from '../store/store.ts';
 import type { Caller } from './caller.ts';
 import type { Keys } from './keys.ts';
@@ -18,6 +19,7 @@ export interface AccountEvent {
 /** What each part of accounts is made from. */
 export interface AccountsContext {
   db: Kysely<AccountTables>;
+  prepare: Prepare;
   replicas: Replicas;
   settings: Settings;
   logger: Logger;

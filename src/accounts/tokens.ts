@@ -61,20 +61,21 @@ function mint(limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'too
 }
 
 export function createTokens(context: AccountsContext) {
-  const { db, record } = context;
+  const { db, prepare, record } = context;
   const withAccounts = db
     .selectFrom('tokens')
     .innerJoin('people', 'people.id', 'tokens.account_id')
     .selectAll('tokens')
     .select(['people.name as account_name', 'people.role']);
 
-  function findLive(column: 'tokens.id' | 'tokens.hash', value: string) {
-    return withAccounts
-      .where(column, '=', value)
-      .where('people.disabled', '=', 0)
-      .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', Date.now())]))
-      .executeTakeFirst();
-  }
+  const liveBy = (column: 'tokens.id' | 'tokens.hash') =>
+    prepare(({ value, now }: { value: string; now: number }) =>
+      withAccounts
+        .where(column, '=', value)
+        .where('people.disabled', '=', 0)
+        .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', now)])),
+    );
+  const [liveById, liveByHash] = [liveBy('tokens.id'), liveBy('tokens.hash')];
 
   async function get(id: string, by: Caller): Promise<Token> {
     const row = await withAccounts.where('tokens.id', '=', id).executeTakeFirst();
@@ -155,13 +156,13 @@ export function createTokens(context: AccountsContext) {
     },
 
     async identify(token: string): Promise<Caller | undefined> {
-      const row = await findLive('tokens.hash', hashOf(token));
+      const row = await liveByHash({ value: hashOf(token), now: Date.now() });
       if (row) await noteUse(context, 'tokens', row);
       return row && agentCaller(row);
     },
 
     async current(id: string): Promise<Caller | undefined> {
-      const row = await findLive('tokens.id', id);
+      const row = await liveById({ value: id, now: Date.now() });
       return row && agentCaller(row);
     },
   };

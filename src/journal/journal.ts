@@ -38,6 +38,8 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
   event_key: string | null;
 };
 
+type Row = ReturnType<typeof toRow>;
+
 type Listener = (entry: JournalEntry) => void;
 
 const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
@@ -65,6 +67,8 @@ function toRow({ caller, ...entry }: NewEntry) {
   };
 }
 
+const WRITTEN_COLUMNS = Object.keys(toRow({ kind: 'call', action: '', summary: '' })) as (keyof Row)[];
+
 function parseCursor(cursor: string): number {
   if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
   throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
@@ -87,6 +91,14 @@ export function createJournal(store: Store): Journal {
     const row = await query.executeTakeFirst().catch(() => undefined);
     if (row) for (const listener of farListeners) listener(toEntry(row));
   });
+
+  const insert = store.prepare((row: Row) =>
+    db
+      .insertInto('journal')
+      .values(Object.fromEntries(WRITTEN_COLUMNS.map((column) => [column, row[column]])) as Row)
+      .onConflict((conflict) => conflict.column('event_key').doNothing())
+      .returningAll(),
+  );
 
   function between(since: number | undefined, until: number | undefined) {
     const all = db.selectFrom('journal').selectAll();
@@ -113,12 +125,7 @@ export function createJournal(store: Store): Journal {
 
   return {
     async record(newEntry) {
-      const row = await db
-        .insertInto('journal')
-        .values(toRow(newEntry))
-        .onConflict((conflict) => conflict.column('event_key').doNothing())
-        .returningAll()
-        .executeTakeFirst();
+      const row = await insert(toRow(newEntry));
       if (!row) return undefined;
       const entry = toEntry(row);
       for (const listener of [...listeners, ...farListeners]) listener(entry);

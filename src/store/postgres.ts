@@ -9,6 +9,7 @@ import {
 import pg from 'pg';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { createPostgresReplicas } from './postgres-replicas.ts';
+import { createPrepare } from './prepared.ts';
 import type { Database, Store } from './store.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -65,6 +66,7 @@ export async function openPostgresStore(url: string): Promise<Store> {
   const replicas = createPostgresReplicas(config);
   return {
     db,
+    prepare: createPrepare(db, withoutNul),
     dialect: 'postgres',
     replicas,
     async close() {

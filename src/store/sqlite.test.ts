@@ -19,3 +19,21 @@ test('a select that is asked again sees new rows and columns, and holds no lock 
   hub.prepare('alter table tides add column port text').run([]);
   expect(rowsOver(2)).toEqual([{ height: 5, port: null }]);
 });
+
+test("the journal's insert, which is kept too, works again after it has failed", async () => {
+  const path = join(temporaryFolder(), 'test.db');
+  const [hub, cli] = [await openSqlite(path), await openSqlite(path)];
+  onTestFinished(() => {
+    hub.close();
+    cli.close();
+  });
+  const write = (at) => hub.prepare('insert into "journal" values (?) returning *').all([at]);
+
+  hub.exec('create table journal (at integer not null); pragma busy_timeout = 0');
+  expect(() => write(null)).toThrow(/NOT NULL/);
+  cli.exec('begin immediate');
+  expect(() => write(1)).toThrow(/locked/);
+  cli.exec('commit');
+  expect(write(2)).toEqual([{ at: 2 }]);
+  expect(cli.prepare('select * from journal').all([])).toEqual([{ at: 2 }]);
+});

@@ -31,15 +31,15 @@ export async function connectSqlite(path: string): Promise<SqliteConnection> {
 
 const MAX_KEPT_STATEMENTS = 200;
 
-/** Every call asks the same few questions, and preparing one costs more than answering it. */
-function reuseSelects(connection: SqliteConnection): void {
+/** Every call runs the same few statements, and preparing one costs more than running it. */
+function reuseStatements(connection: SqliteConnection): void {
   const prepare = connection.prepare.bind(connection);
   const kept = new Map<string, SqliteStatement>();
   connection.prepare = (sql) => {
     // A statement may remember the columns of a table that is about to change.
     if (kept.size >= MAX_KEPT_STATEMENTS || /^\s*(alter|drop) /i.test(sql)) kept.clear();
     const statement = kept.get(sql) ?? prepare(sql);
-    if (sql.startsWith('select ')) kept.set(sql, statement);
+    if (/^(select|insert into "journal") /.test(sql)) kept.set(sql, statement);
     return statement;
   };
 }
@@ -51,6 +51,6 @@ export async function openSqlite(path: string): Promise<SqliteConnection> {
   connection.exec('PRAGMA busy_timeout = 10000');
   connection.exec(`PRAGMA journal_mode = ${safeWal ? 'WAL' : 'TRUNCATE'}`);
   connection.exec('PRAGMA foreign_keys = ON');
-  reuseSelects(connection);
+  reuseStatements(connection);
   return connection;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Kysely, SqliteDialect } from 'kysely';
 import { migrate } from './migrate.ts';
+import { createPrepare, type Prepare } from './prepared.ts';
 import { openSqlite } from './sqlite.ts';
 
 /** Each domain names its own tables: `store.db.withTables<{ tokens: TokenRow }>()`. */
@@ -22,6 +23,7 @@ export interface Replicas {
  */
 export interface Store {
   db: Database;
+  prepare: Prepare;
   dialect: 'sqlite' | 'postgres';
   replicas: Replicas;
   close(): Promise<void>;
@@ -34,7 +36,7 @@ const ALONE: Replicas = { exclusively: (_, work) => work(), tell: () => undefine
 async function openSqliteStore(dataDir: string): Promise<Store> {
   const database = await openSqlite(join(dataDir, STORE_FILE));
   const db: Database = new Kysely({ dialect: new SqliteDialect({ database }) });
-  return { db, dialect: 'sqlite', replicas: ALONE, close: () => db.destroy() };
+  return { db, prepare: createPrepare(db), dialect: 'sqlite', replicas: ALONE, close: () => db.destroy() };
 }
 
 /**
