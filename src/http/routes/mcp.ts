@@ -1,3 +1,4 @@
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import {
   createMcpHandler,
   type JSONRPCMessage,
@@ -8,6 +9,7 @@ import { z } from 'zod';
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
+import { answerPlainCall, asPlainCall, KEEP_ALIVE_MS } from '../../mcp/plain-call.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
 import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
 import type { Invoker } from '../../tools/invoke.ts';
@@ -28,9 +30,7 @@ function connectionOf(caller: Caller, tools: string | undefined): Connection {
 }
 
 /** curl and fetch accept anything unless told otherwise, which the SDK takes for accepting nothing. */
-function spellOutAccept({ headers }: Request): void {
-  if ((headers.get('accept') ?? '*/*').includes('*/*')) headers.set('accept', 'application/json, text/event-stream');
-}
+const spellOutAccept = (accept = '*/*') => (accept.includes('*/*') ? 'application/json, text/event-stream' : accept);
 
 function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Route[] {
   const connections = new WeakMap<object, Connection>();
@@ -42,11 +42,16 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
       if (!connection) throw new Error('A request reached the MCP handler with no caller.');
       return createMcpServer(invoker, connection);
     },
-    { keepAliveMs: 10_000, onerror: (error) => logger.debug({ fault: error.name }, 'An MCP request was refused') },
+    {
+      keepAliveMs: KEEP_ALIVE_MS,
+      onerror: (error) => logger.debug({ fault: error.name }, 'An MCP request was refused'),
+    },
   );
   const notAllowed = async () => new Response(null, { status: 405, headers: { allow: 'POST' } });
 
   function cancel({ seat }: Caller, body: unknown): void {
+    // A parse that fails is costly, and most would.
+    if (Object(body).method !== 'notifications/cancelled') return;
     const { requestId } = cancelledSchema.safeParse(body).data?.params ?? {};
     const [only, another] = [...cancellable].filter((call) => call.seat === seat && call.requestId === requestId);
     // Clients that share a token also share request numbers, and one must not end another's call.
@@ -57,20 +62,29 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
     route(postMcp, async ({ caller, query, http }) => {
       const parsedBody = await readJson(http, settings.limits.request_body);
       cancel(caller, parsedBody);
-      const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
-      connections.set(authInfo, {
+      const { incoming, outgoing } = http.env;
+      const connection: Required<Connection> = {
         ...connectionOf(caller, query.tools),
         cancellation(requestId) {
           const call = { seat: caller.seat, requestId, controller: new AbortController() };
           cancellable.add(call);
-          http.env.outgoing.once('close', () => {
+          outgoing.once('close', () => {
             cancellable.delete(call);
-            call.controller.abort();
+            if (!outgoing.writableFinished) call.controller.abort();
           });
           return call.controller.signal;
         },
-      });
-      spellOutAccept(http.req.raw);
+      };
+      const accept = spellOutAccept(incoming.headers.accept);
+      // The SDK drops the call of a client that has already gone.
+      const call = !outgoing.destroyed && asPlainCall({ ...incoming.headers, accept }, parsedBody);
+      if (call) {
+        await answerPlainCall(call, invoker, connection, outgoing);
+        return RESPONSE_ALREADY_SENT;
+      }
+      const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
+      connections.set(authInfo, connection);
+      http.req.raw.headers.set('accept', accept);
       return handler.fetch(http.req.raw, { authInfo, parsedBody });
     }),
     route(getMcp, notAllowed),
