@@ -48,7 +48,7 @@ export const mouseActions: Feature = (session) => {
       const start = await clearAt(acting, DRAG, from);
       if (start && start.ref === end?.ref) await clearAndRecheck(acting, DRAG_WITHIN, start);
       const done = `Dragged from ${place(start, from)} to ${place(end, to)}.`;
-      await dragMouse(acting, { start: from, findEnd: async () => to, done });
+      await dragMouse(acting, { start: from, source: start, findEnd: async () => to, done });
     }),
 
     onAction(session, commands.mouseButton, {}, async (acting, { button = 'left', down }) => {

@@ -4,7 +4,7 @@ import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/commands/actions.t
 import type { Point, Target } from '../view/page-view.ts';
 import type { Acting } from './acting.ts';
 import { aimAt } from './aiming.ts';
-import { failIfBehindPrompt } from './browser-prompt.ts';
+import { closedPrompt } from './browser-prompt.ts';
 import { GLIDE_STEP_MS, glidePath, pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
 import { unlessLeaving } from './settle.ts';
@@ -64,7 +64,7 @@ export async function pressOn(acting: Acting, target: Target, options: ClickOpti
       acting.input(() => tab.page.mouse.click(point.x, point.y, { button, clickCount, delay }), target.frame),
     );
     const fate = await unlessLeaving(tab, target.callInFrame('clickFate'), call.deadline, signal);
-    if (fate === 'unheard') await failIfBehindPrompt(acting, target.callInFrame);
+    if (fate === 'unheard' && (await closedPrompt(acting, target.callInFrame))) continue;
     if (fate !== 'missed') return;
   }
   throw notInteractable(
@@ -111,15 +111,19 @@ export async function hoverOver(acting: Acting, target: Target, humanLike?: bool
 
 interface Drag {
   start: Point;
+  /** What lies at the start. */
+  source: Target | undefined;
   /** Runs with the button down, because a drag may scroll, or make its own drop zone appear. */
   findEnd(): Promise<Point>;
   done: string;
   humanLike?: boolean;
 }
 
-export async function dragMouse(acting: Acting, { start, findEnd, done, humanLike }: Drag): Promise<void> {
+export async function dragMouse(acting: Acting, { start, source, findEnd, done, humanLike }: Drag): Promise<void> {
   acting.done = 'The drag was broken off.';
   const { mouse } = acting.tab.page;
+  const inDocument = source?.callInFrame ?? acting.view.call;
+  await acting.ask(inDocument('watchDrag', false));
   await moveMouse(acting, start, { humanLike });
   try {
     await acting.input(() => mouse.down());
@@ -136,6 +140,11 @@ export async function dragMouse(acting: Acting, { start, findEnd, done, humanLik
   }
   acting.done = done;
   await acting.input(() => mouse.up());
+  if (!(await unlessLeaving(acting.tab, inDocument('wasDropRefused'), acting.call.deadline, acting.signal))) return;
+  throw notInteractable(
+    `${done} The page refused the drop.`,
+    'Take a snapshot, since some lists reorder as an item passes over them. Otherwise aim at the drop zone itself.',
+  );
 }
 
 export const DRAG: Deed = { action: 'browser_drag', verb: 'Drag' };
@@ -154,6 +163,7 @@ export async function dragTarget(acting: Acting, from: Target, to: Target, human
   await clearAndRecheck(acting, DRAG, pressed, start.box);
   await dragMouse(acting, {
     start: start.point,
+    source: from,
     findEnd: async () => (await aimAt(acting, to, { needsEnabled: false })).point,
     done: `Dragged ${from.label} to ${to.label}.`,
     humanLike,

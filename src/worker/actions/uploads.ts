@@ -8,6 +8,7 @@ import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
 import { type Acting, onAction } from './acting.ts';
 import { aimAt } from './aiming.ts';
+import { dropOn } from './dropping.ts';
 import { clearAndRecheck, findTarget, notInteractable } from './targets.ts';
 
 const namesOf = (files: Upload[]) => files.map(({ name }) => quote(name)).join(', ');
@@ -60,11 +61,11 @@ export const uploads: Feature = (session) => [
 
   onAction(session, commands.drop, {}, async (acting, { target: query, files, data }) => {
     const target = await findTarget(acting, query);
-    const { box } = await aimAt(acting, target, { needsEnabled: false });
+    const { box, point } = await aimAt(acting, target, { needsEnabled: false });
     const what = [namesOf(files), ...Object.keys(data).map((type) => quote(type))].filter(Boolean).join(', ');
-    await clearAndRecheck(acting, { action: 'browser_drop', verb: `Drop ${what} on` }, target, box);
+    const content = Object.values(data).join('\n');
+    await clearAndRecheck(acting, { action: 'browser_drop', verb: `Drop ${what} on`, content }, target, box);
     acting.done = `Dropped ${what} on ${target.label}.`;
-    const payload = { files: files.length > 0 ? pathsOf(acting, files) : undefined, data };
-    await acting.input(() => target.locator.drop(payload, { signal: acting.signal }), target.frame);
+    await dropOn(acting, target, point, { files: pathsOf(acting, files), data });
   }),
 ];

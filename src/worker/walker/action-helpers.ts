@@ -1,5 +1,6 @@
 import { type AimOptions, aim, coverAt, isDisabled, reaches } from './acting/aim.ts';
 import { clickFate, guardClick } from './acting/click-guard.ts';
+import { wasDropRefused, watchDrag, wouldTakeDrop } from './acting/drag-watch.ts';
 import { fieldOf, fieldState, focus, pick } from './acting/fields.ts';
 import { heardMouse, listenForMouse, ownsPoint } from './acting/mouse-probe.ts';
 import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
@@ -71,6 +72,9 @@ export const frameHelpers = {
   listenForMouse,
   heardMouse,
   ownsPoint,
+  watchDrag,
+  wouldTakeDrop,
+  wasDropRefused,
   scrollPage,
   source() {
     // A document with no window runs no scripts and fetches nothing for the copy.

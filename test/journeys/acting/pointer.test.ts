@@ -247,6 +247,21 @@ describe('scrolling and dragging', () => {
     await ok('drop', { target: '#zone', data: { 'text/plain': 'data' } });
     expect(await value('out.textContent')).toBe('slotted dropped carddropped data');
   });
+
+  test('a drop that the page refuses is an error, and a field takes one by itself', async () => {
+    await open(`<p id=card draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
+      <p id=plain ondrop="say('dropped')">Plain</p><textarea id=notes></textarea>${OUT}
+      <p id=full ondragover="event.dataTransfer.dropEffect = 'none'; return false" ondrop="say('dropped')">Full</p>
+      <iframe src="${rig.elsewhere(`<p id=far ondragover="return false" ondrop="this.append(event.dataTransfer.getData('app/row'))">Far`)}"></iframe>`);
+    const data = { 'text/plain': 'data', 'app/row': ' row 7' };
+    for (const target of ['#plain', '#full']) {
+      expect(await fails('drag', { startTarget: '#card', endTarget: target })).toContain('refused the drop');
+      expect(await fails('drop', { target, data })).toContain('refused the drop');
+    }
+    await ok('drop', { target: '#notes', data });
+    expect(await value('out.textContent + notes.value')).toBe('data');
+    expect(await ok('drop', { target: '#far', data })).toContain('Far row 7');
+  });
 });
 
 describe('by coordinates', () => {

@@ -1,0 +1,45 @@
+import { matches } from '../tree.ts';
+
+const TAKES_DROPS_ITSELF = 'input[type=file]:enabled, :read-write';
+
+let listening: AbortController | undefined;
+let lastOver: { event: DragEvent; native: boolean } | undefined;
+let endedWith: string | undefined;
+
+const takesDropsItself = (event: Event) => {
+  const [target] = event.composedPath();
+  return target instanceof Element && matches(target, TAKES_DROPS_ITSELF);
+};
+
+/** With `fromOutside`, a drop that the page leaves unhandled does not make the browser open the file or link. */
+export function watchDrag(fromOutside: boolean): void {
+  listening?.abort();
+  listening = new AbortController();
+  lastOver = undefined;
+  endedWith = undefined;
+  const { signal } = listening;
+  const noteOver = (event: DragEvent) => {
+    lastOver = { event, native: takesDropsItself(event) };
+  };
+  const noteEnd = (event: DragEvent) => {
+    endedWith = event.dataTransfer?.dropEffect;
+  };
+  addEventListener('dragover', noteOver, { capture: true, signal });
+  addEventListener('dragend', noteEnd, { capture: true, signal });
+  if (fromOutside) {
+    addEventListener('drop', (event) => takesDropsItself(event) || event.preventDefault(), { once: true, signal });
+  }
+}
+
+/** Whether letting go at the place last dragged over would be a drop. */
+export function wouldTakeDrop(): boolean {
+  if (!lastOver) return false;
+  const { event, native } = lastOver;
+  return event.defaultPrevented ? event.dataTransfer?.dropEffect !== 'none' : native;
+}
+
+/** False too for a drag that the page makes of pointer events, of which the browser knows nothing. */
+export function wasDropRefused(): boolean {
+  listening?.abort();
+  return endedWith === 'none';
+}
