@@ -4,32 +4,36 @@ import type { PageView } from '../view/page-view.ts';
 import type { Acting } from './acting.ts';
 import { REPLY_MS, unlessLeaving } from './settle.ts';
 
-const COVERED = 'The browser shows a prompt of its own over the page, such as for a sign-in or a passkey';
+const COVERED = 'The browser shows a prompt of its own over the page, such as for a passkey';
 const WAY_OUT = 'Open the page again, which closes the prompt, or hand over with ask_human.';
 
-const listeners = new WeakMap<Tab, () => Promise<void>>();
+/** Tries to close a prompt. `isCovered` looks again. Resolves with whether the page is free. */
+type Closer = (isCovered: () => Promise<boolean>) => Promise<boolean>;
 
-export const onBrowserPrompt = (tab: Tab, listener: () => Promise<void>): void => void listeners.set(tab, listener);
+const closers = new WeakMap<Tab, Closer>();
+
+export const onBrowserPrompt = (tab: Tab, closer: Closer): void => void closers.set(tab, closer);
 
 /**
  * Chromium drops all input to a page that one of its own prompts covers, and the protocol tells of neither. So the
  * mouse is moved to where it is, to learn whether the document under it hears that.
  */
-async function isBehindPrompt({ tab, signal, call }: Acting, inDocument: PageView['call']): Promise<boolean> {
+async function meetPrompt({ tab, signal, call }: Acting, inDocument: PageView['call']) {
   async function probe() {
     await inDocument('listenForMouse');
     await tab.page.mouse.move(tab.mouse.x, tab.mouse.y);
     return !(await inDocument('heardMouse'));
   }
-  if (!(await unlessLeaving(tab, probe(), call.deadline - REPLY_MS, signal))) {
-    return false;
-  }
-  await listeners.get(tab)?.();
-  return true;
+  const isCovered = async () => (await unlessLeaving(tab, probe(), call.deadline - REPLY_MS, signal)) === true;
+  // A tab also misses a move just as another takes the screen from it.
+  if (!(await isCovered()) || !(await isCovered())) return 'none';
+  return (await closers.get(tab)?.(isCovered)) ? 'closed' : 'open';
 }
 
-export async function failIfBehindPrompt(acting: Acting, inDocument: PageView['call']): Promise<void> {
-  if (!(await isBehindPrompt(acting, inDocument))) return;
+/** Whether a prompt took the click and has been closed. Throws if it stays. */
+export async function closedPrompt(acting: Acting, inDocument: PageView['call']): Promise<boolean> {
+  const prompt = await meetPrompt(acting, inDocument);
+  if (prompt !== 'open') return prompt === 'closed';
   throw new WheelhouseError('failed_precondition', `${COVERED}, so nothing was clicked.`, { next: WAY_OUT });
 }
 
@@ -37,7 +41,11 @@ export async function failIfBehindPrompt(acting: Acting, inDocument: PageView['c
 export async function noticePrompt(acting: Acting): Promise<void> {
   const { tab, view, session } = acting;
   if (acting.pending.length === 0 || tab.loading.destination) return;
+  if (session.tabs.front() !== tab || tab.loading.expectsPopup(acting.since ?? 0)) return;
   if (!(await unlessLeaving(tab, view.call('ownsPoint', tab.mouse), acting.call.deadline - REPLY_MS, acting.signal)))
     return;
-  if (await isBehindPrompt(acting, view.call)) session.notices.add(`${COVERED}. ${WAY_OUT}`, tab);
+  const prompt = await meetPrompt(acting, view.call);
+  if (prompt === 'open') session.notices.add(`${COVERED}. ${WAY_OUT}`, tab);
+  // The page gets to show what it makes of the requests that ended with the prompt.
+  if (prompt === 'closed') await acting.input(async () => {}).then(acting.settle);
 }

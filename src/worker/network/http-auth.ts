@@ -1,5 +1,6 @@
 import type { Request, Response } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
+import { pause } from '../../base/waiting.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
 import { onBrowserPrompt } from '../actions/browser-prompt.ts';
 import type { Call } from '../call.ts';
@@ -8,6 +9,9 @@ import { type Tab, urlOf } from '../session/tab.ts';
 import { takeoverOf } from '../takeover/state.ts';
 
 const MAX_REMEMBERED = 200;
+const LOOKS_AT_PROMPT = 20;
+const LOOK_AGAIN_MS = 100;
+const HOW = 'Give a user name and password with browser_http_auth (toolset `network`), or hand over with ask_human.';
 
 function webOriginOf(url: string): string | undefined {
   return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
@@ -56,11 +60,23 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     });
     tab.page.on('response', (response) => unanswered.delete(response.request()));
     tab.page.on('requestfailed', (request) => unanswered.delete(request));
-    onBrowserPrompt(tab, () => {
-      for (const origin of [...unanswered].flatMap((request) => webOriginOf(request.url()) ?? [])) {
-        challengers.add(origin);
+    onBrowserPrompt(tab, async (isCovered) => {
+      const origins = new Set([...unanswered].flatMap((request) => webOriginOf(request.url()) ?? []));
+      if (origins.size === 0) return false;
+      for (const origin of origins) challengers.add(origin);
+      await pauseRequests();
+      // The prompt goes with its request, and the protocol can end no single one.
+      await tab.cdp.send('Page.stopLoading').catch(() => {});
+      for (let looks = 1; await isCovered(); looks++) {
+        if (looks === LOOKS_AT_PROMPT) return false;
+        await pause(LOOK_AGAIN_MS);
       }
-      return pauseRequests();
+      const who = [...origins].slice(0, 3).join(' or ');
+      notices.add(
+        `${who} needs credentials, so the page's unfinished requests were stopped. ${HOW} Then try again.`,
+        tab,
+      );
+      return true;
     });
   }
 
@@ -83,9 +99,7 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     if (!scheme || !origin) return;
     lastChallenges.set(tab, { origin, url: response.url(), repeatable: response.request().method() === 'GET' });
     const what = credentials.has(origin) ? 'refused the credentials given' : 'needs credentials';
-    const how =
-      'Give a user name and password with browser_http_auth (toolset `network`), or hand over with ask_human.';
-    notices.add(`${origin} ${what} (401, HTTP ${scheme} authentication). ${how}`, tab);
+    notices.add(`${origin} ${what} (401, HTTP ${scheme} authentication). ${HOW}`, tab);
   }
 
   cdp.on('Fetch.requestPaused', ({ requestId }) => cdp.send('Fetch.continueRequest', { requestId }).catch(() => {}));

@@ -186,7 +186,7 @@ describe('a Basic challenge', () => {
     await agent.ok('browser_unroute');
   });
 
-  test("that a script is the first to meet is told as the browser's prompt, and then handled", async () => {
+  test('that a script is the first to meet leaves no prompt over the page', async () => {
     const guarded = site.page(challenge(''));
     const url = site
       .page(`<button onclick="fetch('${new URL(guarded).pathname}').then((r) => out.append('Status ' + r.status))">
@@ -194,9 +194,9 @@ describe('a Basic challenge', () => {
       .replace('127.0.0.1', 'localhost');
     const load = () => agent.call('browser_click', { target: 'button' });
     await agent.ok('browser_navigate', { url });
-    expect((await load()).text).toContain('a prompt of its own');
-    expect(await load()).toMatchObject({ isError: true, text: expect.stringContaining('nothing was clicked') });
-    await agent.ok('browser_navigate', { url });
+    const { text } = await load();
+    expect(text).toContain(`${new URL(url).origin} needs credentials`);
+    expect(text).not.toMatch(/prompt|pending/);
     expect((await load()).text).toMatch(/needs credentials.*Status 401/s);
     await agent.ok('browser_http_auth', { username: 'ada', password: 'open sesame' });
     expect((await load()).text).toContain('Status 200');
