@@ -34,6 +34,8 @@ interface BrowsersParts {
   createRuntime(onEgress: EgressHandler): Runtime;
 }
 
+const MAX_CLOSED_SEATS = 200;
+
 const notRunning = () =>
   new WheelhouseError('unavailable', 'The browser is not running.', { next: 'Start it, or make any call to wake it.' });
 
@@ -197,6 +199,15 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
         throw error;
       }
     },
+
+    /** Has the next start leave out the seat's tabs. False, with nothing done, unless the browser is down. */
+    closeTabsWhileDown: (browserId: string, seat: string) =>
+      inTurn(browserId, async ({ state, closedSeats }) => {
+        if (state !== 'asleep' && state !== 'failed') return false;
+        const seats = [...new Set([...closedSeats, seat])].slice(-MAX_CLOSED_SEATS);
+        await records.update(browserId, { closed_seats: JSON.stringify(seats) });
+        return true;
+      }),
 
     setUnreadAccount: (browserId: string, account: string | null) =>
       records.update(browserId, { unread_account: account }),

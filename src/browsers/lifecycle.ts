@@ -99,7 +99,7 @@ export function createLifecycle(parts: LifecycleParts) {
     const link = await links.connect(browser, deadline, closing);
     try {
       await link.call(awaitReady, {}, { deadline, signal: closing });
-      const running = await records.move(browser, { state: 'running' });
+      const running = await records.move(browser, { state: 'running', closed_seats: null });
       if (!running) throw new WheelhouseError('unavailable', 'The browser was stopped while it started.');
       links.keep(browser.id, link);
       await record(running, 'started', browser.generation > 1 ? 'Woke up' : 'Started', caller);
@@ -116,8 +116,9 @@ export function createLifecycle(parts: LifecycleParts) {
     const browser = await records.claimStart(from, launch, quota);
     if (!browser) throw await refusalOf(from);
     try {
-      const { id: browserId, generation, refFloor: firstRef } = browser;
-      await runtime.start({ ...launch.spec, browserId, generation, firstRef, throwAway: !browser.persistent });
+      const { id: browserId, generation, refFloor: firstRef, closedSeats } = browser;
+      const throwAway = !browser.persistent;
+      await runtime.start({ ...launch.spec, browserId, generation, firstRef, closedSeats, throwAway });
       return await finishStart(browser, Date.now() + START_TIMEOUT_MS, caller);
     } catch (thrown) {
       closing.throwIfAborted();

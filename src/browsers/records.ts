@@ -14,6 +14,8 @@ interface BrowserRow {
   options: string;
   allowed_addresses: string;
   unread_account: string | null;
+  /** JSON: the seats that closed their tabs while it was not running. */
+  closed_seats: string | null;
   state: BrowserState;
   state_reason: string | null;
   state_changed_at: number;
@@ -39,6 +41,7 @@ export interface BrowserRecord extends Browser {
   stateChangedAt: number;
   launchKey: string | null;
   refFloor: number;
+  closedSeats: string[];
   failures: number;
   retryAt: number | null;
 }
@@ -73,6 +76,7 @@ function toRecord(row: BrowserRow): BrowserRecord {
     generation: row.generation,
     launchKey: row.launch_key,
     refFloor: row.ref_floor,
+    closedSeats: JSON.parse(row.closed_seats ?? '[]'),
     failures: row.failures,
     retryAt: row.retry_at,
     createdAt: row.created_at,

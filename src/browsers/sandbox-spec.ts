@@ -7,7 +7,7 @@ import type { LaunchOptions } from '../protocol/launch.ts';
 import type { SandboxSpec } from '../runtimes/runtime.ts';
 
 export interface Launch {
-  spec: Omit<SandboxSpec, 'browserId' | 'generation' | 'firstRef' | 'throwAway'>;
+  spec: Omit<SandboxSpec, 'browserId' | 'generation' | 'firstRef' | 'closedSeats' | 'throwAway'>;
   /** Equal for two launches exactly when one's sandbox could stand in for the other's. */
   key: string;
   headless: boolean;

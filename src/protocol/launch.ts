@@ -48,6 +48,8 @@ export const workerSpecSchema = z.object({
   generation: z.number().int(),
   /** Every lower ref number may have been handed out by an earlier generation. */
   firstRef: z.number().int(),
+  /** Seats whose saved tabs are not to be opened again. */
+  closedSeats: z.array(z.string()).optional(),
   executablePath: z.string(),
   /** False only where the operator has switched isolation off. */
   chromiumSandbox: z.boolean(),

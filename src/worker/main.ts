@@ -11,6 +11,7 @@ import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
 import { startParts } from './parts/parts.ts';
 import { startRelay, throughSocket } from './relay.ts';
+import { forgetTabsOf } from './session/saved-tabs.ts';
 
 const [specFile = ''] = process.argv.slice(2);
 const spec = workerSpecSchema.parse(JSON.parse(readFileSync(specFile, 'utf8')));
@@ -31,6 +32,7 @@ const host: WorkerHost = {
 process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${messageOf(reason)}`));
 
 host.log(`Starting generation ${spec.generation}.`);
+if (spec.closedSeats?.length) forgetTabsOf(host, spec.closedSeats);
 const door =
   spec.door &&
   (await prepareDoor(spec, spec.door).catch((error) => {

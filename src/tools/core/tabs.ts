@@ -62,16 +62,24 @@ export const close = defineBrowserTool({
   effect: 'act',
   input: {},
   intent: () => ({ sentence: 'Close own tabs' }),
-  async run({ browser_id }, context) {
+  async run({ browser_id, tab_id }, context) {
     const { caller, services } = context;
     // Agents tidy up by habit, which is no reason to make and start their default browser.
     if (browser_id === undefined && !caller.browserId && !(await services.browsers.find(caller))) {
       return { text: 'No browser is open.' };
     }
+    const { id, state } = await context.browser();
+    // Only a running browser can tell whether it has the tab that `tab_id` names.
+    if (tab_id === undefined && (state === 'asleep' || state === 'failed')) {
+      await context.clear({ sentence: 'Close own tabs' });
+      if (await services.browsers.closeTabsWhileDown(id, caller.seat)) {
+        return { text: 'The browser is not running. Your tabs will not be opened again when it starts.' };
+      }
+    }
     const { closed, tabs } = await context.send(commands.closeOwnTabs, {});
     const done = closed.length > 0 ? `Closed ${closed.join(', ')}.` : 'You had no tab of your own.';
     if (tabs.length > 0) return { text: `${done} The browser keeps running for these:\n${tabLines(tabs)}` };
-    await services.browsers.stop((await context.browser()).id, { caller, reason: 'Its last tab was closed.' });
+    await services.browsers.stop(id, { caller, reason: 'Its last tab was closed.' });
     return { text: `${done} No tab remains, so the browser has stopped.` };
   },
 });

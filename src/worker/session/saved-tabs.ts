@@ -31,6 +31,28 @@ export function readSavedTabs(host: WorkerHost): SavedTabs {
   }
 }
 
+function writeSavedTabs(host: WorkerHost, text: string): boolean {
+  try {
+    writeFileSync(`${pathOf(host)}.new`, text, { mode: 0o600 });
+    renameSync(`${pathOf(host)}.new`, pathOf(host));
+    return true;
+  } catch (error) {
+    host.log(`The list of tabs was not saved: ${messageOf(error)}`);
+    return false;
+  }
+}
+
+/** Does to the saved list what `browser_close` does to open tabs: one that is another seat's current tab stays. */
+export function forgetTabsOf(host: WorkerHost, closedSeats: string[]): void {
+  const saved = readSavedTabs(host);
+  const seats = saved.seats.filter(([seat]) => !closedSeats.includes(seat));
+  const isCurrent = (among: SavedTabs['seats'], id: string) => among.some(([, current]) => current === id);
+  const tabs = saved.tabs.filter(
+    ({ id, owner = '' }) => isCurrent(seats, id) || !(closedSeats.includes(owner) || isCurrent(saved.seats, id)),
+  );
+  writeSavedTabs(host, JSON.stringify({ ...saved, tabs, seats }));
+}
+
 /** Returns once the tabs exist. Their pages load meanwhile, and a call waits only for its own. */
 export async function restoreTabs(
   saved: SavedTabs,
@@ -74,14 +96,7 @@ export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: T
       }),
       seats: seats.entries(),
     } satisfies SavedTabs);
-    if (text === written) return;
-    try {
-      writeFileSync(`${pathOf(host)}.new`, text, { mode: 0o600 });
-      renameSync(`${pathOf(host)}.new`, pathOf(host));
-      written = text;
-    } catch (error) {
-      host.log(`The list of tabs was not saved: ${messageOf(error)}`);
-    }
+    if (text !== written && writeSavedTabs(host, text)) written = text;
   }
 
   function saveSoon() {

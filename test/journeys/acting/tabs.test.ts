@@ -261,7 +261,10 @@ describe('tabs', () => {
     expect(await second.ok('browser_snapshot')).toMatch(new RegExp(`\\[tab ${theirs}\\][\\s\\S]*Second`));
     expect(await ok('snapshot', {})).toMatch(/\[tab t1\][\s\S]*First/);
     expect(await ok('tabs', { action: 'list' })).toBe(before);
-    await second.ok('browser_close');
+    await ok('control', { action: 'stop' });
+    expect(await second.ok('browser_close')).toContain('is not running');
+    expect(JSON.parse(await ok('control', { action: 'get_state' })).state).toBe('asleep');
+    expect(await ok('tabs', { action: 'list' })).toMatch(/^0: \[tab t1\].*\(current\)$/);
     expect(await ok('close', {})).toContain('the browser has stopped');
     const [, fresh] = /about:blank.*\[tab t(\d+)\]/.exec(await ok('snapshot', {}));
     expect(Number(fresh)).toBeGreaterThan(Number(theirs.slice(1)));
