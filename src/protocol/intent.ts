@@ -24,6 +24,8 @@ export const intentSchema = z.object({
   sentence: upTo(1000),
   /** The script, parameters or text that it would put in. Only for whoever decides on it: never journalled. */
   content: z.string().overwrite(cutOpenly).optional(),
+  /** The content may be a secret, so a card covers it until whoever decides asks to see it. */
+  concealed: z.boolean().optional(),
   /** The document acted on (a frame's own), or for a navigation the destination. */
   url: upTo(4000).optional(),
   /** The tab's own address, when `url` is a frame's. */

@@ -19,6 +19,8 @@ export interface ToolCall {
   intent: Intent;
   notes: Record<string, unknown>;
   browser?: Browser;
+  /** The digests of the stored files that it would put in. */
+  fileDigests?: string[];
 }
 
 // What is left of a call after a decision, for the action itself.

@@ -45,7 +45,8 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
 
   async function requireApproval(intent: Intent, shown: Intent): Promise<void> {
     const { action, url, target, sentence } = intent;
-    const targetKey = requests.keyOf(call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence);
+    const aim = [call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence];
+    const targetKey = requests.keyOf(...aim, ...(call.fileDigests ?? []));
     if (used.some((request) => request.target_key === targetKey)) return;
     const earlier = await requests.ofCall(callKey());
     let request = earlier.find(({ target_key }) => target_key === targetKey);

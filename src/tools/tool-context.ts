@@ -53,6 +53,9 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
     browser,
     invoke,
     clear: (intent) => clear(intent, intent),
+    putsIn(files) {
+      call.fileDigests = files.map(({ sha256 }) => sha256);
+    },
     note: (details) => void Object.assign(call.notes, details),
     async send(command, params) {
       const seen = await browser();

@@ -26,6 +26,8 @@ export interface ToolContext {
   deadline: number;
   /** Puts a resolved intent to policy. Returns if the call may go on; otherwise throws, and the tool lets it pass. */
   clear(intent: Intent): Promise<void>;
+  /** Names the stored files that the call would put in, so that its approval holds for those bytes alone. */
+  putsIn(files: readonly { sha256: string }[]): void;
   /** Adds facts to the call's journal entry. */
   note(details: Record<string, unknown>): void;
   /**

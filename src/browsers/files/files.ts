@@ -76,9 +76,8 @@ export function createFiles(parts: Parts) {
       });
     },
 
-    /** Copies stored files into the sandbox, which it wakes, once it has found every one of them. */
-    async stage(browserId: string, namesOrIds: readonly string[], signal?: AbortSignal): Promise<Upload[]> {
-      const files = await Promise.all(namesOrIds.map((nameOrId) => fileStore.find(browserId, nameOrId)));
+    /** Copies stored files into the sandbox, which it wakes. */
+    async stage(browserId: string, files: readonly FileView[], signal?: AbortSignal): Promise<Upload[]> {
       if (files.length > 0) await browsers.wake(browserId);
       const uploads: Upload[] = [];
       for (const file of files) {

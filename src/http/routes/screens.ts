@@ -77,7 +77,8 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
           },
         );
       }
-      await browsers.send(screen.id, fillFileChooser, { uploads: await files.stage(screen.id, body.file_ids) });
+      const chosen = await Promise.all(body.file_ids.map((id) => files.find(screen.id, id)));
+      await browsers.send(screen.id, fillFileChooser, { uploads: await files.stage(screen.id, chosen) });
       return { ok: true as const };
     }),
 

@@ -98,7 +98,8 @@ export const desktopKeyboardType = defineTool({
       .max(5000)
       .regex(/^(?:[\t\n\r]|[^\p{Cc}\p{Cs}])*$/u, 'No key types a control character: use desktop_special_key'),
   }),
-  intent: ({ text }) => ({ sentence: 'Type on the screen', content: text }),
+  // Nothing tells whether the focus is in a password field or a terminal.
+  intent: ({ text }) => ({ sentence: 'Type on the screen', content: text, concealed: true }),
   journalled: ['vnc_type'],
   async run({ vnc_type, text }, context) {
     if (/\{\{(secret|totp):[^}]+\}\}/.test(text)) {
@@ -123,7 +124,10 @@ export const desktopSpecialKey = defineTool({
     times: z.number().int().min(1).max(100).default(1),
   }),
   // A single character is typed text, which is never journalled.
-  intent: ({ key }) => ({ sentence: `Press ${[...key].length > 1 ? key : 'a key'} on the screen` }),
+  intent: ({ key }) =>
+    [...key].length > 1
+      ? { sentence: `Press ${key} on the screen` }
+      : { sentence: 'Press a key on the screen', content: key, concealed: true },
   journalled: ['vnc_type', 'times'],
   async run({ vnc_type, key, times }, context) {
     const press = pressKeys(parseChord(key));

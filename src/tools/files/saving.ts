@@ -35,7 +35,10 @@ export async function saveFile(
 /** Copies stored files, given by name or id, into the sandbox. There, `uploadPath` says where each lies. */
 export async function stageUploads(context: ToolContext, namesOrIds: readonly string[]): Promise<Upload[]> {
   const { id } = await trustedBrowser(context);
-  return context.services.files.stage(id, namesOrIds, context.signal);
+  const { files } = context.services;
+  const found = await Promise.all(namesOrIds.map((nameOrId) => files.find(id, nameOrId)));
+  context.putsIn(found);
+  return files.stage(id, found, context.signal);
 }
 
 /** The text of each page of a stored PDF or, without `nameOrId`, of the one that the tab shows, which is stored too. */

@@ -57,6 +57,7 @@ export const stateTools = [
           },
         );
       }
+      context.putsIn([file]);
       const state = parseStorageState(file.name, await buffer(await files.open(file)));
       const now = await context.send(importStorageState, state);
       const lines = [`The browser now has ${contents(now)}.`, now.caveat, 'Open pages see them once reloaded.'];

@@ -22,6 +22,7 @@ async function answerDialog(acting: Acting, accept: boolean, promptText: string 
   await acting.clear({
     action: 'browser_handle_dialog',
     sentence: `${accept ? 'Accept' : 'Dismiss'} ${describeDialog(dialog)}`,
+    ...(accept && promptText && { content: promptText, concealed: true }),
     url: urlOf(holder),
     target: { role: 'dialog', name: shorten(dialog.message(), 1000) },
   });

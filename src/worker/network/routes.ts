@@ -3,6 +3,7 @@ import { counted } from '../../base/counted.ts';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { addRoute, listRoutes, type RouteRule, removeRoutes, setOffline } from '../../protocol/commands/network.ts';
+import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
 
 const MAX_ROUTES = 100;
@@ -30,6 +31,17 @@ function describe({ rule: { pattern, answer, headers, removeHeaders }, hits }: A
   return `${pattern} ${effects.filter(Boolean).join(', ')} (${counted(hits, 'request')} so far)`;
 }
 
+function intentOf({ pattern, answer, headers, removeHeaders }: RouteRule): Intent {
+  const head = [
+    answer ? `Answer with status ${answer.status}` : 'Send on',
+    ...(answer?.contentType ? [`content-type: ${answer.contentType}`] : []),
+    ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`),
+    ...removeHeaders.map((name) => `without ${name}`),
+  ].join('\n');
+  const content = answer?.body ? `${head}\n\n${answer.body}` : head;
+  return { sentence: `Route requests for ${pattern}`, content, concealed: Object.keys(headers).length > 0 };
+}
+
 /** Mocked answers, changed headers and going offline. Each holds for every tab that shares the caller's cookies. */
 export const routes: Feature = ({ onTab }) => {
   const active = new WeakMap<BrowserContext, ActiveRoute[]>();
@@ -39,36 +51,32 @@ export const routes: Feature = ({ onTab }) => {
     ({ use: 'read', immediate: true, intent: (params: Params) => ({ sentence: sentence(params) }) }) as const;
 
   return [
-    onTab(
-      addRoute,
-      options(({ pattern }) => `Route requests for ${pattern}`),
-      async (rule, { tab }) => {
-        const context = tab.page.context();
-        if (routesOf(context).length >= MAX_ROUTES) {
-          throw new WheelhouseError('resource_exhausted', `A browser holds at most ${MAX_ROUTES} routes.`, {
-            next: 'Remove some with browser_unroute.',
-          });
-        }
-        const added: ActiveRoute = {
-          rule,
-          hits: 0,
-          async handler(route) {
-            added.hits += 1;
-            await follow(rule, route).catch(() => route.abort().catch(() => {}));
-          },
-        };
-        try {
-          await context.route(rule.pattern, added.handler);
-        } catch (error) {
-          await context.unroute(rule.pattern, added.handler).catch(() => {});
-          throw new WheelhouseError('invalid_argument', shorten(messageOf(error).replace(/^\S+\.route: /, ''), 300), {
-            next: 'Use a pattern such as **/api/users or **/*.{png,jpg}.',
-          });
-        }
-        active.set(context, [...routesOf(context), added]);
-        return {};
-      },
-    ),
+    onTab(addRoute, { use: 'read', immediate: true, intent: intentOf }, async (rule, { tab }) => {
+      const context = tab.page.context();
+      if (routesOf(context).length >= MAX_ROUTES) {
+        throw new WheelhouseError('resource_exhausted', `A browser holds at most ${MAX_ROUTES} routes.`, {
+          next: 'Remove some with browser_unroute.',
+        });
+      }
+      const added: ActiveRoute = {
+        rule,
+        hits: 0,
+        async handler(route) {
+          added.hits += 1;
+          await follow(rule, route).catch(() => route.abort().catch(() => {}));
+        },
+      };
+      try {
+        await context.route(rule.pattern, added.handler);
+      } catch (error) {
+        await context.unroute(rule.pattern, added.handler).catch(() => {});
+        throw new WheelhouseError('invalid_argument', shorten(messageOf(error).replace(/^\S+\.route: /, ''), 300), {
+          next: 'Use a pattern such as **/api/users or **/*.{png,jpg}.',
+        });
+      }
+      active.set(context, [...routesOf(context), added]);
+      return {};
+    }),
 
     onTab(
       listRoutes,

@@ -35,7 +35,8 @@ export const cookies: Feature = ({ onTab }) => [
       });
     }
     const url = given.domain ? `https://${bare(domain)}/` : here;
-    await clear({ sentence: `Set the cookie ${JSON.stringify(given.name)} for ${domain}`, url });
+    const sentence = `Set the cookie ${JSON.stringify(given.name)} for ${domain}`;
+    await clear({ sentence, url, content: JSON.stringify(given, null, 2), concealed: true });
     const context = tab.page.context();
     await context
       .addCookies([{ ...given, domain, path: given.path ?? '/' }])

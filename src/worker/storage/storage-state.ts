@@ -50,7 +50,14 @@ export const storageState: Feature = (session) => {
 
     onTab(
       importStorageState,
-      { use: 'read', intent: () => ({ sentence: "Replace every site's cookies and storage" }) },
+      {
+        use: 'read',
+        intent: (state) => ({
+          sentence: "Replace every site's cookies and storage",
+          content: JSON.stringify(state, null, 2),
+          concealed: true,
+        }),
+      },
       async ({ cookies, origins }, { tab, signal }) => {
         if (!tab.isolatedContext) await revisitOrigins(signal);
         const context = tab.page.context();

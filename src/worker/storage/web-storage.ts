@@ -15,6 +15,11 @@ function sentenceOf({ area, action, key }: Params): string {
   return action === 'clear' ? `Clear ${area}` : sentences[action];
 }
 
+const intentOf = (params: Params) => ({
+  sentence: sentenceOf(params),
+  ...(params.action === 'set' && { content: params.value, concealed: true }),
+});
+
 /** Through CDP, where the page's own scripts cannot stand in the way. */
 async function run({ cdp }: Tab, { area, action, key, value }: Params) {
   const { frame } = (await cdp.send('Page.getFrameTree')).frameTree;
@@ -33,7 +38,7 @@ async function run({ cdp }: Tab, { area, action, key, value }: Params) {
 }
 
 export const webStorage: Feature = ({ host, onTab }) => [
-  onTab(useWebStorage, { use: 'read', intent: (params) => ({ sentence: sentenceOf(params) }) }, async (params, on) => {
+  onTab(useWebStorage, { use: 'read', intent: intentOf }, async (params, on) => {
     const { origin, entries } = await run(on.tab, params);
     const items = entries.map(([name = '', value = '']) => ({
       name,

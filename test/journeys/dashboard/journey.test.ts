@@ -16,7 +16,7 @@ const hub = await startHub({
     policy: [
       { tool: 'browser_click', target: '/^pay/i', decision: 'ask' },
       { toolset: 'ops', decision: 'ask' },
-      { tool: 'browser_evaluate', host: 'localhost', decision: 'ask' },
+      { tool: ['browser_evaluate', 'browser_localstorage_set'], host: 'localhost', decision: 'ask' },
     ],
   },
 });
@@ -202,5 +202,14 @@ test('whoever approves a script is shown it, as text', async () => {
   const person = await openDashboard(chrome, hub);
   await person.page.goto(`/requests/${requestIn(await call('browser_evaluate', { function: script }))}`);
   await person.sees(script);
+  const stored = await (await hub.connect({ tools: 'storage' })).fails('browser_localstorage_set', {
+    key: 'pin',
+    value: 'quince',
+  });
+  await person.page.goto(`/requests/${requestIn(stored)}`);
+  await person.sees('may be a secret');
+  expect(await person.page.content()).not.toContain('quince');
+  await person.page.getByRole('button', { name: 'Show it' }).click();
+  await person.sees('quince');
   expect(person.problems).toEqual([]);
 });

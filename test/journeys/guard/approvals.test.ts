@@ -20,6 +20,9 @@ const POLICY = [
   { tool: 'browser_click', target: '/pay/i', host: '127.0.0.1', decision: 'ask' },
   { tool: 'browser_type', target: 'Amount', role: 'operator', decision: 'ask' },
   { tool: ['browser_evaluate', 'browser_type', 'execute_cdp_command'], host: 'localhost', decision: 'ask' },
+  { toolset: 'network', decision: 'ask' },
+  { toolset: 'storage', decision: 'ask' },
+  { tool: 'desktop_keyboard_type', decision: 'ask' },
   { tool: 'browser_control', target: 'stop', role: 'operator', decision: 'deny' },
 ];
 
@@ -48,7 +51,7 @@ beforeAll(async () => {
     notify: { webhook_url: site.url('/hook') },
   };
   hub = await startHub({ sites: [site], settings });
-  agent = await hub.connect({ tools: 'core,unified,vision' });
+  agent = await hub.connect({ tools: 'core,unified,vision,network,storage,desktop' });
   person = (await hub.signIn()).api;
 });
 afterAll(async () => {
@@ -216,6 +219,35 @@ test('whoever decides sees the script, parameters or text, which no record keeps
   expect(JSON.stringify([rows, await hub.journal(), hub.log, webhooks])).not.toContain('kumquat');
   await decide(id, 'deny');
   expect((await hub.services.requests.get(id)).sealed_content).toBeNull();
+});
+
+test.each([
+  ['desktop_keyboard_type', { text: 'quince' }, true],
+  ['browser_route', { pattern: '**/price', body: 'quince' }, false],
+  ['browser_route', { pattern: '**/price', headers: ['Authorization: quince'] }, true],
+  ['browser_cookie_set', { name: 'fruit', value: 'quince' }, true],
+  ['browser_localstorage_set', { key: 'fruit', value: 'quince' }, true],
+])('the card of %s %j has its content, covered if it may be a secret', async (tool, args, concealed) => {
+  const { content, ...rest } = (await person('GET', `/api/requests/${await held(tool, args)}`)).json;
+  expect(content).toContain('quince');
+  expect(rest.intent.concealed).toBe(concealed);
+  expect(JSON.stringify([rest, await hub.journal()])).not.toContain('quince');
+});
+
+test('an approval is for the file that was shown, and not for its name', async () => {
+  const put = (value) => {
+    const content = JSON.stringify({ cookies: [{ name: 'who', value, domain: '127.0.0.1', path: '/' }], origins: [] });
+    return agent.ok('browser_files', { action: 'put', name: 'login.json', content });
+  };
+  const load = ['browser_set_storage_state', { filename: 'login.json' }];
+  await put('guest');
+  const id = await held(...load);
+  expect((await person('GET', `/api/requests/${id}`)).json.content).toContain('"value": "guest"');
+  await decide(id);
+  await put('admin');
+  expect(await agent.fails(...load)).toContain('has changed since it was approved');
+  await put('guest');
+  expect(await agent.ok(...load)).toContain('now has 1 cookie');
 });
 
 test('a client that opens links is given the request, and one that never answers blocks nothing', async () => {

@@ -1,4 +1,4 @@
-import { History, Lock, ShipWheel } from 'lucide-react';
+import { Eye, History, Lock, ShipWheel } from 'lucide-react';
 import { useEffect, useId, useState } from 'react';
 import { decideRequest, type RequestView } from '../../../protocol/api/requests.ts';
 import { useAction } from '../../api/queries.ts';
@@ -29,6 +29,23 @@ function Address({ url }: { url: string }) {
       <strong className="text-ink">{parsed.host}</strong>
       {parsed.pathname + parsed.search}
     </code>
+  );
+}
+
+function Content({ text, concealed }: { text: string; concealed: boolean | undefined }) {
+  const [shown, setShown] = useState(false);
+  const content = <Code className="border">{unmask(text)}</Code>;
+  if (!concealed) return content;
+  return (
+    <>
+      <div className="flex items-center justify-between gap-3">
+        <p className="text-muted">What it would put in may be a secret.</p>
+        <Button size="small" icon={Eye} aria-expanded={shown} onClick={() => setShown(!shown)}>
+          {shown ? 'Hide it' : 'Show it'}
+        </Button>
+      </div>
+      {shown && content}
+    </>
   );
 }
 
@@ -136,7 +153,7 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
       )}
       {/* With no target to see on a screen, the arguments are all that a person has to go by. */}
       {!onScreen && call}
-      {request.content && <Code className="border">{unmask(request.content)}</Code>}
+      {request.content && <Content key={request.id} text={request.content} concealed={intent?.concealed} />}
       {pending && request.kind === 'handoff' && request.private && (
         <p className="flex gap-2 text-muted">
           <Lock className="mt-0.5" /> While you drive, the agent cannot see the screen or what you type.
