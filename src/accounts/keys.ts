@@ -1,8 +1,7 @@
 import { createHash, hkdfSync } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
-import { newId, newSecret } from '../base/ids.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import { readOrCreateKey } from '../base/key-file.ts';
 
 /** Signs cookies and encrypts stored secrets. It lies beside the store, so that the store alone gives away neither. */
 const KEY_FILE = 'secret.key';
@@ -13,24 +12,6 @@ export interface Keys {
   secrets: Buffer;
   /** Tells this hub's cookies from those of another on the same host, since cookies ignore the port. */
   hubId: string;
-}
-
-function createKeyFile(path: string, key: string): void {
-  // Linked into place whole, because a hub and a CLI may race to make it.
-  const draft = `${path}.${newId('draft')}`;
-  writeFileSync(draft, `${key}\n`, { mode: 0o600, flag: 'wx', flush: true });
-  try {
-    linkSync(draft, path);
-  } catch (error) {
-    if (systemCodeOf(error) !== 'EEXIST') throw error;
-  } finally {
-    rmSync(draft);
-  }
-}
-
-export function readOrCreateKey(path: string, newKey = newSecret): string {
-  if (!existsSync(path)) createKeyFile(path, newKey());
-  return readFileSync(path, 'utf8').trim();
 }
 
 export function loadKeys(dataDir: string): Keys {

@@ -1,9 +1,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { readOrCreateKey } from '../accounts/keys.ts';
 import { systemCodeOf } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
+import { readOrCreateKey } from '../base/key-file.ts';
 import type { Logger } from '../base/logger.ts';
 import { backoffMs, orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';

@@ -1,7 +1,9 @@
-import { open, stat, truncate, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, open, stat, truncate, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 
 const MAX_BYTES = 2 * 1024 * 1024;
 const KEPT_BYTES = 512 * 1024;
+const KEPT_LINES = 2000;
 
 async function readEnd(path: string): Promise<string> {
   const file = await open(path).catch(() => undefined);
@@ -28,4 +30,16 @@ export async function trimLog(path: string): Promise<void> {
   const end = await readEnd(path);
   await truncate(path);
   await writeFile(path, end, { flag: 'a' });
+}
+
+/** An engine or a cluster drops a container's log with the container, which is just when it is wanted. */
+export async function keepLog(path: string, output: (lines: number) => Promise<string>): Promise<void> {
+  try {
+    const text = await output(KEPT_LINES);
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await appendFile(path, text, { mode: 0o600 });
+    await trimLog(path);
+  } catch {
+    // A full disk must not keep a browser running.
+  }
 }

@@ -1,21 +1,20 @@
-import { appendFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createEngine, ifMissing } from '../../base/docker-engine.ts';
+import { newId } from '../../base/ids.ts';
+import { readOrCreateKey } from '../../base/key-file.ts';
 import { writeBootFiles } from '../boot-files.ts';
 import { createEgressSockets } from '../egress-sockets.ts';
 import { workerSpecInImage } from '../image.ts';
 import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
-import { lastLines, trimLog } from '../sandbox-log.ts';
+import { keepLog, lastLines } from '../sandbox-log.ts';
 import { dialSocket } from '../unix-sockets.ts';
 import { checkDockerRuntime } from './checks.ts';
 import { browserContainer, containerName, profileVolume } from './container-config.ts';
 import { createContainer, findContainer, listRunning, outputOf, removeContainer } from './containers.ts';
 import { factsOf } from './engine-facts.ts';
-import { hubIdOf } from './hub-id.ts';
 import { describeIsolation } from './isolation.ts';
 import { containerUid, type DockerSettings, mounterFor, renewSockets, sharedFolder } from './shared-folder.ts';
-
-const LOG_LINES_KEPT = 2000;
 
 /** A container for each browser, on one Docker engine. */
 export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHandler): Runtime {
@@ -23,25 +22,22 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
   const folderOf = (browserId: string) => sharedFolder(settings, browserId);
   const egress = createEgressSockets((browserId) => join(folderOf(browserId).boot, 'egress.sock'), onEgress);
 
-  // Made at first use, since a check must leave the data folder as it is.
   let knownId: string | undefined;
+  /**
+   * The label that tells this data folder's containers from those of other hubs on the engine. No backup holds it, so
+   * that a restored copy cannot take the original's browsers for orphans.
+   */
   function hubId(): string {
-    knownId ??= hubIdOf(settings.data_dir);
+    // Made at first use, since a check must leave the data folder as it is.
+    knownId ??= readOrCreateKey(join(settings.data_dir, 'docker-hub-id'), () => newId('hub'));
     return knownId;
   }
   const find = (browserId: string) => findContainer(engine, hubId(), browserId);
 
-  /** The engine drops a container's log with the container, which is just when it is wanted. */
-  async function keepLog(containerId: string, log: string): Promise<void> {
-    await appendFile(log, await outputOf(engine, containerId, LOG_LINES_KEPT), { mode: 0o600 });
-    await trimLog(log);
-  }
-
   async function stop(browserId: string): Promise<void> {
     const container = await find(browserId);
     if (container) {
-      // A full disk must not keep a browser running.
-      await keepLog(container.id, folderOf(browserId).log).catch(() => undefined);
+      await keepLog(folderOf(browserId).log, (lines) => outputOf(engine, container.id, lines));
       await removeContainer(engine, container.id);
     }
     egress.close(browserId);

@@ -1,7 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readOrCreateKey } from '../../accounts/keys.ts';
+import { readOrCreateKey } from '../../base/key-file.ts';
 import type { Sandbox } from '../runtime.ts';
 
 export type Credentials = ReturnType<typeof createCredentials>;
@@ -13,7 +12,6 @@ export type Credentials = ReturnType<typeof createCredentials>;
 export function createCredentials(dataDir: string) {
   let key: string | undefined;
   function sign(words: string): string {
-    if (!key) mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     key ??= readOrCreateKey(join(dataDir, 'kubernetes-secret'));
     return createHmac('sha256', key).update(words).digest('hex');
   }

@@ -1,12 +1,12 @@
 import { lookup } from 'node:dns/promises';
-import { appendFile, mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pause } from '../../base/waiting.ts';
 import { digestOf, knock, type NetworkFinding, WORKER_DOOR_PORT } from '../../protocol/door.ts';
 import type { DoorSpec } from '../../protocol/door-spec.ts';
 import type { Channel } from '../../protocol/worker-link.ts';
 import type { EgressHandler, Runtime, Sandbox, SandboxSpec } from '../runtime.ts';
-import { lastLines, trimLog } from '../sandbox-log.ts';
+import { keepLog, lastLines } from '../sandbox-log.ts';
 import { createApi } from './api.ts';
 import { checkKubernetesRuntime, noHubAddress } from './checks.ts';
 import { createCredentials } from './credentials.ts';
@@ -14,9 +14,8 @@ import { createEgressDoor } from './egress-door.ts';
 import { describeIsolation } from './isolation.ts';
 import { browserPod, type KubernetesSettings } from './manifests.ts';
 import { apiServersOf, ownRules } from './own-addresses.ts';
-import { createPods, isLiving, POLL_MS, type Pod, sandboxOf } from './pods.ts';
+import { createPods, isLiving, POLL_MS, sandboxOf } from './pods.ts';
 
-const LOG_LINES_KEPT = 2000;
 const WORKERS_ASKED = 5;
 
 /** A pod for each browser, and a volume claim for each persistent profile. */
@@ -26,8 +25,7 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
   const credentials = createCredentials(settings.data_dir);
   const pods = createPods(api, settings, credentials.hubId);
   const door = createEgressDoor(kubernetes.egress_port, credentials, onEgress);
-  const logFolder = join(settings.data_dir, 'pod-logs');
-  const logOf = (browserId: string) => join(logFolder, `${browserId}.log`);
+  const logOf = (browserId: string) => join(settings.data_dir, 'pod-logs', `${browserId}.log`);
   let apiServers: string[] | undefined;
 
   /** No traffic is taken before the addresses that it must not reach are known. */
@@ -69,19 +67,11 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     return (['open', 'closed'] as const).find((finding) => visits.some((visit) => visit?.answer === finding));
   }
 
-  /** The cluster drops a pod's log with the pod, which is just when it is wanted. */
-  async function keepLog(pod: Pod, log: string): Promise<void> {
-    const lines = await pods.output(pod, LOG_LINES_KEPT);
-    await mkdir(logFolder, { recursive: true, mode: 0o700 });
-    await appendFile(log, lines.map((line) => `${line}\n`).join(''), { mode: 0o600 });
-    await trimLog(log);
-  }
-
   async function stop(browserId: string): Promise<void> {
     const pod = await pods.find(browserId);
     if (!pod) return;
-    // A full disk must not keep a browser running.
-    if (!pod.metadata.deletionTimestamp) await keepLog(pod, logOf(browserId)).catch(() => undefined);
+    const output = async (lines: number) => (await pods.output(pod, lines)).map((line) => `${line}\n`).join('');
+    if (!pod.metadata.deletionTimestamp) await keepLog(logOf(browserId), output);
     await pods.remove(pod);
   }
 
