@@ -1,5 +1,6 @@
 import type { Updateable } from 'kysely';
-import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
+import { newestFirst } from '../accounts/newest-first.ts';
+import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import type { RequestView } from '../protocol/api/requests.ts';
 import type { Store } from '../store/store.ts';
 
@@ -84,10 +85,7 @@ export function createRequestRecords(store: Store) {
         .execute(),
 
     async page({ visibleTo, browserId, pendingOnly }: RequestFilter, page: PageQuery): Promise<Page<StoredRequest>> {
-      let query = requests()
-        .orderBy('created_at', 'desc')
-        .orderBy('id', 'desc')
-        .limit(page.limit + 1);
+      let query = requests();
       if (pendingOnly) query = query.where('state', '=', 'pending').where('expires_at', '>', Date.now());
       if (browserId) query = query.where('browser_id', '=', browserId);
       if (visibleTo) {
@@ -97,9 +95,7 @@ export function createRequestRecords(store: Store) {
           eb.or([eb('account_id', '=', visibleTo), eb('browser_id', 'in', shared), eb('browser_id', 'in', owned)]),
         );
       }
-      const [, at, id = ''] = /^(\d{1,15}):(.+)$/.exec(page.cursor ?? '') ?? [];
-      if (at) query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(at), id)));
-      return toPage(await query.execute(), page.limit, (request) => `${request.created_at}:${request.id}`);
+      return newestFirst(query, 'requests', page, (request) => request);
     },
 
     /** Undefined when the same request is already pending. */

@@ -6,6 +6,7 @@ import { seal, unseal } from '../accounts/secrets/seal.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
+import { repeat } from '../base/repeat.ts';
 import { shorten } from '../base/text.ts';
 import { createTurns } from '../base/turns.ts';
 import { orAfter } from '../base/waiting.ts';
@@ -205,11 +206,6 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     if (retention > 0) await records.deleteOlderThan(Date.now() - retention);
   }
 
-  let sweeping = Promise.resolve();
-  const timer = setInterval(() => {
-    sweeping = sweeping.then(sweep).catch((error) => logger.warn({ err: error }, 'Requests could not be expired'));
-  }, SWEEP_MS).unref();
-
   return {
     records,
     get,
@@ -226,9 +222,6 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       }
     },
     keyOf: (...parts: unknown[]) => createHmac('sha256', hashKey).update(canonicalJson(parts)).digest('base64url'),
-    async stop(): Promise<void> {
-      clearInterval(timer);
-      await sweeping;
-    },
+    stop: repeat(SWEEP_MS, logger, 'expire requests', sweep),
   };
 }

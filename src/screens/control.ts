@@ -1,16 +1,16 @@
 import { type Caller, requirePerson } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
+import { repeat } from '../base/repeat.ts';
 import type { Browsers } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import { type Activity, beginTakeover, endTakeover, personStepped } from '../protocol/commands/takeover.ts';
 import { describeActivity, describeEnd, describeStep } from './account.ts';
 import { browserIdOf, type Directory, requireHeaded } from './directory.ts';
-import { type Control, type ControlEvent, isHolder, type Lease } from './lease.ts';
+import { type Control, type ControlEvent, isHolder, type Lease, leaseTickMs } from './lease.ts';
 import type { Ending, LeaseStore, StoredLease } from './lease-store.ts';
 import type { Observations } from './observations.ts';
-import { leaseTickMs, repeat } from './repeat.ts';
 
 interface ControlParts {
   settings: Settings;

@@ -50,6 +50,9 @@ export interface Control {
   onChange(listener: (event: ControlEvent) => void | Promise<void>): () => void;
 }
 
+/** Often enough to renew a lease, and to see it lapse, in good time. */
+export const leaseTickMs = (lapseMs: number) => Math.max(50, Math.min(1000, lapseMs / 8));
+
 export function isHolder(lease: Lease, caller: Caller): boolean {
   return caller.kind === 'person' && caller.account.id === lease.holder.account.id;
 }

@@ -46,3 +46,11 @@ export function parseArguments(tool: Tool, given: unknown): Record<string, unkno
   if (!parsed.success) throw refuse(describeIssues(parsed.error));
   return parsed.data;
 }
+
+/** A flat schema cannot say which arguments each action needs. */
+export function needed<Value>(value: Value | undefined, name: string, action: string): Value {
+  if (value !== undefined) return value;
+  throw new WheelhouseError('invalid_argument', `The action ${action} needs \`${name}\`.`, {
+    next: `Add \`${name}\`.`,
+  });
+}

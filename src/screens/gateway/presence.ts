@@ -1,12 +1,12 @@
 import type { Caller } from '../../accounts/caller.ts';
 import { newId } from '../../base/ids.ts';
 import type { Logger } from '../../base/logger.ts';
+import { repeat } from '../../base/repeat.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { ScreenStatus } from '../../protocol/api/screens.ts';
 import type { Store } from '../../store/store.ts';
 import { browserIdOf } from '../directory.ts';
 import type { Observations } from '../observations.ts';
-import { repeat } from '../repeat.ts';
 
 type Watcher = ScreenStatus['watchers'][number];
 type ViewerRow = Watcher & { id: string; screen_id: string; seen_at: number };

@@ -4,6 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { requireFileName } from '../../browsers/files/file-store.ts';
 import { LINK_MINUTES } from '../../browsers/files/links.ts';
 import { describeFile, formatSize } from '../../protocol/file-name.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 import { readContent } from './file-content.ts';
@@ -21,12 +22,6 @@ const input = {
 type Args = z.output<z.ZodObject<typeof input>>;
 
 const LISTED = 50;
-
-function needed<Key extends 'name' | 'content'>(args: Args, key: Key): string {
-  const value = args[key];
-  if (value !== undefined) return value;
-  throw new WheelhouseError('invalid_argument', `The action ${args.action} needs \`${key}\`.`);
-}
 
 /** Node would skip what is not base64, and store a damaged file without a word. */
 function fromBase64(content: string): Buffer {
@@ -59,9 +54,9 @@ async function run(args: Args, context: ToolContext): Promise<ToolResult> {
   await context.clear(intentOf(args));
   if (args.action === 'list') return { text: await list(args, context) };
 
-  const name = needed(args, 'name');
+  const name = needed(args.name, 'name', args.action);
   if (args.action === 'put') {
-    const content = needed(args, 'content');
+    const content = needed(args.content, 'content', args.action);
     const bytes = args.encoding === 'base64' ? fromBase64(content) : Buffer.from(content);
     const file = await files.save({ browserId, name, source: 'upload', bytes });
     context.note({ file_id: file.id });

@@ -8,6 +8,7 @@ import { type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import { BROWSER_TOOLSETS } from '../../protocol/access.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { humanInControl } from '../../screens/lease.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { waitingEnds } from '../call.ts';
 import { outcomeText } from '../core/action-tool.ts';
@@ -15,12 +16,9 @@ import type { ToolContext, ToolResult } from '../tool.ts';
 
 const LEASE_POLL_MS = 200;
 
-function required(value: string | undefined, name: string, action: string): string {
-  if (value?.trim()) return value;
-  throw new WheelhouseError('invalid_argument', `The action "${action}" needs \`${name}\`.`, {
-    next: `Add \`${name}\`.`,
-  });
-}
+/** Blank text counts as none. */
+const neededText = (value: string | undefined, name: string, action: string) =>
+  needed(value?.trim() || undefined, name, action);
 
 /** Only its maker may wait on or cancel a request. */
 async function ownRequest(id: string, { caller, services }: ToolContext): Promise<StoredRequest> {
@@ -142,11 +140,11 @@ export const askHuman = defineBrowserTool({
   intent: ({ action }) => ({ sentence: SENTENCES[action] }),
   async run({ action, reason, question, request_id: id, browser_id, ...args }, context) {
     if (action === 'handoff')
-      return handOff(required(reason ?? question, 'reason', action), args.private ?? true, context);
-    if (action === 'cancel') return cancel(required(id, 'request_id', action), context);
+      return handOff(neededText(reason ?? question, 'reason', action), args.private ?? true, context);
+    if (action === 'cancel') return cancel(neededText(id, 'request_id', action), context);
     if (action === 'wait')
       return id === undefined ? waitForWheel(context) : answerOf((await ownRequest(id, context)).id, context);
-    const summary = required(question ?? reason, 'question', action);
+    const summary = neededText(question ?? reason, 'question', action);
     // A question is shown beside the agent's browser if it has one, and makes none.
     const { caller, services } = context;
     const hasBrowser =

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { findElements, readElement } from '../../protocol/commands/inspection.ts';
 import { selectorSchema } from '../../protocol/selector.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { needed, success } from './replies.ts';
+import { success } from './replies.ts';
 
 const WANTS = { find: 'any', wait_for: 'visible', find_all: 'all' } as const;
 

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import { selectorSchema } from '../../protocol/selector.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import type { ToolContext } from '../tool.ts';
-import { needed, outcomeReply } from './replies.ts';
+import { outcomeReply } from './replies.ts';
 
 const SCROLL_VALUE = new RegExp(`^(${commands.SCROLL_DIRECTIONS.join('|')})?[\\s:]*(-?\\d+)?$`);
 

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { toAddress } from '../../protocol/address.ts';
 import { reload } from '../../protocol/commands/actions.ts';
 import { closeTab, listTabs, openTab, selectTab } from '../../protocol/commands/tabs.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { urlSchema } from '../core/paging.ts';
 import { infoReply } from './navigate-page.ts';
-import { needed, outcomeReply, success } from './replies.ts';
+import { outcomeReply, success } from './replies.ts';
 
 export const manageTab = defineBrowserTool({
   name: 'manage_tab',

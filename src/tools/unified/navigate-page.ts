@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { toAddress } from '../../protocol/address.ts';
 import { navigate, traverseHistory } from '../../protocol/commands/actions.ts';
 import { pageInfo, pageSource } from '../../protocol/commands/inspection.ts';
+import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { urlSchema } from '../core/paging.ts';
 import type { ToolContext } from '../tool.ts';
-import { needed, outcomeReply, pageFields, success } from './replies.ts';
+import { outcomeReply, pageFields, success } from './replies.ts';
 
 export async function infoReply({ send }: ToolContext) {
   const { loading, canGoBack, canGoForward, ...facts } = await send(pageInfo, {});

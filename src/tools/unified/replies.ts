@@ -1,4 +1,3 @@
-import { WheelhouseError } from '../../base/errors.ts';
 import type { Outcome } from '../../protocol/commands/actions.ts';
 import type { PageFacts } from '../../protocol/commands/page-facts.ts';
 import type { ToolResult } from '../tool.ts';
@@ -18,13 +17,5 @@ export function outcomeReply(outcome: Outcome): ToolResult {
     ...(dialog && { dialog }),
     ...(pending.length > 0 && { pending }),
     ...(changes && { changes }),
-  });
-}
-
-/** A flat schema cannot say which arguments each action needs. */
-export function needed<Value>(value: Value | undefined, name: string, action: string): Value {
-  if (value !== undefined) return value;
-  throw new WheelhouseError('invalid_argument', `The action ${action} needs \`${name}\`.`, {
-    next: `Add \`${name}\`.`,
   });
 }

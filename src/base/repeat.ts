@@ -1,4 +1,4 @@
-import type { Logger } from '../base/logger.ts';
+import type { Logger } from './logger.ts';
 
 /** Runs `work` again `everyMs` after each run has ended. Returns the way to stop, which waits for a run in progress. */
 export function repeat(everyMs: number, logger: Logger, what: string, work: () => Promise<void>): () => Promise<void> {
@@ -17,6 +17,3 @@ export function repeat(everyMs: number, logger: Logger, what: string, work: () =
     await running;
   };
 }
-
-/** Often enough to renew a lease, and to see it lapse, in good time. */
-export const leaseTickMs = (lapseMs: number) => Math.max(50, Math.min(1000, lapseMs / 8));
