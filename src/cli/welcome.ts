@@ -33,8 +33,10 @@ export async function welcome(services: Services, withCredentials: boolean): Pro
   const link = token || (withCredentials && process.stdout.isTTY) ? await accounts.links.create(account) : undefined;
 
   const sections = [`Wheelhouse ${VERSION} is running at ${url}, with MCP at ${url}/mcp`];
-  if (settings.isolation === 'none')
-    sections.push('WARNING: isolation is none. Browsers run with no sandbox around them.');
+  if (settings.isolation === 'none') {
+    const lack = settings.runtime === 'local' ? 'with no sandbox around them' : "without Chromium's own sandbox";
+    sections.push(`WARNING: isolation is none. Browsers run ${lack}.`);
+  }
   sections.push(
     link
       ? `Sign in as ${account.name} (the link works once, for 15 minutes):\n${indented(link.url)}`

@@ -36,7 +36,7 @@ export const settingsSchema = z.strictObject({
     .describe('A PostgreSQL database for the store; without it, SQLite in the data folder'),
   isolation: oneOf(['sandbox', 'none'])
     .prefault('sandbox')
-    .describe('`none` runs browsers with no sandbox around them'),
+    .describe("`none` switches off Chromium's own sandbox and, under the `local` runtime, the one around it"),
   sandbox_uid: whole(1, 4_294_967_294).prefault(60_900).describe('The user id of sandboxes when root starts the hub'),
   accounts: accountsSection.prefault({}),
   oidc: oidcSection.prefault({}),

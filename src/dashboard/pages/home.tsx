@@ -15,6 +15,7 @@ import { Relative, useTick } from '../ui/time.tsx';
 import { BrowserMenu } from './browser/browser-menu.tsx';
 import { Health, isAwake, Traits } from './browser/health.tsx';
 import { NewBrowserButton } from './browser/new-browser.tsx';
+import { hasScreen } from './browser/no-screen.tsx';
 import { Picture } from './browser/picture.tsx';
 import { CONNECT_PROMISE, ConnectGuide } from './connect.tsx';
 import { useWaitingRequests } from './requests/waiting.ts';
@@ -24,8 +25,7 @@ const THUMBNAIL_MS = 2000;
 const HEALTH_MS = 5000;
 
 function Thumbnail({ browser }: { browser: BrowserView }) {
-  const live = browser.state === 'running' && !browser.headless;
-  const tick = useTick(live ? THUMBNAIL_MS : undefined);
+  const tick = useTick(hasScreen(browser) ? THUMBNAIL_MS : undefined);
   const src = `${urlOf(getLiveThumbnail, { params: { id: browser.id } })}?at=${tick}`;
   const stopped = !isAwake(browser);
   const Icon = stopped ? (browser.state === 'failed' ? CircleAlert : Moon) : MonitorOff;

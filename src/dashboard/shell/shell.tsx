@@ -93,14 +93,17 @@ function AccountMenu() {
 export function Banners() {
   // The standalone viewer also opens with a token, which may not follow the journal.
   const reachable = useLiveUpdates(useMe().kind === 'person');
-  const isolation = useApi(getSystem, {}).data?.isolation;
+  const system = useApi(getSystem, {}).data;
   return (
     <>
-      {isolation?.sandboxed === false && (
+      {system?.isolation.sandboxed === false && (
         <p className={`${BANNER} bg-bad text-surface`}>
           <ShieldOff />
           <span>
-            <strong>Isolation is off.</strong> Browsers run with no sandbox, and can reach what the hub's user can.
+            <strong>Isolation is off.</strong>{' '}
+            {system.runtime === 'local'
+              ? "Browsers run with no sandbox, and can reach what the hub's user can."
+              : "Chromium's own sandbox is off, so only its container holds a browser."}
           </span>
         </p>
       )}

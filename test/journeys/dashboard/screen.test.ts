@@ -198,7 +198,7 @@ describe('managing', () => {
     await owner.page.goto(path);
     expect(await agent.fails('browser_navigate', { url: intranet.url() })).toContain('egress_blocked');
     await owner.button(`Allow for this browser: ${address}`).click();
-    await owner.sees('Allowed since');
+    await owner.sees('Now allowed');
     expect(await agent.ok('browser_navigate', { url: intranet.url() })).toContain('Intranet');
 
     await tab('Settings');

@@ -55,7 +55,7 @@ function AllowAddress({ browser, entry }: { browser: BrowserView; entry: Journal
   const { host, port, cause } = entry.details;
   if (typeof host !== 'string' || typeof port !== 'number' || FINAL_REFUSALS.includes(cause)) return null;
   const address = hostAndPort(host, port);
-  if (browser.allowed_addresses.includes(address)) return <Badge tone="good">Allowed since</Badge>;
+  if (browser.allowed_addresses.includes(address)) return <Badge tone="good">Now allowed</Badge>;
   if (!admin) return <span className="text-muted text-xs">An admin can allow it here.</span>;
   return (
     <Button
