@@ -4,11 +4,11 @@ import { shorten } from '../base/text.ts';
 import type { Toolset } from '../protocol/access.ts';
 import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
+import { newestFirst } from '../store/pages.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { agentCaller, mayManage, noteUse, parseToolsets, storedToolsets } from './credentials.ts';
 import { hashOf } from './keys.ts';
-import { newestFirst } from './newest-first.ts';
 import { parseInput } from './parse-input.ts';
 import type { TokenRow } from './tables.ts';
 

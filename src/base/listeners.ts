@@ -2,6 +2,7 @@ export interface Listeners<Event> {
   /** Returns the way to stop. */
   add(listener: (event: Event) => void): () => void;
   tell(event: Event): void;
+  isEmpty(): boolean;
 }
 
 export function createListeners<Event>(): Listeners<Event> {
@@ -14,5 +15,6 @@ export function createListeners<Event>(): Listeners<Event> {
     tell(event) {
       for (const listener of listeners) listener(event);
     },
+    isEmpty: () => listeners.size === 0,
   };
 }

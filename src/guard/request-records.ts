@@ -1,7 +1,7 @@
 import type { Updateable } from 'kysely';
-import { newestFirst } from '../accounts/newest-first.ts';
 import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import type { RequestView } from '../protocol/api/requests.ts';
+import { newestFirst } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
 
 export interface StoredRequest {

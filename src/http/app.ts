@@ -6,6 +6,7 @@ import type { z } from 'zod';
 import { type Caller, requirePerson, requireRole, requireToolset } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Endpoint } from '../protocol/api/endpoint.ts';
+import type { Upgrade } from '../screens/gateway/viewer-socket.ts';
 import { describeIssues } from '../tools/arguments.ts';
 import type { Services } from '../tools/services.ts';
 import { readJson } from './body.ts';
@@ -13,12 +14,6 @@ import { API_HEADERS, errorResponse } from './error-response.ts';
 import { createIdentify } from './identity.ts';
 import { createOriginCheck } from './origins.ts';
 import type { HttpContext, Route } from './route.ts';
-
-interface Upgrade {
-  request: IncomingMessage;
-  socket: Duplex;
-  head: Buffer;
-}
 
 export interface HttpApp {
   onRequest: RequestListener;

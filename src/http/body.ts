@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../base/errors.ts';
+import { readAtMost } from '../base/read-at-most.ts';
 import type { HttpContext } from './route.ts';
 
 /** Reads a JSON body of at most `maxBytes`. An empty one means `{}`. */
@@ -10,14 +11,8 @@ export async function readJson(http: HttpContext, maxBytes: number): Promise<unk
       details: { limit: 'limits.request_body', max: maxBytes, status: 413 },
     });
   if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await readAtMost(incoming.iterator({ destroyOnReturn: false }), maxBytes, tooLarge);
+  const text = new TextDecoder().decode(bytes);
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch {

@@ -1,9 +1,10 @@
 import { type Generated, type Selectable, sql } from 'kysely';
 import type { Caller } from '../accounts/caller.ts';
-import { WheelhouseError } from '../base/errors.ts';
+import { createListeners } from '../base/listeners.ts';
 import { shorten } from '../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { JournalEntry, JournalFilter } from '../protocol/api/journal.ts';
+import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
 
 export interface NewEntry {
@@ -40,8 +41,6 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
 
 type Row = ReturnType<typeof toRow>;
 
-type Listener = (entry: JournalEntry) => void;
-
 const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
 
 function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
@@ -69,27 +68,16 @@ function toRow({ caller, ...entry }: NewEntry) {
 
 const WRITTEN_COLUMNS = Object.keys(toRow({ kind: 'call', action: '', summary: '' })) as (keyof Row)[];
 
-function parseCursor(cursor: string): number {
-  if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
-  throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
-    next: 'Pass the `next_cursor` of the previous page.',
-  });
-}
-
 export function createJournal(store: Store): Journal {
   const db = store.db.withTables<{ journal: JournalTable }>();
-  const listeners = new Set<Listener>();
-  const farListeners = new Set<Listener>();
-  const subscribe = (set: Set<Listener>) => (listener: Listener) => {
-    set.add(listener);
-    return () => void set.delete(listener);
-  };
+  const listeners = createListeners<JournalEntry>();
+  const farListeners = createListeners<JournalEntry>();
 
   store.replicas.hear('journal', async (id) => {
-    if (farListeners.size === 0) return;
+    if (farListeners.isEmpty()) return;
     const query = db.selectFrom('journal').selectAll().where('id', '=', Number(id));
     const row = await query.executeTakeFirst().catch(() => undefined);
-    if (row) for (const listener of farListeners) listener(toEntry(row));
+    if (row) farListeners.tell(toEntry(row));
   });
 
   const insert = store.prepare((row: Row) =>
@@ -128,13 +116,14 @@ export function createJournal(store: Store): Journal {
       const row = await insert(toRow(newEntry));
       if (!row) return undefined;
       const entry = toEntry(row);
-      for (const listener of [...listeners, ...farListeners]) listener(entry);
+      listeners.tell(entry);
+      farListeners.tell(entry);
       store.replicas.tell('journal', entry.id);
       return entry;
     },
 
     async list(filter, { limit, cursor }) {
-      let query = (await newestFirst(filter, cursor ? parseCursor(cursor) : undefined)).limit(limit + 1);
+      let query = (await newestFirst(filter, numberInCursor(cursor))).limit(limit + 1);
       for (const column of MATCHED_COLUMNS) {
         const value = filter[column];
         if (value !== undefined) query = query.where(column, '=', value);
@@ -145,7 +134,7 @@ export function createJournal(store: Store): Journal {
       return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
     },
 
-    follow: subscribe(listeners),
-    followEverywhere: subscribe(farListeners),
+    follow: listeners.add,
+    followEverywhere: farListeners.add,
   };
 }

@@ -1,5 +1,4 @@
 import { buffer } from 'node:stream/consumers';
-import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import { pause } from '../base/waiting.ts';
 import type { Browser, Browsers } from '../browsers/browser.ts';
@@ -7,6 +6,7 @@ import type { Journal } from '../journal/journal.ts';
 import { type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { JournalEntry } from '../protocol/api/journal.ts';
 import type { Blobs } from '../store/blobs.ts';
+import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
 import { browserScreen, type Directory } from './directory.ts';
 import type { LeaseStore } from './lease-store.ts';
@@ -130,12 +130,7 @@ export function createThumbnails(parts: ThumbnailParts) {
     },
 
     async list(browserId: string, { limit, cursor }: PageQuery) {
-      if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
-        throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
-          next: 'Pass the `next_cursor` of the previous page.',
-        });
-      }
-      const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : Number(cursor);
+      const before = numberInCursor(cursor) ?? Number.MAX_SAFE_INTEGER;
       const rows = await newestOf(browserId)
         .where('entry_id', '<', before)
         .limit(limit + 1)

@@ -3,11 +3,11 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
 import type { Grant } from '../../protocol/api/grants.ts';
+import { newestFirst } from '../../store/pages.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { agentCaller, mayManage, noteUse, parseToolsets } from '../credentials.ts';
 import { hashOf } from '../keys.ts';
-import { newestFirst } from '../newest-first.ts';
 import type { AccountTables, GrantRow } from '../tables.ts';
 
 export const GRANT_ID_PREFIX = 'grant';

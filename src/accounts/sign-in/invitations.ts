@@ -4,10 +4,10 @@ import { newId, newSecret } from '../../base/ids.ts';
 import type { Role } from '../../protocol/access.ts';
 import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
 import { emailSchema, type Invitation } from '../../protocol/api/people.ts';
+import { newestFirst } from '../../store/pages.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { hashOf } from '../keys.ts';
-import { newestFirst } from '../newest-first.ts';
 import { parseInput } from '../parse-input.ts';
 import type { AccountTables } from '../tables.ts';
 

@@ -110,3 +110,9 @@ test('a hub removes the entries and files that are past their retention, and kee
   expect((await next.api('GET', `/api/files/${recent.id}`)).status).toBe(200);
   expect((await next.journal())[0].id).toBe(2);
 });
+
+test.each(['audit', 'requests', 'tokens'])('/api/%s refuses a cursor that it did not give out', async (list) => {
+  const owner = await hub.signIn();
+  const { json } = await owner.api('GET', `/api/${list}?cursor=nonsense`);
+  expect(json).toMatchObject({ error_code: 'invalid_argument', next_step: expect.stringContaining('next_cursor') });
+});

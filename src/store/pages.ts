@@ -2,6 +2,19 @@ import { type SelectQueryBuilder, sql } from 'kysely';
 import { WheelhouseError } from '../base/errors.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 
+function unknownCursor(): WheelhouseError {
+  return new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
+    next: 'Pass the `next_cursor` of the previous page.',
+  });
+}
+
+/** For a list whose rows are numbered, and whose cursor is the last number that it gave. */
+export function numberInCursor(cursor: string | undefined): number | undefined {
+  if (!cursor) return undefined;
+  if (!/^\d{1,15}$/.test(cursor)) throw unknownCursor();
+  return Number(cursor);
+}
+
 /** One page of a query, ordered by when the rows of `table` were made. */
 export async function newestFirst<
   Tables,
@@ -21,11 +34,7 @@ export async function newestFirst<
     .limit(limit + 1);
   if (cursor) {
     const [, lastAt, lastId] = /^(\d{1,15}):(\w+)$/.exec(cursor) ?? [];
-    if (!lastId) {
-      throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
-        next: 'Pass the `next_cursor` of the previous page.',
-      });
-    }
+    if (!lastId) throw unknownCursor();
     page = page.where(sql<boolean>`(${createdAt}, ${id}) < (${Number(lastAt)}, ${lastId})`);
   }
   const rows = (await page.execute()) as Row[];
