@@ -11,6 +11,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
 import { answerPlainCall, asPlainCall, KEEP_ALIVE_MS } from '../../mcp/plain-call.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
+import { asWholeReply } from '../../mcp/whole-reply.ts';
 import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
 import type { Invoker } from '../../tools/invoke.ts';
 import { parseToolsets } from '../../tools/listing.ts';
@@ -29,8 +30,10 @@ function connectionOf(caller: Caller, tools: string | undefined): Connection {
   return { caller, toolsets: asked.length > 0 ? asked : caller.listedToolsets };
 }
 
-/** curl and fetch accept anything unless told otherwise, which the SDK takes for accepting nothing. */
-const spellOutAccept = (accept = '*/*') => (accept.includes('*/*') ? 'application/json, text/event-stream' : accept);
+/** The SDK refuses a client that does not name both, as curl and fetch do not unless told to. */
+const BOTH_FORMS = 'application/json, text/event-stream';
+
+const takesStreams = (accept: string | undefined) => !accept || /\*\/\*|text\/(\*|event-stream)/i.test(accept);
 
 function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Route[] {
   const connections = new WeakMap<object, Connection>();
@@ -75,17 +78,19 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
           return call.controller.signal;
         },
       };
-      const accept = spellOutAccept(incoming.headers.accept);
+      const mayStream = takesStreams(incoming.headers.accept);
       // The SDK drops the call of a client that has already gone.
-      const call = !outgoing.destroyed && asPlainCall({ ...incoming.headers, accept }, parsedBody);
+      const call =
+        mayStream && !outgoing.destroyed && asPlainCall({ ...incoming.headers, accept: BOTH_FORMS }, parsedBody);
       if (call) {
         await answerPlainCall(call, invoker, connection, outgoing);
         return RESPONSE_ALREADY_SENT;
       }
       const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
       connections.set(authInfo, connection);
-      http.req.raw.headers.set('accept', accept);
-      return handler.fetch(http.req.raw, { authInfo, parsedBody });
+      http.req.raw.headers.set('accept', BOTH_FORMS);
+      const response = await handler.fetch(http.req.raw, { authInfo, parsedBody });
+      return mayStream ? response : asWholeReply(response, Array.isArray(parsedBody));
     }),
     route(getMcp, notAllowed),
     route(deleteMcp, notAllowed),

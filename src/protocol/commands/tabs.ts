@@ -18,7 +18,7 @@ export type TabSummary = z.infer<typeof tabSummarySchema>;
 
 const tabList = z.object({ tabs: z.array(tabSummarySchema) });
 /** Without an index: the call's tab, or else the seat's. */
-const whichTab = z.object({ index: z.number().int().optional() });
+const whichTab = z.object({ index: z.number().optional() });
 
 export const listTabs = defineCommand({ name: 'list_tabs', params: z.object({}), result: tabList });
 

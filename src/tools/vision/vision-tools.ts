@@ -58,6 +58,10 @@ const buttonTool = (down: boolean) =>
     act: (args, { send }) => send(commands.mouseButton, { ...args, down }),
   });
 
+// Past any page's end. A turn that overflows Chromium's numbers leaves the tab's wheel stuck for good.
+const MAX_TURN = 100_000_000;
+const bounded = (pixels: number) => Math.max(-MAX_TURN, Math.min(pixels, MAX_TURN));
+
 const wheel = defineActionTool({
   toolset: 'vision',
   name: 'browser_mouse_wheel',
@@ -66,7 +70,7 @@ const wheel = defineActionTool({
   journalled: ['deltaX', 'deltaY'],
   sentence: 'Turn the mouse wheel',
   act: ({ deltaX = 0, deltaY = 0, snapshot }, { send }) =>
-    send(commands.mouseWheel, { by: { x: deltaX, y: deltaY }, snapshot }),
+    send(commands.mouseWheel, { by: { x: bounded(deltaX), y: bounded(deltaY) }, snapshot }),
 });
 
 export const visionTools: readonly Tool[] = [move, click, drag, buttonTool(true), buttonTool(false), wheel];

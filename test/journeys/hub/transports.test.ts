@@ -54,6 +54,20 @@ test('a plain POST that accepts anything is answered', async () => {
   expect([status, text]).toEqual([200, expect.stringContaining('browser_navigate')]);
 });
 
+test('a client that accepts only JSON gets JSON, and one that accepts only a stream gets that', async () => {
+  const post = (accept, body) =>
+    apiCaller(hub.url, { authorization: `Bearer ${hub.token}`, accept })('POST', '/mcp', body);
+  const params = { name: 'browser_control', arguments: { action: 'list' } };
+  const [call, ping] = [
+    { id: 1, method: 'tools/call', params },
+    { id: 2, method: 'ping' },
+  ].map((one) => ({ jsonrpc: '2.0', ...one }));
+  expect((await post('application/json', call)).json).toMatchObject({ id: 1, result: { content: [{ type: 'text' }] } });
+  expect((await post('application/json', [ping])).json).toEqual([{ jsonrpc: '2.0', id: 2, result: {} }]);
+  expect((await post('application/json', { jsonrpc: '2.0', method: 'notifications/initialized' })).status).toBe(202);
+  expect((await post('text/event-stream', ping)).text).toContain('data: {"result":{}');
+});
+
 test('Chromium asks the proxy for nothing of its own', async () => {
   const agent = await hub.connect();
   const form = site.page(
