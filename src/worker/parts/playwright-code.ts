@@ -1,5 +1,6 @@
 // Playwright is 7 MB of script, and compiling it took longer than Chromium takes to start. The build saves V8's
-// bytecode for it beside the worker. Another version of Node refuses that, and then compiles as usual.
+// bytecode for it beside the worker. Any other build of Node finds none, and compiles as usual.
+import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire, Module } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -10,7 +11,13 @@ const BUNDLES = ['utilsBundle', 'coreBundle'];
 
 const require = createRequire(import.meta.url);
 const manifest = require.resolve('playwright-core/package.json');
-const bytecodeOf = (bundle: string) => new URL(`${bundle}-${require(manifest).version}.v8`, import.meta.url);
+// V8's own check is not enough: Node 20.19 accepts the bytecode of 20.20, and crashes on it.
+const nodeBuild = createHash('sha256')
+  .update(JSON.stringify([process.versions, process.config]))
+  .digest('hex')
+  .slice(0, 12);
+const bytecodeOf = (bundle: string) =>
+  new URL(`${bundle}-${require(manifest).version}-${nodeBuild}.v8`, import.meta.url);
 
 function load(bundle: string): Script | undefined {
   const filename = join(dirname(manifest), 'lib', `${bundle}.js`);
