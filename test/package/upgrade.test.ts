@@ -1,0 +1,46 @@
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { PACKAGE_ROOT } from '../../src/base/installation.ts';
+import { LINK_VERSION } from '../../src/protocol/worker-link.ts';
+import { connectAgent } from '../harness/agent.ts';
+import buildFirst from '../harness/build-first.ts';
+import { startMembersSite } from '../harness/members-site.ts';
+import { serve, servedFolder } from '../harness/served-hub.ts';
+import { temporaryFolder } from '../harness/temporary.ts';
+
+/** This build, with the link version before ours in both its hub and its worker. */
+function olderRelease() {
+  buildFirst();
+  const folder = temporaryFolder();
+  for (const part of ['bin', 'dist', 'package.json'])
+    cpSync(join(PACKAGE_ROOT, part), join(folder, part), { recursive: true });
+  symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(folder, 'node_modules'));
+  const bundles = readdirSync(join(folder, 'dist/sandbox')).filter((name) => name.endsWith('.mjs'));
+  for (const file of ['protocol/worker-link.js', ...bundles.map((name) => `sandbox/${name}`)]) {
+    const path = join(folder, 'dist', file);
+    writeFileSync(
+      path,
+      readFileSync(path, 'utf8').replace(/\bLINK_VERSION = \d+/, `LINK_VERSION = ${LINK_VERSION - 1}`),
+    );
+  }
+  return [process.execPath, join(folder, 'bin/wheelhouse.js')];
+}
+
+test("after an upgrade, an older release's worker is restarted with its logins kept", async () => {
+  const site = await startMembersSite();
+  onTestFinished(() => site.close());
+  const command = olderRelease();
+  const { dataDir, sandboxes } = servedFolder();
+  const older = await serve(dataDir, ['--port', '0', '--allow', site.rules[0]], { command });
+  const agent = await connectAgent(older.url, older.token);
+  onTestFinished(() => agent.close());
+  await site.signIn(agent, 'ada');
+  await older.end('SIGTERM');
+  expect(await sandboxes()).toMatchObject([{ generation: 1 }]);
+
+  await serve(dataDir, ['--port', older.port, '--allow', site.rules[0]]);
+  await expect.poll(sandboxes).toMatchObject([{ generation: 2 }]);
+  expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
+  await agent.ok('browser_wait_for', { text: 'Stored: local-ada, indexed-ada' });
+});
