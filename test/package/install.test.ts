@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
 import { findProgram } from '../../src/runtimes/local/programs.ts';
+import { nodeOf } from '../harness/outside-tools.ts';
 import { rigRefusal } from '../harness/rigs.ts';
 import { mainJourney } from './main-journey.ts';
 import { serviceJourney } from './service-journey.ts';
@@ -58,24 +59,7 @@ async function packed() {
 }
 
 /** As a version manager keeps one. */
-async function copyOfThisNode(folder) {
-  cpSync(process.execPath, join(folder, 'bin/node'));
-}
-
-async function node24(folder) {
-  await run('micromamba', [
-    'create',
-    '--yes',
-    '--quiet',
-    '--always-copy',
-    '--prefix',
-    folder,
-    '--channel',
-    'conda-forge',
-    'nodejs=24',
-  ]);
-  expect(await run(join(folder, 'bin/node'), ['--version'])).toMatch(/^v24\./);
-}
+const copyOf = (node) => (folder) => cpSync(node, join(folder, 'bin/node'));
 
 /** Installs into a new home folder that has spaces in its path, its own Node, and no way in for other users. */
 async function installed(source, installNode) {
@@ -83,7 +67,7 @@ async function installed(source, installNode) {
   const node = join(home, '.node versions/current');
   const prefix = join(home, 'npm global');
   mkdirSync(dirname(node));
-  await installNode(node);
+  installNode(node);
   const npm = findProgram('npm', env.PATH);
   await run(join(node, 'bin/node'), [npm, 'install', '--global', '--prefix', prefix, ...source]);
   const PATH = [join(prefix, 'bin'), join(node, 'bin'), '/usr/bin', '/bin'].join(delimiter);
@@ -117,7 +101,7 @@ test('npm start, in a fresh clone', async () => {
 });
 
 test('installed from npm pack', async () => {
-  const installation = await installed([await packed()], copyOfThisNode);
+  const installation = await installed([await packed()], copyOf(process.execPath));
   const files = readdirSync(join(installation.prefix, 'lib/node_modules/wheelhouse-mcp'));
   expect(files).toEqual(expect.arrayContaining(['LICENSE', 'deploy', 'docs']));
   expect(files).not.toContain('src');
@@ -126,7 +110,9 @@ test('installed from npm pack', async () => {
 
 test('installed from a git address', async () => {
   const allowGit = Number.parseInt(await run('npm', ['--version']), 10) >= 12 ? ['--allow-git=all'] : [];
-  await journeysFrom(await installed(['--install-links', ...allowGit, `git+file://${repository}`], copyOfThisNode));
+  await journeysFrom(
+    await installed(['--install-links', ...allowGit, `git+file://${repository}`], copyOf(process.execPath)),
+  );
 });
 
 test('under the systemd unit, browsers outlive a restart and a crash, and sleep at a stop', async ({ skip }) => {
@@ -134,7 +120,6 @@ test('under the systemd unit, browsers outlive a restart and a crash, and sleep 
   await serviceJourney(async (prefix) => run('npm', ['install', '--global', '--prefix', prefix, await packed()]));
 });
 
-test('installed from npm pack, on Node 24', async ({ skip }) => {
-  skip(!findProgram('micromamba', env.PATH), 'micromamba, which fetches Node 24, is not on PATH');
-  await journeysFrom(await installed([await packed()], node24));
+test('installed from npm pack, on Node 24', async () => {
+  await journeysFrom(await installed([await packed()], copyOf(nodeOf(24))));
 });

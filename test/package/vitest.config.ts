@@ -6,7 +6,7 @@ export default defineConfig({
     include: ['test/package/*.test.ts'],
     reporters: ['verbose'],
     testTimeout: 900_000,
-    hookTimeout: 120_000,
+    hookTimeout: 600_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
   },
 });
