@@ -23,6 +23,8 @@ export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<string> 
     '-desktop': 'Wheelhouse',
     // Chromium draws WebGL by itself, and GLX would load 10 MB of Mesa.
     '-extension': 'GLX',
+    // It holds each change back for half a frame. Chromium draws at most 60 a second, so no more are sent.
+    '-FrameRate': '250',
     '-nolisten': 'tcp',
     '-Log': '*:stderr:0',
     '-displayfd': '3',
