@@ -92,6 +92,10 @@ export type BrowserRecords = ReturnType<typeof createBrowserRecords>;
 export function createBrowserRecords(store: Store) {
   const db = store.db.withTables<BrowserTables>();
   const browsers = () => db.selectFrom('browsers').selectAll();
+  const withId = store.prepare(({ id }: { id: string }) => browsers().where('id', '=', id));
+  const withName = store.prepare(({ ownerId, name }: { ownerId: string; name: string }) =>
+    browsers().where('owner_id', '=', ownerId).where('name', '=', name),
+  );
 
   const awakeBesides = (id: string, ownerId?: string) =>
     db
@@ -116,10 +120,9 @@ export function createBrowserRecords(store: Store) {
       .returningAll();
 
   return {
-    get: async (id: string) => maybeRecord(await browsers().where('id', '=', id).executeTakeFirst()),
+    get: async (id: string) => maybeRecord(await withId({ id })),
 
-    byName: async (ownerId: string, name: string) =>
-      maybeRecord(await browsers().where('owner_id', '=', ownerId).where('name', '=', name).executeTakeFirst()),
+    byName: async (ownerId: string, name: string) => maybeRecord(await withName({ ownerId, name })),
 
     ownedBy: async (ownerId: string) => (await browsers().where('owner_id', '=', ownerId).execute()).map(toRecord),
 

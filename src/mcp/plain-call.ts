@@ -23,8 +23,9 @@ const STREAM_HEADERS = {
 };
 
 const objectSchema = z.record(z.string(), z.unknown());
-const callSchema = z.object({
-  id: z.union([z.number(), z.string()]),
+const callSchema = z.strictObject({
+  jsonrpc: z.literal('2.0'),
+  id: z.union([z.int(), z.string()]),
   method: z.literal('tools/call'),
   params: z.strictObject({
     // A name with other characters is encoded in its header.
@@ -36,25 +37,42 @@ const callSchema = z.object({
 
 type PlainCall = z.infer<typeof callSchema> & { modern: boolean };
 
-/** Undefined unless the SDK would do nothing with the request but call the tool. */
-export function asPlainCall(headers: IncomingHttpHeaders, body: unknown): PlainCall | undefined {
-  const call = callSchema.safeParse(body).data;
-  if (!call || !isJsonContentType(headers['content-type'] ?? null)) return undefined;
-  const version = headers['mcp-protocol-version']?.toString();
-  const method = headers['mcp-method']?.toString();
-  const route = classifyInboundRequest({
+/** The era of a call, if the SDK finds no fault with its `_meta` or with the headers that must agree with it. */
+function eraOf(version: string | undefined, method: string | undefined, _meta: unknown) {
+  const body = { jsonrpc: '2.0', id: 0, method: 'tools/call', params: { _meta } };
+  const { kind } = classifyInboundRequest({
     httpMethod: 'POST',
     protocolVersionHeader: version,
     mcpMethodHeader: method,
     body,
   });
-  if (route.kind === 'modern') {
-    const agrees = version === MODERN_REVISION && method === call.method && headers['mcp-name'] === call.params.name;
-    return agrees ? { ...call, modern: true } : undefined;
-  }
+  if (kind === 'modern') return version === MODERN_REVISION && method === body.method ? kind : undefined;
   const known = version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version);
+  return kind === 'legacy' && known ? kind : undefined;
+}
+
+// A client says the same of itself with every call.
+const eras = new Map<string, ReturnType<typeof eraOf>>();
+const MAX_KEPT_ERAS = 100;
+const MAX_KEY_LENGTH = 2000;
+
+const rememberedEraOf: typeof eraOf = (...given) => {
+  const key = JSON.stringify(given);
+  if (eras.size >= MAX_KEPT_ERAS) eras.clear();
+  const era = eras.get(key) ?? eraOf(...given);
+  if (key.length <= MAX_KEY_LENGTH) eras.set(key, era);
+  return era;
+};
+
+/** Undefined unless the SDK would do nothing with the request but call the tool. */
+export function asPlainCall(headers: IncomingHttpHeaders, body: unknown): PlainCall | undefined {
+  const call = callSchema.safeParse(body).data;
+  if (!call || !isJsonContentType(headers['content-type'] ?? null)) return undefined;
+  const { name, _meta } = call.params;
+  const era = rememberedEraOf(headers['mcp-protocol-version']?.toString(), headers['mcp-method']?.toString(), _meta);
+  if (era === 'modern') return headers['mcp-name'] === name ? { ...call, modern: true } : undefined;
   const accepts = ['application/json', 'text/event-stream'].every((type) => headers.accept?.includes(type));
-  return route.kind === 'legacy' && known && accepts ? { ...call, modern: false } : undefined;
+  return era && accepts ? { ...call, modern: false } : undefined;
 }
 
 /** A client of 2026 gets JSON. An older one gets a stream, which is kept alive while the call lasts. */

@@ -11,6 +11,8 @@ export interface ByteReader {
   read(count: number): Promise<Buffer>;
   /** At least one byte and at most `count`, so that a long run can be passed on without being held. */
   readSome(count: number): Promise<Buffer>;
+  /** Reads as many bytes as `target` holds, into it. */
+  fill(target: Buffer): Promise<Buffer>;
   byte(): Promise<number>;
   uint32(): Promise<number>;
   skip(count: number): Promise<void>;
@@ -41,16 +43,18 @@ export function createByteReader(stream: Readable): ByteReader {
     return take(count);
   }
 
-  async function read(count: number): Promise<Buffer> {
-    if (count <= chunk.length - offset) return take(count);
-    const bytes = Buffer.allocUnsafe(count);
-    for (let filled = 0; filled < count; ) filled += (await readSome(count - filled)).copy(bytes, filled);
-    return bytes;
+  async function fill(target: Buffer): Promise<Buffer> {
+    for (let at = 0; at < target.length; ) at += (await readSome(target.length - at)).copy(target, at);
+    return target;
   }
+
+  const read = async (count: number) =>
+    count <= chunk.length - offset ? take(count) : fill(Buffer.allocUnsafe(count));
 
   return {
     read,
     readSome,
+    fill,
     byte: async () => (await read(1)).readUInt8(),
     uint32: async () => (await read(4)).readUInt32BE(),
     async skip(count) {

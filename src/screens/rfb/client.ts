@@ -48,6 +48,7 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
   async function readRaw({ x, y, width, height }: Box): Promise<void> {
     if (x + width > size.width || y + height > size.height) throw new ProtocolFault('The server drew off its screen.');
     const target = canvas();
+    if (width === size.width) return void (await reader.fill(target.subarray(y * width * 4, (y + height) * width * 4)));
     for (let row = y; row < y + height; row++) (await reader.read(width * 4)).copy(target, (row * size.width + x) * 4);
   }
 
