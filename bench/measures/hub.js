@@ -3,7 +3,7 @@ import { openSqlite } from '../../src/store/sqlite.ts';
 import { STORE_FILE } from '../../src/store/store.ts';
 import { sessionOn, startHub } from '../contenders/wheelhouse.js';
 import { createDriver } from '../driver.js';
-import { calm, cpuMs, timed } from '../machine.js';
+import { calm, cpuMs, scratchFolder, timed } from '../machine.js';
 
 const [AWAKE, ASLEEP, JOURNAL_ROWS] = [30, 1000, 1_000_000];
 const CLICKS_A_SAMPLE = 40;
@@ -23,34 +23,45 @@ async function readyToClick(hub, site, warmUp) {
 const series = (count) => `with recursive n(i) as (select 1 union all select i + 1 from n where i < ${count})`;
 const JOURNAL_COLUMNS = 'at, kind, action, summary, outcome, actor_kind, account_name, browser_id, details';
 
-/** The processor time of one commit of one journal row, in a store like the hub's. */
-async function commitCpuMs(dataDir) {
-  const store = await openSqlite(join(dataDir, STORE_FILE));
-  const insert = store.prepare(
+/** `commit` writes one journal row to a copy of the hub's store, and gives the processor time that it took. */
+async function copyOfStore(dataDir) {
+  const path = join(scratchFolder(), STORE_FILE);
+  const original = await openSqlite(join(dataDir, STORE_FILE));
+  original.prepare('vacuum into ?').run([path]);
+  original.close();
+  const copy = await openSqlite(path);
+  const insert = copy.prepare(
     `insert into journal (${JOURNAL_COLUMNS}) values (?, 'call', 'a', 's', 'ok', 'agent', 'a', 'b', '{}')`,
   );
-  const before = cpuMs(process.pid);
-  for (let done = 0; done < 200; done++) insert.run([Date.now()]);
-  const used = cpuMs(process.pid) - before;
-  store.close();
-  return used / 200;
+  return {
+    commit() {
+      const before = process.cpuUsage();
+      insert.run([Date.now()]);
+      const { user, system } = process.cpuUsage(before);
+      return (user + system) / 1000;
+    },
+    close: () => copy.close(),
+  };
 }
 
 export async function measureHubCpu({ world, record, repeats }) {
   const hub = await startHub(world.site);
-  const samples = [];
   try {
     const click = await readyToClick(hub, world.site, 200);
-    while (samples.length < repeats(5)) {
+    const copy = await copyOfStore(hub.dataDir);
+    for (let sample = 0; sample < repeats(5); sample++) {
       const before = cpuMs(hub.pid);
-      for (let done = 0; done < CLICKS_A_SAMPLE; done++) await click();
-      samples.push((cpuMs(hub.pid) - before) / CLICKS_A_SAMPLE);
+      const commits = [];
+      // A commit follows each click, as the hub's does: in a tight loop, with warm caches, it would cost far less.
+      while (commits.length < CLICKS_A_SAMPLE) commits.push(await click().then(copy.commit));
+      const whole_ms = (cpuMs(hub.pid) - before) / CLICKS_A_SAMPLE;
+      const commit_ms = commits.sort((a, b) => a - b)[CLICKS_A_SAMPLE / 2];
+      record('hub', 'wheelhouse', { ms: whole_ms - commit_ms, commit_ms });
     }
+    copy.close();
   } finally {
     await hub.close();
   }
-  const commit_ms = await commitCpuMs(hub.dataDir);
-  for (const ms of samples) record('hub', 'wheelhouse', { ms: ms - commit_ms, commit_ms });
 }
 
 /** Sleeping copies of the one browser's record, and a week of calls by 20 accounts, of which one in 50 failed. */
