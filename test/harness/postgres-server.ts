@@ -4,6 +4,7 @@ import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { familyOf, listProcesses } from '../../src/base/process-table.ts';
 
 const DEBIAN_FOLDER = '/usr/lib/postgresql';
 const NOBODY = 65_534;
@@ -37,9 +38,10 @@ export async function startPostgres({ host = '' } = {}) {
     });
   }
 
-  async function stop() {
-    if (server.kill('SIGINT')) await once(server, 'close');
+  async function end(signal) {
+    if (server.kill(signal)) await once(server, 'close');
   }
+  const stop = () => end('SIGINT');
 
   await start();
   return {
@@ -48,6 +50,19 @@ export async function startPostgres({ host = '' } = {}) {
       : `postgres://test@localhost/postgres?host=${encodeURIComponent(folder)}`,
     start,
     stop,
+    /** With no checkpoint and no goodbye, so that the next start has to recover. */
+    crash: () => end('SIGQUIT'),
+    signalAll(signal) {
+      // The server first, so that it starts no process meanwhile.
+      server.kill(signal);
+      for (const { pid } of familyOf(server.pid, listProcesses())) {
+        try {
+          process.kill(pid, signal);
+        } catch {
+          // Its connection has just ended.
+        }
+      }
+    },
     async remove() {
       await stop();
       rmSync(folder, { recursive: true, force: true });

@@ -1,0 +1,142 @@
+import { expect, onTestFinished } from 'vitest';
+import { choicesOf, FORM } from './form.ts';
+import { openLine } from './line.ts';
+import { contentOf } from './shop.ts';
+
+const SDKS = ['v2', 'v1', 'v2', 'v1', 'sse'];
+
+/** What a client does, again and again. Each job has a key of its own, and is true if it was told that all went well. */
+function jobsOf({ name, browserId, line, shop, target, told }) {
+  let [loginsTried, login] = [0, 0];
+
+  async function open(path, key, query = '') {
+    const url = shop.url(`${path}?client=${name}&key=${key}${query}`);
+    const { outcome, text } = await line.call('browser_navigate', { url }, key);
+    const [, shown] = (outcome === 'ok' && /heading "Login (\d+)"/.exec(text)) || [];
+    if (shown === undefined) return false;
+    if (Number(shown) < login) told.lostLogins.push(`${key}: login ${login} became ${shown}`);
+    login = Number(shown);
+    return true;
+  }
+
+  // By its key, so that a click on a page that is not the job's own finds nothing.
+  const click = (label, key) => line.call('browser_click', { target: `text=${label} ${key}` }, key);
+
+  async function decide({ text }, decision) {
+    const [id] = /req_\w+/.exec(text);
+    told.requests.add(id);
+    const { status } = await target.api('POST', `/api/requests/${id}/decision`, { decision }).catch(() => ({}));
+    return status === 200 && id;
+  }
+
+  return {
+    signIn: (key) => open('/sign-in', key, `&login=${++loginsTried}`),
+
+    async order(key) {
+      if (!(await open('/', key))) return false;
+      const call = await click('Order', key);
+      told.actions.push({ key, calls: [call] });
+      return call.outcome === 'ok';
+    },
+
+    async pay(key) {
+      if (!(await open('/', key))) return false;
+      const calls = [await click('Pay', key)];
+      told.actions.push({ key, calls });
+      const approval = calls[0].outcome === 'approval_pending' && (await decide(calls[0], 'approve'));
+      if (!approval) return false;
+      told.approvals.push(approval);
+      // One approval is for one run, however often the call is repeated.
+      for (const _ of [1, 2]) calls.push(await click('Pay', key));
+      const again = calls.slice(1).findLast(({ outcome }) => outcome === 'approval_pending');
+      if (again) await decide(again, 'deny');
+      return calls.some(({ outcome }) => outcome === 'ok');
+    },
+
+    async put(key) {
+      const args = { action: 'put', name: `${key}.txt`, content: contentOf(key) };
+      const { outcome } = await line.call('browser_files', args, key);
+      return outcome === 'ok' && told.files.push({ browserId, key });
+    },
+
+    async download(key) {
+      if (!(await open('/', key))) return false;
+      const { text } = await click('Invoice', key);
+      return new RegExp(`Downloaded.*${key}`).test(text) && told.files.push({ browserId, key });
+    },
+  };
+}
+
+async function startBrowser(target, shop, name) {
+  const { id } = await target.must('POST', '/api/browsers', { name });
+  const tool = (tool, args) => target.must('POST', `/api/tools/${tool}`, { browser_id: id, ...args });
+  await tool('browser_navigate', { url: shop.url() });
+  await tool('browser_evaluate', { function: `() => { localStorage.login = '${name}'; }` });
+  // Only an orderly exit is sure to save a page's storage.
+  await target.must('POST', `/api/browsers/${id}/stop`);
+  return { id, name };
+}
+
+/** Clients at work in a few browsers, and all that they have been `told`. */
+export async function gatherCrowd(target, shop) {
+  const told = { calls: [], actions: [], requests: new Set(), approvals: [], files: [], lostLogins: [] };
+  const browsers = [];
+  while (browsers.length < FORM.browsers) browsers.push(await startBrowser(target, shop, `b${browsers.length}`));
+  const clients = [];
+  let working = true;
+
+  for (let index = 0; index < FORM.clients; index++) {
+    const [name, browserId] = [`c${index}`, browsers[index % browsers.length].id];
+    const { token } = await target.must('POST', '/api/tokens', { name, browser_id: browserId });
+    const calls = [];
+    const line = openLine(target, token, SDKS[index % SDKS.length], calls);
+    const jobs = jobsOf({ name, browserId, line, shop, target, told });
+    clients.push({ name, line, calls, jobs, done: [] });
+  }
+
+  async function work({ name, jobs, done, line }) {
+    const choices = choicesOf(name);
+    for (let number = 0; working; ) {
+      for (const job of choices.shuffled(Object.keys(jobs))) {
+        const from = Date.now();
+        if (working && (await jobs[job](`${name}k${number++}z`))) done.push({ job, from });
+      }
+    }
+    await line.close();
+  }
+
+  const loops = Promise.all(clients.map(work));
+  async function stop() {
+    working = false;
+    await loops;
+    told.calls = clients.flatMap(({ calls }) => calls);
+  }
+  onTestFinished(() => {
+    working = false;
+  });
+
+  /** Waits until `lacks` finds nothing to say of any client, given the time at which the wait began. */
+  function until(lacks) {
+    const now = Date.now();
+    const lacking = (client) => lacks(client, now) && `${client.name}, last told: ${client.calls.at(-1)?.text}`;
+    return Promise.race([loops, expect.poll(() => clients.map(lacking).filter(Boolean)).toEqual([])]);
+  }
+
+  return {
+    told,
+    browsers,
+    stop,
+    jobsDone: () => clients.reduce((sum, { done }) => sum + done.length, 0),
+    /** Until each client has begun and ended that many calls, well or badly. */
+    eachHasCalled: (count) => until(({ calls }, now) => calls.filter(({ from }) => from >= now).length < count),
+    /** Until each client has done a job well, and every kind of job has been done well. */
+    worksAgain: () =>
+      until(({ done, jobs }, now) => {
+        const kinds = new Set(
+          clients.flatMap((each) => each.done.filter(({ from }) => from >= now).map(({ job }) => job)),
+        );
+        // Only a page shows whether the login is still there.
+        return kinds.size < Object.keys(jobs).length || !done.some(({ job, from }) => from >= now && job !== 'put');
+      }),
+  };
+}

@@ -1,0 +1,48 @@
+import { text } from 'node:stream/consumers';
+import { startSite } from '../harness/site.ts';
+
+// Long enough for a fault to fall between a request and its answer.
+const THINKING_MS = 150;
+
+export const contentOf = (key) => `${key}\n`.repeat(3000);
+
+const counter = (key, login) => `<title>Shop</title><h1>Login ${login}</h1><p id="kept"></p>
+  <button id="order" onclick="send(this)">Order ${key}</button><button id="pay" onclick="send(this)">Pay ${key}</button>
+  <a id="invoice" href="/invoice?key=${key}">Invoice ${key}</a><p id="receipt"></p>
+  <script>
+    kept.textContent = 'Kept ' + localStorage.login;
+    async function send() {
+      receipt.textContent = await (await fetch('/act', { method: 'POST', body: '${key}' })).text();
+    }
+  </script>`;
+
+/** A site that counts how often each key is acted on. A client's login is a number, in a cookie with no expiry. */
+export async function startShop() {
+  const acts = new Map();
+  const logins = new Map();
+  const site = await startSite({
+    '/': (request, _, { searchParams }) => {
+      const [, login = 0] = new RegExp(`\\b${searchParams.get('client')}=(\\d+)`).exec(request.headers.cookie) ?? [];
+      return counter(searchParams.get('key'), login);
+    },
+    '/sign-in'(_, response, { search, searchParams }) {
+      const [client, login] = [searchParams.get('client'), Number(searchParams.get('login'))];
+      // Once only, so that a tab which is loaded again cannot bring back a login that was lost.
+      if (login > (logins.get(client) ?? 0)) {
+        logins.set(client, login);
+        response.setHeader('set-cookie', `${client}=${login}; HttpOnly`);
+      }
+      response.writeHead(303, { location: `/${search}` }).end();
+    },
+    async '/act'(request, response) {
+      const key = await text(request).catch(() => 'cut off');
+      acts.set(key, (acts.get(key) ?? 0) + 1);
+      setTimeout(() => response.end(`Done ${key}`), THINKING_MS);
+    },
+    '/invoice'(_, response, { searchParams }) {
+      const key = searchParams.get('key');
+      response.writeHead(200, { 'content-disposition': `attachment; filename=${key}.txt` }).end(contentOf(key));
+    },
+  });
+  return { ...site, timesDone: (key) => acts.get(key) ?? 0 };
+}
