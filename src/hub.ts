@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { createAccounts } from './accounts/accounts.ts';
 import { newSecret } from './base/ids.ts';
 import type { Logger } from './base/logger.ts';
@@ -48,6 +49,8 @@ export interface Hub {
   /** With `sleep`, browsers are put to sleep. Without, they run on for the next hub to adopt. */
   close(options: { sleep: boolean }): Promise<void>;
 }
+
+const ADOPTION_WAIT_MS = 4000;
 
 /** What to undo at the end. It runs last in, first out, and also when a start fails half-way. */
 type Defer = (undo: (options: { sleep: boolean }) => unknown) => void;
@@ -145,7 +148,8 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     ];
 
     await services.accounts.ensureOwner();
-    await services.browsers.start();
+    // A frozen worker takes long to give up on. Meanwhile only the calls to its own browser need wait.
+    await Promise.race([services.browsers.start(), setTimeout(ADOPTION_WAIT_MS, undefined, { ref: false })]);
     defer(startRetention(expiriesOf(services), logger).stop);
     const key = newSecret();
     listener.serve(createApp(services, routes, key));

@@ -30,6 +30,7 @@ async function reasonToEnd(caller: Caller, current: Lookup): Promise<WheelhouseE
   } catch (cause) {
     return new WheelhouseError('unavailable', 'This credential could not be checked.', {
       next: 'Connect again.',
+      details: { outage: 'store' },
       cause,
     });
   }

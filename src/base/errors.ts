@@ -51,9 +51,19 @@ export class WheelhouseError extends Error {
   }
 }
 
+// The system's, SQLite's and PostgreSQL's.
+const DISK_FULL_CODES = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', '53100'];
+
 /** Anything unforeseen becomes `internal`, with its text kept out of the message. */
 export function toWheelhouseError(error: unknown): WheelhouseError {
   if (error instanceof WheelhouseError) return error;
+  if (DISK_FULL_CODES.includes(systemCodeOf(error) ?? '')) {
+    return new WheelhouseError('resource_exhausted', "The disk that holds Wheelhouse's data is full.", {
+      next: 'Have an admin make room on it. Wheelhouse then carries on by itself.',
+      details: { outage: 'disk' },
+      cause: error,
+    });
+  }
   return new WheelhouseError('internal', 'Something went wrong inside Wheelhouse.', {
     next: "Try again. If it keeps failing, the hub's log has the cause.",
     cause: error,

@@ -2,7 +2,8 @@ import type { Duplex } from 'node:stream';
 import type { z } from 'zod';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { openLineChannel } from '../base/line-channel.ts';
-import { within } from '../base/waiting.ts';
+import { isOutage } from '../base/outage.ts';
+import { backoffMs, within } from '../base/waiting.ts';
 import type { Command } from '../protocol/command.ts';
 import { fromFailure, toFailure } from '../protocol/failure.ts';
 import {
@@ -46,6 +47,8 @@ const WORKER_MARGIN_MS = 1000;
 // Bounds on what a worker that has been taken over can make the hub do.
 const MAX_QUESTIONS_PER_CALL = 2000;
 const MAX_UNHANDLED_EVENTS = 10_000;
+// About a minute's worth.
+const MAX_TRIES_PER_EVENT = 10;
 
 const cutOff = () =>
   new WheelhouseError('outcome_unknown', 'The browser went away during the call, so it may or may not have acted.', {
@@ -78,7 +81,7 @@ export function openWorkerLink(stream: Duplex, hooks: LinkHooks): Promise<Worker
     }
   }
 
-  function queueEvent(event: Message<'event'>, greeting: Message<'hello'>): void {
+  function queueEvent(event: Message<'event'>, greeting: Message<'hello'>, tries = 1): void {
     if (++unhandledEvents > MAX_UNHANDLED_EVENTS) return void stream.destroy(new Error('The worker floods the hub.'));
     events = events
       .then(async () => {
@@ -86,8 +89,11 @@ export function openWorkerLink(stream: Duplex, hooks: LinkHooks): Promise<Worker
         await hooks.onEvent(event, greeting);
         channel.send({ type: 'ack', number: event.number });
       })
-      // Left unacknowledged, it comes again on the next connection.
-      .catch(() => undefined)
+      .catch((error) => {
+        // Left unacknowledged, it comes again on the next connection, but that may be days away.
+        if (tries >= MAX_TRIES_PER_EVENT || !isOutage(toWheelhouseError(error))) return;
+        setTimeout(() => queueEvent(event, greeting, tries + 1), backoffMs(tries, 500, 10_000)).unref();
+      })
       .finally(() => void --unhandledEvents);
   }
 

@@ -1,9 +1,14 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
+import { storeIsAway } from '../base/outage.ts';
+import { within } from '../base/waiting.ts';
 import { DEFAULT_TOOLSETS } from '../protocol/access.ts';
 import { LOCAL_SCHEME, SEAT_HEADER, TOOLS_HEADER, USER_HEADER } from '../protocol/local-authority.ts';
 import { parseToolsets } from '../tools/listing.ts';
+
+// This comes before a call's own deadline begins, and a frozen database would hold it for ever.
+const LOOKUP_TIMEOUT_MS = 10_000;
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
@@ -28,7 +33,8 @@ export function createIdentify(accounts: Accounts, localKey: string) {
 
   return async (headers: Headers): Promise<Caller | undefined> => {
     const local = headers.get('authorization')?.startsWith(`${LOCAL_SCHEME} `);
-    const caller = await (local ? identifyLocal(headers) : accounts.identify(headers));
+    const lookup = local ? identifyLocal(headers) : accounts.identify(headers);
+    const caller = await within(lookup, LOOKUP_TIMEOUT_MS, () => storeIsAway('The store does not answer.'));
     const seat = headers.get(SEAT_HEADER);
     return caller && seat ? { ...caller, seat: `${caller.seat}/${seat.slice(0, 64)}` } : caller;
   };

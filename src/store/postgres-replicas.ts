@@ -3,6 +3,7 @@ import pg from 'pg';
 import { newId } from '../base/ids.ts';
 import { createTurns } from '../base/turns.ts';
 import { backoffMs, pause } from '../base/waiting.ts';
+import { cannotUse, explainLostQueries } from './postgres-outage.ts';
 import type { Replicas } from './store.ts';
 
 const CHANNEL = 'wheelhouse';
@@ -33,7 +34,10 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
       // Otherwise a hub that only listens would stay deaf.
       setTimeout(() => closed || connected().catch(() => undefined), RECONNECT_MS).unref();
     });
-    await client.connect();
+    explainLostQueries(client, config);
+    await client.connect().catch((cause) => {
+      throw cannotUse(config, cause);
+    });
     await client.query(SET_UP);
     return client;
   }

@@ -7,7 +7,7 @@ import {
   type ValueNode,
 } from 'kysely';
 import pg from 'pg';
-import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { cannotUse, explainLostQueries } from './postgres-outage.ts';
 import { createPostgresReplicas } from './postgres-replicas.ts';
 import { createPrepare } from './prepared.ts';
 import type { Database, Store } from './store.ts';
@@ -52,13 +52,10 @@ export async function openPostgresStore(url: string): Promise<Store> {
   const pool = new pg.Pool(config);
   // A connection that breaks fails its own query, if it has one, and the pool makes another.
   pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+  pool.on('connect', (client) => explainLostQueries(client, config));
   const connect = () =>
     pool.connect().catch((cause) => {
-      const { host, pathname } = new URL(url);
-      const why = messageOf(cause) || systemCodeOf(cause);
-      throw new WheelhouseError('unavailable', `The store, PostgreSQL at ${host}${pathname}, cannot be used: ${why}.`, {
-        next: 'Check that the server runs and the database exists, and check database_url.',
-      });
+      throw cannotUse(config, cause);
     });
   (await connect()).release();
   const dialect = new PostgresDialect({ pool: { connect, end: () => pool.end() } });

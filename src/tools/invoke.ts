@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { WheelhouseError } from '../base/errors.ts';
+import { createBacklog } from '../journal/backlog.ts';
 import { startCallClock } from './call-clock.ts';
 import { createPipeline, type Invocation, type Outcome } from './pipeline.ts';
 import type { Services } from './services.ts';
@@ -28,7 +29,8 @@ const shutDownMeanwhile = () =>
 /** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
 export function createInvoker(services: Services, catalogue: readonly Tool[]): Invoker {
   const timeoutMs = services.settings.limits.call_timeout;
-  const pass = createPipeline(services, catalogue);
+  const backlog = createBacklog(services.journal, services.logger);
+  const pass = createPipeline(services, catalogue, backlog);
   const underWay = new Map<AbortController, Promise<unknown>>();
   let draining = false;
 
@@ -69,6 +71,7 @@ export function createInvoker(services: Services, catalogue: readonly Tool[]): I
       }, DRAIN_MS);
       await Promise.all(underWay.values());
       clearTimeout(timer);
+      await backlog.close();
     },
   };
 }

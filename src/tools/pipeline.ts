@@ -1,7 +1,9 @@
 import { type Caller, requireRole } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
-import { untilAborted } from '../base/waiting.ts';
+import { isOutage } from '../base/outage.ts';
+import { untilAborted, within } from '../base/waiting.ts';
 import { createPolicy, requireKnownNames } from '../guard/policy.ts';
+import type { Backlog } from '../journal/backlog.ts';
 import { parseArguments } from './arguments.ts';
 import { safeArguments, type ToolCall } from './call.ts';
 import { type Clear, createClearance } from './clearance.ts';
@@ -24,6 +26,44 @@ export type Outcome = { tool?: Tool } & ({ result: ToolResult } | { error: Wheel
 
 /** The steps of a batch share these with the batch. */
 type Bounds = Pick<ToolCall, 'controller' | 'clock'>;
+
+// A query cannot be cancelled, so these keep a store that hangs from holding up the answer.
+const WIND_UP_MS = 1500;
+const JOURNAL_WAIT_MS = 5000;
+
+const NOT_JOURNALLED = 'The store cannot be written just now, so this call is not yet in the journal.';
+
+/** Rejects with the signal's reason a moment after it aborts: time enough for a call to wind up. */
+function watchOverdue(signal: AbortSignal) {
+  let timer: NodeJS.Timeout | undefined;
+  const overdue = new AbortController();
+  const begin = () => {
+    timer = setTimeout(() => overdue.abort(signal.reason), WIND_UP_MS);
+  };
+  if (signal.aborted) begin();
+  else signal.addEventListener('abort', begin);
+  return {
+    signal: overdue.signal,
+    stop() {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', begin);
+    },
+  };
+}
+
+/** An outage's own advice is to try again, which would repeat an action that has already run. */
+const mayHaveActed = ({ message, details, cause }: WheelhouseError) =>
+  new WheelhouseError('outcome_unknown', `${message} The call had begun, so it may or may not have acted.`, {
+    next: 'Once that is put right, check what happened before you repeat the call.',
+    details,
+    cause,
+  });
+
+function withWarning(result: ToolResult, warning: string): ToolResult {
+  return 'text' in result
+    ? { ...result, text: `${result.text}\n${warning}` }
+    : { ...result, json: { ...result.json, warning } };
+}
 
 function requireAccess(tool: Tool, caller: Caller, effect: Effect): void {
   // Whatever can be held for a person must be able to wait for one.
@@ -60,8 +100,8 @@ function plainArguments(tool: Tool, given: unknown): Record<string, unknown> {
 }
 
 /** The steps of every call: parse, role, rate limit, ownership and control, policy, approval, act, cap, journal. */
-export function createPipeline(services: Services, catalogue: readonly Tool[]) {
-  const { settings, journal, logger, rateLimits } = services;
+export function createPipeline(services: Services, catalogue: readonly Tool[], backlog: Backlog) {
+  const { settings, logger, rateLimits } = services;
   requireKnownNames(
     settings.policy,
     catalogue.map(({ name }) => name),
@@ -104,7 +144,7 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
     const error = 'error' in outcome ? outcome.error : undefined;
     if (error?.code === 'internal') logger.error({ err: error.cause ?? error, tool: name }, 'A tool call failed');
     const { sentence, url, target } = call?.intent ?? {};
-    await journal.record({
+    return backlog.record({
       kind: 'call',
       action: outcome.tool?.name ?? name,
       summary: sentence ?? `Call ${outcome.tool?.name ?? name}`,
@@ -126,24 +166,34 @@ export function createPipeline(services: Services, catalogue: readonly Tool[]) {
     let tool: Tool | undefined;
     let call: ToolCall | undefined;
     let outcome: Outcome;
+    let begun = false;
+    const overdue = watchOverdue(controller.signal);
+
+    async function run(prepared: ToolCall): Promise<ToolResult> {
+      backlog.requireRoom();
+      await rateLimits.takeCall(caller.account.id);
+      return createClearance(prepared, policy, services).run((clear) =>
+        attempt(prepared, async (intent, shown) => {
+          await clear(intent, shown);
+          begun ||= prepared.effect !== 'read' && !intent.aside;
+        }),
+      );
+    }
+
     try {
       tool = findTool(catalogue, caller, name);
-      const prepared = prepare(tool, invocation, { controller, clock });
-      call = prepared;
+      call = prepare(tool, invocation, { controller, clock });
       requireAccess(tool, caller, call.effect);
-      await rateLimits.takeCall(caller.account.id);
-      outcome = {
-        tool,
-        result: await createClearance(call, policy, services).run((clear) => attempt(prepared, clear)),
-      };
+      outcome = { tool, result: await untilAborted(run(call), overdue.signal) };
     } catch (thrown) {
-      outcome = { tool, error: toWheelhouseError(thrown).withDetails((call && tool?.subject?.(call.args)) ?? {}) };
+      const error = toWheelhouseError(thrown).withDetails((call && tool?.subject?.(call.args)) ?? {});
+      outcome = { tool, error: begun && isOutage(error) ? mayHaveActed(error) : error };
     }
     // The call has happened whether or not this works, so the caller still gets its real outcome.
-    await writeEntry(invocation, call, outcome, performance.now() - startedAt).catch((error) =>
-      logger.error({ err: error, tool: tool?.name }, 'A call could not be journalled'),
-    );
-    return outcome;
+    const writing = untilAborted(writeEntry(invocation, call, outcome, performance.now() - startedAt), overdue.signal);
+    const written = await within(writing, JOURNAL_WAIT_MS, () => new Error('The store is slow.')).catch(() => false);
+    overdue.stop();
+    return written || 'error' in outcome ? outcome : { tool, result: withWarning(outcome.result, NOT_JOURNALLED) };
   }
 
   return pass;

@@ -1,12 +1,12 @@
 import type { CDPSession } from 'playwright-core';
 import { WheelhouseError } from '../base/errors.ts';
-import { pause, untilAborted } from '../base/waiting.ts';
+import { pause, untilAborted, within } from '../base/waiting.ts';
 import type { Call, Handler, WorkerHost } from './call.ts';
 import type { Dispatch } from './link-server.ts';
 import type { Parts } from './parts/parts.ts';
 
 // A reply waits for its cookies to be saved, so that a login is safe once reported; but not for a frozen browser.
-const COOKIE_WAIT_MS = 250;
+const COOKIE_WAIT_MS = { least: 250, most: 3000 };
 const LOSS_WAIT_MS = 1000;
 
 function cutOff(): WheelhouseError {
@@ -42,13 +42,15 @@ export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
       });
     }
     try {
+      await untilAborted(cookies.mend(), call.signal);
       return await untilAborted(run(handler, params, call), ended);
     } catch (error) {
       // A lost browser shows as Playwright's own error or as a closed tab, and either can arrive before the exit is seen.
       const suspect = !(error instanceof WheelhouseError) || error.details.error === 'TabClosed';
       throw ended.aborted || (suspect && (await isLost(cdp))) ? cutOff() : error;
     } finally {
-      await untilAborted(cookies.save(), AbortSignal.timeout(COOKIE_WAIT_MS)).catch(() => undefined);
+      const waitMs = Math.max(COOKIE_WAIT_MS.least, Math.min(COOKIE_WAIT_MS.most, call.deadline - Date.now()));
+      await within(cookies.save(), waitMs, () => new Error('slow')).catch(() => undefined);
     }
   };
 }

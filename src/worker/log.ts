@@ -16,6 +16,8 @@ const LINES_PER_MINUTE = 600;
 
 /** The worker's stderr, which the runtime keeps for `wheelhouse browser logs`. */
 export function createWorkerLog(masker: Masker): WorkerLog {
+  // On a full disk the lines are lost, and the browser must not be.
+  process.stderr.on('error', () => undefined);
   let linesLeft = LINES_PER_MINUTE;
   setInterval(() => {
     linesLeft = LINES_PER_MINUTE;

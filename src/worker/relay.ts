@@ -5,6 +5,15 @@ import { pause } from '../base/waiting.ts';
 // Long enough for a hub to restart, so that a page loading meanwhile only seems slow.
 const HOLD_MS = 10_000;
 const RETRY_MS = 100;
+const TLS_HANDSHAKE = 0x16;
+const HUB_WENT_AWAY = [
+  'HTTP/1.1 502 Bad Gateway',
+  'x-wheelhouse-unreachable: The hub went away during the request, which the site may have received.',
+  'cache-control: no-store',
+  'connection: close',
+  'content-length: 0',
+  '\r\n',
+].join('\r\n');
 
 type DialProxy = () => Promise<Socket>;
 
@@ -28,6 +37,52 @@ async function reachProxy(dialProxy: DialProxy, page: Socket): Promise<Socket | 
   return undefined;
 }
 
+/** A dying hub may still take a connection, but only a living one answers, here with a refusal. */
+async function hubAnswers(dialProxy: DialProxy): Promise<boolean> {
+  const proxy = await dialProxy().catch(() => undefined);
+  if (!proxy) return false;
+  return new Promise<boolean>((resolve) => {
+    proxy.once('data', () => resolve(true));
+    for (const event of ['end', 'error', 'close']) proxy.on(event, () => resolve(false));
+    proxy.write('OPTIONS * HTTP/1.1\r\n\r\n');
+  }).finally(() => proxy.destroy());
+}
+
+/**
+ * When a connection that it has used before closes with no answer, Chromium takes it that the site never saw the
+ * request and sends it again, a payment too. If it was the hub that went, the site may well have seen it. So the page
+ * then gets an answer, which inside TLS is a broken record: either way Chromium gives up.
+ */
+function carry(page: Socket, proxy: Socket, dialProxy: DialProxy): void {
+  let [chunks, isTunnel, encrypted, unanswered] = [0, false, false, false];
+  page.on('data', (chunk: Buffer) => {
+    chunks += 1;
+    if (chunks === 1) isTunnel = chunk.toString('latin1', 0, 8) === 'CONNECT ';
+    if (chunks === 2) encrypted = isTunnel && chunk[0] === TLS_HANDSHAKE;
+    unanswered = true;
+  });
+  proxy.on('data', () => {
+    unanswered = false;
+  });
+
+  async function passOnEnd(): Promise<void> {
+    // In the middle of a plain answer, more bytes would pass for a part of it.
+    const atRisk = (encrypted || unanswered) && !page.readableEnded && !page.destroyed;
+    if (atRisk && !(await hubAnswers(dialProxy))) page.resume().end(HUB_WENT_AWAY);
+    else page.end();
+  }
+  let ending: Promise<void> | undefined;
+  proxy.on('end', () => {
+    ending ??= passOnEnd();
+  });
+  proxy.on('error', () => {
+    ending ??= passOnEnd();
+    void ending.then(() => page.destroySoon());
+  });
+  page.on('close', () => proxy.destroy());
+  page.pipe(proxy).pipe(page, { end: false });
+}
+
 /** The sandbox's only way out: a loopback port for Chromium that leads to the hub's egress proxy. Returns the port. */
 export async function startRelay(dialProxy: DialProxy): Promise<number> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, async (page) => {
@@ -38,9 +93,7 @@ export async function startRelay(dialProxy: DialProxy): Promise<number> {
       proxy?.destroy();
       return;
     }
-    proxy.on('error', () => page.destroy());
-    page.on('close', () => proxy.destroy());
-    page.pipe(proxy).pipe(page);
+    carry(page, proxy, dialProxy);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return (server.address() as AddressInfo).port;

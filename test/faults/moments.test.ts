@@ -30,7 +30,7 @@ test('faults at the worst moment, which chance seldom finds', async () => {
       restarted = target.restart('SIGKILL');
     }, path);
     await tool('browser_navigate', { url: origin });
-    const post = `fetch('${path}', { method: 'POST' }).then(() => 'answered', () => 'failed')`;
+    const post = `fetch('${path}', { method: 'POST' }).then(({ ok }) => (ok ? 'answered' : 'failed'), () => 'failed')`;
     await tool('browser_evaluate', { function: `() => { window.sent = ${post}; }` }).catch(() => undefined);
     await expect.poll(() => posts).toBeGreaterThan(0);
     await restarted;

@@ -23,7 +23,7 @@ function tally(words) {
 
 function judgeAnswers(target, { calls }) {
   const took = ({ from, to }) => to - from - target.msAbsent('frozen', from, to) - target.msAbsent('dead', from, to);
-  const none = (what, matches) => expect.soft(calls.filter(matches).map(inWords), what).toEqual([]);
+  const none = (what, matches) => expect.soft(calls.filter(matches).slice(0, 5).map(inWords), what).toEqual([]);
   none('late answers', (call) => took(call) > LATE_MS);
   none('errors that explain nothing', ({ outcome }) => ['internal', 'unreadable', 'hung'].includes(outcome));
   // A client may first learn with its next call that its connection died with a hub.

@@ -2,6 +2,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CDPSession } from 'playwright-core';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
+import { readProcFile } from '../../base/process-table.ts';
 
 /**
  * Keeps a copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
@@ -10,6 +11,8 @@ import { messageOf, systemCodeOf } from '../../base/errors.ts';
 export interface CookieKeeper {
   /** Writes the copy if any cookie has changed. Never rejects. */
   save(): Promise<void>;
+  /** Puts the copy back if Chromium has lost its network process, and the cookies with it. Never rejects. */
+  mend(): Promise<void>;
 }
 
 const FILE = 'wheelhouse-cookies.json';
@@ -31,6 +34,16 @@ async function restore(cdp: CDPSession, saved: Cookie[], log: (message: string) 
   }
 }
 
+async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
+  // Chromium starts a new one only when something needs it.
+  await readCookies(cdp);
+  const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
+  return processInfo.find(({ type }) => type.includes('NetworkService'))?.id;
+}
+
+/** The newest copy. It outlasts a Chromium, and is ahead of the file while the disk is full. */
+let latest: string | undefined;
+
 export async function keepCookies(
   cdp: CDPSession,
   profile: string,
@@ -39,22 +52,51 @@ export async function keepCookies(
 ): Promise<CookieKeeper> {
   const path = join(profile, FILE);
   let written = '[]';
+  let networkPid: number | undefined;
+  let mending: Promise<void> | undefined;
+  let restores = 0;
+
+  async function putBack(): Promise<void> {
+    restores += 1;
+    const pid = await networkPidOf(cdp);
+    if (latest !== undefined) await restore(cdp, JSON.parse(latest), log);
+    networkPid = pid;
+  }
+
   try {
     written = readFileSync(path, 'utf8');
-    await restore(cdp, JSON.parse(written), log);
+    if (Array.isArray(JSON.parse(written))) latest ??= written;
   } catch (error) {
     // The parser's message would quote a cookie.
     if (systemCodeOf(error) !== 'ENOENT') log("The saved cookies could not be read; Chromium's own are used.");
   }
+  await putBack();
+
+  // A process loses its command line before it closes its connections, so no empty answer can come ahead of this.
+  const networkIsGone = () => networkPid !== undefined && !readProcFile(networkPid, 'cmdline');
+
+  async function mend(): Promise<void> {
+    if (!mending && networkIsGone()) {
+      mending = putBack()
+        .catch(() => undefined)
+        .finally(() => {
+          mending = undefined;
+        });
+    }
+    await mending;
+  }
 
   async function save(): Promise<void> {
+    await mend();
+    const restoresBefore = restores;
     const cookies = await readCookies(cdp).catch(() => undefined);
-    const text = JSON.stringify(cookies);
-    if (!cookies || text === written) return;
+    if (!cookies || restores !== restoresBefore || networkIsGone()) return;
+    latest = JSON.stringify(cookies);
+    if (latest === written) return;
     try {
-      writeFileSync(`${path}.new`, text, { mode: 0o600 });
+      writeFileSync(`${path}.new`, latest, { mode: 0o600 });
       renameSync(`${path}.new`, path);
-      written = text;
+      written = latest;
     } catch (error) {
       log(`Cookies could not be saved: ${messageOf(error)}`);
     }
@@ -64,5 +106,5 @@ export async function keepCookies(
     const timer = setInterval(save, POLL_MS);
     ended.addEventListener('abort', () => clearInterval(timer));
   }
-  return { save };
+  return { save, mend };
 }
