@@ -27,7 +27,7 @@ export interface WorkerLink {
 }
 
 interface LinkHooks {
-  /** Called one at a time, in order. The event is acknowledged when this resolves. */
+  /** Called one at a time, in order, and later again after an outage. The event is acknowledged when this resolves. */
   onEvent(event: Message<'event'>, hello: Message<'hello'>): Promise<void>;
   /** Must have stored the number before a reply that holds lower refs goes on to an agent. */
   reserveRefs(nextRef: number): Promise<void>;
