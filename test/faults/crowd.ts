@@ -61,8 +61,7 @@ function jobsOf({ name, browserId, line, shop, target, told }) {
 
     async download(key) {
       if (!(await open('/', key))) return false;
-      const { text } = await click('Invoice', key);
-      return new RegExp(`Downloaded.*${key}`).test(text) && told.files.push({ browserId, key });
+      return (await click('Invoice', key)).outcome === 'ok';
     },
   };
 }
@@ -91,7 +90,7 @@ export async function gatherCrowd(target, shop) {
     const calls = [];
     const line = openLine(target, token, SDKS[index % SDKS.length], calls);
     const jobs = jobsOf({ name, browserId, line, shop, target, told });
-    clients.push({ name, line, calls, jobs, done: [] });
+    clients.push({ name, browserId, line, calls, jobs, done: [] });
   }
 
   async function work({ name, jobs, done, line }) {
@@ -110,6 +109,11 @@ export async function gatherCrowd(target, shop) {
     working = false;
     await loops;
     told.calls = clients.flatMap(({ calls }) => calls);
+    // A slow download is announced in whichever reply comes next.
+    for (const { calls, browserId } of clients) {
+      const announced = calls.flatMap(({ text }) => [...text.matchAll(/Downloaded "(\w+)\.txt"/g)]);
+      told.files.push(...announced.map(([, key]) => ({ browserId, key })));
+    }
   }
   onTestFinished(() => {
     working = false;

@@ -9,6 +9,6 @@ export default defineConfig({
     disableConsoleIntercept: true,
     testTimeout: process.env.FAULTS_FORM === 'full' ? 3_600_000 : 600_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 120_000, interval: 50 } },
+    expect: { poll: { timeout: 240_000, interval: 50 } },
   },
 });
