@@ -7,8 +7,9 @@ export function median(values) {
 }
 
 const PEER_RUNS = CONTENDERS.filter((name) => PEERS.includes(name.split(':')[0]));
+const FIRST_VISITS = PEER_RUNS.filter((name) => !name.endsWith(':informed'));
 
-/** The targets that Wheelhouse, with its defaults, is held to. One whose figures were not all measured is left out. */
+/** The targets, for Wheelhouse's defaults unless a variant is named. One whose figures were not all measured is left out. */
 export function judge(samples) {
   function figure(subject, contender, unit) {
     const values = samples[subject]?.[contender]?.[unit];
@@ -41,7 +42,16 @@ export function judge(samples) {
     ...perTask((task) => bar(`Time: ${task}`, [task, 'ms'], ['playwright-mcp'], { limit: 0.3 })),
     ...perTask((task) => bar(`Time: ${task}`, [task, 'ms'], ['agent-browser'])),
     ...perTask((task) => bar(`Tokens: ${task}`, [task, 'tokens'], ['playwright-mcp'], { limit: 0.15 })),
-    ...perTask((task) => bar(`Tokens: ${task}`, [task, 'tokens'], PEER_RUNS, { below: true })),
+    ...perTask((task) => bar(`Tokens: ${task}`, [task, 'tokens'], FIRST_VISITS, { below: true })),
+    ...perTask((task) =>
+      bar(`Tokens, best options: ${task}`, [task, 'tokens', 'wheelhouse:best'], ['playwright-mcp'], { limit: 0.15 }),
+    ),
+    ...perTask((task) =>
+      bar(`Tokens, best options: ${task}`, [task, 'tokens', 'wheelhouse:best'], FIRST_VISITS, { below: true }),
+    ),
+    ...perTask((task) =>
+      bar(`Tokens, labels known: ${task}`, [task, 'tokens', 'wheelhouse:informed'], PEER_RUNS, { below: true }),
+    ),
     ...perTask((task) => bar(`Calls: ${task}`, [task, 'calls'], PEERS, { below: true })),
     bar('Click until a 300 ms fetch is seen', ['fetch', 'ms'], ['raw-cdp'], { limit: 1.2 }),
     absolute('Calls for that', 'fetch', 'calls', 1, (calls) => calls === 1),

@@ -49,7 +49,7 @@ export function asChart({ figures }) {
     text(
       16,
       44,
-      'Medians; shorter is better. Solid bars are defaults, pale bars best options. Each group has its own scale.',
+      'Medians; shorter is better. Solid bars are defaults, pale bars other options. Each group has its own scale.',
     ),
     ...panels,
     '</svg>\n',

@@ -6,9 +6,12 @@ const SEARCHES = 2;
  * The one way in which every contender is driven. It acts only on refs that a reply has shown, and looks at the page
  * only when the replies since the last change of page lack what it needs next.
  *
+ * It searches a page only for words that the task gave or an earlier reply has shown. An `informed` contender knows
+ * every label in advance.
+ *
  * A target is `{role, name}`, where `name` is a pattern for the start of the name. `words` is what to search for if
- * that is not `name`, and `beside` what to wait for if those words are not drawn. A step that `loads` a page or
- * `redraws` it makes earlier replies void; one that `fetches` is answered late.
+ * that is not `name`, and `beside` what to wait for if those words are not drawn; the task names one that is `given`.
+ * A step that `loads` a page or `redraws` it makes earlier replies void; one that `fetches` is answered late.
  */
 export function createDriver(session) {
   let replies = [];
@@ -32,7 +35,7 @@ export function createDriver(session) {
       if (looks > 0 || (answerIsLate && !session.waitsByItself))
         replies.push(await session.wait(need.beside ?? need.words));
       if (known()) break;
-      if (session.keepsOnlyNewestRefs && need.kind === 'control') replies = [];
+      if (session.voidsRefs?.(need, looks < SEARCHES)) replies = [];
       // A look fails when the page is replaced under it. It still counts, and is made again.
       replies.push(await session.look(need, looks < SEARCHES).catch((error) => error.message));
     }
@@ -40,11 +43,14 @@ export function createDriver(session) {
     return known();
   }
 
-  const refOf = ({ role, name, words = name, beside }, many = false) =>
-    obtain(
-      { kind: 'control', role, words, beside, many: many || !name },
-      (text) => session.refPattern(role, name).exec(text)?.[1],
+  function refOf({ role, name, words = name, beside, given, takesFile }, many = false) {
+    const pattern = session.refPattern(role, name);
+    const canName = session.informed || given || session.transcript.some(({ text }) => text.includes(words));
+    return obtain(
+      { kind: 'control', role, words, beside, takesFile, survey: many || !name || !canName },
+      (text) => pattern.exec(text)?.[1],
     );
+  }
 
   function queue(step, { loads = false, redraws = false, fetches = false }) {
     queued.push({ ...step, loads, redraws });
@@ -59,6 +65,10 @@ export function createDriver(session) {
       const fields = [];
       for (const target of targets) fields.push({ ...target, ref: await refOf(target, targets.length > 2) });
       queue({ action: 'fill', fields }, effects);
+    },
+    /** Gives `file`, a `{name, bytes}`, to a file input that the page dresses up with the words `beside`. */
+    async upload(target, file) {
+      queue({ action: 'upload', ref: await refOf({ ...target, takesFile: true }), file, beside: target.beside }, {});
     },
     /** One fact: the first group of `pattern`, which stands next to `words`. */
     read: (words, pattern) => obtain({ kind: 'fact', words }, (text) => pattern.exec(text)?.[1]),

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { FORM_FIELDS, INVOICE_PAGES, INVOICES_PER_PAGE } from './site/pages.js';
 import { ACCOUNT } from './site/site.js';
 
 const button = (name) => ({ role: 'button', name });
 const link = (name, beside) => ({ role: 'link', name, beside });
 const textbox = (name, value, words) => ({ role: 'textbox', name, value, words });
+const given = (target) => ({ ...target, given: true });
 const readCode = (driver, words) => driver.read(words, new RegExp(`${words} (\\d{6})`));
 
 function amountsOn(page, text) {
@@ -23,7 +23,7 @@ export const TASKS = {
     await driver.fill([textbox('Email', ACCOUNT.email), textbox('Password', ACCOUNT.password)]);
     await driver.click(button('Sign in'), { loads: true });
     await driver.fill([textbox('Filter', 'Rudder 1137')]);
-    await driver.click(button('Add Rudder 1137'));
+    await driver.click(given(button('Add Rudder 1137')));
     await driver.click(button('Review basket'), { fetches: true });
     await driver.click(button('Confirm order'));
     return (await readCode(driver, 'Order code')) === run.code && run.signedIn && run.ordered === '137';
@@ -41,7 +41,7 @@ export const TASKS = {
     const answers = { 7: 'A new one is on its way.', 33: 'Found at the depot.' };
     driver.open(site.url('/app'));
     for (const [id, message] of Object.entries(answers)) {
-      await driver.click(link(`Ticket ${500 + Number(id)}`), { redraws: true });
+      await driver.click(given(link(`Ticket ${500 + Number(id)}`)), { redraws: true });
       await driver.click(button('Reply'));
       await driver.fill([textbox('Message', message)]);
       await driver.click(button('Send and close'));
@@ -64,22 +64,28 @@ export const TASKS = {
   },
 
   async wiki(driver, site, run) {
-    const id = `note${run.code}`;
     const words = 'The pilot boards at the outer buoy.';
-    site.writeTides();
-    driver.open(site.url(`/doku.php?id=${id}`));
+    const { page, file } = site.prepareWiki();
+    driver.open(site.url(`/doku.php?id=${page}`));
     await driver.fill([textbox('Username', ACCOUNT.user), textbox('Password', ACCOUNT.password)]);
     await driver.click(button('Log In'), { loads: true });
     await driver.click(link('Create this page', 'does not exist yet'), { loads: true });
     await driver.fill([textbox('', words, 'Edit summary')]);
     await driver.click(button('Save'), { loads: true });
     await driver.see(link('Edit this page', 'Last modified'));
+    await driver.click(link('Media Manager'), { loads: true });
+    await driver.click(link('Upload'), { fetches: true });
+    await driver.upload({ ...button('Choose File'), beside: 'Select files' }, file);
+    await driver.click(button('Upload'), { fetches: true });
+    await driver.see(given(link(file.name)));
     await driver.fill([textbox('(?:Search|\\[F\\])', 'zeppelinmast', 'Search')]);
     await driver.click(button('Search'), { loads: true });
-    await driver.click(link('tides'), { loads: true });
+    await driver.click(given(link('tides')), { loads: true });
     const code = await readCode(driver, 'gate code');
+    await driver.click(given(link(file.name)));
     await driver.click(link('Log Out'), { loads: true });
     await driver.see(button('Log In'));
-    return code === run.code && existsSync(site.wikiPage(id)) && readFileSync(site.wikiPage(id), 'utf8') === words;
+    const wrote = site.wikiFile(`pages/${page}.txt`)?.toString() === words;
+    return code === run.code && wrote && site.wikiFile(`media/${file.name}`)?.equals(file.bytes) && run.downloaded;
   },
 };

@@ -7,7 +7,8 @@ function fieldCommand({ role, ref, value }) {
   return role === 'textbox' ? ['fill', `@${ref}`, value] : ['check', `@${ref}`];
 }
 
-function commandsOf({ action, url, ref, fields }) {
+function commandsOf({ action, url, ref, fields, file }, pathOf) {
+  if (action === 'upload') return [['upload', `@${ref}`, pathOf(file)]];
   if (action === 'fill') return fields.map(fieldCommand);
   return [action === 'open' ? ['open', url] : ['click', `@${ref}`]];
 }
@@ -22,7 +23,8 @@ export async function startAgentBrowser({ chromium, display, variant }) {
   const program = installed(`agent-browser/bin/agent-browser-linux-${process.arch}`);
   // Its install script, which is not run, would do this.
   chmodSync(program, 0o755);
-  const client = await startServer([program, 'mcp', ...(variant ? ['--tools', 'all'] : [])], display, {
+  // Its default tools lack `upload`. Tool lists are not counted.
+  const client = await startServer([program, 'mcp', '--tools', 'all'], display, {
     AGENT_BROWSER_NO_VERSION_CHECK: '1',
     AGENT_BROWSER_EXECUTABLE_PATH: chromium,
     AGENT_BROWSER_HEADED: '1',
@@ -35,6 +37,7 @@ export async function startAgentBrowser({ chromium, display, variant }) {
 
   function toCall([verb, subject, value]) {
     if (verb === 'open') return [verb, { url: subject }];
+    if (verb === 'upload') return [verb, { selector: subject, files: [value] }];
     if (found.has(subject)) return ['find', { ...found.get(subject), action: verb, text: value }];
     return [verb, { selector: subject, ...{ fill: { text: value }, select: { values: [value] } }[verb] }];
   }
@@ -47,19 +50,23 @@ export async function startAgentBrowser({ chromium, display, variant }) {
     return `${role} "${words}" [ref=${ref}]`;
   }
 
+  // `find` cannot upload.
+  const finds = (need, maySearch) => variant === 'best' && maySearch && !need.survey && !need.takesFile;
+
   async function lookForControl(need, maySearch) {
     if (variant === 'batch') return unescaped(await call('snapshot', { compact: true, delta: maySearch }));
-    if (variant === 'best' && maySearch && !need.many) return findControl(need);
+    if (finds(need, maySearch)) return findControl(need);
     return call('snapshot', variant ? { compact: true } : {});
   }
 
   return {
     ...client,
     waitsByItself: false,
-    keepsOnlyNewestRefs: variant !== 'best',
+    // Only the refs of its newest snapshot hold.
+    voidsRefs: (need, maySearch) => need.kind === 'control' && !finds(need, maySearch),
     refPattern: refAfterName,
     async act(steps) {
-      const commands = steps.flatMap(commandsOf);
+      const commands = steps.flatMap((step) => commandsOf(step, client.pathOf));
       if (variant !== 'batch' || commands.length === 1) return oneByOne(call, commands.map(toCall));
       return [await call('batch', { commands, bail: true, omitCommand: true })];
     },

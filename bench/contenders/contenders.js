@@ -15,14 +15,21 @@ export const PEERS = Object.keys(STARTERS).slice(1);
 export const CONTENDERS = [
   ...Object.keys(STARTERS).flatMap((name) => [name, `${name}:best`]),
   'agent-browser:batch',
+  // chrome-devtools-mcp cannot search, so knowing the labels gains it nothing.
+  ...['wheelhouse', 'playwright-mcp', 'agent-browser'].map((name) => `${name}:informed`),
   'raw-cdp',
 ];
 
 export const withDefaults = (names) => names.filter((name) => !name.includes(':'));
 
-export function startContender(name, world) {
+/** An `informed` contender has its best options, and knows every label before it has read it. */
+export async function startContender(name, world) {
   const [program, variant] = name.split(':');
-  return (STARTERS[program] ?? startRawCdp)({ ...world, variant });
+  const informed = variant === 'informed';
+  return {
+    ...(await (STARTERS[program] ?? startRawCdp)({ ...world, variant: informed ? 'best' : variant })),
+    informed,
+  };
 }
 
 /** Runs `work` with a contender that has shown its first page, and then ends it. */

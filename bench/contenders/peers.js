@@ -2,14 +2,15 @@ import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
 import { scratchFolder } from '../machine.js';
-import { browserToolCall, connect, oneByOne, refAfterName } from './session.js';
+import { browserToolCalls, connect, oneByOne, refAfterName, savedIn } from './session.js';
 
 export const installed = (path) => join(PACKAGE_ROOT, 'bench/peers/node_modules', path);
 
-export function startServer([command, ...args], display, variables = {}) {
+export async function startServer([command, ...args], display, variables = {}) {
   const home = scratchFolder();
   const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home, DISPLAY: display, ...variables };
-  return connect(new StdioClientTransport({ command, args, env, cwd: home, stderr: 'ignore' }));
+  const client = await connect(new StdioClientTransport({ command, args, env, cwd: home, stderr: 'ignore' }));
+  return { ...client, pathOf: (file) => savedIn(home, file) };
 }
 
 /** At its best: no snapshot or code in replies, no pause after an action, and `browser_find` in place of snapshots. */
@@ -19,13 +20,21 @@ export async function startPlaywrightMcp({ chromium, display, variant }) {
   const program = [process.execPath, installed('@playwright/mcp/cli.js')];
   const client = await startServer([...program, '--executable-path', chromium, '--no-sandbox', ...options], display);
   const { call } = client;
+  // It cannot click a file input that is mostly clipped, so it clicks the words that the input lies over.
+  const aimed = (step) => (step.action === 'upload' ? { ...step, ref: `text=${step.beside}` } : step);
   return {
     ...client,
     waitsByItself: true,
     refPattern: refAfterName,
-    act: (steps) => oneByOne(call, steps.map(browserToolCall)),
-    look: ({ kind, words, many }, maySearch) =>
-      best && kind !== 'text' && !many && maySearch ? call('browser_find', { text: words }) : call('browser_snapshot'),
+    act: (steps) =>
+      oneByOne(
+        call,
+        steps.flatMap((step) => browserToolCalls(aimed(step), client.pathOf)),
+      ),
+    look: ({ kind, words, survey }, maySearch) =>
+      best && kind !== 'text' && !survey && maySearch
+        ? call('browser_find', { text: words })
+        : call('browser_snapshot'),
     wait: (text) => call('browser_wait_for', { text }),
     async close() {
       await call('browser_close');
@@ -46,9 +55,10 @@ export async function startDevtoolsMcp({ chromium, display, variant }) {
   ];
   const client = await startServer([...program, ...options], display, { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1' });
   const call = (name, args) => client.call(name, { pageId: 1, ...args });
-  function toCall({ action, url, ref, fields }, includeSnapshot) {
+  function toCall({ action, url, ref, fields, file }, includeSnapshot) {
     if (action === 'open') return ['navigate_page', { url }];
     if (action === 'click') return ['click', { uid: ref, includeSnapshot }];
+    if (action === 'upload') return ['upload_file', { uid: ref, filePaths: [client.pathOf(file)], includeSnapshot }];
     return ['fill_form', { elements: fields.map(({ ref, value }) => ({ uid: ref, value })), includeSnapshot }];
   }
   return {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cdpPipe } from '../../src/worker/parts/cdp-pipe.ts';
 import { eventually, scratchFolder } from '../machine.js';
-import { refAfterName } from './session.js';
+import { refAfterName, savedIn } from './session.js';
 
 const FLAGS =
   `--remote-debugging-pipe --no-sandbox --no-first-run --password-store=basic --disable-background-networking
@@ -65,6 +65,8 @@ export async function startRawCdp({ chromium, display }) {
         ['mousePressed', 'mouseReleased'].map((type) => send('Input.dispatchMouseEvent', { type, ...mouse })),
       );
     },
+    upload: ({ ref, file }) =>
+      send('DOM.setFileInputFiles', { backendNodeId: Number(ref), files: [savedIn(home, file)] }),
     async fill({ fields }) {
       for (const { ref, value } of fields) {
         const { objectId } = (await send('DOM.resolveNode', { backendNodeId: Number(ref) })).object;

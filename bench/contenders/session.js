@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 
 export const refAfterName = (role, name) =>
@@ -30,9 +32,17 @@ export async function oneByOne(call, calls) {
 }
 
 /** Wheelhouse takes the tools and arguments of @playwright/mcp, so both get the very same calls. */
-export function browserToolCall({ action, url, ref, fields }) {
-  if (action === 'open') return ['browser_navigate', { url }];
-  if (action === 'click') return ['browser_click', { target: ref }];
+export function browserToolCalls({ action, url, ref, fields, file }, pathOf) {
+  if (action === 'open') return [['browser_navigate', { url }]];
+  const click = ['browser_click', { target: ref }];
+  if (action === 'click') return [click];
+  if (action === 'upload') return [click, ['browser_file_upload', { paths: [pathOf(file)] }]];
   const entries = fields.map(({ ref, role, name, value }) => ({ target: ref, name: name || role, type: role, value }));
-  return ['browser_fill_form', { fields: entries }];
+  return [['browser_fill_form', { fields: entries }]];
+}
+
+/** The path of a file, for a contender that shares its caller's disk. */
+export function savedIn(folder, { name, bytes }) {
+  writeFileSync(join(folder, name), bytes);
+  return join(folder, name);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
 import { endChild, eventually, scratchFolder } from '../machine.js';
-import { browserToolCall, connect, oneByOne, refAfterName } from './session.js';
+import { browserToolCalls, connect, oneByOne, refAfterName } from './session.js';
 
 /** `wheelhouse serve` with its defaults, but for `env` and leave to reach the benchmark's site. */
 export async function startHub(site, { env = {}, dataDir = scratchFolder(), token } = {}) {
@@ -45,24 +45,33 @@ export async function startHub(site, { env = {}, dataDir = scratchFolder(), toke
   };
 }
 
-/** At its best: steps go in one batch, and a new page is searched and not shown, unless much of it is needed. */
+/** At its best: steps go in one batch, and a new page is searched and not shown, if the agent knows what to search for. */
 export function sessionOn(hub, best = false) {
   const { call } = hub;
+  /** Wheelhouse shares no disk with its caller, so a file to upload costs it a call and a request more. */
+  async function store({ name, bytes }) {
+    const [link] = /http\S+/.exec(await call('browser_files', { action: 'link', name, upload: true }));
+    const response = await fetch(link, { method: 'PUT', body: bytes });
+    hub.transcript.at(-1).text += `\n${await response.text()}`;
+  }
   return {
     ...hub,
     waitsByItself: true,
     refPattern: refAfterName,
     async act(steps, looking) {
-      const calls = steps.map(browserToolCall);
+      for (const { file } of steps) if (file) await store(file);
+      const calls = steps.flatMap((step) => browserToolCalls(step, ({ name }) => name));
       if (!best) return oneByOne(call, calls);
       const { loads, redraws } = steps.at(-1);
-      if ((loads || redraws) && looking?.kind !== 'text' && !looking?.many) calls.at(-1)[1].snapshot = false;
+      if ((loads || redraws) && looking && looking.kind !== 'text' && !looking.survey) {
+        calls.push(['browser_find', { text: looking.words }]);
+      }
       if (calls.length === 1) return oneByOne(call, calls);
       return [await call('browser_batch', { steps: calls.map(([tool, args]) => ({ tool, arguments: args })) })];
     },
     // A reply that leaves part of a page out says to use these two.
-    look({ kind, words, many }, maySearch) {
-      if (!maySearch || many) return call('browser_snapshot');
+    look({ kind, words, survey }, maySearch) {
+      if (!maySearch || survey) return call('browser_snapshot');
       return kind === 'text' ? call('browser_read') : call('browser_find', { text: words });
     },
     wait: (text) => call('browser_wait_for', { text }),

@@ -1,6 +1,6 @@
-import { randomInt } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -29,6 +29,7 @@ const newCode = () => String(randomInt(100_000, 1_000_000));
 const newRun = () => ({
   code: newCode(),
   amounts: Array.from({ length: INVOICE_PAGES * INVOICES_PER_PAGE }, () => randomInt(100, 1000)),
+  attachment: `chart${newCode()}.zip`,
   basket: [],
   replies: {},
   serverMs: 0,
@@ -77,10 +78,13 @@ const ROUTES = {
 /** The benchmark's pages and, behind the same address, a real DokuWiki. */
 export async function startSite() {
   const wiki = await startDokuWiki(ACCOUNT);
-  const wikiPage = (id) => join(wiki.dataFolder, `pages/${id}.txt`);
+  const inWiki = (path) => join(wiki.dataFolder, path);
   let run = newRun();
   const writeTides = () =>
-    writeFileSync(wikiPage('tides'), `====== Tides ======\nThe zeppelinmast has gate code ${run.code}.\n`);
+    writeFileSync(
+      inWiki('pages/tides.txt'),
+      `====== Tides ======\nThe zeppelinmast has gate code ${run.code}. See {{:${run.attachment}}}.\n`,
+    );
   writeTides();
   const visit = async (path) => (await fetch(wiki.url(path))).text();
   await visit('/lib/exe/taskrunner.php?id=tides');
@@ -101,9 +105,14 @@ export async function startSite() {
       });
     }
     if (!route) {
-      const onward = forward(wiki.url(request.url), { method, headers }, (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
-      );
+      const onward = forward(wiki.url(request.url), { method, headers }, (answer) => {
+        if (pathname === '/lib/exe/fetch.php' && searchParams.get('media') === current.attachment) {
+          response.on('finish', () => {
+            current.downloaded ||= answer.statusCode === 200;
+          });
+        }
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      });
       return request.pipe(onward.on('error', () => response.destroy()));
     }
     const body = await text(request);
@@ -117,12 +126,17 @@ export async function startSite() {
   return {
     hosts: [host],
     url: (path) => `http://${host}${path}`,
-    wikiPage,
+    wikiFile: (path) => (existsSync(inWiki(path)) ? readFileSync(inWiki(path)) : undefined),
     beginRun() {
       run = newRun();
       return run;
     },
-    writeTides,
+    /** Gives the name of a page to write, and a file to upload. Every run meets an empty media folder. */
+    prepareWiki() {
+      writeTides();
+      for (const name of readdirSync(inWiki('media'))) rmSync(inWiki(`media/${name}`));
+      return { page: `note${newCode()}`, file: { name: run.attachment, bytes: randomBytes(60_000) } };
+    },
     async close() {
       server.close();
       server.closeAllConnections();
