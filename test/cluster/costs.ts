@@ -18,6 +18,8 @@ import { startPostgres } from '../harness/postgres-server.ts';
 import { BROWSERS, hubPid, hubPods, inPod, installRelease, urlOf } from './release.ts';
 
 const CALLS = 200;
+const PICTURED_CALLS = 40;
+const THUMBNAILS = '(select count(distinct blob_key) from thumbnails)';
 const STAND_INS = 1000;
 const PASSES = 3;
 const IDLE_SECONDS = 20;
@@ -90,40 +92,62 @@ async function usageOf(pod) {
   return { ms: (fields[11] + fields[12]) * 10, megabytes: fields[21] / 256 };
 }
 
-test('costs', { timeout: 900_000 }, async () => {
+test('costs', { timeout: 1_800_000 }, async () => {
   const site = await startMembersSite({ host: CONTROL_PLANE });
   const postgres = await startPostgres({ host: CONTROL_PLANE });
   const database = new pg.Client(postgres.url);
   await database.connect();
   onTestFinished(() => database.end().then(postgres.remove).then(site.close));
   const number = async (query) => Number((await database.query(`select ${query} as n`)).rows[0].n);
-  const written = async () => ({
-    transactions: await number('pg_snapshot_xmax(pg_current_snapshot())'),
-    bytes: await number("pg_current_wal_insert_lsn() - '0/0'"),
+  const counts = async () => ({
+    'writing transactions': await number('pg_snapshot_xmax(pg_current_snapshot())'),
+    'bytes of log': await number("pg_current_wal_insert_lsn() - '0/0'"),
+    thumbnails: await number(THUMBNAILS),
   });
   const egress = { public: false, allow: [site.rules[0]] };
-  await installRelease(postgres.url, { egress, browser: { cleanup_interval: '5s' } });
+  await installRelease(postgres.url, {
+    egress,
+    browser: { cleanup_interval: '5s' },
+    limits: { calls_per_minute: 100_000 },
+  });
   const [hub] = await hubPods();
   const [token] = /\bwh_[\w-]+/.exec(await inPod(hub, 'wheelhouse', 'connect', 'claude-code'));
   const agent = await connectAgent(urlOf(hub), token);
   await expect.poll(async () => (await agent.call('browser_snapshot')).isError).toBe(false);
   await site.signIn(agent, 'ada');
 
-  const [before, writtenBefore] = [await usageOf(hub), await written()];
-  for (let call = 0; call < CALLS; call += 1) await agent.ok('browser_type', { target: '[name=item]', text: 'tea' });
-  const [after, writtenAfter] = [await usageOf(hub), await written()];
+  async function measureCalls(what, count, call) {
+    const [before, countsBefore] = [await usageOf(hub), await counts()];
+    for (let done = 0; done < count; done += 1) await call();
+    const [after, countsAfter] = [await usageOf(hub), await counts()];
+    report(`${what}, hub's ms`, (after.ms - before.ms) / count);
+    for (const name in countsAfter) report(`${what}, ${name}`, (countsAfter[name] - countsBefore[name]) / count);
+  }
+  const type = (where = {}) => agent.ok('browser_type', { target: '[name=item]', text: 'tea', ...where });
+  report('Hub with one browser, MB', (await usageOf(hub)).megabytes);
+  await measureCalls('One of the first calls', CALLS, type);
+
+  // A browser with no screen gets no thumbnails, whose number depends on the pauses between calls.
+  const bare = { browser_id: 'bare' };
+  await agent.ok('browser_control', { action: 'start', name: 'bare', headless: true });
+  await site.signIn(agent, 'ada', bare);
+  await measureCalls('A call with no thumbnail, warming up', CALLS, () => type(bare));
+  await measureCalls('A call with no thumbnail', CALLS, () => type(bare));
+  await agent.ok('browser_control', { action: 'remove', ...bare });
+  await measureCalls('A call with a thumbnail', PICTURED_CALLS, async () => {
+    const before = await number(THUMBNAILS);
+    await type();
+    await expect.poll(() => number(THUMBNAILS)).toBeGreaterThan(before);
+  });
   await agent.close();
-  report('Hub, ms per call', (after.ms - before.ms) / CALLS);
-  report('Database, writing transactions per call', (writtenAfter.transactions - writtenBefore.transactions) / CALLS);
-  report('Database, log bytes per call', (writtenAfter.bytes - writtenBefore.bytes) / CALLS);
-  report('Hub with one browser, MB', before.megabytes);
 
   const [pod] = await objects('pods', '--namespace', BROWSERS);
   const shell = async (line) =>
     Number.parseInt(await kubectl('exec', '--namespace', BROWSERS, pod.metadata.name, '--', 'sh', '-c', line), 10);
   const ticks = () => shell(`cat /proc/[0-9]*/stat | sed 's/.*) //' | awk '{ sum += $12 + $13 } END { print sum }'`);
-  const ticksBefore = await ticks();
+  const [ticksBefore, idleHub] = [await ticks(), await usageOf(hub)];
   await pause(IDLE_SECONDS * 1000);
+  report('Idle hub, thousandths of a core', ((await usageOf(hub)).ms - idleHub.ms) / IDLE_SECONDS);
   report('Idle browser, thousandths of a core', (((await ticks()) - ticksBefore) * 10) / IDLE_SECONDS);
   const { pods } = JSON.parse(await kubectl('get', '--raw', '/api/v1/nodes/node2/proxy/stats/summary'));
   report(
