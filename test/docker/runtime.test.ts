@@ -23,6 +23,18 @@ function runtimeWith(written) {
   return createRuntime(settings, createLogger('silent'));
 }
 
+test("the image's Node accepts the bytecode that was built for Playwright", async () => {
+  const script = `const { version } = require('playwright-core/package.json');
+    for (const bundle of ['utilsBundle', 'coreBundle']) {
+      const body = fs.readFileSync('node_modules/playwright-core/lib/' + bundle + '.js', 'latin1');
+      const source = '(function (exports, require, module, __filename, __dirname) {' + body + '\\n})';
+      const cachedData = fs.readFileSync('dist/sandbox/' + bundle + '-' + version + '.v8');
+      console.log(new vm.Script(source, { cachedData }).cachedDataRejected ? 'refused' : 'accepted');
+    }`;
+  const verdicts = await rig.docker('run', '--rm', '--network=none', '--workdir=/app', rig.image, 'node', '-e', script);
+  expect(verdicts).toBe('accepted\naccepted');
+});
+
 describe('the contract', () => {
   runtimeContract({ refusal: rig.refusal, settingsOf: (hub) => onRig(hub === 'blind' ? { host: noEngine() } : {}) });
 });
