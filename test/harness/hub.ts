@@ -32,6 +32,9 @@ export async function cookieFrom(link) {
     .join('; ');
 }
 
+/** By data folder, so that a hub which is started again on one finds its store on PostgreSQL too. */
+const databases = new Map();
+
 /**
  * A real hub in this process, with public egress off and no spare. `sites` are allowed; `settings` are written as in
  * wheelhouse.yaml. Set HUB_LOG=1 to see its log.
@@ -41,11 +44,12 @@ export async function startHub({ sites = [], settings: given = {}, dataDir: ownF
   const allow = [...sites.flatMap((site) => site.rules), ...(given.egress?.allow ?? [])];
   const written = {
     port: 0,
-    database_url: ownFolder ? undefined : await temporaryDatabase(),
+    database_url: ownFolder ? databases.get(ownFolder) : await temporaryDatabase(),
     ...given,
     browser: { warm_spares: 0, ...given.browser },
     egress: { ...given.egress, public: false, allow },
   };
+  databases.set(dataDir, written.database_url);
   const log = [];
   const logger = createLogger('debug', {
     write(line) {
