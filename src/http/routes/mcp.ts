@@ -9,6 +9,7 @@ import { z } from 'zod';
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
+import { createCancellations } from '../../mcp/cancellations.ts';
 import { answerPlainCall, asPlainCall, KEEP_ALIVE_MS } from '../../mcp/plain-call.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
 import { asWholeReply } from '../../mcp/whole-reply.ts';
@@ -35,10 +36,9 @@ const BOTH_FORMS = 'application/json, text/event-stream';
 
 const takesStreams = (accept: string | undefined) => !accept || /\*\/\*|text\/(\*|event-stream)/i.test(accept);
 
-function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Route[] {
+function streamableRoutes({ settings, logger, store }: Services, invoker: Invoker): Route[] {
   const connections = new WeakMap<object, Connection>();
-  // With no session, a 2025 client's cancellation arrives as a request of its own.
-  const cancellable = new Set<{ seat: string; requestId: string | number; controller: AbortController }>();
+  const cancellations = createCancellations(store);
   const handler = createMcpHandler(
     ({ authInfo }) => {
       const connection = authInfo && connections.get(authInfo);
@@ -56,9 +56,7 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
     // A parse that fails is costly, and most would.
     if (Object(body).method !== 'notifications/cancelled') return;
     const { requestId } = cancelledSchema.safeParse(body).data?.params ?? {};
-    const [only, another] = [...cancellable].filter((call) => call.seat === seat && call.requestId === requestId);
-    // Clients that share a token also share request numbers, and one must not end another's call.
-    if (!another) only?.controller.abort();
+    if (requestId !== undefined) cancellations.cancel(seat, requestId);
   }
 
   return [
@@ -69,13 +67,12 @@ function streamableRoutes({ settings, logger }: Services, invoker: Invoker): Rou
       const connection: Required<Connection> = {
         ...connectionOf(caller, query.tools),
         cancellation(requestId) {
-          const call = { seat: caller.seat, requestId, controller: new AbortController() };
-          cancellable.add(call);
+          const { controller, end } = cancellations.begin(caller.seat, requestId);
           outgoing.once('close', () => {
-            cancellable.delete(call);
-            if (!outgoing.writableFinished) call.controller.abort();
+            end();
+            if (!outgoing.writableFinished) controller.abort();
           });
-          return call.controller.signal;
+          return controller.signal;
         },
       };
       const mayStream = takesStreams(incoming.headers.accept);

@@ -58,6 +58,33 @@ test('either hub serves the screen, a file, and the reason for a block', async (
   }
 });
 
+test('an address that is allowed or withdrawn through either hub holds on the connections of both', async () => {
+  const other = await startSite({ '/': '<h1>Let in</h1>' });
+  onTestFinished(() => other.close());
+  const path = '/api/browsers/default/allowed-addresses';
+  const visit = async () => (await agents[0].call('browser_navigate', { url: other.url() })).text;
+  for (const hub of hubs) {
+    await personAt(hub)('POST', path, { host: '127.0.0.1', port: other.port });
+    await expect.poll(visit).toContain('Let in');
+    await personAt(hub)('DELETE', `${path}/127.0.0.1:${other.port}`);
+    await expect.poll(visit).toContain('egress_blocked');
+  }
+});
+
+test("a 2025 client's cancellation ends its call on the other hub", async () => {
+  const post = (hub, message) =>
+    fetch(`${hub.url}/mcp`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${hubs[0].token}`, 'content-type': 'application/json' },
+      body: JSON.stringify({ jsonrpc: '2.0', ...message }),
+    });
+  const params = { name: 'browser_navigate', arguments: { url: site.page(() => new Promise(() => {}), '/never') } };
+  const reply = post(hubs[0], { id: 'slow', method: 'tools/call', params }).then((response) => response.text());
+  await expect.poll(() => site.requests).toContain('GET /never');
+  await post(hubs[1], { method: 'notifications/cancelled', params: { requestId: 'slow' } });
+  expect(await reply).toContain('The caller cancelled the call');
+});
+
 test('an approval is heard of everywhere, and used once when retries race through both hubs', async () => {
   const pay = { target: refOf(await agents[0].ok('browser_navigate', { url: site.url() }), 'button "Pay"') };
   const events = await fetch(`${hubs[1].url}/api/events`, { headers: { cookie } });
