@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Logger } from '../base/logger.ts';
 import { pause } from '../base/waiting.ts';
 import type { Browser, Browsers } from '../browsers/browser.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import { type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { JournalEntry } from '../protocol/api/journal.ts';
@@ -15,6 +16,7 @@ import { encodePng } from './pictures/png.ts';
 import type { Screenshots } from './screenshots.ts';
 
 interface ThumbnailParts {
+  settings: Settings;
   store: Store;
   blobs: Blobs;
   logger: Logger;
@@ -43,13 +45,17 @@ const ROWS_AT_ONCE = 500;
 
 const folderOf = (browserId: string) => `thumbnails/${browserId}`;
 
+/** When to take the picture that the entries from `firstAt` to `lastAt` share. */
+export const pictureDueAt = (firstAt: number, lastAt: number, interval: number) =>
+  Math.max(firstAt + interval, Math.min(lastAt + QUIET_MS, firstAt + interval + BURST_MS));
+
 function changesTheScreen({ kind, action, details }: JournalEntry): boolean {
   if (kind === 'call') return details.effect !== undefined && details.effect !== 'read';
   return kind === 'screen' && (action.startsWith('person.') || action === 'control.ended') && !details.private;
 }
 
 export function createThumbnails(parts: ThumbnailParts) {
-  const { store, blobs, logger, journal, browsers, directory, leases, screenshots } = parts;
+  const { settings, store, blobs, logger, journal, browsers, directory, leases, screenshots } = parts;
   const db = store.db.withTables<{ thumbnails: ThumbnailRow }>();
   const bursts = new Map<string, { entryIds: number[]; lastAt: number }>();
   const live = new Map<string, Promise<Buffer | undefined>>();
@@ -79,8 +85,8 @@ export function createThumbnails(parts: ThumbnailParts) {
 
   async function awaitBurst(browserId: string, firstId: number): Promise<void> {
     const burst = { entryIds: [firstId], lastAt: Date.now() };
-    const latest = burst.lastAt + BURST_MS;
-    const left = () => Math.min(burst.lastAt + QUIET_MS, latest) - Date.now();
+    const firstAt = burst.lastAt;
+    const left = () => pictureDueAt(firstAt, burst.lastAt, settings.limits.thumbnail_interval) - Date.now();
     bursts.set(browserId, burst);
     while (left() > 0) await pause(left(), closing.signal);
     bursts.delete(browserId);

@@ -17,6 +17,7 @@ export const limitsSection = z.strictObject({
   files_per_browser: size.prefault('2GB').describe("All of one browser's files"),
   log_entries: whole(10, 100_000).prefault(1000).describe('Console messages, and network requests, kept per tab'),
   journal_retention: duration.prefault('90d').describe('How long journal entries are kept; 0 for ever'),
+  thumbnail_interval: duration.prefault(0).describe("A browser's calls within this time share one thumbnail"),
   thumbnail_retention: duration.prefault('7d').describe('How long thumbnails are kept; 0 for ever'),
   file_retention: duration.prefault(0).describe("How long a browser's files are kept; 0 until it is removed"),
 });
