@@ -32,6 +32,17 @@ function stopped(error: WheelhouseError, tool: string, step: number, total: numb
   );
 }
 
+/** A step that reads begins with its page's address, which the step before it may have just given. */
+function withoutKnownPage(text: string, replies: string[]): string {
+  const [first = '', ...rest] = text.split('\n');
+  const justGiven = replies
+    .at(-1)
+    ?.replace(/^\d+\. /, '')
+    .split('\n', 2)
+    .includes(first);
+  return justGiven && first.startsWith('Page: ') && rest.length > 0 ? rest.join('\n') : text;
+}
+
 /** What the steps that were done changed, which none of their replies showed. */
 async function unseenChanges({ send }: ToolContext): Promise<string[]> {
   const outcome = await send(reportChanges, {}).catch(() => undefined);
@@ -75,7 +86,7 @@ export function defineBatchTool(actions: readonly Tool[]) {
           const result = await context.invoke(name, args);
           const text = 'text' in result ? result.text : JSON.stringify(result.json);
           if (result.failed) throw new WheelhouseError('failed_precondition', text);
-          replies.push(`${index + 1}. ${text}`);
+          replies.push(`${index + 1}. ${withoutKnownPage(text, replies)}`);
           images.push(...(result.images ?? []));
         } catch (error) {
           if (!(error instanceof WheelhouseError)) throw error;

@@ -140,7 +140,8 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
       if (text === undefined) return undefined;
       cells.push(text.replaceAll('|', '\\|'));
     }
-    const text = `${head}| ${cells.join(' | ')} |`;
+    // A space before a digit is a token of its own.
+    const text = `${head}|${cells.map((cell) => `${/^\d/.test(cell) ? '' : ' '}${cell} |`).join('') || '  |'}`;
     return text.length > MAX_JOINED * 3 ? undefined : text;
   }
 

@@ -133,6 +133,11 @@ describe('browser_batch', () => {
     );
   });
 
+  test('names a page once when it is opened and then searched', async () => {
+    const steps = [step('navigate', { url: rig.site.page(LOGIN) }), step('find', { text: 'Sign in' })];
+    expect(await ok('batch', { steps })).toMatch(/^1\. Page: .*\n2\. 1 match:\n/);
+  });
+
   test('stops at the first failure, says which, and shows what the earlier steps did', async () => {
     await open(LOGIN);
     const error = await fails('batch', {

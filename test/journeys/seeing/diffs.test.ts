@@ -22,7 +22,7 @@ describe('a diff', () => {
       - button "Go"
       + status: Added
         table [ref] [rows=3]
-      ~  | 2 | Item 2 (sold out) | button "Edit" [ref] |"
+      ~  |2 | Item 2 (sold out) | button "Edit" [ref] |"
     `);
   });
 
@@ -129,7 +129,7 @@ describe.each([120, 1500])('a table of %i rows', (count) => {
     expect(text).toMatch(/Cut at .*browser_find/);
 
     expect(await diffAfter(`t.rows[100].cells[1].textContent = 'Renamed'`)).toMatch(
-      /^ {2}table .*\n(- 1 row\n)?[+~] {2}\| 100 \| Renamed \| button "Edit" \[ref\] \|$/,
+      /^ {2}table .*\n(- 1 row\n)?[+~] {2}\|100 \| Renamed \| button "Edit" \[ref\] \|$/,
     );
     expect(await diffAfter(`t.insertRow().innerHTML = '<td>new<td>Last<td>'`)).toContain('+  | new | Last |');
     const scrolled = await diffAfter('t.rows[60].scrollIntoView()', { scrolled: true });
@@ -140,7 +140,7 @@ describe.each([120, 1500])('a table of %i rows', (count) => {
     const filtered = await diffAfter(
       `for (const row of [...t.rows].slice(1)) if (row.cells[0].textContent !== '110') row.remove()`,
     );
-    expect(filtered).toContain('| 110 | Item 110 | button "Edit" [ref] |');
+    expect(filtered).toContain('|110 | Item 110 | button "Edit" [ref] |');
     expect(filtered).toContain('[rows=1]');
     expect(filtered.length).toBeLessThan(300);
   });

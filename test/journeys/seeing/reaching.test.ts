@@ -144,7 +144,7 @@ test('a 5,000-row table is cut, and find, scroll and read reach every row', asyn
   expect(text).toMatch(/\[rows=5000\][\s\S]*… 49\d\d rows[\s\S]*Cut/);
 
   const found = await agent.ok('browser_find', { text: 'item 4321' });
-  expect(found).toMatch(/1 match:[\s\S]*\| Id \| Name \|.*\n \| 4321 \| Item 4321 \|/);
+  expect(found).toMatch(/1 match:[\s\S]*\| Id \| Name \|.*\n \|4321 \| Item 4321 \|/);
   expect(await click(refOf(found, 'button "Pick"'))).toMatch(/Item 4321 \| button "Done"/);
   expect(numbersIn(await agent.ok('browser_scroll'), /Item (\d+)/g).at(-1)).toBeGreaterThan(4340);
 

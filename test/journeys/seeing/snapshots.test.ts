@@ -65,9 +65,9 @@ describe('what a snapshot says', () => {
     expect(text).toMatchInlineSnapshot(`
       "table "Stock" [ref] [rows=3]
        | Item | Size | Left |  |
-       | Shirt | S | 3 | button "Order" [ref] |
+       | Shirt | S |3 | button "Order" [ref] |
        |  | a\\|b | textbox "Count" [ref]: 4 |  |
-       | Total |  | 7 |  |"
+       | Total |  |7 |  |"
     `);
   });
 
