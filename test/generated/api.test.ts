@@ -28,7 +28,8 @@ async function send({ method, path, headers, body }) {
 function flawOfReply(endpoint, { status, reply, json }) {
   if (json?.error_code) return flawOf(json);
   if (status >= 500 || /"code":-32603|Error internal:/.test(reply)) return `${status} ${shown(reply)}`;
-  if (status >= 400 && status !== 405 && !reply) return `${status} with no reason`;
+  const speaksForItself = [405, 431].includes(status);
+  if (status >= 400 && !speaksForItself && !reply) return `${status} with no reason`;
   const promised = status === 200 && json && endpoint.response?.safeParse(json);
   return promised?.error && `a reply unlike its schema: ${promised.error.message}`;
 }

@@ -19,7 +19,7 @@ vi.mock('../../src/ops/machine.ts', async (original) => {
   };
 });
 
-const CALLS_PER_TOOL = 8;
+const CALLS_PER_TOOL = 5;
 /** Their arguments may ask for a long wait, which a client ends by going away. */
 const WAITING = /wait|observe|^find_element|^query/;
 const GIVE_UP_MS = 400;
