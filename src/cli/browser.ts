@@ -65,11 +65,16 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
 
   const existing = name && (await hub.call(getBrowser, { params: { id: name } }).catch(() => undefined));
   let browser: BrowserView;
-  if (existing || name?.startsWith('br_')) {
-    const params = { id: name ?? '' };
-    const changed = existing && given.length > 0;
-    if (changed) await hub.call(updateBrowser, { params, body: { options: { ...existing.options, ...launch } } });
-    browser = await hub.call(changed ? restartBrowser : startBrowser, { params });
+  if (existing && given.length > 0) {
+    const params = { id: existing.id };
+    await hub.call(updateBrowser, { params, body: { options: { ...existing.options, ...launch } } });
+    browser = await hub.call(restartBrowser, { params }).catch(async (error) => {
+      // Or every later call of its agent would fail in the same way.
+      await hub.call(updateBrowser, { params, body: { options: existing.options } });
+      throw error;
+    });
+  } else if (existing || name?.startsWith('br_')) {
+    browser = await hub.call(startBrowser, { params: { id: name ?? '' } });
   } else {
     const persistent = options.persistent ?? (name !== undefined && !options.throwAway);
     browser = await hub.call(createBrowser, { body: { name, persistent, options: launch } });
@@ -100,7 +105,7 @@ export function addBrowser(program: Command): void {
     .option('--browser-type <type>', 'chromium, chrome or edge')
     .option('--user-agent <text>', "in place of the browser's own")
     .option('--proxy <url>', 'an upstream proxy')
-    .option('--stealth', 'no automation banner or webdriver flag')
+    .option('--stealth', 'do not tell pages that it is automated')
     .option('--locale <tag>', 'the language that pages see, such as de-DE')
     .option('--timezone <zone>', 'the time zone that pages see, such as Europe/Berlin')
     .action(start);

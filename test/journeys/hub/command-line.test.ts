@@ -6,6 +6,7 @@ import { StdioClientTransport as OlderTransport } from '@modelcontextprotocol/sd
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { runningHub } from '../../../src/store/data-folder.ts';
 import { agentOver } from '../../harness/agent.ts';
+import { HAS_EDGE } from '../../harness/edge.ts';
 import { startHub } from '../../harness/hub.ts';
 import { runCommand } from '../../harness/run-command.ts';
 import { QUIET_ENV, servedFolder, WHEELHOUSE } from '../../harness/served-hub.ts';
@@ -70,8 +71,9 @@ test('stdio bridges to WHEELHOUSE_URL, and says what is wrong with a bad token',
   );
 });
 
+const browser = (...args) => runCommand(['browser', ...args, '--data-dir', hub.dataDir]);
+
 test('browser starts, lists, shows logs, stops and removes', async () => {
-  const browser = (...args) => runCommand(['browser', ...args, '--data-dir', hub.dataDir]);
   const started = JSON.parse((await browser('start', 'shop', '--size', '900x700', '--json')).stdout);
   expect(started).toMatchObject({ name: 'shop', persistent: true, options: { window_width: 900, window_height: 700 } });
   const [list, logs, badSize, unknown] = await Promise.all([
@@ -87,4 +89,12 @@ test('browser starts, lists, shows logs, stops and removes', async () => {
   expect((await browser('restart', started.id)).stdout).toContain('is running again');
   expect((await browser('remove', 'shop')).code).toBe(0);
   expect((await hub.api('GET', '/api/browsers')).json.items).toEqual([]);
+});
+
+test.skipIf(HAS_EDGE)('browser start keeps no setting that the browser could not start with', async () => {
+  await browser('start', 'fussy', '--headless');
+  const refused = await browser('start', 'fussy', '--browser-type', 'edge');
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('edge is not installed') });
+  const { state, options } = JSON.parse((await browser('start', 'fussy', '--json')).stdout);
+  expect({ state, options }).toEqual({ state: 'running', options: { headless: true } });
 });

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
+import { HAS_EDGE } from '../../harness/edge.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startMembersSite } from '../../harness/members-site.ts';
 import { isRunning } from '../../harness/processes.ts';
@@ -230,6 +231,10 @@ test('a browser that cannot start says why, and keeps its record', async () => {
     /unavailable: The browser could not start.*code 127.*libnothing.so is missing.*wheelhouse doctor/s,
   );
   expect(await control(agent, 'get_state')).toMatchObject({ state: 'failed', health: 'red' });
+});
+
+test.skipIf(HAS_EDGE)('a browser that is not installed is named', async () => {
+  const { agent } = await hubWith({});
   expect(await control(agent, 'start', { name: 'e', browser_type: 'edge' })).toMatchObject({
     message: expect.stringContaining('The browser edge is not installed'),
   });
