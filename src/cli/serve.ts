@@ -71,7 +71,7 @@ export function addServe(program: Command): void {
       'let browsers reach a private or loopback address; may be repeated, and replaces egress.allow',
       (rule: string, earlier: string[] = []) => [...earlier, rule],
     )
-    .option('--isolation <mode>', '"none" runs browsers with no sandbox around them')
+    .option('--isolation <mode>', '"none" switches sandboxes off; see docs/security.md')
     .option('--quiet', 'print no sign-in link and no token, for output that goes to a log')
     .action(serve);
 }

@@ -37,16 +37,18 @@ function toolSection(tool) {
     .map(([name, schema]) => [
       `${code(name)}${required.includes(name) ? ' (required)' : ''}`,
       typeOf(schema),
-      [prose(schema.description), schema.default !== undefined && `Default ${code(schema.default)}`]
+      [prose(schema.description), String(schema.default ?? '') && `Default ${code(schema.default)}`]
         .filter(Boolean)
         .join('. '),
     ]);
   const unlisted = [...(tool.unlistedArguments ?? []), ...Object.keys(tool.olderArguments ?? {})];
   const also = unlisted.length > 0 ? ` Also accepts ${unlisted.map(code).join(', ')}.` : '';
+  const roles =
+    tool.effect !== 'read' && tool.leastRole === 'viewer' ? 'viewer to read, operator for the rest' : tool.leastRole;
   return [
     `### ${code(tool.name)}`,
     prose(tool.description),
-    `${EFFECTS[tool.effect]}. Least role: ${tool.leastRole}.${also}`,
+    `${EFFECTS[tool.effect]}. Least role: ${roles}.${also}`,
     ...(rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : []),
   ].join('\n\n');
 }
@@ -65,11 +67,15 @@ function toolsetSection(toolset) {
 test('docs/tools.md describes every tool', async () => {
   const overview = TOOLSETS.map((toolset) => [
     code(toolset),
-    DEFAULT_TOOLSETS.includes(toolset) ? 'yes' : 'only if named',
+    DEFAULT_TOOLSETS.includes(toolset) ? 'yes' : 'no: the token must name it',
     toolsOf(toolset)
       .map(({ name }) => link(name))
       .join(', '),
   ]);
-  const page = [INTRODUCTION, table(['Toolset', 'A token has it', 'Tools'], overview), ...TOOLSETS.map(toolsetSection)];
+  const page = [
+    INTRODUCTION,
+    table(['Toolset', 'In a standard token', 'Tools'], overview),
+    ...TOOLSETS.map(toolsetSection),
+  ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/tools.md');
 });
