@@ -1,5 +1,6 @@
 import { WheelhouseError } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
+import { hostAndPort } from '../protocol/address-rule.ts';
 
 export const PROXIES = ['nginx', 'caddy'] as const;
 
@@ -95,8 +96,7 @@ function refuse(message: string, next: string): never {
 
 /** The `host:port` at which a hub with these settings answers on its own machine. */
 function localAddress({ host, port }: Pick<Settings, 'host' | 'port'>): string {
-  const name = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
-  return `${name.includes(':') ? `[${name}]` : name}:${port}`;
+  return hostAndPort({ '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host, port);
 }
 
 export function proxyConfig(

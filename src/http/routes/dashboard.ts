@@ -51,7 +51,7 @@ function notBuilt(cause: unknown): never {
 }
 
 /** The dashboard's one document, which picks what to show from its address. It is also the standalone viewer. */
-export async function viewerPage(): Promise<Response> {
+export async function dashboardDocument(): Promise<Response> {
   const html = await readFile(join(BUILT, 'index.html'), 'utf8').catch(notBuilt);
   return new Response(html, {
     headers: { ...GUARDS, 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' },
@@ -87,5 +87,5 @@ export function dashboardRoutes(): Route[] {
     });
   });
 
-  return [serveAsset, ...PAGES.map((page) => route(page, viewerPage))];
+  return [serveAsset, ...PAGES.map((page) => route(page, dashboardDocument))];
 }

@@ -16,8 +16,8 @@ import {
 import { fillFileChooser } from '../../protocol/commands/takeover.ts';
 import { isHolder } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
-import { type Route, route, upgradeRoute } from '../route.ts';
-import { viewerPage } from './dashboard.ts';
+import { DONE, type Route, route, upgradeRoute } from '../route.ts';
+import { dashboardDocument } from './dashboard.ts';
 
 function picture(png: Buffer | undefined): Response {
   if (!png) {
@@ -45,7 +45,7 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
 
     route(getViewerPage, async ({ caller, params }) => {
       await directory.find(caller, params.type, 'watch');
-      return viewerPage();
+      return dashboardDocument();
     }),
 
     route(getScreenStatus, ({ caller, params }) => statusOf(caller, params.type)),
@@ -79,7 +79,7 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
       }
       const chosen = await Promise.all(body.file_ids.map((id) => files.find(screen.id, id)));
       await browsers.send(screen.id, fillFileChooser, { uploads: await files.stage(screen.id, chosen) });
-      return { ok: true as const };
+      return DONE;
     }),
 
     route(getLiveThumbnail, async ({ caller, params }) =>

@@ -4,6 +4,8 @@ import type { Role, Toolset } from '../access.ts';
 /** Who may call an endpoint. `person` shuts out tokens, whatever their role; a token needs one of `toolsets`. */
 export type Access = 'public' | { role: Role; person?: true; toolsets?: readonly Toolset[] };
 
+export const ANY_PERSON = { role: 'viewer', person: true } as const;
+
 /** One route, described once for the server, the dashboard, the OpenAPI document and the authorization tests. */
 export interface Endpoint {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
-import { defineEndpoint, doneSchema, pageSchema } from './endpoint.ts';
+import { ANY_PERSON, defineEndpoint, doneSchema, pageSchema } from './endpoint.ts';
 import { ownOrAllQuerySchema, reachSchema, tokenSchema } from './tokens.ts';
 
 /** What a person has allowed an MCP client through OAuth. Its `name` is the client's own word. */
@@ -9,8 +9,6 @@ export type Grant = z.infer<typeof grantSchema>;
 
 /** The whole query string of `/consent`, without the `?`. The hub has signed it. */
 const requestSchema = z.string().min(1).max(8000);
-
-const ANY_PERSON = { role: 'viewer', person: true } as const;
 
 export const getConsent = defineEndpoint({
   method: 'GET',

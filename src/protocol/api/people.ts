@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { roleSchema } from '../access.ts';
-import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
+import { ANY_PERSON, defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const accountNameSchema = z
   .string()
@@ -39,7 +39,6 @@ export type Person = z.infer<typeof personSchema>;
 const linkSchema = z.object({ url: z.string(), expires_at: z.number() });
 
 const ADMIN = { role: 'admin', person: true } as const;
-const ANY_PERSON = { role: 'viewer', person: true } as const;
 
 export const getMe = defineEndpoint({
   method: 'GET',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
-import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
+import { ANY_PERSON, defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const tokenNameSchema = z.string().trim().min(1, 'Give it a name').max(100, 'Use at most 100 characters');
 
@@ -39,8 +39,6 @@ export const ownOrAllQuerySchema = pageQuerySchema.extend({
 });
 
 export const LONGEST_LIFETIME_MS = 3650 * 86_400_000;
-
-const ANY_PERSON = { role: 'viewer', person: true } as const;
 
 export const listTokens = defineEndpoint({
   method: 'GET',

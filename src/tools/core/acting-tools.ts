@@ -3,7 +3,7 @@ import { visionTools } from '../vision/vision-tools.ts';
 import { defineBatchTool } from './batch.ts';
 import { drop, fileUpload, fillForm, pressKey, selectOption, type } from './entering.ts';
 import { evaluate, takeScreenshot } from './inspecting.ts';
-import { emulateMedia, handleDialog, navigate, navigateBack, resize, waitFor } from './paging.ts';
+import { emulateMedia, handleDialog, navigate, navigateBack, resize, waitFor } from './page-tools.ts';
 import { click, drag, hover, scroll } from './pointing.ts';
 import { close, tabs } from './tabs.ts';
 

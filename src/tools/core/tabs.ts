@@ -5,7 +5,7 @@ import { toAddress } from '../../protocol/address.ts';
 import * as commands from '../../protocol/commands/tabs.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { outcomeText, snapshotShape } from './action-tool.ts';
-import { urlSchema } from './paging.ts';
+import { urlSchema } from './page-tools.ts';
 
 function tabLine(tab: commands.TabSummary): string {
   const marks = [

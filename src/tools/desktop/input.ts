@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
+import { secretsNamedIn } from '../../protocol/secret-placeholder.ts';
 import type { ClientMessage } from '../../screens/rfb/client-messages.ts';
 import { parseChord, pressKeys } from '../../screens/rfb/keysyms.ts';
 import { typeText } from '../../screens/rfb/typing.ts';
@@ -102,7 +103,7 @@ export const desktopKeyboardType = defineTool({
   intent: ({ text }) => ({ sentence: 'Type on the screen', content: text, concealed: true }),
   journalled: ['vnc_type'],
   async run({ vnc_type, text }, context) {
-    if (/\{\{(secret|totp):[^}]+\}\}/.test(text)) {
+    if (secretsNamedIn(text).length > 0) {
       throw new WheelhouseError('invalid_argument', 'A stored secret is typed only into a page of its own origins.', {
         next: 'Use browser_type, which knows the origin of the field.',
       });

@@ -4,7 +4,7 @@ import { reload } from '../../protocol/commands/actions.ts';
 import { closeTab, listTabs, openTab, selectTab } from '../../protocol/commands/tabs.ts';
 import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { urlSchema } from '../core/paging.ts';
+import { urlSchema } from '../core/page-tools.ts';
 import { infoReply } from './navigate-page.ts';
 import { outcomeReply, success } from './replies.ts';
 

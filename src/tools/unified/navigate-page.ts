@@ -4,7 +4,7 @@ import { navigate, traverseHistory } from '../../protocol/commands/actions.ts';
 import { pageInfo, pageSource } from '../../protocol/commands/inspection.ts';
 import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { urlSchema } from '../core/paging.ts';
+import { urlSchema } from '../core/page-tools.ts';
 import type { ToolContext } from '../tool.ts';
 import { outcomeReply, pageFields, success } from './replies.ts';
 

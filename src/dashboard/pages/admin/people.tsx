@@ -1,14 +1,7 @@
 import { Link2, UserCheck, UserPlus, UserX } from 'lucide-react';
 import { useState } from 'react';
-import type { z } from 'zod';
 import { ROLES, roleSchema } from '../../../protocol/access.ts';
-import {
-  changePerson,
-  createSignInLink,
-  listPeople,
-  type personSchema,
-  removePerson,
-} from '../../../protocol/api/people.ts';
+import { changePerson, createSignInLink, listPeople, type Person, removePerson } from '../../../protocol/api/people.ts';
 import { call } from '../../api/client.ts';
 import { useAction, useList } from '../../api/queries.ts';
 import { useMe } from '../../shell/signed-in.tsx';
@@ -24,8 +17,6 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
 import { LinkDialog } from '../link-dialog.tsx';
 import { AddAccountDialog, InviteDialog, OpenInvitations } from './invitations.tsx';
-
-type Person = z.infer<typeof personSchema>;
 
 function Name({ person }: { person: Person }) {
   return (
