@@ -1,4 +1,4 @@
-import { type Caller, requireRole } from '../accounts/caller.ts';
+import { type Caller, hasToolset, requireRole } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { isOutage } from '../base/outage.ts';
 import { untilAborted, within } from '../base/waiting.ts';
@@ -67,7 +67,7 @@ function withWarning(result: ToolResult, warning: string): ToolResult {
 
 function requireAccess(tool: Tool, caller: Caller, effect: Effect): void {
   // Whatever can be held for a person must be able to wait for one.
-  if (!tool.besideAPerson && !tool.toolsets.some((set) => caller.toolsets.includes(set))) {
+  if (!tool.besideAPerson && !hasToolset(caller, tool.toolsets)) {
     const [toolset] = tool.toolsets;
     throw new WheelhouseError('permission_denied', `This token may not use ${tool.name}, of the ${toolset} toolset.`, {
       next: `Ask for a token that has it: wheelhouse token create --user ${caller.account.name} --tools ${toolset}`,

@@ -4,10 +4,11 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { nearest, shorten } from '../../base/text.ts';
 import type { Settings } from '../../config/settings.ts';
-import { type Page, type PageQuery, toPage } from '../../protocol/api/endpoint.ts';
+import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
 import type { FileView } from '../../protocol/api/files.ts';
 import { numberedName, toFileName } from '../../protocol/file-name.ts';
 import type { Blobs, Bytes } from '../../store/blobs.ts';
+import { newestFirst } from '../../store/pages.ts';
 import type { Store } from '../../store/store.ts';
 import { createQuota } from './quota.ts';
 
@@ -140,19 +141,8 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
       throw noSuchFile(nameOrId, nearest(name, names));
     },
 
-    async list(browserId: string, { limit, cursor }: PageQuery): Promise<Page<FileView>> {
-      let query = select().where('browser_id', '=', browserId).orderBy('created_at', 'desc').orderBy('id', 'desc');
-      if (cursor) {
-        const [, time, id] = /^(\d{1,15})\.(\w+)$/.exec(cursor) ?? [];
-        if (!id) {
-          throw new WheelhouseError('invalid_argument', 'That cursor is not one that this list gave out.', {
-            next: 'Pass the `next_cursor` of the previous page.',
-          });
-        }
-        query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
-      }
-      return toPage(await query.limit(limit + 1).execute(), limit, (file) => `${file.created_at}.${file.id}`);
-    },
+    list: (browserId: string, page: PageQuery): Promise<Page<FileView>> =>
+      newestFirst(select().where('browser_id', '=', browserId), 'files', page, (file) => file),
 
     /** The stream must be read to its end or destroyed. `end` is inclusive. */
     async open(file: FileView, range?: { start: number; end: number }): Promise<Readable> {
