@@ -186,8 +186,9 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     restart,
 
     /** Restarts a browser with other launch settings. If it cannot start with them, it keeps those that it had. */
-    async reconfigure(caller: Caller, browser: Browser, options: LaunchOptions): Promise<void> {
-      await registry.update(caller, browser, { options });
+    async reconfigure(caller: Caller, browser: Browser, changes: { name?: string; options: LaunchOptions }) {
+      const { options } = changes;
+      await registry.update(caller, browser, changes);
       // Spelling out what it already runs with must not cost it its pages.
       const { state, launchKey } = await lifecycle.load(browser.id);
       const sameProxy = options.proxy_server === browser.options.proxy_server;

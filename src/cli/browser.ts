@@ -49,7 +49,7 @@ async function list(options: HubOptions & { all?: boolean }): Promise<void> {
 }
 
 async function start(name: string | undefined, options: StartOptions): Promise<void> {
-  const { hubClient, createBrowser, getBrowser, startBrowser, restartBrowser, updateBrowser } = await load();
+  const { hubClient, createBrowser, getBrowser, startBrowser, updateBrowser } = await load();
   const hub = hubClient(options);
   const given = Object.entries({
     ...options.size,
@@ -66,13 +66,8 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
   const existing = name && (await hub.call(getBrowser, { params: { id: name } }).catch(() => undefined));
   let browser: BrowserView;
   if (existing && given.length > 0) {
-    const params = { id: existing.id };
-    await hub.call(updateBrowser, { params, body: { options: { ...existing.options, ...launch } } });
-    browser = await hub.call(restartBrowser, { params }).catch(async (error) => {
-      // Or every later call of its agent would fail in the same way.
-      await hub.call(updateBrowser, { params, body: { options: existing.options } });
-      throw error;
-    });
+    const body = { options: { ...existing.options, ...launch }, restart: true };
+    browser = await hub.call(updateBrowser, { params: { id: existing.id }, body });
   } else if (existing || name?.startsWith('br_')) {
     browser = await hub.call(startBrowser, { params: { id: name ?? '' } });
   } else {

@@ -1,4 +1,4 @@
-const PLACEHOLDER = /\{\{(secret|totp):([^{}]{1,200})\}\}/g;
+export const PLACEHOLDER = /\{\{(secret|totp):([^{}]{1,200})\}\}/g;
 
 /** The stored secrets that any text in `value` names, as `{{secret:NAME}}` or `{{totp:NAME}}`. */
 export function secretsNamedIn(value: unknown): { form: string; name: string }[] {

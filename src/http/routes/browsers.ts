@@ -43,9 +43,10 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     }),
     route(api.createBrowser, async ({ caller, body }) => viewOf(caller, (await browsers.launch(caller, body)).id)),
     route(api.getBrowser, ({ caller, params }) => viewOf(caller, params.id)),
-    route(api.updateBrowser, async ({ caller, params, body }) => {
-      const browser = await browsers.existing(caller, params.id, 'own');
-      await browsers.update(caller, browser, body);
+    route(api.updateBrowser, async ({ caller, params, body: { name, options, restart } }) => {
+      const browser = await (restart ? toInterrupt(caller, params.id) : browsers.existing(caller, params.id, 'own'));
+      if (restart) await browsers.reconfigure(caller, browser, { name, options: options ?? browser.options });
+      else await browsers.update(caller, browser, { name, options });
       return viewOf(caller, browser.id);
     }),
     route(api.startBrowser, async ({ caller, params }) => {

@@ -72,9 +72,14 @@ export const getBrowser = defineEndpoint({
 export const updateBrowser = defineEndpoint({
   method: 'PATCH',
   path: '/api/browsers/:id',
-  summary: 'Rename a browser or replace its launch settings, which apply from its next start',
+  summary:
+    'Rename a browser or replace its launch settings, which apply from its next start or, with `restart`, at once',
   access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
-  body: z.strictObject({ name: browserNameSchema.optional(), options: launchOptionsSchema.optional() }),
+  body: z.strictObject({
+    name: browserNameSchema.optional(),
+    options: launchOptionsSchema.optional(),
+    restart: z.boolean().optional().describe('Start it with `options` now. If that fails, it keeps those that it had'),
+  }),
   response: browserViewSchema,
 });
 

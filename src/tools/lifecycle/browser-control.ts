@@ -106,7 +106,7 @@ async function start(
   }
   const merged = { ...browser.options, ...options };
   if (isDeepStrictEqual(merged, browser.options)) return (await browsers.wake(browser.id, caller)).id;
-  await browsers.reconfigure(caller, browser, merged);
+  await browsers.reconfigure(caller, browser, { options: merged });
   return browser.id;
 }
 

@@ -2,6 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import { pause } from '../../base/waiting.ts';
+import { PLACEHOLDER } from '../../protocol/secret-placeholder.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { Acting } from './acting.ts';
@@ -10,8 +11,6 @@ import { charactersOf } from './key-names.ts';
 import { focusOn, PRESS_ENTER, strike } from './keys.ts';
 import { readBack } from './pointer.ts';
 import { CLICK, clearDeed, type Deed, entering, notInteractable, persist, recheck, TYPE } from './targets.ts';
-
-const PLACEHOLDER = /\{\{(secret|totp):([^{}]{1,200})\}\}/g;
 
 export interface TypingOptions {
   append?: boolean;

@@ -19,7 +19,7 @@ function webOriginOf(url: string): string | undefined {
 
 async function withSecret(text: string, origin: string, call: Call): Promise<string> {
   const name = /^\{\{secret:([^{}]+)\}\}$/.exec(text)?.[1];
-  return name ? call.secret('secret', name, origin) : text;
+  return name ? call.secret('secret', name.trim(), origin) : text;
 }
 
 /**

@@ -92,9 +92,22 @@ test('browser starts, lists, shows logs, stops and removes', async () => {
 });
 
 test.skipIf(HAS_EDGE)('browser start keeps no setting that the browser could not start with', async () => {
-  await browser('start', 'fussy', '--headless');
-  const refused = await browser('start', 'fussy', '--browser-type', 'edge');
+  const proxy = `http://ada:sesame@127.0.0.1:${new URL(site.url('/')).port}`;
+  const { id } = JSON.parse((await browser('start', 'fussy', '--headless', '--proxy', proxy, '--json')).stdout);
+  const refused = await browser(
+    'start',
+    'fussy',
+    '--browser-type',
+    'edge',
+    '--proxy',
+    proxy.replace('ada:sesame@127.0.0.1', 'localhost'),
+  );
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('edge is not installed') });
-  const { state, options } = JSON.parse((await browser('start', 'fussy', '--json')).stdout);
-  expect({ state, options }).toEqual({ state: 'running', options: { headless: true } });
+  expect(JSON.parse((await browser('start', 'fussy', '--json')).stdout).state).toBe('running');
+  const stored = await hub.services.store.db
+    .selectFrom('browsers')
+    .select('options')
+    .where('id', '=', id)
+    .executeTakeFirst();
+  expect(JSON.parse(stored.options)).toEqual({ headless: true, proxy_server: proxy });
 });
