@@ -23,7 +23,9 @@ function jobsOf({ name, browserId, line, shop, target, told }) {
   const click = (label, key) => line.call('browser_click', { target: `text=${label} ${key}` }, key);
 
   async function decide({ text }, decision) {
-    const [id] = /req_\w+/.exec(text);
+    // A reply that says the approved call is still under way names none.
+    const [id] = /req_\w+/.exec(text) ?? [];
+    if (!id) return false;
     told.requests.add(id);
     const { status } = await target.api('POST', `/api/requests/${id}/decision`, { decision }).catch(() => ({}));
     return status === 200 && id;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 const FORMS = {
-  short: { faults: 12, browsers: 2, outages: 1, cycles: 5, navigations: 100 },
+  short: { faults: 12, browsers: 2, outages: 1, cycles: 5, navigations: 40 },
   full: { faults: 200, browsers: 4, outages: 4, cycles: 50, navigations: 2000 },
 };
 

@@ -10,7 +10,7 @@ const hung = () => Object.assign(new Error('No answer'), { hung: true });
 
 function outcomeOfThrown(error) {
   if (error.hung) return { outcome: 'hung', text: '' };
-  if (/HTTP 503/.test(error.message)) return { outcome: 'unavailable', text: error.message };
+  if (/HTTP 503|\(503\)/.test(error.message)) return { outcome: 'unavailable', text: error.message };
   // A refusal that comes before MCP does, such as of a token that cannot be checked, is an HTTP error with a body.
   const [, code = 'transport'] = /"error_code":"(\w+)"/.exec(error.message) ?? [];
   return { outcome: code, text: error.message };

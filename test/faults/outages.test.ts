@@ -42,8 +42,10 @@ test('a database that stops, crashes or freezes loses nothing, and the hub carri
   const faults = Array(FORM.outages).fill(Object.keys(OUTAGES)).flat();
   for (const [begin, end] of faults.map((fault) => OUTAGES[fault])) {
     await scene.crowd.worksAgain();
-    await begin();
-    await scene.crowd.eachHasCalled(1).finally(end);
+    await scene.target.withoutStore(async () => {
+      await begin();
+      await scene.crowd.eachHasCalled(1).finally(end);
+    });
   }
   await judge('Database outages', scene, faults);
 });

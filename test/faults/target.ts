@@ -86,7 +86,9 @@ export async function startTarget(site, { settings = {}, disk = undefined, nodeF
         process.kill(hubs.at(-1).pid, 'SIGCONT');
       }),
 
-    /** For how much of a span the hub was `dead` or `frozen`. */
+    withoutStore: (outage) => absent('without its store', outage),
+
+    /** For how much of a span the hub was `dead`, `frozen` or `without its store`. */
     msAbsent: (how, from, to) =>
       absences
         .filter((absence) => absence.how === how)

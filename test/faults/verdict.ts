@@ -26,12 +26,13 @@ function judgeAnswers(target, { calls }) {
   const none = (what, matches) => expect.soft(calls.filter(matches).slice(0, 5).map(inWords), what).toEqual([]);
   none('late answers', (call) => took(call) > LATE_MS);
   none('errors that explain nothing', ({ outcome }) => ['internal', 'unreadable', 'hung'].includes(outcome));
-  // A client may first learn with its next call that its connection died with a hub.
-  const sinceLast = (call) => calls.findLast(({ key, to }) => key[1] === call.key[1] && to <= call.from)?.from;
-  none(
-    'broken connections to a hub that lived',
-    (call) => call.outcome === 'transport' && !target.msAbsent('dead', sinceLast(call) ?? call.from, call.to),
-  );
+  function mayBreak({ key, sdk, from, to }) {
+    // A client may first learn with its next call that its connection has gone.
+    const since = calls.findLast((earlier) => earlier.key[1] === key[1] && earlier.to < from)?.from ?? from;
+    // A stream is cut when its token can no longer be checked.
+    return ['dead', ...(sdk === 'sse' ? ['without its store'] : [])].some((how) => target.msAbsent(how, since, to) > 0);
+  }
+  none('broken connections to a hub that lived', (call) => call.outcome === 'transport' && !mayBreak(call));
   return { outcomes: tally(calls.map(({ outcome }) => outcome)), slowestMs: Math.max(...calls.map(took)) };
 }
 

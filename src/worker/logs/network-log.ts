@@ -13,6 +13,7 @@ import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
+import { releaseRequest } from './release-request.ts';
 import { detailsOf } from './request-details.ts';
 
 const STATIC_TYPES = new Set(['image', 'font', 'script', 'stylesheet', 'media', 'manifest', 'texttrack', 'other']);
@@ -46,7 +47,10 @@ function matching<Row extends { url: string }>(rows: Row[], filter: string | und
 }
 
 export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }) => {
-  const logOf = logPerPage<Exchange>(host.spec.limits.logEntries);
+  const logOf = logPerPage<Exchange>(host.spec.limits.logEntries, ({ request, finished }) => {
+    // One that is still open may have a route waiting on it.
+    if (finished || request.failure()) releaseRequest(request);
+  });
   const exchanges = new WeakMap<Request, Exchange & { number?: number }>();
   const documentStarts = new WeakMap<Page, number>();
   const takeover = takeoverOf(host);

@@ -10,14 +10,16 @@ export interface PageLog<Entry> {
   list(all: boolean): { entries: [number, Entry][]; dropped: number };
 }
 
-function createPageLog<Entry>(capacity: number): PageLog<Entry> {
+function createPageLog<Entry>(capacity: number, onDropped?: (entry: Entry) => void): PageLog<Entry> {
   const entries = new Map<number, Entry>();
   let next = 1;
   let documentStart = 1;
   return {
     add(entry) {
       entries.set(next, entry);
+      const dropped = entries.get(next - capacity);
       entries.delete(next - capacity);
+      if (dropped) onDropped?.(dropped);
       return next++;
     },
     markDocument(number = next) {
@@ -33,10 +35,13 @@ function createPageLog<Entry>(capacity: number): PageLog<Entry> {
 }
 
 /** By page and not by tab, because a popup logs before it is a tab. */
-export function logPerPage<Entry>(capacity: number): (page: Page) => PageLog<Entry> {
+export function logPerPage<Entry>(
+  capacity: number,
+  onDropped?: (entry: Entry) => void,
+): (page: Page) => PageLog<Entry> {
   const logs = new WeakMap<Page, PageLog<Entry>>();
   return (page) => {
-    const log = logs.get(page) ?? createPageLog<Entry>(capacity);
+    const log = logs.get(page) ?? createPageLog(capacity, onDropped);
     logs.set(page, log);
     return log;
   };
