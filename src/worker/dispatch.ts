@@ -5,13 +5,19 @@ import type { Call, Handler, WorkerHost } from './call.ts';
 import type { Dispatch } from './link-server.ts';
 import type { Parts } from './parts/parts.ts';
 
-// A reply waits for its cookies to be saved, so that a login is safe once reported; but not for a frozen browser.
-const COOKIE_WAIT_MS = { least: 250, most: 3000 };
+// An error waits no longer than this for cookies to be saved, since the browser may be frozen.
+const COOKIE_WAIT_MS = 250;
 const LOSS_WAIT_MS = 1000;
 
 function cutOff(): WheelhouseError {
   return new WheelhouseError('outcome_unknown', 'Chromium ended during the call, so it may or may not have acted.', {
     next: 'It restarts by itself with its tabs and logins. Take a snapshot to see where things stand.',
+  });
+}
+
+function lostNetwork(): WheelhouseError {
+  return new WheelhouseError('outcome_unknown', "Chromium's network process ended during the call.", {
+    next: 'Cookies are as they were just before. Take a snapshot to see where things stand.',
   });
 }
 
@@ -21,6 +27,10 @@ const isLost = (cdp: CDPSession) =>
     () => false,
     () => true,
   );
+
+/** False if Chromium could not give its cookies. One that is only slow gets the benefit of the doubt after `ms`. */
+const savedWithin = (saving: Promise<boolean>, ms: number) =>
+  within(saving, ms, () => new Error('slow')).catch(() => true);
 
 /** Finds each command's handler: the worker's own, or one of the running Chromium's session. */
 export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
@@ -43,14 +53,21 @@ export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
     }
     try {
       await untilAborted(cookies.mend(), call.signal);
-      return await untilAborted(run(handler, params, call), ended);
+      const restores = cookies.restores();
+      const result = await untilAborted(run(handler, params, call), ended);
+      // A result waits for its cookies to be saved, so that a login is safe once reported.
+      const saved = await untilAborted(
+        savedWithin(cookies.save(), Math.max(call.deadline - Date.now(), COOKIE_WAIT_MS)),
+        ended,
+      );
+      if (saved && cookies.restores() === restores) return result;
+      throw (await isLost(cdp)) ? cutOff() : lostNetwork();
     } catch (error) {
       // A lost browser shows as Playwright's own error or as a closed tab, and either can arrive before the exit is seen.
       const suspect = !(error instanceof WheelhouseError) || error.details.error === 'TabClosed';
-      throw ended.aborted || (suspect && (await isLost(cdp))) ? cutOff() : error;
-    } finally {
-      const waitMs = Math.max(COOKIE_WAIT_MS.least, Math.min(COOKIE_WAIT_MS.most, call.deadline - Date.now()));
-      await within(cookies.save(), waitMs, () => new Error('slow')).catch(() => undefined);
+      if (ended.aborted || (suspect && (await isLost(cdp)))) throw cutOff();
+      await savedWithin(cookies.save(), COOKIE_WAIT_MS);
+      throw error;
     }
   };
 }

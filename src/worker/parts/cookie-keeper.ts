@@ -9,8 +9,10 @@ import { readProcFile } from '../../base/process-table.ts';
  * rest only twice a minute, so without this a sleep or a crash would sign the browser out.
  */
 export interface CookieKeeper {
-  /** Writes the copy if any cookie has changed. Never rejects. */
-  save(): Promise<void>;
+  /** Writes the copy if any cookie has changed. False if they could not be read. Never rejects. */
+  save(): Promise<boolean>;
+  /** How often the copy has been put back. */
+  restores(): number;
   /** Puts the copy back if Chromium has lost its network process, and the cookies with it. Never rejects. */
   mend(): Promise<void>;
 }
@@ -38,7 +40,8 @@ async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
   // Chromium starts a new one only when something needs it.
   await readCookies(cdp);
   const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
-  return processInfo.find(({ type }) => type.includes('NetworkService'))?.id;
+  // One that cannot be seen from here cannot be watched.
+  return processInfo.find(({ type, id }) => type.includes('NetworkService') && readProcFile(id, 'cmdline'))?.id;
 }
 
 /** The newest copy. It outlasts a Chromium, and is ahead of the file while the disk is full. */
@@ -86,13 +89,13 @@ export async function keepCookies(
     await mending;
   }
 
-  async function save(): Promise<void> {
+  async function save(): Promise<boolean> {
     await mend();
     const restoresBefore = restores;
     const cookies = await readCookies(cdp).catch(() => undefined);
-    if (!cookies || restores !== restoresBefore || networkIsGone()) return;
+    if (!cookies || restores !== restoresBefore || networkIsGone()) return false;
     latest = JSON.stringify(cookies);
-    if (latest === written) return;
+    if (latest === written) return true;
     try {
       writeFileSync(`${path}.new`, latest, { mode: 0o600 });
       renameSync(`${path}.new`, path);
@@ -100,11 +103,12 @@ export async function keepCookies(
     } catch (error) {
       log(`Cookies could not be saved: ${messageOf(error)}`);
     }
+    return true;
   }
 
   if (!ended.aborted) {
     const timer = setInterval(save, POLL_MS);
     ended.addEventListener('abort', () => clearInterval(timer));
   }
-  return { save, mend };
+  return { save, mend, restores: () => restores };
 }

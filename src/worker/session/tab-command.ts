@@ -71,6 +71,13 @@ function fromPlaywright(error: unknown): unknown {
   });
 }
 
+/** A page that crashed or froze under an action may have acted first, so the caller must not simply repeat it. */
+function asCutOff(error: unknown): unknown {
+  if (!(error instanceof WheelhouseError) || error.code !== 'unavailable') return error;
+  const { message, next, details } = error;
+  return new WheelhouseError('outcome_unknown', `${message} It may or may not have acted first.`, { next, details });
+}
+
 /** A person can open pages that no agent may, such as the browser's settings. */
 function refuseInnerPage(tab: Tab): void {
   if (/^(https?|about|data|blob|chrome-error):/.test(urlOf(tab))) return;
@@ -135,6 +142,7 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
       const leave = immediate || answersDialog ? undefined : await tab.queue.enter(call.signal);
       const { signal, stop } = watchInterruptions(tabs, tab, call, options);
       const clearance = clearanceFor(tab, call);
+      const crashedBefore = tab.crashed;
       const on = { tab, call, signal, clear: clearance.clear };
       try {
         // In a pause, a person may have turned to another tab.
@@ -157,7 +165,9 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
         return result;
       } catch (thrown) {
         if (clearance.state() === 'refused') throw thrown;
-        const error = await explain(thrown, on);
+        const explained = await explain(thrown, on);
+        const begun = use === 'act' && clearance.state() === 'given' && !crashedBefore;
+        const error = begun && signal.aborted ? asCutOff(explained) : explained;
         if (!(error instanceof WheelhouseError)) throw error;
         if (!call.signal.aborted) await clearance.ensure();
         throw clearance.state() === 'given' ? await withContext(error, tab) : error;

@@ -38,7 +38,7 @@ test('a tab that crashes in mid-call says so, keeps its id and works again', asy
   const waiting = call('browser_evaluate', { ...tab, function: "() => fetch('/never?crash')" });
   await expect.poll(() => rig.site.requests).toContain('GET /never?crash');
   const crash = call('execute_cdp_command', { ...tab, domain: 'Page', method: 'crash' });
-  expect((await waiting).text).toMatch(/unavailable: The page in tab t\d+ crashed/);
+  expect((await waiting).text).toMatch(/outcome_unknown: The page in tab t\d+ crashed/);
   await crash;
   expect(await until('browser_navigate', { ...tab, url: rig.site.url('/echo?again') })).toContain(
     `[tab ${tab.tab_id}]`,
