@@ -24,13 +24,16 @@ function runtimeWith(written) {
 }
 
 test("the image's Node accepts the bytecode that was built for Playwright", async () => {
-  const script = `const { version } = require('playwright-core/package.json');
-    for (const bundle of ['utilsBundle', 'coreBundle']) {
-      const body = fs.readFileSync('node_modules/playwright-core/lib/' + bundle + '.js', 'latin1');
-      const source = '(function (exports, require, module, __filename, __dirname) {' + body + '\\n})';
-      const cachedData = fs.readFileSync('dist/sandbox/' + bundle + '-' + version + '.v8');
-      console.log(new vm.Script(source, { cachedData }).cachedDataRejected ? 'refused' : 'accepted');
-    }`;
+  // The build's own step loads Playwright as a worker does. Here it is watched, and saves nothing.
+  const script = `vm.Script = class extends vm.Script {
+      constructor(source, options) {
+        super(source, options);
+        console.log(options.cachedData && !this.cachedDataRejected ? 'accepted' : 'not used');
+      }
+    };
+    fs.writeFileSync = () => {};
+    require('node:module').syncBuiltinESMExports();
+    import('./dist/sandbox/save-bytecode.mjs');`;
   const verdicts = await rig.docker('run', '--rm', '--network=none', '--workdir=/app', rig.image, 'node', '-e', script);
   expect(verdicts).toBe('accepted\naccepted');
 });
