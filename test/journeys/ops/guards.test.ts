@@ -146,6 +146,8 @@ test('a command that is approved late runs on past its call, and the retry gets 
   const shop = { mode: 'local', path_console: 'sh', working_directory: folder, allowed_commands: ['migrate'] };
   const hub = await startHub({
     settings: {
+      // Always SQLite: the leaps of the clock below would time out a connection to PostgreSQL.
+      database_url: undefined,
       tools: { console: { shop: { ...shop, list_command: 'none' } } },
       policy: [{ tool: 'execute_console_command', decision: 'ask' }],
     },
