@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { CDPSession } from 'playwright-core';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { readProcFile } from '../../base/process-table.ts';
+import { within } from '../../base/waiting.ts';
 
 /**
  * Keeps a copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
@@ -20,6 +21,7 @@ export interface CookieKeeper {
 const FILE = 'wheelhouse-cookies.json';
 // CDP has no event for a changed cookie. Saving after each call covers agents; this covers people and scripts.
 const POLL_MS = 2000;
+const LOST_QUESTION_MS = 1000;
 
 const readCookies = async (cdp: CDPSession) => (await cdp.send('Storage.getCookies')).cookies;
 type Cookie = Awaited<ReturnType<typeof readCookies>>[number];
@@ -37,8 +39,8 @@ async function restore(cdp: CDPSession, saved: Cookie[], log: (message: string) 
 }
 
 async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
-  // Chromium starts a new one only when something needs it.
-  await readCookies(cdp);
+  // Chromium starts a new one only when something needs it, and never answers a question that went to the old one.
+  await within(readCookies(cdp), LOST_QUESTION_MS, () => new Error('No answer')).catch(() => readCookies(cdp));
   const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
   // One that cannot be seen from here cannot be watched.
   return processInfo.find(({ type, id }) => type.includes('NetworkService') && readProcFile(id, 'cmdline'))?.id;

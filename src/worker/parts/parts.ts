@@ -55,7 +55,8 @@ export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number):
       if (name) process.env.DISPLAY = name;
       return launchChromium({ host, log, relayPort, display: name, ended });
     },
-    probe: ({ cdp }) => cdp.send('Browser.getVersion'),
+    // Every call waits for cookies that are being put back, so that must not hang either.
+    probe: ({ cdp, cookies }) => Promise.all([cdp.send('Browser.getVersion'), cookies.mend()]),
     close: closeChromium,
     onFailure: reporter('chromium'),
   });

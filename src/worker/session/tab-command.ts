@@ -71,10 +71,12 @@ function fromPlaywright(error: unknown): unknown {
   });
 }
 
-/** A page that crashed or froze under an action may have acted first, so the caller must not simply repeat it. */
-function asCutOff(error: unknown): unknown {
+/** A page that crashed, froze or vanished under an action may have acted first, so the caller must not simply repeat it. */
+function asCutOff(error: unknown, interrupted: boolean): unknown {
   if (!(error instanceof WheelhouseError) || error.code !== 'unavailable') return error;
-  const { message, next, details } = error;
+  const { message, details } = error;
+  if (!interrupted && !details.document_left) return error;
+  const next = details.document_left ? 'Take a snapshot to see where things stand.' : error.next;
   return new WheelhouseError('outcome_unknown', `${message} It may or may not have acted first.`, { next, details });
 }
 
@@ -167,7 +169,7 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
         if (clearance.state() === 'refused') throw thrown;
         const explained = await explain(thrown, on);
         const begun = use === 'act' && clearance.state() === 'given' && !crashedBefore;
-        const error = begun && signal.aborted ? asCutOff(explained) : explained;
+        const error = begun ? asCutOff(explained, signal.aborted) : explained;
         if (!(error instanceof WheelhouseError)) throw error;
         if (!call.signal.aborted) await clearance.ensure();
         throw clearance.state() === 'given' ? await withContext(error, tab) : error;

@@ -41,6 +41,7 @@ export function staleRef(why: keyof typeof STALE_BECAUSE): WheelhouseError {
 export function documentLeft(cause?: unknown): WheelhouseError {
   return new WheelhouseError('unavailable', 'The page went elsewhere while it was being read.', {
     next: 'Try again.',
+    details: { document_left: true },
     cause,
   });
 }
