@@ -50,6 +50,7 @@ export function launchOf(settings: Settings, options: LaunchOptions): Launch {
       screenshotSide: limits.screenshot_side,
       logEntries: limits.log_entries,
       fileBytes: limits.file_size,
+      downloadsPerMinute: limits.downloads_per_minute,
     },
   };
   const surroundings = [VERSION, settings.runtime, settings.isolation, browser.executable_path, browser.max_memory];

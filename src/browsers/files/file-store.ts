@@ -78,11 +78,15 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
       if (earlier) return [earlier, file];
       let { name } = file;
       let namesake = await named(file.browser_id, name, tx);
+      // Read at once: a page can make thousands of namesakes, and a query for each would hold up the whole hub.
+      const others =
+        namesake && namedByPage ? await select(tx).where('browser_id', '=', file.browser_id).execute() : [];
+      const byName = new Map(others.map((other) => [other.name, other]));
       for (let number = 2; namesake && namedByPage; number++) {
         // Reading a PDF page by page saves it each time.
         if (file.source === 'saved' && namesake.sha256 === file.sha256) return [namesake, file];
         name = numberedName(file.name, number);
-        namesake = await named(file.browser_id, name, tx);
+        namesake = byName.get(name);
       }
       quota.check(file.size, await roomTaken(file.browser_id, namesake, tx));
       if (namesake) await tx.deleteFrom('files').where('id', '=', namesake.id).execute();

@@ -15,6 +15,7 @@ export const limitsSection = z.strictObject({
   request_body: size.prefault('8MB').describe('One request, file uploads aside'),
   file_size: size.prefault('500MB').describe('One file'),
   files_per_browser: size.prefault('2GB').describe("All of one browser's files"),
+  downloads_per_minute: whole(1, 100_000).prefault(100).describe('Downloads that one browser may begin'),
   log_entries: whole(10, 100_000).prefault(1000).describe('Console messages, and network requests, kept per tab'),
   journal_retention: duration.prefault('90d').describe('How long journal entries are kept; 0 for ever'),
   thumbnail_interval: duration.prefault(0).describe("A browser's calls within this time share one thumbnail"),

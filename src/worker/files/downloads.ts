@@ -1,11 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { announceDownload, type Download, downloadEnded, downloadSchema } from '../../protocol/commands/files.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import { handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
+import { createDownloadAllowance } from './download-allowance.ts';
 import { onDownloadLink } from './download-intents.ts';
 import { stagingFolders } from './staging.ts';
 import { NOTE } from './staging-server.ts';
@@ -20,13 +22,16 @@ interface Flight {
   tab: Tab | undefined;
   bytes: number;
   ended: boolean;
+  /** The hub is not told of it. */
+  untold: boolean;
   release(): void;
 }
 
 /** Has Chromium download straight into the staging folder, and tells the hub of each download until it is fetched. */
 export const downloads: Feature = async ({ context, host, tabs, notices }) => {
   const { outgoing } = stagingFolders(host.spec);
-  const { fileBytes } = host.spec.limits;
+  const { fileBytes, downloadsPerMinute } = host.spec.limits;
+  const takeAllowance = createDownloadAllowance(downloadsPerMinute);
   const browser = context.browser();
   if (!browser) throw new Error('The context has no browser.');
   const cdp = await browser.newBrowserCDPSession();
@@ -46,8 +51,14 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
 
   function writeNote(download: Download): void {
     const path = join(outgoing, download.stagedId + NOTE);
-    writeFileSync(`${path}.new`, JSON.stringify(host.masker.maskData(download)));
-    renameSync(`${path}.new`, path);
+    try {
+      writeFileSync(`${path}.new`, JSON.stringify(host.masker.maskData(download)));
+      renameSync(`${path}.new`, path);
+    } catch (error) {
+      // The note only carries the news over a crash. On a full disk the hub must still hear of the download.
+      rmSync(`${path}.new`, { force: true });
+      host.log(`A download was not noted: ${messageOf(error)}`);
+    }
   }
 
   function announceNoted(): void {
@@ -70,17 +81,29 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     notices.hold('a download', expected, tab);
   }
 
+  function finish(stagedId: string, notice: string): void {
+    const flight = flights.get(stagedId);
+    flights.delete(stagedId);
+    notices.add(notice, flight?.tab);
+    flight?.release();
+  }
+
   cdp.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) => {
-    const download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
+    const download: Download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
     const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
+    const allowance = takeAllowance();
+    if (allowance !== 'allowed') {
+      download.failure = `A browser may begin ${downloadsPerMinute} downloads a minute (\`limits.downloads_per_minute\`). More are refused until the minute is over.`;
+    }
+    const untold = allowance === 'refused';
     const stored = new Promise<void>((release) =>
-      flights.set(guid, { download, tab, bytes: 0, ended: false, release }),
+      flights.set(guid, { download, tab, bytes: 0, ended: false, untold, release }),
     );
     notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
     lastBegunUrl = download.url;
     for (const fulfil of expectations) fulfil(stored);
     expectations.clear();
-    writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
+    if (!untold) writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
   });
 
   cdp.on('Browser.downloadProgress', ({ guid, state, receivedBytes, totalBytes }) => {
@@ -97,6 +120,10 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
       const browserContextId = flight.tab?.isolatedContext && targets.get(flight.tab)?.browserContextId;
       if (download.failure) cdp.send('Browser.cancelDownload', { guid, browserContextId }).catch(() => {});
       return;
+    }
+    if (flight.untold) {
+      rmSync(join(outgoing, guid), { force: true });
+      return finish(guid, `A download was refused. ${download.failure}`);
     }
     if (state === 'canceled') download.failure ??= 'It was refused, cancelled or cut off.';
     flight.ended = true;
@@ -121,10 +148,7 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
 
   return [
     handle(announceDownload, async ({ stagedId, notice }) => {
-      const flight = flights.get(stagedId);
-      flights.delete(stagedId);
-      notices.add(notice, flight?.tab);
-      flight?.release();
+      finish(stagedId, notice);
       return {};
     }),
   ];
