@@ -18,3 +18,8 @@ export const quote = (text: string) => JSON.stringify(defuse(text));
 export const fenceDefused = (text: string) => `${OPEN}\n${text.replace(FENCE_TAG, '‹')}\n${CLOSE}`;
 
 export const fence = (text: string) => fenceDefused(defuse(text));
+
+/** For a reply that was cut, perhaps inside a fence. Adds at most `FENCE_END_LENGTH` characters. */
+export const closeFence = (text: string) =>
+  text.lastIndexOf(OPEN) > text.lastIndexOf(CLOSE) ? `${text}\n${CLOSE}` : text;
+export const FENCE_END_LENGTH = CLOSE.length + 1;

@@ -9,7 +9,7 @@ import { safeArguments, type ToolCall } from './call.ts';
 import { type Clear, createClearance } from './clearance.ts';
 import { watchEgress } from './egress-notes.ts';
 import { findTool } from './listing.ts';
-import { capReply } from './reply-cap.ts';
+import { capError, capReply } from './reply-cap.ts';
 import type { Services } from './services.ts';
 import { createTakeovers } from './takeovers.ts';
 import type { Effect, Tool, ToolResult } from './tool.ts';
@@ -187,7 +187,8 @@ export function createPipeline(services: Services, catalogue: readonly Tool[], b
       outcome = { tool, result: await untilAborted(run(call), overdue.signal) };
     } catch (thrown) {
       const error = toWheelhouseError(thrown).withDetails((call && tool?.subject?.(call.args)) ?? {});
-      outcome = { tool, error: begun && isOutage(error) ? mayHaveActed(error) : error };
+      const told = begun && isOutage(error) ? mayHaveActed(error) : error;
+      outcome = { tool, error: capError(told, settings.limits.reply_characters) };
     }
     // The call has happened whether or not this works, so the caller still gets its real outcome.
     const writing = untilAborted(writeEntry(invocation, call, outcome, performance.now() - startedAt), overdue.signal);
