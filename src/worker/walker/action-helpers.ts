@@ -31,7 +31,7 @@ export const elementHelpers = {
   aim,
   aimAndGuard(element: Element, options: AimOptions) {
     const aimed = aim(element, options);
-    if ('point' in aimed) guardClick(element);
+    if ('point' in aimed) guardClick(element, aimed.point);
     return aimed;
   },
   /** For a frame's owner: what keeps the mouse from reaching the frame at this point, if anything. */

@@ -248,6 +248,11 @@ describe('scrolling and dragging', () => {
     expect(await value('out.textContent')).toBe('slotted dropped carddropped data');
   });
 
+  test('a click on a frame itself is not taken for one that a prompt swallowed', async () => {
+    await open(`<iframe srcdoc="<body style='height:200px' onclick='this.append(&quot;Heard&quot;)'>"></iframe>`);
+    expect(await ok('click', { target: 'iframe' })).toContain('Heard');
+  });
+
   test('a drop that the page refuses is an error, and a field takes one by itself', async () => {
     await open(`<p id=card draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
       <p id=plain ondrop="say('dropped')">Plain</p><textarea id=notes></textarea>${OUT}

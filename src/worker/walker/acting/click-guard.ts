@@ -1,4 +1,5 @@
 import { reaches } from './aim.ts';
+import { ownsPoint } from './mouse-probe.ts';
 
 const CLICK_EVENTS = [
   'pointerdown',
@@ -15,9 +16,10 @@ const LIFETIME_MS = 3000;
 let guard: { heard: boolean; missed: boolean; listening: AbortController } | undefined;
 
 /** The page can change between the aim and the press. A press that would land on something else is swallowed. */
-export function guardClick(element: Element): void {
+export function guardClick(element: Element, point: { x: number; y: number }): void {
   guard?.listening.abort();
-  const own = { heard: false, missed: false, listening: new AbortController() };
+  // A press on a frame is heard only inside it, so silence here means nothing.
+  const own = { heard: !ownsPoint(point), missed: false, listening: new AbortController() };
   guard = own;
   const inspect = (event: Event) => {
     if (!event.isTrusted || !(event instanceof MouseEvent)) return;
