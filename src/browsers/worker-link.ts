@@ -56,7 +56,7 @@ const cutOff = () =>
   });
 
 const unanswered = () =>
-  new WheelhouseError('timeout', 'The browser did not answer in time, so it may or may not have acted.', {
+  new WheelhouseError('timeout', 'The browser did not answer in time (limits.call_timeout), so it may or may not have acted.', {
     next: 'If it is frozen, it is restarted shortly. Take a snapshot to see where things stand.',
   });
 

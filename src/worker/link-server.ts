@@ -27,7 +27,7 @@ type AnswerMessage = Extract<HubMessage, { type: 'answer' }>;
 const GRACE_MS = 700;
 
 function timedOut(): WheelhouseError {
-  return new WheelhouseError('timeout', 'The browser did not finish in time.', {
+  return new WheelhouseError('timeout', 'The browser did not finish in time (limits.call_timeout).', {
     next: 'Take a snapshot to see where the page stands before you try again.',
   });
 }

@@ -81,7 +81,7 @@ export function defineBatchTool(actions: readonly Tool[]) {
         };
         try {
           if (index > 0 && context.deadline - Date.now() < LEAST_STEP_MS) {
-            throw new WheelhouseError('timeout', "The call's time was used up before it began.");
+            throw new WheelhouseError('timeout', "The call's time (limits.call_timeout) was used up before it began.");
           }
           const result = await context.invoke(name, args);
           const text = 'text' in result ? result.text : JSON.stringify(result.json);

@@ -48,7 +48,8 @@ async function run({ tab }: Acting, source: string, target: Target | undefined):
 async function runBounded(acting: Acting, source: string, target: Target | undefined): Promise<string | undefined> {
   const { tab, call, session, signal } = acting;
   const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - REVIVAL_MS - Date.now()));
-  const late = new WheelhouseError('timeout', `The script did not finish within ${Math.round(ms / 1000)} s.`, {
+  const why = ms < LONGEST_RUN_MS ? ', all that was left of limits.call_timeout' : '';
+  const late = new WheelhouseError('timeout', `The script did not finish within ${Math.round(ms / 1000)} s${why}.`, {
     next: 'Make sure that its promise settles and its loops end.',
   });
   try {

@@ -20,9 +20,17 @@ export function navigationIntent(address: string, verb = 'Open'): Intent {
 }
 
 async function giveUp(acting: Acting, address: string): Promise<never> {
-  await acting.ask(acting.tab.cdp.send('Page.stopLoading'));
+  // Chromium refuses this while it is swapping one page for the next.
+  const stopped = await acting.ask(
+    acting.tab.cdp.send('Page.stopLoading').then(
+      () => true,
+      () => false,
+    ),
+  );
   throw new WheelhouseError('timeout', `${withoutSecrets(address)} did not answer in time.`, {
-    next: 'The tab still shows the page that it had. Try again later.',
+    next: stopped
+      ? 'The tab still shows the page that it had. Try again later.'
+      : 'Take a snapshot: it may be there by now.',
   });
 }
 

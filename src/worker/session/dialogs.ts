@@ -17,7 +17,7 @@ export function dialogFacts(tab: Tab, dialog: Dialog) {
 
 export function dialogOpen(tab: Tab, dialog: Dialog): WheelhouseError {
   return new WheelhouseError('dialog_open', `Tab ${tab.id} shows ${describeDialog(dialog)}.`, {
-    next: 'Answer it with browser_handle_dialog.',
+    next: 'Answer it with browser_handle_dialog. If dialogs never end, close the tab.',
     details: { dialog: dialogFacts(tab, dialog) },
   });
 }

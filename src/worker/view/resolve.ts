@@ -171,7 +171,8 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
         if (waited >= waitMs) break;
         await pause(Math.min(waitMs - waited, 20 + waited / 10), signal);
       }
-      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}.`, {
+      const limit = waitMs > 0 && waitMs === defaultWaitMs ? ` within ${waitMs / 1000} s (limits.target_wait)` : '';
+      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}${limit}.`, {
         next: 'Use the ref of one of the nearest elements, or look with browser_find.',
         details: { error: 'ElementNotFound' },
       });
