@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// Hostile pages, and each limit at and past its edge. `.ci/run` adds it to `npm test`.
+export default defineConfig({
+  test: {
+    include: ['test/limits/*.test.ts'],
+    globalSetup: 'test/harness/build-first.ts',
+    fileParallelism: false,
+    testTimeout: 240_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 90_000, interval: 100 } },
+  },
+});
