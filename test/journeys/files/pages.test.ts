@@ -219,8 +219,8 @@ test('a large file that a script sends reaches the site, and the browser keeps a
 
 test('a download that ends while the hub is down is not lost, and links outlive the hub', async () => {
   const link = await agent.ok('browser_files', { action: 'link', name: 'direct.txt' });
-  // The page sees the hub go when this request, which the site never answers, fails.
-  const script = `fetch('${site.page(() => {}, '/held')}').catch(() =>
+  // The page sees the hub go when this request, which the site never answers, ends.
+  const script = `fetch('${site.page(() => {}, '/held')}').finally(() =>
     Object.assign(document.createElement('a'), { href: 'data:,meanwhile', download: 'late.txt' }).click())`;
   await clickOn(`<button onclick="${script}">Wait</button>`, 'button');
   await expect.poll(() => site.requests).toContain('GET /held');
