@@ -56,9 +56,13 @@ const cutOff = () =>
   });
 
 const unanswered = () =>
-  new WheelhouseError('timeout', 'The browser did not answer in time (limits.call_timeout), so it may or may not have acted.', {
-    next: 'If it is frozen, it is restarted shortly. Take a snapshot to see where things stand.',
-  });
+  new WheelhouseError(
+    'timeout',
+    'The browser did not answer in time (limits.call_timeout), so it may or may not have acted.',
+    {
+      next: 'If it is frozen, it is restarted shortly. Take a snapshot to see where things stand.',
+    },
+  );
 
 /** The hub's end of the connection to a worker. Resolves once the worker has greeted. */
 export function openWorkerLink(stream: Duplex, hooks: LinkHooks): Promise<WorkerLink> {
