@@ -65,7 +65,8 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
       return pipeline(file.createReadStream(), response);
     }
     if (request.method === 'DELETE') {
-      for (const path of [outgoing + NOTE, outgoing]) await rm(path, { force: true });
+      // Chromium keeps the part that it has of a download that broke off, as on a full disk.
+      for (const path of [outgoing + NOTE, outgoing, `${outgoing}.crdownload`]) await rm(path, { force: true });
     } else {
       const path = uploadPath(spec, { stagedId, name: decodeURIComponent(name) });
       if (request.method === 'PUT') await receive(request, path);
