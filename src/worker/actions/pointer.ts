@@ -143,7 +143,7 @@ export async function dragMouse(acting: Acting, { start, source, findEnd, done, 
   if (!(await unlessLeaving(acting.tab, inDocument('wasDropRefused'), acting.call.deadline, acting.signal))) return;
   throw notInteractable(
     `${done} The page refused the drop.`,
-    'Take a snapshot, since some lists reorder as an item passes over them. Otherwise aim at the drop zone itself.',
+    'Aim at the drop zone itself. A snapshot shows whether the drag changed anything on its way.',
   );
 }
 

@@ -267,6 +267,14 @@ describe('scrolling and dragging', () => {
     expect(await value('out.textContent + notes.value')).toBe('data');
     expect(await ok('drop', { target: '#far', data })).toContain('Far row 7');
   });
+
+  test('a list that reorders under the item and accepts no drop is no refusal', async () => {
+    await open(
+      `<ul id=list><li id=first draggable=true>First<li>Second<li id=last ondragenter="this.after(first)">Last</ul>`,
+    );
+    await ok('drag', { startTarget: '#first', endTarget: '#last' });
+    expect(await value('list.textContent')).toBe('SecondLastFirst');
+  });
 });
 
 describe('by coordinates', () => {

@@ -5,6 +5,7 @@ const TAKES_DROPS_ITSELF = 'input[type=file]:enabled, :read-write';
 let listening: AbortController | undefined;
 let lastOver: { event: DragEvent; native: boolean } | undefined;
 let endedWith: string | undefined;
+let hasMoved: (() => boolean) | undefined;
 
 const takesDropsItself = (event: Event) => {
   const [target] = event.composedPath();
@@ -17,13 +18,21 @@ export function watchDrag(fromOutside: boolean): void {
   listening = new AbortController();
   lastOver = undefined;
   endedWith = undefined;
+  hasMoved = undefined;
   const { signal } = listening;
+  const noteStart = (event: DragEvent) => {
+    const [item] = event.composedPath();
+    if (!(item instanceof Element)) return;
+    const { parentNode, previousElementSibling } = item;
+    hasMoved = () => item.parentNode !== parentNode || item.previousElementSibling !== previousElementSibling;
+  };
   const noteOver = (event: DragEvent) => {
     lastOver = { event, native: takesDropsItself(event) };
   };
   const noteEnd = (event: DragEvent) => {
     endedWith = event.dataTransfer?.dropEffect;
   };
+  addEventListener('dragstart', noteStart, { capture: true, signal });
   addEventListener('dragover', noteOver, { capture: true, signal });
   addEventListener('dragend', noteEnd, { capture: true, signal });
   if (fromOutside) {
@@ -41,5 +50,6 @@ export function wouldTakeDrop(): boolean {
 /** False too for a drag that the page makes of pointer events, of which the browser knows nothing. */
 export function wasDropRefused(): boolean {
   listening?.abort();
-  return endedWith === 'none';
+  // Some lists reorder as an item passes over them, and never accept the drop itself.
+  return endedWith === 'none' && !hasMoved?.();
 }
