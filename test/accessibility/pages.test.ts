@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { DESKTOP, launchChromium, openDashboard, PHONE } from './person.ts';
-import { showScene, tour } from './tour.ts';
+import { DESKTOP, launchChromium, openDashboard, PHONE } from '../journeys/dashboard/person.ts';
+import { showScene, tour } from '../journeys/dashboard/tour.ts';
 
 async function faultsOf(person) {
   const { page } = person;
