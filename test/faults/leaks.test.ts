@@ -26,6 +26,13 @@ async function hubWithAgent(options) {
   return { site, target, agent };
 }
 
+/** The least of some readings, since the hub holds whole screens while it makes the last call's thumbnail. */
+async function leastHeld([program, ...args]) {
+  const readings = [];
+  while (readings.length < 4) readings.push(JSON.parse((await promisify(execFile)(program, args)).stdout));
+  return readings.sort((a, b) => a.held - b.held)[0];
+}
+
 const partOf = (browserId, part) => processesOf(browserId).find((each) => each.part === part);
 
 test(`${FORM.cycles} starts and stops, some by SIGKILL, leave no process, socket or temporary file`, async () => {
@@ -76,9 +83,7 @@ test(`over ${FORM.navigations} navigations of a heavy page, hub and worker memor
     await agent.ok('browser_navigate', { url: site.url(`/heavy?${number}-`) });
     await agent.ok('browser_wait_for', { text: 'Loaded' });
     if (number % (FORM.navigations / 4) > 0) continue;
-    for (const [name, [program, ...args]] of Object.entries(probes)) {
-      samples[name].push(JSON.parse((await promisify(execFile)(program, args)).stdout));
-    }
+    for (const [name, probe] of Object.entries(probes)) samples[name].push(await leastHeld(probe));
   }
 
   expect(site.requests.filter((line) => line.includes('/data'))).toHaveLength(FORM.navigations * REQUESTS);
@@ -87,6 +92,10 @@ test(`over ${FORM.navigations} navigations of a heavy page, hub and worker memor
       taken.map((each) => Math.round(each[kind] / 1e5) / 10),
     );
     report(`Memory of the ${name}, at each quarter`, { heldMb, residentMb });
-    expect.soft(heldMb[3] - heldMb[1], `MB that the ${name} gained in the second half`).toBeLessThan(3);
+    // What work in progress holds goes away, and a leak does not.
+    const gained = async () => (await leastHeld(probes[name])).held / 1e6 - heldMb[1];
+    await expect
+      .poll(gained, { message: `MB that the ${name} gained in the second half`, timeout: 30_000 })
+      .toBeLessThan(3);
   }
 });
