@@ -3,13 +3,18 @@ import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../test/harness/temporary.ts';
 import { openSqlite } from './sqlite.ts';
 
-test('a select that is asked again sees new rows and columns, and holds no lock in between', async () => {
+async function twoConnections() {
   const path = join(temporaryFolder(), 'test.db');
   const [hub, cli] = [await openSqlite(path), await openSqlite(path)];
   onTestFinished(() => {
     hub.close();
     cli.close();
   });
+  return { hub, cli };
+}
+
+test('a select that is asked again sees new rows and columns, and holds no lock in between', async () => {
+  const { hub, cli } = await twoConnections();
   const rowsOver = (least) => hub.prepare('select * from tides where height > ?').all([least]);
 
   hub.exec('create table tides (height integer); insert into tides values (1)');
@@ -21,12 +26,7 @@ test('a select that is asked again sees new rows and columns, and holds no lock 
 });
 
 test("the journal's insert, which is kept too, works again after it has failed", async () => {
-  const path = join(temporaryFolder(), 'test.db');
-  const [hub, cli] = [await openSqlite(path), await openSqlite(path)];
-  onTestFinished(() => {
-    hub.close();
-    cli.close();
-  });
+  const { hub, cli } = await twoConnections();
   const write = (at) => hub.prepare('insert into "journal" values (?) returning *').all([at]);
 
   hub.exec('create table journal (at integer not null); pragma busy_timeout = 0');
