@@ -18,7 +18,7 @@ export interface Browser {
   /** Egress rules that an admin added for this browser alone. */
   allowedAddresses: string[];
   /** What a person did at the wheel, until an agent has been told. */
-  unreadAccount: string | null;
+  pendingTakeoverSummary: string | null;
   state: BrowserState;
   stateReason: string | null;
   generation: number;

@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
+import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
-import { createTurns } from '../base/turns.ts';
 import { untilAborted, within } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
@@ -24,7 +24,7 @@ import { createSpares } from './spares.ts';
 import { createUsage } from './usage.ts';
 import { createViewer } from './views.ts';
 
-interface BrowsersParts {
+interface BrowsersDeps {
   settings: Settings;
   logger: Logger;
   store: Store;
@@ -45,11 +45,11 @@ const stillStarting = () =>
 /** `Browsers`, with what the API, `browser_control` and the hub itself also need. */
 export type BrowserService = ReturnType<typeof createBrowsers>;
 
-export function createBrowsers({ settings, logger, store, journal, people, egress, createRuntime }: BrowsersParts) {
+export function createBrowsers({ settings, logger, store, journal, people, egress, createRuntime }: BrowsersDeps) {
   const shutdown = new AbortController();
   const closing = shutdown.signal;
   setMaxListeners(0, closing);
-  const turns = createTurns((key, work) => store.replicas.exclusively(`browsers/${key}`, work));
+  const mutex = createKeyedMutex((key, work) => store.replicas.exclusively(`browsers/${key}`, work));
   const records = createBrowserRecords(store);
   const shares = createShares(store);
   const usage = createUsage(records, logger, settings.browser.idle_timeout);
@@ -77,7 +77,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
   });
 
   const links = createLinks({ runtime, records, logger, onLost: (browserId) => void reconciler.check(browserId) });
-  const shared = { settings, logger, journal, runtime, records, links, turns, usage, closing };
+  const shared = { settings, logger, journal, runtime, records, links, mutex, usage, closing };
   const lifecycle = createLifecycle({
     ...shared,
     async beforeRemoval(browserId) {
@@ -92,7 +92,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
 
   /** Runs `step` on the browser's current record, after every earlier step on that browser. */
   const inTurn = <T>(browserId: string, step: (browser: BrowserRecord) => Promise<T>) =>
-    turns.take(browserId, async () => step(await lifecycle.load(browserId)));
+    mutex.run(browserId, async () => step(await lifecycle.load(browserId)));
 
   async function linkIfRunning(browserId: string) {
     const running = (await records.get(browserId))?.state === 'running';
@@ -210,7 +210,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
         return true;
       }),
 
-    setUnreadAccount: (browserId: string, account: string | null) =>
+    setPendingTakeoverSummary: (browserId: string, account: string | null) =>
       records.update(browserId, { unread_account: account }),
 
     async setAllowedAddresses(browserId: string, addresses: string[]): Promise<void> {
@@ -234,7 +234,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
         }
       };
       shutdown.abort(new WheelhouseError('unavailable', 'The hub is shutting down.', { next: 'Try again shortly.' }));
-      await turns.idle();
+      await mutex.idle();
       await stopAll(true, lifecycle.remove);
       if (sleep) await stopAll(false, lifecycle.stop);
       links.closeAll();

@@ -12,7 +12,7 @@ import type { BrowserRecord, BrowserRecords, Quota } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
 import type { WorkerLink } from './worker-link.ts';
 
-interface LifecycleParts {
+interface LifecycleDeps {
   settings: Settings;
   logger: Logger;
   journal: Journal;
@@ -45,8 +45,8 @@ export function quotaOf({ browser }: Settings): Quota {
 export type Lifecycle = ReturnType<typeof createLifecycle>;
 
 /** The steps between a browser's states. Whoever calls one holds that browser's turn. */
-export function createLifecycle(parts: LifecycleParts) {
-  const { settings, logger, journal, runtime, records, links, closing } = parts;
+export function createLifecycle(deps: LifecycleDeps) {
+  const { settings, logger, journal, runtime, records, links, closing } = deps;
   const quota = quotaOf(settings);
 
   async function record(browser: BrowserRecord, event: string, summary: string, caller?: Caller, outcome?: string) {
@@ -180,7 +180,7 @@ export function createLifecycle(parts: LifecycleParts) {
     if (!(await records.move(browser, { state: 'stopping', state_reason: reason, persistent: 0 }))) return;
     links.take(browser.id)?.close();
     await runtime.destroy(browser.id);
-    await parts.beforeRemoval(browser.id);
+    await deps.beforeRemoval(browser.id);
     await records.delete(browser.id);
     await record(browser, 'removed', reason, caller);
   }

@@ -8,7 +8,7 @@ import type { Browsers } from './browser.ts';
 import type { BrowserRecord, BrowserRecords } from './records.ts';
 import { openWorkerLink, type WorkerLink } from './worker-link.ts';
 
-interface LinksParts {
+interface LinksDeps {
   runtime: Runtime;
   records: BrowserRecords;
   logger: Logger;
@@ -25,7 +25,7 @@ const LAST_DIAL_PAUSE_MS = 250;
 export type Links = ReturnType<typeof createLinks>;
 
 /** This hub's connections to workers. They are only a cache: any hub can dial any worker again. */
-export function createLinks({ runtime, records, logger, onLost }: LinksParts) {
+export function createLinks({ runtime, records, logger, onLost }: LinksDeps) {
   const open = new Map<string, WorkerLink>();
   const eventHandlers: { name: string; handle: EventHandler }[] = [];
 

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { toWheelhouseError } from '../base/errors.ts';
+import type { KeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Turns } from '../base/turns.ts';
 import type { Settings } from '../config/settings.ts';
 import { listParts } from '../protocol/commands/parts.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -11,7 +11,7 @@ import type { BrowserRecord, BrowserRecords } from './records.ts';
 import type { Spares } from './spares.ts';
 import type { Usage } from './usage.ts';
 
-interface ReconcileParts {
+interface ReconcileDeps {
   settings: Settings;
   logger: Logger;
   runtime: Runtime;
@@ -20,7 +20,7 @@ interface ReconcileParts {
   lifecycle: Lifecycle;
   spares: Spares;
   usage: Usage;
-  turns: Turns;
+  mutex: KeyedMutex;
   closing: AbortSignal;
 }
 
@@ -34,8 +34,8 @@ function inWords(ms: number): string {
 }
 
 /** The one loop that makes sandboxes match the store: it adopts, restarts, puts to sleep and removes orphans. */
-export function createReconciler(parts: ReconcileParts) {
-  const { settings, logger, runtime, records, links, lifecycle, spares, usage, turns, closing } = parts;
+export function createReconciler(deps: ReconcileDeps) {
+  const { settings, logger, runtime, records, links, lifecycle, spares, usage, mutex, closing } = deps;
   const { idle_timeout: idleTimeout, cleanup_interval: interval } = settings.browser;
   const timers = new Set<NodeJS.Timeout>();
   const pinging = new Set<string>();
@@ -93,7 +93,7 @@ export function createReconciler(parts: ReconcileParts) {
   /** Never rejects. */
   async function check(browserId: string, atBoot = false): Promise<void> {
     try {
-      await turns.take(browserId, () => settle(browserId, atBoot));
+      await mutex.run(browserId, () => settle(browserId, atBoot));
     } catch (error) {
       if (!closing.aborted) logger.error({ err: error, browser_id: browserId }, 'A browser could not be reconciled');
     }
@@ -109,7 +109,7 @@ export function createReconciler(parts: ReconcileParts) {
     } catch (error) {
       // A store that failed to note the reply's refs is no fault of the worker's.
       if (toWheelhouseError(error).code !== 'timeout') return;
-      await turns.take(browserId, async () => {
+      await mutex.run(browserId, async () => {
         if (links.get(browserId) !== link || closing.aborted) return;
         const browser = await lifecycle.load(browserId);
         // Another replica may have dealt with that worker already, and started its successor.
@@ -136,7 +136,7 @@ export function createReconciler(parts: ReconcileParts) {
       const waiting = new Set([...alive, ...unsettled.keys()]).values();
       const lanes = Array.from({ length: CHECKS_AT_ONCE }, async () => {
         for (const browserId of waiting) {
-          if (turns.isBusy(browserId)) continue;
+          if (mutex.isBusy(browserId)) continue;
           probe(browserId);
           // The pause lets calls and answers through, as a check would.
           await (isSettled(unsettled.get(browserId)) ? setImmediate() : check(browserId, atBoot));

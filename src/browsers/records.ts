@@ -69,7 +69,7 @@ function toRecord(row: BrowserRow): BrowserRecord {
     headless: row.headless === 1,
     options: JSON.parse(row.options),
     allowedAddresses: JSON.parse(row.allowed_addresses),
-    unreadAccount: row.unread_account,
+    pendingTakeoverSummary: row.unread_account,
     state: row.state,
     stateReason: row.state_reason,
     stateChangedAt: row.state_changed_at,

@@ -13,7 +13,7 @@ import type { Shares } from './shares.ts';
 import type { Spares } from './spares.ts';
 import { withoutCredentials } from './views.ts';
 
-interface RegistryParts {
+interface RegistryDeps {
   settings: Settings;
   egress: Egress;
   records: BrowserRecords;
@@ -36,7 +36,7 @@ function nameTaken(name: string): WheelhouseError {
 }
 
 /** Which browsers there are, and whose. */
-export function createRegistry({ settings, egress, records, shares, spares, lifecycle }: RegistryParts) {
+export function createRegistry({ settings, egress, records, shares, spares, lifecycle }: RegistryDeps) {
   async function add(caller: Caller, browser: NewBrowser): Promise<BrowserRecord | undefined> {
     const launch = launchOf(settings, browser.options);
     const added = (await spares.take(browser, launch.key)) ?? (await records.insert(browser, launch.headless));

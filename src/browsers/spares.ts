@@ -1,18 +1,18 @@
 import { messageOf } from '../base/errors.ts';
+import type { KeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Turns } from '../base/turns.ts';
 import { pause } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import { type Lifecycle, quotaOf } from './lifecycle.ts';
 import type { BrowserRecord, BrowserRecords, NewBrowser } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
 
-interface SparesParts {
+interface SparesDeps {
   settings: Settings;
   logger: Logger;
   records: BrowserRecords;
   lifecycle: Lifecycle;
-  turns: Turns;
+  mutex: KeyedMutex;
   closing: AbortSignal;
 }
 
@@ -22,19 +22,19 @@ const REPLENISH_DELAY_MS = 3000;
 export type Spares = ReturnType<typeof createSpares>;
 
 /** Browsers that run with the default settings and have never been anyone's, so that a new one is there at once. */
-export function createSpares({ settings, logger, records, lifecycle, turns, closing }: SparesParts) {
+export function createSpares({ settings, logger, records, lifecycle, mutex, closing }: SparesDeps) {
   const wanted = settings.runtime === 'local' ? settings.browser.warm_spares : 0;
 
   async function fill(): Promise<void> {
     while (!closing.aborted && (await records.spares()).length < wanted) {
       const spare = await records.insert(undefined, settings.browser.headless_mode);
-      if (spare) await turns.take(spare.id, () => lifecycle.start(spare));
+      if (spare) await mutex.run(spare.id, () => lifecycle.start(spare));
     }
   }
 
   function replenish(): void {
-    if (wanted === 0 || turns.isBusy('spares')) return;
-    turns.take('spares', fill).catch((error) => {
+    if (wanted === 0 || mutex.isBusy('spares')) return;
+    mutex.run('spares', fill).catch((error) => {
       if (!closing.aborted) logger.warn({ fault: messageOf(error) }, 'A warm spare could not start');
     });
   }
@@ -44,7 +44,7 @@ export function createSpares({ settings, logger, records, lifecycle, turns, clos
 
     isWanted: (spare: BrowserRecord) => wanted > 0 && spare.launchKey === launchOf(settings, {}).key,
 
-    /** Turns a spare into the browser asked for, if one was started with the same settings. */
+    /** KeyedMutex a spare into the browser asked for, if one was started with the same settings. */
     async take(browser: NewBrowser, launchKey: string): Promise<BrowserRecord | undefined> {
       for (const spare of await records.spares()) {
         const taken = spare.launchKey === launchKey && (await records.takeSpare(spare.id, browser, quotaOf(settings)));

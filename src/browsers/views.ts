@@ -5,7 +5,7 @@ import type { LaunchOptions } from '../protocol/launch.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Browser, Browsers, Need } from './browser.ts';
 
-interface ViewParts {
+interface ViewDeps {
   people: Accounts['people'];
   runtime: Runtime;
   send: Browsers['send'];
@@ -41,7 +41,7 @@ function healthOf({ state }: Browser, parts: Part[]): BrowserView['health'] {
 }
 
 /** Describes a browser for the API, with its health as its worker's supervision reports it. */
-export function createViewer({ people, runtime, send }: ViewParts) {
+export function createViewer({ people, runtime, send }: ViewDeps) {
   async function partsOf(browser: Browser, measure: boolean): Promise<Part[]> {
     if (browser.state !== 'running') return [];
     const options = { wake: false, deadline: Date.now() + PARTS_TIMEOUT_MS };

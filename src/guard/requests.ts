@@ -5,10 +5,10 @@ import { loadKeys } from '../accounts/keys.ts';
 import { seal, unseal } from '../accounts/secrets/seal.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
+import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
 import { repeat } from '../base/repeat.ts';
 import { shorten } from '../base/text.ts';
-import { createTurns } from '../base/turns.ts';
 import { orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -17,7 +17,7 @@ import type { Store } from '../store/store.ts';
 import type { Notifier } from './notifier.ts';
 import { createRequestRecords, type StoredRequest } from './request-records.ts';
 
-interface RequestsParts {
+interface RequestsDeps {
   settings: Settings;
   logger: Logger;
   publicUrl: string;
@@ -67,7 +67,7 @@ const canonicalJson = (value: unknown) =>
 export type Requests = ReturnType<typeof createRequests>;
 
 /** The one mechanism by which an agent waits on a person: for a handoff, an answer or an approval. */
-export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsParts) {
+export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsDeps) {
   const records = createRequestRecords(store);
   const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
   const keyFor = (purpose: string) =>
@@ -76,7 +76,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
   const hashKey = keyFor('requests');
   const changes = new EventEmitter().setMaxListeners(0);
-  const turns = createTurns(store.replicas.exclusively);
+  const mutex = createKeyedMutex(store.replicas.exclusively);
   const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
 
   async function record(request: StoredRequest, event: string, summary: string, by: Closing['by']): Promise<void> {
@@ -175,7 +175,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   async function open(wanted: NewRequest): Promise<StoredRequest> {
     const { caller, kind, callKey, targetKey = '' } = wanted;
     // One at a time, or those that come together would all be counted before any is stored.
-    const request = await turns.take(`requests/${caller.account.id}`, () => add(wanted));
+    const request = await mutex.run(`requests/${caller.account.id}`, () => add(wanted));
     if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
 
     const { id, summary, browser_id, expires_at } = request;

@@ -13,7 +13,7 @@ import type { Toolset } from '../protocol/access.ts';
 import { failureJson, failureText } from '../tools/failure-reply.ts';
 import type { Invoker } from '../tools/invoke.ts';
 import { inputSchemaOf, toolsFor } from '../tools/listing.ts';
-import type { Outcome } from '../tools/pipeline.ts';
+import type { CallResult } from '../tools/pipeline.ts';
 import type { Tool } from '../tools/tool.ts';
 
 export interface Connection {
@@ -43,7 +43,7 @@ function listed(tool: Tool): ListedTool {
 }
 
 /** No `structuredContent`: some clients drop the text and images when it is there. */
-function toReply(outcome: Outcome): CallToolResult {
+function toReply(outcome: CallResult): CallToolResult {
   if ('error' in outcome) {
     const { tool, error } = outcome;
     const text = tool?.replies === 'json' ? JSON.stringify(failureJson(error)) : failureText(error);
@@ -63,7 +63,7 @@ function toReply(outcome: Outcome): CallToolResult {
  * Has a client that can open links show a pending request to its user, and then send the call again. It is offered
  * once for each call, and decides nothing: the dashboard alone does that.
  */
-function elicitationFor(outcome: Outcome, args: Record<string, unknown> | undefined, request: CallRequest) {
+function elicitationFor(outcome: CallResult, args: Record<string, unknown> | undefined, request: CallRequest) {
   if (!('error' in outcome) || outcome.error.code !== 'approval_pending') return undefined;
   const { url, steps_done: stepsDone } = outcome.error.details;
   const envelope: Record<string, unknown> = { ...request.envelope };

@@ -6,7 +6,7 @@ import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { JournalEntry } from '../protocol/api/journal.ts';
 
-interface Parts {
+interface Deps {
   settings: OpsSettings;
   logger: Logger;
   publicUrl: string;
@@ -21,8 +21,8 @@ const NOT_FAILURES = ['ok', 'approval_pending'];
  * Logs each failed call of these tools as a warning, and as an error once an account keeps failing; the webhook then
  * fires, once a window. It follows the journal, because a call that is refused for its role never reaches its tool.
  */
-export function startFailureAlerts(parts: Parts, tools: readonly { name: string }[]) {
-  const { settings, logger, publicUrl, journal, rateLimits, notifier } = parts;
+export function startFailureAlerts(deps: Deps, tools: readonly { name: string }[]) {
+  const { settings, logger, publicUrl, journal, rateLimits, notifier } = deps;
   const { alert_after_failures: threshold, alert_window: perMs } = settings.tools;
   let queue = Promise.resolve();
 

@@ -3,7 +3,7 @@ import { failureSchema } from './failure.ts';
 import { intentSchema } from './intent.ts';
 
 /** Raised whenever a hub and a worker of different releases would misunderstand each other. */
-export const LINK_VERSION = 1;
+export const LINK_VERSION = 2;
 
 export const MAX_LINK_LINE_BYTES = 32 * 1024 * 1024;
 
@@ -15,7 +15,7 @@ const id = z.number().int().nonnegative();
 /** What a worker needs from the hub in the middle of a call. */
 const questionSchema = z.discriminatedUnion('kind', [
   // `shown` is the masked copy, for the journal and for people.
-  z.object({ kind: z.literal('clear'), intent: intentSchema, shown: intentSchema }),
+  z.object({ kind: z.literal('authorize'), intent: intentSchema, shown: intentSchema }),
   z.object({
     kind: z.literal('secret'),
     form: z.enum(['secret', 'totp']),

@@ -6,13 +6,13 @@ import type { Browsers } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import { type Activity, beginTakeover, endTakeover, personStepped } from '../protocol/commands/takeover.ts';
-import { describeActivity, describeEnd, describeStep } from './account.ts';
 import { browserIdOf, type Directory, requireHeaded } from './directory.ts';
 import { type Control, type ControlEvent, isHolder, type Lease, leaseTickMs } from './lease.ts';
 import type { Ending, LeaseStore, StoredLease } from './lease-store.ts';
 import type { Observations } from './observations.ts';
+import { describeActivity, describeEnd, describeStep } from './takeover-summary.ts';
 
-interface ControlParts {
+interface ControlDeps {
   settings: Settings;
   logger: Logger;
   journal: Journal;
@@ -40,8 +40,8 @@ function heldByAnother(lease: Lease): WheelhouseError {
 const changingHands = () =>
   new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
 
-export function createControl(parts: ControlParts): ControlKeeper {
-  const { settings, logger, journal, browsers, directory, leases, observations } = parts;
+export function createControl(deps: ControlDeps): ControlKeeper {
+  const { settings, logger, journal, browsers, directory, leases, observations } = deps;
   const listeners = new Set<Parameters<Control['onChange']>[0]>();
   const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
 

@@ -9,7 +9,7 @@ import type { Presence } from './gateway/presence.ts';
 import { isHiddenFrom, isHolder, type Lease } from './lease.ts';
 import type { LeaseStore } from './lease-store.ts';
 
-interface StatusParts {
+interface StatusDeps {
   publicUrl: string;
   browsers: Browsers;
   directory: Directory;
@@ -31,7 +31,7 @@ function describeController(lease: Lease, caller: Caller): ScreenStatus['control
   };
 }
 
-export function createStatus({ publicUrl, browsers, directory, leases, presence }: StatusParts) {
+export function createStatus({ publicUrl, browsers, directory, leases, presence }: StatusDeps) {
   /** A screen that someone watches is known to work; any other is tried. */
   async function reach(screen: Screen, watched: boolean): Promise<{ accessible: boolean; message: string }> {
     if (screen.kind === 'browser' && !screen.browser.headless && screen.browser.state !== 'running') {

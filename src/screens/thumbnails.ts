@@ -15,7 +15,7 @@ import { blackFrame, shrink } from './pictures/frame.ts';
 import { encodePng } from './pictures/png.ts';
 import type { Screenshots } from './screenshots.ts';
 
-interface ThumbnailParts {
+interface ThumbnailDeps {
   settings: Settings;
   store: Store;
   blobs: Blobs;
@@ -54,8 +54,8 @@ function changesTheScreen({ kind, action, details }: JournalEntry): boolean {
   return kind === 'screen' && (action.startsWith('person.') || action === 'control.ended') && !details.private;
 }
 
-export function createThumbnails(parts: ThumbnailParts) {
-  const { settings, store, blobs, logger, journal, browsers, directory, leases, screenshots } = parts;
+export function createThumbnails(deps: ThumbnailDeps) {
+  const { settings, store, blobs, logger, journal, browsers, directory, leases, screenshots } = deps;
   const db = store.db.withTables<{ thumbnails: ThumbnailRow }>();
   const bursts = new Map<string, { entryIds: number[]; lastAt: number }>();
   const live = new Map<string, Promise<Buffer | undefined>>();

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import pg from 'pg';
 import { newId } from '../base/ids.ts';
-import { createTurns } from '../base/turns.ts';
+import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import { backoffMs, pause } from '../base/waiting.ts';
 import { cannotUse, explainLostQueries } from './postgres-outage.ts';
 import type { Replicas } from './store.ts';
@@ -17,8 +17,8 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
   const self = newId('hub');
   const topics = new EventEmitter().setMaxListeners(0);
   // A session may take its own lock twice, so work within this process needs its own order.
-  const turns = createTurns();
-  const queries = createTurns();
+  const mutex = createKeyedMutex();
+  const queries = createKeyedMutex();
   let session: Promise<pg.Client> | undefined;
   let closed = false;
 
@@ -49,7 +49,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
   }
 
   const query = (client: pg.Client, text: string, values: string[]) =>
-    queries.take('', () => client.query(text, values));
+    queries.run('', () => client.query(text, values));
 
   async function lock(key: string): Promise<pg.Client> {
     // Asked again and again, since waiting in the server would hold up every other key.
@@ -63,7 +63,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
 
   return {
     exclusively: (key, work) =>
-      turns.take(key, async () => {
+      mutex.run(key, async () => {
         const client = await lock(key);
         try {
           return await work();

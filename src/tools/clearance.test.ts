@@ -29,9 +29,9 @@ async function world() {
     const clock = { deadline: Date.now() + 60_000 };
     const tool = { name: 'pay', toolsets: ['core'] };
     const call = { tool, caller, args, clock, controller: new AbortController(), startedAt: Date.now(), notes: {} };
-    return createClearance(call, createPolicy(settings.policy), { ...parts, requests }).run(async (clear) => {
+    return createClearance(call, createPolicy(settings.policy), { ...parts, requests }).run(async (authorize) => {
       await beforeClearing();
-      await clear(PAY, PAY);
+      await authorize(PAY, PAY);
       return { text: 'Paid here.' };
     });
   }

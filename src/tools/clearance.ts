@@ -10,7 +10,7 @@ import type { Services } from './services.ts';
 import type { ToolResult } from './tool.ts';
 
 /** Throws unless the intent may go ahead. `shown` is its masked copy. */
-export type Clear = (intent: Intent, shown: Intent) => Promise<void>;
+export type Authorize = (intent: Intent, shown: Intent) => Promise<void>;
 
 // These do nothing by themselves, so they are no sign that the agent has moved on from a call.
 const PASSIVE_TOOLS = ['ask_human', 'browser_batch'];
@@ -35,7 +35,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
   /** The approvals that this attempt has used up. */
   let used: StoredRequest[] = [];
   let heldBy: StoredRequest | undefined;
-  let cleared = false;
+  let authorized = false;
   /** The uses of approvals that were in the store as this attempt began. */
   let earlierUses: string[] = [];
 
@@ -77,14 +77,15 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
     throw stillPending(request, requests.urlOf(request.id), why);
   }
 
-  const clear: Clear = async (intent, shown) => {
-    // A tool that was cleared as a whole is asked about the tab commands that it sends only as what those are.
-    const aside = intent.aside ?? (cleared && !tool.resolvesIntent);
-    cleared = true;
-    if (!aside) call.intent = shown;
-    const names = aside && intent.action ? { tool: intent.action } : { tool: tool.name, standsFor: tool.standsFor };
+  const authorize: Authorize = async (intent, shown) => {
+    // A tool that was authorized as a whole is asked about the tab commands that it sends only as what those are.
+    const incidentalRead = intent.incidentalRead ?? (authorized && !tool.resolvesIntent);
+    authorized = true;
+    if (!incidentalRead) call.intent = shown;
+    const names =
+      incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, standsFor: tool.standsFor };
     const { decision, rule } = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
-    if (decision === 'ask' && !aside) return requireApproval(intent, shown);
+    if (decision === 'ask' && !incidentalRead) return requireApproval(intent, shown);
     if (decision === 'allow') return;
     throw new WheelhouseError(
       'permission_denied',
@@ -148,7 +149,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
   }
 
   /** Runs `attempt`, and again each time that it was held and a person then approved in time. */
-  async function run(attempt: (clear: Clear) => Promise<ToolResult>): Promise<ToolResult> {
+  async function run(attempt: (authorize: Authorize) => Promise<ToolResult>): Promise<ToolResult> {
     const mayAsk = settings.policy.some(({ decision }) => decision === 'ask');
     const waitUntil = waitingEnds(call.clock, settings);
     for (;;) {
@@ -156,9 +157,9 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
       if (stored) return stored;
       used = [];
       heldBy = undefined;
-      cleared = false;
+      authorized = false;
       try {
-        const result = await attempt(clear);
+        const result = await attempt(authorize);
         await keep(result);
         return result;
       } catch (error) {
@@ -174,7 +175,7 @@ export function createClearance(call: ToolCall, policy: Policy, { requests, brow
         if (!decided) throw noSuchRequest(held.id);
         if (decided.state === 'pending' || Date.now() > waitUntil + 1000) throw error;
         if (decided.state !== 'approved' && decided.state !== 'used') throw refused(decided);
-        if (tool.needsWholeTime && decided.state === 'approved') call.clock.restart(stillRunning(decided));
+        if (tool.resetTimeoutOnApproval && decided.state === 'approved') call.clock.restart(stillRunning(decided));
       }
     }
   }

@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { WheelhouseError } from '../base/errors.ts';
 import { createBacklog } from '../journal/backlog.ts';
 import { startCallClock } from './call-clock.ts';
-import { createPipeline, type Invocation, type Outcome } from './pipeline.ts';
+import { type CallResult, createPipeline, type Invocation } from './pipeline.ts';
 import type { Services } from './services.ts';
 import type { Tool } from './tool.ts';
 
 export interface Invoker {
   catalogue: readonly Tool[];
   /** `signal` aborts when the client cancels or goes away. Never rejects. */
-  invoke(invocation: Invocation & { signal: AbortSignal }): Promise<Outcome>;
+  invoke(invocation: Invocation & { signal: AbortSignal }): Promise<CallResult>;
   /** Refuses new calls, lets those under way finish for a moment, and ends the rest. */
   drain(): Promise<void>;
 }

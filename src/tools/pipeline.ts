@@ -6,7 +6,7 @@ import { createPolicy, requireKnownNames } from '../guard/policy.ts';
 import type { Backlog } from '../journal/backlog.ts';
 import { parseArguments } from './arguments.ts';
 import { safeArguments, type ToolCall } from './call.ts';
-import { type Clear, createClearance } from './clearance.ts';
+import { type Authorize, createClearance } from './clearance.ts';
 import { watchEgress } from './egress-notes.ts';
 import { findTool } from './listing.ts';
 import { capError, capReply } from './reply-cap.ts';
@@ -22,7 +22,7 @@ export interface Invocation {
 }
 
 /** `tool` is absent only when there is none of that name. */
-export type Outcome = { tool?: Tool } & ({ result: ToolResult } | { error: WheelhouseError });
+export type CallResult = { tool?: Tool } & ({ result: ToolResult } | { error: WheelhouseError });
 
 /** The steps of a batch share these with the batch. */
 type Bounds = Pick<ToolCall, 'controller' | 'clock'>;
@@ -67,7 +67,7 @@ function withWarning(result: ToolResult, warning: string): ToolResult {
 
 function requireAccess(tool: Tool, caller: Caller, effect: Effect): void {
   // Whatever can be held for a person must be able to wait for one.
-  if (!tool.besideAPerson && !hasToolset(caller, tool.toolsets)) {
+  if (!tool.allowedDuringTakeover && !hasToolset(caller, tool.toolsets)) {
     const [toolset] = tool.toolsets;
     throw new WheelhouseError('permission_denied', `This token may not use ${tool.name}, of the ${toolset} toolset.`, {
       next: `Ask for a token that has it: wheelhouse token create --user ${caller.account.name} --tools ${toolset}`,
@@ -109,12 +109,12 @@ export function createPipeline(services: Services, catalogue: readonly Tool[], b
   const policy = createPolicy(settings.policy);
   const takeovers = createTakeovers(services);
 
-  async function attempt(call: ToolCall, clear: Clear): Promise<ToolResult> {
+  async function attempt(call: ToolCall, authorize: Authorize): Promise<ToolResult> {
     const { tool, caller, args, controller } = call;
     controller.signal.throwIfAborted();
     const context = createToolContext(call, {
       services,
-      clear,
+      authorize,
       admit: (browser) => takeovers.admit(call, browser),
       async invoke(name, stepArgs) {
         const outcome = await pass({ caller, name, args: stepArgs }, call);
@@ -124,9 +124,9 @@ export function createPipeline(services: Services, catalogue: readonly Tool[], b
     });
     const egress = watchEgress(services.egress, (browserId) => browserId === call.browser?.id);
     try {
-      if (!tool.resolvesIntent) await context.clear(tool.intent(args));
+      if (!tool.resolvesIntent) await context.authorize(tool.intent(args));
       const result = egress.annotate(await untilAborted(tool.run(args, context), controller.signal));
-      return capReply(await takeovers.withUnreadAccount(call, result), settings.limits.reply_characters);
+      return capReply(await takeovers.withTakeoverSummary(call, result), settings.limits.reply_characters);
     } catch (error) {
       throw egress.explain(toWheelhouseError(error));
     } finally {
@@ -138,7 +138,7 @@ export function createPipeline(services: Services, catalogue: readonly Tool[], b
   async function writeEntry(
     { caller, name, args }: Invocation,
     call: ToolCall | undefined,
-    outcome: Outcome,
+    outcome: CallResult,
     ms: number,
   ) {
     const error = 'error' in outcome ? outcome.error : undefined;
@@ -160,22 +160,22 @@ export function createPipeline(services: Services, catalogue: readonly Tool[], b
   }
 
   /** Never rejects. */
-  async function pass(invocation: Invocation, { controller, clock }: Bounds): Promise<Outcome> {
+  async function pass(invocation: Invocation, { controller, clock }: Bounds): Promise<CallResult> {
     const { caller, name } = invocation;
     const startedAt = performance.now();
     let tool: Tool | undefined;
     let call: ToolCall | undefined;
-    let outcome: Outcome;
+    let outcome: CallResult;
     let begun = false;
     const overdue = watchOverdue(controller.signal);
 
     async function run(prepared: ToolCall): Promise<ToolResult> {
       backlog.requireRoom();
       await rateLimits.takeCall(caller.account.id);
-      return createClearance(prepared, policy, services).run((clear) =>
+      return createClearance(prepared, policy, services).run((authorize) =>
         attempt(prepared, async (intent, shown) => {
-          await clear(intent, shown);
-          begun ||= prepared.effect !== 'read' && !intent.aside;
+          await authorize(intent, shown);
+          begun ||= prepared.effect !== 'read' && !intent.incidentalRead;
         }),
       );
     }

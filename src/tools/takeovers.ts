@@ -44,9 +44,11 @@ export function createTakeovers({ screens: { control }, browsers, requests, sett
     const browser = await browsers.get(lease.screenId);
     if (!browser) return;
     const earlier =
-      browser.unreadAccount && browser.unreadAccount.length < MAX_UNREAD_CHARACTERS ? [browser.unreadAccount] : [];
+      browser.pendingTakeoverSummary && browser.pendingTakeoverSummary.length < MAX_UNREAD_CHARACTERS
+        ? [browser.pendingTakeoverSummary]
+        : [];
     const result = [...earlier, accountOf(event)].join('\n');
-    await browsers.setUnreadAccount(browser.id, result);
+    await browsers.setPendingTakeoverSummary(browser.id, result);
     if (event.why === 'taken_over') return;
     for (const handoff of handoffs)
       await requests.close(handoff, 'approved', { by: lease.holder, note: event.note, result });
@@ -55,7 +57,7 @@ export function createTakeovers({ screens: { control }, browsers, requests, sett
   return {
     /** Throws while a person's control bars the call, and ends the call if that comes about later. */
     async admit(call: ToolCall, browser: Browser): Promise<void> {
-      if (call.tool.besideAPerson) return;
+      if (call.tool.allowedDuringTakeover) return;
       admitted.add(call);
       const lease = await control.current(browser.id);
       if (lease && isBarred(call, lease)) throw humanInControl(lease);
@@ -64,10 +66,10 @@ export function createTakeovers({ screens: { control }, browsers, requests, sett
     release: (call: ToolCall) => void admitted.delete(call),
 
     /** An agent that was not waiting for the hand-back learns of it with its next reply. */
-    async withUnreadAccount({ browser, caller, tool }: ToolCall, result: ToolResult): Promise<ToolResult> {
-      const account = browser?.unreadAccount;
-      if (!account || caller.kind !== 'agent' || tool.besideAPerson) return result;
-      await browsers.setUnreadAccount(browser.id, null);
+    async withTakeoverSummary({ browser, caller, tool }: ToolCall, result: ToolResult): Promise<ToolResult> {
+      const account = browser?.pendingTakeoverSummary;
+      if (!account || caller.kind !== 'agent' || tool.allowedDuringTakeover) return result;
+      await browsers.setPendingTakeoverSummary(browser.id, null);
       return 'text' in result
         ? { ...result, text: `${account}\n${result.text}` }
         : { ...result, json: { ...result.json, person_activity: account } };

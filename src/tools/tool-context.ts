@@ -3,13 +3,13 @@ import type { Browser } from '../browsers/browser.ts';
 import { secretsNamedIn } from '../protocol/secret-placeholder.ts';
 import type { Question } from '../protocol/worker-link.ts';
 import type { ToolCall } from './call.ts';
-import type { Clear } from './clearance.ts';
+import type { Authorize } from './clearance.ts';
 import type { Services } from './services.ts';
 import type { ToolContext } from './tool.ts';
 
-interface ContextParts {
+interface ContextDeps {
   services: Services;
-  clear: Clear;
+  authorize: Authorize;
   /** Throws if the call may not use the browser just now. */
   admit(browser: Browser): Promise<void>;
   invoke: ToolContext['invoke'];
@@ -18,7 +18,7 @@ interface ContextParts {
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 /** What a running tool may ask of the hub. */
-export function createToolContext(call: ToolCall, { services, clear, admit, invoke }: ContextParts): ToolContext {
+export function createToolContext(call: ToolCall, { services, authorize, admit, invoke }: ContextDeps): ToolContext {
   const { caller, args } = call;
   const { deadline } = call.clock;
   const { signal } = call.controller;
@@ -30,10 +30,10 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
   }
 
   async function answer(question: Question): Promise<string | undefined> {
-    if (question.kind === 'clear') {
+    if (question.kind === 'authorize') {
       // The call may have waited in the tab's queue while a person took the wheel through another replica.
       await browser();
-      return void (await clear(question.intent, question.shown));
+      return void (await authorize(question.intent, question.shown));
     }
     // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
     if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
@@ -52,7 +52,7 @@ export function createToolContext(call: ToolCall, { services, clear, admit, invo
     deadline,
     browser,
     invoke,
-    clear: (intent) => clear(intent, intent),
+    authorize: (intent) => authorize(intent, intent),
     putsIn(files) {
       call.fileDigests = files.map(({ sha256 }) => sha256);
     },

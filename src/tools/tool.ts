@@ -25,7 +25,7 @@ export interface ToolContext {
   /** In milliseconds since 1970. */
   deadline: number;
   /** Puts a resolved intent to policy. Returns if the call may go on; otherwise throws, and the tool lets it pass. */
-  clear(intent: Intent): Promise<void>;
+  authorize(intent: Intent): Promise<void>;
   /** Names the stored files that the call would put in, so that its approval holds for those bytes alone. */
   putsIn(files: readonly { sha256: string }[]): void;
   /** Adds facts to the call's journal entry. */
@@ -71,14 +71,14 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** What the arguments alone say, for policy and the journal. Only its `content` may hold typed text. */
   intent(args: z.output<Input>): Intent;
   /**
-   * The tool finds its real target first and then clears that intent itself, through `context.clear` or a worker's
-   * tab command. Without this, `intent` is cleared before `run`.
+   * The tool finds its real target first and then authorizes that intent itself, through `context.authorize` or a worker's
+   * tab command. Without this, `intent` is authorized before `run`.
    */
   resolvesIntent?: boolean;
   /** Cutting it short does harm, so a wait for an approval is not taken from its time. It must reply with text. */
-  needsWholeTime?: boolean;
+  resetTimeoutOnApproval?: boolean;
   /** The tool is how an agent waits for a person: it works during a takeover, and with a token of any toolset. */
-  besideAPerson?: boolean;
+  allowedDuringTakeover?: boolean;
   /** What every error of this call names in its details, a refusal by role included: a unit, a pid. */
   subject?(args: z.output<Input>): Record<string, unknown>;
   /** The arguments that are safe to journal. None are unless named here. */

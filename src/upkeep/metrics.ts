@@ -6,7 +6,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../store/store.ts';
 
-interface MetricsParts {
+interface MetricsDeps {
   settings: Pick<Settings, 'data_dir'>;
   store: Store;
   journal: Journal;
@@ -29,7 +29,7 @@ function processMetrics(): Registry {
   return processRegistry;
 }
 
-function addGauges(registers: Registry[], { settings, store }: MetricsParts): void {
+function addGauges(registers: Registry[], { settings, store }: MetricsDeps): void {
   const db = store.db.withTables<Tables>();
   new Gauge({ name: 'wheelhouse_build_info', help: 'Always 1', labelNames: ['version'], registers }).set(
     { version: VERSION },
@@ -72,7 +72,7 @@ function addGauges(registers: Registry[], { settings, store }: MetricsParts): vo
 }
 
 /** Counts what this hub journals. A name outside `toolNames` is an agent's own text, and never becomes a label. */
-export function createMetrics(parts: MetricsParts, toolNames: readonly string[]): Registry {
+export function createMetrics(deps: MetricsDeps, toolNames: readonly string[]): Registry {
   const own = new Registry();
   const registers = [own];
   const known = new Set(toolNames);
@@ -95,9 +95,9 @@ export function createMetrics(parts: MetricsParts, toolNames: readonly string[])
     labelNames: ['kind', 'action'],
     registers,
   });
-  addGauges(registers, parts);
+  addGauges(registers, deps);
 
-  parts.journal.follow(({ kind, action, outcome, duration_ms }) => {
+  deps.journal.follow(({ kind, action, outcome, duration_ms }) => {
     if (kind !== 'call') return events.inc({ kind, action });
     const tool = known.has(action) ? action : 'unknown';
     calls.inc({ tool, outcome });

@@ -15,7 +15,7 @@ export interface Call {
   /** In milliseconds since 1970. A little earlier than the hub's, so that the worker's own account arrives first. */
   deadline: number;
   /** Asks the hub whether this may go on, just before the input. Throws if it is denied or needs an approval. */
-  clear(intent: Intent): Promise<void>;
+  authorize(intent: Intent): Promise<void>;
   /** A stored secret, or its current one-time code, if it is meant for `origin`. */
   secret(form: 'secret' | 'totp', name: string, origin: string): Promise<string>;
 }

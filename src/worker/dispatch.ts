@@ -3,7 +3,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { pause, untilAborted, within } from '../base/waiting.ts';
 import type { Call, Handler, WorkerHost } from './call.ts';
 import type { Dispatch } from './link-server.ts';
-import type { Parts } from './parts/parts.ts';
+import type { Processes } from './processes/processes.ts';
 
 // An error waits no longer than this for cookies to be saved, since the browser may be frozen.
 const COOKIE_WAIT_MS = 250;
@@ -33,7 +33,7 @@ const savedWithin = (saving: Promise<boolean>, ms: number) =>
   within(saving, ms, () => new Error('slow')).catch(() => true);
 
 /** Finds each command's handler: the worker's own, or one of the running Chromium's session. */
-export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
+export function createDispatch(host: WorkerHost, processes: Processes): Dispatch {
   async function run({ command, run }: Handler, params: unknown, call: Call): Promise<unknown> {
     const result = await run(params, call);
     return command.unmasked ? result : host.masker.maskData(result);
@@ -41,10 +41,10 @@ export function createDispatch(host: WorkerHost, parts: Parts): Dispatch {
 
   return async (name, params, call) => {
     const named = (handler: Handler) => handler.command.name === name;
-    const own = parts.handlers.find(named);
+    const own = processes.handlers.find(named);
     if (own) return run(own, params, call);
 
-    const { session, cookies, cdp, ended } = await parts.chromium(call.signal);
+    const { session, cookies, cdp, ended } = await processes.chromium(call.signal);
     const handler = session.handlers.find(named);
     if (!handler) {
       throw new WheelhouseError('failed_precondition', `This browser's worker has no command ${name}.`, {

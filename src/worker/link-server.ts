@@ -57,9 +57,9 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
       tabId,
       signal,
       deadline: Date.now() + timeoutMs,
-      async clear(intent) {
+      async authorize(intent) {
         // Policy must see the real address and name; the hub shows only the masked copy.
-        await ask(id, { kind: 'clear', intent, shown: host.masker.maskData(intent) }, signal);
+        await ask(id, { kind: 'authorize', intent, shown: host.masker.maskData(intent) }, signal);
       },
       async secret(form, name, origin) {
         const value = await ask(id, { kind: 'secret', form, name, origin }, signal);

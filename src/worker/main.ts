@@ -9,7 +9,7 @@ import { serveStaging } from './files/staging-server.ts';
 import { startLinkServer } from './link-server.ts';
 import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
-import { startParts } from './parts/parts.ts';
+import { startProcesses } from './processes/processes.ts';
 import { startRelay, throughSocket } from './relay.ts';
 import { forgetTabsOf } from './session/saved-tabs.ts';
 
@@ -39,11 +39,15 @@ const door =
     host.log(messageOf(error));
     process.exit(1);
   }));
-const parts = startParts(host, log, await startRelay(door?.dialProxy ?? throughSocket(spec.paths.egressSocket)));
+const processes = startProcesses(
+  host,
+  log,
+  await startRelay(door?.dialProxy ?? throughSocket(spec.paths.egressSocket)),
+);
 await serveStaging(spec);
-await startLinkServer(host, createDispatch(host, parts), outbox);
+await startLinkServer(host, createDispatch(host, processes), outbox);
 if (door) {
   // A cluster ends pods without asking the hub, as when it drains a node. Only an orderly exit saves pages' storage.
-  process.once('SIGTERM', () => parts.close().finally(() => process.exit(0)));
+  process.once('SIGTERM', () => processes.close().finally(() => process.exit(0)));
   await door.open();
 }

@@ -1,4 +1,4 @@
 // Run by the build.
-import { savePlaywrightBytecode } from './parts/playwright-code.ts';
+import { savePlaywrightBytecode } from './processes/playwright-code.ts';
 
 savePlaywrightBytecode();

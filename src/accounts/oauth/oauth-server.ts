@@ -1,5 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { createTurns } from '../../base/turns.ts';
+import { createKeyedMutex } from '../../base/keyed-mutex.ts';
 import { authorizeClient, issueTokens, registerClient, revokeIssuedToken } from '../../protocol/api/oauth.ts';
 import type { Attempts } from '../attempts.ts';
 import type { AccountsContext } from '../context.ts';
@@ -10,7 +10,7 @@ import { type Discovery, SCOPES, toolsetsIn } from './discovery.ts';
 import type { Grants } from './grants.ts';
 import type { FetchDocument } from './provider.ts';
 
-interface Parts {
+interface Deps {
   attempts: Attempts;
   discovery: Discovery;
   grants: Grants;
@@ -58,9 +58,9 @@ function parseObject(json: string): object | undefined {
 }
 
 /** A client's side of OAuth: each request is narrowed to what the hub offers, and then handed to the provider. */
-export function createOAuthServer(context: AccountsContext, { attempts, discovery, grants, fetchDocument }: Parts) {
+export function createOAuthServer(context: AccountsContext, { attempts, discovery, grants, fetchDocument }: Deps) {
   const { publicUrl, replicas } = context;
-  const turns = createTurns(replicas.exclusively);
+  const mutex = createKeyedMutex(replicas.exclusively);
   const provider = lazy(async () => {
     discovery.requireEnabled();
     return (await import('./provider.ts')).createProvider(context, fetchDocument);
@@ -133,7 +133,7 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       // The provider repeats its answer to a second refresh only once the first has ended. During it, it refuses, and
       // a client whose calls all met the expiry together would throw its tokens away.
       if (!refreshToken) return issuing();
-      return turns.take(`refresh ${hashOf(refreshToken)}`, () => grants.refreshWith(refreshToken, issuing));
+      return mutex.run(`refresh ${hashOf(refreshToken)}`, () => grants.refreshWith(refreshToken, issuing));
     },
 
     async revoke({ body, authorization }: Posted): Promise<Response> {

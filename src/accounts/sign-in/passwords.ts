@@ -42,14 +42,14 @@ export function guessAllowances({ settings }: AccountsContext, account: string, 
   ];
 }
 
-interface Parts {
+interface Deps {
   auth(): Promise<SessionAuth>;
   attempts: Attempts;
   sessions: Sessions;
 }
 
 /** A person's own ways in. */
-export function createPasswords(context: AccountsContext, { auth, attempts, sessions }: Parts) {
+export function createPasswords(context: AccountsContext, { auth, attempts, sessions }: Deps) {
   const { db, record } = context;
 
   async function loginsOf({ account, credential }: Caller) {

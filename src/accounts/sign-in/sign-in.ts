@@ -11,7 +11,7 @@ import { guessAllowances, requirePasswordsOn, storePassword } from './passwords.
 import type { SessionAuth } from './session-auth.ts';
 import type { Sessions } from './sessions.ts';
 
-interface Parts {
+interface Deps {
   auth(): Promise<SessionAuth>;
   attempts: Attempts;
   people: People;
@@ -27,10 +27,7 @@ const SIGN_UPS_PER_ADDRESS = 10;
 const OIDC_STARTS_PER_ADDRESS = 300;
 
 /** The ways in and out. `address` is the visitor's, for the journal and for counting attempts. */
-export function createSignIn(
-  context: AccountsContext,
-  { auth, attempts, people, links, invitations, sessions }: Parts,
-) {
+export function createSignIn(context: AccountsContext, { auth, attempts, people, links, invitations, sessions }: Deps) {
   const { db, record, settings } = context;
   const { passwords, sign_up, sign_up_role } = settings.accounts;
   const oidc = lazy(async () => (await import('./oidc.ts')).createOidc(context));

@@ -14,7 +14,7 @@ import type { StagingClient } from './staging-client.ts';
 
 type Collected = { file: FileView } | { name: string; failure: string };
 
-interface Parts {
+interface Deps {
   browsers: Browsers;
   fileStore: FileStore;
   staging: StagingClient;
@@ -38,7 +38,7 @@ async function createIn(folder: string, name: string) {
 }
 
 /** Brings a finished download from its sandbox into the store, once, however often it is announced. */
-export function collectDownloads({ browsers, fileStore, staging, journal, logger, settings }: Parts): void {
+export function collectDownloads({ browsers, fileStore, staging, journal, logger, settings }: Deps): void {
   async function copyToHost(file: FileView, folder: string): Promise<void> {
     const { path, handle } = await createIn(folder, file.name);
     try {

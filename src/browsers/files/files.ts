@@ -16,7 +16,7 @@ import { createPdfReader } from './pdf-text.ts';
 import { createStagingClient } from './staging-client.ts';
 import { requireTrusted } from './trust.ts';
 
-interface Parts {
+interface Deps {
   store: Store;
   blobs: Blobs;
   settings: Settings;
@@ -29,13 +29,13 @@ interface Parts {
 export type Files = ReturnType<typeof createFiles>;
 
 /** The file store, and the ways in which bytes pass between it, sandboxes and clients. */
-export function createFiles(parts: Parts) {
-  const { browsers, settings, publicUrl } = parts;
-  const fileStore = createFileStore(parts);
+export function createFiles(deps: Deps) {
+  const { browsers, settings, publicUrl } = deps;
+  const fileStore = createFileStore(deps);
   const staging = createStagingClient(browsers);
   const readPdf = createPdfReader();
 
-  collectDownloads({ ...parts, fileStore, staging });
+  collectDownloads({ ...deps, fileStore, staging });
   browsers.onRemove(fileStore.removeAllOf);
 
   return {

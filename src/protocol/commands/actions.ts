@@ -9,7 +9,7 @@ export const MODIFIERS = ['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'] as
 export const FIELD_TYPES = ['textbox', 'checkbox', 'radio', 'combobox', 'slider'] as const;
 export const SCROLL_DIRECTIONS = ['down', 'up', 'left', 'right', 'top', 'bottom'] as const;
 
-export const outcomeSchema = pageFactsSchema.extend({
+export const actionResultSchema = pageFactsSchema.extend({
   /** What was done, as read back from the page. */
   done: z.string(),
   /** The tab shows another document or address than before, or one that the caller has not seen. */
@@ -22,12 +22,12 @@ export const outcomeSchema = pageFactsSchema.extend({
   status: z.number().optional(),
   dialog: dialogFactsSchema.optional(),
 });
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type ActionResult = z.infer<typeof actionResultSchema>;
 
 /** Every action answers with its outcome. With `snapshot: false` its changes are kept for the next reply. */
 function defineAction<Shape extends z.ZodRawShape>(name: string, shape: Shape) {
   const params = z.object({ ...shape, snapshot: z.boolean().optional() });
-  return defineCommand({ name, params, result: outcomeSchema });
+  return defineCommand({ name, params, result: actionResultSchema });
 }
 
 const humanLike = z.boolean().optional();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
 import { querySchema } from '../selector.ts';
-import { outcomeSchema } from './actions.ts';
+import { actionResultSchema } from './actions.ts';
 import { stagedSchema } from './files.ts';
 import { pageFactsSchema } from './page-facts.ts';
 
@@ -15,7 +15,7 @@ export const evaluate = defineCommand({
     toFile: z.boolean(),
     snapshot: z.boolean().optional(),
   }),
-  result: outcomeSchema.extend({
+  result: actionResultSchema.extend({
     /** The value as JSON, or its start. Absent if the script was interrupted. */
     value: z.object({ json: z.string(), length: z.number() }).optional(),
     staged: stagedSchema.optional(),

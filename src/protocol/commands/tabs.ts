@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
-import { outcomeSchema } from './actions.ts';
+import { actionResultSchema } from './actions.ts';
 
 export const tabSummarySchema = z.object({
   tab_id: z.string(),
@@ -30,13 +30,13 @@ export const openTab = defineCommand({
     isolatedContext: z.string().optional(),
     snapshot: z.boolean().optional(),
   }),
-  result: outcomeSchema,
+  result: actionResultSchema,
 });
 
 export const selectTab = defineCommand({
   name: 'select_tab',
   params: whichTab.extend({ snapshot: z.boolean().optional() }),
-  result: outcomeSchema,
+  result: actionResultSchema,
 });
 
 export const closeTab = defineCommand({

@@ -26,7 +26,7 @@ import {
   writeRecord,
 } from './sandbox-processes.ts';
 
-interface LocalRuntimeParts {
+interface LocalRuntimeDeps {
   settings: LocalSettings;
   logger: Logger;
   onEgress: EgressHandler;
@@ -35,7 +35,7 @@ interface LocalRuntimeParts {
 const WATCH_EVERY_MS = 2000;
 
 /** A bubblewrap sandbox for each browser, on the hub's own machine. */
-export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeParts): Runtime {
+export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeDeps): Runtime {
   const browsersFolder = join(settings.data_dir, 'browsers');
   const folderOf = (browserId: string) => sandboxFolder(browsersFolder, browserId);
   const cgroups = findCgroupHome();

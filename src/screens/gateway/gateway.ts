@@ -18,7 +18,7 @@ import type { Presence } from './presence.ts';
 import { type Relay, startRelay, type ViewerMode } from './relay.ts';
 import { acceptViewerSocket, type Upgrade, type ViewerSocket } from './viewer-socket.ts';
 
-interface GatewayParts {
+interface GatewayDeps {
   settings: Settings;
   logger: Logger;
   accounts: Pick<Accounts, 'watch'>;
@@ -55,8 +55,8 @@ function modeOf({ caller, viewerId, lease }: Viewer): ViewerMode {
 
 const leaseDrivenBy = (viewer: Viewer) => (modeOf(viewer) === 'drive' ? viewer.lease : undefined);
 
-export function createGateway(parts: GatewayParts) {
-  const { settings, logger, accounts, directory, leases, control, presence, observations } = parts;
+export function createGateway(deps: GatewayDeps) {
+  const { settings, logger, accounts, directory, leases, control, presence, observations } = deps;
   const lapseMs = settings.limits.control_lapse;
   const viewers = new Map<Viewer, Promise<void>>();
   const viewersOf = (screenId: string) => [...viewers.keys()].filter(({ screen }) => screen.id === screenId);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Toolset } from '../../protocol/access.ts';
-import type { Outcome } from '../../protocol/commands/actions.ts';
+import type { ActionResult } from '../../protocol/commands/actions.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import type { Effect, ToolContext } from '../tool.ts';
 import { pageLine } from './page-lines.ts';
@@ -16,7 +16,7 @@ export const TARGET_ALIASES = { unlistedArguments: ['element'], olderArguments: 
 export const snapshotShape = { snapshot: z.boolean().optional() };
 
 /** The lines of an outcome, with `middle` between the news and the page's state. */
-export function outcomeText(outcome: Outcome, middle = ''): string {
+export function actionText(outcome: ActionResult, middle = ''): string {
   const { done, moved, status = 0, notices, pending, changes } = outcome;
   const lines = [
     done,
@@ -42,7 +42,7 @@ interface ActionTool<Shape extends z.ZodRawShape> {
   journalled?: readonly string[];
   /** For the journal, until the worker has found the target. */
   sentence: string;
-  act(args: z.output<z.ZodObject<Shape>> & { snapshot?: boolean }, context: ToolContext): Promise<Outcome>;
+  act(args: z.output<z.ZodObject<Shape>> & { snapshot?: boolean }, context: ToolContext): Promise<ActionResult>;
 }
 
 /** A tool that is one worker action, and answers with its outcome. */
@@ -55,6 +55,6 @@ export function defineActionTool<Shape extends z.ZodRawShape>(tool: ActionTool<S
     input: { ...input, ...snapshotShape },
     unlistedArguments: [...unlistedArguments, 'snapshot'],
     intent: () => ({ sentence }),
-    run: async (args, context) => ({ text: outcomeText(await act(args as Parameters<typeof act>[0], context)) }),
+    run: async (args, context) => ({ text: actionText(await act(args as Parameters<typeof act>[0], context)) }),
   });
 }

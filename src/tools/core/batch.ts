@@ -4,7 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import type { Image, Tool, ToolContext } from '../tool.ts';
-import { outcomeText } from './action-tool.ts';
+import { actionText } from './action-tool.ts';
 
 const MAX_STEPS = 50;
 /** A step that starts with less time than this would be cut off with its result unknown. */
@@ -46,7 +46,7 @@ function withoutKnownPage(text: string, replies: string[]): string {
 /** What the steps that were done changed, which none of their replies showed. */
 async function unseenChanges({ send }: ToolContext): Promise<string[]> {
   const outcome = await send(reportChanges, {}).catch(() => undefined);
-  return outcome?.changes ? [outcomeText(outcome)] : [];
+  return outcome?.changes ? [actionText(outcome)] : [];
 }
 
 /** `actions` are the tools that can keep their changes for a later reply. */

@@ -4,7 +4,7 @@ import { fence } from '../../base/untrusted.ts';
 import * as commands from '../../protocol/commands/inspection.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { saveFile, timestampedName } from '../files/saving.ts';
-import { optionalTargetShape, outcomeText, snapshotShape, TARGET_ALIASES } from './action-tool.ts';
+import { actionText, optionalTargetShape, snapshotShape, TARGET_ALIASES } from './action-tool.ts';
 
 const filename = z.string().min(1).max(1000).optional();
 
@@ -26,10 +26,10 @@ export const evaluate = defineBrowserTool({
   async run({ function: source, target, filename, snapshot }, context) {
     const params = { source, target, toFile: filename !== undefined, snapshot };
     const { value, staged, ...outcome } = await context.send(commands.evaluate, params);
-    if (staged && filename) return { text: outcomeText(outcome, (await saveFile(context, filename, staged)).line) };
-    if (!value) return { text: outcomeText(outcome) };
+    if (staged && filename) return { text: actionText(outcome, (await saveFile(context, filename, staged)).line) };
+    if (!value) return { text: actionText(outcome) };
     const cut = `\nCut at ${value.json.length} of ${value.length} characters; \`filename\` saves all of it.`;
-    return { text: outcomeText(outcome, `${fence(value.json)}${value.json.length < value.length ? cut : ''}`) };
+    return { text: actionText(outcome, `${fence(value.json)}${value.json.length < value.length ? cut : ''}`) };
   },
 });
 

@@ -102,7 +102,7 @@ const read = defineBrowserTool({
       if (target !== undefined) {
         throw new WheelhouseError('invalid_argument', 'Give target or file, not both.', { next: 'Leave one out.' });
       }
-      await context.clear({ sentence: 'Read a stored PDF' });
+      await context.authorize({ sentence: 'Read a stored PDF' });
       return { text: await readPdf(context, file, page, filename) };
     }
     const sight = await context.send(readPage, { target, page, scroll, toFile: filename !== undefined });

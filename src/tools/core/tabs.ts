@@ -4,7 +4,7 @@ import { quote } from '../../base/untrusted.ts';
 import { toAddress } from '../../protocol/address.ts';
 import * as commands from '../../protocol/commands/tabs.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
-import { outcomeText, snapshotShape } from './action-tool.ts';
+import { actionText, snapshotShape } from './action-tool.ts';
 import { urlSchema } from './page-tools.ts';
 
 function tabLine(tab: commands.TabSummary): string {
@@ -41,7 +41,7 @@ export const tabs = defineBrowserTool({
     if (action === 'list') return { text: tabLines((await send(commands.listTabs, {})).tabs) };
     if (action === 'new') {
       return {
-        text: outcomeText(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot })),
+        text: actionText(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot })),
       };
     }
     if (action === 'close') {
@@ -51,7 +51,7 @@ export const tabs = defineBrowserTool({
     if (index === undefined && tab_id === undefined) {
       throw new WheelhouseError('invalid_argument', 'No tab is named.', { next: 'Give `index` or `tab_id`.' });
     }
-    return { text: outcomeText(await send(commands.selectTab, { index, snapshot })) };
+    return { text: actionText(await send(commands.selectTab, { index, snapshot })) };
   },
 });
 
@@ -71,7 +71,7 @@ export const close = defineBrowserTool({
     const { id, state } = await context.browser();
     // Only a running browser can tell whether it has the tab that `tab_id` names.
     if (tab_id === undefined && (state === 'asleep' || state === 'failed')) {
-      await context.clear({ sentence: 'Close own tabs' });
+      await context.authorize({ sentence: 'Close own tabs' });
       if (await services.browsers.closeTabsWhileDown(id, caller.seat)) {
         return { text: 'The browser is not running. Your tabs will not be opened again when it starts.' };
       }

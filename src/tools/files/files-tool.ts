@@ -51,7 +51,7 @@ async function run(args: Args, context: ToolContext): Promise<ToolResult> {
   }
   const { files } = context.services;
   const { id: browserId } = await (args.action === 'list' ? context.browser() : trustedBrowser(context));
-  await context.clear(intentOf(args));
+  await context.authorize(intentOf(args));
   if (args.action === 'list') return { text: await list(args, context) };
 
   const name = needed(args.name, 'name', args.action);

@@ -11,7 +11,7 @@ import { humanInControl } from '../../screens/lease.ts';
 import { needed } from '../arguments.ts';
 import { defineBrowserTool } from '../browser-tool.ts';
 import { waitingEnds } from '../call.ts';
-import { outcomeText } from '../core/action-tool.ts';
+import { actionText } from '../core/action-tool.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 
 const LEASE_POLL_MS = 200;
@@ -31,10 +31,10 @@ async function ownRequest(id: string, { caller, services }: ToolContext): Promis
 async function afterHandBack(account: string, browserId: string, context: ToolContext): Promise<ToolResult> {
   const { browsers, screens } = context.services;
   await context.browser(browserId);
-  await browsers.setUnreadAccount(browserId, null);
+  await browsers.setPendingTakeoverSummary(browserId, null);
   const hidden = (await screens.control.current(browserId)) !== undefined;
   const page = hidden ? undefined : await context.send(reportChanges, {}).catch(() => undefined);
-  return { text: [account, page && outcomeText(page)].filter(Boolean).join('\n') };
+  return { text: [account, page && actionText(page)].filter(Boolean).join('\n') };
 }
 
 async function answerOf(id: string, context: ToolContext): Promise<ToolResult> {
@@ -101,8 +101,8 @@ async function waitForWheel(context: ToolContext): Promise<ToolResult> {
     waited = true;
   }
   // The account is stored a moment after the lease ends.
-  if (waited && !(await browsers.get(id))?.unreadAccount) await pause(LEASE_POLL_MS, context.signal);
-  const account = (await browsers.get(id))?.unreadAccount;
+  if (waited && !(await browsers.get(id))?.pendingTakeoverSummary) await pause(LEASE_POLL_MS, context.signal);
+  const account = (await browsers.get(id))?.pendingTakeoverSummary;
   if (account) return afterHandBack(account, id, context);
   return { text: 'Nobody has the wheel. To wait on a request, give its request_id.' };
 }
@@ -128,7 +128,7 @@ export const askHuman = defineBrowserTool({
   toolsets: ['core'],
   effect: 'act',
   resolvesIntent: false,
-  besideAPerson: true,
+  allowedDuringTakeover: true,
   input: {
     action: z.enum(['handoff', 'confirm', 'wait', 'cancel']),
     reason: z.string().max(2000).optional(),

@@ -21,7 +21,7 @@ export async function admitChange(context: ToolContext, change: Change): Promise
   context.note(details);
   // First, so that neither an approval nor a minute's one restart is spent on a change that cannot be made.
   if (change.needsAgent) await ops.agent.probe();
-  await context.clear(intent);
+  await context.authorize(intent);
   if (limit) await rateLimits.take({ ...limit, perMs: 60_000 });
   try {
     await journal.record({ kind: 'attempt', action: tool, summary: intent.sentence, caller: context.caller, details });

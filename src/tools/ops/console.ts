@@ -40,7 +40,7 @@ export const executeConsoleCommand = defineTool({
   replies: 'text',
   intent: ({ command }) => ({ sentence: shorten(`Run ${shown(command)}`, 1000) }),
   resolvesIntent: true,
-  needsWholeTime: true,
+  resetTimeoutOnApproval: true,
   // The command may hold a secret, so it is journalled masked.
   journalled: ['console'],
   async run({ command, console: given }, context) {

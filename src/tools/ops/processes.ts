@@ -54,7 +54,7 @@ export const getProcessDetails = defineTool({
   journalled: ['pid'],
   async run({ pid }, context) {
     const details = await context.services.ops.machine.processes.details(pid, context.signal);
-    await context.clear({ sentence: `Read process ${pid}`, target: { name: details.name, role: 'process' } });
+    await context.authorize({ sentence: `Read process ${pid}`, target: { name: details.name, role: 'process' } });
     return { json: { success: true, ...details } };
   },
 });

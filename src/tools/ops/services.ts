@@ -80,7 +80,7 @@ export const getServiceStatus = defineTool({
   async run({ unit_name }, context) {
     const { units } = context.services.ops.machine;
     const unit = await units.resolve(unit_name, context.signal);
-    await context.clear(intentOn('Read the status of', unit.id));
+    await context.authorize(intentOn('Read the status of', unit.id));
     return { json: { success: true, ...(await units.status(unit, context.signal)) } };
   },
 });

@@ -34,7 +34,7 @@ function scrollOf(value = '') {
   return { direction: direction ?? (pixels && pixels < 0 ? 'up' : undefined), pixels: pixels && Math.abs(pixels) };
 }
 
-function interact(args: z.output<z.ZodObject<typeof input>>, { send }: ToolContext): Promise<commands.Outcome> {
+function interact(args: z.output<z.ZodObject<typeof input>>, { send }: ToolContext): Promise<commands.ActionResult> {
   const { action, selector, value, click_type, human_like: humanLike } = args;
   if (action === 'press_key') return send(commands.pressKey, { key: needed(value, 'value', action), target: selector });
   if (action === 'scroll') return send(commands.scroll, { target: selector, ...scrollOf(value) });

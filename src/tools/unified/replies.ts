@@ -1,4 +1,4 @@
-import type { Outcome } from '../../protocol/commands/actions.ts';
+import type { ActionResult } from '../../protocol/commands/actions.ts';
 import type { PageFacts } from '../../protocol/commands/page-facts.ts';
 import type { ToolResult } from '../tool.ts';
 
@@ -8,7 +8,7 @@ export function pageFields({ tabId, url, title, notices }: PageFacts) {
   return { tab_id: tabId, url, title, ...(notices.length > 0 && { notices }) };
 }
 
-export function outcomeReply(outcome: Outcome): ToolResult {
+export function outcomeReply(outcome: ActionResult): ToolResult {
   const { done, status, dialog, pending, changes } = outcome;
   return success({
     ...(done && { message: done }),

@@ -1,8 +1,8 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Box, Point, Target } from '../view/page-view.ts';
 import type { Obstacle } from '../walker/acting/aim.ts';
-import type { Acting } from './acting.ts';
-import { notInteractable, persist } from './targets.ts';
+import type { ActionContext } from './action-context.ts';
+import { notInteractable, retryUntilReady } from './targets.ts';
 
 /** In CSS pixels of the tab's viewport. */
 export interface Aimed {
@@ -51,15 +51,15 @@ async function obstacleInOuterFrames(target: Target, point: Point): Promise<Obst
 }
 
 /** Waits until the mouse can reach the target, scrolling if it must, and says where. */
-export function aimAt(acting: Acting, target: Target, { needsEnabled, guard }: AimingOptions): Promise<Aimed> {
+export function aimAt(context: ActionContext, target: Target, { needsEnabled, guard }: AimingOptions): Promise<Aimed> {
   const inFrame = target.frame.parentFrame() !== null;
   let align: 'center' | undefined;
-  return persist(acting, async () => {
+  return retryUntilReady(context, async () => {
     const aim = await target.call(guard ? 'aimAndGuard' : 'aim', { needsEnabled, align });
     if ('obstacle' in aim) return explain(target, aim);
-    acting.scrolled ||= aim.scrolled;
+    context.scrolled ||= aim.scrolled;
     // The browser routes input to frames by where they were last drawn.
-    if (aim.scrolled && acting.tab.page.frames().length > 1) await acting.view.call('drawn');
+    if (aim.scrolled && context.tab.page.frames().length > 1) await context.view.call('drawn');
     if (!inFrame) return aim;
     const point = await target.toViewport(aim.point);
     const found = await obstacleInOuterFrames(target, point);
@@ -72,8 +72,8 @@ export function aimAt(acting: Acting, target: Target, { needsEnabled, guard }: A
   });
 }
 
-export async function checkInViewport(acting: Acting, ...points: Point[]): Promise<void> {
-  const { width, height } = await acting.ask(acting.view.call('viewport'));
+export async function checkInViewport(context: ActionContext, ...points: Point[]): Promise<void> {
+  const { width, height } = await context.ask(context.view.call('viewport'));
   const outside = points.find(({ x, y }) => x < 0 || y < 0 || x >= width || y >= height);
   if (!outside) return;
   throw new WheelhouseError(

@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import type { Arrival } from '../session/loading.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 
 const ADVICE: [RegExp, string][] = [
   [
@@ -14,7 +14,7 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 /** How the request for a document ended, if this action made one. */
-export function arrivalOf({ tab, since }: Acting): Arrival | undefined {
+export function arrivalOf({ tab, since }: ActionContext): Arrival | undefined {
   const { arrival } = tab.loading;
   return since !== undefined && arrival && arrival.at >= since ? arrival : undefined;
 }
@@ -31,7 +31,7 @@ export function unreachable(url: string, reason: string, done = ''): WheelhouseE
 export const isFailure = (error: string | undefined): error is string =>
   error !== undefined && !/ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(error);
 
-export function failIfUnreachable(acting: Acting, done = acting.done): void {
-  const arrival = arrivalOf(acting);
+export function failIfUnreachable(context: ActionContext, done = context.done): void {
+  const arrival = arrivalOf(context);
   if (arrival && isFailure(arrival.error)) throw unreachable(arrival.url, arrival.error, done);
 }

@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Tab } from '../session/tab.ts';
 import type { PageView } from '../view/page-view.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { REPLY_MS, unlessLeaving } from './settle.ts';
 
 const COVERED = 'The browser shows a prompt of its own over the page, such as for a passkey';
@@ -18,7 +18,7 @@ export const onBrowserPrompt = (tab: Tab, closer: Closer): void => void closers.
  * Chromium drops all input to a page that one of its own prompts covers, and the protocol tells of neither. So the
  * mouse is moved to where it is, to learn whether the document under it hears that.
  */
-async function meetPrompt({ tab, signal, call }: Acting, inDocument: PageView['call']) {
+async function meetPrompt({ tab, signal, call }: ActionContext, inDocument: PageView['call']) {
   async function probe() {
     await inDocument('listenForMouse');
     await tab.page.mouse.move(tab.mouse.x, tab.mouse.y);
@@ -31,21 +31,21 @@ async function meetPrompt({ tab, signal, call }: Acting, inDocument: PageView['c
 }
 
 /** Whether a prompt took the click and has been closed. Throws if it stays. */
-export async function closedPrompt(acting: Acting, inDocument: PageView['call']): Promise<boolean> {
-  const prompt = await meetPrompt(acting, inDocument);
+export async function closedPrompt(context: ActionContext, inDocument: PageView['call']): Promise<boolean> {
+  const prompt = await meetPrompt(context, inDocument);
   if (prompt !== 'open') return prompt === 'closed';
   throw new WheelhouseError('failed_precondition', `${COVERED}, so nothing was clicked.`, { next: WAY_OUT });
 }
 
 /** What is still pending after an action may be waiting on a prompt. */
-export async function noticePrompt(acting: Acting): Promise<void> {
-  const { tab, view, session } = acting;
-  if (acting.pending.length === 0 || tab.loading.destination) return;
-  if (session.tabs.front() !== tab || tab.loading.expectsPopup(acting.since ?? 0)) return;
-  if (!(await unlessLeaving(tab, view.call('ownsPoint', tab.mouse), acting.call.deadline - REPLY_MS, acting.signal)))
+export async function noticePrompt(context: ActionContext): Promise<void> {
+  const { tab, view, session } = context;
+  if (context.pending.length === 0 || tab.loading.destination) return;
+  if (session.tabs.front() !== tab || tab.loading.expectsPopup(context.since ?? 0)) return;
+  if (!(await unlessLeaving(tab, view.call('ownsPoint', tab.mouse), context.call.deadline - REPLY_MS, context.signal)))
     return;
-  const prompt = await meetPrompt(acting, view.call);
+  const prompt = await meetPrompt(context, view.call);
   if (prompt === 'open') session.notices.add(`${COVERED}. ${WAY_OUT}`, tab);
   // The page gets to show what it makes of the requests that ended with the prompt.
-  if (prompt === 'closed') await acting.input(async () => {}).then(acting.settle);
+  if (prompt === 'closed') await context.input(async () => {}).then(context.settle);
 }

@@ -1,12 +1,12 @@
 import type { Point, Target } from '../view/page-view.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { notInteractable } from './targets.ts';
 
 const COPY_LINK_OR_MOVE = 1 | 2 | 16;
 
 /** Drags files and data in from outside the page, as the desktop would, and lets go only where the page accepts them. */
 export async function dropOn(
-  acting: Acting,
+  context: ActionContext,
   target: Target,
   point: Point,
   { files, data }: { files: string[]; data: Record<string, string> },
@@ -14,12 +14,12 @@ export async function dropOn(
   const items = Object.entries(data).map(([mimeType, text]) => ({ mimeType, data: text }));
   const send = (type: 'dragEnter' | 'dragOver' | 'drop', dragOperationsMask: number) => {
     const event = { type, ...point, data: { items, files, dragOperationsMask } };
-    return acting.input(() => acting.tab.cdp.send('Input.dispatchDragEvent', event), target.frame);
+    return context.input(() => context.tab.cdp.send('Input.dispatchDragEvent', event), target.frame);
   };
-  await acting.ask(target.callInFrame('watchDrag', true));
+  await context.ask(target.callInFrame('watchDrag', true));
   await send('dragEnter', COPY_LINK_OR_MOVE);
   await send('dragOver', COPY_LINK_OR_MOVE);
-  const taken = await acting.ask(target.callInFrame('wouldTakeDrop'));
+  const taken = await context.ask(target.callInFrame('wouldTakeDrop'));
   // Letting go of a drag that allows nothing is how it leaves the page.
   await send('drop', taken ? COPY_LINK_OR_MOVE : 0);
   if (taken) return;

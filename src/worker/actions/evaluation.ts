@@ -7,10 +7,10 @@ import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { REVIVAL_MS, revive } from '../session/recovery.ts';
 import type { Target } from '../view/page-view.ts';
-import { type Acting, perform } from './acting.ts';
+import { type ActionContext, perform } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
 import { REPLY_MS } from './settle.ts';
-import { clearAndRecheck, findTarget } from './targets.ts';
+import { authorizeAndRecheck, findTarget } from './targets.ts';
 
 const LONGEST_RUN_MS = 30_000;
 
@@ -35,7 +35,7 @@ async function callAndWrite(subject: unknown, script: unknown): Promise<string> 
 }
 
 /** The source is only ever handed to the page, never run here. */
-async function run({ tab }: Acting, source: string, target: Target | undefined): Promise<string> {
+async function run({ tab }: ActionContext, source: string, target: Target | undefined): Promise<string> {
   const script = await (target?.frame ?? tab.page.mainFrame()).evaluateHandle(source);
   try {
     if (target) return await target.locator.evaluate(callAndWrite, script);
@@ -45,15 +45,19 @@ async function run({ tab }: Acting, source: string, target: Target | undefined):
   }
 }
 
-async function runBounded(acting: Acting, source: string, target: Target | undefined): Promise<string | undefined> {
-  const { tab, call, session, signal } = acting;
+async function runBounded(
+  context: ActionContext,
+  source: string,
+  target: Target | undefined,
+): Promise<string | undefined> {
+  const { tab, call, session, signal } = context;
   const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - REVIVAL_MS - Date.now()));
   const why = ms < LONGEST_RUN_MS ? ', all that was left of limits.call_timeout' : '';
   const late = new WheelhouseError('timeout', `The script did not finish within ${Math.round(ms / 1000)} s${why}.`, {
     next: 'Make sure that its promise settles and its loops end.',
   });
   try {
-    return await acting.input(() => within(run(acting, source, target), ms, () => late), target?.frame);
+    return await context.input(() => within(run(context, source, target), ms, () => late), target?.frame);
   } catch (error) {
     if (error === late) throw (await revive(session.tabs, tab)) ?? late;
     if (signal.aborted || error instanceof WheelhouseError) throw error;
@@ -69,14 +73,14 @@ async function runBounded(acting: Acting, source: string, target: Target | undef
 export const evaluation: Feature = (session) => [
   session.onTab(evaluate, { use: 'act' }, async ({ source, target: query, toFile, snapshot }, on) => {
     let json: string | undefined;
-    const outcome = await perform(session, on, snapshot, async (acting) => {
-      const target = query === undefined ? undefined : await findTarget(acting, query);
+    const outcome = await perform(session, on, snapshot, async (context) => {
+      const target = query === undefined ? undefined : await findTarget(context, query);
       const script = { action: 'browser_evaluate', content: source };
-      if (target) await clearAndRecheck(acting, { ...script, verb: 'Run a script on' }, target);
-      else await acting.clear({ ...script, sentence: 'Run a script in the page' });
-      acting.done = 'The script began, and has given no value.';
-      json = await runBounded(acting, source, target);
-      acting.done = json === undefined ? 'The page was left before the script gave a value.' : '';
+      if (target) await authorizeAndRecheck(context, { ...script, verb: 'Run a script on' }, target);
+      else await context.authorize({ ...script, sentence: 'Run a script in the page' });
+      context.done = 'The script began, and has given no value.';
+      json = await runBounded(context, source, target);
+      context.done = json === undefined ? 'The page was left before the script gave a value.' : '';
     });
     if (json === undefined) return outcome;
     const masked = session.host.masker.mask(json);

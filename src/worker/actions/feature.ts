@@ -23,4 +23,4 @@ const PARTS: Feature[] = [
   inspection,
 ];
 
-export const acting: Feature = async (session) => (await Promise.all(PARTS.map((part) => part(session)))).flat();
+export const actions: Feature = async (session) => (await Promise.all(PARTS.map((part) => part(session)))).flat();

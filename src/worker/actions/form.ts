@@ -3,19 +3,19 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { fillForm } from '../../protocol/commands/actions.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { aimAt } from './aiming.ts';
 import { focusOn, strike } from './keys.ts';
 import { controlAt, pressOn, readBack } from './pointer.ts';
 import { choose } from './selecting.ts';
 import {
   asField,
+  authorizeStep,
   CLICK,
-  clearDeed,
-  type Deed,
   entering,
   findTarget,
   notInteractable,
+  type PlannedStep,
   recheck,
   SELECT,
   TYPE,
@@ -28,13 +28,13 @@ type Verify = () => Promise<void>;
 interface Plan {
   target: Target;
   state: FieldState;
-  deed: Deed;
+  step: PlannedStep;
 }
 
 const MAX_SLIDER_STEPS = 500;
 
 /** The element says what it is more surely than the caller does. */
-function deedFor(field: Field, target: Target, { kind }: FieldState): Deed {
+function stepFor(field: Field, target: Target, { kind }: FieldState): PlannedStep {
   if (kind === 'toggle') return CLICK;
   if (kind === 'select') return SELECT;
   const isList = /^(combobox|listbox)$/.test(target.role) || field.type === 'combobox';
@@ -48,55 +48,55 @@ function wantsChecked(target: Target, value: string): boolean {
   });
 }
 
-async function plan(acting: Acting, field: Field, named: Target): Promise<Plan> {
-  const target = await asField(acting, named);
-  const state = await acting.ask(target.call('fieldState'));
-  const deed = deedFor(field, target, state);
-  if (deed === CLICK) wantsChecked(target, field.value);
-  return { target, state, deed };
+async function plan(context: ActionContext, field: Field, named: Target): Promise<Plan> {
+  const target = await asField(context, named);
+  const state = await context.ask(target.call('fieldState'));
+  const step = stepFor(field, target, state);
+  if (step === CLICK) wantsChecked(target, field.value);
+  return { target, state, step };
 }
 
-async function cleared(acting: Acting, { value }: Field, planned: Plan): Promise<Plan> {
-  await clearDeed(acting, entering(planned.deed, value, planned.state), planned.target);
+async function authorized(context: ActionContext, { value }: Field, planned: Plan): Promise<Plan> {
+  await authorizeStep(context, entering(planned.step, value, planned.state), planned.target);
   return planned;
 }
 
 /** A selector may name a field that an earlier one brings up; that one is planned when its turn comes. */
-async function planIfPresent(acting: Acting, field: Field): Promise<Plan | undefined> {
-  const target = await acting
-    .ask(acting.view.resolve(field.target, { signal: acting.signal, waitMs: 0 }))
+async function planIfPresent(context: ActionContext, field: Field): Promise<Plan | undefined> {
+  const target = await context
+    .ask(context.view.resolve(field.target, { signal: context.signal, waitMs: 0 }))
     .catch((error) => {
       if (error instanceof WheelhouseError && error.code === 'not_found') return undefined;
       throw error;
     });
-  return target && plan(acting, field, target);
+  return target && plan(context, field, target);
 }
 
-/** All that can be is cleared before the first input, so that a refusal or an approval finds the form untouched. */
-async function planAndClear(acting: Acting, fields: Field[]): Promise<(Plan | undefined)[]> {
-  void acting.screenOrigin();
+/** All that can be is authorized before the first input, so that a refusal or an approval finds the form untouched. */
+async function planAndClear(context: ActionContext, fields: Field[]): Promise<(Plan | undefined)[]> {
+  void context.screenOrigin();
   // The page answers about later fields while the hub clears earlier ones.
-  const underWay = fields.map((field) => ({ field, planning: planIfPresent(acting, field) }));
+  const underWay = fields.map((field) => ({ field, planning: planIfPresent(context, field) }));
   for (const { planning } of underWay) planning.catch(() => {});
   const plans: (Plan | undefined)[] = [];
   for (const { field, planning } of underWay) {
     const planned = await planning;
-    plans.push(planned && (await cleared(acting, field, planned)));
+    plans.push(planned && (await authorized(context, field, planned)));
   }
   return plans;
 }
 
-async function setChecked(acting: Acting, target: Target, value: string): Promise<Verify> {
+async function setChecked(context: ActionContext, target: Target, value: string): Promise<Verify> {
   const wanted = wantsChecked(target, value);
-  const { checked } = await acting.ask(target.call('fieldState'));
+  const { checked } = await context.ask(target.call('fieldState'));
   if (checked !== wanted) {
-    const aimed = await aimAt(acting, target, { needsEnabled: true });
-    const control = await controlAt(acting, target, aimed);
-    if (control.name !== target.name) await clearDeed(acting, CLICK, control);
-    await pressOn(acting, target);
+    const aimed = await aimAt(context, target, { needsEnabled: true });
+    const control = await controlAt(context, target, aimed);
+    if (control.name !== target.name) await authorizeStep(context, CLICK, control);
+    await pressOn(context, target);
   }
   return async () => {
-    const after = await readBack(acting, target);
+    const after = await readBack(context, target);
     if (!after || after.checked === wanted) return;
     const next = target.role === 'radio' ? 'Choose another button of the group.' : 'The page may not allow the change.';
     throw notInteractable(`${target.label} is ${after.checked ? '' : 'un'}checked, against what was asked.`, next);
@@ -104,58 +104,58 @@ async function setChecked(acting: Acting, target: Target, value: string): Promis
 }
 
 /** A slider that the page draws is moved with the arrow keys, as near to the value as its steps allow. */
-async function slide(acting: Acting, target: Target, value: string): Promise<Verify> {
+async function slide(context: ActionContext, target: Target, value: string): Promise<Verify> {
   const wanted = Number(value);
   if (value.trim() === '' || !Number.isFinite(wanted)) {
     throw new WheelhouseError('invalid_argument', `${target.label} takes a number.`, {
       next: 'Give one such as "50".',
     });
   }
-  const position = async () => Number((await acting.ask(target.call('fieldState'))).value);
-  await focusOn(acting, target);
+  const position = async () => Number((await context.ask(target.call('fieldState'))).value);
+  await focusOn(context, target);
   let now = await position();
   const sign = Math.sign(wanted - now);
   for (let step = 0; step < MAX_SLIDER_STEPS && (wanted - now) * sign > 0; step++) {
     const earlier = now;
-    await strike(acting, sign > 0 ? 'ArrowRight' : 'ArrowLeft', target.frame);
-    if ((await position()) === earlier) await acting.ask(target.callInFrame('drawn'));
+    await strike(context, sign > 0 ? 'ArrowRight' : 'ArrowLeft', target.frame);
+    if ((await position()) === earlier) await context.ask(target.callInFrame('drawn'));
     now = await position();
     if (now === earlier) break;
   }
   return async () => {
-    if (now !== wanted) acting.done += ` ${target.label} stopped at ${now}.`;
+    if (now !== wanted) context.done += ` ${target.label} stopped at ${now}.`;
   };
 }
 
-async function fill(acting: Acting, { target, state, deed }: Plan, value: string): Promise<Verify> {
-  if (deed === CLICK) return setChecked(acting, target, value);
-  if (deed === SELECT) return (await choose(acting, target, [value])).verify;
-  if (state.kind === 'slider') return slide(acting, target, value);
-  const entry = await prepareEntry(acting, target, await awaitTypable(acting, target), value);
-  await enter(acting, entry);
+async function fill(context: ActionContext, { target, state, step }: Plan, value: string): Promise<Verify> {
+  if (step === CLICK) return setChecked(context, target, value);
+  if (step === SELECT) return (await choose(context, target, [value])).verify;
+  if (state.kind === 'slider') return slide(context, target, value);
+  const entry = await prepareEntry(context, target, await awaitTypable(context, target), value);
+  await enter(context, entry);
   return async () => {
-    const remark = await verifyEntry(acting, entry);
-    acting.done += remark;
+    const remark = await verifyEntry(context, entry);
+    context.done += remark;
   };
 }
 
 const fieldCount = (count: number) => `${count} field${count === 1 ? '' : 's'}`;
 
-export async function fillFields(acting: Acting, fields: Field[]): Promise<void> {
-  const plans = await planAndClear(acting, fields);
-  if (plans[0]) await recheck(acting, plans[0].deed, plans[0].target);
+export async function fillFields(context: ActionContext, fields: Field[]): Promise<void> {
+  const plans = await planAndClear(context, fields);
+  if (plans[0]) await recheck(context, plans[0].step, plans[0].target);
 
   const checks: Verify[] = [];
   for (const [index, field] of fields.entries()) {
-    acting.done = `Filled ${fieldCount(index)} of ${fields.length} and began the next; no later field is filled.`;
+    context.done = `Filled ${fieldCount(index)} of ${fields.length} and began the next; no later field is filled.`;
     try {
       const planned =
         plans[index] ??
-        (await cleared(acting, field, await plan(acting, field, await findTarget(acting, field.target))));
-      checks.push(await fill(acting, planned, field.value));
-      acting.view.noteFilled(acting.call.seat, planned.target.element, field.value);
+        (await authorized(context, field, await plan(context, field, await findTarget(context, field.target))));
+      checks.push(await fill(context, planned, field.value));
+      context.view.noteFilled(context.call.seat, planned.target.element, field.value);
     } catch (error) {
-      if (!(error instanceof WheelhouseError) || index === 0 || acting.signal.aborted) throw error;
+      if (!(error instanceof WheelhouseError) || index === 0 || context.signal.aborted) throw error;
       const message = `Field ${index + 1}: ${error.message} The ${fieldCount(index)} before it stay filled.`;
       throw new WheelhouseError(error.code, message, {
         next: error.next,
@@ -163,7 +163,7 @@ export async function fillFields(acting: Acting, fields: Field[]): Promise<void>
       });
     }
   }
-  acting.done = `Filled ${fieldCount(fields.length)}.`;
-  await acting.settle();
+  context.done = `Filled ${fieldCount(fields.length)}.`;
+  await context.settle();
   await Promise.all(checks.map((verify) => verify()));
 }

@@ -6,7 +6,7 @@ import { MASK, type Masker } from '../masking.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Target } from '../view/page-view.ts';
-import { type Acting, beginActing } from './acting.ts';
+import { type ActionContext, beginAction } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
 import { waitLimit, watchFor } from './waiting.ts';
 
@@ -40,11 +40,11 @@ async function factsOf(target: Target, masker: Masker): Promise<commands.Element
   };
 }
 
-async function awaitMatches(acting: Acting, query: Query, visible: boolean, seconds: number | undefined) {
-  const { view } = acting;
+async function awaitMatches(context: ActionContext, query: Query, visible: boolean, seconds: number | undefined) {
+  const { view } = context;
   // A selector that cannot be parsed, or a stale ref, is an error now and no reason to wait.
   await view.resolveAll(query, 1);
-  return watchFor(acting, waitLimit(acting, seconds), async () => {
+  return watchFor(context, waitLimit(context, seconds), async () => {
     const { targets, total } = await view.resolveAll(query, MAX_LISTED);
     const shown = targets.filter((target) => target.visible);
     if (total === 0 || (visible && shown.length === 0)) return undefined;
@@ -57,8 +57,8 @@ export const inspection: Feature = (session) => {
   const { masker } = session.host;
   return [
     onTab(commands.findElements, reading('Find elements'), async ({ query, want, seconds }, on) => {
-      const acting = beginActing(session, on);
-      const found = await awaitMatches(acting, query, want === 'visible', seconds ?? (want === 'all' ? 0 : undefined));
+      const context = beginAction(session, on);
+      const found = await awaitMatches(context, query, want === 'visible', seconds ?? (want === 'all' ? 0 : undefined));
       if (!found && want === 'all') return { elements: [], total: 0 };
       if (!found) {
         throw new WheelhouseError(
@@ -66,7 +66,7 @@ export const inspection: Feature = (session) => {
           `No ${want === 'visible' ? 'visible ' : ''}element matches the selector.`,
           {
             next: 'Choose one of the nearest candidates, or wait longer with `timeout`.',
-            details: { error: 'ElementNotFound', dom_snapshot: await acting.view.candidates(query) },
+            details: { error: 'ElementNotFound', dom_snapshot: await context.view.candidates(query) },
           },
         );
       }
@@ -77,8 +77,8 @@ export const inspection: Feature = (session) => {
     }),
 
     onTab(commands.readElement, reading('Read an element'), async ({ query, attribute, seconds }, on) => {
-      const acting = beginActing(session, on);
-      const target = await acting.view.resolve(query, { signal: on.signal, waitMs: waitLimit(acting, seconds) });
+      const context = beginAction(session, on);
+      const target = await context.view.resolve(query, { signal: on.signal, waitMs: waitLimit(context, seconds) });
       const [facts, state] = await Promise.all([target.call('facts'), target.call('fieldState')]);
       const isField = /^(input|textarea|select)$/.test(facts.tag) && HOLDS_VALUE.includes(state.kind);
       // The `value` attribute keeps what a field began with; callers mean what it holds.

@@ -7,7 +7,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageAnswers, revive, SILENCE_MS } from '../session/recovery.ts';
 import { urlOf } from '../session/tab.ts';
-import { type Acting, onAction } from './acting.ts';
+import { type ActionContext, onAction } from './action-context.ts';
 import { arrivalOf, failIfUnreachable, isFailure, unreachable } from './arrival.ts';
 import { installActivityTracker, NAVIGATION_MS, REPLY_MS } from './settle.ts';
 
@@ -19,10 +19,10 @@ export function navigationIntent(address: string, verb = 'Open'): Intent {
   return { action: 'browser_navigate', sentence: `${verb} ${url}`, url };
 }
 
-async function giveUp(acting: Acting, address: string): Promise<never> {
+async function giveUp(context: ActionContext, address: string): Promise<never> {
   // Chromium refuses this while it is swapping one page for the next.
-  const stopped = await acting.ask(
-    acting.tab.cdp.send('Page.stopLoading').then(
+  const stopped = await context.ask(
+    context.tab.cdp.send('Page.stopLoading').then(
       () => true,
       () => false,
     ),
@@ -34,53 +34,53 @@ async function giveUp(acting: Acting, address: string): Promise<never> {
   });
 }
 
-async function arrive(acting: Acting): Promise<void> {
-  await acting.settle();
-  const { destination } = acting.tab.loading;
-  if (destination) await giveUp(acting, destination);
-  failIfUnreachable(acting, '');
+async function arrive(context: ActionContext): Promise<void> {
+  await context.settle();
+  const { destination } = context.tab.loading;
+  if (destination) await giveUp(context, destination);
+  failIfUnreachable(context, '');
 }
 
 /** A page in an endless loop cannot be left until its script is stopped. */
-async function ensureLeavable({ tab, session, ask }: Acting): Promise<void> {
+async function ensureLeavable({ tab, session, ask }: ActionContext): Promise<void> {
   if (tab.loading.destination || (await ask(pageAnswers(tab, SILENCE_MS / 2)))) return;
   const trouble = await revive(session.tabs, tab);
   if (trouble?.code === 'unavailable') throw trouble;
 }
 
-export async function goTo(acting: Acting, address: string): Promise<void> {
-  const { tab, call } = acting;
-  acting.view.startOver(call.seat);
+export async function goTo(context: ActionContext, address: string): Promise<void> {
+  const { tab, call } = context;
+  context.view.startOver(call.seat);
   if (tab.restoring) tab.restoring.cancel();
-  else await ensureLeavable(acting);
+  else await ensureLeavable(context);
   const wasBlank = tab.page.url() === 'about:blank';
   const patience = Math.min(NAVIGATION_MS, call.deadline - REPLY_MS - Date.now());
   const late = new Error('No answer');
-  const answer = await acting
+  const answer = await context
     .input(() => within(tab.cdp.send('Page.navigate', { url: address, transitionType: 'typed' }), patience, () => late))
-    .catch((error) => (error === late ? giveUp(acting, address) : Promise.reject(error)));
+    .catch((error) => (error === late ? giveUp(context, address) : Promise.reject(error)));
   // A blank tab leaves the keyboard in the address bar, where a person who takes the wheel would type.
-  if (wasBlank) acting.session.tabs.show(tab);
-  await arrive(acting);
-  if (isFailure(answer.errorText)) throw unreachable(arrivalOf(acting)?.url ?? address, answer.errorText);
-  if (answer.isDownload) acting.done = 'The address is a download; the tab keeps its page.';
-  else if (answer.errorText === 'net::ERR_ABORTED') acting.done = 'The address gave no page; the tab keeps its own.';
+  if (wasBlank) context.session.tabs.show(tab);
+  await arrive(context);
+  if (isFailure(answer.errorText)) throw unreachable(arrivalOf(context)?.url ?? address, answer.errorText);
+  if (answer.isDownload) context.done = 'The address is a download; the tab keeps its page.';
+  else if (answer.errorText === 'net::ERR_ABORTED') context.done = 'The address gave no page; the tab keeps its own.';
 }
 
 /** For commands whose own answer does not say when the navigation began or ended. */
-async function travel(acting: Acting, start: () => Promise<unknown>): Promise<void> {
-  const { tab, signal } = acting;
-  await ensureLeavable(acting);
+async function travel(context: ActionContext, start: () => Promise<unknown>): Promise<void> {
+  const { tab, signal } = context;
+  await ensureLeavable(context);
   const { begun } = tab.loading;
-  await acting.input(async () => void start().catch(() => {}));
+  await context.input(async () => void start().catch(() => {}));
   const end = Date.now() + START_MS;
-  while (tab.loading.begun === begun && Date.now() < end) await tab.bell.next(end - Date.now(), signal);
-  await arrive(acting);
+  while (tab.loading.begun === begun && Date.now() < end) await tab.changed.next(end - Date.now(), signal);
+  await arrive(context);
 }
 
-async function traverse(acting: Acting, direction: 'back' | 'forward'): Promise<void> {
-  const { cdp } = acting.tab;
-  const { entries, currentIndex } = await acting.ask(cdp.send('Page.getNavigationHistory'));
+async function traverse(context: ActionContext, direction: 'back' | 'forward'): Promise<void> {
+  const { cdp } = context.tab;
+  const { entries, currentIndex } = await context.ask(cdp.send('Page.getNavigationHistory'));
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   if (!entry) {
     throw new WheelhouseError('failed_precondition', `This tab has no page to go ${direction} to.`, {
@@ -89,8 +89,8 @@ async function traverse(acting: Acting, direction: 'back' | 'forward'): Promise<
   }
   // A person may have left an address in the history that an agent may not open.
   if (!entry.url.startsWith('blob:')) toAddress(entry.url);
-  await acting.clear(navigationIntent(entry.url, `Go ${direction} to`));
-  await travel(acting, () => cdp.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
+  await context.authorize(navigationIntent(entry.url, `Go ${direction} to`));
+  await travel(context, () => cdp.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
 }
 
 export const navigation: Feature = (session) => {
@@ -100,12 +100,12 @@ export const navigation: Feature = (session) => {
       session,
       commands.navigate,
       { use: 'open', intent: ({ url }) => navigationIntent(toAddress(url)) },
-      (acting, { url }) => goTo(acting, toAddress(url)),
+      (context, { url }) => goTo(context, toAddress(url)),
     ),
-    onAction(session, commands.traverseHistory, {}, (acting, { direction }) => traverse(acting, direction)),
-    onAction(session, commands.reload, {}, async (acting, { ignoreCache }) => {
-      await acting.clear(navigationIntent(shorten(urlOf(acting.tab), 4000), 'Reload'));
-      await travel(acting, () => acting.tab.cdp.send('Page.reload', { ignoreCache }));
+    onAction(session, commands.traverseHistory, {}, (context, { direction }) => traverse(context, direction)),
+    onAction(session, commands.reload, {}, async (context, { ignoreCache }) => {
+      await context.authorize(navigationIntent(shorten(urlOf(context.tab), 4000), 'Reload'));
+      await travel(context, () => context.tab.cdp.send('Page.reload', { ignoreCache }));
     }),
   ];
 };

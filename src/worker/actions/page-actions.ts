@@ -4,11 +4,11 @@ import * as commands from '../../protocol/commands/actions.ts';
 import { areRelated, describeDialog } from '../session/dialogs.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
-import { type Acting, onAction } from './acting.ts';
+import { type ActionContext, onAction } from './action-context.ts';
 import { waitForText } from './waiting.ts';
 
-async function answerDialog(acting: Acting, accept: boolean, promptText: string | undefined): Promise<void> {
-  const { tab, session } = acting;
+async function answerDialog(context: ActionContext, accept: boolean, promptText: string | undefined): Promise<void> {
+  const { tab, session } = context;
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
   const dialog = holder?.dialog;
   if (!holder || !dialog) {
@@ -19,7 +19,7 @@ async function answerDialog(acting: Acting, accept: boolean, promptText: string 
         : 'A dialog drawn by the page has buttons to click.',
     });
   }
-  await acting.clear({
+  await context.authorize({
     action: 'browser_handle_dialog',
     sentence: `${accept ? 'Accept' : 'Dismiss'} ${describeDialog(dialog)}`,
     ...(accept && promptText && { content: promptText, concealed: true }),
@@ -32,13 +32,13 @@ async function answerDialog(acting: Acting, accept: boolean, promptText: string 
     });
   }
   holder.dialog = undefined;
-  acting.done = `${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type()} dialog.`;
-  await acting.input(() => (accept ? dialog.accept(promptText ?? dialog.defaultValue()) : dialog.dismiss()));
+  context.done = `${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type()} dialog.`;
+  await context.input(() => (accept ? dialog.accept(promptText ?? dialog.defaultValue()) : dialog.dismiss()));
 }
 
 export const pageActions: Feature = (session) => [
-  onAction(session, commands.answerDialog, { answersDialog: true }, (acting, { accept, promptText }) =>
-    answerDialog(acting, accept, promptText),
+  onAction(session, commands.answerDialog, { answersDialog: true }, (context, { accept, promptText }) =>
+    answerDialog(context, accept, promptText),
   ),
   onAction(
     session,
@@ -51,23 +51,23 @@ export const pageActions: Feature = (session) => [
     session,
     commands.resize,
     { intent: ({ width, height }) => ({ sentence: `Resize the page to ${width}x${height}` }) },
-    async (acting, { width, height }) => {
+    async (context, { width, height }) => {
       const metrics = { width, height, deviceScaleFactor: 0, mobile: false };
-      await acting.input(() => acting.tab.cdp.send('Emulation.setDeviceMetricsOverride', metrics));
-      await acting.settle();
-      const viewport = await acting.ask(acting.view.call('viewport'));
-      acting.done = `The viewport is ${viewport.width}x${viewport.height}.`;
-      acting.scrolled = true;
+      await context.input(() => context.tab.cdp.send('Emulation.setDeviceMetricsOverride', metrics));
+      await context.settle();
+      const viewport = await context.ask(context.view.call('viewport'));
+      context.done = `The viewport is ${viewport.width}x${viewport.height}.`;
+      context.scrolled = true;
     },
   ),
   onAction(
     session,
     commands.emulateMedia,
     { intent: () => ({ sentence: 'Emulate media features' }) },
-    async (acting, { features }) => {
-      await acting.input(() => acting.tab.page.emulateMedia(features));
+    async (context, { features }) => {
+      await context.input(() => context.tab.page.emulateMedia(features));
       const set = Object.entries(features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
-      acting.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
+      context.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
     },
   ),
 ];

@@ -4,8 +4,8 @@ import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Box } from '../view/page-view.ts';
-import { beginActing } from './acting.ts';
-import { clearDeed, findTarget, notInteractable } from './targets.ts';
+import { beginAction } from './action-context.ts';
+import { authorizeStep, findTarget, notInteractable } from './targets.ts';
 
 /** Chromium draws nothing larger, and WebP holds nothing larger. */
 const MAX_SIDE = 16_383;
@@ -32,19 +32,19 @@ export const screenshots: Feature = (session) => [
   session.onTab(screenshot, { use: 'read' }, async ({ target: query, format, fullPage, devicePixels, toFile }, on) => {
     const { tab, signal } = on;
     const { spec, masker } = session.host;
-    const acting = beginActing(session, on);
-    let target = query === undefined ? undefined : await findTarget(acting, query);
+    const context = beginAction(session, on);
+    let target = query === undefined ? undefined : await findTarget(context, query);
     if (target) {
-      await clearDeed(acting, { action: 'browser_take_screenshot', verb: 'Take a screenshot of' }, target);
+      await authorizeStep(context, { action: 'browser_take_screenshot', verb: 'Take a screenshot of' }, target);
       if (!target.visible) throw notInteractable(`${target.label} is not visible.`, 'Open what holds it first.');
       await target.call('reveal');
-      await acting.view.call('drawn');
+      await context.view.call('drawn');
       target = await target.refresh();
-    } else await on.clear({ action: 'browser_take_screenshot', sentence: 'Take a screenshot' });
+    } else await on.authorize({ action: 'browser_take_screenshot', sentence: 'Take a screenshot' });
 
     const [{ cssVisualViewport: view, cssContentSize }, { width, height, pixelRatio }] = await Promise.all([
       tab.cdp.send('Page.getLayoutMetrics'),
-      acting.view.call('viewport'),
+      context.view.call('viewport'),
     ]);
     const inView = target?.box ?? { x: 0, y: 0, width, height };
     const wanted = fullPage ? cssContentSize : { ...inView, x: inView.x + view.pageX, y: inView.y + view.pageY };

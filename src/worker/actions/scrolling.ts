@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import type { scroll } from '../../protocol/commands/actions.ts';
 import type { Direction, Scrolled } from '../walker/acting/scrolling.ts';
-import type { Acting } from './acting.ts';
-import { clearDeed, findTarget } from './targets.ts';
+import type { ActionContext } from './action-context.ts';
+import { authorizeStep, findTarget } from './targets.ts';
 
 const EDGES = { down: 'bottom', bottom: 'bottom', up: 'top', top: 'top', left: 'left edge', right: 'right edge' };
 
@@ -13,17 +13,19 @@ function account(what: string, direction: Direction, { moved, position, end }: S
   return `Scrolled ${what} to ${atEdge ? `its ${EDGES[direction]}` : `${position} of ${end} px`}.`;
 }
 
-export async function scrollBy(acting: Acting, params: z.output<typeof scroll.params>): Promise<void> {
+export async function scrollBy(context: ActionContext, params: z.output<typeof scroll.params>): Promise<void> {
   const { direction = null, pixels = null } = params;
-  acting.scrolled = true;
+  context.scrolled = true;
   if (params.target === undefined) {
-    await acting.clear({ action: 'browser_scroll', sentence: 'Scroll the page' });
-    const scrolled = await acting.input(() => acting.view.call('scrollPage', direction ?? 'down', pixels));
-    acting.done = account('the page', direction ?? 'down', scrolled);
+    await context.authorize({ action: 'browser_scroll', sentence: 'Scroll the page' });
+    const scrolled = await context.input(() => context.view.call('scrollPage', direction ?? 'down', pixels));
+    context.done = account('the page', direction ?? 'down', scrolled);
     return;
   }
-  const target = await findTarget(acting, params.target);
-  await clearDeed(acting, { action: 'browser_scroll', verb: 'Scroll' }, target);
-  const scrolled = await acting.input(() => target.call('scrollElement', direction, pixels), target.frame);
-  acting.done = scrolled ? account(target.label, direction ?? 'down', scrolled) : `Scrolled ${target.label} into view.`;
+  const target = await findTarget(context, params.target);
+  await authorizeStep(context, { action: 'browser_scroll', verb: 'Scroll' }, target);
+  const scrolled = await context.input(() => target.call('scrollElement', direction, pixels), target.frame);
+  context.done = scrolled
+    ? account(target.label, direction ?? 'down', scrolled)
+    : `Scrolled ${target.label} into view.`;
 }

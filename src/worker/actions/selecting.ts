@@ -3,9 +3,9 @@ import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { Target } from '../view/page-view.ts';
 import type { Unchosen } from '../walker/acting/options.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { clickTarget, readBack } from './pointer.ts';
-import { clearDeed, notInteractable, persist, TYPE } from './targets.ts';
+import { authorizeStep, notInteractable, retryUntilReady, TYPE } from './targets.ts';
 import { enter, obstacleError, prepareEntry } from './typing.ts';
 
 const quoted = (labels: string[]) => labels.map((label) => quote(shorten(label, 80))).join(', ');
@@ -23,53 +23,53 @@ function explain({ label }: Target, found: Unchosen): WheelhouseError {
 }
 
 /** Options often arrive late, as when one list fills another. */
-function chooseNative(acting: Acting, target: Target, values: string[]): Promise<string[]> {
-  return persist(acting, async () => {
+function chooseNative(context: ActionContext, target: Target, values: string[]): Promise<string[]> {
+  return retryUntilReady(context, async () => {
     // A select that a widget hides and mirrors can still be set.
     const { obstacle } = await target.call('fieldState');
     if (obstacle === 'disabled') return obstacleError(target, obstacle);
-    const result = await acting.input(() => target.call('chooseNative', values), target.frame);
+    const result = await context.input(() => target.call('chooseNative', values), target.frame);
     if ('chosen' in result) return result.chosen;
     if (result.problem === 'single') throw explain(target, result);
     return explain(target, result);
   });
 }
 
-async function openList(acting: Acting, target: Target, value: string): Promise<void> {
-  await clickTarget(acting, target);
-  await acting.settle();
-  const state = await acting.ask(target.call('fieldState'));
-  if (state.kind !== 'line' || state.obstacle || 'point' in (await acting.ask(target.call('findOption', value))))
+async function openList(context: ActionContext, target: Target, value: string): Promise<void> {
+  await clickTarget(context, target);
+  await context.settle();
+  const state = await context.ask(target.call('fieldState'));
+  if (state.kind !== 'line' || state.obstacle || 'point' in (await context.ask(target.call('findOption', value))))
     return;
-  await clearDeed(acting, TYPE, target);
-  await enter(acting, await prepareEntry(acting, target, state, value));
+  await authorizeStep(context, TYPE, target);
+  await enter(context, await prepareEntry(context, target, state, value));
 }
 
-async function chooseDrawn(acting: Acting, target: Target, value: string): Promise<string> {
-  await acting.ask(target.call('noteOtherOptions'));
-  const shown = await acting.ask(target.call('findOption', value));
-  if ('offered' in shown && shown.offered.length === 0) await openList(acting, target, value);
-  const { option, selected } = await persist(acting, async () => {
+async function chooseDrawn(context: ActionContext, target: Target, value: string): Promise<string> {
+  await context.ask(target.call('noteOtherOptions'));
+  const shown = await context.ask(target.call('findOption', value));
+  if ('offered' in shown && shown.offered.length === 0) await openList(context, target, value);
+  const { option, selected } = await retryUntilReady(context, async () => {
     const found = await target.call('findOption', value);
     if ('problem' in found) return explain(target, found);
-    const option = await acting.view.at(await target.toViewport(found.point));
+    const option = await context.view.at(await target.toViewport(found.point));
     return option ? { option, selected: found.selected } : explain(target, { problem: 'missing', value, offered: [] });
   });
-  if (!selected) await clickTarget(acting, option);
+  if (!selected) await clickTarget(context, option);
   return option.role === 'option' ? option.name : value;
 }
 
 /** Chooses in a native select or in a list that the page draws. Returns the check to make once the page is at rest. */
-export async function choose(acting: Acting, target: Target, values: string[]) {
-  const { kind } = await acting.ask(target.call('fieldState'));
+export async function choose(context: ActionContext, target: Target, values: string[]) {
+  const { kind } = await context.ask(target.call('fieldState'));
   const labels: string[] = [];
-  if (kind === 'select') labels.push(...(await chooseNative(acting, target, values)));
-  else for (const value of values) labels.push(await chooseDrawn(acting, target, value));
+  if (kind === 'select') labels.push(...(await chooseNative(context, target, values)));
+  else for (const value of values) labels.push(await chooseDrawn(context, target, value));
 
   async function verify(): Promise<void> {
-    const after = kind === 'select' ? await readBack(acting, target) : undefined;
+    const after = kind === 'select' ? await readBack(context, target) : undefined;
     if (!after || after.value === labels.join(', ')) return;
-    acting.done += ` The page then set ${target.label} to ${quoted([after.value])}.`;
+    context.done += ` The page then set ${target.label} to ${quoted([after.value])}.`;
   }
   return { chosen: quoted(labels) || 'nothing', verify };
 }

@@ -45,11 +45,11 @@ export async function unlessLeaving<T>(
   let ended: { value: T | undefined } | undefined;
   const end = (value?: T) => {
     ended = { value };
-    tab.bell.ring();
+    tab.changed.notify();
   };
   work.then(end, () => end());
   while (!ended && !tab.loading.destination && Date.now() < until) {
-    await tab.bell.next(until - Date.now(), signal);
+    await tab.changed.next(until - Date.now(), signal);
   }
   return ended?.value;
 }
@@ -68,7 +68,7 @@ export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortS
           : ["the page's load", loading.stageSince + (loading.stage === 'parsing' ? PARSING_MS : SETTLE_MS)];
     const left = Math.min(patience, lastMoment) - Date.now();
     if (left <= 0) return missing;
-    await tab.bell.next(left, signal);
+    await tab.changed.next(left, signal);
   }
 }
 
@@ -88,13 +88,13 @@ async function awaitRequests({ tab, requests, signal }: Settling, until: number)
   while (Date.now() < until && !tab.loading.destination) {
     const pending = requests.pending();
     if (pending.length === 0) return;
-    await tab.bell.next(Math.min(until, ...pending.map(({ lapsesAt }) => lapsesAt)) - Date.now(), signal);
+    await tab.changed.next(Math.min(until, ...pending.map(({ lapsesAt }) => lapsesAt)) - Date.now(), signal);
   }
 }
 
 async function awaitPopups({ tab, since, signal }: Settling, until: number): Promise<boolean> {
   const expected = () => tab.loading.expectsPopup(since);
-  while (expected() && Date.now() < until) await tab.bell.next(until - Date.now(), signal);
+  while (expected() && Date.now() < until) await tab.changed.next(until - Date.now(), signal);
   return !expected();
 }
 

@@ -2,17 +2,17 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { toAddress } from '../../protocol/address.ts';
-import { navigate, type Outcome, reportChanges } from '../../protocol/commands/actions.ts';
+import { type ActionResult, navigate, reportChanges } from '../../protocol/commands/actions.ts';
 import * as commands from '../../protocol/commands/tabs.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { closingNotice } from '../session/seats.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
-import { clearOn } from '../session/tab-command.ts';
-import { onAction } from './acting.ts';
+import { authorizeOn } from '../session/tab-command.ts';
+import { onAction } from './action-context.ts';
+import { dialogLine } from './action-result.ts';
 import { goTo, navigationIntent } from './navigation.ts';
-import { dialogLine } from './outcome.ts';
 
 export const tabActions: Feature = (session) => {
   const { tabs, seats } = session;
@@ -43,25 +43,25 @@ export const tabActions: Feature = (session) => {
     });
   }
 
-  // What follows the choice of a tab is an ordinary action on it, cleared already.
-  const load = onAction(session, navigate, { use: 'open' }, (acting, { url }) => goTo(acting, url));
+  // What follows the choice of a tab is an ordinary action on it, authorized already.
+  const load = onAction(session, navigate, { use: 'open' }, (context, { url }) => goTo(context, url));
   const look = onAction(session, reportChanges, {}, async () => {});
   const runOn = (tab: Tab, handler: Handler, params: unknown, call: Call) =>
-    handler.run(params, { ...call, tabId: tab.id, clear: async () => {} }) as Promise<Outcome>;
+    handler.run(params, { ...call, tabId: tab.id, authorize: async () => {} }) as Promise<ActionResult>;
 
   return [
     handle(commands.listTabs, async (_params, call) => {
-      await clearOn(named(call, undefined), call, { action: 'browser_tabs', sentence: 'List the tabs' });
+      await authorizeOn(named(call, undefined), call, { action: 'browser_tabs', sentence: 'List the tabs' });
       return { tabs: await summarize(call) };
     }),
 
     handle(commands.openTab, async ({ url, background, isolatedContext, snapshot }, call) => {
       const address = url === undefined ? undefined : toAddress(url);
       const blank = { action: 'browser_tabs', sentence: 'Open a tab', url: 'about:blank' };
-      await call.clear(address ? navigationIntent(address, 'Open a tab at') : blank);
+      await call.authorize(address ? navigationIntent(address, 'Open a tab at') : blank);
       const shown = tabs.front();
-      const context = isolatedContext === 'default' ? undefined : isolatedContext;
-      const tab = await untilAborted(tabs.open({ owner: call.seat, isolatedContext: context }), call.signal);
+      const contextName = isolatedContext === 'default' ? undefined : isolatedContext;
+      const tab = await untilAborted(tabs.open({ owner: call.seat, isolatedContext: contextName }), call.signal);
       if (!background) seats.select(call.seat, tab);
       try {
         const outcome = address
@@ -78,7 +78,7 @@ export const tabActions: Feature = (session) => {
 
     handle(commands.selectTab, async ({ index, snapshot }, call) => {
       const tab = named(call, index);
-      await clearOn(tab, call, { action: 'browser_tabs', sentence: `Switch to tab ${tab.id}` });
+      await authorizeOn(tab, call, { action: 'browser_tabs', sentence: `Switch to tab ${tab.id}` });
       seats.select(call.seat, tab);
       const done = `Switched to tab ${tab.id}.`;
       if (!tab.dialog) return { ...(await runOn(tab, look, { snapshot }, call)), moved: true, done };
@@ -88,7 +88,7 @@ export const tabActions: Feature = (session) => {
 
     handle(commands.closeTab, async ({ index }, call) => {
       const tab = named(call, index);
-      await clearOn(tab, call, { action: 'browser_tabs', sentence: `Close tab ${tab.id}` });
+      await authorizeOn(tab, call, { action: 'browser_tabs', sentence: `Close tab ${tab.id}` });
       await untilAborted(tabs.close(tab), call.signal);
       // The list says which tab is current now.
       session.notices.withdraw(closingNotice(tab, seats.looksAt(call.seat)));
@@ -96,7 +96,7 @@ export const tabActions: Feature = (session) => {
     }),
 
     handle(commands.closeOwnTabs, async (_params, call) => {
-      await clearOn(named(call, undefined), call, { action: 'browser_close', sentence: 'Close own tabs' });
+      await authorizeOn(named(call, undefined), call, { action: 'browser_close', sentence: 'Close own tabs' });
       const isOwn = (tab: Tab) =>
         (tab.owner === call.seat || tab === seats.current(call.seat)) && !seats.isHeld(tab, call.seat);
       const own = call.tabId ? [tabs.get(call.tabId)] : tabs.list().filter(isOwn);

@@ -5,12 +5,21 @@ import { pause } from '../../base/waiting.ts';
 import { PLACEHOLDER } from '../../protocol/secret-placeholder.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { keyGapMs } from './human-motion.ts';
 import { charactersOf } from './key-names.ts';
 import { focusOn, PRESS_ENTER, strike } from './keys.ts';
 import { readBack } from './pointer.ts';
-import { CLICK, clearDeed, type Deed, entering, notInteractable, persist, recheck, TYPE } from './targets.ts';
+import {
+  authorizeStep,
+  CLICK,
+  entering,
+  notInteractable,
+  type PlannedStep,
+  recheck,
+  retryUntilReady,
+  TYPE,
+} from './targets.ts';
 
 export interface TypingOptions {
   append?: boolean;
@@ -40,8 +49,8 @@ export function obstacleError(target: Target, obstacle: keyof typeof OBSTACLES):
   return notInteractable(`${target.label} ${what}; its value is unchanged.`, next);
 }
 
-export function awaitTypable(acting: Acting, target: Target): Promise<FieldState> {
-  return persist(acting, async () => {
+export function awaitTypable(context: ActionContext, target: Target): Promise<FieldState> {
+  return retryUntilReady(context, async () => {
     const state = await target.call('fieldState');
     if (state.obstacle) return obstacleError(target, state.obstacle);
     if (['line', 'lines', 'rich', 'picker'].includes(state.kind)) return state;
@@ -53,7 +62,7 @@ export function awaitTypable(acting: Acting, target: Target): Promise<FieldState
 
 /** Puts stored secrets in the place of their names. They are given only for the origin of the field's own frame. */
 export async function prepareEntry(
-  { call, session }: Acting,
+  { call, session }: ActionContext,
   target: Target,
   before: FieldState,
   written: string,
@@ -74,35 +83,39 @@ export async function prepareEntry(
   return { target, before, text, expected, hidden: before.secret || secrets.size > 0 };
 }
 
-async function typeKeys(acting: Acting, { target, text }: Entry, humanLike?: boolean): Promise<void> {
+async function typeKeys(context: ActionContext, { target, text }: Entry, humanLike?: boolean): Promise<void> {
   const characters = charactersOf(text);
-  const budgetMs = (acting.call.deadline - Date.now()) / 2;
+  const budgetMs = (context.call.deadline - Date.now()) / 2;
   for (const character of characters) {
     // Tabs and line breaks go in as text: as keys they would leave the field or send it.
     // A space would press a button that the page has moved the focus to.
-    const strayed = character === ' ' && !(await readBack(acting, target))?.focused;
-    if (strayed) await acting.input(() => acting.tab.page.keyboard.insertText(character));
-    else await strike(acting, character, target.frame);
-    if (humanLike) await pause(keyGapMs(character, characters.length, budgetMs), acting.signal);
+    const strayed = character === ' ' && !(await readBack(context, target))?.focused;
+    if (strayed) await context.input(() => context.tab.page.keyboard.insertText(character));
+    else await strike(context, character, target.frame);
+    if (humanLike) await pause(keyGapMs(character, characters.length, budgetMs), context.signal);
   }
 }
 
-async function insert(acting: Acting, { target, text }: Entry): Promise<void> {
-  const { cdp } = acting.tab;
+async function insert(context: ActionContext, { target, text }: Entry): Promise<void> {
+  const { cdp } = context.tab;
   // Many filters listen for `keyup` alone, so the text ends with one, as it does from a phone's keyboard.
   const keyUp = { type: 'keyUp', key: 'Unidentified' } as const;
   const send = () => Promise.all([cdp.send('Input.insertText', { text }), cdp.send('Input.dispatchKeyEvent', keyUp)]);
-  await acting.input(send, target.frame);
+  await context.input(send, target.frame);
 }
 
-async function write(acting: Acting, entry: Entry, { append, keyByKey, humanLike }: TypingOptions): Promise<void> {
+async function write(
+  context: ActionContext,
+  entry: Entry,
+  { append, keyByKey, humanLike }: TypingOptions,
+): Promise<void> {
   const { target, before, text } = entry;
-  await focusOn(acting, target, append ? 'end' : 'all');
+  await focusOn(context, target, append ? 'end' : 'all');
   // An editor with a model of its own learns of a new selection only in a later task.
-  if (before.kind === 'rich') await acting.ask(target.callInFrame('drawn'));
-  if (!append && before.value !== '' && text === '') await strike(acting, 'Backspace', target.frame);
-  if (keyByKey || humanLike) await typeKeys(acting, entry, humanLike);
-  else if (text !== '') await insert(acting, entry);
+  if (before.kind === 'rich') await context.ask(target.callInFrame('drawn'));
+  if (!append && before.value !== '' && text === '') await strike(context, 'Backspace', target.frame);
+  if (keyByKey || humanLike) await typeKeys(context, entry, humanLike);
+  else if (text !== '') await insert(context, entry);
 }
 
 const spaced = (text: string) => text.replace(/[\s\u200b\ufeff]+/g, ' ').trim();
@@ -112,32 +125,32 @@ function holds({ expected, before }: Entry, value: string): boolean {
   return before.kind === 'rich' ? spaced(value) === spaced(expected) : value === expected;
 }
 
-/** Puts the text in the field. Its deed must be cleared. */
-export async function enter(acting: Acting, entry: Entry, options: TypingOptions = {}): Promise<void> {
+/** Puts the text in the field. Its step must be authorized. */
+export async function enter(context: ActionContext, entry: Entry, options: TypingOptions = {}): Promise<void> {
   const { target, before } = entry;
   if (before.kind === 'picker') {
-    const wrong = await acting.input(() => target.call('pick', entry.text), target.frame);
+    const wrong = await context.input(() => target.call('pick', entry.text), target.frame);
     if (!wrong) return;
     throw new WheelhouseError('invalid_argument', `${target.label} does not take a value in that form.`, {
       next: `Write it like ${wrong.example}.`,
     });
   }
-  await write(acting, entry, options);
-  const atOnce = await readBack(acting, target);
+  await write(context, entry, options);
+  const atOnce = await readBack(context, target);
   if (!atOnce || holds(entry, atOnce.value) || options.keyByKey || options.humanLike) return;
-  await acting.settle();
+  await context.settle();
   // Some fields take only real keys. One that took anything at all is not typed into again.
-  const settled = await readBack(acting, target);
+  const settled = await readBack(context, target);
   const unheard = before.kind === 'rich' || settled?.inputs === before.inputs;
-  if (settled?.value === before.value && unheard) await write(acting, entry, { ...options, keyByKey: true });
+  if (settled?.value === before.value && unheard) await write(context, entry, { ...options, keyByKey: true });
 }
 
 /** Reads the field back. Throws if it took nothing; says what it holds if that is not what was typed. */
-export async function verifyEntry(acting: Acting, entry: Entry): Promise<string> {
+export async function verifyEntry(context: ActionContext, entry: Entry): Promise<string> {
   const { target, before, hidden } = entry;
-  const after = await readBack(acting, target);
+  const after = await readBack(context, target);
   if (!after || holds(entry, after.value)) return '';
-  if (hidden) acting.session.host.masker.remember(after.value);
+  if (hidden) context.session.host.masker.remember(after.value);
   const held = hidden ? `${after.value.length} characters` : quote(shorten(after.value, 300));
   if (after.value !== before.value) return ` The page changed the text: ${target.label} holds ${held}.`;
   // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
@@ -156,53 +169,53 @@ function sameCharacters(one: string, other: string): boolean {
   return bare(one) === bare(other);
 }
 
-async function clearSubmit(
-  acting: Acting,
+async function authorizeSubmit(
+  context: ActionContext,
   target: Target,
-  { content }: Deed,
-  cleared?: Target,
+  { content }: PlannedStep,
+  authorized?: Target,
 ): Promise<Target | undefined> {
-  const button = await acting.ask(target.pressedByEnter());
-  if (cleared && (!button || (button.ref === cleared.ref && button.name === cleared.name))) return cleared;
+  const button = await context.ask(target.pressedByEnter());
+  if (authorized && (!button || (button.ref === authorized.ref && button.name === authorized.name))) return authorized;
   if (button)
-    await clearDeed(acting, { ...CLICK, verb: `Type into ${target.label} and press Enter for`, content }, button);
-  else await clearDeed(acting, { ...PRESS_ENTER, verb: 'Type and press Enter in', content }, target);
+    await authorizeStep(context, { ...CLICK, verb: `Type into ${target.label} and press Enter for`, content }, button);
+  else await authorizeStep(context, { ...PRESS_ENTER, verb: 'Type and press Enter in', content }, target);
   return button ?? target;
 }
 
 export async function typeInto(
-  acting: Acting,
+  context: ActionContext,
   target: Target,
   written: string,
   options: TypingOptions & { submit?: boolean },
 ): Promise<void> {
-  const before = await awaitTypable(acting, target);
+  const before = await awaitTypable(context, target);
   const endsInEnter = before.kind === 'line' && /[\r\n]$/.test(written);
   const submits = options.submit || endsInEnter;
-  // All is cleared before the first key, so that an approval finds the form as it was.
-  const deed = entering(TYPE, written, before);
-  await clearDeed(acting, deed, target);
-  const cleared = submits ? await clearSubmit(acting, target, deed) : undefined;
+  // All is authorized before the first key, so that an approval finds the form as it was.
+  const step = entering(TYPE, written, before);
+  await authorizeStep(context, step, target);
+  const authorized = submits ? await authorizeSubmit(context, target, step) : undefined;
   const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
-  const entry = await prepareEntry(acting, target, before, text, options.append);
-  await recheck(acting, deed, target);
+  const entry = await prepareEntry(context, target, before, text, options.append);
+  await recheck(context, step, target);
 
-  acting.done = `Began to type into ${target.label}; check what it holds.`;
-  await enter(acting, entry, options);
-  acting.done = `Typed into ${target.label}.`;
-  if (!submits) await acting.settle();
-  const remark = await verifyEntry(acting, entry);
-  acting.done += remark;
+  context.done = `Began to type into ${target.label}; check what it holds.`;
+  await enter(context, entry, options);
+  context.done = `Typed into ${target.label}.`;
+  if (!submits) await context.settle();
+  const remark = await verifyEntry(context, entry);
+  context.done += remark;
   if (!submits) return;
 
   // The text may have sent the form by itself, or the page may have moved the focus on.
-  const typedIn = await readBack(acting, target);
+  const typedIn = await readBack(context, target);
   if (!typedIn) {
-    acting.done += ' The field was then gone, so Enter was not pressed.';
+    context.done += ' The field was then gone, so Enter was not pressed.';
     return;
   }
-  if (!typedIn.focused) await focusOn(acting, target);
-  await clearSubmit(acting, (await acting.ask(acting.view.focused())) ?? target, deed, cleared);
-  acting.done = `Typed into ${target.label} and pressed Enter.${remark}`;
-  await strike(acting, 'Enter', target.frame);
+  if (!typedIn.focused) await focusOn(context, target);
+  await authorizeSubmit(context, (await context.ask(context.view.focused())) ?? target, step, authorized);
+  context.done = `Typed into ${target.label} and pressed Enter.${remark}`;
+  await strike(context, 'Enter', target.frame);
 }

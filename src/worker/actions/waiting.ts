@@ -2,7 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import { pause } from '../../base/waiting.ts';
-import type { Acting } from './acting.ts';
+import type { ActionContext } from './action-context.ts';
 import { awaitDocument, REPLY_MS, unlessLeaving } from './settle.ts';
 
 const LONGEST_WAIT_MS = 30_000;
@@ -12,14 +12,14 @@ const RECHECK_MS = 150;
 const quoted = (text: string) => quote(shorten(text, 200));
 const inSeconds = (ms: number) => `${Math.round(ms / 100) / 10} s`;
 
-export function waitLimit({ call, session }: Acting, seconds: number | undefined): number {
+export function waitLimit({ call, session }: ActionContext, seconds: number | undefined): number {
   const asked = seconds === undefined ? session.host.spec.limits.targetWaitMs : seconds * 1000;
   return Math.max(0, Math.min(asked, LONGEST_WAIT_MS, call.deadline - REPLY_MS - Date.now()));
 }
 
 /** Looks whenever the page changes, across navigations too, until `look` finds something or `ms` have passed. */
-export async function watchFor<T>(acting: Acting, ms: number, look: () => Promise<T | undefined>) {
-  const { tab, view, signal, call } = acting;
+export async function watchFor<T>(context: ActionContext, ms: number, look: () => Promise<T | undefined>) {
+  const { tab, view, signal, call } = context;
   const end = Date.now() + ms;
   do {
     if (tab.loading.destination) await awaitDocument(tab, end, signal);
@@ -30,28 +30,31 @@ export async function watchFor<T>(acting: Acting, ms: number, look: () => Promis
   return undefined;
 }
 
-export async function waitForText(acting: Acting, params: { seconds?: number; text?: string; textGone?: string }) {
+export async function waitForText(
+  context: ActionContext,
+  params: { seconds?: number; text?: string; textGone?: string },
+) {
   const { seconds, text, textGone } = params;
-  const { view } = acting;
-  const ms = waitLimit(acting, seconds);
+  const { view } = context;
+  const ms = waitLimit(context, seconds);
   if (!text && !textGone) {
-    await pause(ms, acting.signal);
-    acting.done = `Waited ${inSeconds(ms)}${ms < (seconds ?? 0) * 1000 ? ', the most for one call' : ''}.`;
+    await pause(ms, context.signal);
+    context.done = `Waited ${inSeconds(ms)}${ms < (seconds ?? 0) * 1000 ? ', the most for one call' : ''}.`;
     return;
   }
-  const found = await watchFor(acting, ms, async () => {
+  const found = await watchFor(context, ms, async () => {
     if (text && (await view.showsText(text))) return `${quoted(text)} is on the page.`;
     if (textGone && !(await view.showsText(textGone))) return `${quoted(textGone)} is gone.`;
     return undefined;
   });
   if (found) {
-    acting.done = found;
+    context.done = found;
     return;
   }
   const unmet = [text && `${quoted(text)} did not appear`, textGone && `${quoted(textGone)} did not go`];
   const candidates = view.candidates({ text: shorten(text || textGone || '', 200) });
   throw new WheelhouseError('timeout', `${unmet.filter(Boolean).join(' and ')} within ${inSeconds(ms)}.`, {
     next: 'Take a snapshot to see what the page shows, or wait longer with `time`.',
-    details: { dom_snapshot: await unlessLeaving(acting.tab, candidates, acting.call.deadline, acting.signal) },
+    details: { dom_snapshot: await unlessLeaving(context.tab, candidates, context.call.deadline, context.signal) },
   });
 }

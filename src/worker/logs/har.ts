@@ -1,5 +1,5 @@
 import type { Masker } from '../masking.ts';
-import { type Body, type Exchange, type Header, outcomeOf, readerOf } from './exchange.ts';
+import { actionResultOf, type Body, type Exchange, type Header, readerOf } from './exchange.ts';
 
 const headerValue = (headers: Header[], wanted: string) =>
   headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? '';
@@ -54,7 +54,7 @@ async function entryOf(exchange: Exchange, masker: Masker, bodies: boolean) {
       content: { mimeType: headerValue(received, 'content-type') || 'x-unknown', ...contentOf(body) },
       redirectURL: headerValue(received, 'location'),
       bodySize: -1,
-      _error: response ? undefined : outcomeOf(exchange),
+      _error: response ? undefined : actionResultOf(exchange),
     },
     cache: {},
     timings,

@@ -9,7 +9,7 @@ import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
-import { type Exchange, outcomeOf } from './exchange.ts';
+import { actionResultOf, type Exchange } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
@@ -116,7 +116,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
         droppedNote(dropped),
       ].join('');
       const lines = shown.map(({ number, exchange, url }) => {
-        return `${number}. ${exchange.request.method()} ${shorten(url, toFile ? 8000 : 300)} ${outcomeOf(exchange)}`;
+        return `${number}. ${exchange.request.method()} ${shorten(url, toFile ? 8000 : 300)} ${actionResultOf(exchange)}`;
       });
       return excerptOf(host, summary, lines, toFile);
     }),

@@ -117,7 +117,7 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
   tabs.onOpened((tab) => tab.page.on('response', (response) => noticeChallenge(tab, response)));
 
   return [
-    onTab(setHttpCredentials, { use: 'read', immediate: true }, async (params, { tab, call, clear }) => {
+    onTab(setHttpCredentials, { use: 'read', immediate: true }, async (params, { tab, call, authorize }) => {
       const challenge = lastChallenges.get(tab);
       const here = urlOf(tab);
       // Never the origin of just any challenge: a page could embed a stranger's address to collect them.
@@ -127,7 +127,7 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
           next: 'Give `origin`, such as https://intranet.example.com, or open the site first.',
         });
       }
-      await clear({ sentence: `Give HTTP credentials to ${origin}`, url: origin });
+      await authorize({ sentence: `Give HTTP credentials to ${origin}`, url: origin });
       const password = await withSecret(params.password, origin, call);
       host.masker.remember(password);
       credentials.set(origin, { username: await withSecret(params.username, origin, call), password });

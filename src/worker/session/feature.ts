@@ -6,7 +6,7 @@ import type { Seats } from './seats.ts';
 import type { OnTab } from './tab-command.ts';
 import type { Tabs } from './tabs.ts';
 
-export interface SessionParts {
+export interface SessionDeps {
   /** The default context. A tab of an isolated context is in another: `tab.page.context()`. */
   context: BrowserContext;
   host: WorkerHost;
@@ -19,4 +19,4 @@ export interface SessionParts {
 }
 
 /** Sets one part of the worker up for a running Chromium, before any saved tab loads, and gives its handlers. */
-export type Feature = (session: SessionParts) => Handler[] | Promise<Handler[]>;
+export type Feature = (session: SessionDeps) => Handler[] | Promise<Handler[]>;

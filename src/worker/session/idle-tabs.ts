@@ -1,10 +1,10 @@
 import { takeoverOf } from '../takeover/state.ts';
-import type { SessionParts } from './feature.ts';
+import type { SessionDeps } from './feature.ts';
 
 const MAX_SWEEP_INTERVAL_MS = 60_000;
 
 /** Closes background tabs that nobody uses. A seat's current tab and the one on the screen stay. */
-export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionParts) {
+export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDeps) {
   const idleMs = host.spec.limits.idleTabMs;
   if (idleMs <= 0) return;
   tabs.onOpened((tab) => {

@@ -1,5 +1,5 @@
 import type { CDPSession, Page, Request } from 'playwright-core';
-import type { Bell } from './bell.ts';
+import type { ChangeSignal } from './change-signal.ts';
 import { enablePageEvents } from './own-cdp.ts';
 
 /** The egress proxy marks the error pages that it writes itself with one of these, which holds the reason. */
@@ -42,7 +42,7 @@ export interface Loading {
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 
-export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Promise<Loading> {
+export async function watchLoading(page: Page, cdp: CDPSession, changed: ChangeSignal): Promise<Loading> {
   const { targetInfo } = await cdp.send('Target.getTargetInfo');
   const mainFrameId = targetInfo.targetId;
   let popups: { url: string; at: number }[] = [];
@@ -59,12 +59,12 @@ export async function watchLoading(page: Page, cdp: CDPSession, bell: Bell): Pro
     expectsPopup: (since) => popups.some(({ at }) => at >= since),
     popupArrived() {
       popups.pop();
-      bell.ring();
+      changed.notify();
     },
   };
   const update = (change: Partial<Loading>) => {
     Object.assign(state, change);
-    bell.ring();
+    changed.notify();
   };
   const reach = (stage: Loading['stage']) => {
     if (state.stage !== 'loaded' && state.stage !== stage) update({ stage, stageSince: Date.now() });

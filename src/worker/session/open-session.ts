@@ -1,4 +1,4 @@
-import { acting } from '../actions/feature.ts';
+import { actions } from '../actions/feature.ts';
 import { restorePage } from '../actions/restoring.ts';
 import type { OpenSession } from '../call.ts';
 import { dataFeatures } from '../data-features.ts';
@@ -15,7 +15,7 @@ import { createTabs } from './tabs.ts';
 
 const FEATURES: Feature[] = [
   // One line per feature.
-  acting,
+  actions,
   seeing,
   takeoverFeature,
   ...dataFeatures,

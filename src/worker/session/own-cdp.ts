@@ -1,5 +1,5 @@
 import type { CDPSession, Page } from 'playwright-core';
-import { withShortcut } from '../parts/cdp-shortcut.ts';
+import { withShortcut } from '../processes/cdp-shortcut.ts';
 
 const sessions = new WeakMap<Page, Promise<CDPSession>>();
 

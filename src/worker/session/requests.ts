@@ -1,5 +1,5 @@
 import type { Frame, Page, Request } from 'playwright-core';
-import type { Bell } from './bell.ts';
+import type { ChangeSignal } from './change-signal.ts';
 
 /** What a page needs before it can show a result. Images, fonts, beacons and sockets are not among it. */
 const AWAITED_TYPES = new Set(['document', 'xhr', 'fetch', 'script', 'stylesheet']);
@@ -51,7 +51,7 @@ function signatureOf(request: Request): string {
 }
 
 /** Tells the requests that an action started from the page's own polling, which would never end. */
-export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
+export function watchRequests(page: Pick<Page, 'on'>, changed: ChangeSignal): Requests {
   const idleStarts = new Map<string, number[]>();
   let action: { flights: Map<Key, Flight>; rounds: Map<string, number>; direct: boolean; ended: number } | undefined;
 
@@ -85,7 +85,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
     action.flights.delete(request);
     action.rounds.set(flight.signature, (action.rounds.get(flight.signature) ?? 0) + 1);
     if (!flight.polling) action.ended++;
-    bell.ring();
+    changed.notify();
   }
   page.on('requestfinished', end);
   page.on('requestfailed', end);
@@ -96,7 +96,7 @@ export function watchRequests(page: Pick<Page, 'on'>, bell: Bell): Requests {
     if (response.headers()['content-type']?.startsWith('text/event-stream')) return end(request);
     if (request.resourceType() === 'fetch' || request.resourceType() === 'document') {
       flight.lapsesAt = Date.now() + BODY_GRACE_MS;
-      bell.ring();
+      changed.notify();
     }
   });
   // A document that is left takes its requests with it, and Chromium does not always say so.

@@ -16,21 +16,21 @@ const TITLE_WAIT_MS = 300;
 const PAUSE_MS = 3000;
 const INTERRUPTED_ACCOUNT_MS = 5000;
 
-export const LOOKING: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', aside: true };
+export const LOOKING: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', incidentalRead: true };
 
 export interface TabCall {
   tab: Tab;
   call: Call;
   /** Aborts as `call.signal` does, and also when a dialog opens or the tab crashes, closes or hangs. */
   signal: AbortSignal;
-  /** `call.clear`, with the tab's address filled in. */
-  clear(intent: Intent): Promise<void>;
+  /** `call.authorize`, with the tab's address filled in. */
+  authorize(intent: Intent): Promise<void>;
 }
 
 export interface TabCommandOptions<Params> {
   /** `act` also shows the tab on the screen; `open` is an act that replaces the page. */
   use: Use;
-  /** Cleared before `run`. A command that must find its target first leaves this out and calls `clear` itself. */
+  /** Authorized before `run`. A command that must find its target first leaves this out and calls `authorize` itself. */
   intent?(params: Params): Intent;
   /** For a command that needs nothing from the page's own thread: it skips the queue and works during a dialog. */
   immediate?: boolean;
@@ -44,7 +44,7 @@ export type OnTab = <Params extends z.ZodType, Result extends z.ZodType>(
   run: (params: z.output<Params>, on: TabCall) => Promise<z.input<Result>>,
 ) => Handler;
 
-interface Parts {
+interface Deps {
   tabs: Tabs;
   seats: Seats;
   notices: Notices;
@@ -52,12 +52,12 @@ interface Parts {
   afterEach(): void;
 }
 
-export function clearOn(tab: Tab, call: Call, intent: Intent): Promise<void> {
+export function authorizeOn(tab: Tab, call: Call, intent: Intent): Promise<void> {
   const here = urlOf(tab);
   const url = shorten(intent.url ?? here, 4000);
   // The hub makes the last cut, after masking, so that it leaves no half of a password.
   const content = intent.content?.slice(0, 2 * MAX_CONTENT_CHARACTERS);
-  return call.clear({ ...intent, url, content, sentence: shorten(intent.sentence, 1000) });
+  return call.authorize({ ...intent, url, content, sentence: shorten(intent.sentence, 1000) });
 }
 
 /** Playwright's messages name the method first and end in a log. */
@@ -89,24 +89,24 @@ function refuseInnerPage(tab: Tab): void {
 }
 
 /** Remembers how the hub answered, because a call that it refused may be told nothing of the page. */
-function clearanceFor(tab: Tab, call: Call) {
+function authorizationFor(tab: Tab, call: Call) {
   let state: 'unasked' | 'refused' | 'given' = 'unasked';
-  async function clear(intent: Intent) {
+  async function authorize(intent: Intent) {
     state = 'refused';
-    await clearOn(tab, call, intent);
+    await authorizeOn(tab, call, intent);
     state = 'given';
   }
   return {
-    clear,
+    authorize,
     state: () => state,
     /** What a reply or an error tells of the page is a read, whatever the call was for. */
     async ensure() {
-      if (state === 'unasked') await clear(LOOKING);
+      if (state === 'unasked') await authorize(LOOKING);
     },
   };
 }
 
-export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach }: Parts): OnTab {
+export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach }: Deps): OnTab {
   async function pick(call: Call, use: Use): Promise<Tab> {
     const tab = call.tabId ? tabs.get(call.tabId) : await untilAborted(seats.pick(call.seat, use), call.signal);
     if (!tab.crashed || use !== 'open') return tab;
@@ -143,14 +143,14 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
       const tab = await pick(call, use);
       const leave = immediate || answersDialog ? undefined : await tab.queue.enter(call.signal);
       const { signal, stop } = watchInterruptions(tabs, tab, call, options);
-      const clearance = clearanceFor(tab, call);
+      const authorization = authorizationFor(tab, call);
       const crashedBefore = tab.crashed;
-      const on = { tab, call, signal, clear: clearance.clear };
+      const on = { tab, call, signal, authorize: authorization.authorize };
       try {
         // In a pause, a person may have turned to another tab.
         const outOfSight = tabs.front() !== tab || Date.now() - tab.lastUsedAt > PAUSE_MS;
         if (call.seat) tab.lastUsedAt = Date.now();
-        if (intent) await on.clear(intent(params));
+        if (intent) await on.authorize(intent(params));
         if (use !== 'open') {
           if (tab.restoring && !immediate && !answersDialog) await untilAborted(tab.restoring.done, signal);
           if (call.seat) refuseInnerPage(tab);
@@ -163,16 +163,16 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
           if (!signal.aborted || use === 'read' || call.signal.aborted) throw error;
           return within(work, INTERRUPTED_ACCOUNT_MS, () => error);
         });
-        await clearance.ensure();
+        await authorization.ensure();
         return result;
       } catch (thrown) {
-        if (clearance.state() === 'refused') throw thrown;
+        if (authorization.state() === 'refused') throw thrown;
         const explained = await explain(thrown, on);
-        const begun = use === 'act' && clearance.state() === 'given' && !crashedBefore;
+        const begun = use === 'act' && authorization.state() === 'given' && !crashedBefore;
         const error = begun ? asCutOff(explained, signal.aborted) : explained;
         if (!(error instanceof WheelhouseError)) throw error;
-        if (!call.signal.aborted) await clearance.ensure();
-        throw clearance.state() === 'given' ? await withContext(error, tab) : error;
+        if (!call.signal.aborted) await authorization.ensure();
+        throw authorization.state() === 'given' ? await withContext(error, tab) : error;
       } finally {
         stop();
         void revived(tab).then(leave);

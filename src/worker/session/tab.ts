@@ -1,6 +1,6 @@
 import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
-import { type Bell, createBell } from './bell.ts';
 import { type CallQueue, createCallQueue } from './call-queue.ts';
+import { type ChangeSignal, createChangeSignal } from './change-signal.ts';
 import { type Loading, watchLoading } from './loading.ts';
 import { ownCdp } from './own-cdp.ts';
 import { type Requests, watchRequests } from './requests.ts';
@@ -15,7 +15,7 @@ export interface Tab {
   readonly loading: Loading;
   readonly requests: Requests;
   /** Rings whenever `loading` or `requests` change. */
-  readonly bell: Bell;
+  readonly changed: ChangeSignal;
   /** The seat that opened the tab or first acted in it. */
   owner?: string;
   openerId?: string;
@@ -33,16 +33,16 @@ export interface Tab {
 }
 
 export async function attachTab(id: string, page: Page): Promise<Tab> {
-  const bell = createBell();
-  const requests = watchRequests(page, bell);
+  const changed = createChangeSignal();
+  const requests = watchRequests(page, changed);
   const cdp = await ownCdp(page);
   const tab: Tab = {
     id,
     page,
     cdp,
     queue: createCallQueue(),
-    loading: await watchLoading(page, cdp, bell),
-    bell,
+    loading: await watchLoading(page, cdp, changed),
+    changed,
     requests,
     lastUsedAt: Date.now(),
     crashed: false,

@@ -26,7 +26,7 @@ export const cookies: Feature = ({ onTab }) => [
     },
   ),
 
-  onTab(setCookie, { use: 'read', immediate: true }, async (given, { tab, clear }) => {
+  onTab(setCookie, { use: 'read', immediate: true }, async (given, { tab, authorize }) => {
     const here = urlOf(tab);
     const domain = given.domain ?? (/^https?:/.test(here) ? new URL(here).hostname : undefined);
     if (!domain) {
@@ -36,7 +36,7 @@ export const cookies: Feature = ({ onTab }) => [
     }
     const url = given.domain ? `https://${bare(domain)}/` : here;
     const sentence = `Set the cookie ${JSON.stringify(given.name)} for ${domain}`;
-    await clear({ sentence, url, content: JSON.stringify(given, null, 2), concealed: true });
+    await authorize({ sentence, url, content: JSON.stringify(given, null, 2), concealed: true });
     const context = tab.page.context();
     await context
       .addCookies([{ ...given, domain, path: given.path ?? '/' }])

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { SessionParts } from '../session/feature.ts';
+import type { SessionDeps } from '../session/feature.ts';
 
 const MAX_ORIGINS = 100;
 
@@ -17,7 +17,7 @@ function readOrigins(path: string): string[] {
  * Playwright exports and clears the storage of only those origins that it has seen, and Chromium lists none. So the
  * profile keeps a list, and the function returned shows Playwright those from before this start, with no request made.
  */
-export function trackOrigins({ context, host, tabs }: SessionParts): (signal: AbortSignal) => Promise<void> {
+export function trackOrigins({ context, host, tabs }: SessionDeps): (signal: AbortSignal) => Promise<void> {
   const path = join(host.spec.paths.profile, 'wheelhouse-origins.json');
   let origins = readOrigins(path);
   const unseen = new Set(origins);

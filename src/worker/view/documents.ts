@@ -1,7 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import type { api } from '../walker/api.ts';
-import type { Outcome, Staleness } from '../walker/model.ts';
+import type { RpcResult, Staleness } from '../walker/model.ts';
 
 type Api = typeof api;
 
@@ -66,7 +66,7 @@ export async function ask<Name extends keyof Api>(
       throw CONTEXT_LOST.test(messageOf(error)) ? documentLeft(error) : error;
     });
   if (exceptionDetails) throw new Error(`The walker failed in ${name}: ${exceptionDetails.exception?.description}`);
-  const outcome: Outcome = JSON.parse(String(result.value));
+  const outcome: RpcResult = JSON.parse(String(result.value));
   if ('stale' in outcome) throw staleRef(outcome.stale);
   if ('invalid' in outcome) {
     throw new WheelhouseError('invalid_argument', `The selector's ${outcome.invalid} is not valid.`, {

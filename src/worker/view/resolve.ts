@@ -32,7 +32,7 @@ const BAD_SELECTOR = /while parsing|unknown engine|not a valid|malformed|unexpec
 
 type Found = ReturnType<typeof api.select> & { document: PageDocument };
 
-interface Parts {
+interface Deps {
   frames: Frames;
   refs: Refs;
   engine: SelectorEngine;
@@ -58,7 +58,7 @@ function badSelector(selector: string, error: unknown): WheelhouseError {
   );
 }
 
-export function createResolver({ frames, refs, engine, targets, capture, waitMs: defaultWaitMs }: Parts) {
+export function createResolver({ frames, refs, engine, targets, capture, waitMs: defaultWaitMs }: Deps) {
   function elementFor(text: string): PageElement {
     const ref = refIn(text);
     const element = ref === undefined ? 'unknown' : refs.lookUp(ref);

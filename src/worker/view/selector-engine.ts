@@ -2,7 +2,7 @@
 // reaches into closed shadow roots. walker/handover.ts is the other half.
 import { randomUUID } from 'node:crypto';
 import type { Frame, Locator } from 'playwright-core';
-import { loadPlaywright } from '../parts/playwright-code.ts';
+import { loadPlaywright } from '../processes/playwright-code.ts';
 import type { PageElement } from './documents.ts';
 
 export interface SelectorEngine {

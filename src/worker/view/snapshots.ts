@@ -33,14 +33,14 @@ interface Trail {
   fresh?: boolean;
 }
 
-interface Parts {
+interface Deps {
   capture: Capturer;
   refs: Refs;
   limits: Pick<WorkerSpec['limits'], 'actionTokens' | 'snapshotTokens'>;
 }
 
 /** Whole snapshots and diffs of one tab, and what each seat has seen of it. */
-export function createSnapshots({ capture, refs, limits }: Parts) {
+export function createSnapshots({ capture, refs, limits }: Deps) {
   const sights = new Map<string, Sight>();
   const trails = new Map<string, Trail>();
   let looks = 0;

@@ -3,7 +3,7 @@
 import { api } from './api.ts';
 import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
-import type { Outcome } from './model.ts';
+import type { RpcResult } from './model.ts';
 import { learn, takeUnprobed } from './probe.ts';
 import { noteTyping } from './records.ts';
 import { sendSecretsTo, watchForSecrets } from './secrets.ts';
@@ -25,7 +25,7 @@ function listen(): void {
   watchTouches();
 }
 
-async function outcomeOf(name: keyof typeof api, args: unknown[]): Promise<Outcome> {
+async function actionResultOf(name: keyof typeof api, args: unknown[]): Promise<RpcResult> {
   try {
     return { value: await (api[name] as (...args: unknown[]) => unknown)(...args) };
   } catch (error) {
@@ -39,7 +39,7 @@ async function call(key: string, name: keyof typeof api, args: unknown[]): Promi
   documentKey = key;
   listen();
   // CDP copies one string far faster than a tree of objects.
-  return JSON.stringify(await outcomeOf(name, args));
+  return JSON.stringify(await actionResultOf(name, args));
 }
 
 if (!Object.hasOwn(globalThis, 'wheelhouse')) {

@@ -93,4 +93,4 @@ export interface TypedSecret {
 /** Why an id no longer names an element. */
 export type Staleness = 'removed' | 'reused';
 
-export type Outcome = { value: unknown } | { stale: Staleness } | { invalid: string };
+export type RpcResult = { value: unknown } | { stale: Staleness } | { invalid: string };

@@ -3,21 +3,21 @@ import type { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import type { Command } from '../../protocol/command.ts';
-import type { Outcome, outcomeSchema } from '../../protocol/commands/actions.ts';
+import type { ActionResult, actionResultSchema } from '../../protocol/commands/actions.ts';
 import type { Handler } from '../call.ts';
-import type { SessionParts } from '../session/feature.ts';
+import type { SessionDeps } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import { urlOf } from '../session/tab.ts';
 import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
+import { actionResultOf } from './action-result.ts';
 import { failIfUnreachable } from './arrival.ts';
 import { noticePrompt } from './browser-prompt.ts';
-import { outcomeOf } from './outcome.ts';
 import { settle } from './settle.ts';
 
 /** One action in progress on one tab. */
-export interface Acting extends TabCall {
-  session: SessionParts;
+export interface ActionContext extends TabCall {
+  session: SessionDeps;
   view: PageView;
   /** What has been done so far. It is the reply's first line, also when a dialog cuts the action short. */
   done: string;
@@ -38,7 +38,7 @@ export interface Acting extends TabCall {
 }
 
 /** A command that sends input uses `perform`; one that only looks may use this alone. */
-export function beginActing(session: SessionParts, on: TabCall): Acting & { end(): void } {
+export function beginAction(session: SessionDeps, on: TabCall): ActionContext & { end(): void } {
   const { tab, signal, call } = on;
   const frames = new Set<Frame>();
   let watch: { requests: RequestWatch; since: number } | undefined;
@@ -82,41 +82,41 @@ export function beginActing(session: SessionParts, on: TabCall): Acting & { end(
 
 /** Runs `work`, waits for what it started, and makes the account of it. */
 export async function perform(
-  session: SessionParts,
+  session: SessionDeps,
   on: TabCall,
   snapshot: boolean | undefined,
-  work: (acting: Acting) => Promise<void>,
-): Promise<Outcome> {
+  work: (context: ActionContext) => Promise<void>,
+): Promise<ActionResult> {
   const { tab, signal, call } = on;
   const before = { url: urlOf(tab), at: Date.now() };
-  const acting = beginActing(session, on);
+  const context = beginAction(session, on);
   try {
-    await work(acting);
-    await acting.settle();
-    failIfUnreachable(acting);
-    await noticePrompt(acting);
-    return await outcomeOf(acting, before, snapshot !== false);
+    await work(context);
+    await context.settle();
+    failIfUnreachable(context);
+    await noticePrompt(context);
+    return await actionResultOf(context, before, snapshot !== false);
   } catch (error) {
     const cause = signal.aborted ? signal.reason : error;
     const dialogOpened = cause instanceof WheelhouseError && cause.code === 'dialog_open';
     // A dialog, or a tab that closes itself, is a result of the input and no failure of it.
-    if (acting.since === undefined || call.signal.aborted || !(dialogOpened || tab.page.isClosed())) throw error;
-    const outcome = await outcomeOf(acting, before, false);
+    if (context.since === undefined || call.signal.aborted || !(dialogOpened || tab.page.isClosed())) throw error;
+    const outcome = await actionResultOf(context, before, false);
     // Tabs also close when the browser dies.
     if (!session.context.browser()?.isConnected()) throw error;
     return outcome;
   } finally {
-    acting.end();
+    context.end();
   }
 }
 
 export function onAction<Params extends z.ZodType<{ snapshot?: boolean }>>(
-  session: SessionParts,
-  command: Command<Params, typeof outcomeSchema>,
+  session: SessionDeps,
+  command: Command<Params, typeof actionResultSchema>,
   options: Partial<TabCommandOptions<z.output<Params>>>,
-  work: (acting: Acting, params: z.output<Params>) => Promise<void>,
+  work: (context: ActionContext, params: z.output<Params>) => Promise<void>,
 ): Handler {
   return session.onTab(command, { use: 'act', ...options }, (params, on) =>
-    perform(session, on, params.snapshot, (acting) => work(acting, params)),
+    perform(session, on, params.snapshot, (context) => work(context, params)),
   );
 }

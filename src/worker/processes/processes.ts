@@ -16,7 +16,7 @@ import { type Supervised, supervise } from './supervisor.ts';
 import { withUsage } from './usage.ts';
 import { launchWindowManager } from './window-manager.ts';
 
-export interface Parts {
+export interface Processes {
   /** The commands that need no Chromium. */
   handlers: Handler[];
   chromium(signal: AbortSignal): Promise<RunningChromium>;
@@ -30,7 +30,7 @@ const goingToSleep = () =>
   });
 
 /** Starts the display, the window manager and Chromium, and keeps them running. */
-export function startParts(host: WorkerHost, log: WorkerLog, relayPort: number): Parts {
+export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: number): Processes {
   const { spec } = host;
   const reporter = (part: PartName) => (reason: string) => {
     host.log(`${part} failed. ${reason}`);

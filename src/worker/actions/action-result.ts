@@ -1,12 +1,12 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
-import type { Outcome } from '../../protocol/commands/actions.ts';
+import type { ActionResult } from '../../protocol/commands/actions.ts';
 import { areRelated, describeDialog, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
-import { clearOn, LOOKING } from '../session/tab-command.ts';
-import type { Acting } from './acting.ts';
+import { authorizeOn, LOOKING } from '../session/tab-command.ts';
+import type { ActionContext } from './action-context.ts';
 import { arrivalOf } from './arrival.ts';
 import { unlessLeaving } from './settle.ts';
 
@@ -31,10 +31,10 @@ export function dialogLine(holder: Tab, tab: Tab): string {
 }
 
 /** A link or a redirect can lead to a site that policy lets nobody read. */
-async function refusalOfNewSite({ tab, call }: Acting, earlierUrl: string): Promise<string | undefined> {
+async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string): Promise<string | undefined> {
   if (URL.parse(earlierUrl)?.origin === URL.parse(urlOf(tab))?.origin) return undefined;
   try {
-    await clearOn(tab, call, LOOKING);
+    await authorizeOn(tab, call, LOOKING);
     return undefined;
   } catch (error) {
     if (error instanceof WheelhouseError && error.code === 'permission_denied') return `Not shown: ${error.message}`;
@@ -43,7 +43,7 @@ async function refusalOfNewSite({ tab, call }: Acting, earlierUrl: string): Prom
 }
 
 /** A page may navigate by itself just as it is looked at; the next reply then shows it. */
-async function look({ tab, view, call, signal, scrolled }: Acting) {
+async function look({ tab, view, call, signal, scrolled }: ActionContext) {
   if (tab.loading.destination) return undefined;
   const looking = new AbortController();
   const changes = view.changes({ seat: call.seat, signal: looking.signal }, { scrolled });
@@ -57,10 +57,14 @@ async function look({ tab, view, call, signal, scrolled }: Acting) {
   }
 }
 
-export async function outcomeOf(acting: Acting, before: { url: string; at: number }, looks: boolean): Promise<Outcome> {
-  const { tab, session, call } = acting;
-  const refusal = looks ? await refusalOfNewSite(acting, before.url) : undefined;
-  const changes = looks && !refusal ? await look(acting) : undefined;
+export async function actionResultOf(
+  context: ActionContext,
+  before: { url: string; at: number },
+  looks: boolean,
+): Promise<ActionResult> {
+  const { tab, session, call } = context;
+  const refusal = looks ? await refusalOfNewSite(context, before.url) : undefined;
+  const changes = looks && !refusal ? await look(context) : undefined;
   const closed = tab.page.isClosed();
   const shown = closed ? session.seats.looksAt(call.seat) : tab;
   const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
@@ -71,11 +75,11 @@ export async function outcomeOf(acting: Acting, before: { url: string; at: numbe
   if (tab.fileChooser) announced.add(tab.fileChooser);
   return {
     ...facts,
-    done: closed ? `${acting.done} Tab ${tab.id} then closed.` : acting.done,
+    done: closed ? `${context.done} Tab ${tab.id} then closed.` : context.done,
     moved: closed || changes?.kind === 'page' || tab.loading.committedAt >= before.at || urlOf(tab) !== before.url,
     changes: changes?.text,
-    pending: acting.pending,
-    status: arrivalOf(acting)?.status,
+    pending: context.pending,
+    status: arrivalOf(context)?.status,
     dialog: holder?.dialog && dialogFacts(holder, holder.dialog),
     notices: [
       ...facts.notices,

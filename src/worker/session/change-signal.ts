@@ -1,14 +1,14 @@
 /** Lets a wait sleep until some state changes, in place of polling it. */
-export interface Bell {
-  ring(): void;
-  /** Resolves at the next ring, or after `ms`. Rejects with the signal's reason. */
+export interface ChangeSignal {
+  notify(): void;
+  /** Resolves at the next `notify`, or after `ms`. Rejects with the signal's reason. */
   next(ms: number, signal: AbortSignal): Promise<void>;
 }
 
-export function createBell(): Bell {
+export function createChangeSignal(): ChangeSignal {
   const waiters = new Set<() => void>();
   return {
-    ring() {
+    notify() {
       for (const wake of waiters) wake();
     },
     next: (ms, signal) =>

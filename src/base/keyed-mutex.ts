@@ -1,16 +1,16 @@
-export interface Turns {
+export interface KeyedMutex {
   /** Runs `work` after all earlier work with the same key has ended. */
-  take<T>(key: string, work: () => Promise<T>): Promise<T>;
+  run<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Resolves when nothing is running or waiting. */
   idle(): Promise<void>;
   isBusy(key: string): boolean;
 }
 
-/** `around` wraps each turn, to hold it against other processes too. */
-export function createTurns(around: Turns['take'] = (_, work) => work()): Turns {
+/** `around` wraps each run, to hold it against other processes too. */
+export function createKeyedMutex(around: KeyedMutex['run'] = (_, work) => work()): KeyedMutex {
   const tails = new Map<string, Promise<unknown>>();
   return {
-    take(key, work) {
+    run(key, work) {
       const result = (tails.get(key) ?? Promise.resolve()).then(() => around(key, work));
       const tail: Promise<unknown> = result
         .catch(() => undefined)
