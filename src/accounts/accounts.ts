@@ -46,7 +46,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     settings,
     logger,
     publicUrl,
-    keys: loadKeys(settings.data_dir),
+    keys: loadKeys(settings),
     async record({ by, ...event }) {
       await journal.record({ kind: 'account', caller: by, ...event });
     },

@@ -1,4 +1,5 @@
 import type { Caller } from '../accounts/caller.ts';
+import { loadKeys } from '../accounts/keys.ts';
 import { messageOf, toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import { backoffMs } from '../base/waiting.ts';
@@ -48,6 +49,7 @@ export type Lifecycle = ReturnType<typeof createLifecycle>;
 export function createLifecycle(deps: LifecycleDeps) {
   const { settings, logger, journal, runtime, records, links, closing } = deps;
   const quota = quotaOf(settings);
+  const keys = loadKeys(settings);
 
   async function record(browser: BrowserRecord, event: string, summary: string, caller?: Caller, outcome?: string) {
     logger.info({ browser_id: browser.id, reason: summary }, `Browser ${event}`);
@@ -98,7 +100,8 @@ export function createLifecycle(deps: LifecycleDeps) {
   async function finishStart(browser: BrowserRecord, deadline: number, caller?: Caller): Promise<WorkerLink> {
     const link = await links.connect(browser, deadline, closing);
     try {
-      await link.call(awaitReady, {}, { deadline, signal: closing });
+      const profileKey = keys.profile(browser.id).toString('base64');
+      await link.call(awaitReady, { profileKey }, { deadline, signal: closing });
       const running = await records.move(browser, { state: 'running', closed_seats: null });
       if (!running) throw new WheelhouseError('unavailable', 'The browser was stopped while it started.');
       links.keep(browser.id, link);

@@ -34,6 +34,9 @@ export const settingsSchema = z.strictObject({
     )
     .optional()
     .describe('A PostgreSQL database for the store; without it, SQLite in the data folder'),
+  secret_key_file: text
+    .optional()
+    .describe('The key that encrypts secrets and cookies, in place of `secret.key` in the data folder'),
   isolation: oneOf(['sandbox', 'none'])
     .prefault('sandbox')
     .describe("`none` switches off Chromium's own sandbox and, under the `local` runtime, the one around it"),

@@ -2,12 +2,12 @@ import { createHmac } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Caller } from '../accounts/caller.ts';
 import { loadKeys } from '../accounts/keys.ts';
-import { seal, unseal } from '../accounts/secrets/seal.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
 import { repeat } from '../base/repeat.ts';
+import { seal, unseal } from '../base/seal.ts';
 import { shorten } from '../base/text.ts';
 import { orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
@@ -70,8 +70,7 @@ export type Requests = ReturnType<typeof createRequests>;
 export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsDeps) {
   const records = createRequestRecords(store);
   const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
-  const keyFor = (purpose: string) =>
-    createHmac('sha256', loadKeys(settings.data_dir).secrets).update(purpose).digest();
+  const keyFor = (purpose: string) => createHmac('sha256', loadKeys(settings).secrets).update(purpose).digest();
   const contentKey = keyFor('request content');
   // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
   const hashKey = keyFor('requests');

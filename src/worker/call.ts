@@ -4,6 +4,7 @@ import type { Command, WorkerEvent } from '../protocol/command.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { WorkerSpec } from '../protocol/launch.ts';
 import type { Masker } from './masking.ts';
+import type { SealedFiles } from './sealed-files.ts';
 
 /** One call from the hub. */
 export interface Call {
@@ -27,6 +28,8 @@ export interface WorkerHost {
   refs: { next: number };
   /** The link masks every result, failure, intent and event with it. Files need it applied by whoever writes them. */
   masker: Masker;
+  /** For whatever is kept in the profile and must not be readable there. */
+  sealedFiles: SealedFiles;
   emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;
   /** A line for `wheelhouse browser logs`. Never page text or typed text. */
   log(message: string): void;

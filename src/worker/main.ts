@@ -11,6 +11,7 @@ import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
 import { startProcesses } from './processes/processes.ts';
 import { startRelay, throughSocket } from './relay.ts';
+import { createSealedFiles } from './sealed-files.ts';
 import { forgetTabsOf } from './session/saved-tabs.ts';
 
 const [specFile = ''] = process.argv.slice(2);
@@ -23,6 +24,7 @@ const outbox = createEventOutbox();
 const host: WorkerHost = {
   spec,
   masker,
+  sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
   emit: (event, data) => outbox.add(event.name, masker.maskData(data)),
   log: (message) => log.write('worker', message),
@@ -32,7 +34,8 @@ const host: WorkerHost = {
 process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${messageOf(reason)}`));
 
 host.log(`Starting generation ${spec.generation}.`);
-if (spec.closedSeats?.length) forgetTabsOf(host, spec.closedSeats);
+const { closedSeats = [] } = spec;
+if (closedSeats.length > 0) void host.sealedFiles.unlocked.then(() => forgetTabsOf(host, closedSeats));
 const door =
   spec.door &&
   (await prepareDoor(spec, spec.door).catch((error) => {

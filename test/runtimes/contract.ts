@@ -64,7 +64,7 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
       return link.hello.browserId;
     };
     await expect.poll(dial, { timeout: 90_000 }).toBe(browserId);
-    await call(awaitReady, {});
+    await call(awaitReady, { profileKey: Buffer.alloc(32, 1).toString('base64') });
   }
 
   async function cdp(method, params) {

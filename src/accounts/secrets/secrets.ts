@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
+import { seal, unseal } from '../../base/seal.ts';
 import { shorten } from '../../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../../protocol/api/endpoint.ts';
 import { type Secret, secretNameSchema } from '../../protocol/api/secrets.ts';
@@ -6,7 +7,6 @@ import type { Account, Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { parseInput } from '../parse-input.ts';
 import type { SecretRow } from '../tables.ts';
-import { seal, unseal } from './seal.ts';
 import { currentCode, normalSeed } from './totp.ts';
 
 type Form = Secret['forms'][number];

@@ -40,7 +40,7 @@ export function createFiles(deps: Deps) {
 
   return {
     ...fileStore,
-    links: createLinks(loadKeys(settings.data_dir).auth, publicUrl),
+    links: createLinks(loadKeys(settings).auth, publicUrl),
 
     /** The file with this id, in whichever browser; undefined alike if there is none and if it is a stranger's. */
     async reachable(caller: Caller, id: string): Promise<FileView | undefined> {

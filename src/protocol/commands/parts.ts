@@ -19,7 +19,12 @@ export const partSchema = z.object({
 export type Part = z.infer<typeof partSchema>;
 
 /** Resolves once Chromium can take calls, or says why it cannot. */
-export const awaitReady = defineCommand({ name: 'await_ready', params: z.object({}), result: z.object({}) });
+export const awaitReady = defineCommand({
+  name: 'await_ready',
+  /** The key to the profile's sealed files. It comes this way because a worker's spec lies on disk. */
+  params: z.object({ profileKey: z.base64() }),
+  result: z.object({}),
+});
 
 export const listParts = defineCommand({
   name: 'list_parts',

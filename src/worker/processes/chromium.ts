@@ -43,7 +43,8 @@ async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLa
   const [context] = browser.contexts();
   if (!context) throw new Error('Chromium has no default context.');
   const cdp = await withShortcut(await browser.newBrowserCDPSession());
-  const cookies = await keepCookies(cdp, host.spec.paths.profile, ended, host.log);
+  await host.sealedFiles.unlocked;
+  const cookies = await keepCookies(cdp, host.sealedFiles, ended, host.log);
   return { cdp, cookies, ended, session: await openSession(context, host) };
 }
 

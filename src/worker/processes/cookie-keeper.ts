@@ -1,12 +1,11 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { CDPSession } from 'playwright-core';
-import { messageOf, systemCodeOf } from '../../base/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { readProcFile } from '../../base/process-table.ts';
 import { within } from '../../base/waiting.ts';
+import type { SealedFiles } from '../sealed-files.ts';
 
 /**
- * Keeps a copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
+ * Keeps an encrypted copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
  * rest only twice a minute, so without this a sleep or a crash would sign the browser out.
  */
 export interface CookieKeeper {
@@ -18,7 +17,7 @@ export interface CookieKeeper {
   mend(): Promise<void>;
 }
 
-const FILE = 'wheelhouse-cookies.json';
+const FILE = 'cookies';
 // CDP has no event for a changed cookie. Saving after each call covers agents; this covers people and scripts.
 const POLL_MS = 2000;
 const LOST_QUESTION_MS = 1000;
@@ -51,12 +50,12 @@ let latest: string | undefined;
 
 export async function keepCookies(
   cdp: CDPSession,
-  profile: string,
+  files: SealedFiles,
   ended: AbortSignal,
   log: (message: string) => void,
 ): Promise<CookieKeeper> {
-  const path = join(profile, FILE);
-  let written = '[]';
+  // Unset at first, so that the first save also encrypts a plain copy.
+  let written: string | undefined;
   let networkPid: number | undefined;
   let mending: Promise<void> | undefined;
   let restores = 0;
@@ -69,11 +68,11 @@ export async function keepCookies(
   }
 
   try {
-    written = readFileSync(path, 'utf8');
-    if (Array.isArray(JSON.parse(written))) latest ??= written;
-  } catch (error) {
+    const saved = files.read(FILE);
+    if (saved !== undefined && Array.isArray(JSON.parse(saved))) latest ??= saved;
+  } catch {
     // The parser's message would quote a cookie.
-    if (systemCodeOf(error) !== 'ENOENT') log("The saved cookies could not be read; Chromium's own are used.");
+    log("The saved cookies could not be read; Chromium's own are used.");
   }
   await putBack();
 
@@ -99,8 +98,7 @@ export async function keepCookies(
     latest = JSON.stringify(cookies);
     if (latest === written) return true;
     try {
-      writeFileSync(`${path}.new`, latest, { mode: 0o600 });
-      renameSync(`${path}.new`, path);
+      files.write(FILE, latest);
       written = latest;
     } catch (error) {
       log(`Cookies could not be saved: ${messageOf(error)}`);

@@ -78,7 +78,8 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
   }
 
   const handlers = [
-    handle(awaitReady, async (_, { signal }) => {
+    handle(awaitReady, async ({ profileKey }, { signal }) => {
+      host.sealedFiles.unlock(Buffer.from(profileKey, 'base64'));
       await readyChromium(signal);
       if (!spec.headless) await windowManager.ready(signal);
       return {};

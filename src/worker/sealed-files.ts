@@ -1,0 +1,59 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { systemCodeOf } from '../base/errors.ts';
+import { seal, unseal } from '../base/seal.ts';
+
+/**
+ * Wheelhouse's own files in a profile, encrypted with a key that the hub sends over the link and that no disk holds.
+ * The key has always arrived by the time a session opens. Code that runs earlier waits for `unlocked`.
+ */
+export interface SealedFiles {
+  /** Undefined if there is no such file. Throws if it was altered, or written with another key. */
+  read(name: string): string | undefined;
+  /** Replaces the file whole or not at all. Throws as `writeFileSync` does, for example on a full disk. */
+  write(name: string, text: string): void;
+  unlock(key: Buffer): void;
+  unlocked: Promise<void>;
+}
+
+function readIfExists(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** `name` is stored as `wheelhouse-NAME.sealed`. Version 0.1.0's plain `wheelhouse-NAME.json` is read until then. */
+export function createSealedFiles(profile: string): SealedFiles {
+  const sealedPath = (name: string) => join(profile, `wheelhouse-${name}.sealed`);
+  const plainPath = (name: string) => join(profile, `wheelhouse-${name}.json`);
+  let key: Buffer | undefined;
+  let onUnlocked: () => void;
+
+  function requireKey(): Buffer {
+    if (!key) throw new Error("The hub has not sent the profile's key yet.");
+    return key;
+  }
+
+  return {
+    unlocked: new Promise((resolve) => {
+      onUnlocked = resolve;
+    }),
+    unlock(given) {
+      key ??= given;
+      onUnlocked();
+    },
+    read(name) {
+      const sealed = readIfExists(sealedPath(name));
+      return sealed === undefined ? readIfExists(plainPath(name)) : unseal(requireKey(), name, sealed);
+    },
+    write(name, text) {
+      const path = sealedPath(name);
+      writeFileSync(`${path}.new`, seal(requireKey(), name, text), { mode: 0o600 });
+      renameSync(`${path}.new`, path);
+      for (const plain of [plainPath(name), `${plainPath(name)}.new`]) rmSync(plain, { force: true });
+    },
+  };
+}
