@@ -4,6 +4,7 @@ import { quote } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { evaluate } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
+import { admitScript } from '../secrets/scripts.ts';
 import type { Feature } from '../session/feature.ts';
 import { REVIVAL_MS, revive } from '../session/recovery.ts';
 import type { Target } from '../view/page-view.ts';
@@ -78,6 +79,7 @@ export const evaluation: Feature = (session) => [
       const script = { action: 'browser_evaluate', content: source };
       if (target) await authorizeAndRecheck(context, { ...script, verb: 'Run a script on' }, target);
       else await context.authorize({ ...script, sentence: 'Run a script in the page' });
+      await admitScript(context, target?.frame ?? context.tab.page.mainFrame());
       context.done = 'The script began, and has given no value.';
       json = await runBounded(context, source, target);
       context.done = json === undefined ? 'The page was left before the script gave a value.' : '';

@@ -2,7 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import { pause } from '../../base/waiting.ts';
-import { PLACEHOLDER } from '../../protocol/secret-placeholder.ts';
+import { fillInSecrets, rememberFieldValue } from '../secrets/typing-secrets.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
@@ -62,25 +62,19 @@ export function awaitTypable(context: ActionContext, target: Target): Promise<Fi
 
 /** Puts stored secrets in the place of their names. They are given only for the origin of the field's own frame. */
 export async function prepareEntry(
-  { call, session }: ActionContext,
+  context: ActionContext,
   target: Target,
   before: FieldState,
   written: string,
   append = false,
 ): Promise<Entry> {
-  const { masker } = session.host;
-  const origin = URL.canParse(target.url) ? new URL(target.url).origin : 'null';
-  const secrets = new Map<string, string>();
-  for (const [whole, form, name = ''] of written.matchAll(PLACEHOLDER)) {
-    if (!secrets.has(whole)) secrets.set(whole, await call.secret(form as 'secret' | 'totp', name.trim(), origin));
-  }
-  for (const secret of secrets.values()) masker.remember(secret);
-  const full = written.replace(PLACEHOLDER, (whole) => secrets.get(whole) ?? whole).replace(/\r\n?/g, '\n');
+  const filled = await fillInSecrets(context, target, written);
+  const full = filled.text.replace(/\r\n?/g, '\n');
   // A line break in a one-line field would send its form.
   const text = before.kind === 'line' ? full.replace(/\n/g, ' ') : full;
   const expected = append && before.kind !== 'picker' ? before.value + text : text;
-  if (before.secret) masker.remember(expected);
-  return { target, before, text, expected, hidden: before.secret || secrets.size > 0 };
+  if (before.secret) rememberFieldValue(context, target, expected);
+  return { target, before, text, expected, hidden: before.secret || filled.hasSecret };
 }
 
 async function typeKeys(context: ActionContext, { target, text }: Entry, humanLike?: boolean): Promise<void> {
@@ -150,7 +144,7 @@ export async function verifyEntry(context: ActionContext, entry: Entry): Promise
   const { target, before, hidden } = entry;
   const after = await readBack(context, target);
   if (!after || holds(entry, after.value)) return '';
-  if (hidden) context.session.host.masker.remember(after.value);
+  if (hidden) rememberFieldValue(context, target, after.value);
   const held = hidden ? `${after.value.length} characters` : quote(shorten(after.value, 300));
   if (after.value !== before.value) return ` The page changed the text: ${target.label} holds ${held}.`;
   // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
