@@ -21,3 +21,10 @@ export function printable(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** Drops invisible characters, and replaces look-alikes such as full-width letters with the plain ones. */
+export const foldCharacters = (text: string) =>
+  text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '');
+
+/** A label as a person reads it, so that a zero-width space or a full-width letter gets past no rule. */
+export const normalizeLabel = (label: string) => foldCharacters(label).replace(/\s+/g, ' ').trim();

@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
 import { nearest } from '../base/text.ts';
 import { type Layer, settingsError } from './layers.ts';
 import { keysOf, type Outline, settingsOf } from './outline.ts';
 import { parseYaml } from './settings-file.ts';
-import { readTextFile } from './text-file.ts';
 
 const PREFIX = 'WHEELHOUSE_';
 
@@ -25,7 +23,7 @@ function isServiceLink({ name, value }: Variable): boolean {
   return /_SERVICE_(HOST|PORT)(_|$)|_PORT_\d+_(TCP|UDP)/.test(name) || (/_PORT$/.test(name) && /^tcp:\/\//.test(value));
 }
 
-function isOurs(variable: Variable): boolean {
+export function isOurs(variable: Variable): boolean {
   return variable.name.startsWith(PREFIX) && variable.value.trim() !== '' && !isServiceLink(variable);
 }
 
@@ -33,33 +31,6 @@ export function processVariables(env: NodeJS.ProcessEnv): Variable[] {
   return Object.entries(env)
     .map(([name, value = '']) => ({ name: name.toUpperCase(), value, place: 'The environment' }))
     .filter(isOurs);
-}
-
-// An assignment, whose quoted value may span lines, or else any one line.
-const STATEMENT =
-  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"[ \t]*(?:#.*)?|'([^']*)'[ \t]*(?:#.*)?|(.*))$|^.+$/gm;
-
-/** Our variables in a `.env` file, which may be another program's too. Node's own parser gives no line numbers. */
-export function fileVariables(path: string): Variable[] {
-  if (!isFile(path)) return [];
-  const text = readTextFile(path) ?? '';
-  return [...text.matchAll(STATEMENT)].flatMap(({ 0: statement, 1: name, 2: double, 3: single, 4: bare, index }) => {
-    if (!/^\s*(export\s+)?WHEELHOUSE_/i.test(statement)) return [];
-    const place = `${path}, line ${text.slice(0, index).split('\n').length}`;
-    if (name === undefined) throw settingsError([`${place}: Write NAME=value.`]);
-    if (/^["']/.test(bare ?? '')) throw settingsError([`${place}: The quotes around ${name}'s value do not match.`]);
-    const value = double?.replace(/\\(["\\])/g, '$1') ?? single ?? bare?.replace(/(^|\s)#.*/, '').trim() ?? '';
-    return [{ name: name.toUpperCase(), value, place }].filter(isOurs);
-  });
-}
-
-// `.env` is also a common name for a Python environment's folder, and the working folder may be closed to us.
-function isFile(path: string): boolean {
-  try {
-    return !statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 function isStructured(outline: Outline, value: string): boolean {

@@ -23,15 +23,19 @@ function isSection(value: unknown): value is Record<string, unknown> {
 }
 
 /** Drops what is empty, and gives keys and plain values the spelling that the schema expects. */
-function tidy(value: unknown, outline: Outline | undefined): unknown {
-  if (Array.isArray(value)) return value.map((item) => tidy(item, outline?.items)).filter((item) => item !== undefined);
+function tidy(value: unknown, outline: Outline | undefined, isListItem = false): unknown {
+  if (Array.isArray(value)) {
+    return value.map((item) => tidy(item, outline?.items, true)).filter((item) => item !== undefined);
+  }
   if (isSection(value)) {
     const known = keysOf(outline);
     const entries = Object.entries(value).map(([written, item]) => {
       const key = known.has(written.toLowerCase()) ? written.toLowerCase() : written;
       const child = childOf(outline, key);
       // A misspelt key is reported even when it has no value.
-      return [key, child ? tidy(item, child) : item];
+      if (!child) return [key, item];
+      // A rule that lost an empty condition would match more than was meant, so the schema gets to refuse it.
+      return [key, tidy(item, child) ?? (isListItem && known.has(key) ? null : undefined)];
     });
     return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
   }
@@ -83,22 +87,36 @@ const plainMessage: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'too_big' && issue.origin === 'number') return `Use at most ${issue.maximum}`;
   if (issue.code !== 'invalid_type') return undefined;
   if (issue.input === undefined) return 'A value is needed';
+  if (issue.input === null) return 'It is empty. Give a value, in quotes if it starts with #, or remove the key';
   if (issue.expected === 'array') return 'Use a list';
   if (issue.expected === 'string') return 'Use one piece of text, in quotes if it has a colon or brackets';
   return ['object', 'record'].includes(issue.expected) ? 'Use `key: value` lines, indented below it' : undefined;
 };
 
+/** Word processors and chat programs curl quotes. To YAML and to a shell, those are part of the value. */
+function curlyQuoted(value: unknown, path: Path = []): Path[] {
+  if (typeof value === 'string') return /^\s*[“”„‘’‚«»]/.test(value) ? [path] : [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => curlyQuoted(item, [...path, index]));
+  return isSection(value) ? Object.entries(value).flatMap(([key, item]) => curlyQuoted(item, [...path, key])) : [];
+}
+
 /** Parses the layers as one, later ones beating earlier ones, and reports every problem at once. */
 export function parseLayers<Schema extends z.ZodType>(schema: Schema, sources: Layer[]): z.output<Schema> {
   const outline = outlineOf(schema);
   const layers = sources.map((layer) => ({ ...layer, values: tidy(layer.values, outline) }));
-  const result = schema.safeParse(layers.map((layer) => layer.values).reduce(merge, {}), { error: plainMessage });
-  if (result.success) return result.data;
-
+  const values = layers.map((layer) => layer.values).reduce(merge, {});
   const placeOf = (path: Path) =>
     layers
       .reduce((best, layer) => (depthReached(layer.values, path) >= depthReached(best.values, path) ? layer : best))
       .placeOf(path);
+
+  const curly = curlyQuoted(values).map(
+    (path) => `${placeOf(path)}: ${nameOf(path)} is in curly quotes. Type straight ones ("), or none.`,
+  );
+  if (curly.length > 0) throw settingsError(curly);
+
+  const result = schema.safeParse(values, { error: plainMessage });
+  if (result.success) return result.data;
   throw settingsError(
     result.error.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { temporaryFolder } from '../../test/harness/temporary.ts';
 import { loadSettings } from './load.ts';
+import { toPattern } from './patterns.ts';
 import { readSettingsFile } from './settings-file.ts';
 import { listOf, text } from './values.ts';
 
@@ -68,8 +69,6 @@ describe('files as people save them', () => {
     ['CR', (file) => file.replaceAll('\n', '\r')],
     ['UTF-16', (file) => Buffer.from(`\ufeff${file}`, 'utf16le')],
     ['big-endian UTF-16', (file) => Buffer.from(`\ufeff${file}`, 'utf16le').swap16()],
-    ['UTF-16 with no BOM', (file) => Buffer.from(file, 'utf16le')],
-    ['Latin-1', (file) => Buffer.from(file, 'latin1')],
     ['quoted values', (file) => file.replaceAll(/(: |=)(.+)/g, '$1"$2"')],
     ['upper case', (file) => file.toUpperCase().replace('É', 'é')],
     ['lower case', (file) => file.toLowerCase()],
@@ -111,6 +110,92 @@ test.each([
   [{ yaml: 'isolation: none', flags: { isolation: 'x' } }, /^The command line: isolation .* sandbox, none/],
 ])('names the place and the mend of %j', (sources, message) => {
   expect(failure(sources)).toMatch(message);
+});
+
+const rule = (conditions) => ({ yaml: `policy:\n  - decision: ask\n    ${conditions}\n` });
+
+test.each([
+  [rule('target: “/pay/i”'), /line 3: policy\[0\].target is in curly quotes/],
+  [rule('host: [‘a.example’, ‘b.example’]'), /host\[1\] is in curly quotes/],
+  [{ dotenv: 'WHEELHOUSE_NOTIFY_WEBHOOK_SECRET=„x“' }, /line 1 .* curly quotes/],
+  [rule('host: "a.example, b.example"'), /line 3: .* as a list/],
+  [rule('host: a.example b.example'), /as a list/],
+  [rule('target: /pay/i, /delete/i'), /as a list/],
+  [rule('host: .example.com'), /\*\.example\.com/],
+  [rule('host: example.com.'), /Give a host/],
+  [rule('host: "::1"'), /Give a host/],
+  [rule('host: me@example.com'), /Give a host/],
+  [rule('host: /https:\\/\\/example/'), /no scheme or path/],
+  [rule('host: /Example/'), /lower case/],
+  [rule('target: pay|delete'), /between slashes/],
+  [rule('target: ^Pay'), /between slashes/],
+  [rule('target: /pay'), /ends with a slash/],
+  [rule('target: /pay/I'), /lower-case flags/],
+  [rule('target: "/\\bpay\\b/i"'), /single quotes/],
+  [rule(`target: '"Pay"'`), /quotation mark/],
+  [rule('target: #pay'), /target\[0\] is wrong. It is empty/],
+  [rule('host: []'), /at least one/],
+  [{ dotenv: 'A=1\nset WHEELHOUSE_EGRESS_PUBLIC=false' }, /^.env, line 2: Write NAME=value/],
+  [{ dotenv: 'SET "WHEELHOUSE_EGRESS_PUBLIC=false"' }, /Write NAME=value/],
+  [{ dotenv: '$env:WHEELHOUSE_EGRESS_PUBLIC = "false"' }, /Write NAME=value/],
+  [{ dotenv: 'setenv WHEELHOUSE_EGRESS_PUBLIC false' }, /Write NAME=value/],
+  [{ dotenv: '  - WHEELHOUSE_EGRESS_PUBLIC=false' }, /Write NAME=value/],
+  [{ dotenv: '\u200bWHEELHOUSE_EGRESS_PUBLIC=false' }, /Write NAME=value/],
+  [{ dotenv: 'Environment=WHEELHOUSE_EGRESS_PUBLIC=false' }, /a line of its own/],
+  [{ dotenv: 'DOCKER_GID=1WHEELHOUSE_EGRESS_PUBLIC=false' }, /a line of its own/],
+  [{ dotenv: 'WHEELHOUSE_OIDC_NAME=a#b' }, /start a comment/],
+  [{ dotenv: `WHEELHOUSE_OIDC_NAME=$\{NAME}` }, /not expanded/],
+  [{ dotenv: 'WHEELHOUSE_OIDC_NAME="C:\\new"' }, /single quotes/],
+  [{ dotenv: 'WHEELHOUSE_OIDC_NAME="a\nWHEELHOUSE_EGRESS_PUBLIC=false\nB=b"' }, /line 1: The quotes/],
+  [{ dotenv: Buffer.from('WHEELHOUSE_PORT=1', 'utf16le') }, /^.env is not valid UTF-8/],
+  [{ yaml: Buffer.from('oidc:\n  name: é', 'latin1') }, /^wheelhouse.yaml is not valid UTF-8/],
+  [{ yaml: 'allowed_hosts: [https://hub.example]' }, /no scheme/],
+  [{ yaml: 'allowed_hosts: ["a.example, b.example"]' }, /several values/],
+  [{ yaml: 'public_url: https://example.com/wheelhouse' }, /Leave the path out/],
+  [{ yaml: 'host: 0.0.0.0:8931' }, /an address alone/],
+  [{ yaml: 'oidc: { sign_up_domains: "@example.com" }' }, /domain in full/],
+  [{ yaml: 'limits: { call_timeout: 0 }' }, /more than 0/],
+  [{ yaml: 'limits: { file_size: 0 }' }, /cannot be switched off/],
+  [{ env: { WHEELHOUSE_TOOLS_SERVICE_ALLOWED_UNITS: '"a,b"' } }, /quotation mark/],
+  [{ yaml: 'tools: { console: { a: { container_name: a, denied_options: --force --env } } }' }, /commas between/],
+  [{ yaml: 'tools: { console: { a: { container_name: a, denied_options: –force } } }' }, /typographic dash/],
+  [{ yaml: 'tools: { console: { a: { container_name: a, denied_options: --env=prod } } }' }, /option alone/],
+])('a setting that cannot work stops start-up: %j', (sources, message) => {
+  expect(failure(sources)).toMatch(message);
+});
+
+test.each([
+  ['target', 'Yes, delete “Report”', 'yes, delete “report”'],
+  ['target', 'Home | Shop', 'Home | Shop'],
+  ['target', 'Delete…', 'Delete...'],
+  ['target', 'Pay\u00a0 now\u200b', 'Pay now'],
+  ['target', '/^delete…$/i', 'Delete...'],
+  ['target', '/pay{1,2}\\b/', 'pay now'],
+  ['host', '[::1]:*', '[::1]:80'],
+  ['host', '/^[^/]+\\.example\\.com$/', 'a.example.com'],
+  ['host', '/^\\S+\\.example$/', 'a.example'],
+])('the %s %j loads, and matches %j', (key, written, value) => {
+  const [loaded] = load(rule(`${key}: '${written}'`)).policy[0][key];
+  expect(value).toMatch(toPattern(loaded));
+});
+
+test('.env takes export, spaces, quotes over several lines, and lines of other programs', () => {
+  const dotenv = [
+    '# set WHEELHOUSE_PORT=1',
+    'export WHEELHOUSE_PORT = 2 # why',
+    'MY_WHEELHOUSE_PORT=3',
+    'START="WHEELHOUSE_PORT=4 npm start"',
+    "WHEELHOUSE_OIDC_NAME='a#$(b)'",
+    `WHEELHOUSE_POLICY='[\n  {"decision": "deny"}\n]'`,
+  ].join('\n');
+  expect(load({ dotenv })).toMatchObject({ port: 2, oidc: { name: 'a#$(b)' }, policy: [{ decision: 'deny' }] });
+  expect(load({ dotenv: Buffer.from('NAME=é', 'latin1') })).toEqual(load({}));
+});
+
+test('a settings file under a slightly wrong name stops start-up', () => {
+  const dataDir = temporaryFolder();
+  writeFileSync(join(dataDir, 'wheelhouse.yml'), 'port: 7');
+  expect(() => loadSettings({ dataDir, cwd: dataDir }, {}, {})).toThrow(/wheelhouse.yml is not read. Rename it/);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { fileVariables, processVariables, type Variable, variableLayers } from './environment.ts';
+import { fileVariables } from './env-file.ts';
+import { processVariables, type Variable, variableLayers } from './environment.ts';
 import { parseLayers } from './layers.ts';
 import { outlineOf } from './outline.ts';
 import { type Settings, settingsSchema } from './settings.ts';

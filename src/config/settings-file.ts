@@ -1,8 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { type ErrorCode, isMap, isNode, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import { WheelhouseError } from '../base/errors.ts';
+import { decodeText } from '../base/decode-text.ts';
+import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { type Layer, parseLayers, settingsError } from './layers.ts';
-import { readTextFile } from './text-file.ts';
 
 // The parser's own messages quote the text, which may hold a secret.
 const SYNTAX_HINTS: Partial<Record<ErrorCode, string>> = {
@@ -58,13 +59,44 @@ function withPlainSpaces(text: string): string {
   return text.replace(/(?<=^|[:-])[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length));
 }
 
+function readIfPresent(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    const code = systemCodeOf(error);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw new WheelhouseError('failed_precondition', `${path} cannot be read (${code}).`, {
+      next: code === 'EISDIR' ? 'It is a folder; name a file.' : 'Check its owner and permissions.',
+      cause: error,
+    });
+  }
+}
+
+/** Undefined when there is no such file. */
+export function readSettingsText(path: string): string | undefined {
+  const bytes = readIfPresent(path);
+  if (bytes === undefined) return undefined;
+  const text = decodeText(bytes);
+  if (text !== undefined) return text;
+  throw new WheelhouseError('invalid_argument', `${path} is not valid UTF-8 text.`, {
+    next: 'Save it again with the encoding UTF-8.',
+  });
+}
+
+/** Starting on the defaults would drop every rule in a file that was only saved under a slightly wrong name. */
+function refuseMisnamed(path: string): void {
+  const misnamed = [path.replace(/\.yaml$/, '.yml'), `${path}.txt`].find((other) => existsSync(other));
+  if (misnamed) throw settingsError([`${misnamed} is not read. Rename it to ${path}.`]);
+}
+
 export function fileLayer(path: string, { required }: { required: boolean }): Layer {
-  const text = readTextFile(path);
+  const text = readSettingsText(path);
   if (text === undefined && required) {
     throw new WheelhouseError('invalid_argument', `There is no settings file at ${path}.`, {
       next: 'Check the path given by --config or WHEELHOUSE_CONFIG.',
     });
   }
+  if (text === undefined) refuseMisnamed(path);
   const layer = parseYaml(withPlainSpaces(text ?? ''), (line) => `${path}, line ${line}`);
   if (layer.values !== null && (typeof layer.values !== 'object' || Array.isArray(layer.values))) {
     throw settingsError([`${path}, line 1: Settings are written as \`key: value\` lines.`]);

@@ -9,18 +9,25 @@ import { limitsSection } from './sections/limits.ts';
 import { notifySection } from './sections/notify.ts';
 import { opsAgentSection, toolsSection } from './sections/ops.ts';
 import { policySection } from './sections/policy.ts';
-import { duration, listOf, oneOf, text, whole } from './values.ts';
+import { duration, listedWord, listOf, oneOf, refusing, text, whole } from './values.ts';
+
+const hubName = refusing(listedWord, [
+  [/[/\\@?#*]|^\./, 'Give each name in full, with no scheme, path or wildcard'],
+]).refine((host) => URL.canParse(`http://${host}`), 'Use HOST or HOST:PORT, with an IPv6 address in brackets');
 
 /** Every setting, for the file, the environment, the flags and the reference alike. */
 export const settingsSchema = z.strictObject({
   port: whole(0, 65_535).prefault(8931).describe('The one port; 0 takes any that is free'),
-  host: text.prefault('127.0.0.1').describe('The address to listen on'),
+  host: refusing(listedWord, [[/\/|^[^:]+:\d+$/, 'Give an address alone, such as 0.0.0.0; the port is `port`']])
+    .prefault('127.0.0.1')
+    .describe('The address to listen on'),
   public_url: z
     .url({ protocol: /^https?$/, error: 'Use an address such as https://wheelhouse.example.com' })
+    .refine((url) => (URL.parse(url)?.pathname ?? '/') === '/', 'Leave the path out: the hub needs a host of its own')
     .transform((url) => new URL(url).origin)
     .optional()
     .describe('The address that people and clients use, when it is not the one listened on'),
-  allowed_hosts: listOf(text).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
+  allowed_hosts: listOf(hubName).prefault([]).describe('Further `host[:port]` names by which the hub may be addressed'),
   trusted_proxies: trustedProxiesSetting,
   shutdown_delay: duration
     .prefault(0)

@@ -1,6 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
-
 function encodingOf([first, second]: Uint8Array): string {
   if (first === 0xfe && second === 0xff) return 'utf-16be';
   if (first === 0xff && second === 0xfe) return 'utf-16le';
@@ -18,18 +15,4 @@ export function decodeText(bytes: Uint8Array): string {
     text = new TextDecoder('windows-1252').decode(bytes);
   }
   return text.replace(/\r\n?/g, '\n');
-}
-
-/** Undefined when there is no such file. */
-export function readTextFile(path: string): string | undefined {
-  try {
-    return decodeText(readFileSync(path));
-  } catch (error) {
-    const code = systemCodeOf(error);
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    throw new WheelhouseError('failed_precondition', `${path} cannot be read (${code}).`, {
-      next: code === 'EISDIR' ? 'It is a folder; name a file.' : 'Check its owner and permissions.',
-      cause: error,
-    });
-  }
 }

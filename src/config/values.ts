@@ -53,3 +53,34 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 }
 
 export const text = z.string().trim().min(1);
+
+/** What a wrong value looks like, and what to write instead. */
+export type Mistake = [looksLike: RegExp, hint: string];
+
+/** Refuses text with the hint of the first mistake that it shows. */
+export function refusing(schema: z.ZodString, mistakes: Mistake[]): z.ZodString {
+  return schema.check(({ value, issues }) => {
+    const [, message] = mistakes.find(([looksLike]) => looksLike.test(value)) ?? [];
+    if (message && issues.length === 0) issues.push({ code: 'custom', message, input: value });
+  });
+}
+
+/** Text that is compared with something. A slip in it causes no error later: it just never matches. */
+export const matcher = refusing(text, [
+  [/^["'`´“”„‘’‚«»]/, 'It starts with a quotation mark, which would be part of the value'],
+  [/\p{Cc}/u, 'It holds a control character. In YAML, text with a backslash goes in single quotes'],
+]);
+
+/** One name or glob of an allow or deny list. */
+export const listedName = refusing(matcher, [
+  [/[,;]/, 'It holds several values. Write them as a list, such as [one, two]'],
+  [/\p{Default_Ignorable_Code_Point}/u, 'It holds an invisible character. Type it again'],
+  [/^[\u2010-\u2015\u2212]|\w[\u2010-\u2015\u2212]\w/, 'It holds a typographic dash. Type plain hyphens'],
+  [/^\/.+\/[a-z]?$|^\^/, 'This list takes names and globs such as app-*, not regular expressions'],
+]);
+
+/** As `listedName`, for a kind of name that never has a space. */
+export const listedWord = refusing(listedName, [[/\s/, 'It holds a space. Put commas between several values']]);
+
+/** A time that a timer waits for. At 0 nothing could ever finish, and Node fires a timer of 25 days at once. */
+export const timeout = duration.pipe(z.number().min(1, 'Use more than 0').max(86_400_000, 'Use at most a day'));

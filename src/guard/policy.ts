@@ -1,7 +1,8 @@
 import { domainToASCII } from 'node:url';
 import { WheelhouseError } from '../base/errors.ts';
-import { nearest } from '../base/text.ts';
-import { type PolicyRule, toPattern } from '../config/sections/policy.ts';
+import { nearest, normalizeLabel } from '../base/text.ts';
+import { toPattern } from '../config/patterns.ts';
+import type { PolicyRule } from '../config/sections/policy.ts';
 import { type Role, TOOLSETS, type Toolset } from '../protocol/access.ts';
 import type { Intent } from '../protocol/intent.ts';
 
@@ -21,14 +22,6 @@ export interface Verdict {
 }
 
 export type Policy = (action: Action) => Verdict;
-
-/** A name as a person reads it, so that a zero-width space or a full-width letter gets past no rule. */
-const asRead = (name: string) =>
-  name
-    .normalize('NFKC')
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-    .replace(/\s+/g, ' ')
-    .trim();
 
 /** The spellings that a rule may use for an address's host: bare, and with its port. */
 function hostsOf(address: string | undefined): string[] {
@@ -67,7 +60,7 @@ function compile(rule: PolicyRule): (action: Action) => boolean {
       tool([action.tool, action.standsFor, intent.action]) &&
       toolset(action.toolsets) &&
       (rule.role?.includes(action.role) ?? true) &&
-      target([intent.target && asRead(intent.target.name)]) &&
+      target([intent.target && normalizeLabel(intent.target.name)]) &&
       host(hosts)
     );
   };

@@ -1,7 +1,11 @@
 import { z } from 'zod';
-import { duration, flag, listOf, oneOf, text, whole } from '../values.ts';
+import { duration, flag, listedWord, listOf, oneOf, refusing, text, whole } from '../values.ts';
 
 const DAY_MS = 86_400_000;
+
+const emailDomain = refusing(listedWord, [
+  [/[@*/:]|^\.|\.$/, 'Give each domain in full and alone, such as example.com'],
+]).toLowerCase();
 
 export const accountsSection = z.strictObject({
   passwords: flag.prefault(true).describe('People may sign in with a password; when false, by link or OpenID Connect'),
@@ -28,7 +32,7 @@ export const oidcSection = z
     client_secret: text.optional().describe('Its secret, unless the hub is a public client'),
     name: text.prefault('single sign-on').describe('What the sign-in page calls the provider'),
     sign_up: flag.prefault(false).describe('Whoever the provider knows gets an account at their first sign-in'),
-    sign_up_domains: listOf(text.toLowerCase())
+    sign_up_domains: listOf(emailDomain)
       .prefault([])
       .describe('With `sign_up` off, people with a verified email at these domains still get one'),
   })

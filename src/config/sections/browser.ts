@@ -27,7 +27,7 @@ export const browserSection = z.strictObject({
   idle_timeout: duration.prefault('30m').describe('A browser that nobody uses for this long sleeps; 0 never'),
   idle_tab_timeout: duration.prefault('2h').describe('A background tab that nobody uses for this long closes; 0 never'),
   cleanup_interval: duration
-    .pipe(z.number().min(50, 'Use at least 50ms'))
+    .pipe(z.number().min(50, 'Use at least 50ms').max(86_400_000, 'Use at most a day'))
     .prefault('1m')
     .describe('How often sandboxes are compared with the store'),
   warm_spares: whole(0, 100).prefault(1).describe('Unused browsers kept running, so that a new one starts at once'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listOf, text } from '../values.ts';
+import { listedName, listOf, text } from '../values.ts';
 
 const ADDRESS_HINT = 'Use HOST:PORT, or a ws:// or wss:// address';
 
@@ -16,7 +16,7 @@ export function locateDesktop(address: string): { host: string; port: number; we
 const desktopSchema = z.strictObject({
   address: text.refine(locateDesktop, ADDRESS_HINT).describe('A VNC server: `HOST:PORT`, or `ws://` or `wss://`'),
   password_file: text.optional().describe("A file that holds the server's password, as text or from `vncpasswd`"),
-  users: listOf(text).prefault([]).describe('The accounts that may reach it'),
+  users: listOf(listedName).prefault([]).describe('The accounts that may reach it'),
 });
 export type DesktopSettings = z.output<typeof desktopSchema>;
 

@@ -1,9 +1,21 @@
 import { z } from 'zod';
 import { SIGNALS, signalName } from '../../protocol/ops-link.ts';
-import { duration, flag, listOf, oneOf, size, text, whole } from '../values.ts';
+import {
+  duration,
+  flag,
+  listedName,
+  listedWord,
+  listOf,
+  oneOf,
+  refusing,
+  size,
+  text,
+  timeout,
+  whole,
+} from '../values.ts';
 
-const wait = duration.pipe(z.number().min(1, 'Use more than 0').max(86_400_000, 'Use at most a day'));
-const nameOrId = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), text);
+const nameOrId = z.preprocess((value) => (typeof value === 'number' ? String(value) : value), listedWord);
+const deniedOption = refusing(listedWord, [[/=/, 'Name the option alone: what follows `=` is not compared']]);
 
 export const consoleSchema = z
   .strictObject({
@@ -15,8 +27,8 @@ export const consoleSchema = z
     path_console: text
       .optional()
       .describe('The program, such as `php bin/console`; required for `local`, else `/www/bin/console`'),
-    allowed_commands: listOf(text).prefault([]).describe('Full command names, or globs such as `debug:*`'),
-    denied_options: listOf(text).prefault([]).describe('Arguments to refuse, such as `--force` or `--env*`'),
+    allowed_commands: listOf(listedWord).prefault([]).describe('Full command names, or globs such as `debug:*`'),
+    denied_options: listOf(deniedOption).prefault([]).describe('Arguments to refuse, such as `--force` or `--env*`'),
     list_command: text
       .prefault('list --format=json')
       .describe("Prints the console's commands, as Symfony's JSON or one name a line; `none` if nothing does"),
@@ -24,7 +36,7 @@ export const consoleSchema = z
     container_user: nameOrId.optional().describe("The user inside the container, in place of the image's"),
     docker_host: text.optional().describe("The engine's `unix://` address, in place of `DOCKER_HOST`"),
     environment: z.record(z.string(), z.coerce.string()).prefault({}).describe('Variables that commands get'),
-    timeout: wait.prefault('40s').describe('A command that runs longer is killed'),
+    timeout: timeout.prefault('40s').describe('A command that runs longer is killed'),
     max_output: size.prefault('24KB').describe('Output kept from one command: its start and its end'),
     fail_on_stderr: flag.prefault(true).describe('Anything on stderr marks the result as an error'),
   })
@@ -37,7 +49,7 @@ export const consoleSchema = z
 
 const serviceSchema = z.strictObject({
   manager: oneOf(['system', 'user']).prefault('system').describe("The system's systemd, or the user's own"),
-  allowed_units: listOf(text).prefault([]).describe('Unit names, or globs such as `myapp-*`'),
+  allowed_units: listOf(listedWord).prefault([]).describe('Unit names, or globs such as `myapp-*`'),
   restarts_per_minute: whole(1, 10_000).prefault(1).describe('Restarts of one unit'),
   settle_time: duration.prefault('1s').describe('How long a started unit must stay up to count as started'),
   log_lines: whole(0, 200).prefault(20).describe('Log lines in a status'),
@@ -45,7 +57,9 @@ const serviceSchema = z.strictObject({
 
 const processSchema = z.strictObject({
   allowed_users: listOf(nameOrId).prefault([]).describe('Users, by name or id, whose processes are in reach'),
-  allowed_names: listOf(text).prefault([]).describe('Process names or globs that are in reach, whoever runs them'),
+  allowed_names: listOf(listedName)
+    .prefault([])
+    .describe('Process names or globs that are in reach, whoever runs them'),
   deny_pids: listOf(whole(1, 2 ** 31))
     .prefault([1])
     .describe('Processes that are never signalled'),
@@ -63,7 +77,7 @@ export const toolsSection = z.strictObject({
   service: serviceSchema.prefault({}),
   process: processSchema.prefault({}),
   alert_after_failures: whole(2, 10_000).prefault(5).describe("One account's failed ops calls that raise an alert"),
-  alert_window: wait.prefault('5m').describe('The time in which those failures count, and between alerts'),
+  alert_window: timeout.prefault('5m').describe('The time in which those failures count, and between alerts'),
 });
 
 export const opsAgentSection = z.strictObject({

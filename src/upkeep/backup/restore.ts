@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { SETTINGS_FILE } from '../../config/load.ts';
-import { readTextFile } from '../../config/text-file.ts';
+import { readSettingsText } from '../../config/settings-file.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import { openStore, STORE_FILE } from '../../store/store.ts';
@@ -49,7 +49,7 @@ async function requireEmptyDatabase(target: Target): Promise<void> {
 async function forgetOldDatabase(ready: string): Promise<string[]> {
   const warnings: string[] = [];
   for (const name of [SETTINGS_FILE, '.env']) {
-    const text = readTextFile(join(ready, name)) ?? '';
+    const text = readSettingsText(join(ready, name)) ?? '';
     const without = text.replace(/^[ \t]*(export[ \t]+)?(WHEELHOUSE_)?database_url[ \t]*[:=].*/gim, '# $&');
     if (without === text) continue;
     await writeFile(join(ready, name), without);
