@@ -6,7 +6,8 @@ import type { Settings } from '../config/settings.ts';
 import { localUrlOf } from '../http/listener.ts';
 import { createJournal, type Journal } from '../journal/journal.ts';
 import { makeDataFolder, runningHub } from '../store/data-folder.ts';
-import { openStore, type Store } from '../store/store.ts';
+import { openStore } from '../store/open-store.ts';
+import type { Store } from '../store/store.ts';
 import type { CommonOptions } from './command.ts';
 
 interface DataFolder {

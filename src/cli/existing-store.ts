@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { WheelhouseError } from '../base/errors.ts';
 import { loadSettings } from '../config/load.ts';
-import { openStore, STORE_FILE, type Store } from '../store/store.ts';
+import { openStore } from '../store/open-store.ts';
+import { STORE_FILE, type Store } from '../store/store.ts';
 import type { CommonOptions } from './command.ts';
 
 /** Neither makes nor upgrades a store: a mistyped folder must not pass for an empty hub. */

@@ -1,7 +1,7 @@
 import { CompiledQuery } from 'kysely';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
-import { openStore } from '../store/store.ts';
+import { openStore } from '../store/open-store.ts';
 import { createJournal } from './journal.ts';
 
 const call = (summary, more = {}) => ({ kind: 'call', action: 'browser_click', summary, ...more });

@@ -1,11 +1,17 @@
 import { type Generated, type Selectable, sql } from 'kysely';
-import type { Caller } from '../accounts/caller.ts';
 import { createListeners } from '../base/listeners.ts';
 import { shorten } from '../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { JournalEntry, JournalFilter } from '../protocol/api/journal.ts';
 import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
+
+/** Who did what an entry records. */
+interface Actor {
+  kind: 'agent' | 'person';
+  account: { id: string; name: string };
+  credential: { id: string; name: string };
+}
 
 export interface NewEntry {
   kind: JournalEntry['kind'];
@@ -14,7 +20,7 @@ export interface NewEntry {
   /** `ok` unless given. */
   outcome?: string;
   /** Absent when the hub acted by itself. */
-  caller?: Pick<Caller, 'kind' | 'account' | 'credential'>;
+  caller?: Actor;
   browserId?: string;
   durationMs?: number;
   /** Never typed text, storage values or secrets. */

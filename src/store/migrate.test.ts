@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../test/harness/temporary.ts';
-import { openStore, STORE_FILE } from './store.ts';
+import { openStore } from './open-store.ts';
+import { STORE_FILE } from './store.ts';
 
 test('a store from a newer version is refused with not a byte changed, though it lacks migrations of ours', async () => {
   const settings = { data_dir: temporaryFolder() };

@@ -1,8 +1,5 @@
-import { join } from 'node:path';
-import { Kysely, SqliteDialect } from 'kysely';
-import { migrate } from './migrate.ts';
-import { createPrepare, type Prepare } from './prepared.ts';
-import { openSqlite } from './sqlite.ts';
+import type { Kysely } from 'kysely';
+import type { Prepare } from './prepared.ts';
 
 /** Each domain names its own tables: `store.db.withTables<{ tokens: TokenRow }>()`. */
 export type Database = Kysely<Record<never, never>>;
@@ -30,30 +27,3 @@ export interface Store {
 }
 
 export const STORE_FILE = 'wheelhouse.db';
-
-const ALONE: Replicas = { exclusively: (_, work) => work(), tell: () => undefined, hear: () => () => undefined };
-
-async function openSqliteStore(dataDir: string): Promise<Store> {
-  const database = await openSqlite(join(dataDir, STORE_FILE));
-  const db: Database = new Kysely({ dialect: new SqliteDialect({ database }) });
-  return { db, prepare: createPrepare(db), dialect: 'sqlite', replicas: ALONE, close: () => db.destroy() };
-}
-
-/**
- * Opens the PostgreSQL database, or else the SQLite file in a data folder that exists, and brings its tables up to
- * date, or to just those `migrations`.
- */
-export async function openStore(
-  settings: { data_dir: string; database_url?: string },
-  migrations?: string[],
-): Promise<Store> {
-  const { data_dir: dataDir, database_url: url } = settings;
-  const store = await (url ? (await import('./postgres.ts')).openPostgresStore(url) : openSqliteStore(dataDir));
-  try {
-    await store.replicas.exclusively('migrations', () => migrate(store, migrations));
-  } catch (error) {
-    await store.close();
-    throw error;
-  }
-  return store;
-}

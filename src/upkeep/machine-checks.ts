@@ -7,7 +7,8 @@ import { sql } from 'kysely';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Check } from '../runtimes/runtime.ts';
-import { openStore, STORE_FILE } from '../store/store.ts';
+import { openStore } from '../store/open-store.ts';
+import { STORE_FILE } from '../store/store.ts';
 
 const GB = 1024 ** 3;
 

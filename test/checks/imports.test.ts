@@ -8,8 +8,8 @@ const HUB_LAYERS = [
   ['protocol'],
   ['config'],
   ['store'],
-  // An entry names its caller, and a change to an account is an entry.
-  ['accounts', 'journal'],
+  ['journal'],
+  ['accounts'],
   ['guard'],
   ['egress'],
   ['runtimes'],
@@ -51,11 +51,43 @@ function violationsIn(path, source) {
     .map((specifier) => `${path} may not import ${specifier}`);
 }
 
+/** Each chain of imports that leads back to its start. Imports of types count too. */
+function circlesIn(files) {
+  const importsOf = new Map(
+    files.map(({ path, source }) => [
+      path,
+      [...source.matchAll(SPECIFIER)].map(([, specifier]) => normalize(join(dirname(path), specifier))),
+    ]),
+  );
+  const visited = new Set();
+  function follow(path, chain) {
+    if (chain.includes(path)) return [[...chain.slice(chain.indexOf(path)), path].join(' -> ')];
+    if (visited.has(path)) return [];
+    visited.add(path);
+    return (importsOf.get(path) ?? []).flatMap((imported) => follow(imported, [...chain, path]));
+  }
+  return files.flatMap(({ path }) => follow(path, []));
+}
+
+const folder = join(PACKAGE_ROOT, 'src');
+const files = readdirSync(folder, { recursive: true })
+  .filter((path) => /(?<!\.test)\.tsx?$/.test(path))
+  .map((path) => ({ path, source: readFileSync(join(folder, path), 'utf8') }));
+
+test('no file in src/ imports itself by way of others', () => {
+  expect(circlesIn(files)).toEqual([]);
+});
+
+test('a circle is found, also when one of its imports is of a type', () => {
+  const circle = [
+    { path: 'store/a.ts', source: "import { b } from './deep/b.ts';" },
+    { path: 'store/deep/b.ts', source: "const c = await import('../c.ts');" },
+    { path: 'store/c.ts', source: "import type { A } from './a.ts';" },
+  ];
+  expect(circlesIn(circle)).toEqual(['store/a.ts -> store/deep/b.ts -> store/c.ts -> store/a.ts']);
+});
+
 test('every import in src/ follows the table', () => {
-  const folder = join(PACKAGE_ROOT, 'src');
-  const files = readdirSync(folder, { recursive: true })
-    .filter((path) => /(?<!\.test)\.tsx?$/.test(path))
-    .map((path) => ({ path, source: readFileSync(join(folder, path), 'utf8') }));
   expect(files.length).toBeGreaterThan(0);
   expect(files.flatMap(({ source }) => [...source.matchAll(SPECIFIER)]).length).toBeGreaterThan(files.length);
   expect(files.flatMap(({ path, source }) => violationsIn(path, source))).toEqual([]);
@@ -63,6 +95,7 @@ test('every import in src/ follows the table', () => {
 
 test.each([
   ['store/a.ts', "import type {\n  Caller,\n} from '../accounts/caller.ts';"],
+  ['journal/a.ts', "import type { Caller } from '../accounts/caller.ts';"],
   ['base/a.ts', "export { a } from '../hub.ts';"],
   ['worker/view/a.ts', "import '../../config/load.ts';"],
   ['dashboard/a.tsx', "import { a } from '../base/text.ts';"],

@@ -3,7 +3,7 @@ import { createAccounts } from '../../src/accounts/accounts.ts';
 import { createLogger } from '../../src/base/logger.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
 import { createJournal } from '../../src/journal/journal.ts';
-import { openStore } from '../../src/store/store.ts';
+import { openStore } from '../../src/store/open-store.ts';
 import { temporaryDatabase, temporaryFolder } from './temporary.ts';
 
 const databases = new Map();

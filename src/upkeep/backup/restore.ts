@@ -7,7 +7,8 @@ import { SETTINGS_FILE } from '../../config/load.ts';
 import { readSettingsText } from '../../config/settings-file.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
-import { openStore, STORE_FILE } from '../../store/store.ts';
+import { openStore } from '../../store/open-store.ts';
+import { STORE_FILE } from '../../store/store.ts';
 import { readArchive } from './archive.ts';
 import {
   BROWSERS_FOLDER,

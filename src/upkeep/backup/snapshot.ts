@@ -1,7 +1,8 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Kysely, sql } from 'kysely';
-import { type Database, openStore, STORE_FILE, type Store } from '../../store/store.ts';
+import { openStore } from '../../store/open-store.ts';
+import { type Database, STORE_FILE, type Store } from '../../store/store.ts';
 
 export type Row = Record<string, unknown>;
 export type AnyTables = Kysely<Record<string, Row>>;

@@ -1,18 +1,9 @@
 import type { Frame } from 'playwright-core';
-import type { z } from 'zod';
-import { WheelhouseError } from '../../base/errors.ts';
 import { untilAborted } from '../../base/waiting.ts';
-import type { Command } from '../../protocol/command.ts';
-import type { ActionResult, actionResultSchema } from '../../protocol/commands/actions.ts';
-import type { Handler } from '../call.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
-import { urlOf } from '../session/tab.ts';
-import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
+import type { TabCall } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
-import { actionResultOf } from './action-result.ts';
-import { failIfUnreachable } from './arrival.ts';
-import { noticePrompt } from './browser-prompt.ts';
 import { settle } from './settle.ts';
 
 /** One action in progress on one tab. */
@@ -78,45 +69,4 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
     },
     end: () => watch?.requests.stop(),
   };
-}
-
-/** Runs `work`, waits for what it started, and makes the account of it. */
-export async function perform(
-  session: SessionDeps,
-  on: TabCall,
-  snapshot: boolean | undefined,
-  work: (context: ActionContext) => Promise<void>,
-): Promise<ActionResult> {
-  const { tab, signal, call } = on;
-  const before = { url: urlOf(tab), at: Date.now() };
-  const context = beginAction(session, on);
-  try {
-    await work(context);
-    await context.settle();
-    failIfUnreachable(context);
-    await noticePrompt(context);
-    return await actionResultOf(context, before, snapshot !== false);
-  } catch (error) {
-    const cause = signal.aborted ? signal.reason : error;
-    const dialogOpened = cause instanceof WheelhouseError && cause.code === 'dialog_open';
-    // A dialog, or a tab that closes itself, is a result of the input and no failure of it.
-    if (context.since === undefined || call.signal.aborted || !(dialogOpened || tab.page.isClosed())) throw error;
-    const outcome = await actionResultOf(context, before, false);
-    // Tabs also close when the browser dies.
-    if (!session.context.browser()?.isConnected()) throw error;
-    return outcome;
-  } finally {
-    context.end();
-  }
-}
-
-export function onAction<Params extends z.ZodType<{ snapshot?: boolean }>>(
-  session: SessionDeps,
-  command: Command<Params, typeof actionResultSchema>,
-  options: Partial<TabCommandOptions<z.output<Params>>>,
-  work: (context: ActionContext, params: z.output<Params>) => Promise<void>,
-): Handler {
-  return session.onTab(command, { use: 'act', ...options }, (params, on) =>
-    perform(session, on, params.snapshot, (context) => work(context, params)),
-  );
 }

@@ -1,8 +1,8 @@
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Feature } from '../session/feature.ts';
-import { onAction } from './action-context.ts';
 import { fillFields } from './form.ts';
 import { pressChord } from './keys.ts';
+import { onAction } from './perform.ts';
 import { clickAndReadBack, dragTarget, hoverOver } from './pointer.ts';
 import { scrollBy } from './scrolling.ts';
 import { choose } from './selecting.ts';

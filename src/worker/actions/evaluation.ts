@@ -8,8 +8,9 @@ import { admitScript } from '../secrets/scripts.ts';
 import type { Feature } from '../session/feature.ts';
 import { REVIVAL_MS, revive } from '../session/recovery.ts';
 import type { Target } from '../view/page-view.ts';
-import { type ActionContext, perform } from './action-context.ts';
+import type { ActionContext } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
+import { perform } from './perform.ts';
 import { REPLY_MS } from './settle.ts';
 import { authorizeAndRecheck, findTarget } from './targets.ts';
 

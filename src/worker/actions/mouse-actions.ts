@@ -2,8 +2,9 @@ import * as commands from '../../protocol/commands/actions.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Point, Target } from '../view/page-view.ts';
-import { type ActionContext, onAction } from './action-context.ts';
+import type { ActionContext } from './action-context.ts';
 import { checkInViewport } from './aiming.ts';
+import { onAction } from './perform.ts';
 import { clickWords, DRAG, DRAG_WITHIN, DROP_ON, dragMouse, moveMouse } from './pointer.ts';
 import { authorizeAndRecheck, CLICK, HOVER, type PlannedStep } from './targets.ts';
 

@@ -7,8 +7,9 @@ import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageAnswers, revive, SILENCE_MS } from '../session/recovery.ts';
 import { urlOf } from '../session/tab.ts';
-import { type ActionContext, onAction } from './action-context.ts';
+import type { ActionContext } from './action-context.ts';
 import { arrivalOf, failIfUnreachable, isFailure, unreachable } from './arrival.ts';
+import { onAction } from './perform.ts';
 import { installActivityTracker, NAVIGATION_MS, REPLY_MS } from './settle.ts';
 
 /** How long Chromium may take to begin a navigation that it has accepted. */

@@ -4,7 +4,8 @@ import * as commands from '../../protocol/commands/actions.ts';
 import { areRelated, describeDialog } from '../session/dialogs.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
-import { type ActionContext, onAction } from './action-context.ts';
+import type { ActionContext } from './action-context.ts';
+import { onAction } from './perform.ts';
 import { waitForText } from './waiting.ts';
 
 async function answerDialog(context: ActionContext, accept: boolean, promptText: string | undefined): Promise<void> {

@@ -10,9 +10,9 @@ import { pageFactsOf } from '../session/page-facts.ts';
 import { closingNotice } from '../session/seats.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import { authorizeOn } from '../session/tab-command.ts';
-import { onAction } from './action-context.ts';
 import { dialogLine } from './action-result.ts';
 import { goTo, navigationIntent } from './navigation.ts';
+import { onAction } from './perform.ts';
 
 export const tabActions: Feature = (session) => {
   const { tabs, seats } = session;

@@ -6,9 +6,10 @@ import type { Upload } from '../../protocol/commands/files.ts';
 import { uploadPath } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
-import { type ActionContext, onAction } from './action-context.ts';
+import type { ActionContext } from './action-context.ts';
 import { aimAt } from './aiming.ts';
 import { dropOn } from './dropping.ts';
+import { onAction } from './perform.ts';
 import { authorizeAndRecheck, findTarget, notInteractable } from './targets.ts';
 
 const namesOf = (files: Upload[]) => files.map(({ name }) => quote(name)).join(', ');
