@@ -12,6 +12,8 @@ export interface PageDocument {
   cdp: CDPSession;
   contextId: number;
   uniqueId: string;
+  /** The unique id of the context that the page's own scripts run in. */
+  pageWorldId(): string | undefined;
   gone: boolean;
   /** The frame element around it. Known once the document has been reached from there. */
   owner?: PageElement;

@@ -40,12 +40,15 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
   }
 
   function listenTo(cdp: CDPSession): void {
+    const pageWorlds = new Map<string, string>();
+    cdp.on('Page.frameDetached', ({ frameId }) => pageWorlds.delete(frameId));
     cdp.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, name, auxData } }) => {
       const frameId = auxData?.frameId;
+      if (frameId && auxData?.isDefault) pageWorlds.set(frameId, uniqueId);
       if (name !== WORLD || !frameId || documents.get(frameId)?.uniqueId === uniqueId) return;
       drop((document) => document === documents.get(frameId));
       const fresh = { key: ++lastKey, cdp, contextId: id, uniqueId, gone: false, frameIds: new Map(), refs: new Map() };
-      documents.set(frameId, fresh);
+      documents.set(frameId, { ...fresh, pageWorldId: () => pageWorlds.get(frameId) });
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
       drop((document) => document.uniqueId === executionContextUniqueId),

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../base/errors.ts';
+import type { Tab } from '../session/tab.ts';
+import type { Target } from '../view/page-view.ts';
+import { joinJsonPieces, writeJsonPieces } from './json-writer.ts';
+import { inScriptScope, type ScriptScope } from './script-scope.ts';
+import { asExpression } from './script-source.ts';
+
+export const HAS_SIDE_EFFECTS = 'has side effects';
+export type ReadOnlyResult = { json: string } | typeof HAS_SIDE_EFFECTS;
+
+/** V8's list of harmless calls lacks `getElementById`, which is the commonest read of all. */
+const BY_ID = /\bdocument\.getElementById\(/g;
+const BY_ID_INSTEAD = "((id) => [...document.querySelectorAll('[id]')].find((each) => each.id === '' + id) ?? null)(";
+
+/*
+ * How a script is kept from having any effect:
+ *
+ * 1. It runs under `throwOnSideEffect`: V8 ends it before the first operation that is not known to be harmless.
+ * 2. Its value is written as strings under the same check, because getters and `toJSON` are code too.
+ * 3. The check does not cover microtasks, and a script can queue one: an async function that returns an object with a
+ *    `then` method. So a microtask of ours is queued first. It stops in the debugger, and execution is terminated
+ *    there, which empties the queue. The page has nothing of its own in it between two tasks.
+ */
+const guarded = (expression: string, hasTarget: boolean, guardName: string) => `function () {
+  (async () => ({ then: function ${guardName}() { debugger; } }))();
+  const value = ((script) => (typeof script === 'function' ? script(${hasTarget ? 'this' : ''}) : script))(
+    (() => ${expression})(),
+  );
+  return typeof value?.then === 'function' ? null : (${writeJsonPieces})(value, Object.keys);
+}`;
+
+async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTarget: boolean) {
+  const guardName = `guard${randomUUID().replaceAll('-', '')}`;
+  function onPaused({ callFrames }: { callFrames: { functionName: string }[] }) {
+    // The page may have `debugger` statements of its own.
+    cdp.send('Debugger.resume', { terminateOnResume: callFrames[0]?.functionName === guardName }).catch(() => {});
+  }
+  cdp.on('Debugger.paused', onPaused);
+  try {
+    await cdp.send('Debugger.enable', { maxScriptsCacheSize: 0 });
+    // What the script throws stays in the page: describing it would run its getters.
+    const { result, exceptionDetails } = await cdp.send('Runtime.callFunctionOn', {
+      functionDeclaration: `function () {
+        try { return (${guarded(expression, hasTarget, guardName)}).call(this); } catch { return null; }
+      }`,
+      objectId,
+      throwOnSideEffect: true,
+      returnByValue: true,
+    });
+    return exceptionDetails || !result.value ? HAS_SIDE_EFFECTS : { json: joinJsonPieces(result.value) };
+  } catch (error) {
+    if (messageOf(error).includes('Execution was terminated')) return HAS_SIDE_EFFECTS;
+    throw error;
+  } finally {
+    cdp.off('Debugger.paused', onPaused);
+    cdp.send('Debugger.disable').catch(() => {});
+  }
+}
+
+/**
+ * Runs a script with side effects forbidden. `HAS_SIDE_EFFECTS` stands for all that could not be shown to only read,
+ * which includes a script that waits or throws; nothing has then happened in the page.
+ */
+export async function runReadOnlyScript(tab: Tab, source: string, target: Target | undefined): Promise<ReadOnlyResult> {
+  // Agents write `async` out of habit, and a promise's value cannot be read under the check.
+  const expression = asExpression(/\bawait\b/.test(source) ? source : source.replace(/^\s*async\b(?!\s*=>)/, ''));
+  if (!expression) return HAS_SIDE_EFFECTS;
+  return inScriptScope(tab, target, async (scope) => {
+    const result = await attempt(scope, expression, target !== undefined);
+    const rewritten = asExpression(expression.replace(BY_ID, BY_ID_INSTEAD));
+    if (result !== HAS_SIDE_EFFECTS || !rewritten || !expression.match(BY_ID)) return result;
+    return attempt(scope, rewritten, target !== undefined);
+  });
+}
