@@ -50,6 +50,8 @@ export function handle<Params extends z.ZodType, Result extends z.ZodType>(
 /** All that the worker does with one running Chromium. */
 export interface Session {
   handlers: Handler[];
+  /** Resolves once what the calls so far left in their pages is on disk. Never rejects, and waits for no stuck page. */
+  saved(): Promise<unknown>;
   /** Saves what a wake needs. Called before an orderly stop, and not after a crash. */
   close(): Promise<void>;
 }

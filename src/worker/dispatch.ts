@@ -60,6 +60,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
         savedWithin(cookies.save(), Math.max(call.deadline - Date.now(), COOKIE_WAIT_MS)),
         ended,
       );
+      await session.saved();
       if (saved && cookies.restores() === restores) return result;
       throw (await isLost(cdp)) ? cutOff() : lostNetwork();
     } catch (error) {

@@ -25,6 +25,9 @@ export const browserSection = z.strictObject({
   max_tabs_per_browser: whole(1, 1000).prefault(20).describe('Open tabs per browser'),
   max_memory: size.prefault('4GB').describe('Memory per browser; past it, its largest process is ended'),
   idle_timeout: duration.prefault('30m').describe('A browser that nobody uses for this long sleeps; 0 never'),
+  unsaved_work_timeout: duration
+    .prefault('4h')
+    .describe('In place of a shorter `idle_timeout`, while a page would warn of unsaved work if it were left'),
   idle_tab_timeout: duration.prefault('2h').describe('A background tab that nobody uses for this long closes; 0 never'),
   cleanup_interval: duration
     .pipe(z.number().min(50, 'Use at least 50ms').max(86_400_000, 'Use at most a day'))

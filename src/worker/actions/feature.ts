@@ -1,5 +1,6 @@
 import type { Feature } from '../session/feature.ts';
 import { elementActions } from './element-actions.ts';
+import { emulation } from './emulation.ts';
 import { evaluation } from './evaluation.ts';
 import { fileChoosers } from './file-choosers.ts';
 import { inspection } from './inspection.ts';
@@ -16,6 +17,7 @@ const PARTS: Feature[] = [
   elementActions,
   mouseActions,
   pageActions,
+  emulation,
   fileChoosers,
   uploads,
   evaluation,

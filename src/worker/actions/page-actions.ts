@@ -48,27 +48,4 @@ export const pageActions: Feature = (session) => [
     waitForText,
   ),
   onAction(session, commands.reportChanges, { use: 'read' }, async () => {}),
-  onAction(
-    session,
-    commands.resize,
-    { intent: ({ width, height }) => ({ sentence: `Resize the page to ${width}x${height}` }) },
-    async (context, { width, height }) => {
-      const metrics = { width, height, deviceScaleFactor: 0, mobile: false };
-      await context.input(() => context.tab.cdp.send('Emulation.setDeviceMetricsOverride', metrics));
-      await context.settle();
-      const viewport = await context.ask(context.view.call('viewport'));
-      context.done = `The viewport is ${viewport.width}x${viewport.height}.`;
-      context.scrolled = true;
-    },
-  ),
-  onAction(
-    session,
-    commands.emulateMedia,
-    { intent: () => ({ sentence: 'Emulate media features' }) },
-    async (context, { features }) => {
-      await context.input(() => context.tab.page.emulateMedia(features));
-      const set = Object.entries(features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
-      context.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
-    },
-  ),
 ];

@@ -79,6 +79,7 @@ export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
       {
         use: 'read',
         immediate: true,
+        needsPage: ({ target }) => target === 'tab',
         intent: ({ method, params }) => ({
           sentence: `Send ${method}`,
           content: JSON.stringify(params, null, 2),

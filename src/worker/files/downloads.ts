@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { announceDownload, type Download, downloadEnded, downloadSchema } from '../../protocol/commands/files.ts';
+import { isDownloading } from '../../protocol/commands/sleep.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import { handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
@@ -21,6 +22,8 @@ interface Flight {
   download: Download;
   tab: Tab | undefined;
   bytes: number;
+  /** When `bytes` last grew. */
+  activeAt: number;
   ended: boolean;
   /** The hub is not told of it. */
   untold: boolean;
@@ -97,7 +100,7 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     }
     const untold = allowance === 'refused';
     const stored = new Promise<void>((release) =>
-      flights.set(guid, { download, tab, bytes: 0, ended: false, untold, release }),
+      flights.set(guid, { download, tab, bytes: 0, activeAt: Date.now(), ended: false, untold, release }),
     );
     notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
     lastBegunUrl = download.url;
@@ -110,6 +113,7 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     const flight = flights.get(guid);
     if (!flight || flight.ended) return;
     const { download } = flight;
+    if (receivedBytes > flight.bytes) flight.activeAt = Date.now();
     flight.bytes = receivedBytes;
     if (Math.max(receivedBytes, totalBytes) > fileBytes) {
       download.failure ??= `A file may be at most ${formatSize(fileBytes)}. An admin can raise \`limits.file_size\`.`;
@@ -147,6 +151,9 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
   browser.once('disconnected', () => clearInterval(timer));
 
   return [
+    handle(isDownloading, async ({ stalledMs }) =>
+      [...flights.values()].some(({ activeAt }) => Date.now() - activeAt < stalledMs),
+    ),
     handle(announceDownload, async ({ stagedId, notice }) => {
       finish(stagedId, notice);
       return {};

@@ -57,6 +57,8 @@ const DRIVABLE = [
   '--disable-back-forward-cache',
   '--disable-popup-blocking',
   '--disable-prompt-on-repost',
+  // A page that failed to load would be requested again by itself, although the first request may have had its effect.
+  '--disable-auto-reload',
   '--disable-hang-monitor',
   '--disable-smooth-scrolling',
   '--allow-pre-commit-input',

@@ -47,5 +47,5 @@ export const openSession: OpenSession = async (context, host) => {
   await restoreTabs(saved, tabs, seats, (tab, url) => restorePage(tab, url, notices));
   savedTabs.start();
   closeIdleTabs(session);
-  return { handlers: handlers.flat(), close: async () => savedTabs.stop() };
+  return { handlers: handlers.flat(), saved: async () => {}, close: async () => savedTabs.stop() };
 };

@@ -36,6 +36,8 @@ export interface TabCommandOptions<Params> {
   immediate?: boolean;
   /** Skips the queue and runs although a dialog is open, but is interrupted by the next one. */
   answersDialog?: boolean;
+  /** Whether a page that is unloaded since a sleep is loaded first. By default it is, unless `open` or `immediate`. */
+  needsPage?(params: Params): boolean;
 }
 
 export type OnTab = <Params extends z.ZodType, Result extends z.ZodType>(

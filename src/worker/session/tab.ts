@@ -1,6 +1,7 @@
 import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
 import { type CallQueue, createCallQueue } from './call-queue.ts';
 import { type ChangeSignal, createChangeSignal } from './change-signal.ts';
+import type { Emulation } from './emulation.ts';
 import { type Loading, watchLoading } from './loading.ts';
 import { ownCdp } from './own-cdp.ts';
 import { type Requests, watchRequests } from './requests.ts';
@@ -28,6 +29,7 @@ export interface Tab {
   fileChooser?: FileChooser;
   /** Where the agent's last input left the mouse. */
   mouse: { x: number; y: number };
+  emulation: Emulation;
   /** While a restored tab loads the address that it had. */
   restoring?: { url: string; done: Promise<void>; cancel(): void };
 }
@@ -47,6 +49,7 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
     lastUsedAt: Date.now(),
     crashed: false,
     mouse: { x: 0, y: 0 },
+    emulation: {},
   };
   page.on('filechooser', (chooser) => {
     tab.fileChooser = chooser;

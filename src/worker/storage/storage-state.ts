@@ -34,7 +34,7 @@ export const storageState: Feature = (session) => {
   return [
     onTab(
       exportStorageState,
-      { use: 'read', intent: () => ({ sentence: "Export every site's cookies and storage" }) },
+      { use: 'read', needsPage: () => false, intent: () => ({ sentence: "Export every site's cookies and storage" }) },
       async (_, { tab, signal }) => {
         if (!tab.isolatedContext) await revisitOrigins(signal);
         const context = tab.page.context();
@@ -52,6 +52,7 @@ export const storageState: Feature = (session) => {
       importStorageState,
       {
         use: 'read',
+        needsPage: () => false,
         intent: (state) => ({
           sentence: "Replace every site's cookies and storage",
           content: JSON.stringify(state, null, 2),

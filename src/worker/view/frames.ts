@@ -20,6 +20,7 @@ export interface Frames {
   /** The document inside a frame element, if it has one. */
   inside(owner: PageElement): Promise<PageDocument | undefined>;
   holds(document: PageDocument): boolean;
+  all(): PageDocument[];
 }
 
 let lastKey = 0;
@@ -152,6 +153,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
       return document;
     },
 
+    all: () => [...documents.values()],
     holds: (document) => [...documents.values()].includes(document),
   };
 }

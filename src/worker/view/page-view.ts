@@ -3,7 +3,7 @@ import type { Query } from '../../protocol/selector.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
 import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
-import type { PageElement } from './documents.ts';
+import type { PageDocument, PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
 
 export interface Point {
@@ -88,6 +88,8 @@ export interface PageView {
   /** The tree that snapshots, searches and Markdown are all made from. */
   capture: Capturer;
   refs: Refs;
+  /** The documents of all its frames, as far as they are known without a round trip. */
+  documents(): PageDocument[];
   snapshot(viewer: Viewer, options?: SnapshotOptions): Promise<string>;
   /** What changed since this seat last saw the tab. With `scrolled`, also what came into view. */
   changes(viewer: Viewer, options?: { scrolled?: boolean }): Promise<Changes>;

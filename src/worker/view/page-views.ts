@@ -78,6 +78,7 @@ export async function createPageViews(
     return {
       capture,
       refs,
+      documents: frames.all,
       snapshot: snapshots.snapshot,
       changes: snapshots.changes,
       startOver: snapshots.startOver,

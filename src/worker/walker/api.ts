@@ -5,6 +5,8 @@ import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf } from './identity.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
+import { compareFields } from './saved-fields.ts';
+import { readState, scrollBack } from './saved-state.ts';
 import { pageScroller, pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
 import { select } from './select.ts';
 import { tidy, visibleText } from './text.ts';
@@ -67,6 +69,9 @@ export const api = {
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,
+  readState,
+  compareFields,
+  scrollBack,
   /** Without an element, the page's. */
   scrollerOf(id: number | null) {
     const scroller = id === null ? pageScroller() : scrollerOf(elementOf(id));

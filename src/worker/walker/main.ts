@@ -6,6 +6,7 @@ import { elementOf, StaleError } from './identity.ts';
 import type { RpcResult } from './model.ts';
 import { learn, takeUnprobed } from './probe.ts';
 import { noteTyping } from './records.ts';
+import { watchState } from './saved-state.ts';
 import { sendSecretsTo, watchForSecrets } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
 import { sendTouchesTo, watchTouches } from './touches.ts';
@@ -23,6 +24,7 @@ function listen(): void {
   addEventListener('input', noteTyping, true);
   watchForSecrets(document);
   watchTouches();
+  watchState();
 }
 
 async function actionResultOf(name: keyof typeof api, args: unknown[]): Promise<RpcResult> {

@@ -94,3 +94,33 @@ export interface TypedSecret {
 export type Staleness = 'removed' | 'reused';
 
 export type RpcResult = { value: unknown } | { stale: Staleness } | { invalid: string };
+
+/** A field that was changed since its document loaded, with what is needed to find it again after a reload. */
+export interface SavedField {
+  /** For a reply, such as `textbox "City"`. */
+  name: string;
+  kind: string;
+  place: string;
+  /** Its index among the `alike` fields of its kind. */
+  index: number;
+  alike: number;
+  /** Absent for a secret, a chosen file, and an editor that cannot be read whole. */
+  content?: string;
+}
+
+export interface SavedScroll {
+  path: string;
+  left: number;
+  top: number;
+}
+
+export interface DocumentState {
+  url: string;
+  isTop: boolean;
+  fields: SavedField[];
+  scrolls: SavedScroll[];
+  /** The items of sessionStorage; null if they are too large to keep. */
+  storage: [name: string, value: string][] | null;
+  /** Whether something other than a field was pressed. */
+  operated: boolean;
+}

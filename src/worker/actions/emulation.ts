@@ -1,0 +1,29 @@
+import * as commands from '../../protocol/commands/actions.ts';
+import { emulate } from '../session/emulation.ts';
+import type { Feature } from '../session/feature.ts';
+import { onAction } from './perform.ts';
+
+export const emulation: Feature = (session) => [
+  onAction(
+    session,
+    commands.resize,
+    { intent: ({ width, height }) => ({ sentence: `Resize the page to ${width}x${height}` }) },
+    async (context, { width, height }) => {
+      await context.input(() => emulate(context.tab, { viewport: { width, height } }));
+      await context.settle();
+      const viewport = await context.ask(context.view.call('viewport'));
+      context.done = `The viewport is ${viewport.width}x${viewport.height}.`;
+      context.scrolled = true;
+    },
+  ),
+  onAction(
+    session,
+    commands.emulateMedia,
+    { intent: () => ({ sentence: 'Emulate media features' }) },
+    async (context, { features }) => {
+      await context.input(() => emulate(context.tab, { media: features }));
+      const set = Object.entries(features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
+      context.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
+    },
+  ),
+];
