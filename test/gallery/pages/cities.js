@@ -1,0 +1,1 @@
+export const CITIES = ['Amsterdam', 'Berlin', 'Bern', 'Lisbon', 'Oslo', 'Paris', 'Rome', 'Vienna', 'Zagreb'];
