@@ -30,13 +30,13 @@ export async function startHub(site, { env = {}, dataDir = scratchFolder(), toke
     token,
     dataDir,
     pid: child.pid,
-    /** The cookie of the first person. The link works once. */
+    /** The headers of the first person. The link works once. */
     async signIn() {
       const response = await fetch(/15 minutes\):\s+(\S+)/.exec(output)[1], { redirect: 'manual' });
-      return response.headers
-        .getSetCookie()
-        .map((cookie) => cookie.split(';')[0])
-        .join('; ');
+      return {
+        cookie: response.headers.getSetCookie()[0].split(';')[0],
+        'wheelhouse-session-key': response.headers.get('location').split('#session_key=')[1],
+      };
     },
     async close() {
       await client.close();

@@ -105,7 +105,7 @@ export async function measureCrowd({ world: { site }, record, repeats }) {
   }
 
   const empty = await startHub(site);
-  const cookie = await empty.signIn();
+  const headers = await empty.signIn();
   await timeClicks(empty, 'empty').finally(empty.close);
   await fillStore(empty.dataDir);
 
@@ -119,7 +119,7 @@ export async function measureCrowd({ world: { site }, record, repeats }) {
     await timeClicks(hub, 'crowded');
     for (const [name, path] of Object.entries(dashboardQueries(Date.now()))) {
       async function ask() {
-        const response = await fetch(hub.url + path, { headers: { cookie } });
+        const response = await fetch(hub.url + path, { headers });
         const body = await response.text();
         if (!response.ok) throw new Error(`${path}: ${body}`);
       }

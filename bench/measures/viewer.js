@@ -71,7 +71,7 @@ async function clickLamp({ record, repeats }, name, viewer) {
 }
 
 async function throughHub(bench, hub) {
-  const headers = { cookie: await hub.signIn(), origin: hub.url };
+  const headers = { ...(await hub.signIn()), origin: hub.url };
   const id = 'bench-viewer';
   const route = `${hub.url}/api/vnc-proxy/browser`;
   const viewer = await openViewer(`${route.replace('http', 'ws')}/websockify?viewer=${id}`, headers);

@@ -12,8 +12,8 @@ function travel(ms) {
 const codeOf = ({ url }) => new URL(url).searchParams.get('code');
 
 async function signIn(accounts, account) {
-  const cookies = await accounts.signIn.byLink(codeOf(await accounts.links.create(account)), 'here');
-  return new Headers({ cookie: cookieHeader(cookies) });
+  const { cookies, key } = await accounts.signIn.byLink(codeOf(await accounts.links.create(account)), 'here');
+  return new Headers({ cookie: cookieHeader(cookies), 'wheelhouse-session-key': key });
 }
 
 describe('people', () => {
@@ -129,10 +129,12 @@ describe('links and sessions', () => {
   test.each(['http://127.0.0.1:1', 'https://hub.example'])('a link signs in once at %s', async (publicUrl) => {
     const { accounts, owner } = await temporaryAccounts({ publicUrl });
     const code = codeOf(await accounts.links.create(owner.account));
-    const cookies = await accounts.signIn.byLink(code, 'here');
+    const { cookies, key } = await accounts.signIn.byLink(code, 'here');
     expect(cookies[0]).toMatch(/HttpOnly.*SameSite=Lax/);
     expect(cookies[0].includes('; Secure')).toBe(publicUrl.startsWith('https'));
-    const caller = await accounts.identify(new Headers({ cookie: cookieHeader(cookies) }));
+    const caller = await accounts.identify(
+      new Headers({ cookie: cookieHeader(cookies), 'wheelhouse-session-key': key }),
+    );
     expect(caller).toMatchObject({ kind: 'person', account: owner.account, seat: expect.stringMatching(/^ses_/) });
     expect(await accounts.signIn.byLink(code, 'here')).toBeUndefined();
   });
@@ -157,14 +159,14 @@ describe('links and sessions', () => {
 
   test('a cookie needs its signature, and does not make up for a bad token', async () => {
     const { accounts, owner } = await temporaryAccounts();
-    const cookie = (await signIn(accounts, owner.account)).get('cookie');
+    const { cookie, ...key } = Object.fromEntries(await signIn(accounts, owner.account));
     const unsigned = cookie.slice(0, cookie.lastIndexOf('.'));
     for (const bad of [unsigned, `${unsigned}.${'A'.repeat(43)}%3D`, `${unsigned}.%`]) {
-      expect(await accounts.identify(new Headers({ cookie: bad }))).toBeUndefined();
+      expect(await accounts.identify(new Headers({ cookie: bad, ...key }))).toBeUndefined();
     }
-    expect(await accounts.identify(new Headers({ cookie, authorization: 'Bearer wrong' }))).toBeUndefined();
+    expect(await accounts.identify(new Headers({ cookie, ...key, authorization: 'Bearer wrong' }))).toBeUndefined();
     // A reverse proxy's own Basic sign-in is none of ours.
-    expect(await accounts.identify(new Headers({ cookie, authorization: 'Basic YTpi' }))).toBeDefined();
+    expect(await accounts.identify(new Headers({ cookie, ...key, authorization: 'Basic YTpi' }))).toBeDefined();
   });
 });
 

@@ -104,9 +104,9 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
       createOAuthServer(context, { attempts, discovery, grants, fetchDocument }),
 
     /** A request that carries a token is judged by it alone, whatever cookie comes with it. */
-    async identify(headers: Headers): Promise<Caller | undefined> {
+    async identify(headers: Headers, urlOfGet?: string): Promise<Caller | undefined> {
       const bearer = /^Bearer(?:\s+(.*))?$/i.exec(headers.get('authorization') ?? '');
-      if (!bearer) return sessions.identify(headers.get('cookie') ?? '');
+      if (!bearer) return sessions.identify(headers, urlOfGet);
       const [, token = ''] = bearer;
       if (!token.startsWith(ACCESS_TOKEN_PREFIX)) return tokens.identify(token);
       return discovery.enabled ? grants.identify(token) : undefined;

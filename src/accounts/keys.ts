@@ -14,6 +14,8 @@ const MIN_KEY_LENGTH = 32;
 export interface Keys {
   /** better-auth's secret. */
   auth: string;
+  /** Derives each session's key from its token. */
+  sessions: string;
   secrets: Buffer;
   /** Encrypts what a worker keeps in its profile. One browser's key opens nothing of another's. */
   profile(browserId: string): Buffer;
@@ -67,6 +69,7 @@ export function loadKeys(settings: KeySettings): Keys {
   const master = loadMasterKey(settings);
   return {
     auth: derive(master, 'auth', 32).toString('base64url'),
+    sessions: derive(master, 'sessions', 32).toString('base64url'),
     secrets: derive(master, 'secrets', 32),
     profile: (browserId) => derive(master, `profile ${browserId}`, 32),
     hubId: derive(master, 'hub id', 4).toString('hex'),

@@ -6,6 +6,7 @@ import type { z } from 'zod';
 import { type Caller, requirePerson, requireRole, requireToolset } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Endpoint } from '../protocol/api/endpoint.ts';
+import { SESSION_KEY_HEADER, SIGNATURE_PARAMETER } from '../protocol/session-key.ts';
 import type { Upgrade } from '../screens/gateway/viewer-socket.ts';
 import { describeIssues } from '../tools/arguments.ts';
 import type { Services } from '../tools/services.ts';
@@ -34,8 +35,11 @@ function requireAccess({ access, summary }: Endpoint, caller: Caller | undefined
     const message = headers.has('authorization')
       ? 'That token is not valid: it may be mistyped, revoked or expired.'
       : 'This needs a token or a sign-in.';
+    const cookieAlone = headers.has('cookie') && !headers.has('authorization') && !headers.has(SESSION_KEY_HEADER);
     throw new WheelhouseError('unauthenticated', message, {
-      next: 'Send "Authorization: Bearer TOKEN" with a token from the dashboard or from `wheelhouse token create`.',
+      next: cookieAlone
+        ? `A cookie alone is not enough. Go through the dashboard, or also send the session_key that signing in gave, as the header ${SESSION_KEY_HEADER}.`
+        : 'Send "Authorization: Bearer TOKEN" with a token from the dashboard or from `wheelhouse token create`.',
     });
   }
   const what = `This route (${summary.split(/[.:;,]/)[0]})`;
@@ -54,6 +58,10 @@ function refuseCrossSiteCookie({ access, path }: Endpoint, headers: Headers): vo
   }
 }
 
+// Told by `Accept`, since browsers send no Sec-Fetch headers over plain HTTP.
+const isNavigation = (headers: Headers) =>
+  /\btext\/html\b/.test(headers.get('accept') ?? '') && !/^Bearer\b/i.test(headers.get('authorization') ?? '');
+
 /** Serves the routes. Each request passes the same checks here, a WebSocket's too, before any route sees it. */
 export function createApp(services: Services, routes: Route[], localKey: string): HttpApp {
   const { settings, logger, accounts, publicUrl } = services;
@@ -61,10 +69,11 @@ export function createApp(services: Services, routes: Route[], localKey: string)
   const identify = createIdentify(accounts, localKey);
 
   async function admit(endpoint: Endpoint, headers: Headers, request: HttpContext['req']) {
-    const caller = await identify(headers);
+    const caller = await identify(headers, endpoint.method === 'GET' ? request.url : undefined);
     requireAccess(endpoint, caller, headers);
     refuseCrossSiteCookie(endpoint, headers);
-    return { caller, params: request.param(), query: parse(endpoint.query, request.query(), 'query') };
+    const { [SIGNATURE_PARAMETER]: _, ...query } = request.query();
+    return { caller, params: request.param(), query: parse(endpoint.query, query, 'query') };
   }
 
   function router<Bindings extends object>() {
@@ -92,8 +101,9 @@ export function createApp(services: Services, routes: Route[], localKey: string)
   const upgrades = router<Upgrade>();
   const TAKEN_OVER = 204;
 
-  for (const { endpoint, respond, upgrade } of routes) {
+  for (const { endpoint, respond, upgrade, publicPage } of routes) {
     requests.on(endpoint.method, endpoint.path, async (http) => {
+      if (publicPage && isNavigation(http.req.raw.headers)) return publicPage();
       const admitted = await admit(endpoint, http.req.raw.headers, http.req);
       if (!respond) throw new WheelhouseError('invalid_argument', 'This address takes only a WebSocket.');
       const body = endpoint.body && parse(endpoint.body, await readJson(http, settings.limits.request_body), 'body');

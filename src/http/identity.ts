@@ -12,7 +12,7 @@ const LOOKUP_TIMEOUT_MS = 10_000;
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
-/** Finds who is behind a request: by token, by cookie, or by the key that the hub keeps in its data folder. */
+/** Finds who is behind a request: by token, by cookie and session key, or by the key that the hub keeps in its data folder. */
 export function createIdentify(accounts: Accounts, localKey: string) {
   const expected = digest(`${LOCAL_SCHEME} ${localKey}`);
 
@@ -31,9 +31,9 @@ export function createIdentify(accounts: Accounts, localKey: string) {
     };
   }
 
-  return async (headers: Headers): Promise<Caller | undefined> => {
+  return async (headers: Headers, urlOfGet?: string): Promise<Caller | undefined> => {
     const local = headers.get('authorization')?.startsWith(`${LOCAL_SCHEME} `);
-    const lookup = local ? identifyLocal(headers) : accounts.identify(headers);
+    const lookup = local ? identifyLocal(headers) : accounts.identify(headers, urlOfGet);
     const caller = await within(lookup, LOOKUP_TIMEOUT_MS, () => storeIsAway('The store does not answer.'));
     const seat = headers.get(SEAT_HEADER);
     return caller && seat ? { ...caller, seat: `${caller.seat}/${seat.slice(0, 64)}` } : caller;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { VERSION } from '../base/installation.ts';
 import type { Access, Endpoint } from '../protocol/api/endpoint.ts';
 import { failureSchema } from '../protocol/failure.ts';
+import { SESSION_KEY_HEADER } from '../protocol/session-key.ts';
 
 const PARAMETER = /:(\w+)(?:\{[^}]*\})?/g;
 
@@ -24,7 +25,7 @@ function accessOf(access: Access) {
   const toolsets = access.toolsets ? ` A token needs one of these toolsets: ${access.toolsets.join(', ')}.` : '';
   return {
     description: `Needs ${who} with at least the ${access.role} role.${toolsets}`,
-    security: access.person ? [{ cookie: [] }] : [{ token: [] }, { cookie: [] }],
+    security: [...(access.person ? [] : [{ token: [] }]), { cookie: [], sessionKey: [] }],
   };
 }
 
@@ -88,6 +89,7 @@ export function openApiDocument(endpoints: Endpoint[], serverUrl: string) {
       securitySchemes: {
         token: { type: 'http', scheme: 'bearer' },
         cookie: { type: 'apiKey', in: 'header', name: 'Cookie', description: 'The cookie that signing in sets' },
+        sessionKey: { type: 'apiKey', in: 'header', name: SESSION_KEY_HEADER, description: 'The key that it gives' },
       },
     },
   };

@@ -26,6 +26,8 @@ export interface Route {
   endpoint: Endpoint;
   respond?(request: never): Promise<unknown>;
   upgrade?(request: never): Promise<void>;
+  /** What anyone's navigation gets instead, since it cannot carry a session's key. It must hold nothing private. */
+  publicPage?(): Promise<Response>;
 }
 
 /** A thrown WheelhouseError becomes its status and JSON. */

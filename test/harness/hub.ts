@@ -6,14 +6,15 @@ import { settingsSchema } from '../../src/config/settings.ts';
 import { startHub as start } from '../../src/hub.ts';
 import { TOOLSETS } from '../../src/protocol/access.ts';
 import { connectAgent } from './agent.ts';
+import { rememberSession, withSessionKey } from './sessions.ts';
 import { temporaryDatabase } from './temporary.ts';
 
-/** Calls a hub's API with `headers`. Resolves with the status, the headers, and the body as `text` and `json`. */
+/** Calls a hub's API with `headers`, and a cookie's session key. Resolves with the status, the headers, and the body as `text` and `json`. */
 export function apiCaller(url, headers) {
   return async (method, path, body = undefined) => {
     const response = await fetch(new URL(path, url), {
       method,
-      headers: body === undefined ? headers : { ...headers, 'content-type': 'application/json' },
+      headers: withSessionKey(body === undefined ? headers : { ...headers, 'content-type': 'application/json' }),
       body: body === undefined ? undefined : JSON.stringify(body),
       redirect: 'manual',
     });
@@ -25,11 +26,7 @@ export function apiCaller(url, headers) {
 
 /** Follows a sign-in link as a browser would. */
 export async function cookieFrom(link) {
-  const response = await fetch(link, { redirect: 'manual' });
-  return response.headers
-    .getSetCookie()
-    .map((cookie) => cookie.split(';')[0])
-    .join('; ');
+  return rememberSession(await fetch(link, { redirect: 'manual' }));
 }
 
 /** By data folder, so that a hub which is started again on one finds its store on PostgreSQL too. */
@@ -90,7 +87,7 @@ export async function startHub({ sites = [], settings: given = {}, dataDir: ownF
 
     async signIn(name = 'owner') {
       const cookie = await cookieFrom(await this.signInLink(name));
-      return { cookie, api: apiCaller(url, { cookie, origin: url }) };
+      return { cookie, headers: withSessionKey({ cookie }), api: apiCaller(url, { cookie, origin: url }) };
     },
 
     journal: async (filter = {}) => (await services.journal.list(filter, { limit: 5000 })).items.reverse(),

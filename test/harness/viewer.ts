@@ -3,6 +3,7 @@ import { createWebSocketStream, WebSocket } from 'ws';
 import { createRfbClient } from '../../src/screens/rfb/client.ts';
 import { greetServer } from '../../src/screens/rfb/handshake.ts';
 import { keysymOfCharacter, parseChord, pressKeys } from '../../src/screens/rfb/keysyms.ts';
+import { withSessionKey } from './sessions.ts';
 
 /** The socket of a screen, as a token or a signed-in person. A refusal rejects with `Unexpected server response: 404`. */
 export async function openScreenSocket(
@@ -11,7 +12,11 @@ export async function openScreenSocket(
   type = 'browser',
   id = undefined,
 ) {
-  const headers = cookie ? { cookie, origin: hub.url } : token ? { authorization: `Bearer ${token}` } : {};
+  const headers = cookie
+    ? withSessionKey({ cookie, origin: hub.url })
+    : token
+      ? { authorization: `Bearer ${token}` }
+      : {};
   const address = `${hub.url.replace('http', 'ws')}/api/vnc-proxy/${type}/websockify${id ? `?viewer=${id}` : ''}`;
   const socket = new WebSocket(address, { headers });
   const stream = createWebSocketStream(socket).on('error', () => {});

@@ -1,11 +1,17 @@
-/** A person's browser without the pages: it keeps cookies, says where it is, and follows no redirect by itself. */
+import { SESSION_KEY_HEADER } from '../../src/protocol/session-key.ts';
+import { sessionKeyIn } from './sessions.ts';
+
+/** A person's browser without the pages: it keeps cookies and the session key, says where it is, and follows no redirect by itself. */
 export function createVisitor(origin, extraHeaders = {}) {
   const jar = new Map();
   const cookie = () => [...jar].map(([name, value]) => `${name}=${value}`).join('; ');
+  let key = '';
+  const headers = () => ({ cookie: cookie(), [SESSION_KEY_HEADER]: key });
 
   async function request(address, init = {}) {
-    const headers = { ...extraHeaders, cookie: cookie(), ...init.headers };
-    const response = await fetch(new URL(address, origin), { ...init, headers, redirect: 'manual' });
+    const sent = { ...extraHeaders, ...headers(), ...init.headers };
+    const response = await fetch(new URL(address, origin), { ...init, headers: sent, redirect: 'manual' });
+    key = sessionKeyIn(response) ?? key;
     for (const line of response.headers.getSetCookie()) {
       const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
       if (value) jar.set(name, value);
@@ -16,6 +22,7 @@ export function createVisitor(origin, extraHeaders = {}) {
 
   return {
     cookie,
+    headers,
     request,
 
     /** Where a GET is sent on to. */
@@ -26,13 +33,15 @@ export function createVisitor(origin, extraHeaders = {}) {
       return new URL(location, new URL(address, origin));
     },
 
-    async api(method, path, body = undefined, headers = {}) {
+    async api(method, path, body = undefined, more = {}) {
       const response = await request(path, {
         method,
-        headers: { origin, 'content-type': 'application/json', ...headers },
+        headers: { origin, 'content-type': 'application/json', ...more },
         body: JSON.stringify(body),
       });
-      return { status: response.status, body: await response.json() };
+      const answer = await response.json();
+      key = answer.session_key ?? key;
+      return { status: response.status, body: answer };
     },
   };
 }

@@ -9,6 +9,7 @@ import { connectAgent, refOf } from '../harness/agent.ts';
 import { cookieFrom } from '../harness/hub.ts';
 import { freePort } from '../harness/ports.ts';
 import { QUIET_ENV, serveBy } from '../harness/served-hub.ts';
+import { withSessionKey } from '../harness/sessions.ts';
 import { startSite } from '../harness/site.ts';
 
 const FORM = `<label>Name <input id="who"></label>
@@ -43,7 +44,7 @@ export async function mainJourney(command, dataDir, options) {
   const script = await fetch(new URL(/src="([^"]+\.js)"/.exec(dashboard)[1], url));
   expect(script.headers.get('content-type')).toContain('javascript');
   const screen = new WebSocket(`ws://127.0.0.1:${port}/api/vnc-proxy/browser/websockify`, {
-    headers: { cookie, origin: url },
+    headers: withSessionKey({ cookie, origin: url }),
   });
   expect(String((await once(screen, 'message'))[0])).toBe('RFB 003.008\n');
   screen.terminate();

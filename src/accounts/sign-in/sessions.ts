@@ -1,11 +1,31 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { parse } from 'hono/utils/cookie';
+import { SESSION_KEY_HEADER, SIGNATURE_PARAMETER } from '../../protocol/session-key.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { personCaller } from '../credentials.ts';
 
 export function cookieSettings({ keys, publicUrl }: AccountsContext) {
   return { cookiePrefix: `wheelhouse-${keys.hubId}`, useSecureCookies: publicUrl.startsWith('https:') };
+}
+
+/** What a person's browser is given at sign-in. `cookies` are `Set-Cookie` values. */
+export interface NewSession {
+  cookies: string[];
+  key: string;
+}
+
+const hmac = (key: string, text: string) => createHmac('sha256', key).update(text).digest();
+
+const isSame = (given: Buffer, expected: Buffer) =>
+  given.length === expected.length && timingSafeEqual(given, expected);
+
+/** See protocol/session-key.ts. */
+function showsKey(key: string, headers: Headers, urlOfGet: string | undefined): boolean {
+  const given = headers.get(SESSION_KEY_HEADER);
+  if (given !== null || !urlOfGet) return isSame(Buffer.from(given ?? ''), Buffer.from(key));
+  const { pathname, searchParams } = new URL(urlOfGet);
+  return isSame(Buffer.from(searchParams.get(SIGNATURE_PARAMETER) ?? '', 'hex'), hmac(key, pathname));
 }
 
 export type Sessions = ReturnType<typeof createSessions>;
@@ -18,11 +38,10 @@ export function createSessions(context: AccountsContext) {
 
   function signedToken(cookies: string): string | undefined {
     const [token, signature] = parse(cookies, cookieName)[cookieName]?.split('.') ?? [];
-    if (!token || !signature) return undefined;
-    const given = Buffer.from(signature, 'base64');
-    const expected = createHmac('sha256', keys.auth).update(token).digest();
-    return given.length === expected.length && timingSafeEqual(given, expected) ? token : undefined;
+    return token && signature && isSame(Buffer.from(signature, 'base64'), hmac(keys.auth, token)) ? token : undefined;
   }
+
+  const keyOf = (token: string) => hmac(keys.sessions, token).toString('base64url');
 
   async function findLive(column: 'auth_sessions.id' | 'token', value: string): Promise<Caller | undefined> {
     const row = await db
@@ -37,9 +56,17 @@ export function createSessions(context: AccountsContext) {
   }
 
   return {
-    async identify(cookies: string): Promise<Caller | undefined> {
-      const token = signedToken(cookies);
-      return token ? findLive('token', token) : undefined;
+    /** Needs the cookie and the session's key. `urlOfGet` is the address of a GET, whose signature may stand for the key. */
+    async identify(headers: Headers, urlOfGet?: string): Promise<Caller | undefined> {
+      const token = signedToken(headers.get('cookie') ?? '');
+      return token && showsKey(keyOf(token), headers, urlOfGet) ? findLive('token', token) : undefined;
+    },
+
+    /** The session that these `Set-Cookie` values start, if any. Never pass it a cookie that came with a request. */
+    async startedBy(cookies: string[]): Promise<(NewSession & { caller: Caller }) | undefined> {
+      const token = signedToken(cookies.map((cookie) => cookie.split(';')[0]).join('; '));
+      const caller = token && (await findLive('token', token));
+      return caller ? { cookies, key: keyOf(token), caller } : undefined;
     },
 
     async endOthers({ account, credential }: Caller): Promise<void> {

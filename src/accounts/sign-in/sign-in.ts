@@ -9,7 +9,7 @@ import type { Invitations } from './invitations.ts';
 import type { Links } from './links.ts';
 import { guessAllowances, requirePasswordsOn, storePassword } from './passwords.ts';
 import type { SessionAuth } from './session-auth.ts';
-import type { Sessions } from './sessions.ts';
+import type { NewSession, Sessions } from './sessions.ts';
 
 interface Deps {
   auth(): Promise<SessionAuth>;
@@ -32,11 +32,18 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
   const { passwords, sign_up, sign_up_role } = settings.accounts;
   const oidc = lazy(async () => (await import('./oidc.ts')).createOidc(context));
 
-  async function noteStart(cookies: Cookies, method: string, address: string): Promise<Caller | undefined> {
-    const by = await sessions.identify(cookies.map((cookie) => cookie.split(';')[0]).join('; '));
-    const summary = `${by?.account.name} signed in by ${method}`;
-    if (by) await record({ action: 'session.started', summary, by, details: { method, address } });
-    return by;
+  async function recordStart(by: Caller, method: string, address: string): Promise<void> {
+    const summary = `${by.account.name} signed in by ${method}`;
+    await record({ action: 'session.started', summary, by, details: { method, address } });
+  }
+
+  async function completeSignIn(cookies: Cookies, method: string, address: string) {
+    const session = await sessions.startedBy(cookies);
+    if (!session) {
+      throw new WheelhouseError('unauthenticated', 'The session ended as it began.', { next: 'Sign in again.' });
+    }
+    await recordStart(session.caller, method, address);
+    return session;
   }
 
   async function join(newPerson: NewPerson, password: string | undefined, address: string, invitation?: Invitation) {
@@ -55,8 +62,7 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       details: { account_id: id, name, role, invitation_id: invitation?.id },
     });
     const cookies = await (await auth()).startSession(id);
-    await noteStart(cookies, invitation ? 'invitation' : 'sign-up', address);
-    return cookies;
+    return completeSignIn(cookies, invitation ? 'invitation' : 'sign-up', address);
   }
 
   function requireOidc() {
@@ -73,18 +79,17 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       oidc: settings.oidc.issuer ? { name: settings.oidc.name } : null,
     },
 
-    async byLink(code: string, address: string): Promise<Cookies | undefined> {
+    async byLink(code: string, address: string): Promise<NewSession | undefined> {
       const sessionAuth = await auth();
       const link = await links.redeem(code);
       if (!link) return undefined;
-      const cookies = await sessionAuth.startSession(link.accountId);
-      const caller = await noteStart(cookies, 'link', address);
-      if (caller && link.resetsPassword)
-        await db.updateTable('auth_sessions').set({ by_link: 1 }).where('id', '=', caller.credential.id).execute();
-      return cookies;
+      const session = await completeSignIn(await sessionAuth.startSession(link.accountId), 'link', address);
+      const { id } = session.caller.credential;
+      if (link.resetsPassword) await db.updateTable('auth_sessions').set({ by_link: 1 }).where('id', '=', id).execute();
+      return session;
     },
 
-    async byPassword({ name, password }: { name: string; password: string }, address: string): Promise<Cookies> {
+    async byPassword({ name, password }: { name: string; password: string }, address: string): Promise<NewSession> {
       requirePasswordsOn(context);
       const person = await people.find(name);
       const allowances = guessAllowances(context, person?.id ?? name.trim().toLowerCase(), address);
@@ -93,8 +98,7 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       const result = await (await auth()).signIn(storedEmail(person ?? { id: 'nobody', email: null }), password);
       if (Array.isArray(result)) {
         await attempts.giveBack(allowances);
-        await noteStart(result, 'password', address);
-        return result;
+        return completeSignIn(result, 'password', address);
       }
       const error =
         result === 'disabled'
@@ -137,10 +141,12 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       return provider.start(next, linking);
     },
 
+    /** Gives no `key` when the provider refused, or when an account was only being linked. */
     async finishOidc(query: string, headers: Headers, address: string) {
       const finished = await (await requireOidc()).finish(query, headers);
-      await noteStart(finished.cookies, 'OpenID Connect', address);
-      return finished;
+      const session = await sessions.startedBy(finished.cookies);
+      if (session) await recordStart(session.caller, 'OpenID Connect', address);
+      return { ...finished, key: session?.key };
     },
 
     async signOut(caller: Caller, headers: Headers): Promise<Cookies> {

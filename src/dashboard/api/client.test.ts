@@ -1,19 +1,20 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { shareBrowser } from '../../protocol/api/browsers.ts';
 import { listAudit } from '../../protocol/api/journal.ts';
 import { call, urlOf } from './client.ts';
 
+beforeEach(() => vi.stubGlobal('localStorage', { getItem: () => 'the key' }));
 afterEach(() => vi.unstubAllGlobals());
 
 test('a parameter stays one segment of the path', () => {
-  expect(urlOf(shareBrowser, { params: { id: 'br_1', account: '../a b?c#d' } })).toBe(
-    '/api/browsers/br_1/shares/..%2Fa%20b%3Fc%23d',
+  expect(urlOf(shareBrowser, { params: { id: 'br_1', account: '../a b?c#d' } })).toMatch(
+    '/api/browsers/br_1/shares/..%2Fa%20b%3Fc%23d?signature=',
   );
 });
 
 test('empty filters are left out, and zero is not empty', () => {
-  expect(urlOf(listAudit, { query: { action: '', kind: undefined, since: 0, account_name: 'a&b' } })).toBe(
-    '/api/audit?since=0&account_name=a%26b',
+  expect(urlOf(listAudit, { query: { action: '', kind: undefined, since: 0, account_name: 'a&b' } })).toMatch(
+    '/api/audit?since=0&account_name=a%26b&signature=',
   );
 });
 

@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Endpoint, ParamsOf, ResponseOf } from '../../protocol/api/endpoint.ts';
 import { failureSchema } from '../../protocol/failure.ts';
+import { SIGNATURE_PARAMETER } from '../../protocol/session-key.ts';
+import { sessionKeyHeader, signatureOf } from './session-key.ts';
 
 type Params<E extends Endpoint> = keyof ParamsOf<E> extends never ? unknown : { params: ParamsOf<E> };
 type Query<E extends Endpoint> = E extends { query: infer S extends z.ZodType }
@@ -35,9 +37,10 @@ export function hasCode(error: unknown, code: string): boolean {
   return error instanceof ApiError && error.code === code;
 }
 
-export function urlOf<E extends Endpoint>(endpoint: E, input: Params<E> & Query<E>): string {
-  const { params = {}, query = {} } = input as AnyInput;
-  const path = endpoint.path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+const pathOf = ({ path }: Endpoint, { params = {} }: AnyInput) =>
+  path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+
+function withQuery(path: string, query: AnyInput['query'] = {}): string {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined && value !== '') search.set(name, String(value));
@@ -45,11 +48,19 @@ export function urlOf<E extends Endpoint>(endpoint: E, input: Params<E> & Query<
   return search.size > 0 ? `${path}?${search}` : path;
 }
 
+/** A signed address, for what can send no header: a picture, a download, an event stream or a WebSocket. */
+export function urlOf<E extends Endpoint>(endpoint: E, input: Params<E> & Query<E>): string {
+  const path = pathOf(endpoint, input as AnyInput);
+  return withQuery(path, { ...(input as AnyInput).query, [SIGNATURE_PARAMETER]: signatureOf(path) });
+}
+
 const unreachable = () =>
   new ApiError('unavailable', 'The hub does not answer.', 'Check that it is running, then try again.');
 
-async function send(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error) => {
+async function send(endpoint: Endpoint, input: AnyInput, init: RequestInit): Promise<Response> {
+  const url = withQuery(pathOf(endpoint, input), input.query);
+  const headers = { ...init.headers, ...sessionKeyHeader() };
+  const response = await fetch(url, { ...init, method: endpoint.method, headers }).catch((error) => {
     throw init.signal?.aborted ? error : unreachable();
   });
   if (response.ok) return response;
@@ -67,7 +78,7 @@ export async function call<E extends Endpoint>(
   const { body } = input as AnyInput;
   const json =
     body === undefined ? {} : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
-  const response = await send(urlOf(endpoint, input), { method: endpoint.method, signal, ...json });
+  const response = await send(endpoint, input as AnyInput, { signal, ...json });
   return response.json();
 }
 
@@ -77,6 +88,6 @@ export async function upload<E extends Endpoint>(
   input: Params<E> & Query<E>,
   file: Blob,
 ): Promise<ResponseOf<E>> {
-  const response = await send(urlOf(endpoint, input), { method: endpoint.method, body: file });
+  const response = await send(endpoint, input as AnyInput, { body: file });
   return response.json();
 }

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { followJournal, type JournalEntry } from '../../protocol/api/journal.ts';
+import { urlOf } from './client.ts';
 import { refreshPage } from './queries.ts';
 
 const RETRY_MS = 2000;
@@ -37,7 +38,7 @@ function openStream(setReachable: (reachable: boolean) => void): () => void {
   let source: EventSource;
   let retry: number | undefined;
   const connect = () => {
-    source = new EventSource(followJournal.path);
+    source = new EventSource(urlOf(followJournal, {}));
     source.onopen = () => {
       setReachable(true);
       // Whatever happened while no stream was open was missed.

@@ -26,7 +26,7 @@ const HEALTH_MS = 5000;
 
 function Thumbnail({ browser }: { browser: BrowserView }) {
   const tick = useTick(hasScreen(browser) ? THUMBNAIL_MS : undefined);
-  const src = `${urlOf(getLiveThumbnail, { params: { id: browser.id } })}?at=${tick}`;
+  const src = `${urlOf(getLiveThumbnail, { params: { id: browser.id } })}&at=${tick}`;
   const stopped = !isAwake(browser);
   const Icon = stopped ? (browser.state === 'failed' ? CircleAlert : Moon) : MonitorOff;
   const reason = stopped ? browser.state_reason : browser.headless && 'A headless browser has no screen.';

@@ -5,6 +5,7 @@ import { signOut } from '../../protocol/api/sign-in.ts';
 import { call } from '../api/client.ts';
 import { useLiveUpdates } from '../api/live.ts';
 import { useApi } from '../api/queries.ts';
+import { forgetSessionKey } from '../api/session-key.ts';
 import { useWaitingRequests } from '../pages/requests/waiting.ts';
 import { Menu, MenuItem, MenuRule } from '../ui/menu.tsx';
 import { showFailure } from '../ui/toasts.tsx';
@@ -16,6 +17,11 @@ const NAV_LINK =
   'flex h-10 shrink-0 items-center gap-1 border-transparent border-y-2 font-semibold text-mist -outline-offset-2 hover:text-foam aria-[current=page]:border-b-foam aria-[current=page]:text-foam md:h-12';
 
 const BANNER = 'flex items-start justify-center gap-2 px-4 py-1.5 *:first:mt-0.5';
+
+function leave(): void {
+  forgetSessionKey();
+  location.assign('/sign-in');
+}
 
 function Navigation() {
   const waiting = useWaitingRequests().data;
@@ -81,7 +87,7 @@ function AccountMenu() {
           Your account
         </MenuItem>
         <MenuRule />
-        <MenuItem icon={LogOut} onSelect={() => call(signOut, {}).then(() => location.assign('/sign-in'), showFailure)}>
+        <MenuItem icon={LogOut} onSelect={() => call(signOut, {}).then(leave, showFailure)}>
           Sign out
         </MenuItem>
       </Menu>

@@ -43,10 +43,13 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
       );
     }),
 
-    route(getViewerPage, async ({ caller, params }) => {
-      await directory.find(caller, params.type, 'watch');
-      return dashboardDocument();
-    }),
+    {
+      ...route(getViewerPage, async ({ caller, params }) => {
+        await directory.find(caller, params.type, 'watch');
+        return dashboardDocument();
+      }),
+      publicPage: dashboardDocument,
+    },
 
     route(getScreenStatus, ({ caller, params }) => statusOf(caller, params.type)),
 

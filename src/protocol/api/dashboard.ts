@@ -1,4 +1,5 @@
 import { defineEndpoint } from './endpoint.ts';
+import { getViewerPage } from './screens.ts';
 
 export const getAsset = defineEndpoint({
   method: 'GET',
@@ -26,6 +27,12 @@ const PAGE_PATHS = [
   '/admin',
   '/admin/:part',
 ];
+
+const PAGE_PATTERNS = [...PAGE_PATHS, getViewerPage.path].map(
+  (path) => new RegExp(`^${path.replaceAll('.', '\\.').replace(/:\w+/g, '[^/]+')}$`),
+);
+
+export const isDashboardPage = (pathname: string) => PAGE_PATTERNS.some((pattern) => pattern.test(pathname));
 
 /** Public, because each is the same empty document: what it shows comes from the API, after signing in. */
 export const PAGES = PAGE_PATHS.map((path) =>

@@ -13,6 +13,10 @@ const nextSchema = z
   .max(8000)
   .regex(/^\/(?![/\\])[\x21-\x7e]*$/, 'Use a path on this hub, such as /browsers');
 
+const signedInSchema = doneSchema.extend({
+  session_key: z.string().describe('Send it beside the cookie, as the header wheelhouse-session-key'),
+});
+
 const redirectSchema = z.object({ url: z.string() });
 
 export const getSignInMethods = defineEndpoint({
@@ -26,7 +30,7 @@ export const getSignInMethods = defineEndpoint({
 export const openSignInLink = defineEndpoint({
   method: 'GET',
   path: '/api/auth/link',
-  summary: 'Use a sign-in link: sets the session cookie and goes on to the dashboard',
+  summary: 'Use a sign-in link: sets the session cookie and goes on to the dashboard, with #session_key',
   access: 'public',
   query: z.object({ code: codeSchema.default('') }),
 });
@@ -37,7 +41,7 @@ export const signIn = defineEndpoint({
   summary: 'Sign in with a name or email, and a password',
   access: 'public',
   body: z.strictObject({ name: z.string().max(254), password: z.string().max(1000) }),
-  response: doneSchema,
+  response: signedInSchema,
 });
 
 export const signUp = defineEndpoint({
@@ -46,7 +50,7 @@ export const signUp = defineEndpoint({
   summary: 'Make an account and sign in, where open sign-up is on',
   access: 'public',
   body: z.strictObject({ name: accountNameSchema, email: emailSchema.optional(), password: passwordSchema }),
-  response: doneSchema,
+  response: signedInSchema,
 });
 
 export const signOut = defineEndpoint({
@@ -73,7 +77,7 @@ export const acceptInvitation = defineEndpoint({
   access: 'public',
   /** The password is left out where passwords are off, or by someone who will only use links or OpenID Connect. */
   body: z.strictObject({ code: codeSchema, name: accountNameSchema, password: passwordSchema.optional() }),
-  response: doneSchema,
+  response: signedInSchema,
 });
 
 export const startOidcSignIn = defineEndpoint({

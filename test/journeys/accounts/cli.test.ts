@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { bearer } from '../../harness/accounts.ts';
 import { cookieFrom, startHub } from '../../harness/hub.ts';
 import { runCommand } from '../../harness/run-command.ts';
+import { withSessionKey } from '../../harness/sessions.ts';
 import { temporaryFolder } from '../../harness/temporary.ts';
 
 const commandsOn =
@@ -30,7 +31,7 @@ test('accounts and tokens are made before a hub runs, and changed while it does'
   ]);
 
   const [link, rotated] = await Promise.all([json('user link ada'), json(`token rotate ${id} --overlap 0`)]);
-  const me = await fetch(`${hub.url}/api/me`, { headers: { cookie: await cookieFrom(link.url) } });
+  const me = await fetch(`${hub.url}/api/me`, { headers: withSessionKey({ cookie: await cookieFrom(link.url) }) });
   expect(await me.json()).toMatchObject({ name: 'ada', kind: 'person' });
   expect(await callerOf(made.stdout.trim())).toBeUndefined();
   expect((await run('token list --user ada')).stdout).toMatch(

@@ -101,7 +101,7 @@ test('an open stream ends with its credential, whichever way that goes, and no o
     person.api('DELETE', `/api/grants/${(await person.api('GET', '/api/grants')).body.items[0].id}`),
   );
   const leaver = await signedIn(hub, 'signed-out');
-  await open('signed-out', '/api/events', { cookie: leaver.cookie() });
+  await open('signed-out', '/api/events', leaver.headers());
   ending.push(() => leaver.api('POST', '/api/auth/sign-out'));
 
   const stillOpen = () => Object.keys(streams).filter((name) => streams[name] === 'open');

@@ -50,7 +50,7 @@ function startProvider() {
 }
 
 /** Goes as far as the address that the provider sends the browser back to. */
-async function visitProvider(visitor, identity, path = '/api/auth/oidc', next = '/browsers?a=1') {
+async function visitProvider(visitor, identity, path = '/api/auth/oidc', next = '/requests?a=1') {
   const atProvider = createVisitor(issuer, { 'x-identity': identity });
   let url = new URL((await visitor.api('POST', path, { next })).body.url);
   while (url.origin === issuer) url = await atProvider.follow(url);
@@ -104,11 +104,11 @@ test('with passwords off, the provider is the one way offered', async () => {
 
 test('someone from a named domain gets an account of their own, and the same one next time', async () => {
   const { landed, me } = await signInAs('newcomer');
-  expect(landed.href).toBe(`${hub.url}/browsers?a=1`);
+  expect(landed.href.split('#')[0]).toBe(`${hub.url}/requests?a=1`);
   expect(me).toMatchObject({ name: 'owner-2', role: 'operator', email: 'owner@team.example', oidc_linked: true });
   const consentPage = '/consent?redirect_uri=http%3A%2F%2Flocalhost%3A1%2Fcb&state=a~b*c&sig=x%2By%3D';
   const again = await signInAs('newcomer', consentPage);
-  expect([again.me.id, again.landed.href]).toEqual([me.id, `${hub.url}${consentPage}`]);
+  expect([again.me.id, again.landed.href.split('#')[0]]).toEqual([me.id, `${hub.url}${consentPage}`]);
 
   await hub.services.accounts.people.disable(me.id);
   expect(await signInAs('newcomer')).toMatchObject({
@@ -134,7 +134,7 @@ test.each([
   const { landed, me } = await signInAs(identity);
   expect([landed.pathname, Object.fromEntries(landed.searchParams)]).toEqual([
     '/sign-in',
-    { next: '/browsers?a=1', error },
+    { next: '/requests?a=1', error },
   ]);
   expect(me.error_code).toBe('unauthenticated');
 });
@@ -159,4 +159,11 @@ test("the provider's answer signs in only the browser that asked, and leads only
   ]) {
     expect((await asker.api('POST', '/api/auth/oidc', { next })).status).toBe(400);
   }
+});
+
+test('the session key goes only to a page of the dashboard, never to a route that may redirect elsewhere', async () => {
+  const visitor = createVisitor(hub.url);
+  const landing = await visitor.follow(await visitProvider(visitor, 'newcomer', undefined, '/oauth2/authorize?a=1'));
+  expect([landing.pathname, landing.search]).toEqual(['/', '']);
+  expect((await visitor.api('GET', '/api/me')).status).toBe(200);
 });

@@ -39,10 +39,10 @@ describe('links', () => {
     const [phone, tablet] = [stranger(), stranger()];
     for (const device of [phone, tablet]) await device.follow((await desk.api('POST', '/api/me/link')).body.url);
     const copied = createVisitor(hub.url);
-    const cookie = phone.cookie();
+    const session = phone.headers();
     await phone.api('POST', '/api/auth/sign-out');
     expect(phone.cookie()).toBe('');
-    expect((await copied.api('GET', '/api/me', undefined, { cookie })).status).toBe(401);
+    expect((await copied.api('GET', '/api/me', undefined, session)).status).toBe(401);
     expect(await nameOf(tablet)).toBe('dora');
     await desk.api('DELETE', '/api/me/sessions');
     expect([await nameOf(desk), await nameOf(tablet)]).toEqual(['dora', undefined]);

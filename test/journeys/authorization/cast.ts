@@ -126,7 +126,7 @@ export async function startCast() {
     starts,
     tokenOf: ({ name, by }) => tokens[by][name],
     headersOf: ({ name, by }) =>
-      by === 'cookie' ? { cookie: people[name].cookie() } : { authorization: `Bearer ${tokens[by][name]}` },
+      by === 'cookie' ? people[name].headers() : { authorization: `Bearer ${tokens[by][name]}` },
     make: (kind, owner) => THINGS[kind](owner),
 
     async signInAgain() {

@@ -92,6 +92,9 @@ describe('routes', () => {
     }
     await expectUnauthenticated(sample, {});
     await expectUnauthenticated(sample, { authorization: 'Bearer wh_wrong' });
+    // What a server on another port of the host has, and can make up.
+    const stolen = { cookie: foreignPage.cookie, origin: cast.hub.url, 'sec-fetch-site': 'same-origin' };
+    await expectUnauthenticated(sample, stolen);
     const wrong = await tryAsEveryone(rule, sample);
     if (sample.signsOut) await cast.signInAgain();
     expect(wrong).toEqual([]);

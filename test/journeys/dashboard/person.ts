@@ -22,6 +22,18 @@ export function launchChromium() {
   });
 }
 
+/** Gives a Playwright context a session's cookie and key, without the time that loading the dashboard takes. */
+export async function signInContext(context, hub, name = 'owner') {
+  const { location } = (await context.request.get(await hub.signInLink(name), { maxRedirects: 0 })).headers();
+  const key = location.split('#session_key=')[1];
+  const page = await context.newPage();
+  await page.route('**/*', (route) => route.fulfill({ contentType: 'text/html', body: '' }));
+  await page.goto(hub.url);
+  await page.evaluate((value) => localStorage.setItem('session-key', value), key);
+  await page.close();
+  return key;
+}
+
 /** A person at the dashboard, signed in as `name` unless that is null. The other options are Playwright's. */
 export async function openDashboard(chrome, hub, { name = 'owner', ...options } = {}) {
   // With motion, axe would judge colours in mid-transition.
@@ -37,7 +49,7 @@ export async function openDashboard(chrome, hub, { name = 'owner', ...options } 
     const foreign = !request.isNavigationRequest() && !request.url().startsWith('data:');
     if (foreign && new URL(request.url()).origin !== hub.url) problems.push(`Loaded ${request.url()}`);
   });
-  if (name) await context.request.get(await hub.signInLink(name), { maxRedirects: 0 });
+  const key = name && (await signInContext(context, hub, name));
   const page = await context.newPage();
   const named = (role, scope) => (label) => scope.getByRole(role, { name: label, exact: typeof label === 'string' });
 
@@ -45,6 +57,8 @@ export async function openDashboard(chrome, hub, { name = 'owner', ...options } 
     page,
     context,
     problems,
+    /** The options that make a call of `context.request` this person's. */
+    asSession: { headers: { origin: hub.url, 'wheelhouse-session-key': key } },
     button: named('button', page),
     link: named('link', page),
     heading: named('heading', page),

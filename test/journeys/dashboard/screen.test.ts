@@ -26,8 +26,7 @@ const { id } = await browserNamed('default');
 const path = `/browsers/${id}`;
 
 afterEach(async ({ task }) => {
-  if (task.result.state === 'fail')
-    await owner.context.request.post(`/api/vnc-proxy/${id}/hand-back`, { headers: { origin: hub.url } });
+  if (task.result.state === 'fail') await owner.context.request.post(`/api/vnc-proxy/${id}/hand-back`, owner.asSession);
   expect(owner.problems.splice(0)).toEqual([]);
 });
 afterAll(() => Promise.all([chrome.close(), hub.close(), shop.close(), intranet.close()]));

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
 import { apiCaller, startHub } from '../../harness/hub.ts';
 import { startPostgres } from '../../harness/postgres-server.ts';
+import { withSessionKey } from '../../harness/sessions.ts';
 import { startSite } from '../../harness/site.ts';
 import { temporaryDatabase } from '../../harness/temporary.ts';
 import { openViewer } from '../../harness/viewer.ts';
@@ -87,7 +88,7 @@ test("a 2025 client's cancellation ends its call on the other hub", async () => 
 
 test('an approval is heard of everywhere, and used once when retries race through both hubs', async () => {
   const pay = { target: refOf(await agents[0].ok('browser_navigate', { url: site.url() }), 'button "Pay"') };
-  const events = await fetch(`${hubs[1].url}/api/events`, { headers: { cookie } });
+  const events = await fetch(`${hubs[1].url}/api/events`, { headers: withSessionKey({ cookie }) });
   const reader = events.body.pipeThrough(new TextDecoderStream()).getReader();
   const [id] = /req_\w+/.exec(await agents[0].fails('browser_click', pay));
   for (let seen = ''; !seen.includes(id); ) seen += (await reader.read()).value;

@@ -1,7 +1,8 @@
+import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { PACKAGE_ROOT } from '../../../src/base/installation.ts';
-import { launchChromium } from '../dashboard/person.ts';
+import { launchChromium, signInContext } from '../dashboard/person.ts';
 
 // noVNC with nothing around it. It is never told to be watch-only, so whatever holds it back is the gateway.
 const pageFor = (socketPath) => `<!doctype html><body style="margin: 0"><script type="module">
@@ -19,7 +20,10 @@ export async function openNoVnc({ hub, browserId }, names) {
   const chrome = await launchChromium();
   onTestFinished(() => chrome.close());
   const context = await chrome.newContext({ viewport: { width: 1280, height: 800 } });
-  await context.request.get(await hub.signInLink(), { maxRedirects: 0 });
+  const path = `/api/vnc-proxy/${browserId}/websockify`;
+  const signature = createHmac('sha256', await signInContext(context, hub))
+    .update(path)
+    .digest('hex');
   await context.grantPermissions(['local-network-access']);
   await context.route('**/novnc/**', (route) =>
     route.fulfill({ path: join(PACKAGE_ROOT, 'node_modules/@novnc', new URL(route.request().url()).pathname) }),
@@ -28,7 +32,7 @@ export async function openNoVnc({ hub, browserId }, names) {
   async function open(name) {
     const id = `novnc-${name}`;
     const page = await context.newPage();
-    const body = pageFor(`/api/vnc-proxy/${browserId}/websockify?viewer=${id}`);
+    const body = pageFor(`${path}?viewer=${id}&signature=${signature}`);
     await page.route('**/bare', (route) => route.fulfill({ contentType: 'text/html', body }));
     await page.goto(`${hub.url}/bare`);
     await page.waitForFunction('window.connected');

@@ -51,7 +51,7 @@ export function sharedWheel() {
     /** The colour of the page in a thumbnail, or the status of a refusal. */
     async thumbnail(path) {
       const response = await fetch(`${rig.hub.url}/api/browsers/${rig.browserId}/${path}`, {
-        headers: { cookie: rig.owner.cookie },
+        headers: rig.owner.headers,
       });
       if (!response.ok) return response.status;
       return colourAt(await decodeOwnPng(Buffer.from(await response.arrayBuffer())), { x: 300, y: 250 });

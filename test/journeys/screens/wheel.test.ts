@@ -184,7 +184,7 @@ describe('control', () => {
     await rig.show(`<a href="/report">Report</a><button onclick="picker.click()">Attach</button>
       <input id="picker" type="file" style="display: none" onchange="files[0].text().then((text) => tell(files[0].name + ' ' + text))">`);
     const answer = (file_ids) => rig.screenApi(rig.owner, 'POST', 'file-chooser', { file_ids });
-    const headers = { cookie: rig.owner.cookie, origin: rig.hub.url };
+    const headers = { ...rig.owner.headers, origin: rig.hub.url };
     const upload = await fetch(`${rig.hub.url}/api/files?name=cv.txt`, { method: 'POST', headers, body: 'my life' });
     const { id } = await upload.json();
     expect((await answer([id])).json.error_code).toBe('failed_precondition');

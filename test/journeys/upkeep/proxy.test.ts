@@ -10,6 +10,7 @@ import { agentOver } from '../../harness/agent.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startNginx } from '../../harness/nginx.ts';
 import { freePort } from '../../harness/ports.ts';
+import { rememberSession, withSessionKey } from '../../harness/sessions.ts';
 import { startSite } from '../../harness/site.ts';
 
 let site, hub, nginx, origin, headers;
@@ -43,12 +44,12 @@ test.each([
 
 test('a person signs in, and their screen gets pixels', async () => {
   await hub.api('POST', '/api/tools/browser_snapshot');
-  const [setCookie] = (await nginx.fetch(await hub.signInLink())).headers.getSetCookie();
-  expect(setCookie).toMatch(/; Secure/i);
+  const signedIn = await nginx.fetch(await hub.signInLink());
+  expect(signedIn.headers.getSetCookie()[0]).toMatch(/; Secure/i);
 
   const screen = new WebSocket(`${origin.replace('http', 'ws')}/api/vnc-proxy/browser/websockify`, {
     ca: nginx.ca,
-    headers: { cookie: setCookie.split(';')[0], origin },
+    headers: withSessionKey({ cookie: rememberSession(signedIn), origin }),
   });
   onTestFinished(() => screen.terminate());
   let received = Buffer.alloc(0);

@@ -24,7 +24,7 @@ test('the OpenAPI document is valid, and has every route once', async () => {
     { name: 'cursor' },
   ]);
   expect(document.paths['/healthz'].get.security).toEqual([]);
-  expect(document.paths['/api/audit'].get.security).toEqual([{ cookie: [] }]);
+  expect(document.paths['/api/audit'].get.security).toEqual([{ cookie: [], sessionKey: [] }]);
 });
 
 test('a real failure has the shape that the document gives', async () => {
@@ -66,8 +66,8 @@ test("metrics count calls, name nothing of an agent's choosing, and need an admi
 
 test('an admin downloads the audit log, filtered, and that is journalled', async () => {
   await hub.api('POST', `/api/tools/${encodeURIComponent('=1+1')}`);
-  const { cookie } = await hub.signIn();
-  const download = (query) => fetch(`${hub.url}/api/audit/export?${query}`, { headers: { cookie } });
+  const { headers } = await hub.signIn();
+  const download = (query) => fetch(`${hub.url}/api/audit/export?${query}`, { headers });
 
   const csv = await download('format=csv&action=%3D1%2B1');
   expect(csv.headers.get('content-disposition')).toMatch(/^attachment; filename="wheelhouse-audit-.*\.csv"/);

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { PASSWORD_LENGTH } from '../../../protocol/api/people.ts';
 import { startOidcSignIn } from '../../../protocol/api/sign-in.ts';
+import { storeSessionKey } from '../../api/session-key.ts';
 import { Logo } from '../../shell/logo.tsx';
 import { TextField } from '../../ui/form.tsx';
 import { useTitle } from '../../ui/page.tsx';
@@ -8,6 +9,14 @@ import { useTitle } from '../../ui/page.tsx';
 /** Where to go after signing in: `next` only if it is a path on this hub. */
 export function destination(next: string | undefined): string {
   return startOidcSignIn.body.shape.next.safeParse(next).data ?? '/';
+}
+
+/** What follows a successful sign-in. */
+export function enterAt(path: string) {
+  return ({ session_key }: { session_key: string }) => {
+    storeSessionKey(session_key);
+    location.replace(path);
+  };
 }
 
 /** The frame of the pages that come before the dashboard proper. */

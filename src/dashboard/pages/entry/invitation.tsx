@@ -7,11 +7,11 @@ import { Loading } from '../../ui/loaded.tsx';
 import { Failure } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { ROLE_MEANINGS } from '../roles.ts';
-import { EntryCard, NewNameField, NewPasswordField } from './entry-card.tsx';
+import { EntryCard, enterAt, NewNameField, NewPasswordField } from './entry-card.tsx';
 
 export function InvitationPage() {
   const { code } = useParams({ from: '/invite/$code' });
-  const action = useAction(acceptInvitation, { inline: true, onDone: () => location.replace('/') });
+  const action = useAction(acceptInvitation, { inline: true, onDone: enterAt('/') });
   // Once accepted it is gone, and reading it again would flash an error.
   const { data: invitation, error } = useApi(getInvitation, { query: { code } }, { enabled: action.isIdle });
   const methods = useApi(getSignInMethods, {}).data;

@@ -1,15 +1,17 @@
 import { Link, useSearch } from '@tanstack/react-router';
+import { useEffect } from 'react';
+import { getMe } from '../../../protocol/api/people.ts';
 import { getSignInMethods, signIn, startOidcSignIn } from '../../../protocol/api/sign-in.ts';
 import { useAction, useApi } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Code } from '../../ui/copy.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
-import { destination, EntryCard } from './entry-card.tsx';
+import { destination, EntryCard, enterAt } from './entry-card.tsx';
 import { SignInFailure } from './sign-in-failure.tsx';
 
 function PasswordForm({ next }: { next: string }) {
-  const action = useAction(signIn, { inline: true, onDone: () => location.replace(next) });
+  const action = useAction(signIn, { inline: true, onDone: enterAt(next) });
   return (
     <Form
       error={action.error}
@@ -33,6 +35,11 @@ export function SignInPage() {
   const next = destination(search.next);
   const methods = useApi(getSignInMethods, {});
   const oidc = useAction(startOidcSignIn, { onDone: ({ url }) => location.assign(url) });
+  // A spent link is no failure for someone whom it has already signed in.
+  const signedIn = useApi(getMe, {}, { enabled: search.error === 'link_expired' }).isSuccess;
+  useEffect(() => {
+    if (signedIn) location.replace('/');
+  }, [signedIn]);
 
   return (
     <EntryCard title="Sign in">

@@ -5,12 +5,12 @@ import { Button } from '../../ui/button.tsx';
 import { Form, TextField, type Values } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { destination, EntryCard, NewNameField, NewPasswordField } from './entry-card.tsx';
+import { destination, EntryCard, enterAt, NewNameField, NewPasswordField } from './entry-card.tsx';
 
 export function SignUpPage() {
   const { next } = useSearch({ from: '/sign-up' });
   const methods = useApi(getSignInMethods, {});
-  const action = useAction(signUp, { inline: true, onDone: () => location.replace(destination(next)) });
+  const action = useAction(signUp, { inline: true, onDone: enterAt(destination(next)) });
   const submit = (values: Values) =>
     action.mutate({
       body: { name: values.text('name'), email: values.optional('email'), password: values.text('password') },
