@@ -5,7 +5,7 @@ import { newId } from '../../base/ids.ts';
 import { nearest, shorten } from '../../base/text.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Page, PageQuery } from '../../protocol/api/endpoint.ts';
-import type { FileView } from '../../protocol/api/files.ts';
+import type { FileView, SavedFile } from '../../protocol/api/files.ts';
 import { numberedName, toFileName } from '../../protocol/file-name.ts';
 import type { Blobs, Bytes } from '../../store/blobs.ts';
 import { newestFirst } from '../../store/pages.ts';
@@ -15,7 +15,10 @@ import { createQuota } from './quota.ts';
 export interface NewFile {
   browserId: string;
   name: string;
-  /** A page chose the name, so the file takes the next free one. A name that a caller chose replaces its file. */
+  /**
+   * If true, a name that is taken makes this file take the next free one. Otherwise it gets the name, so that its
+   * caller finds it by that, and the earlier file moves to the next free one.
+   */
   namedByPage?: boolean;
   source: FileView['source'];
   bytes: Bytes;
@@ -29,6 +32,10 @@ const COLUMNS = ['id', 'browser_id', 'name', 'size', 'sha256', 'media_type', 'so
 const ORPHAN_AFTER_MS = 3_600_000;
 
 const keyOf = (file: Pick<FileView, 'browser_id' | 'id'>) => `files/${file.browser_id}/${file.id}`;
+
+/** Only a tool's output is ever overwritten, and only by a tool that is told to save under its name again. */
+const isReplacedBy = (given: NewFile, namesake: FileView | undefined): namesake is FileView =>
+  namesake?.source === 'saved' && given.source === 'saved' && !given.namedByPage;
 
 export function requireFileName(given: string): string {
   const name = toFileName(given);
@@ -66,35 +73,54 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
     return { bytes: Number(bytes ?? 0), count: Number(count) };
   }
 
-  async function roomTaken(browserId: string, replaced: FileView | undefined, from = db) {
-    const { bytes, count } = await usage(browserId, from);
-    return replaced ? { bytes: bytes - replaced.size, count: count - 1 } : { bytes, count };
+  async function roomTaken(given: NewFile, namesake: FileView | undefined, from = db) {
+    const { bytes, count } = await usage(given.browserId, from);
+    return isReplacedBy(given, namesake) ? { bytes: bytes - namesake.size, count: count - 1 } : { bytes, count };
+  }
+
+  /** The files called `report.pdf`, `report (2).pdf` and so on, and the first such name that is free. */
+  async function numberedSeries({ browser_id, name }: FileView, from: typeof db) {
+    // Read at once: a page can make thousands of namesakes, and a query for each would hold up the whole hub.
+    const all = await select(from).where('browser_id', '=', browser_id).execute();
+    const byName = new Map(all.map((other) => [other.name, other]));
+    const series: FileView[] = [];
+    for (;;) {
+      const freeName = numberedName(name, series.length + 1);
+      const holder = byName.get(freeName);
+      if (!holder) return { series, freeName };
+      series.push(holder);
+    }
   }
 
   /** Resolves with the file's record, and with the file whose blob is no longer needed. */
-  function commit(file: FileView, { onceKey, namedByPage }: NewFile): Promise<[kept: FileView, dropped?: FileView]> {
-    return db.transaction().execute(async (tx) => {
-      const earlier = onceKey === undefined ? undefined : await byOnceKey(onceKey, tx);
+  function commit(file: FileView, given: NewFile): Promise<[kept: SavedFile, dropped?: FileView]> {
+    return db.transaction().execute(async (tx): Promise<[SavedFile, FileView?]> => {
+      const earlier = given.onceKey === undefined ? undefined : await byOnceKey(given.onceKey, tx);
       if (earlier) return [earlier, file];
-      let { name } = file;
-      let namesake = await named(file.browser_id, name, tx);
-      // Read at once: a page can make thousands of namesakes, and a query for each would hold up the whole hub.
-      const others =
-        namesake && namedByPage ? await select(tx).where('browser_id', '=', file.browser_id).execute() : [];
-      const byName = new Map(others.map((other) => [other.name, other]));
-      for (let number = 2; namesake && namedByPage; number++) {
-        // Reading a PDF page by page saves it each time.
-        if (file.source === 'saved' && namesake.sha256 === file.sha256) return [namesake, file];
-        name = numberedName(file.name, number);
-        namesake = byName.get(name);
+      const namesake = await named(file.browser_id, file.name, tx);
+      async function insert(row: FileView): Promise<FileView> {
+        quota.check(row.size, await usage(row.browser_id, tx));
+        await tx
+          .insertInto('files')
+          .values({ ...row, once_key: given.onceKey ?? null })
+          .execute();
+        return row;
       }
-      quota.check(file.size, await roomTaken(file.browser_id, namesake, tx));
-      if (namesake) await tx.deleteFrom('files').where('id', '=', namesake.id).execute();
-      await tx
-        .insertInto('files')
-        .values({ ...file, name, once_key: onceKey ?? null })
-        .execute();
-      return [{ ...file, name }, namesake];
+
+      if (!namesake) return [await insert(file)];
+      const namesakeId = namesake.id;
+      if (isReplacedBy(given, namesake)) {
+        await tx.deleteFrom('files').where('id', '=', namesakeId).execute();
+        return [await insert(file), namesake];
+      }
+      const { series, freeName } = await numberedSeries(file, tx);
+      if (given.namedByPage) {
+        // Reading a PDF page by page saves it each time.
+        const same = file.source === 'saved' && series.find(({ sha256 }) => sha256 === file.sha256);
+        return same ? [same, file] : [await insert({ ...file, name: freeName })];
+      }
+      await tx.updateTable('files').set({ name: freeName }).where('id', '=', namesakeId).execute();
+      return [{ ...(await insert(file)), earlier_renamed_to: freeName }];
     });
   }
 
@@ -111,10 +137,10 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
     usage: (browserId: string) => usage(browserId),
     remove,
 
-    async save(given: NewFile): Promise<FileView> {
+    async save(given: NewFile): Promise<SavedFile> {
       const { browserId, source, bytes, expectedSize = 0 } = given;
       const name = requireFileName(given.name);
-      const taken = await roomTaken(browserId, given.namedByPage ? undefined : await named(browserId, name));
+      const taken = await roomTaken(given, await named(browserId, name));
       quota.check(expectedSize, taken);
       const identity = { id: newId('file'), browser_id: browserId };
       const written = await blobs.put(keyOf(identity), quota.meter(browserId, bytes, taken));

@@ -4,7 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Journal } from '../../journal/journal.ts';
-import type { FileView } from '../../protocol/api/files.ts';
+import type { FileView, SavedFile } from '../../protocol/api/files.ts';
 import type { Staged, Upload } from '../../protocol/commands/files.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
@@ -60,7 +60,7 @@ export function createFiles(deps: Deps) {
       { stagedId }: Staged,
       as: Pick<NewFile, 'browserId' | 'name' | 'namedByPage'>,
       signal: AbortSignal,
-    ): Promise<FileView> {
+    ): Promise<SavedFile> {
       const { browserId } = as;
       const file = await staging
         .fetch(

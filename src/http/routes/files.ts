@@ -10,6 +10,7 @@ import {
   listFiles,
   postByLink,
   putByLink,
+  type SavedFile,
   uploadFile,
 } from '../../protocol/api/files.ts';
 import { formatSize } from '../../protocol/file-name.ts';
@@ -34,10 +35,10 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
     });
   }
 
-  function record(action: string, verb: string, file: FileView, caller: Caller | undefined) {
-    const { id, name, size, browser_id } = file;
+  function record(action: string, verb: string, file: SavedFile, caller: Caller | undefined) {
+    const { id, name, size, browser_id, earlier_renamed_to } = file;
     const summary = `${verb} ${JSON.stringify(name)} (${formatSize(size)})${caller ? '' : ' by a link'}`;
-    const details = { file_id: id, name, size };
+    const details = { file_id: id, name, size, earlier_renamed_to };
     return journal.record({ kind: 'browser', action, summary, caller, browserId: browser_id, details });
   }
 

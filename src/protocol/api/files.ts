@@ -15,6 +15,11 @@ export const fileViewSchema = z.object({
 });
 export type FileView = z.infer<typeof fileViewSchema>;
 
+const savedFileSchema = fileViewSchema.extend({
+  earlier_renamed_to: z.string().optional().describe('The new name of the file that had this name before'),
+});
+export type SavedFile = z.infer<typeof savedFileSchema>;
+
 export const uploadFile = defineEndpoint({
   method: 'POST',
   path: '/api/files',
@@ -22,10 +27,10 @@ export const uploadFile = defineEndpoint({
   access: { role: 'operator', toolsets: FILE_TOOLSETS },
   query: z.object({
     browser_id: z.string().min(1).max(100).optional(),
-    /** Needed unless a multipart form names the file. A file of the same name is replaced. */
+    /** Needed unless a multipart form names the file. A file of the same name is kept, under a numbered name. */
     name: z.string().max(1000).optional(),
   }),
-  response: fileViewSchema,
+  response: savedFileSchema,
 });
 
 export const fetchFile = defineEndpoint({
@@ -64,7 +69,7 @@ export const putByLink = defineEndpoint({
   path: '/api/file-links/:ticket',
   summary: 'Upload the one file that a signed link is for',
   access: 'public',
-  response: fileViewSchema,
+  response: savedFileSchema,
 });
 
 export const postByLink = defineEndpoint({ ...putByLink, method: 'POST' });

@@ -41,6 +41,30 @@ function formOf(...parts) {
   return form;
 }
 
+test('an upload by any route takes the name, and the file that had it is kept under a numbered one', async () => {
+  const save = (source, text) =>
+    hub.services.files.save({ browserId, name: 'a.txt', source, bytes: Buffer.from(text) });
+  const first = await save('download', 'downloaded');
+  await save('saved', 'overwritten');
+  await save('saved', 'saved');
+  expect(await stored('a.txt', 'posted')).toMatchObject({ name: 'a.txt', earlier_renamed_to: 'a (3).txt' });
+  await send('/api/files', { method: 'POST', body: formOf(['a.txt', 'in a form']) });
+  await fetch(linkIn(await files({ action: 'link', name: 'a.txt', upload: true })), { method: 'PUT', body: 'linked' });
+  await files({ action: 'put', name: 'a.txt', content: 'put' });
+
+  const { items } = (await hub.api('GET', '/api/browsers/default/files')).json;
+  const contents = items.map(async ({ id, name }) => [name, await (await send(`/api/files/${id}`)).text()]);
+  expect(Object.fromEntries(await Promise.all(contents))).toEqual({
+    'a.txt': 'put',
+    'a (2).txt': 'downloaded',
+    'a (3).txt': 'saved',
+    'a (4).txt': 'posted',
+    'a (5).txt': 'in a form',
+    'a (6).txt': 'linked',
+  });
+  expect(items.find(({ id }) => id === first.id).name).toBe('a (2).txt');
+});
+
 describe('over HTTP', () => {
   test('bytes go in past the request limit, and come out whole or by range, as an attachment', async () => {
     const bytes = randomBytes(200_000);
@@ -71,14 +95,14 @@ describe('over HTTP', () => {
   });
 
   test('each limit is named, with a declared size or without, and what was there stays', async () => {
-    await stored('kept.bin', randomBytes(300_000));
     const undeclared = (size) => new Blob([randomBytes(size)]).stream();
-    for (const body of [randomBytes, undeclared, (size) => formOf(['f', randomBytes(size)])]) {
-      expect((await stored('kept.bin', body(400_000))).details.limit).toBe('limits.file_size');
-      expect((await stored('other.bin', body(250_000))).details.limit).toBe('limits.files_per_browser');
+    const bodies = [randomBytes, undeclared, (size) => formOf(['f', randomBytes(size)])];
+    for (const body of bodies) expect((await stored('kept.bin', body(400_000))).details.limit).toBe('limits.file_size');
+    await stored('kept.bin', randomBytes(300_000));
+    for (const body of bodies) {
+      expect((await stored('kept.bin', body(250_000))).details.limit).toBe('limits.files_per_browser');
     }
     expect(await fetchStored(agent, 'kept.bin')).toHaveLength(300_000);
-    expect((await stored('kept.bin', randomBytes(299_000))).size).toBe(299_000);
     expect(blobsOnDisk()).toHaveLength(1);
   });
 
