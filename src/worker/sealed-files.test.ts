@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../test/harness/temporary.ts';
@@ -38,4 +38,20 @@ test('nothing is written before the key has arrived', () => {
   const profile = temporaryFolder();
   expect(() => createSealedFiles(profile).write('cookies', '[]')).toThrow('key');
   expect(readdirSync(profile)).toEqual([]);
+});
+
+test('a version that cannot be written goes to the reserve, and is read until a later one is written', () => {
+  const [profile, key] = [temporaryFolder(), randomBytes(32)];
+  const write = (text) => unlockedFiles(profile, key).write('cookies', text, { reserve: true });
+  const read = () => unlockedFiles(profile, key).read('cookies');
+  write('first');
+  const obstacle = join(profile, 'wheelhouse-cookies.sealed.new');
+  mkdirSync(obstacle);
+  write('a long second');
+  write('third');
+  expect(() => write('x'.repeat(300_000))).toThrow('EISDIR');
+  expect(read()).toBe('third');
+  rmdirSync(obstacle);
+  write('fourth');
+  expect(read()).toBe('fourth');
 });

@@ -2,6 +2,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCodeOf } from '../base/errors.ts';
 import { seal, unseal } from '../base/seal.ts';
+import { createDiskReserve } from './disk-reserve.ts';
 
 /**
  * Wheelhouse's own files in a profile, encrypted with a key that the hub sends over the link and that no disk holds.
@@ -10,8 +11,11 @@ import { seal, unseal } from '../base/seal.ts';
 export interface SealedFiles {
   /** Undefined if there is no such file. Throws if it was altered, or written with another key. */
   read(name: string): string | undefined;
-  /** Replaces the file whole or not at all. Throws as `writeFileSync` does, for example on a full disk. */
-  write(name: string, text: string): void;
+  /**
+   * Replaces the file whole or not at all. Throws as `writeFileSync` does, for example on a full disk. With `reserve`,
+   * room is set aside so that later versions can be written on a full disk too.
+   */
+  write(name: string, text: string, options?: { reserve?: boolean }): void;
   unlock(key: Buffer): void;
   unlocked: Promise<void>;
 }
@@ -29,6 +33,7 @@ function readIfExists(path: string): string | undefined {
 export function createSealedFiles(profile: string): SealedFiles {
   const sealedPath = (name: string) => join(profile, `wheelhouse-${name}.sealed`);
   const plainPath = (name: string) => join(profile, `wheelhouse-${name}.json`);
+  const reserveOf = (name: string) => createDiskReserve(join(profile, `wheelhouse-${name}.reserve`));
   let key: Buffer | undefined;
   let onUnlocked: () => void;
 
@@ -46,13 +51,20 @@ export function createSealedFiles(profile: string): SealedFiles {
       onUnlocked();
     },
     read(name) {
-      const sealed = readIfExists(sealedPath(name));
+      const sealed = reserveOf(name).read() ?? readIfExists(sealedPath(name));
       return sealed === undefined ? readIfExists(plainPath(name)) : unseal(requireKey(), name, sealed);
     },
-    write(name, text) {
+    write(name, text, { reserve = false } = {}) {
       const path = sealedPath(name);
-      writeFileSync(`${path}.new`, seal(requireKey(), name, text), { mode: 0o600 });
-      renameSync(`${path}.new`, path);
+      const sealed = seal(requireKey(), name, text);
+      try {
+        writeFileSync(`${path}.new`, sealed, { mode: 0o600 });
+        renameSync(`${path}.new`, path);
+      } catch (error) {
+        if (reserve && reserveOf(name).write(sealed)) return;
+        throw error;
+      }
+      if (reserve) reserveOf(name).reset(sealed.length);
       for (const plain of [plainPath(name), `${plainPath(name)}.new`]) rmSync(plain, { force: true });
     },
   };

@@ -45,7 +45,7 @@ async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
   return processInfo.find(({ type, id }) => type.includes('NetworkService') && readProcFile(id, 'cmdline'))?.id;
 }
 
-/** The newest copy. It outlasts a Chromium, and is ahead of the file while the disk is full. */
+/** The newest copy. It outlasts a Chromium. */
 let latest: string | undefined;
 
 export async function keepCookies(
@@ -98,7 +98,7 @@ export async function keepCookies(
     latest = JSON.stringify(cookies);
     if (latest === written) return true;
     try {
-      files.write(FILE, latest);
+      files.write(FILE, latest, { reserve: true });
       written = latest;
     } catch (error) {
       log(`Cookies could not be saved: ${messageOf(error)}`);
