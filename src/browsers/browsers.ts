@@ -9,6 +9,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { Journal } from '../journal/journal.ts';
 import { partFailed } from '../protocol/commands/parts.ts';
+import { framed } from '../protocol/egress-frames.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
 import type { EgressHandler, Runtime } from '../runtimes/runtime.ts';
 import type { Store } from '../store/store.ts';
@@ -62,7 +63,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     if (!browser || (generation ?? browser.generation) !== browser.generation) return void connection.destroy();
     allowed.set(browserId, browser.allowedAddresses);
     const allow = () => allowed.get(browserId) ?? [];
-    egress.serve(connection, { browserId, upstream: browser.options.proxy_server, allow });
+    egress.serve(framed(connection), { browserId, upstream: browser.options.proxy_server, allow });
   });
 
   function forget(browserId: string): void {

@@ -149,7 +149,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
         count(client.browserId, -1);
         closing.abort();
       });
-      if (count(client.browserId, 1) > MAX_CONNECTIONS_PER_BROWSER) return void socket.destroy();
+      if (count(client.browserId, 1) > MAX_CONNECTIONS_PER_BROWSER) return void socket.destroy(new Error('Too many'));
       connections.set(socket, { client, closed: closing.signal, forward: createForwarder(closing.signal) });
       server.emit('connection', socket);
       socket.resume();
@@ -159,7 +159,8 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     onBlocked: listeners.blocked.add,
     onUnreachable: listeners.unreachable.add,
     async close() {
-      for (const socket of connections.keys()) socket.destroy();
+      // With an error, so that no browser takes this for a site's own close and sends a request again.
+      for (const socket of connections.keys()) socket.destroy(new Error('The hub is stopping.'));
       await blocks.close();
     },
   };

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { pause } from '../base/waiting.ts';
+import { unframed } from '../protocol/egress-frames.ts';
 
 // Long enough for a hub to restart, so that a page loading meanwhile only seems slow.
 const HOLD_MS = 10_000;
@@ -37,23 +38,11 @@ async function reachProxy(dialProxy: DialProxy, page: Socket): Promise<Socket | 
   return undefined;
 }
 
-/** A dying hub may still take a connection, but only a living one answers, here with a refusal. */
-async function hubAnswers(dialProxy: DialProxy): Promise<boolean> {
-  const proxy = await dialProxy().catch(() => undefined);
-  if (!proxy) return false;
-  return new Promise<boolean>((resolve) => {
-    proxy.once('data', () => resolve(true));
-    for (const event of ['end', 'error', 'close']) proxy.on(event, () => resolve(false));
-    proxy.write('OPTIONS * HTTP/1.1\r\n\r\n');
-  }).finally(() => proxy.destroy());
-}
-
 /**
- * When a connection that it has used before closes with no answer, Chromium takes it that the site never saw the
- * request and sends it again, a payment too. If it was the hub that went, the site may well have seen it. So the page
+ * If the hub dies under a request, the site may well have seen it, and Chromium must not send it again. So the page
  * then gets an answer, which inside TLS is a broken record: either way Chromium gives up.
  */
-function carry(page: Socket, proxy: Socket, dialProxy: DialProxy): void {
+function carry(page: Socket, proxy: Socket): void {
   let [chunks, isTunnel, encrypted, unanswered] = [0, false, false, false];
   page.on('data', (chunk: Buffer) => {
     chunks += 1;
@@ -61,26 +50,19 @@ function carry(page: Socket, proxy: Socket, dialProxy: DialProxy): void {
     if (chunks === 2) encrypted = isTunnel && chunk[0] === TLS_HANDSHAKE;
     unanswered = true;
   });
-  proxy.on('data', () => {
+
+  // In the middle of a plain answer, more bytes would pass for a part of it.
+  const fromHub = unframed(() => (encrypted || unanswered ? HUB_WENT_AWAY : undefined));
+  fromHub.on('data', () => {
     unanswered = false;
   });
-
-  async function passOnEnd(): Promise<void> {
-    // In the middle of a plain answer, more bytes would pass for a part of it.
-    const atRisk = (encrypted || unanswered) && !page.readableEnded && !page.destroyed;
-    if (atRisk && !(await hubAnswers(dialProxy))) page.resume().end(HUB_WENT_AWAY);
-    else page.end();
-  }
-  let ending: Promise<void> | undefined;
-  proxy.on('end', () => {
-    ending ??= passOnEnd();
-  });
   proxy.on('error', () => {
-    ending ??= passOnEnd();
-    void ending.then(() => page.destroySoon());
+    page.unpipe(proxy).resume();
+    proxy.unpipe(fromHub);
+    fromHub.end();
   });
   page.on('close', () => proxy.destroy());
-  page.pipe(proxy).pipe(page, { end: false });
+  page.pipe(proxy).pipe(fromHub).pipe(page);
 }
 
 /** The sandbox's only way out: a loopback port for Chromium that leads to the hub's egress proxy. Returns the port. */
@@ -93,7 +75,7 @@ export async function startRelay(dialProxy: DialProxy): Promise<number> {
       proxy?.destroy();
       return;
     }
-    carry(page, proxy, dialProxy);
+    carry(page, proxy);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return (server.address() as AddressInfo).port;
