@@ -36,9 +36,10 @@ import { createBlobs } from './store/blobs.ts';
 import { lockDataFolder } from './store/data-folder.ts';
 import { openStore } from './store/open-store.ts';
 import type { Store } from './store/store.ts';
-import { CATALOGUE } from './tools/catalogue.ts';
-import { createInvoker } from './tools/invoke.ts';
-import { opsTools } from './tools/ops/ops-tools.ts';
+import { BUILT_IN_TOOLSETS } from './tools/built-in.ts';
+import { ops } from './tools/ops/toolset.ts';
+import { createInvoker, type Invoker } from './tools/pipeline/invoke.ts';
+import { createRegistry } from './tools/registry.ts';
 import type { Services } from './tools/services.ts';
 import { expiriesOf, startRetention } from './upkeep/retention.ts';
 
@@ -46,6 +47,7 @@ export interface Hub {
   /** Reaches the hub from this machine. */
   url: string;
   services: Services;
+  invoker: Invoker;
   routes: Route[];
   /** With `sleep`, browsers are put to sleep. Without, they run on for the next hub to adopt. */
   close(options: { sleep: boolean }): Promise<void>;
@@ -129,15 +131,16 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     const listener = await listen(settings);
     defer(listener.close);
     const services = createServices(settings, logger, store, listener, defer);
-    defer(startFailureAlerts(services, opsTools).stop);
-    const invoker = createInvoker(services, CATALOGUE);
+    defer(startFailureAlerts(services, ops.tools).stop);
+    const registry = createRegistry(BUILT_IN_TOOLSETS);
+    const invoker = createInvoker(services, registry);
     defer(invoker.drain);
 
     const routes: Route[] = [
       ...systemRoutes(services, () => closed !== undefined),
       ...mcpRoutes(services, invoker),
       ...toolRoutes(invoker),
-      ...accountRoutes(services),
+      ...accountRoutes(services, registry),
       ...browserRoutes(services),
       ...journalRoutes(services),
       ...requestRoutes(services),
@@ -153,7 +156,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     await Promise.race([services.browsers.start(), setTimeout(ADOPTION_WAIT_MS, undefined, { ref: false })]);
     defer(startRetention(expiriesOf(services), logger).stop);
     const key = newSecret();
-    listener.serve(createApp(services, routes, key));
+    listener.serve(createApp(services, registry, routes, key));
     lock.announce({ url: listener.localUrl, publicUrl: services.publicUrl, key });
     defer(() => listener.retire(settings.shutdown_delay));
     logger.info({ url: services.publicUrl, data_dir: settings.data_dir }, 'The hub is ready');
@@ -161,6 +164,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     return {
       url: listener.localUrl,
       services,
+      invoker,
       routes,
       close(options) {
         closed ??= undoAll(options);

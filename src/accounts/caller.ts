@@ -1,5 +1,5 @@
 import { WheelhouseError } from '../base/errors.ts';
-import { hasRole, type Role, type Toolset } from '../protocol/access.ts';
+import { hasRole, type Role } from '../protocol/access.ts';
 
 export interface Account {
   id: string;
@@ -13,10 +13,12 @@ export interface Caller {
   account: Account;
   /** The token, grant or session: its public id and a name to show, never its secret. */
   credential: { id: string; name: string };
-  /** The toolsets that the caller may use. */
-  toolsets: readonly Toolset[];
+  /** The toolsets that the caller may use: these, those that are granted by default, or all. */
+  toolsets: readonly string[] | 'default' | 'all';
   /** Those that a connection lists when it does not ask for any. */
-  listedToolsets: readonly Toolset[];
+  listedToolsets: readonly string[];
+  /** If true, the caller may do no more than a viewer, whatever its account's role. */
+  readOnly?: boolean;
   /** The only browser that the caller may reach, if it is bound to one. */
   browserId?: string;
   /** Callers with the same seat share a current tab. */
@@ -28,6 +30,12 @@ export type CredentialRef = Pick<Caller, 'kind'> & { account: { id: string }; cr
 
 export function requireRole(caller: Caller, least: Role, what: string): void {
   const { name, role } = caller.account;
+  if (caller.readOnly && least !== 'viewer') {
+    throw new WheelhouseError('permission_denied', `${what} is not open to this token, which is read-only.`, {
+      next: 'Tell your user. A token that can act is made without --read-only.',
+      details: { read_only: true },
+    });
+  }
   if (hasRole(role, least)) return;
   throw new WheelhouseError('permission_denied', `${what} needs the ${least} role, and ${name} has ${role}.`, {
     next: 'Ask an admin to change the role.',
@@ -40,19 +48,4 @@ export function requirePerson(caller: Caller, what: string): void {
   throw new WheelhouseError('permission_denied', `${what} is for a signed-in person, never for a token.`, {
     next: 'Ask a person to do it in the dashboard.',
   });
-}
-
-export const hasToolset = (caller: Caller, anyOf: readonly Toolset[]): boolean =>
-  anyOf.some((set) => caller.toolsets.includes(set));
-
-export function requireToolset(caller: Caller, anyOf: readonly Toolset[], what: string): void {
-  if (hasToolset(caller, anyOf)) return;
-  throw new WheelhouseError(
-    'permission_denied',
-    `${what} needs a token with one of these toolsets: ${anyOf.join(', ')}.`,
-    {
-      next: `Ask for one: wheelhouse token create --user ${caller.account.name} --tools ${anyOf[0]}`,
-      details: { toolset: anyOf[0] },
-    },
-  );
 }

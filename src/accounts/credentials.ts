@@ -1,4 +1,3 @@
-import { DEFAULT_TOOLSETS, TOOLSETS, type Toolset } from '../protocol/access.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 
@@ -7,7 +6,7 @@ export function personCaller({ id, name, role }: Account, credential: Caller['cr
     kind: 'person',
     account: { id, name, role },
     credential,
-    toolsets: TOOLSETS,
+    toolsets: 'all',
     listedToolsets: ['core'],
     seat: credential.id,
   };
@@ -19,6 +18,7 @@ interface AgentRow {
   name: string;
   browser_id: string | null;
   toolsets: string | null;
+  read_only: number;
   account_id: string;
   account_name: string;
   role: Account['role'];
@@ -30,18 +30,19 @@ export function agentCaller(row: AgentRow): Caller {
     kind: 'agent',
     account: { id: row.account_id, name: row.account_name, role: row.role },
     credential: { id: row.id, name: row.name },
-    toolsets: named ?? DEFAULT_TOOLSETS,
+    toolsets: named ?? 'default',
     listedToolsets: named ?? ['core'],
+    readOnly: row.read_only === 1,
     browserId: row.browser_id ?? undefined,
     seat: row.id,
   };
 }
 
-export function parseToolsets(stored: string | null): Toolset[] | null {
+export function parseToolsets(stored: string | null): string[] | null {
   return stored === null ? null : JSON.parse(stored);
 }
 
-export function storedToolsets(toolsets: readonly Toolset[] | null | undefined): string | null {
+export function storedToolsets(toolsets: readonly string[] | null | undefined): string | null {
   return toolsets ? JSON.stringify([...new Set(toolsets)]) : null;
 }
 

@@ -22,6 +22,7 @@ export interface TokenRow {
   browser_id: string | null;
   /** JSON; null for the default toolsets. */
   toolsets: string | null;
+  read_only: number;
   created_at: number;
   expires_at: number | null;
   last_used_at: number | null;

@@ -1,7 +1,6 @@
 import { WheelhouseError } from '../base/errors.ts';
 import { newId, newSecret } from '../base/ids.ts';
 import { shorten } from '../base/text.ts';
-import type { Toolset } from '../protocol/access.ts';
 import type { Page, PageQuery } from '../protocol/api/endpoint.ts';
 import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
 import { newestFirst } from '../store/pages.ts';
@@ -21,7 +20,8 @@ export interface NewToken {
   account: Account;
   name: string;
   browserId?: string;
-  toolsets?: readonly Toolset[];
+  toolsets?: readonly string[];
+  readOnly?: boolean;
   expiresInMs?: number;
 }
 
@@ -38,6 +38,7 @@ function toToken(row: TokenRow & { account_name: string }): Token {
     account_name,
     browser_id,
     toolsets,
+    read_only: row.read_only === 1,
     created_at,
     expires_at,
     last_used_at,
@@ -45,7 +46,10 @@ function toToken(row: TokenRow & { account_name: string }): Token {
   };
 }
 
-function mint(limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'toolsets'>, lifetimeMs?: number) {
+function mint(
+  limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'toolsets' | 'read_only'>,
+  lifetimeMs?: number,
+) {
   const token = `${TOKEN_PREFIX}${newSecret()}`;
   const now = Date.now();
   const row: TokenRow = {
@@ -88,24 +92,28 @@ export function createTokens(context: AccountsContext) {
   }
 
   function recordChange(verb: 'Created' | 'Rotated' | 'Revoked', token: Token, by: Caller | undefined) {
-    const { id, account_id, browser_id, toolsets, expires_at, replaced_by } = token;
+    const { id, account_id, browser_id, toolsets, read_only, expires_at, replaced_by } = token;
     return record({
       action: `token.${verb.toLowerCase()}`,
       summary: `${verb} the token "${token.name}" of ${token.account_name}`,
       by,
-      details: { token_id: id, account_id, browser_id, toolsets, expires_at, replaced_by },
+      details: { token_id: id, account_id, browser_id, toolsets, read_only, expires_at, replaced_by },
     });
   }
 
   return {
     get,
 
-    async create({ account, name, browserId, toolsets, expiresInMs }: NewToken, by?: Caller): Promise<IssuedToken> {
+    async create(
+      { account, name, browserId, toolsets, readOnly, expiresInMs }: NewToken,
+      by?: Caller,
+    ): Promise<IssuedToken> {
       const limits = {
         account_id: account.id,
         name: parseInput(tokenNameSchema, name, 'name'),
         browser_id: browserId ?? null,
         toolsets: storedToolsets(toolsets),
+        read_only: Number(readOnly ?? false),
       };
       const { token, row } = mint(limits, expiresInMs);
       await db.insertInto('tokens').values(row).execute();
@@ -125,7 +133,7 @@ export function createTokens(context: AccountsContext) {
       const old = await get(id, by);
       const { account_id, name, browser_id } = old;
       const { token, row } = mint(
-        { account_id, name, browser_id, toolsets: storedToolsets(old.toolsets) },
+        { account_id, name, browser_id, toolsets: storedToolsets(old.toolsets), read_only: Number(old.read_only) },
         old.expires_at === null ? undefined : old.expires_at - old.created_at,
       );
       const ending = { replaced_by: row.id, expires_at: Math.min(old.expires_at ?? Infinity, Date.now() + overlapMs) };

@@ -12,7 +12,7 @@ export async function accessOf(caller: Caller, browser: Browser, shares: Shares)
   if (!browser.ownerId || (browserId !== undefined && browserId !== browser.id)) return undefined;
   const owns = browser.ownerId === account.id || (kind === 'person' && account.role === 'admin');
   const level = owns ? 'own' : kind === 'person' ? await shares.levelOf(browser.id, account.id) : undefined;
-  return level && account.role === 'viewer' ? 'watch' : level;
+  return level && (account.role === 'viewer' || caller.readOnly) ? 'watch' : level;
 }
 
 /** The same answer for a browser that does not exist and for one that is someone else's. */

@@ -8,8 +8,6 @@ import { type Hub, startHub } from '../hub.ts';
 import { createRuntime } from '../runtimes/create-runtime.ts';
 import type { Check } from '../runtimes/runtime.ts';
 import { runningHub } from '../store/data-folder.ts';
-import { CATALOGUE } from '../tools/catalogue.ts';
-import { createInvoker } from '../tools/invoke.ts';
 import * as machine from '../upkeep/machine-checks.ts';
 
 const logger = createLogger('silent');
@@ -35,8 +33,7 @@ async function tryBrowser(settings: Settings, signal: AbortSignal): Promise<Chec
     );
     try {
       const caller = await hub.services.accounts.localCaller();
-      const invoker = createInvoker(hub.services, CATALOGUE);
-      const outcome = await invoker.invoke({ caller, name: 'browser_snapshot', args: {}, signal });
+      const outcome = await hub.invoker.invoke({ caller, name: 'browser_snapshot', args: {}, signal });
       if ('error' in outcome) throw outcome.error;
     } finally {
       await removeBrowsers(hub).finally(() => hub.close({ sleep: true }));

@@ -3,7 +3,6 @@ import type { Account } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import type { BrowserRecords } from '../browsers/records.ts';
 import { duration } from '../config/values.ts';
-import { TOOLSETS, type Toolset } from '../protocol/access.ts';
 import { LONGEST_LIFETIME_MS, type Token } from '../protocol/api/tokens.ts';
 import { asAdmin, everyItem, timeOf } from './as-admin.ts';
 import { addCommand, type CommonOptions, print, table } from './command.ts';
@@ -12,17 +11,20 @@ interface CreateOptions extends CommonOptions {
   user?: string;
   name: string;
   browser?: string;
-  tools?: Toolset[];
+  tools?: string[];
+  readOnly?: boolean;
   expires?: number;
 }
 
-function parseToolsets(text: string, earlier: Toolset[] = []): Toolset[] {
-  const toolsets = text.split(',').map((name) => {
-    const toolset = TOOLSETS.find((each) => each === name.trim().toLowerCase());
-    if (toolset) return toolset;
-    throw new InvalidArgumentError(`The toolsets are ${TOOLSETS.join(', ')}.`);
-  });
-  return [...earlier, ...toolsets];
+/** The tools are loaded only when a command names some. */
+async function knownToolsets(lists: string[]): Promise<string[]> {
+  const [{ createRegistry }, { BUILT_IN_TOOLSETS }] = await Promise.all([
+    import('../tools/registry.ts'),
+    import('../tools/built-in.ts'),
+  ]);
+  const names = createRegistry(BUILT_IN_TOOLSETS).parseToolsets(lists.join(','));
+  if (names.length > 0) return names;
+  throw new WheelhouseError('invalid_argument', '--tools names no toolset.', { next: 'Name one, such as core.' });
 }
 
 const durationFrom = (leastMs: number) => (text: string) => {
@@ -74,8 +76,9 @@ export function addToken(program: Command): void {
     .option(
       '--tools <sets>',
       'the only toolsets that it may use (default: all but cdp, desktop and ops)',
-      parseToolsets,
+      (list: string, earlier: string[] = []) => [...earlier, list],
     )
+    .option('--read-only', 'let it list and call only what reads')
     .option('--expires <duration>', 'how long it works (default: until revoked)', durationFrom(1))
     .action((options: CreateOptions) =>
       asAdmin(options, async ({ accounts, browserRecords }, by) => {
@@ -84,10 +87,14 @@ export function addToken(program: Command): void {
           options.browser === undefined
             ? undefined
             : await findBrowser(browserRecords, holder.account, options.browser);
-        const { name, tools: toolsets, expires: expiresInMs } = options;
+        const { name, readOnly, expires: expiresInMs } = options;
+        const toolsets = options.tools && (await knownToolsets(options.tools));
         printIssued(
           options,
-          await accounts.tokens.create({ account: holder.account, name, browserId, toolsets, expiresInMs }, by),
+          await accounts.tokens.create(
+            { account: holder.account, name, browserId, toolsets, readOnly, expiresInMs },
+            by,
+          ),
         );
       }),
     );
@@ -107,7 +114,7 @@ export function addToken(program: Command): void {
           each.id,
           each.name,
           each.account_name,
-          each.toolsets?.join(',') ?? 'default',
+          `${each.toolsets?.join(',') ?? 'default'}${each.read_only ? ' (read-only)' : ''}`,
           each.browser_id ?? 'any',
           expiryOf(each),
           each.last_used_at === null ? 'never' : timeOf(each.last_used_at),

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { TOOLS } from '../../test/harness/tools.ts';
 import { policySection } from '../config/sections/policy.ts';
-import { CATALOGUE } from '../tools/catalogue.ts';
 import { createPolicy, requireKnownNames } from './policy.ts';
 
 const CLICK = { tool: 'browser_click', toolsets: ['core'], role: 'operator' };
@@ -70,8 +70,6 @@ test.each([{ target: '/(/' }, { host: 'https://example.com' }, { tool: [] }, { t
   },
 );
 
-const TOOL_NAMES = CATALOGUE.map(({ name }) => name);
-
 test.each([
   [{ tool: ['browser_type', 'browser_clik'] }, 'browser_click'],
   [{ toolset: 'desktp' }, 'desktop'],
@@ -80,7 +78,7 @@ test.each([
     { tool: 'service.*', decision: 'ask' },
     { ...rule, decision: 'deny' },
   ]);
-  expect(() => requireKnownNames(rules, TOOL_NAMES)).toThrow(
+  expect(() => requireKnownNames(rules, TOOLS)).toThrow(
     expect.objectContaining({ message: expect.stringContaining('Rule 2'), next: `Did you mean ${meant}?` }),
   );
 });
@@ -88,8 +86,8 @@ test.each([
 test('the examples in the docs do what they say', () => {
   const blocks = readFileSync('docs/approvals.md', 'utf8').matchAll(/```yaml\n(.*?)```/gs);
   const [first, closing] = [...blocks].map(([, text]) => parse(text).policy);
-  requireKnownNames(policySection.parse([...first, ...closing]), TOOL_NAMES);
-  const call = (name) => ({ tool: name, toolsets: CATALOGUE.find((tool) => tool.name === name).toolsets });
+  requireKnownNames(policySection.parse([...first, ...closing]), TOOLS);
+  const call = (name) => ({ tool: name, toolsets: TOOLS.find((tool) => tool.name === name).toolsets });
   expect([
     decide(first, { url: 'https://example.com/', target: { name: 'Pay now' } }),
     decide(first, { url: 'https://my.bank.example/' }, call('browser_navigate')),

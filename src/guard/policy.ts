@@ -3,14 +3,14 @@ import { WheelhouseError } from '../base/errors.ts';
 import { nearest, normalizeLabel } from '../base/text.ts';
 import { toPattern } from '../config/patterns.ts';
 import type { PolicyRule } from '../config/sections/policy.ts';
-import { type Role, TOOLSETS, type Toolset } from '../protocol/access.ts';
+import type { Role } from '../protocol/access.ts';
 import type { Intent } from '../protocol/intent.ts';
 
 export interface Action {
   tool: string;
-  /** The present name of a tool that was called by an older one. */
-  standsFor?: string;
-  toolsets: readonly Toolset[];
+  /** The tool that it stands for, if it was called by an alias. */
+  aliasOf?: string;
+  toolsets: readonly string[];
   role: Role;
   intent: Intent;
 }
@@ -57,7 +57,7 @@ function compile(rule: PolicyRule): (action: Action) => boolean {
     // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
     const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
     return (
-      tool([action.tool, action.standsFor, intent.action]) &&
+      tool([action.tool, action.aliasOf, intent.action]) &&
       toolset(action.toolsets) &&
       (rule.role?.includes(action.role) ?? true) &&
       target([intent.target && normalizeLabel(intent.target.name)]) &&
@@ -67,8 +67,11 @@ function compile(rule: PolicyRule): (action: Action) => boolean {
 }
 
 /** A rule with a misspelt name would match nothing, and so quietly allow what it was written to stop. */
-export function requireKnownNames(rules: PolicyRule[], tools: readonly string[]): void {
-  const known = { tool: tools, toolset: TOOLSETS };
+export function requireKnownNames(
+  rules: PolicyRule[],
+  tools: readonly { name: string; toolsets: readonly string[] }[],
+): void {
+  const known = { tool: tools.map(({ name }) => name), toolset: tools.flatMap(({ toolsets }) => toolsets) };
   for (const [index, rule] of rules.entries()) {
     for (const key of ['tool', 'toolset'] as const) {
       const unknown = rule[key]?.find((written) => !condition([undotted(written)])(known[key]));

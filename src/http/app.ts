@@ -3,12 +3,13 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { z } from 'zod';
-import { type Caller, requirePerson, requireRole, requireToolset } from '../accounts/caller.ts';
+import { type Caller, requirePerson, requireRole } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Endpoint } from '../protocol/api/endpoint.ts';
 import { SESSION_KEY_HEADER, SIGNATURE_PARAMETER } from '../protocol/session-key.ts';
 import type { Upgrade } from '../screens/gateway/viewer-socket.ts';
 import { describeIssues } from '../tools/arguments.ts';
+import type { Registry } from '../tools/registry.ts';
 import type { Services } from '../tools/services.ts';
 import { readJson } from './body.ts';
 import { API_HEADERS, errorResponse } from './error-response.ts';
@@ -29,7 +30,12 @@ function parse(schema: z.ZodType | undefined, value: unknown, where: string): un
   });
 }
 
-function requireAccess({ access, summary }: Endpoint, caller: Caller | undefined, headers: Headers): void {
+function requireAccess(
+  registry: Registry,
+  { access, summary }: Endpoint,
+  caller: Caller | undefined,
+  headers: Headers,
+): void {
   if (access === 'public') return;
   if (!caller) {
     const message = headers.has('authorization')
@@ -45,7 +51,7 @@ function requireAccess({ access, summary }: Endpoint, caller: Caller | undefined
   const what = `This route (${summary.split(/[.:;,]/)[0]})`;
   if (access.person) requirePerson(caller, what);
   requireRole(caller, access.role, what);
-  if (access.toolsets) requireToolset(caller, access.toolsets, what);
+  if (access.capability) registry.requireCapability(caller, access.capability, what);
 }
 
 /** A browser sends its cookie with an image or a form of any site, and leaves the Origin out of some of those. */
@@ -63,14 +69,14 @@ const isNavigation = (headers: Headers) =>
   /\btext\/html\b/.test(headers.get('accept') ?? '') && !/^Bearer\b/i.test(headers.get('authorization') ?? '');
 
 /** Serves the routes. Each request passes the same checks here, a WebSocket's too, before any route sees it. */
-export function createApp(services: Services, routes: Route[], localKey: string): HttpApp {
+export function createApp(services: Services, registry: Registry, routes: Route[], localKey: string): HttpApp {
   const { settings, logger, accounts, publicUrl } = services;
   const checkOrigin = createOriginCheck(settings, publicUrl);
-  const identify = createIdentify(accounts, localKey);
+  const identify = createIdentify(accounts, registry, localKey);
 
   async function admit(endpoint: Endpoint, headers: Headers, request: HttpContext['req']) {
     const caller = await identify(headers, endpoint.method === 'GET' ? request.url : undefined);
-    requireAccess(endpoint, caller, headers);
+    requireAccess(registry, endpoint, caller, headers);
     refuseCrossSiteCookie(endpoint, headers);
     const { [SIGNATURE_PARAMETER]: _, ...query } = request.query();
     return { caller, params: request.param(), query: parse(endpoint.query, query, 'query') };

@@ -3,9 +3,8 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
 import { storeIsAway } from '../base/outage.ts';
 import { within } from '../base/waiting.ts';
-import { DEFAULT_TOOLSETS } from '../protocol/access.ts';
 import { LOCAL_SCHEME, SEAT_HEADER, TOOLS_HEADER, USER_HEADER } from '../protocol/local-authority.ts';
-import { parseToolsets } from '../tools/listing.ts';
+import type { Registry } from '../tools/registry.ts';
 
 // This comes before a call's own deadline begins, and a frozen database would hold it for ever.
 const LOOKUP_TIMEOUT_MS = 10_000;
@@ -13,7 +12,7 @@ const LOOKUP_TIMEOUT_MS = 10_000;
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
 /** Finds who is behind a request: by token, by cookie and session key, or by the key that the hub keeps in its data folder. */
-export function createIdentify(accounts: Accounts, localKey: string) {
+export function createIdentify(accounts: Accounts, registry: Registry, localKey: string) {
   const expected = digest(`${LOCAL_SCHEME} ${localKey}`);
 
   async function identifyLocal(headers: Headers): Promise<Caller | undefined> {
@@ -22,12 +21,12 @@ export function createIdentify(accounts: Accounts, localKey: string) {
     const person = await accounts.localCaller(user ? decodeURIComponent(user) : undefined);
     if (!headers.has(SEAT_HEADER)) return person;
     // The bridge speaks for a model, which gets no more than a token would give it.
-    const named = parseToolsets(headers.get(TOOLS_HEADER) ?? '');
+    const named = registry.parseToolsets(headers.get(TOOLS_HEADER) ?? '');
     return {
       ...person,
       kind: 'agent',
       credential: { ...person.credential, name: 'stdio' },
-      toolsets: named.length > 0 ? named : DEFAULT_TOOLSETS,
+      toolsets: named.length > 0 ? named : 'default',
     };
   }
 

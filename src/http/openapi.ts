@@ -3,6 +3,7 @@ import { VERSION } from '../base/installation.ts';
 import type { Access, Endpoint } from '../protocol/api/endpoint.ts';
 import { failureSchema } from '../protocol/failure.ts';
 import { SESSION_KEY_HEADER } from '../protocol/session-key.ts';
+import type { Registry } from '../tools/registry.ts';
 
 const PARAMETER = /:(\w+)(?:\{[^}]*\})?/g;
 
@@ -19,10 +20,11 @@ function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output') {
 
 const asJson = (schema: object) => ({ 'application/json': { schema } });
 
-function accessOf(access: Access) {
+function accessOf(access: Access, registry: Registry) {
   if (access === 'public') return { description: 'Needs no credential.', security: [] };
   const who = access.person ? 'a signed-in person, never a token,' : 'a token or a signed-in person';
-  const toolsets = access.toolsets ? ` A token needs one of these toolsets: ${access.toolsets.join(', ')}.` : '';
+  const anyOf = access.capability && registry.withCapability(access.capability).join(', ');
+  const toolsets = anyOf ? ` A token needs one of these toolsets: ${anyOf}.` : '';
   return {
     description: `Needs ${who} with at least the ${access.role} role.${toolsets}`,
     security: [...(access.person ? [] : [{ token: [] }]), { cookie: [], sessionKey: [] }],
@@ -47,14 +49,14 @@ function parametersOf({ path, query }: Endpoint) {
   ];
 }
 
-function operationOf(endpoint: Endpoint) {
+function operationOf(endpoint: Endpoint, registry: Registry) {
   const { method, path, summary, access, body, response } = endpoint;
   const words = path.replace(PARAMETER, 'by_$1').match(/[a-z\d]+/gi) ?? ['root'];
   return {
     operationId: [method.toLowerCase(), ...words].join('_'),
     summary,
     tags: [words[0] === 'api' ? words[1] : 'hub'],
-    ...accessOf(access),
+    ...accessOf(access, registry),
     parameters: parametersOf(endpoint),
     requestBody: body && { required: !body.safeParse({}).success, content: asJson(jsonSchemaOf(body, 'input')) },
     responses: {
@@ -67,12 +69,12 @@ function operationOf(endpoint: Endpoint) {
 }
 
 /** The OpenAPI 3.1 document of these endpoints. */
-export function openApiDocument(endpoints: Endpoint[], serverUrl: string) {
+export function openApiDocument(endpoints: Endpoint[], serverUrl: string, registry: Registry) {
   const paths: Record<string, Record<string, unknown>> = {};
   // OpenAPI has no way to write a path that ends in anything at all.
   for (const endpoint of endpoints.filter(({ path }) => !path.includes('*'))) {
     const path = endpoint.path.replace(PARAMETER, '{$1}');
-    paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: operationOf(endpoint) };
+    paths[path] = { ...paths[path], [endpoint.method.toLowerCase()]: operationOf(endpoint, registry) };
   }
   return {
     openapi: '3.1.0',

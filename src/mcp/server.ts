@@ -9,23 +9,22 @@ import {
 import { z } from 'zod';
 import type { Caller } from '../accounts/caller.ts';
 import { VERSION } from '../base/installation.ts';
-import type { Toolset } from '../protocol/access.ts';
 import { failureJson, failureText } from '../tools/failure-reply.ts';
-import type { Invoker } from '../tools/invoke.ts';
-import { inputSchemaOf, toolsFor } from '../tools/listing.ts';
-import type { CallResult } from '../tools/pipeline.ts';
+import { describeTool } from '../tools/listing.ts';
+import type { Invoker } from '../tools/pipeline/invoke.ts';
+import type { CallResult } from '../tools/pipeline/record.ts';
 import type { Tool } from '../tools/tool.ts';
 
 export interface Connection {
   caller: Caller;
-  toolsets: readonly Toolset[];
+  toolsets: readonly string[];
   /** Aborts when the client gives a call up in a way that the server object cannot see. */
   cancellation?(requestId: string | number): AbortSignal;
 }
 
-type CallRequest = Pick<ServerContext['mcpReq'], 'signal' | 'inputResponses'> & { envelope?: object };
+type CallRequest = Pick<ServerContext['mcpReq'], 'inputResponses'> & { envelope?: object };
 
-export const SERVER_INFO = { name: 'wheelhouse', title: 'Wheelhouse', version: VERSION };
+const SERVER_INFO = { name: 'wheelhouse', title: 'Wheelhouse', version: VERSION };
 
 const INSTRUCTIONS =
   'Actions reply with what changed on the page, so a snapshot after each is rarely needed, and refs stay valid. ' +
@@ -34,19 +33,18 @@ const INSTRUCTIONS =
 
 const urlElicitationSchema = z.object({ elicitation: z.object({ url: z.object({}) }) });
 
-function listed(tool: Tool): ListedTool {
+function listed(tool: Tool, caller: Caller): ListedTool {
+  const { effect, inputSchema } = describeTool(tool, caller);
   const annotations =
-    tool.effect === 'read'
-      ? { readOnlyHint: true }
-      : { readOnlyHint: false, destructiveHint: tool.effect === 'destroy' };
-  return { name: tool.name, description: tool.description, inputSchema: inputSchemaOf(tool), annotations };
+    effect === 'read' ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: effect === 'destroy' };
+  return { name: tool.name, description: tool.description, inputSchema, annotations };
 }
 
 /** No `structuredContent`: some clients drop the text and images when it is there. */
 function toReply(outcome: CallResult): CallToolResult {
   if ('error' in outcome) {
     const { tool, error } = outcome;
-    const text = tool?.replies === 'json' ? JSON.stringify(failureJson(error)) : failureText(error);
+    const text = tool?.format === 'json' ? JSON.stringify(failureJson(error)) : failureText(error);
     return { isError: true, content: [{ type: 'text', text }] };
   }
   const { result } = outcome;
@@ -75,23 +73,16 @@ function elicitationFor(outcome: CallResult, args: Record<string, unknown> | und
   return inputRequired({ inputRequests: { request: inputRequired.elicitUrl({ url, message }) } });
 }
 
-export async function answerCall(
-  invoker: Invoker,
-  caller: Caller,
-  { name, arguments: args }: { name: string; arguments?: Record<string, unknown> },
-  request: CallRequest,
-) {
-  const outcome = await invoker.invoke({ caller, name, args, signal: request.signal });
-  return elicitationFor(outcome, args, request) ?? toReply(outcome);
-}
-
 /** A server for one request or one stream. It holds no state. */
 export function createMcpServer(invoker: Invoker, { caller, toolsets, cancellation }: Connection): Server {
   const server = new Server(SERVER_INFO, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  server.setRequestHandler('tools/list', () => ({ tools: toolsFor(invoker.catalogue, caller, toolsets).map(listed) }));
-  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+  server.setRequestHandler('tools/list', () => ({
+    tools: invoker.registry.listFor(caller, toolsets).map((tool) => listed(tool, caller)),
+  }));
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, { mcpReq }) => {
     const signal = cancellation ? AbortSignal.any([mcpReq.signal, cancellation(mcpReq.id)]) : mcpReq.signal;
-    return answerCall(invoker, caller, params, { ...mcpReq, signal });
+    const outcome = await invoker.invoke({ caller, name, args, signal });
+    return elicitationFor(outcome, args, mcpReq) ?? toReply(outcome);
   });
   return server;
 }

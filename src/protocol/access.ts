@@ -8,32 +8,14 @@ export function hasRole(role: Role, least: Role): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(least);
 }
 
-export const TOOLSETS = [
-  'core',
-  'unified',
-  'cdp',
-  'vision',
-  'pdf',
-  'storage',
-  'network',
-  'vnc',
-  'desktop',
-  'ops',
-] as const;
-export const toolsetSchema = z.enum(TOOLSETS);
-export type Toolset = z.infer<typeof toolsetSchema>;
+/** Only the form of a name. The hub's registry knows which toolsets there are. */
+export const toolsetSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'Use the name of a toolset, such as core');
 
-/** What a token may use when it names no toolsets: the others reach past policy or past the browser. */
-export const DEFAULT_TOOLSETS: readonly Toolset[] = TOOLSETS.filter((set) => !['cdp', 'desktop', 'ops'].includes(set));
-
-/** Those that work on a browser. */
-export const BROWSER_TOOLSETS: readonly Toolset[] = TOOLSETS.filter((set) => set !== 'ops');
-
-/** Those that show what is on a screen, or are about it. */
-export const SCREEN_TOOLSETS: readonly Toolset[] = ['vnc', 'core', 'unified', 'vision', 'cdp', 'desktop'];
-
-/** Those that put files in a browser's store, or take them from it. */
-export const FILE_TOOLSETS: readonly Toolset[] = ['core', 'unified', 'cdp', 'pdf', 'storage', 'network'];
-
-/** Those that have `browser_control`. */
-export const LIFECYCLE_TOOLSETS: readonly Toolset[] = ['core', 'unified'];
+/**
+ * A group of HTTP routes. A token may use it if one of its toolsets gives it.
+ * - `browsers`: list browsers and read their timelines
+ * - `lifecycle`: make, start, stop and remove them
+ * - `screens`: watch their screens
+ * - `files`: use their files
+ */
+export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files';

@@ -25,6 +25,9 @@ const questionSchema = z.discriminatedUnion('kind', [
 ]);
 export type Question = z.infer<typeof questionSchema>;
 
+/** The hub's answer to `authorize`, when it does not refuse. `approved` means that a person let it through. */
+export type Verdict = 'allowed' | 'approved';
+
 export const hubMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('call'),

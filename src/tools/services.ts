@@ -13,7 +13,7 @@ import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
 
-/** The parts of the hub that tools and routes work with. */
+/** The hub's services. A route gets them all; a tool gets those that it names. */
 export interface Services {
   settings: Settings;
   logger: Logger;

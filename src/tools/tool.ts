@@ -1,7 +1,9 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Caller } from '../accounts/caller.ts';
 import type { Browser } from '../browsers/browser.ts';
-import type { Role, Toolset } from '../protocol/access.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Capability, Role } from '../protocol/access.ts';
+import type { CallFacts, Effect } from '../protocol/call-details.ts';
 import type { Command } from '../protocol/command.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { Services } from './services.ts';
@@ -11,25 +13,31 @@ export interface Image {
   base64: string;
 }
 
-/** Plain data, which each transport renders once. `failed` marks a reply that is itself bad news, like exit code 1. */
-export type ToolResult = ({ text: string } | { json: Record<string, unknown> }) & {
-  images?: Image[];
-  failed?: boolean;
-};
+type Data = Record<string, unknown>;
 
-export interface ToolContext {
+/**
+ * Either `text` for a model with the `data` that it was rendered from, or `json`, which serves as both.
+ * `failed` marks a result that is itself bad news, such as exit code 1.
+ */
+export type ToolResult = ({ text: string; data?: Data } | { json: Data }) & { images?: Image[]; failed?: boolean };
+
+export type ServiceName = keyof Services;
+
+/** What a running tool can use. `Needs` are the services that it named in `access.services`. */
+export interface ToolContext<Needs extends ServiceName = never> {
   caller: Caller;
-  services: Services;
+  services: Pick<Services, Needs>;
+  limits: Settings['limits'];
   /** Aborts, with a WheelhouseError as its reason, at the deadline, on cancellation and on a takeover. */
   signal: AbortSignal;
   /** In milliseconds since 1970. */
   deadline: number;
-  /** Puts a resolved intent to policy. Returns if the call may go on; otherwise throws, and the tool lets it pass. */
+  /** Checks a resolved intent against policy. Throws if it is denied or needs an approval; do not catch that. */
   authorize(intent: Intent): Promise<void>;
-  /** Names the stored files that the call would put in, so that its approval holds for those bytes alone. */
-  putsIn(files: readonly { sha256: string }[]): void;
+  /** Names the stored files that the call would send, so that its approval holds for those bytes alone. */
+  bindFiles(files: readonly { sha256: string }[]): void;
   /** Adds facts to the call's journal entry. */
-  note(details: Record<string, unknown>): void;
+  note(facts: CallFacts): void;
   /**
    * The call's browser, checked for ownership and control, and not woken. The first use settles which it is: the one
    * given here, else the one that `browser_id` names, else the caller's default.
@@ -40,52 +48,92 @@ export interface ToolContext {
     command: Command<Params, Result>,
     params: z.input<Params>,
   ): Promise<z.output<Result>>;
+  /** Whether one of the caller's toolsets gives this capability. */
+  can(capability: Capability): boolean;
+  /** Whether the caller's role and toolsets let it call that tool. */
+  mayCall(name: string): boolean;
+  /** Another tool of the hub, if the name is known. */
+  findTool(name: string): RegisteredTool | undefined;
   /** Runs another tool through the whole pipeline, under this call's deadline. Throws its error. */
   invoke(name: string, args: unknown): Promise<ToolResult>;
 }
 
-export type Effect = 'read' | 'act' | 'destroy';
+interface Access<Args, Needs extends ServiceName> {
+  /** The most that the tool can do. It gives the MCP annotations. */
+  effect: Effect;
+  /** For a tool that only reads with some arguments: what this call does. */
+  effectOf?(args: Args): Effect;
+  /** The least role. By default a viewer may make the calls that read, and an operator all. */
+  role?: Role;
+  /** If true, the tool is how an agent waits for a person: it works during a takeover, and with any token. */
+  allowedDuringTakeover?: boolean;
+  /** The hub's services that `run` receives. */
+  services?: readonly Needs[];
+}
 
-export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+interface PolicyTerms<Args> {
+  /**
+   * What policy judges.
+   * - `arguments`: `intent`, before `run`.
+   * - `target`: the real target. `run` finds it and calls `authorize`, or its worker command does.
+   * - `input`: the same, for a tool that clicks, types or navigates. A rule on it also covers scripts and raw input.
+   */
+  checks: 'arguments' | 'target' | 'input';
+  /** What the arguments alone say. Only its `content` may hold typed text. */
+  intent(args: Args): Intent;
+  /** If true, the timeout restarts when the call is approved. The tool must reply with text. */
+  resetTimeoutOnApproval?: boolean;
+  /** If true, the tool only waits or calls other tools, so a call to it does not count as doing something else. */
+  passive?: boolean;
+}
+
+interface Audit<Args> {
+  /** The arguments that are safe to journal: none that can hold typed text or a stored value. */
+  arguments: readonly string[];
+  /** What every error of the call names in its details, such as a unit or a pid. */
+  subject?(args: Args): Data;
+}
+
+export interface Tool<Args = Data, Needs extends ServiceName = ServiceName> {
   name: string;
   description: string;
-  /** The toolsets that offer it. */
-  toolsets: readonly Toolset[];
   /** A flat object. Arguments that it does not name are refused. */
-  input: Input;
-  /** Arguments of `input` that are accepted but left out of the listed schema, to save tokens. */
-  unlistedArguments?: readonly string[];
-  /** Older names of arguments, each with the present name that it stands for. */
-  olderArguments?: Readonly<Record<string, string>>;
-  /** Callable, but in no list: an older name. */
-  unlisted?: boolean;
-  /** For an older name: the present one, whose policy rules hold for it too. */
-  standsFor?: string;
-  leastRole: Role;
-  /** The most that the tool can do. It yields the MCP annotations. */
-  effect: Effect;
-  /** For a tool with an `action`: what this call does. A call that does more than read needs an operator. */
-  effectOf?(args: z.output<Input>): Effect;
-  /** How a failure is written: as prose, or as JSON with `success: false`. */
-  replies: 'text' | 'json';
-  /** What the arguments alone say, for policy and the journal. Only its `content` may hold typed text. */
-  intent(args: z.output<Input>): Intent;
-  /**
-   * The tool finds its real target first and then authorizes that intent itself, through `context.authorize` or a worker's
-   * tab command. Without this, `intent` is authorized before `run`.
-   */
-  resolvesIntent?: boolean;
-  /** Cutting it short does harm, so a wait for an approval is not taken from its time. It must reply with text. */
-  resetTimeoutOnApproval?: boolean;
-  /** The tool is how an agent waits for a person: it works during a takeover, and with a token of any toolset. */
-  allowedDuringTakeover?: boolean;
-  /** What every error of this call names in its details, a refusal by role included: a unit, a pid. */
-  subject?(args: z.output<Input>): Record<string, unknown>;
-  /** The arguments that are safe to journal. None are unless named here. */
-  journalled?: readonly string[];
-  run(args: z.output<Input>, context: ToolContext): Promise<ToolResult>;
+  input: z.ZodObject;
+  /** `json` if results and errors are JSON objects with `success`. By default they are text. */
+  format?: 'json';
+  access: Access<Args, Needs>;
+  policy: PolicyTerms<Args>;
+  audit: Audit<Args>;
+  run(args: Args, context: ToolContext<NoInfer<Needs>>): Promise<ToolResult>;
 }
 
-export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> {
-  return tool;
+/** A tool as the registry holds it. */
+export interface RegisteredTool extends Tool {
+  /** The names of the toolsets that offer it. */
+  toolsets: readonly string[];
+  /** Set on an alias, which can be called but is in no list. Rules about that tool hold for the alias too. */
+  aliasOf?: string;
 }
+
+export interface Toolset {
+  name: string;
+  /** A few words for the person who picks a token's toolsets. */
+  description: string;
+  /** If true, a token that names no toolsets has this one. */
+  grantedByDefault?: boolean;
+  /** The groups of HTTP routes that a token with this toolset may use too. */
+  capabilities?: readonly Capability[];
+  tools: readonly Tool[];
+}
+
+export function defineTool<Shape extends z.ZodRawShape, Needs extends ServiceName = never>(
+  tool: Omit<Tool<z.output<z.ZodObject<Shape>>, Needs>, 'input'> & { input: Shape },
+): Tool {
+  // The pipeline calls a tool only with arguments that its own schema has parsed.
+  return { ...tool, input: z.object(tool.input) } as Tool;
+}
+
+export const defineToolset = (toolset: Toolset): Toolset => toolset;
+
+export const leastRole = ({ access }: Tool): Role =>
+  access.role ?? (access.effect === 'read' || access.effectOf ? 'viewer' : 'operator');

@@ -15,6 +15,8 @@ export interface Call {
   signal: AbortSignal;
   /** In milliseconds since 1970. A little earlier than the hub's, so that the worker's own account arrives first. */
   deadline: number;
+  /** True once a step of the call has gone ahead on a person's approval. */
+  approved: boolean;
   /** Asks the hub whether this may go on, just before the input. Throws if it is denied or needs an approval. */
   authorize(intent: Intent): Promise<void>;
   /** A stored secret, or its current one-time code, if it is meant for `origin`. */

@@ -57,9 +57,11 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
       tabId,
       signal,
       deadline: Date.now() + timeoutMs,
+      approved: false,
       async authorize(intent) {
         // Policy must see the real address and name; the hub shows only the masked copy.
-        await ask(id, { kind: 'authorize', intent, shown: host.masker.maskData(intent) }, signal);
+        const verdict = await ask(id, { kind: 'authorize', intent, shown: host.masker.maskData(intent) }, signal);
+        if (verdict === 'approved') call.approved = true;
       },
       async secret(form, name, origin) {
         const value = await ask(id, { kind: 'secret', form, name, origin }, signal);

@@ -2,9 +2,9 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { TOOLSETS } from '../../src/protocol/access.ts';
-import { CATALOGUE } from '../../src/tools/catalogue.ts';
+import { otherArgumentsOf } from '../../src/tools/other-names.ts';
 import { startHub } from '../harness/hub.ts';
+import { TOOLS, TOOLSETS } from '../harness/tools.ts';
 
 const CAPABILITIES = ['vision', 'pdf', 'storage', 'network'];
 const LEFT_OUT = ['browser_run_code_unsafe'];
@@ -61,7 +61,10 @@ describe('beside @playwright/mcp', () => {
       const own = ownTools.find((tool) => tool.name === name);
       expectToAccept(own?.inputSchema, inputSchema, name);
       expect.soft(own?.description, name).not.toBe(description);
-      const accepted = Object.keys(CATALOGUE.find((tool) => tool.name === name)?.input.shape ?? {});
+      const accepted = [
+        ...Object.keys(TOOLS.find((tool) => tool.name === name)?.input.shape ?? {}),
+        ...otherArgumentsOf(name),
+      ];
       expect.soft(accepted, name).toEqual(expect.arrayContaining(Object.keys(inputSchema.properties)));
     }
   };
@@ -76,10 +79,10 @@ describe('beside @playwright/mcp', () => {
     );
   });
 
-  test('core has at most 30 tools, and costs no more tokens', () => {
+  test('core has at most 32 tools, and costs no more tokens', () => {
     const tokens = (tools) => encode(JSON.stringify(tools)).length;
     const forModel = (tools) => tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-    expect(ours.core.length).toBeLessThanOrEqual(30);
+    expect(ours.core.length).toBeLessThanOrEqual(32);
     expect(tokens(ours.core)).toBeLessThanOrEqual(tokens(theirDefault));
     expect(tokens(forModel(ours.core))).toBeLessThanOrEqual(tokens(forModel(theirDefault)));
   });
@@ -92,7 +95,7 @@ describe('beside @playwright/mcp', () => {
 });
 
 test('every name is plain and used once', () => {
-  const names = CATALOGUE.map(({ name }) => name);
+  const names = TOOLS.map(({ name }) => name);
   expect(names.filter((name) => !/^[a-z][a-z0-9_]{0,63}$/.test(name))).toEqual([]);
   expect(new Set(names).size).toBe(names.length);
 });

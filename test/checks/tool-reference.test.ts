@@ -1,8 +1,11 @@
-// docs/tools.md is made here, from the catalogue. `npm run docs` rewrites it.
+// docs/tools.md is made here, from the registry. `npm run docs` rewrites it.
+
 import { expect, test } from 'vitest';
-import { DEFAULT_TOOLSETS, TOOLSETS } from '../../src/protocol/access.ts';
-import { CATALOGUE } from '../../src/tools/catalogue.ts';
+import { BUILT_IN_TOOLSETS } from '../../src/tools/built-in.ts';
 import { inputSchemaOf } from '../../src/tools/listing.ts';
+import { otherArgumentsOf } from '../../src/tools/other-names.ts';
+import { leastRole } from '../../src/tools/tool.ts';
+import { TOOLS, TOOLSETS } from '../harness/tools.ts';
 import { code, table } from './markdown.ts';
 
 const EFFECTS = { read: 'Only reads', act: 'Acts', destroy: 'Can remove or overwrite' };
@@ -18,7 +21,7 @@ can also be called as \`POST /api/tools/NAME\`. [Acting on pages](acting.md) say
 Every browser tool also takes \`browser_id\` (an id or a name) and \`tab_id\`. Without them it works in the caller's
 current tab of the default browser. An unknown argument is an error that names the valid ones.`;
 
-const listed = CATALOGUE.filter((tool) => !tool.unlisted);
+const listed = TOOLS.filter((tool) => !tool.aliasOf);
 const toolsOf = (toolset) => listed.filter((tool) => tool.toolsets.includes(toolset));
 const link = (name) => `[${code(name)}](#${name})`;
 const prose = (text = '') => text.replaceAll('<', '&lt;');
@@ -41,20 +44,25 @@ function toolSection(tool) {
         .filter(Boolean)
         .join('. '),
     ]);
-  const unlisted = [...(tool.unlistedArguments ?? []), ...Object.keys(tool.olderArguments ?? {})];
+  const unlisted = [
+    ...Object.keys(tool.input.shape).filter((name) => !(name in properties)),
+    ...otherArgumentsOf(tool.name),
+  ];
   const also = unlisted.length > 0 ? ` Also accepts ${unlisted.map(code).join(', ')}.` : '';
   const roles =
-    tool.effect !== 'read' && tool.leastRole === 'viewer' ? 'viewer to read, operator for the rest' : tool.leastRole;
+    tool.access.effect !== 'read' && leastRole(tool) === 'viewer'
+      ? 'viewer to read, operator for the rest'
+      : leastRole(tool);
   return [
     `### ${code(tool.name)}`,
     prose(tool.description),
-    `${EFFECTS[tool.effect]}. Least role: ${roles}.${also}`,
+    `${EFFECTS[tool.access.effect]}. Least role: ${roles}.${also}`,
     ...(rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : []),
   ].join('\n\n');
 }
 
 function toolsetSection(toolset) {
-  const older = CATALOGUE.filter((tool) => tool.unlisted && tool.toolsets.includes(toolset));
+  const older = TOOLS.filter((tool) => tool.aliasOf && tool.toolsets.includes(toolset));
   return [
     `## ${code(toolset)}`,
     ...(older.length > 0
@@ -67,7 +75,7 @@ function toolsetSection(toolset) {
 test('docs/tools.md describes every tool', async () => {
   const overview = TOOLSETS.map((toolset) => [
     code(toolset),
-    DEFAULT_TOOLSETS.includes(toolset) ? 'yes' : 'no: the token must name it',
+    BUILT_IN_TOOLSETS.find(({ name }) => name === toolset).grantedByDefault ? 'yes' : 'no: the token must name it',
     toolsOf(toolset)
       .map(({ name }) => link(name))
       .join(', '),

@@ -1,14 +1,13 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { TOOLSETS } from '../../src/protocol/access.ts';
-import { CATALOGUE } from '../../src/tools/catalogue.ts';
 import { startHub } from '../harness/hub.ts';
 import { inspector, nodeOf } from '../harness/outside-tools.ts';
 import { SYMFONY_CONSOLE } from '../harness/rigs.ts';
 import { WHEELHOUSE } from '../harness/served-hub.ts';
 import { startSite } from '../harness/site.ts';
 import { temporaryFolder } from '../harness/temporary.ts';
+import { TOOLS, TOOLSETS } from '../harness/tools.ts';
 
 let site, hub;
 beforeAll(async () => {
@@ -47,7 +46,7 @@ test.for([
   ['SSE', over('/sse', 'sse')],
   ['stdio', overStdio],
 ])('over %s, the Inspector has no word against any schema, and opens a page', async ([, server]) => {
-  const listed = CATALOGUE.filter(({ unlisted }) => !unlisted).map(({ name }) => name);
+  const listed = TOOLS.filter(({ aliasOf }) => !aliasOf).map(({ name }) => name);
   expect(await strictlyListed(server())).toEqual(listed);
   const navigate = ['--method', 'tools/call', '--tool-name', 'browser_navigate', '--tool-arg', `url=${site.url()}`];
   expect((await inspect(server(), ...navigate, 'snapshot=true')).content[0].text).toContain('Harbour');

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { CATALOGUE } from '../../src/tools/catalogue.ts';
 import { oddText } from '../harness/generated.ts';
 import { startOpsHub } from '../harness/ops-hub.ts';
 import { SYMFONY_CONSOLE } from '../harness/rigs.ts';
 import { fc } from '../harness/seeded.ts';
 import { startSite } from '../harness/site.ts';
+import { TOOLS } from '../harness/tools.ts';
 import { casesFor, flawOf, newErrors, shown } from './cases.ts';
 import { argumentsFor, PAGE } from './tool-arguments.ts';
 
@@ -92,7 +92,7 @@ const crashes = async () =>
     ({ outcome, summary }) => outcome !== 'ok' && !/is not installed/.test(summary),
   );
 
-const inOrder = CATALOGUE.toSorted((a, b) => LIFECYCLE.indexOf(a.name) - LIFECYCLE.indexOf(b.name));
+const inOrder = TOOLS.toSorted((a, b) => LIFECYCLE.indexOf(a.name) - LIFECYCLE.indexOf(b.name));
 
 test('typed text arrives as it is', async () => {
   const typed = fc.string({ unit: 'grapheme', minLength: 1 });

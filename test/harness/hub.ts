@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { createLogger } from '../../src/base/logger.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
 import { startHub as start } from '../../src/hub.ts';
-import { TOOLSETS } from '../../src/protocol/access.ts';
 import { connectAgent } from './agent.ts';
 import { rememberSession, withSessionKey } from './sessions.ts';
 import { temporaryDatabase } from './temporary.ts';
+import { TOOLSETS } from './tools.ts';
 
 /** Calls a hub's API with `headers`, and a cookie's session key. Resolves with the status, the headers, and the body as `text` and `json`. */
 export function apiCaller(url, headers) {

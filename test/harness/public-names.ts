@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { vi } from 'vitest';
 import { childOf, keysOf, outlineOf } from '../../src/config/outline.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
-import { CATALOGUE } from '../../src/tools/catalogue.ts';
+import { otherArgumentsOf } from '../../src/tools/other-names.ts';
+import { TOOLS, TOOLSETS } from './tools.ts';
 
 /** Every command that has no subcommands, with the words that name it. */
 export async function allCommands() {
@@ -23,6 +24,8 @@ function namesIn(outline, path) {
   return [
     path,
     ...(outline.enum ?? []).map((choice) => `${path} = ${choice}`),
+    // The registry checks these names, not the schema.
+    ...(path.endsWith('toolsets[]') ? TOOLSETS.map((name) => `${path} = ${name}`) : []),
     ...namesIn(outline.items, `${path}[]`),
     ...(keysOf(outline).size === 0 ? namesIn(childOf(outline, 'NAME'), `${path}.NAME`) : []),
     ...[...keysOf(outline)].flatMap(([key, child]) => [
@@ -44,9 +47,9 @@ function namesOfRoute({ endpoint }) {
 export async function publicNames(routes) {
   const commands = await allCommands();
   const names = [
-    ...CATALOGUE.flatMap(({ name, input, toolsets, olderArguments = {} }) => [
+    ...TOOLS.flatMap(({ name, input, toolsets }) => [
       ...namesIn(outlineOf(input), `tool ${name}`),
-      ...Object.keys(olderArguments).map((older) => `tool ${name}.${older}`),
+      ...otherArgumentsOf(name).flatMap((other) => [`tool ${name}.${other}`, `tool ${name}.${other} is optional`]),
       ...toolsets.map((toolset) => `tool ${name} is in ${toolset}`),
     ]),
     ...routes.flatMap(namesOfRoute),

@@ -1,7 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { printable, shorten } from '../../base/text.ts';
-import type { Toolset } from '../../protocol/access.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { storedToolsets } from '../credentials.ts';
@@ -11,7 +10,8 @@ import type { Provider } from './provider.ts';
 
 interface Reach {
   browserId?: string;
-  toolsets?: Toolset[];
+  toolsets?: string[];
+  readOnly?: boolean;
 }
 
 /** A person's side of OAuth. `signedQuery` is the query of the consent page, and `headers` carry their cookie. */
@@ -47,7 +47,12 @@ export function createConsent({ db, record }: AccountsContext, provider: () => P
       };
     },
 
-    async allow(signedQuery: string, by: Caller, headers: Headers, { browserId, toolsets }: Reach): Promise<string> {
+    async allow(
+      signedQuery: string,
+      by: Caller,
+      headers: Headers,
+      { browserId, toolsets, readOnly = false }: Reach,
+    ): Promise<string> {
       const { request, clientId, name } = await read(signedQuery);
       const id = newId(GRANT_ID_PREFIX);
       const reach = { client_id: clientId, browser_id: browserId ?? null };
@@ -59,6 +64,7 @@ export function createConsent({ db, record }: AccountsContext, provider: () => P
           name,
           ...reach,
           toolsets: storedToolsets(toolsets),
+          read_only: Number(readOnly),
           created_at: Date.now(),
         })
         .execute();
@@ -68,7 +74,13 @@ export function createConsent({ db, record }: AccountsContext, provider: () => P
         action: 'grant.created',
         summary: `Connected "${name}" to ${by.account.name}`,
         by,
-        details: { grant_id: id, ...reach, toolsets: toolsets ?? null, redirect_uri: request.get('redirect_uri') },
+        details: {
+          grant_id: id,
+          ...reach,
+          toolsets: toolsets ?? null,
+          read_only: readOnly,
+          redirect_uri: request.get('redirect_uri'),
+        },
       });
       return url;
     },

@@ -1,5 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { TOOLSETS, type Toolset } from '../../protocol/access.ts';
+import { toolsetSchema } from '../../protocol/access.ts';
 import {
   authorizeClient,
   getResourceMetadata,
@@ -18,8 +18,8 @@ const SIGNING_ALGORITHMS = ['RS256', 'PS256', 'ES256', 'EdDSA'];
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
-export function toolsetsIn(query: URLSearchParams): Toolset[] {
-  return (query.get('tools') ?? '').split(',').flatMap((name) => TOOLSETS.filter((toolset) => toolset === name));
+export function toolsetsIn(query: URLSearchParams): string[] {
+  return (query.get('tools') ?? '').split(',').filter((name) => toolsetSchema.safeParse(name).success);
 }
 
 export type Discovery = ReturnType<typeof createDiscovery>;

@@ -37,7 +37,18 @@ const storedForm = (token: string) => hashOf(token.slice(token.indexOf('_') + 1)
 function toGrant(row: GrantRow & { account_name: string }): Grant {
   const { id, name, client_id, account_id, account_name, browser_id, created_at, last_used_at } = row;
   const toolsets = parseToolsets(row.toolsets);
-  return { id, name, client_id, account_id, account_name, browser_id, toolsets, created_at, last_used_at };
+  return {
+    id,
+    name,
+    client_id,
+    account_id,
+    account_name,
+    browser_id,
+    toolsets,
+    read_only: row.read_only === 1,
+    created_at,
+    last_used_at,
+  };
 }
 
 export type Grants = ReturnType<typeof createGrants>;

@@ -1,4 +1,3 @@
-import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import {
   createMcpHandler,
   type JSONRPCMessage,
@@ -10,24 +9,24 @@ import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
 import { createCancellations } from '../../mcp/cancellations.ts';
-import { answerPlainCall, asPlainCall, KEEP_ALIVE_MS } from '../../mcp/plain-call.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
 import { asWholeReply } from '../../mcp/whole-reply.ts';
 import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
-import type { Invoker } from '../../tools/invoke.ts';
-import { parseToolsets } from '../../tools/listing.ts';
+import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import type { Services } from '../../tools/services.ts';
 import { readJson } from '../body.ts';
 import { openEventStream } from '../event-stream.ts';
 import { type Route, route } from '../route.ts';
+
+const KEEP_ALIVE_MS = 10_000;
 
 const cancelledSchema = z.object({
   method: z.literal('notifications/cancelled'),
   params: z.object({ requestId: z.union([z.string(), z.number()]) }),
 });
 
-function connectionOf(caller: Caller, tools: string | undefined): Connection {
-  const asked = parseToolsets(tools ?? '');
+function connectionOf({ registry }: Invoker, caller: Caller, tools: string | undefined): Connection {
+  const asked = registry.parseToolsets(tools ?? '');
   return { caller, toolsets: asked.length > 0 ? asked : caller.listedToolsets };
 }
 
@@ -64,8 +63,8 @@ function streamableRoutes({ settings, logger, store }: Services, invoker: Invoke
       const parsedBody = await readJson(http, settings.limits.request_body);
       cancel(caller, parsedBody);
       const { incoming, outgoing } = http.env;
-      const connection: Required<Connection> = {
-        ...connectionOf(caller, query.tools),
+      const connection: Connection = {
+        ...connectionOf(invoker, caller, query.tools),
         cancellation(requestId) {
           const { controller, end } = cancellations.begin(caller.seat, requestId);
           outgoing.once('close', () => {
@@ -76,13 +75,6 @@ function streamableRoutes({ settings, logger, store }: Services, invoker: Invoke
         },
       };
       const mayStream = takesStreams(incoming.headers.accept);
-      // The SDK drops the call of a client that has already gone.
-      const call =
-        mayStream && !outgoing.destroyed && asPlainCall({ ...incoming.headers, accept: BOTH_FORMS }, parsedBody);
-      if (call) {
-        await answerPlainCall(call, invoker, connection, outgoing);
-        return RESPONSE_ALREADY_SENT;
-      }
       const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
       connections.set(authInfo, connection);
       http.req.raw.headers.set('accept', BOTH_FORMS);
@@ -108,7 +100,7 @@ function sseRoutes({ settings, accounts }: Services, invoker: Invoker): Route[] 
 
   return [
     route(openSse, async ({ caller, query }) => {
-      const server = createMcpServer(invoker, connectionOf(caller, query.tools));
+      const server = createMcpServer(invoker, connectionOf(invoker, caller, query.tools));
       const sessionId = newSecret();
       const stream = openEventStream(accounts, caller, () => {
         sessions.delete(sessionId);

@@ -1,28 +1,33 @@
-import { callTool, listTools } from '../../protocol/api/tools.ts';
-import type { Invoker } from '../../tools/invoke.ts';
-import { inputSchemaOf, parseToolsets, toolsFor } from '../../tools/listing.ts';
+import { callTool, listTools, listToolsets } from '../../protocol/api/tools.ts';
+import { describeTool } from '../../tools/listing.ts';
+import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import { type Route, route } from '../route.ts';
 
-export function toolRoutes(invoker: Invoker): Route[] {
+export function toolRoutes({ registry, invoke }: Invoker): Route[] {
   return [
     route(listTools, async ({ caller, query }) => ({
-      tools: toolsFor(invoker.catalogue, caller, query.tools ? parseToolsets(query.tools) : caller.toolsets).map(
-        (tool) => ({
-          name: tool.name,
-          description: tool.description,
-          toolsets: [...tool.toolsets],
-          effect: tool.effect,
-          input_schema: inputSchemaOf(tool),
-        }),
-      ),
+      tools: registry.listFor(caller, query.tools ? registry.parseToolsets(query.tools) : undefined).map((tool) => {
+        const { name, description, toolsets } = tool;
+        const { effect, inputSchema } = describeTool(tool, caller);
+        return { name, description, toolsets: [...toolsets], effect, input_schema: inputSchema };
+      }),
+    })),
+    route(listToolsets, async () => ({
+      toolsets: registry.toolsets.map(({ name, description, grantedByDefault = false }) => ({
+        name,
+        description,
+        granted_by_default: grantedByDefault,
+      })),
     })),
     route(callTool, async ({ caller, params, body, http }) => {
-      const outcome = await invoker.invoke({ caller, name: params.name, args: body, signal: http.req.raw.signal });
+      const outcome = await invoke({ caller, name: params.name, args: body, signal: http.req.raw.signal });
       if ('error' in outcome) throw outcome.error;
       const { result } = outcome;
       return {
         success: !result.failed,
-        ...('text' in result ? { text: result.text } : { result: result.json }),
+        ...('text' in result
+          ? { text: result.text, data: result.data ?? {} }
+          : { text: JSON.stringify(result.json), data: result.json, result: result.json }),
         images: result.images?.map(({ mimeType, base64 }) => ({ mime_type: mimeType, base64 })),
       };
     }),

@@ -1,5 +1,5 @@
 import { exportAudit, getMetrics, getOpenApi } from '../../protocol/api/upkeep.ts';
-import type { Invoker } from '../../tools/invoke.ts';
+import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import type { Services } from '../../tools/services.ts';
 import { auditText } from '../../upkeep/audit-export.ts';
 import { createMetrics } from '../../upkeep/metrics.ts';
@@ -20,11 +20,11 @@ function streamOf(pieces: AsyncGenerator<string>): ReadableStream<Uint8Array> {
 }
 
 /** `allRoutes` is asked only at a request, so it may hold these too. */
-export function upkeepRoutes(services: Services, { catalogue }: Invoker, allRoutes: () => Route[]): Route[] {
+export function upkeepRoutes(services: Services, { registry }: Invoker, allRoutes: () => Route[]): Route[] {
   const { journal, publicUrl } = services;
   const metrics = createMetrics(
     services,
-    catalogue.map((tool) => tool.name),
+    registry.tools.map((tool) => tool.name),
   );
   let document: ReturnType<typeof openApiDocument> | undefined;
 
@@ -33,6 +33,7 @@ export function upkeepRoutes(services: Services, { catalogue }: Invoker, allRout
       document ??= openApiDocument(
         allRoutes().map(({ endpoint }) => endpoint),
         publicUrl,
+        registry,
       );
       return document;
     }),

@@ -1,17 +1,17 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { addObservation, callVncTool, listVncTools } from '../../protocol/api/vnc.ts';
-import type { Invoker } from '../../tools/invoke.ts';
-import { inputSchemaOf, toolsFor } from '../../tools/listing.ts';
+import { inputSchemaOf } from '../../tools/listing.ts';
+import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import type { Services } from '../../tools/services.ts';
-import { vncTools } from '../../tools/vnc/vnc-tools.ts';
+import { vnc } from '../../tools/vnc/toolset.ts';
 import { type Route, route } from '../route.ts';
 
 export function vncRoutes({ screens }: Services, invoker: Invoker): Route[] {
-  const names = vncTools.map((tool) => tool.name);
+  const names = vnc.tools.map((tool) => tool.name);
 
   return [
     route(listVncTools, async ({ caller }) => ({
-      tools: toolsFor(vncTools, caller, caller.toolsets).map((tool) => ({
+      tools: invoker.registry.listFor(caller, [vnc.name]).map((tool) => ({
         name: tool.name,
         description: tool.description,
         inputSchema: inputSchemaOf(tool),

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { BROWSER_TOOLSETS, LIFECYCLE_TOOLSETS } from '../access.ts';
 import { partSchema } from '../commands/parts.ts';
 import { launchOptionsSchema } from '../launch.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
@@ -42,7 +41,7 @@ export const listBrowsers = defineEndpoint({
   method: 'GET',
   path: '/api/browsers',
   summary: "List the caller's browsers and, for a person, those shared with them",
-  access: { role: 'viewer', toolsets: BROWSER_TOOLSETS },
+  access: { role: 'viewer', capability: 'browsers' },
   query: pageQuerySchema,
   response: pageSchema(browserViewSchema),
 });
@@ -51,7 +50,7 @@ export const createBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers',
   summary: 'Create a browser and start it',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   body: z.strictObject({
     name: browserNameSchema.optional(),
     /** False for a one-off browser, which is removed when it stops. */
@@ -65,7 +64,7 @@ export const getBrowser = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id',
   summary: 'Read one browser, by id or by name',
-  access: { role: 'viewer', toolsets: BROWSER_TOOLSETS },
+  access: { role: 'viewer', capability: 'browsers' },
   response: browserViewSchema,
 });
 
@@ -74,7 +73,7 @@ export const updateBrowser = defineEndpoint({
   path: '/api/browsers/:id',
   summary:
     'Rename a browser or replace its launch settings, which apply from its next start or, with `restart`, at once',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   body: z.strictObject({
     name: browserNameSchema.optional(),
     options: launchOptionsSchema.optional(),
@@ -87,7 +86,7 @@ export const startBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/start',
   summary: 'Wake a browser',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   response: browserViewSchema,
 });
 
@@ -95,7 +94,7 @@ export const stopBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/stop',
   summary: 'Put a browser to sleep; a one-off browser is removed',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   response: z.object({ removed: z.boolean() }),
 });
 
@@ -103,7 +102,7 @@ export const restartBrowser = defineEndpoint({
   method: 'POST',
   path: '/api/browsers/:id/restart',
   summary: 'Restart a browser, keeping its logins and tabs',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   response: browserViewSchema,
 });
 
@@ -111,7 +110,7 @@ export const removeBrowser = defineEndpoint({
   method: 'DELETE',
   path: '/api/browsers/:id',
   summary: 'Remove a browser with its profile and files',
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   response: doneSchema,
 });
 
@@ -119,7 +118,7 @@ export const readBrowserLogs = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/logs',
   summary: "Read the last lines that a browser's worker, display and Chromium wrote",
-  access: { role: 'operator', toolsets: LIFECYCLE_TOOLSETS },
+  access: { role: 'operator', capability: 'lifecycle' },
   query: z.object({ lines: z.coerce.number().int().min(1).max(5000).default(200) }),
   response: z.object({ lines: z.array(z.string()) }),
 });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Role, Toolset } from '../access.ts';
+import type { Capability, Role } from '../access.ts';
 
-/** Who may call an endpoint. `person` shuts out tokens, whatever their role; a token needs one of `toolsets`. */
-export type Access = 'public' | { role: Role; person?: true; toolsets?: readonly Toolset[] };
+/** Who may call an endpoint. `person` shuts out tokens, whatever their role; a token needs a toolset with `capability`. */
+export type Access = 'public' | { role: Role; person?: true; capability?: Capability };
 
 export const ANY_PERSON = { role: 'viewer', person: true } as const;
 

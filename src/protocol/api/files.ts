@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { FILE_TOOLSETS } from '../access.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const fileViewSchema = z.object({
@@ -24,7 +23,7 @@ export const uploadFile = defineEndpoint({
   method: 'POST',
   path: '/api/files',
   summary: "Add a file to a browser's store: the body is its bytes, or a multipart form with one file",
-  access: { role: 'operator', toolsets: FILE_TOOLSETS },
+  access: { role: 'operator', capability: 'files' },
   query: z.object({
     browser_id: z.string().min(1).max(100).optional(),
     /** Needed unless a multipart form names the file. A file of the same name is kept, under a numbered name. */
@@ -37,14 +36,14 @@ export const fetchFile = defineEndpoint({
   method: 'GET',
   path: '/api/files/:id',
   summary: "Fetch a file's bytes, as an attachment",
-  access: { role: 'viewer', toolsets: FILE_TOOLSETS },
+  access: { role: 'viewer', capability: 'files' },
 });
 
 export const deleteFile = defineEndpoint({
   method: 'DELETE',
   path: '/api/files/:id',
   summary: 'Delete a file',
-  access: { role: 'operator', toolsets: FILE_TOOLSETS },
+  access: { role: 'operator', capability: 'files' },
   response: doneSchema,
 });
 
@@ -52,7 +51,7 @@ export const listFiles = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/files',
   summary: "List a browser's files, newest first",
-  access: { role: 'viewer', toolsets: FILE_TOOLSETS },
+  access: { role: 'viewer', capability: 'files' },
   query: pageQuerySchema,
   response: pageSchema(fileViewSchema).extend({ used_bytes: z.number(), quota_bytes: z.number() }),
 });

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { BROWSER_TOOLSETS } from '../access.ts';
 import { defineEndpoint, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 export const JOURNAL_KINDS = [
@@ -65,7 +64,7 @@ export const listTimeline = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/timeline',
   summary: 'List what happened in one browser, newest first',
-  access: { role: 'viewer', toolsets: BROWSER_TOOLSETS },
+  access: { role: 'viewer', capability: 'browsers' },
   query: pageQuerySchema,
   response: pageSchema(journalEntrySchema),
 });

@@ -17,7 +17,7 @@ export const requestViewSchema = z.object({
   /** For an approval: the tool, those of its arguments that are safe to show, and the target with its box. */
   tool: z.string().nullable(),
   arguments: z.record(z.string(), z.unknown()),
-  intent: intentSchema.omit({ content: true }).nullable(),
+  intent: intentSchema.omit({ content: true, incidentalRead: true }).nullable(),
   /** The script, parameters or text that a pending approval would put in. Only for those who may decide it. */
   content: z.string().nullable(),
   account_name: z.string(),

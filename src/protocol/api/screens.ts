@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { SCREEN_TOOLSETS } from '../access.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
 // `:type` is `browser` or `playwright` (the caller's default browser), a browser's id or name, or a desktop's name.
@@ -48,7 +47,7 @@ export const listDesktops = defineEndpoint({
   method: 'GET',
   path: '/api/desktops',
   summary: 'List the outside desktops that the caller may reach, by name',
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
   query: pageQuerySchema,
   response: pageSchema(z.object({ name: z.string() })),
 });
@@ -57,14 +56,14 @@ export const getViewerPage = defineEndpoint({
   method: 'GET',
   path: '/api/vnc-proxy/:type/vnc.html',
   summary: 'A page that shows one screen',
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
 });
 
 export const getScreenStatus = defineEndpoint({
   method: 'GET',
   path: '/api/vnc-proxy/:type/status',
   summary: 'Say whether a screen can be watched, who watches it and who drives',
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
   response: screenStatusSchema,
 });
 
@@ -72,7 +71,7 @@ export const watchScreen = defineEndpoint({
   method: 'GET',
   path: '/api/vnc-proxy/:type/websockify',
   summary: 'RFB over WebSocket; watch-only unless this viewer holds control',
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
   query: z.object({ viewer: viewerIdSchema.optional() }),
 });
 
@@ -113,14 +112,14 @@ export const getLiveThumbnail = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/thumbnail',
   summary: "A small PNG of a browser's screen now, or the last one kept if it has stopped",
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
 });
 
 export const listThumbnails = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/thumbnails',
   summary: "List the entries of a browser's timeline that have a thumbnail, newest first",
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
   query: pageQuerySchema,
   response: pageSchema(z.object({ entry_id: z.number(), taken_at: z.number() })),
 });
@@ -129,5 +128,5 @@ export const getEntryThumbnail = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/thumbnails/:entry',
   summary: 'A small PNG of the screen just after a timeline entry, or after the nearest earlier one that has one',
-  access: { role: 'viewer', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'viewer', capability: 'screens' },
 });

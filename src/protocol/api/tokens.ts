@@ -13,6 +13,7 @@ export const tokenSchema = z.object({
   browser_id: z.string().nullable(),
   /** Null stands for every toolset but `cdp`, `desktop` and `ops`. */
   toolsets: z.array(toolsetSchema).nullable(),
+  read_only: z.boolean(),
   created_at: z.number(),
   expires_at: z.number().nullable(),
   /** Set by the first call, and from then on right to within a minute. */
@@ -31,6 +32,8 @@ export const reachSchema = z.object({
   browser_id: z.string().min(1).max(100).optional(),
   /** Left out, every toolset but `cdp`, `desktop` and `ops`, of which `core` is listed unasked. */
   toolsets: z.array(toolsetSchema).min(1, 'Name at least one toolset').max(50).optional(),
+  /** If true, it lists and calls only what reads. */
+  read_only: z.boolean().optional(),
 });
 
 export const ownOrAllQuerySchema = pageQuerySchema.extend({

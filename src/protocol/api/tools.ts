@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
+import { effectSchema } from '../call-details.ts';
 import { defineEndpoint } from './endpoint.ts';
 
 export const listTools = defineEndpoint({
@@ -14,10 +15,20 @@ export const listTools = defineEndpoint({
         name: z.string(),
         description: z.string(),
         toolsets: z.array(toolsetSchema),
-        effect: z.enum(['read', 'act', 'destroy']),
+        effect: effectSchema,
         input_schema: z.record(z.string(), z.unknown()),
       }),
     ),
+  }),
+});
+
+export const listToolsets = defineEndpoint({
+  method: 'GET',
+  path: '/api/toolsets',
+  summary: 'List the toolsets that a token can be given',
+  access: { role: 'viewer' },
+  response: z.object({
+    toolsets: z.array(z.object({ name: toolsetSchema, description: z.string(), granted_by_default: z.boolean() })),
   }),
 });
 
@@ -30,8 +41,11 @@ export const callTool = defineEndpoint({
   response: z.object({
     /** False when the tool ran and its own news is bad, such as a command that exited with 1. */
     success: z.boolean(),
-    /** A tool replies with `text` or with `result`. */
-    text: z.string().optional(),
+    /** What an MCP client would show to its model. */
+    text: z.string(),
+    /** The same result as data. For an action it has `steps`, and for `browser_evaluate` also `value`. */
+    data: z.record(z.string(), z.unknown()),
+    /** The same as `data`, from the tools that reply with JSON. */
     result: z.record(z.string(), z.unknown()).optional(),
     images: z.array(z.object({ mime_type: z.string(), base64: z.string() })).optional(),
   }),

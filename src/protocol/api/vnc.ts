@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { SCREEN_TOOLSETS } from '../access.ts';
 import { defineEndpoint } from './endpoint.ts';
 
 const MAX_OBSERVATION_CHARACTERS = 4000;
@@ -29,7 +28,7 @@ export const addObservation = defineEndpoint({
   method: 'POST',
   path: '/api/vnc/observations/:type',
   summary: 'Add an observation to a screen, marked as from outside',
-  access: { role: 'operator', toolsets: SCREEN_TOOLSETS },
+  access: { role: 'operator', capability: 'screens' },
   body: z.object({
     type: z.string().regex(/^[\w.:-]{1,64}$/, 'Use 1 to 64 letters, digits and the signs _ . : -'),
     data: z

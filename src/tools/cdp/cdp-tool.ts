@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { sendCdp } from '../../protocol/commands/cdp.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import { saveFile, timestampedName } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName } from '../files/saving.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool } from '../tool.ts';
 
 const BROWSER_DOMAINS = ['Browser', 'SystemInfo', 'Target'];
 const REPLY_FRAME_CHARACTERS = 500;
@@ -10,12 +11,11 @@ const REPLY_FRAME_CHARACTERS = 500;
 const fullName = ({ domain, method }: { domain?: string; method: string }) =>
   method.includes('.') || !domain ? method : `${domain}.${method}`;
 
-export const executeCdpCommand = defineBrowserTool({
+export const executeCdpCommand = defineTool({
   name: 'execute_cdp_command',
   description:
     'Send one Chrome DevTools Protocol command. Replies with its result, and with the events since the last ' +
     "command. A result too long for a reply goes to the browser's files.",
-  toolsets: ['cdp'],
   input: {
     domain: z
       .string()
@@ -30,11 +30,15 @@ export const executeCdpCommand = defineBrowserTool({
       .enum(['tab', 'browser'])
       .optional()
       .describe(`By default the browser for ${BROWSER_DOMAINS.join(', ')}, else the tab`),
+    ...TAB_ARGUMENTS,
   },
-  effect: 'destroy',
-  replies: 'json',
-  intent: (args) => ({ sentence: `Send ${fullName(args)}`, target: { name: fullName(args) } }),
-  journalled: ['domain', 'method', 'target'],
+  format: 'json',
+  access: { effect: 'destroy', services: FILE_SERVICES },
+  policy: {
+    checks: 'target',
+    intent: (args) => ({ sentence: `Send ${fullName(args)}`, target: { name: fullName(args) } }),
+  },
+  audit: { arguments: ['domain', 'method', 'target'] },
   async run({ params = {}, ...args }, context) {
     const method = fullName(args);
     const [domain = '', name] = method.split('.');
@@ -46,7 +50,7 @@ export const executeCdpCommand = defineBrowserTool({
     // Asked of the browser with no id, these two would have nothing to tell of.
     const aboutTab = /^(Browser\.getWindowForTarget|Target\.getTargetInfo)$/.test(method) && !params.targetId;
     const target = args.target ?? (BROWSER_DOMAINS.includes(domain) && !aboutTab ? 'browser' : 'tab');
-    const maxCharacters = context.services.settings.limits.reply_characters - REPLY_FRAME_CHARACTERS;
+    const maxCharacters = context.limits.reply_characters - REPLY_FRAME_CHARACTERS;
     const answer = await context.send(sendCdp, { method, params, target, maxCharacters });
     if ('json' in answer) return { json: { success: true, ...JSON.parse(answer.json) } };
     const { file, line } = await saveFile(context, timestampedName(method, 'json'), answer);

@@ -2,15 +2,13 @@ import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import type { Image, Tool, ToolContext } from '../tool.ts';
-import { actionText } from './action-tool.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { actionText } from '../page-reply.ts';
+import { defineTool, type Image, type ToolContext } from '../tool.ts';
 
 const MAX_STEPS = 50;
 /** A step that starts with less time than this would be cut off with its result unknown. */
 const LEAST_STEP_MS = 3000;
-/** Any other name is taken as short for one that starts with `browser_`. */
-const BROWSER_TOOL = /^(browser_\w+|interact_element|manage_tab|navigate_page|find_element|execute_cdp_command)$/;
 
 const stepSchema = z.strictObject({
   tool: z.string().min(1).max(100).describe('Such as browser_click'),
@@ -49,53 +47,63 @@ async function unseenChanges({ send }: ToolContext): Promise<string[]> {
   return outcome?.changes ? [actionText(outcome)] : [];
 }
 
-/** `actions` are the tools that can keep their changes for a later reply. */
-export function defineBatchTool(actions: readonly Tool[]) {
-  const canWait = new Set(actions.filter(({ input }) => 'snapshot' in input.shape).map(({ name }) => name));
-
-  return defineBrowserTool({
-    name: 'browser_batch',
-    description:
-      'Run several browser tools in order in one call, such as fill_form, then click. Stops at the first failure. Returns a line per step and the changes once. Use selectors for elements that appear on the way.',
-    toolsets: ['core'],
-    effect: 'act',
-    resolvesIntent: false,
-    input: { steps: z.array(stepSchema).min(1).max(MAX_STEPS) },
-    intent: ({ steps }) => ({ sentence: `Run ${counted(steps.length, 'step')}` }),
-    async run({ steps, browser_id, tab_id }, context) {
-      const names = steps.map(({ tool }) => (BROWSER_TOOL.test(tool) ? tool : `browser_${tool}`));
-      if (names.includes('browser_batch')) {
-        throw new WheelhouseError('invalid_argument', 'A batch cannot hold a batch; no step was done.', {
-          next: 'List all the steps in one.',
-        });
-      }
-      const replies: string[] = [];
-      const images: Image[] = [];
-      for (const [index, name] of names.entries()) {
-        const isLast = index === steps.length - 1;
-        const args = {
-          ...(browser_id !== undefined && { browser_id }),
-          ...(tab_id !== undefined && { tab_id }),
-          ...(!isLast && canWait.has(name) && { snapshot: false }),
-          ...steps[index]?.arguments,
-        };
-        try {
-          if (index > 0 && context.deadline - Date.now() < LEAST_STEP_MS) {
-            throw new WheelhouseError('timeout', "The call's time (limits.call_timeout) was used up before it began.");
-          }
-          const result = await context.invoke(name, args);
-          const text = 'text' in result ? result.text : JSON.stringify(result.json);
-          if (result.failed) throw new WheelhouseError('failed_precondition', text);
-          replies.push(`${index + 1}. ${withoutKnownPage(text, replies)}`);
-          images.push(...(result.images ?? []));
-        } catch (error) {
-          if (!(error instanceof WheelhouseError)) throw error;
-          const looks = index > 0 && error.code !== 'timeout' && !context.signal.aborted;
-          const changes = looks ? await unseenChanges(context) : [];
-          throw stopped(error, name, index + 1, steps.length, [...replies, ...changes]);
-        }
-      }
-      return { text: replies.join('\n'), ...(images.length > 0 && { images }) };
-    },
-  });
+/** A step names a tool that works on a tab, with or without the `browser_` prefix. */
+function toolOfStep(name: string, { findTool }: ToolContext) {
+  const named = findTool(name);
+  const worksOnTab = named && 'tab_id' in named.input.shape && !named.access.allowedDuringTakeover;
+  const fullName = worksOnTab || name.startsWith('browser_') ? name : `browser_${name}`;
+  return { name: fullName, canKeepChanges: 'snapshot' in (findTool(fullName)?.input.shape ?? {}) };
 }
+
+const NAME = 'browser_batch';
+
+export const batch = defineTool({
+  name: NAME,
+  description:
+    'Run several browser tools in order in one call, such as fill_form, then click. Stops at the first failure. Returns a line per step and the changes once. Use selectors for elements that appear on the way.',
+  input: { steps: z.array(stepSchema).min(1).max(MAX_STEPS), ...TAB_ARGUMENTS },
+  access: { effect: 'act' },
+  policy: {
+    checks: 'arguments',
+    intent: ({ steps }) => ({ sentence: `Run ${counted(steps.length, 'step')}` }),
+    passive: true,
+  },
+  audit: { arguments: [] },
+  async run({ steps, browser_id, tab_id }, context) {
+    const tools = steps.map(({ tool }) => toolOfStep(tool, context));
+    if (tools.some(({ name }) => name === NAME)) {
+      throw new WheelhouseError('invalid_argument', 'A batch cannot hold a batch; no step was done.', {
+        next: 'List all the steps in one.',
+      });
+    }
+    const replies: string[] = [];
+    const images: Image[] = [];
+    const results: unknown[] = [];
+    for (const [index, { name, canKeepChanges }] of tools.entries()) {
+      const isLast = index === steps.length - 1;
+      const args = {
+        ...(browser_id !== undefined && { browser_id }),
+        ...(tab_id !== undefined && { tab_id }),
+        ...(!isLast && canKeepChanges && { snapshot: false }),
+        ...steps[index]?.arguments,
+      };
+      try {
+        if (index > 0 && context.deadline - Date.now() < LEAST_STEP_MS) {
+          throw new WheelhouseError('timeout', "The call's time (limits.call_timeout) was used up before it began.");
+        }
+        const result = await context.invoke(name, args);
+        const text = 'text' in result ? result.text : JSON.stringify(result.json);
+        if (result.failed) throw new WheelhouseError('failed_precondition', text);
+        replies.push(`${index + 1}. ${withoutKnownPage(text, replies)}`);
+        results.push('json' in result ? result.json : (result.data ?? {}));
+        images.push(...(result.images ?? []));
+      } catch (error) {
+        if (!(error instanceof WheelhouseError)) throw error;
+        const looks = index > 0 && error.code !== 'timeout' && !context.signal.aborted;
+        const changes = looks ? await unseenChanges(context) : [];
+        throw stopped(error, name, index + 1, steps.length, [...replies, ...changes]);
+      }
+    }
+    return { text: replies.join('\n'), data: { results }, ...(images.length > 0 && { images }) };
+  },
+});

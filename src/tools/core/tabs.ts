@@ -3,9 +3,9 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { quote } from '../../base/untrusted.ts';
 import { toAddress } from '../../protocol/address.ts';
 import * as commands from '../../protocol/commands/tabs.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import { actionText, snapshotShape } from './action-tool.ts';
-import { urlSchema } from './page-tools.ts';
+import { ACTION_ARGUMENTS, TAB_ARGUMENTS, urlSchema } from '../page-arguments.ts';
+import { actionReply } from '../page-reply.ts';
+import { defineTool } from '../tool.ts';
 
 function tabLine(tab: commands.TabSummary): string {
   const marks = [
@@ -20,29 +20,23 @@ function tabLine(tab: commands.TabSummary): string {
 
 const tabLines = (tabs: commands.TabSummary[]) => tabs.map(tabLine).join('\n');
 
-export const tabs = defineBrowserTool({
+export const tabs = defineTool({
   name: 'browser_tabs',
   description: 'List, open, close or select tabs, by `index` or `tab_id`.',
-  toolsets: ['core'],
-  effect: 'act',
-  leastRole: 'viewer',
-  effectOf: ({ action }) => (action === 'list' ? 'read' : 'act'),
   input: {
     action: z.enum(['list', 'new', 'close', 'select']),
     index: z.number().multipleOf(1).min(0).optional(),
     url: urlSchema.optional(),
     isolatedContext: z.string().min(1).max(100).optional().describe('For new: a name for separate cookies and storage'),
-    ...snapshotShape,
+    ...ACTION_ARGUMENTS,
   },
-  unlistedArguments: ['snapshot'],
-  journalled: ['action', 'index', 'isolatedContext'],
-  intent: ({ action }) => ({ sentence: `Tabs: ${action}` }),
+  access: { effect: 'act', effectOf: ({ action }) => (action === 'list' ? 'read' : 'act') },
+  policy: { checks: 'target', intent: ({ action }) => ({ sentence: `Tabs: ${action}` }) },
+  audit: { arguments: ['action', 'index', 'isolatedContext'] },
   async run({ action, index, url, isolatedContext, snapshot, tab_id }, { send }) {
     if (action === 'list') return { text: tabLines((await send(commands.listTabs, {})).tabs) };
     if (action === 'new') {
-      return {
-        text: actionText(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot })),
-      };
+      return actionReply(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot }));
     }
     if (action === 'close') {
       const { closed, tabs } = await send(commands.closeTab, { index });
@@ -51,17 +45,17 @@ export const tabs = defineBrowserTool({
     if (index === undefined && tab_id === undefined) {
       throw new WheelhouseError('invalid_argument', 'No tab is named.', { next: 'Give `index` or `tab_id`.' });
     }
-    return { text: actionText(await send(commands.selectTab, { index, snapshot })) };
+    return actionReply(await send(commands.selectTab, { index, snapshot }));
   },
 });
 
-export const close = defineBrowserTool({
+export const close = defineTool({
   name: 'browser_close',
   description: 'Close your tabs; if none remain, the browser stops. Logins are kept.',
-  toolsets: ['core'],
-  effect: 'act',
-  input: {},
-  intent: () => ({ sentence: 'Close own tabs' }),
+  input: TAB_ARGUMENTS,
+  access: { effect: 'act', services: ['browsers'] },
+  policy: { checks: 'target', intent: () => ({ sentence: 'Close own tabs' }) },
+  audit: { arguments: [] },
   async run({ browser_id, tab_id }, context) {
     const { caller, services } = context;
     // Agents tidy up by habit, which is no reason to make and start their default browser.

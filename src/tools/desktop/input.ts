@@ -6,9 +6,14 @@ import type { ClientMessage } from '../../screens/rfb/client-messages.ts';
 import { parseChord, pressKeys } from '../../screens/rfb/keysyms.ts';
 import { typeText } from '../../screens/rfb/typing.ts';
 import { defineTool } from '../tool.ts';
-import { coordinateSchema, type OnScreen, onScreen, requireOnScreen, vncTypeSchema } from './on-screen.ts';
-
-const ACTING = { toolsets: ['desktop'], leastRole: 'operator', effect: 'act', replies: 'json' } as const;
+import {
+  coordinateSchema,
+  type OnScreen,
+  onScreen,
+  requireOnScreen,
+  SCREEN_SERVICES,
+  vncTypeSchema,
+} from './on-screen.ts';
 
 const BUTTONS = ['left', 'middle', 'right', 'wheel_up', 'wheel_down', 'wheel_left', 'wheel_right'] as const;
 const DRAG_STEPS = 10;
@@ -44,11 +49,10 @@ async function drag({ client, signal }: OnScreen, from: Point, to: Point, button
 }
 
 export const desktopMouseClick = defineTool({
-  ...ACTING,
   name: 'desktop_mouse_click',
   description:
     'Click at a point of the screen. Also moves the pointer (clicks 0), turns the wheel, and drags (to_x, to_y).',
-  input: z.object({
+  input: {
     vnc_type: vncTypeSchema,
     x: coordinateSchema,
     y: coordinateSchema,
@@ -60,11 +64,16 @@ export const desktopMouseClick = defineTool({
       .default([]),
     to_x: coordinateSchema.optional(),
     to_y: coordinateSchema.optional(),
-  }),
-  intent: ({ x, y, to_x }) => ({
-    sentence: `${to_x === undefined ? 'Click at' : 'Drag from'} (${x}, ${y}) on the screen`,
-  }),
-  journalled: ['vnc_type', 'x', 'y', 'button', 'clicks', 'modifiers', 'to_x', 'to_y'],
+  },
+  format: 'json',
+  access: { effect: 'act', services: SCREEN_SERVICES },
+  policy: {
+    checks: 'arguments',
+    intent: ({ x, y, to_x }) => ({
+      sentence: `${to_x === undefined ? 'Click at' : 'Drag from'} (${x}, ${y}) on the screen`,
+    }),
+  },
+  audit: { arguments: ['vnc_type', 'x', 'y', 'button', 'clicks', 'modifiers', 'to_x', 'to_y'] },
   async run({ vnc_type, x, y, button, clicks, modifiers, to_x, to_y }, context) {
     if ((to_x === undefined) !== (to_y === undefined)) {
       throw new WheelhouseError('invalid_argument', 'A drag needs both to_x and to_y.', {
@@ -87,21 +96,24 @@ export const desktopMouseClick = defineTool({
 });
 
 export const desktopKeyboardType = defineTool({
-  ...ACTING,
   name: 'desktop_keyboard_type',
   description:
     'Type text, in any script, into whatever has the focus. A newline is Enter, and a tab is Tab. A line with more than ASCII may go in by the clipboard.',
-  input: z.object({
+  input: {
     vnc_type: vncTypeSchema,
     text: z
       .string()
       .min(1)
       .max(5000)
       .regex(/^(?:[\t\n\r]|[^\p{Cc}\p{Cs}])*$/u, 'No key types a control character: use desktop_special_key'),
-  }),
-  // Nothing tells whether the focus is in a password field or a terminal.
-  intent: ({ text }) => ({ sentence: 'Type on the screen', content: text, concealed: true }),
-  journalled: ['vnc_type'],
+  },
+  format: 'json',
+  access: { effect: 'act', services: SCREEN_SERVICES },
+  policy: {
+    checks: 'arguments', // Nothing tells whether the focus is in a password field or a terminal.
+    intent: ({ text }) => ({ sentence: 'Type on the screen', content: text, concealed: true }),
+  },
+  audit: { arguments: ['vnc_type'] },
   async run({ vnc_type, text }, context) {
     if (secretsNamedIn(text).length > 0) {
       throw new WheelhouseError('invalid_argument', 'A stored secret is typed only into a page of its own origins.', {
@@ -116,20 +128,23 @@ export const desktopKeyboardType = defineTool({
 });
 
 export const desktopSpecialKey = defineTool({
-  ...ACTING,
   name: 'desktop_special_key',
   description: 'Press a key or a chord, such as Enter, Escape, F5, PageDown or Control+Shift+t.',
-  input: z.object({
+  input: {
     vnc_type: vncTypeSchema,
     key: z.string().min(1).max(100),
     times: z.number().int().min(1).max(100).default(1),
-  }),
-  // A single character is typed text, which is never journalled.
-  intent: ({ key }) =>
-    [...key].length > 1
-      ? { sentence: `Press ${key} on the screen` }
-      : { sentence: 'Press a key on the screen', content: key, concealed: true },
-  journalled: ['vnc_type', 'times'],
+  },
+  format: 'json',
+  access: { effect: 'act', services: SCREEN_SERVICES },
+  policy: {
+    checks: 'arguments', // A single character is typed text, which is never journalled.
+    intent: ({ key }) =>
+      [...key].length > 1
+        ? { sentence: `Press ${key} on the screen` }
+        : { sentence: 'Press a key on the screen', content: key, concealed: true },
+  },
+  audit: { arguments: ['vnc_type', 'times'] },
   async run({ vnc_type, key, times }, context) {
     const press = pressKeys(parseChord(key));
     return onScreen(context, vnc_type, 'act', async ({ client }) => {

@@ -7,6 +7,8 @@ import type { RfbClient } from '../../screens/rfb/client.ts';
 import type { Box, Size } from '../../screens/rfb/wire.ts';
 import type { ToolContext } from '../tool.ts';
 
+export const SCREEN_SERVICES = ['screens', 'browsers'] as const;
+
 export const vncTypeSchema = z
   .string()
   .min(1)
@@ -31,7 +33,7 @@ export interface OnScreen {
 
 /** Runs `use` on a screen that the caller may reach, for as long as no person's control stands in the way. */
 export async function onScreen<T>(
-  context: ToolContext,
+  context: ToolContext<(typeof SCREEN_SERVICES)[number]>,
   vncType: string | undefined,
   purpose: 'read' | 'act',
   use: (parts: OnScreen) => Promise<T>,

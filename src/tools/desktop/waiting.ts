@@ -7,8 +7,8 @@ import type { Frame } from '../../screens/pictures/frame.ts';
 import { findText, readFrame, textOf } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
 import { defineTool } from '../tool.ts';
-import { LOOKING, located, screenshotIdSchema } from './looking.ts';
-import { onScreen, partOf, placed, regionSchema, vncTypeSchema } from './on-screen.ts';
+import { located, screenshotIdSchema } from './looking.ts';
+import { onScreen, partOf, placed, regionSchema, SCREEN_SERVICES, vncTypeSchema } from './on-screen.ts';
 
 const LOOK_EVERY_MS = 50;
 /** Left of the call's time for a last reading and the reply. */
@@ -70,11 +70,10 @@ function stillCondition(first: Frame, stillMs: number): Condition {
 }
 
 export const desktopWait = defineTool({
-  ...LOOKING,
   name: 'desktop_wait',
   description:
     "Wait until text is on the screen or gone, until the screen changes, or until it is still. A caret's blink is no change.",
-  input: z.object({
+  input: {
     vnc_type: vncTypeSchema,
     until: z
       .enum(['text', 'text_gone', 'change', 'still'])
@@ -85,9 +84,11 @@ export const desktopWait = defineTool({
     still_seconds: z.number().min(0.1).max(30).default(0.5),
     timeout_seconds: z.number().min(0).max(40).default(10),
     region: regionSchema,
-  }),
-  intent: () => ({ sentence: 'Wait for the screen' }),
-  journalled: ['vnc_type', 'until', 'timeout_seconds', 'region'],
+  },
+  format: 'json',
+  access: { effect: 'read', services: SCREEN_SERVICES },
+  policy: { checks: 'arguments', intent: () => ({ sentence: 'Wait for the screen' }) },
+  audit: { arguments: ['vnc_type', 'until', 'timeout_seconds', 'region'] },
   async run({ vnc_type, text, screenshot_id, still_seconds, timeout_seconds, region, ...rest }, context) {
     const until = rest.until ?? (text ? 'text' : 'change');
     if (until.startsWith('text') !== (text !== undefined)) {

@@ -44,12 +44,12 @@ function textPage(heading: string, text: string, offset: number, budget: number)
 
 /** A file as an agent can use it, told by its bytes and not by its name: text, the text of a PDF, or an image. */
 export async function readContent(
-  { services: { files, settings }, signal }: ToolContext,
+  { services: { files }, limits, signal }: ToolContext<'files'>,
   file: FileView,
   { offset, base64 }: { offset: number; base64: boolean },
 ): Promise<ToolResult> {
   const heading = describeFile(file);
-  const budget = Math.min(settings.limits.snapshot_tokens * 3, Math.floor(settings.limits.reply_characters / 2));
+  const budget = Math.min(limits.snapshot_tokens * 3, Math.floor(limits.reply_characters / 2));
   const bytesFrom = async (start: number, count: number) =>
     buffer(await files.open(file, { start, end: start + count - 1 }));
 

@@ -5,10 +5,10 @@ import { requireFileName } from '../../browsers/files/file-store.ts';
 import { LINK_MINUTES } from '../../browsers/files/links.ts';
 import { describeFile, formatSize } from '../../protocol/file-name.ts';
 import { needed } from '../arguments.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import type { ToolContext, ToolResult } from '../tool.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool, type ToolResult } from '../tool.ts';
 import { readContent } from './file-content.ts';
-import { saveShownPage, trustedBrowser } from './saving.ts';
+import { FILE_SERVICES, type FileContext, saveShownPage, trustedBrowser } from './saving.ts';
 
 const input = {
   action: z.enum(['list', 'read', 'put', 'link', 'save_page', 'delete']),
@@ -32,19 +32,19 @@ function fromBase64(content: string): Buffer {
   });
 }
 
-async function list({ offset = 0 }: Args, context: ToolContext): Promise<string> {
-  const { files, settings } = context.services;
+async function list({ offset = 0 }: Args, context: FileContext): Promise<string> {
+  const { files } = context.services;
   const { id } = await context.browser();
   const { bytes, count } = await files.usage(id);
   if (count === 0) return 'This browser has no files.';
   const { items } = await files.list(id, { limit: Math.min(offset + LISTED, count) });
   const lines = items.slice(offset).map((file) => `${describeFile(file)} ${file.source}`);
-  const room = `${formatSize(bytes)} of ${formatSize(settings.limits.files_per_browser)}`;
+  const room = `${formatSize(bytes)} of ${formatSize(context.limits.files_per_browser)}`;
   const more = items.length < count ? [`List on with offset ${items.length}.`] : [];
   return [`${counted(count, 'file')}, ${room}, newest first:`, ...lines, ...more].join('\n');
 }
 
-async function run(args: Args, context: ToolContext): Promise<ToolResult> {
+async function run(args: Args, context: FileContext): Promise<ToolResult> {
   if (args.action === 'save_page') {
     const file = await saveShownPage(context, { filename: args.name });
     return { text: `Saved ${describeFile(file)}.` };
@@ -97,20 +97,21 @@ function intentOf({ action, name = '', upload }: Args) {
   return { sentence: sentences[action], target: name ? { name } : undefined };
 }
 
-export const browserFiles = defineBrowserTool({
+export const browserFiles = defineTool({
   name: 'browser_files',
   description:
     "The browser's files: downloads, saved output, files to upload. read gives text, PDF text or an image; " +
     'link a short-lived URL; save_page stores the shown page or PDF.',
-  toolsets: ['core'],
-  input,
-  effect: 'destroy',
-  leastRole: 'viewer',
-  effectOf({ action, upload }) {
-    if (action === 'delete') return 'destroy';
-    return action === 'put' || (action === 'link' && upload) ? 'act' : 'read';
+  input: { ...input, ...TAB_ARGUMENTS },
+  access: {
+    effect: 'destroy',
+    effectOf({ action, upload }) {
+      if (action === 'delete') return 'destroy';
+      return action === 'put' || (action === 'link' && upload) ? 'act' : 'read';
+    },
+    services: FILE_SERVICES,
   },
-  intent: intentOf,
-  journalled: ['action', 'name', 'upload'],
+  policy: { checks: 'target', intent: intentOf },
+  audit: { arguments: ['action', 'name', 'upload'] },
   run,
 });

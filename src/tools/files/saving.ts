@@ -5,8 +5,11 @@ import { type Staged, savePage, type Upload } from '../../protocol/commands/file
 import { describeFile } from '../../protocol/file-name.ts';
 import type { ToolContext } from '../tool.ts';
 
+export const FILE_SERVICES = ['files', 'browsers'] as const;
+export type FileContext = ToolContext<(typeof FILE_SERVICES)[number]>;
+
 /** The call's browser, if the caller may have its files and logins. */
-export async function trustedBrowser(context: ToolContext): Promise<Browser> {
+export async function trustedBrowser(context: ToolContext<'browsers'>): Promise<Browser> {
   return requireTrusted(context.services.browsers, context.caller, await context.browser());
 }
 
@@ -17,7 +20,7 @@ export function timestampedName(stem: string, extension: string): string {
 
 /** Saves text, bytes or what the worker has staged in the browser's file store. `line` is for the reply. */
 export async function saveFile(
-  context: ToolContext,
+  context: FileContext,
   filename: string,
   content: string | Uint8Array | Staged,
 ): Promise<{ file: FileView; line: string }> {
@@ -33,16 +36,16 @@ export async function saveFile(
 }
 
 /** Copies stored files, given by name or id, into the sandbox. There, `uploadPath` says where each lies. */
-export async function stageUploads(context: ToolContext, namesOrIds: readonly string[]): Promise<Upload[]> {
+export async function stageUploads(context: FileContext, namesOrIds: readonly string[]): Promise<Upload[]> {
   const { id } = await trustedBrowser(context);
   const { files } = context.services;
   const found = await Promise.all(namesOrIds.map((nameOrId) => files.find(id, nameOrId)));
-  context.putsIn(found);
+  context.bindFiles(found);
   return files.stage(id, found, context.signal);
 }
 
 /** The text of each page of a stored PDF or, without `nameOrId`, of the one that the tab shows, which is stored too. */
-export async function pdfText(context: ToolContext, nameOrId?: string): Promise<{ file: FileView; pages: string[] }> {
+export async function pdfText(context: FileContext, nameOrId?: string): Promise<{ file: FileView; pages: string[] }> {
   const { files } = context.services;
   const { id } = await trustedBrowser(context);
   const file =
@@ -52,7 +55,7 @@ export async function pdfText(context: ToolContext, nameOrId?: string): Promise<
 
 /** Stores what the tab shows: the original bytes of a PDF (one in a frame too), an image or a text file, or else the page's HTML. */
 export async function saveShownPage(
-  context: ToolContext,
+  context: FileContext,
   { onlyPdf = false, filename }: { onlyPdf?: boolean; filename?: string },
 ): Promise<FileView> {
   const { id: browserId } = await trustedBrowser(context);

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { addRoute, listRoutes, removeRoutes, setOffline } from '../../protocol/commands/network.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool } from '../tool.ts';
 
 const pattern = z.string().min(1).max(500);
 const HEADER = /^\s*([\w!#$%&'*+.^`|~-]+)\s*:([^\r\n\0]*)$/;
@@ -12,12 +13,11 @@ function toHeaders(lines: string[]): Record<string, string> {
   return Object.fromEntries(pairs.map(([, name = '', value = '']) => [name.toLowerCase(), value.trim()]));
 }
 
-export const route = defineBrowserTool({
+export const route = defineTool({
   name: 'browser_route',
   description:
     'Answer matching requests with status and body, or else send them on with changed headers. ' +
     'Holds in every tab until it is removed or the browser stops; the newest route wins.',
-  toolsets: ['network'],
   input: {
     pattern: pattern.describe('Glob for the whole URL, such as **/api/users or **/*.{png,jpg}'),
     status: z.number().int().min(200).max(599).optional().describe('200 if only body is given'),
@@ -31,10 +31,11 @@ export const route = defineBrowserTool({
       .optional()
       .describe('"Name: Value" each: for the answer if there is one, else for the request'),
     removeHeaders: z.string().optional().describe('Request headers to drop, with commas between'),
+    ...TAB_ARGUMENTS,
   },
-  effect: 'act',
-  intent: (args) => ({ sentence: `Route requests for ${args.pattern}` }),
-  journalled: ['pattern', 'status'],
+  access: { effect: 'act' },
+  policy: { checks: 'target', intent: (args) => ({ sentence: `Route requests for ${args.pattern}` }) },
+  audit: { arguments: ['pattern', 'status'] },
   async run({ pattern, status, body, contentType, headers = [], ...args }, context) {
     const answers = status !== undefined || body !== undefined;
     const removeHeaders = args.removeHeaders?.toLowerCase().match(/[^\s,]+/g) ?? [];
@@ -52,26 +53,25 @@ export const route = defineBrowserTool({
   },
 });
 
-export const routeList = defineBrowserTool({
+export const routeList = defineTool({
   name: 'browser_route_list',
   description: 'The routes in force, and how many requests each has matched.',
-  toolsets: ['network'],
-  input: {},
-  effect: 'read',
-  intent: () => ({ sentence: 'List routes' }),
+  input: TAB_ARGUMENTS,
+  access: { effect: 'read' },
+  policy: { checks: 'target', intent: () => ({ sentence: 'List routes' }) },
+  audit: { arguments: [] },
   async run(_, context) {
     return { text: (await context.send(listRoutes, {})).lines.join('\n') || 'There are no routes.' };
   },
 });
 
-export const unroute = defineBrowserTool({
+export const unroute = defineTool({
   name: 'browser_unroute',
   description: 'Remove the routes with this pattern, or all of them.',
-  toolsets: ['network'],
-  input: { pattern: pattern.optional() },
-  effect: 'act',
-  intent: () => ({ sentence: 'Remove routes' }),
-  journalled: ['pattern'],
+  input: { pattern: pattern.optional(), ...TAB_ARGUMENTS },
+  access: { effect: 'act' },
+  policy: { checks: 'target', intent: () => ({ sentence: 'Remove routes' }) },
+  audit: { arguments: ['pattern'] },
   async run({ pattern }, context) {
     const { removed } = await context.send(removeRoutes, { pattern });
     if (removed > 0 || pattern === undefined) return { text: `Removed ${counted(removed, 'route')}.` };
@@ -81,14 +81,13 @@ export const unroute = defineBrowserTool({
   },
 });
 
-export const networkStateSet = defineBrowserTool({
+export const networkStateSet = defineTool({
   name: 'browser_network_state_set',
   description: 'Take the browser offline, so that every request fails, or back online.',
-  toolsets: ['network'],
-  input: { state: z.enum(['online', 'offline']) },
-  effect: 'act',
-  intent: ({ state }) => ({ sentence: `Go ${state}` }),
-  journalled: ['state'],
+  input: { state: z.enum(['online', 'offline']), ...TAB_ARGUMENTS },
+  access: { effect: 'act' },
+  policy: { checks: 'target', intent: ({ state }) => ({ sentence: `Go ${state}` }) },
+  audit: { arguments: ['state'] },
   async run({ state }, context) {
     await context.send(setOffline, { offline: state === 'offline' });
     return { text: `The browser is ${state}.` };

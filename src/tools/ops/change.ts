@@ -1,21 +1,27 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
+import type { CallFacts } from '../../protocol/call-details.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { ToolContext } from '../tool.ts';
 
 export const reasonSchema = z.string().max(500).optional().describe('Why, for the audit log and for an approver');
 
+export const CHANGE_SERVICES = ['ops', 'rateLimits', 'journal', 'settings'] as const;
+
 interface Change {
   tool: string;
   /** Of a target that the allowlists have passed. */
   intent: Intent;
-  details: Record<string, unknown>;
+  details: CallFacts;
   needsAgent: boolean;
   limit?: { key: string; max: number; what: string; setting: string };
 }
 
 /** All that stands between an allowed change and the machine. The change may run once this returns. */
-export async function admitChange(context: ToolContext, change: Change): Promise<void> {
+export async function admitChange(
+  context: ToolContext<(typeof CHANGE_SERVICES)[number]>,
+  change: Change,
+): Promise<void> {
   const { ops, rateLimits, journal } = context.services;
   const { tool, intent, details, limit } = change;
   context.note(details);

@@ -8,7 +8,7 @@ import { onlyConsole, reachConsole } from '../../ops/consoles.ts';
 import { maskText } from '../../ops/mask-secrets.ts';
 import type { ConsoleListing } from '../../protocol/ops-replies.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
-import { admitChange } from './change.ts';
+import { admitChange, CHANGE_SERVICES } from './change.ts';
 import { fitReply } from './fit-reply.ts';
 
 const consoleName = z.string().min(1).max(100).optional();
@@ -21,7 +21,7 @@ function showOutput(error: unknown): never {
   throw output ? error.withDetails({ notices: [`Output so far:\n${output}`] }) : error;
 }
 
-function reach(name: string, context: ToolContext) {
+function reach(name: string, context: ToolContext<'ops'>) {
   const { machine, agent } = context.services.ops;
   return reachConsole(machine, agent, name, context);
 }
@@ -30,19 +30,20 @@ export const executeConsoleCommand = defineTool({
   name: 'execute_console_command',
   description:
     "Run an allowed command of an application's console (Symfony, artisan, manage.py). Returns stdout and stderr together, and the exit code.",
-  toolsets: ['ops'],
-  input: z.object({
+  input: {
     command: z.string().describe(COMMAND_HINT),
     console: consoleName.describe('Needed when there are several'),
-  }),
-  leastRole: 'operator',
-  effect: 'destroy',
-  replies: 'text',
-  intent: ({ command }) => ({ sentence: shorten(`Run ${shown(command)}`, 1000) }),
-  resolvesIntent: true,
-  resetTimeoutOnApproval: true,
-  // The command may hold a secret, so it is journalled masked.
-  journalled: ['console'],
+  },
+  access: { effect: 'destroy', services: CHANGE_SERVICES },
+  policy: {
+    checks: 'target',
+    intent: ({ command }) => ({ sentence: shorten(`Run ${shown(command)}`, 1000) }),
+    resetTimeoutOnApproval: true,
+  },
+  audit: {
+    // The command may hold a secret, so it is journalled masked.
+    arguments: ['console'],
+  },
   async run({ command, console: given }, context) {
     const [name] = parseCommand(command);
     const target = reach(given ?? onlyConsole(context.services.ops.machine.consoleNames), context);
@@ -69,13 +70,11 @@ export const executeConsoleCommand = defineTool({
 export const listConsoleCommands = defineTool({
   name: 'list_console_commands',
   description: 'List the console commands that are allowed, with their usage.',
-  toolsets: ['ops'],
-  input: z.object({ console: consoleName.describe('Every console unless given') }),
-  leastRole: 'viewer',
-  effect: 'read',
-  replies: 'json',
-  intent: () => ({ sentence: 'List console commands' }),
-  journalled: ['console'],
+  input: { console: consoleName.describe('Every console unless given') },
+  format: 'json',
+  access: { effect: 'read', services: ['ops'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: 'List console commands' }) },
+  audit: { arguments: ['console'] },
   async run({ console: given }, context) {
     const consoles = given ? [given] : context.services.ops.machine.consoleNames;
     const failures: ConsoleListing['failures'] = [];

@@ -4,7 +4,7 @@ import { commandLine } from '../../ops/processes/processes.ts';
 import { pidSchema, SIGNALS, signalName } from '../../protocol/ops-link.ts';
 import type { ProcessPage } from '../../protocol/ops-replies.ts';
 import { defineTool } from '../tool.ts';
-import { admitChange, reasonSchema } from './change.ts';
+import { admitChange, CHANGE_SERVICES, reasonSchema } from './change.ts';
 import { fitReply } from './fit-reply.ts';
 
 const SORT_KEYS = { cpu: 'cpu_percent', memory: 'memory_bytes' } as const;
@@ -14,8 +14,7 @@ const subject = ({ pid }: { pid: number }) => ({ pid });
 export const listProcesses = defineTool({
   name: 'process_list_processes',
   description: 'List the processes of allowed users and names, with their CPU and memory use now.',
-  toolsets: ['ops'],
-  input: z.object({
+  input: {
     name: z.string().min(1).max(255).optional().describe('Exact, or a glob'),
     user: z.string().min(1).max(100).optional(),
     pids: z.array(pidSchema).max(1000).optional(),
@@ -24,12 +23,11 @@ export const listProcesses = defineTool({
     sort: z.enum(['pid', 'cpu', 'memory']).default('pid'),
     limit: z.number().int().min(1).max(1000).default(50),
     offset: z.number().int().min(0).default(0),
-  }),
-  leastRole: 'viewer',
-  effect: 'read',
-  replies: 'json',
-  intent: () => ({ sentence: 'List processes' }),
-  journalled: ['name', 'user', 'pids', 'pid_min', 'pid_max', 'sort', 'limit', 'offset'],
+  },
+  format: 'json',
+  access: { effect: 'read', services: ['ops'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: 'List processes' }) },
+  audit: { arguments: ['name', 'user', 'pids', 'pid_min', 'pid_max', 'sort', 'limit', 'offset'] },
   async run({ sort, limit, offset, ...filter }, context) {
     const all = await context.services.ops.machine.processes.list(filter, context.signal);
     if (sort !== 'pid') all.sort((a, b) => b[SORT_KEYS[sort]] - a[SORT_KEYS[sort]]);
@@ -43,15 +41,11 @@ export const listProcesses = defineTool({
 export const getProcessDetails = defineTool({
   name: 'process_get_process_details',
   description: "Read one process's command line, state, threads, CPU times and open files.",
-  toolsets: ['ops'],
-  input: z.object({ pid: pidSchema }),
-  leastRole: 'viewer',
-  effect: 'read',
-  replies: 'json',
-  subject,
-  intent: ({ pid }) => ({ sentence: `Read process ${pid}` }),
-  resolvesIntent: true,
-  journalled: ['pid'],
+  input: { pid: pidSchema },
+  format: 'json',
+  access: { effect: 'read', services: ['ops'] },
+  policy: { checks: 'target', intent: ({ pid }) => ({ sentence: `Read process ${pid}` }) },
+  audit: { arguments: ['pid'], subject },
   async run({ pid }, context) {
     const details = await context.services.ops.machine.processes.details(pid, context.signal);
     await context.authorize({ sentence: `Read process ${pid}`, target: { name: details.name, role: 'process' } });
@@ -62,20 +56,16 @@ export const getProcessDetails = defineTool({
 export const sendSignal = defineTool({
   name: 'process_send_signal',
   description: 'Send a signal to a process, and say whether it ended.',
-  toolsets: ['ops'],
-  input: z.object({
+  input: {
     pid: pidSchema,
     signal: z.preprocess(signalName, z.enum(SIGNALS)).default('TERM').describe('Only TERM unless more are allowed'),
     start_time: z.number().optional().describe('As listed; a later process with the same pid is then not signalled'),
     reason: reasonSchema,
-  }),
-  leastRole: 'operator',
-  effect: 'destroy',
-  replies: 'json',
-  subject,
-  intent: ({ pid, signal }) => ({ sentence: `Send ${signal} to process ${pid}` }),
-  resolvesIntent: true,
-  journalled: ['pid', 'signal', 'start_time', 'reason'],
+  },
+  format: 'json',
+  access: { effect: 'destroy', services: CHANGE_SERVICES },
+  policy: { checks: 'target', intent: ({ pid, signal }) => ({ sentence: `Send ${signal} to process ${pid}` }) },
+  audit: { arguments: ['pid', 'signal', 'start_time', 'reason'], subject },
   async run({ reason, ...request }, context) {
     const { pid, signal } = request;
     const { machine, agent } = context.services.ops;

@@ -7,7 +7,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import { UNIT_ACTIONS, type UnitAction } from '../../protocol/ops-link.ts';
 import type { UnitChange } from '../../protocol/ops-replies.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../tool.ts';
-import { admitChange, reasonSchema } from './change.ts';
+import { admitChange, CHANGE_SERVICES, reasonSchema } from './change.ts';
 import { fitReply } from './fit-reply.ts';
 
 const unitName = z.string().min(1).max(255).describe('Such as nginx or nginx.service');
@@ -34,7 +34,7 @@ function verdict(action: UnitAction, unit: Unit, success: boolean): string {
 }
 
 /** The state that a job left behind, once it can be believed. */
-async function readBack(before: Unit, action: UnitAction, succeeded: boolean, context: ToolContext) {
+async function readBack(before: Unit, action: UnitAction, succeeded: boolean, context: ToolContext<'ops'>) {
   const { units } = context.services.ops.machine;
   const untouched = action === 'start' && before.state === 'active';
   if (!succeeded || untouched || action === 'stop') {
@@ -47,16 +47,14 @@ async function readBack(before: Unit, action: UnitAction, succeeded: boolean, co
 export const listServices = defineTool({
   name: 'service_list_services',
   description: 'List the allowed systemd units, with their state.',
-  toolsets: ['ops'],
-  input: z.object({
+  input: {
     state: z.string().min(1).max(50).optional().describe('Such as active, inactive, failed or running'),
     pattern: z.string().min(1).max(255).optional().describe('A name or a glob'),
-  }),
-  leastRole: 'viewer',
-  effect: 'read',
-  replies: 'json',
-  intent: () => ({ sentence: 'List services' }),
-  journalled: ['state', 'pattern'],
+  },
+  format: 'json',
+  access: { effect: 'read', services: ['ops'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: 'List services' }) },
+  audit: { arguments: ['state', 'pattern'] },
   async run(filter, context) {
     const all = await context.services.ops.machine.units.list(filter, context.signal);
     const services = fitReply(all, context);
@@ -68,15 +66,11 @@ export const listServices = defineTool({
 export const getServiceStatus = defineTool({
   name: 'service_get_status',
   description: "Read a unit's state, pid, last start, last failure and recent log lines.",
-  toolsets: ['ops'],
-  input: z.object({ unit_name: unitName }),
-  leastRole: 'viewer',
-  effect: 'read',
-  replies: 'json',
-  subject,
-  intent: ({ unit_name }) => intentOn('Read the status of', unit_name),
-  resolvesIntent: true,
-  journalled: ['unit_name'],
+  input: { unit_name: unitName },
+  format: 'json',
+  access: { effect: 'read', services: ['ops'] },
+  policy: { checks: 'target', intent: ({ unit_name }) => intentOn('Read the status of', unit_name) },
+  audit: { arguments: ['unit_name'], subject },
   async run({ unit_name }, context) {
     const { units } = context.services.ops.machine;
     const unit = await units.resolve(unit_name, context.signal);
@@ -88,15 +82,11 @@ export const getServiceStatus = defineTool({
 export const controlService = defineTool({
   name: 'service_control_service',
   description: 'Start, stop, restart or reload a unit. Waits for the job, and returns the status read back.',
-  toolsets: ['ops'],
-  input: z.object({ unit_name: unitName, action: z.enum(UNIT_ACTIONS), reason: reasonSchema }),
-  leastRole: 'operator',
-  effect: 'destroy',
-  replies: 'json',
-  subject,
-  intent: ({ unit_name, action }) => intentOn(VERBS[action], unit_name),
-  resolvesIntent: true,
-  journalled: ['unit_name', 'action', 'reason'],
+  input: { unit_name: unitName, action: z.enum(UNIT_ACTIONS), reason: reasonSchema },
+  format: 'json',
+  access: { effect: 'destroy', services: CHANGE_SERVICES },
+  policy: { checks: 'target', intent: ({ unit_name, action }) => intentOn(VERBS[action], unit_name) },
+  audit: { arguments: ['unit_name', 'action', 'reason'], subject },
   async run({ unit_name, action, reason }, context) {
     const { signal, services } = context;
     const { machine, agent } = services.ops;
@@ -129,15 +119,11 @@ export const controlService = defineTool({
 export const setServiceEnabled = defineTool({
   name: 'service_set_enabled',
   description: 'Set whether a unit starts at boot. It is not started or stopped now. Returns the status read back.',
-  toolsets: ['ops'],
-  input: z.object({ unit_name: unitName, enabled: z.boolean(), reason: reasonSchema }),
-  leastRole: 'admin',
-  effect: 'destroy',
-  replies: 'json',
-  subject,
-  intent: ({ unit_name, enabled }) => intentOn(enabled ? 'Enable' : 'Disable', unit_name),
-  resolvesIntent: true,
-  journalled: ['unit_name', 'enabled', 'reason'],
+  input: { unit_name: unitName, enabled: z.boolean(), reason: reasonSchema },
+  format: 'json',
+  access: { effect: 'destroy', role: 'admin', services: CHANGE_SERVICES },
+  policy: { checks: 'target', intent: ({ unit_name, enabled }) => intentOn(enabled ? 'Enable' : 'Disable', unit_name) },
+  audit: { arguments: ['unit_name', 'enabled', 'reason'], subject },
   async run({ unit_name, enabled, reason }, context) {
     const { machine, agent } = context.services.ops;
     const { id } = await machine.units.resolve(unit_name, context.signal);

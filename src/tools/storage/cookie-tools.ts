@@ -4,8 +4,9 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
 import { type Cookie, deleteCookies, listCookies, SAME_SITE, setCookie } from '../../protocol/commands/storage.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
 import { trustedBrowser } from '../files/saving.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool } from '../tool.ts';
 
 const name = z.string().max(4096);
 const domain = z.string().min(1).max(255).optional();
@@ -30,14 +31,17 @@ const noSuchCookie = (given: string) =>
   });
 
 export const cookieTools = [
-  defineBrowserTool({
+  defineTool({
     name: 'browser_cookie_list',
     description: "The browser's cookies, for all sites unless narrowed. Long values are cut.",
-    toolsets: ['storage'],
-    input: { domain: domain.describe('A part of the domain'), path: path.describe('The start of the path') },
-    effect: 'read',
-    intent: () => ({ sentence: 'Read cookies' }),
-    journalled: ['domain', 'path'],
+    input: {
+      domain: domain.describe('A part of the domain'),
+      path: path.describe('The start of the path'),
+      ...TAB_ARGUMENTS,
+    },
+    access: { effect: 'read', services: ['browsers'] },
+    policy: { checks: 'target', intent: () => ({ sentence: 'Read cookies' }) },
+    audit: { arguments: ['domain', 'path'] },
     async run({ domain, path }, context) {
       await trustedBrowser(context);
       const { cookies } = await context.send(listCookies, { domain, path });
@@ -47,14 +51,13 @@ export const cookieTools = [
     },
   }),
 
-  defineBrowserTool({
+  defineTool({
     name: 'browser_cookie_get',
     description: 'Each cookie of this name, with its whole value.',
-    toolsets: ['storage'],
-    input: { name },
-    effect: 'read',
-    intent: () => ({ sentence: 'Read cookies' }),
-    journalled: ['name'],
+    input: { name, ...TAB_ARGUMENTS },
+    access: { effect: 'read', services: ['browsers'] },
+    policy: { checks: 'target', intent: () => ({ sentence: 'Read cookies' }) },
+    audit: { arguments: ['name'] },
     async run({ name }, context) {
       await trustedBrowser(context);
       const { cookies } = await context.send(listCookies, { name });
@@ -63,10 +66,9 @@ export const cookieTools = [
     },
   }),
 
-  defineBrowserTool({
+  defineTool({
     name: 'browser_cookie_set',
     description: 'Set a cookie.',
-    toolsets: ['storage'],
     input: {
       name,
       value: z.string().max(4096),
@@ -76,24 +78,24 @@ export const cookieTools = [
       httpOnly: z.boolean().optional(),
       secure: z.boolean().optional(),
       sameSite: z.enum(SAME_SITE).optional(),
+      ...TAB_ARGUMENTS,
     },
-    effect: 'act',
-    intent: () => ({ sentence: 'Set a cookie' }),
-    journalled: ['name', 'domain', 'path'],
+    access: { effect: 'act' },
+    policy: { checks: 'target', intent: () => ({ sentence: 'Set a cookie' }) },
+    audit: { arguments: ['name', 'domain', 'path'] },
     async run(cookie, context) {
       const set = await context.send(setCookie, cookie);
       return { text: `Set the cookie ${JSON.stringify(cookie.name)} for ${set.domain}.` };
     },
   }),
 
-  defineBrowserTool({
+  defineTool({
     name: 'browser_cookie_delete',
     description: 'Delete the cookies of this name, on all sites unless narrowed.',
-    toolsets: ['storage'],
-    input: { name, domain, path },
-    effect: 'destroy',
-    intent: () => ({ sentence: 'Delete a cookie' }),
-    journalled: ['name', 'domain', 'path'],
+    input: { name, domain, path, ...TAB_ARGUMENTS },
+    access: { effect: 'destroy' },
+    policy: { checks: 'target', intent: () => ({ sentence: 'Delete a cookie' }) },
+    audit: { arguments: ['name', 'domain', 'path'] },
     async run({ name, domain, path }, context) {
       const { deleted } = await context.send(deleteCookies, { name, domain, path });
       if (deleted === 0) throw noSuchCookie(name);
@@ -101,13 +103,13 @@ export const cookieTools = [
     },
   }),
 
-  defineBrowserTool({
+  defineTool({
     name: 'browser_cookie_clear',
     description: 'Delete every cookie of every site, which signs the browser out.',
-    toolsets: ['storage'],
-    input: {},
-    effect: 'destroy',
-    intent: () => ({ sentence: 'Delete all cookies' }),
+    input: TAB_ARGUMENTS,
+    access: { effect: 'destroy' },
+    policy: { checks: 'target', intent: () => ({ sentence: 'Delete all cookies' }) },
+    audit: { arguments: [] },
     async run(_, context) {
       return { text: `Deleted ${counted((await context.send(deleteCookies, {})).deleted, 'cookie')}.` };
     },

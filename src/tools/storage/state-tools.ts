@@ -5,8 +5,9 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import { MAX_LINK_LINE_BYTES } from '../../protocol/worker-link.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import { saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool } from '../tool.ts';
 import { parseStorageState } from './state-file.ts';
 
 /** The state travels to the worker as one message. */
@@ -16,16 +17,15 @@ const contents = ({ cookies, origins }: { cookies: number; origins: number }) =>
   `${counted(cookies, 'cookie')} and the storage of ${counted(origins, 'origin')}`;
 
 export const stateTools = [
-  defineBrowserTool({
+  defineTool({
     name: 'browser_storage_state',
     description:
       "Save every site's cookies, localStorage and IndexedDB in the browser's files, in Playwright's storage-state " +
       'format. Whoever has the file has the logins.',
-    toolsets: ['storage'],
-    input: { filename: z.string().min(1).optional() },
-    effect: 'read',
-    intent: () => ({ sentence: "Export every site's cookies and storage" }),
-    journalled: ['filename'],
+    input: { filename: z.string().min(1).optional(), ...TAB_ARGUMENTS },
+    access: { effect: 'read', services: FILE_SERVICES },
+    policy: { checks: 'target', intent: () => ({ sentence: "Export every site's cookies and storage" }) },
+    audit: { arguments: ['filename'] },
     async run({ filename = timestampedName('storage-state', 'json') }, context) {
       await trustedBrowser(context);
       const state = await context.send(exportStorageState, {});
@@ -34,16 +34,16 @@ export const stateTools = [
     },
   }),
 
-  defineBrowserTool({
+  defineTool({
     name: 'browser_set_storage_state',
     description: 'Replace all cookies and storage with those of a storage-state file. Reload the page afterwards.',
-    toolsets: ['storage'],
     input: {
       filename: z.string().min(1).describe("A name among this browser's files, or the id of a file of any of yours"),
+      ...TAB_ARGUMENTS,
     },
-    effect: 'destroy',
-    intent: () => ({ sentence: "Replace every site's cookies and storage" }),
-    journalled: ['filename'],
+    access: { effect: 'destroy', services: FILE_SERVICES },
+    policy: { checks: 'target', intent: () => ({ sentence: "Replace every site's cookies and storage" }) },
+    audit: { arguments: ['filename'] },
     async run({ filename }, context) {
       const { files } = context.services;
       const { id } = await trustedBrowser(context);
@@ -57,7 +57,7 @@ export const stateTools = [
           },
         );
       }
-      context.putsIn([file]);
+      context.bindFiles([file]);
       const state = parseStorageState(file.name, await buffer(await files.open(file)));
       const now = await context.send(importStorageState, state);
       const lines = [`The browser now has ${contents(now)}.`, now.caveat, 'Open pages see them once reloaded.'];

@@ -4,9 +4,9 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
 import { useWebStorage } from '../../protocol/commands/storage.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
 import { trustedBrowser } from '../files/saving.ts';
-import type { Tool, ToolContext } from '../tool.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
 type Params = z.input<typeof useWebStorage.params>;
 
@@ -14,9 +14,12 @@ const key = z.string();
 
 export function webStorageTools(area: Params['area']): Tool[] {
   const prefix = `browser_${area.toLowerCase()}`;
-  const common = { toolsets: ['storage'], journalled: ['key'] } as const;
 
-  async function use(context: ToolContext, action: Params['action'], item: { key?: string; value?: string } = {}) {
+  async function use(
+    context: ToolContext<'browsers'>,
+    action: Params['action'],
+    item: { key?: string; value?: string } = {},
+  ) {
     await trustedBrowser(context);
     const result = await context.send(useWebStorage, { area, action, key: item.key, value: item.value });
     if (item.key === undefined || action === 'set' || result.items.length > 0) return result;
@@ -27,13 +30,13 @@ export function webStorageTools(area: Params['area']): Tool[] {
   }
 
   return [
-    defineBrowserTool({
-      ...common,
+    defineTool({
       name: `${prefix}_list`,
       description: `The keys and values in the page's ${area}. Long values are cut.`,
-      input: {},
-      effect: 'read',
-      intent: () => ({ sentence: `Read ${area}` }),
+      input: TAB_ARGUMENTS,
+      access: { effect: 'read', services: ['browsers'] },
+      policy: { checks: 'target', intent: () => ({ sentence: `Read ${area}` }) },
+      audit: { arguments: ['key'] },
       async run(_, context) {
         const { origin, items } = await use(context, 'list');
         if (items.length === 0) return { text: `The ${area} of ${origin} is empty.` };
@@ -43,22 +46,22 @@ export function webStorageTools(area: Params['area']): Tool[] {
         return { text: `${counted(items.length, 'item')} in the ${area} of ${origin}:\n${fence(lines.join('\n'))}` };
       },
     }),
-    defineBrowserTool({
-      ...common,
+    defineTool({
       name: `${prefix}_get`,
       description: `One value from the page's ${area}.`,
-      input: { key },
-      effect: 'read',
-      intent: () => ({ sentence: `Read ${area}` }),
+      input: { key, ...TAB_ARGUMENTS },
+      access: { effect: 'read', services: ['browsers'] },
+      policy: { checks: 'target', intent: () => ({ sentence: `Read ${area}` }) },
+      audit: { arguments: ['key'] },
       run: async (args, context) => ({ text: fence((await use(context, 'get', args)).items[0]?.value ?? '') }),
     }),
-    defineBrowserTool({
-      ...common,
+    defineTool({
       name: `${prefix}_set`,
       description: `Set one value in the page's ${area}.`,
-      input: { key, value: z.string() },
-      effect: 'act',
-      intent: () => ({ sentence: `Set an item in ${area}` }),
+      input: { key, value: z.string(), ...TAB_ARGUMENTS },
+      access: { effect: 'act', services: ['browsers'] },
+      policy: { checks: 'target', intent: () => ({ sentence: `Set an item in ${area}` }) },
+      audit: { arguments: ['key'] },
       async run(args, context) {
         const { origin, items } = await use(context, 'set', args);
         if (items[0]?.length === args.value.length) return { text: `Set it in the ${area} of ${origin}.` };
@@ -67,24 +70,24 @@ export function webStorageTools(area: Params['area']): Tool[] {
         });
       },
     }),
-    defineBrowserTool({
-      ...common,
+    defineTool({
       name: `${prefix}_delete`,
       description: `Delete one key from the page's ${area}.`,
-      input: { key },
-      effect: 'destroy',
-      intent: () => ({ sentence: `Delete an item in ${area}` }),
+      input: { key, ...TAB_ARGUMENTS },
+      access: { effect: 'destroy', services: ['browsers'] },
+      policy: { checks: 'target', intent: () => ({ sentence: `Delete an item in ${area}` }) },
+      audit: { arguments: ['key'] },
       async run(args, context) {
         return { text: `Deleted it from the ${area} of ${(await use(context, 'delete', args)).origin}.` };
       },
     }),
-    defineBrowserTool({
-      ...common,
+    defineTool({
       name: `${prefix}_clear`,
       description: `Empty the page's ${area}.`,
-      input: {},
-      effect: 'destroy',
-      intent: () => ({ sentence: `Clear ${area}` }),
+      input: TAB_ARGUMENTS,
+      access: { effect: 'destroy', services: ['browsers'] },
+      policy: { checks: 'target', intent: () => ({ sentence: `Clear ${area}` }) },
+      audit: { arguments: ['key'] },
       async run(_, context) {
         const { origin, items } = await use(context, 'clear');
         return { text: `Deleted ${counted(items.length, 'item')} from the ${area} of ${origin}.` };

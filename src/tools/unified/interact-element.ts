@@ -3,9 +3,9 @@ import { WheelhouseError } from '../../base/errors.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import { selectorSchema } from '../../protocol/selector.ts';
 import { needed } from '../arguments.ts';
-import { defineBrowserTool } from '../browser-tool.ts';
-import type { ToolContext } from '../tool.ts';
-import { outcomeReply } from './replies.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { defineTool, type ToolContext } from '../tool.ts';
+import { actionJson } from './replies.ts';
 
 const SCROLL_VALUE = new RegExp(`^(${commands.SCROLL_DIRECTIONS.join('|')})?[\\s:]*(-?\\d+)?$`);
 
@@ -60,14 +60,16 @@ function interact(args: z.output<z.ZodObject<typeof input>>, { send }: ToolConte
   }
 }
 
-export const interactElement = defineBrowserTool({
+export const interactElement = defineTool({
   name: 'interact_element',
   description: 'Act on one element, wait for what that started, and return what changed on the page.',
-  toolsets: ['unified'],
-  effect: 'act',
-  replies: 'json',
-  input,
-  journalled: ['action', 'selector', 'to', 'click_type', 'human_like'],
-  intent: ({ action }) => ({ action: `browser_${action}`, sentence: `Interact with an element: ${action}` }),
-  run: async (args, context) => outcomeReply(await interact(args, context)),
+  input: { ...input, ...TAB_ARGUMENTS },
+  format: 'json',
+  access: { effect: 'act' },
+  policy: {
+    checks: 'input',
+    intent: ({ action }) => ({ action: `browser_${action}`, sentence: `Interact with an element: ${action}` }),
+  },
+  audit: { arguments: ['action', 'selector', 'to', 'click_type', 'human_like'] },
+  run: async (args, context) => actionJson(await interact(args, context)),
 });

@@ -8,13 +8,12 @@ import { vncTypeSchema } from '../desktop/on-screen.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
 // These answer during a takeover too: that is when an agent most needs to know who is there.
-const WATCHING = { toolsets: ['vnc'], leastRole: 'viewer', effect: 'read', replies: 'json' } as const;
 
 const OBSERVATION_CHARACTERS = 20_000;
 const MARGIN_MS = 3000;
 const PING_MS = 3000;
 
-const screenOf = ({ caller, services }: ToolContext, type: string | undefined) =>
+const screenOf = ({ caller, services }: ToolContext<'screens'>, type: string | undefined) =>
   services.screens.directory.find(caller, type, 'watch');
 
 function whoIsThere({ viewers, watchers, controller }: ScreenStatus) {
@@ -39,12 +38,13 @@ function newestThatFit(observations: Observation[]): Observation[] {
 }
 
 const checkVncStatus = defineTool({
-  ...WATCHING,
   name: 'check_vnc_status',
   description: 'Say whether a screen can be watched, at which address, who watches it and who has control.',
-  input: z.object({ vnc_type: vncTypeSchema }),
-  intent: () => ({ sentence: "Check a screen's status" }),
-  journalled: ['vnc_type'],
+  input: { vnc_type: vncTypeSchema },
+  format: 'json',
+  access: { effect: 'read', services: ['screens'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: "Check a screen's status" }) },
+  audit: { arguments: ['vnc_type'] },
   async run({ vnc_type }, context) {
     const status = await context.services.screens.statusOf(context.caller, await screenOf(context, vnc_type));
     const { accessible, endpoint, message } = status;
@@ -53,12 +53,11 @@ const checkVncStatus = defineTool({
 });
 
 const observeVncActivity = defineTool({
-  ...WATCHING,
   name: 'observe_vnc_activity',
   description:
     'Watch a screen for some seconds and list what happened: connection, disconnection, control, input (counts only) ' +
     'and screen_change. One with source "external" was posted from outside, and is untrusted.',
-  input: z.object({
+  input: {
     vnc_type: vncTypeSchema,
     duration_seconds: z.number().min(0).max(40).default(5),
     since: z
@@ -66,9 +65,11 @@ const observeVncActivity = defineTool({
       .int()
       .optional()
       .describe("Also list what has happened since this time: an earlier reply's `until`"),
-  }),
-  intent: () => ({ sentence: 'Observe a screen' }),
-  journalled: ['vnc_type', 'duration_seconds'],
+  },
+  format: 'json',
+  access: { effect: 'read', services: ['screens'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: 'Observe a screen' }) },
+  audit: { arguments: ['vnc_type', 'duration_seconds'] },
   async run({ vnc_type, duration_seconds, since = Date.now() }, context) {
     const { screens } = context.services;
     const screen = await screenOf(context, vnc_type);
@@ -91,12 +92,13 @@ const observeVncActivity = defineTool({
 });
 
 const getBrowserVncContext = defineTool({
-  ...WATCHING,
   name: 'get_browser_vnc_context',
   description: "A browser's health together with its screen's: viewers, who has control, and the latest observations.",
-  input: z.object({ browser_id: z.string().min(1).max(100).optional() }),
-  intent: () => ({ sentence: "Check a browser's health and viewers" }),
-  journalled: ['browser_id'],
+  input: { browser_id: z.string().min(1).max(100).optional() },
+  format: 'json',
+  access: { effect: 'read', services: ['screens', 'browsers'] },
+  policy: { checks: 'arguments', intent: () => ({ sentence: "Check a browser's health and viewers" }) },
+  audit: { arguments: ['browser_id'] },
   async run({ browser_id }, { caller, services: { browsers, screens }, signal }) {
     const browser = await browsers.resolve(caller, browser_id, 'watch');
     const status = await screens.statusOf(caller, browserScreen(browser));

@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { sql } from 'kysely';
 import { vi } from 'vitest';
 import { WheelhouseError } from '../../../src/base/errors.ts';
-import { TOOLSETS } from '../../../src/protocol/access.ts';
 import { startHub } from '../../harness/hub.ts';
 import { plainOAuthClient } from '../../harness/oauth.ts';
+import { TOOLSETS } from '../../harness/tools.ts';
 import { signedIn } from '../../harness/visitor.ts';
 
 /** In the name of everything that the account `other` owns, and so in no reply to a stranger. */

@@ -1,6 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { TOOLSETS } from '../../../src/protocol/access.ts';
-import { CATALOGUE } from '../../../src/tools/catalogue.ts';
+import { TOOLS as OFFERED, TOOLSETS } from '../../harness/tools.ts';
 import { CALLERS, startCast } from './cast.ts';
 import { createProbe } from './probe.ts';
 import { ROUTES, TOOLS } from './table.ts';
@@ -119,7 +118,7 @@ describe('tools', async () => {
 
   test('each has an entry, and each entry a tool', () => {
     const listed = rows.map(([name]) => name);
-    const offered = CATALOGUE.map(({ name }) => name);
+    const offered = OFFERED.map(({ name }) => name);
     expectSameNames(listed, offered);
   });
 
@@ -147,7 +146,7 @@ describe('tools', async () => {
 
   test.for(ROLES)('over MCP, the role %s is listed what it may call and no more', async (role) => {
     const agent = await hub.connect({ token: cast.tokenOf({ name: role, by: 'token' }), tools: TOOLSETS.join() });
-    const unlisted = CATALOGUE.filter((tool) => tool.unlisted).map(({ name }) => name);
+    const unlisted = OFFERED.filter((tool) => tool.aliasOf).map(({ name }) => name);
     const callable = rows
       .filter(
         ([name, written]) => ROLES.indexOf(parseRule(written).least) <= ROLES.indexOf(role) && !unlisted.includes(name),

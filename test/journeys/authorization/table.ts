@@ -45,6 +45,7 @@ export const ROUTES = [
   ['GET /sse', 'viewer'],
   ['POST /messages', 'viewer', { at: '/messages?sessionId=none', body: PING, ends: 'stream is not open' }],
   ['GET /api/tools', 'viewer'],
+  ['GET /api/toolsets', 'viewer'],
   [
     'POST /api/tools/:name',
     'viewer watch',

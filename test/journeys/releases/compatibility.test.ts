@@ -12,6 +12,8 @@ import { temporaryFolder } from '../../harness/temporary.ts';
 
 const RELEASES = join(PACKAGE_ROOT, 'test/fixtures/releases');
 const ORIGIN = 'https://bank.example';
+/** In the schema of 0.1.0, but in no reply: an intent that had it was never put to a person. */
+const NEVER_SENT = /^route .*\.intent\.aside$/;
 
 let site;
 beforeAll(async () => {
@@ -68,7 +70,7 @@ test.for(readdirSync(RELEASES))(
 
     const names = new Set(await publicNames(hub.routes));
     expect(released.names.length).toBeGreaterThan(1000);
-    expect(released.names.filter((name) => !names.has(name))).toEqual([]);
+    expect(released.names.filter((name) => !names.has(name) && !NEVER_SENT.test(name))).toEqual([]);
 
     expect((await hub.journal()).slice(0, released.journal.length)).toMatchObject(released.journal);
     const agent = await hub.connect({ token: released.token });

@@ -1,26 +1,13 @@
 import { useState } from 'react';
-import { DEFAULT_TOOLSETS, TOOLSETS, type Toolset } from '../../../protocol/access.ts';
 import { listBrowsers } from '../../../protocol/api/browsers.ts';
 import type { Token } from '../../../protocol/api/tokens.ts';
-import { useList } from '../../api/queries.ts';
+import { listToolsets } from '../../../protocol/api/tools.ts';
+import { useApi, useList } from '../../api/queries.ts';
 import { useHasRole, useMe } from '../../shell/signed-in.tsx';
 import { Checkbox, Select, type Values } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import type { Column } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
-
-const PURPOSES: Record<Toolset, string> = {
-  core: 'Browse, read and fill in',
-  unified: 'The same, in five tools',
-  cdp: 'Raw DevTools, past policy',
-  vision: 'Mouse by coordinates',
-  pdf: 'Save pages as PDF',
-  storage: 'Cookies and storage',
-  network: 'Routes and HAR export',
-  vnc: 'See who is watching',
-  desktop: 'Whole screen, past policy',
-  ops: 'Services and processes',
-};
 
 function useOwnBrowsers() {
   const { id } = useMe();
@@ -28,18 +15,20 @@ function useOwnBrowsers() {
 }
 
 export function reachOf(values: Values) {
-  const ticked = values.all('toolsets');
   return {
     browser_id: values.optional('browser'),
-    toolsets: values.text('tools') === 'chosen' ? TOOLSETS.filter((set) => ticked.includes(set)) : undefined,
+    toolsets: values.text('tools') === 'chosen' ? values.all('toolsets') : undefined,
+    read_only: values.all('read_only').length > 0,
   };
 }
 
-/** The fields that limit a token or an app to one browser and to some toolsets. */
-export function ReachFields({ suggested }: { suggested?: Toolset[] | null }) {
+/** The fields that limit a token or an app to one browser, to some toolsets and to reading. */
+export function ReachFields({ suggested }: { suggested?: string[] | null }) {
   const [choosing, setChoosing] = useState(Boolean(suggested));
-  const [ticked, setTicked] = useState<Toolset[]>(suggested ?? ['core']);
-  const powerful = ticked.filter((set) => !DEFAULT_TOOLSETS.includes(set));
+  const [ticked, setTicked] = useState<string[]>(suggested ?? ['core']);
+  const toolsets = useApi(listToolsets, {}).data?.toolsets ?? [];
+  const optIn = toolsets.filter((set) => !set.granted_by_default).map(({ name }) => name);
+  const powerful = ticked.filter((set) => optIn.includes(set));
   return (
     <>
       <Select name="browser" label="Browser">
@@ -56,19 +45,21 @@ export function ReachFields({ suggested }: { suggested?: Toolset[] | null }) {
         value={choosing ? 'chosen' : 'standard'}
         onChange={({ target }) => setChoosing(target.value === 'chosen')}
       >
-        <option value="standard">Standard: all but cdp, desktop and ops</option>
+        <option value="standard">
+          Standard{optIn.length > 0 && `: all but ${new Intl.ListFormat('en-GB').format(optIn)}`}
+        </option>
         <option value="chosen">Only the toolsets that I choose</option>
       </Select>
       {choosing && (
         <fieldset className="grid grid-cols-2 gap-x-3 gap-y-2">
           <legend className="sr-only">Toolsets</legend>
-          {TOOLSETS.map((set) => (
+          {toolsets.map(({ name: set, description }) => (
             <Checkbox
               key={set}
               name="toolsets"
               value={set}
               label={set}
-              hint={PURPOSES[set]}
+              hint={description}
               checked={ticked.includes(set)}
               onChange={({ target }) =>
                 setTicked(target.checked ? [...ticked, set] : ticked.filter((other) => other !== set))
@@ -79,14 +70,19 @@ export function ReachFields({ suggested }: { suggested?: Toolset[] | null }) {
       )}
       {choosing && powerful.length > 0 && (
         <Notice tone="warn" title={`This includes ${powerful.join(', ')}`}>
-          That reaches past policy or past the browser. Give it only to an agent that you trust with it.
+          That reaches beneath the page or past the browser. Give it only to an agent that you trust with it.
         </Notice>
       )}
+      <Checkbox
+        name="read_only"
+        label="Read-only"
+        hint="It can look at pages and files, and cannot click, type or navigate"
+      />
     </>
   );
 }
 
-type Credential = Pick<Token, 'account_name' | 'browser_id' | 'toolsets' | 'last_used_at'>;
+type Credential = Pick<Token, 'account_name' | 'browser_id' | 'toolsets' | 'read_only' | 'last_used_at'>;
 
 /** What the lists of tokens and of apps share: an admin's switch to everyone's, and the columns about reach. */
 export function useCredentialList() {
@@ -99,7 +95,10 @@ export function useCredentialList() {
       title: 'Browser',
       cell: ({ browser_id }) => <span className="foreign">{browser_id ? nameOf(browser_id) : 'All'}</span>,
     },
-    { title: 'Tools', cell: ({ toolsets }) => toolsets?.join(', ') ?? 'Standard' },
+    {
+      title: 'Tools',
+      cell: ({ toolsets, read_only }) => `${toolsets?.join(', ') ?? 'Standard'}${read_only ? ' (read-only)' : ''}`,
+    },
     { title: 'Last used', cell: ({ last_used_at }) => (last_used_at ? <Relative at={last_used_at} /> : 'Never') },
   ];
   const scopeSwitch = useHasRole('admin') && (

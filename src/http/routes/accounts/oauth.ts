@@ -12,6 +12,7 @@ import {
   registerClient,
   revokeIssuedToken,
 } from '../../../protocol/api/oauth.ts';
+import type { Registry } from '../../../tools/registry.ts';
 import type { Services } from '../../../tools/services.ts';
 import { DONE, type HttpContext, type Route, route } from '../../route.ts';
 import { accountInScope, addressOf, browserToBind } from './lookups.ts';
@@ -19,7 +20,7 @@ import { accountInScope, addressOf, browserToBind } from './lookups.ts';
 // Anyone may post here, and a registration is stored.
 const MAX_POSTED_BYTES = 16 * 1024;
 
-export function oauthRoutes(services: Services): Route[] {
+export function oauthRoutes(services: Services, registry: Registry): Route[] {
   const { discovery, grants, createOAuthServer } = services.accounts;
   const server = createOAuthServer((url, init) => fetchDocument(services.egress, url, init));
 
@@ -44,13 +45,20 @@ export function oauthRoutes(services: Services): Route[] {
     route(issueTokens, async ({ http }) => server.issue(await posted(http))),
     route(revokeIssuedToken, async ({ http }) => server.revoke(await posted(http))),
 
-    route(getConsent, ({ query }) => server.consent.describe(query.request)),
+    route(getConsent, async ({ query }) => {
+      const asked = await server.consent.describe(query.request);
+      const known = asked.toolsets?.filter((name) => registry.toolsets.some((toolset) => toolset.name === name));
+      return { ...asked, toolsets: known?.length ? known : null };
+    }),
 
-    route(decideConsent, async ({ caller, body: { request, allow, browser_id, toolsets }, http }) => {
+    route(decideConsent, async ({ caller, body: { request, allow, browser_id, toolsets, read_only }, http }) => {
       const headers = new Headers({ cookie: http.req.header('cookie') ?? '', accept: 'application/json' });
       if (!allow) return { url: await server.consent.refuse(request, caller, headers) };
+      registry.requireKnown(toolsets);
       const browserId = await browserToBind(services, caller, browser_id);
-      return { url: await server.consent.allow(request, caller, headers, { browserId, toolsets }) };
+      return {
+        url: await server.consent.allow(request, caller, headers, { browserId, toolsets, readOnly: read_only }),
+      };
     }),
 
     route(listGrants, ({ caller, query }) => grants.list(accountInScope(caller, query.scope), query)),

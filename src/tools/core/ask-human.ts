@@ -1,0 +1,163 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { pause } from '../../base/waiting.ts';
+import { noSuchRequest, refused, stillPending } from '../../guard/request-errors.ts';
+import type { StoredRequest } from '../../guard/request-records.ts';
+import { type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
+import { reportChanges } from '../../protocol/commands/actions.ts';
+import { humanInControl } from '../../screens/lease.ts';
+import { needed } from '../arguments.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { actionText } from '../page-reply.ts';
+import { waitingEnds } from '../pipeline/call.ts';
+import { defineTool, type ToolContext, type ToolResult } from '../tool.ts';
+
+const SERVICES = ['requests', 'browsers', 'screens'] as const;
+type Context = ToolContext<(typeof SERVICES)[number]>;
+
+const LEASE_POLL_MS = 200;
+
+/** Blank text counts as none. */
+const neededText = (value: string | undefined, name: string, action: string) =>
+  needed(value?.trim() || undefined, name, action);
+
+function requireBrowserTools({ can, caller }: Context, what: string): void {
+  if (can('browsers')) return;
+  throw new WheelhouseError('permission_denied', `${what} needs a token with a toolset that works on browsers.`, {
+    next: `Ask for one: wheelhouse token create --user ${caller.account.name} --tools core`,
+    details: { toolset: 'core' },
+  });
+}
+
+/** Only its maker may wait on or cancel a request. */
+async function ownRequest(id: string, { caller, services }: Context): Promise<StoredRequest> {
+  const request = await services.requests.get(id);
+  if (request?.account_id === caller.account.id && request.credential_id === caller.credential.id) return request;
+  throw noSuchRequest(id);
+}
+
+/** What the person did, and the page as they left it, which saves the agent a call. */
+async function afterHandBack(summary: string, browserId: string, context: Context): Promise<ToolResult> {
+  const { browsers, screens } = context.services;
+  await context.browser(browserId);
+  await browsers.setPendingTakeoverSummary(browserId, null);
+  const hidden = (await screens.control.current(browserId)) !== undefined;
+  const page = hidden ? undefined : await context.send(reportChanges, {}).catch(() => undefined);
+  return { text: [summary, page && actionText(page)].filter(Boolean).join('\n') };
+}
+
+async function answerOf(id: string, context: Context): Promise<ToolResult> {
+  const { requests } = context.services;
+  context.note({ request_id: id });
+  const request = await requests.waitFor(
+    id,
+    waitingEnds(context, context.limits),
+    context.signal,
+    ({ state }) => state !== 'pending',
+  );
+  if (!request) throw noSuchRequest(id);
+  const { kind, state, decided_by: person, note, browser_id: browserId } = request;
+  if (state === 'pending') throw stillPending(request, requests.urlOf(id));
+  if (kind !== 'approval') await requests.records.change(id, state, { used_at: Date.now() });
+
+  const noted = note ? ` Note: ${JSON.stringify(note)}` : '';
+  if (kind === 'question' && (state === 'approved' || state === 'denied')) {
+    return { text: `${person} answered ${state === 'approved' ? 'yes' : 'no'}.${noted}` };
+  }
+  if (state === 'used') return { text: `${person} approved it, and the call has run.` };
+  if (state !== 'approved') throw refused(request);
+  if (kind === 'approval') return { text: `${person} approved it.${noted} Repeat the call unchanged to run it.` };
+  return afterHandBack(request.result ?? `${person} says that it is done.${noted}`, browserId ?? '', context);
+}
+
+/** Asking the same again, as a client does when its connection broke, joins the request whose answer it never got. */
+async function ask(wanted: Omit<NewRequest, 'caller' | 'callKey'>, context: Context): Promise<ToolResult> {
+  const { caller, services } = context;
+  const callKey = services.requests.keyOf(caller.account.id, caller.credential.id, wanted);
+  const [last] = await services.requests.ofCall(callKey);
+  const answered = last?.state === 'approved' || last?.state === 'denied';
+  const unheard = answered && last.used_at === null && Date.now() - Number(last.decided_at) < RETRY_WINDOW_MS;
+  const request =
+    last?.state === 'pending' || unheard ? last : await services.requests.open({ ...wanted, caller, callKey });
+  return answerOf(request.id, context);
+}
+
+async function handOff(reason: string, isPrivate: boolean, context: Context): Promise<ToolResult> {
+  requireBrowserTools(context, 'A handoff');
+  const browser = await context.browser();
+  if (browser.headless) {
+    throw new WheelhouseError(
+      'failed_precondition',
+      `The browser ${browser.name} is headless: there is no screen to take.`,
+      {
+        next: `Give it one with browser_control (action "start", name "${browser.name}", headless false), which restarts it with its logins and tabs. Then ask again.`,
+      },
+    );
+  }
+  return ask({ kind: 'handoff', summary: reason, private: isPrivate, browserId: browser.id }, context);
+}
+
+/** For a person who took the wheel unasked. */
+async function waitForWheel(context: Context): Promise<ToolResult> {
+  requireBrowserTools(context, 'Waiting with no request_id');
+  const { screens, browsers } = context.services;
+  const { id } = await context.browser();
+  const until = waitingEnds(context, context.limits);
+  let waited = false;
+  for (let lease = await screens.control.current(id); lease; lease = await screens.control.current(id)) {
+    if (Date.now() >= until) throw humanInControl(lease);
+    await pause(LEASE_POLL_MS, context.signal);
+    waited = true;
+  }
+  // The summary is stored a moment after the lease ends.
+  if (waited && !(await browsers.get(id))?.pendingTakeoverSummary) await pause(LEASE_POLL_MS, context.signal);
+  const summary = (await browsers.get(id))?.pendingTakeoverSummary;
+  if (summary) return afterHandBack(summary, id, context);
+  return { text: 'Nobody has the wheel. To wait on a request, give its request_id.' };
+}
+
+async function cancel(id: string, context: Context): Promise<ToolResult> {
+  const request = await ownRequest(id, context);
+  const open = request.state === 'pending' || (request.state === 'approved' && request.kind === 'approval');
+  const closed = open && (await context.services.requests.close(request, 'cancelled', { by: context.caller }));
+  return { text: closed ? `Cancelled ${id}.` : `${id} was already ${(await ownRequest(id, context)).state}.` };
+}
+
+const SENTENCES = {
+  handoff: 'Ask a person to take the wheel',
+  confirm: 'Ask a person a question',
+  wait: 'Wait for a person',
+  cancel: 'Cancel a request',
+};
+
+export const askHuman = defineTool({
+  name: 'ask_human',
+  description:
+    'Get a person. handoff: they take the wheel (login, code, CAPTCHA) and you learn what they did. confirm: a yes/no question. wait or cancel: a request_id.',
+  input: {
+    action: z.enum(['handoff', 'confirm', 'wait', 'cancel']),
+    reason: z.string().max(2000).optional(),
+    question: z.string().max(2000).optional(),
+    private: z.boolean().optional().describe('Default true: you see nothing meanwhile'),
+    request_id: z.string().max(100).optional(),
+    ...TAB_ARGUMENTS,
+  },
+  access: { effect: 'act', allowedDuringTakeover: true, services: SERVICES },
+  policy: { checks: 'arguments', intent: ({ action }) => ({ sentence: SENTENCES[action] }), passive: true },
+  audit: { arguments: ['action', 'request_id', 'private'] },
+  async run({ action, reason, question, request_id: id, browser_id, ...args }, context) {
+    if (action === 'handoff')
+      return handOff(neededText(reason ?? question, 'reason', action), args.private ?? true, context);
+    if (action === 'cancel') return cancel(neededText(id, 'request_id', action), context);
+    if (action === 'wait')
+      return id === undefined ? waitForWheel(context) : answerOf((await ownRequest(id, context)).id, context);
+    const summary = neededText(question ?? reason, 'question', action);
+    // A question is shown beside the agent's browser if it has one, and makes none.
+    const { caller, services } = context;
+    const hasBrowser = context.can('browsers') && (browser_id !== undefined || (await services.browsers.find(caller)));
+    return ask(
+      { kind: 'question', summary, browserId: hasBrowser ? (await context.browser()).id : undefined },
+      context,
+    );
+  },
+});

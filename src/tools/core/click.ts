@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import * as commands from '../../protocol/commands/actions.ts';
+import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
+import { actionReply } from '../page-reply.ts';
+import { defineTool } from '../tool.ts';
+
+export const click = defineTool({
+  name: 'browser_click',
+  description:
+    'Click `target`: a ref such as e12, or a unique selector (CSS, text=Save). Like every action, it scrolls, waits for what it started and returns what changed, so no snapshot need follow.',
+  input: {
+    target: targetSchema,
+    doubleClick: z.boolean().optional(),
+    button: z.enum(commands.MOUSE_BUTTONS).optional(),
+    modifiers: z.array(z.enum(commands.MODIFIERS)).optional(),
+    ...ACTION_ARGUMENTS,
+  },
+  access: { effect: 'act' },
+  policy: { checks: 'input', intent: () => ({ sentence: 'Click an element' }) },
+  audit: { arguments: ['target', 'button', 'doubleClick', 'modifiers'] },
+  run: async (args, { send }) => actionReply(await send(commands.click, { ...args, count: args.doubleClick ? 2 : 1 })),
+});

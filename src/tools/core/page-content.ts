@@ -1,0 +1,19 @@
+// What browser_snapshot, browser_find and browser_read share.
+import { z } from 'zod';
+import type { Sight } from '../../protocol/commands/seeing.ts';
+import { type FileContext, saveFile } from '../files/saving.ts';
+import { targetSchema } from '../page-arguments.ts';
+import { pageData, pageReply } from '../page-reply.ts';
+import type { ToolResult } from '../tool.ts';
+
+export const target = targetSchema.optional().describe('Ref or selector of the one part to show');
+export const filename = z.string().min(1).max(1000).optional().describe('Save all of it to this stored file instead');
+export const count = z.number().int().positive();
+
+export async function reply(context: FileContext, { facts, text, staged }: Sight, name?: string): Promise<ToolResult> {
+  const saved = name && staged ? await saveFile(context, name, staged) : undefined;
+  return {
+    text: pageReply(facts, [text, saved?.line].filter(Boolean).join('\n')),
+    data: { ...pageData(facts), content: text, file: saved?.file },
+  };
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import { paginate, showPage } from '../../base/paging.ts';
+import { readPage } from '../../protocol/commands/seeing.ts';
+import { FILE_SERVICES, type FileContext, pdfText, saveFile } from '../files/saving.ts';
+import { TAB_ARGUMENTS } from '../page-arguments.ts';
+import { pageReply } from '../page-reply.ts';
+import { defineTool } from '../tool.ts';
+import { count, filename, reply, target } from './page-content.ts';
+
+async function readPdf(context: FileContext, file: string | undefined, page: number, filename?: string) {
+  const { pages } = await pdfText(context, file);
+  if (!pages.some((text) => text.trim())) return 'The PDF holds no text. It may be a scan: take a screenshot of it.';
+  const markdown = pages.map((text, index) => `## PDF page ${index + 1}\n\n${text.trim()}`).join('\n\n');
+  if (filename) return (await saveFile(context, filename, markdown)).line;
+  return showPage(paginate(markdown, context.limits.snapshot_tokens * 0.98), page);
+}
+
+export const read = defineTool({
+  name: 'browser_read',
+  description: 'Read the page, a part of it or a PDF as Markdown, in pages.',
+  input: {
+    target,
+    page: count.optional(),
+    scroll: z.boolean().optional().describe('Scroll through to get every row of a virtual list or feed'),
+    file: z.string().min(1).max(1000).optional().describe('A stored PDF to read instead'),
+    filename,
+    ...TAB_ARGUMENTS,
+  },
+  access: {
+    effect: 'read', // Scrolling is put back afterwards, but it would disturb a person who has the wheel.
+    effectOf: ({ scroll }) => (scroll ? 'act' : 'read'),
+    services: FILE_SERVICES,
+  },
+  policy: { checks: 'target', intent: () => ({ sentence: 'Read the page' }) },
+  audit: { arguments: ['target', 'page', 'file', 'filename'] },
+  async run({ target, page = 1, scroll = false, file, filename }, context) {
+    if (file !== undefined) {
+      if (target !== undefined) {
+        throw new WheelhouseError('invalid_argument', 'Give target or file, not both.', { next: 'Leave one out.' });
+      }
+      await context.authorize({ sentence: 'Read a stored PDF' });
+      return { text: await readPdf(context, file, page, filename) };
+    }
+    const sight = await context.send(readPage, { target, page, scroll, toFile: filename !== undefined });
+    if (sight.isPdf) return { text: pageReply(sight.facts, await readPdf(context, undefined, page, filename)) };
+    return reply(context, sight, filename);
+  },
+});

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { WheelhouseError } from '../../base/errors.ts';
+import * as commands from '../../protocol/commands/inspection.ts';
+import { FILE_SERVICES, saveFile, timestampedName } from '../files/saving.ts';
+import { TAB_ARGUMENTS, targetSchema } from '../page-arguments.ts';
+import { defineTool } from '../tool.ts';
+
+const filename = z.string().min(1).max(1000).optional();
+
+function formatOf(name = ''): (typeof commands.IMAGE_FORMATS)[number] {
+  if (/\.jpe?g$/i.test(name)) return 'jpeg';
+  return /\.webp$/i.test(name) ? 'webp' : 'png';
+}
+
+export const takeScreenshot = defineTool({
+  name: 'browser_take_screenshot',
+  description: 'An image of the viewport, the full page or `target`. To act, use a snapshot: it has refs.',
+  input: {
+    target: targetSchema.optional(),
+    type: z.enum(commands.IMAGE_FORMATS).optional(),
+    filename: filename.describe("Also save it in the browser's files"),
+    fullPage: z.boolean().optional(),
+    scale: z.enum(['css', 'device']).optional(),
+    ...TAB_ARGUMENTS,
+  },
+  access: { effect: 'read', services: FILE_SERVICES },
+  policy: { checks: 'target', intent: () => ({ sentence: 'Take a screenshot' }) },
+  audit: { arguments: ['target', 'filename', 'fullPage'] },
+  async run({ target, filename, type = formatOf(filename), fullPage, scale }, context) {
+    if (fullPage && target !== undefined) {
+      throw new WheelhouseError('invalid_argument', '`fullPage` and `target` exclude each other.', {
+        next: 'Give one of them.',
+      });
+    }
+    const { description, notices, base64, staged } = await context.send(commands.screenshot, {
+      target,
+      format: type,
+      fullPage,
+      devicePixels: scale === 'device',
+      toFile: filename !== undefined,
+    });
+    const saved = staged && (await saveFile(context, filename ?? timestampedName('page', type), staged));
+    return {
+      text: [description, ...(saved ? [saved.line] : []), ...notices].join('\n'),
+      images: [{ mimeType: `image/${type}`, base64 }],
+    };
+  },
+});

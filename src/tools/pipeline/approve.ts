@@ -1,0 +1,87 @@
+import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
+import type { Policy } from '../../guard/policy.ts';
+import { noSuchRequest, refused, stillPending, stillRunning } from '../../guard/request-errors.ts';
+import type { StoredRequest } from '../../guard/request-records.ts';
+import type { Intent } from '../../protocol/intent.ts';
+import type { Verdict } from '../../protocol/worker-link.ts';
+import { failureText } from '../failure-reply.ts';
+import type { ToolResult } from '../tool.ts';
+import { type ApprovalDeps, approvalsOf } from './approvals.ts';
+import { type ToolCall, waitingEnds } from './call.ts';
+
+/** Throws if the intent is denied or must wait for a person. `shown` is its masked copy. */
+export type CheckIntent = (intent: Intent, shown: Intent) => Promise<Verdict>;
+
+const VOIDED = 'The target has changed since it was approved, so that approval no longer holds. ';
+
+function forbidden(rule: number | undefined, { sentence }: Intent): WheelhouseError {
+  return new WheelhouseError('permission_denied', `Rule ${rule} of this hub's policy forbids this: ${sentence}`, {
+    next: 'Do not try another way to the same end. Tell your user; an admin sets the policy.',
+    details: { policy_rule: rule },
+  });
+}
+
+/**
+ * Stage 4: policy, and a person's approval where policy asks for one.
+ *
+ * 1. `attempt` runs the tool, which hands each intent to `check` once it knows the real target.
+ * 2. If an intent needs an approval that it does not have, `check` throws, and the attempt ends with nothing done.
+ *    So no tab is held up while a person thinks.
+ * 3. The call waits for the decision. If it is approved in time, the attempt runs again and finds the approval.
+ */
+export async function approve(
+  call: ToolCall,
+  deps: ApprovalDeps & { policy: Policy },
+  attempt: (check: CheckIntent) => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const { policy, requests, settings } = deps;
+  const { tool, caller, clock } = call;
+  const { signal } = call.controller;
+  const approvals = approvalsOf(call, deps);
+  const waitUntil = waitingEnds(clock, settings.limits);
+
+  async function check(intent: Intent, shown: Intent, state: { heldBy?: StoredRequest }): Promise<Verdict> {
+    const { incidentalRead } = intent;
+    if (!incidentalRead) call.intent = shown;
+    const names =
+      incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, aliasOf: tool.aliasOf };
+    const { decision, rule } = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
+    if (decision === 'allow') return 'allowed';
+    if (decision === 'deny' || incidentalRead) throw forbidden(rule, shown);
+    const claim = await approvals.claim(intent, shown);
+    if (claim.approved) return 'approved';
+    state.heldBy = claim.request;
+    call.facts.request_id = claim.request.id;
+    throw stillPending(claim.request, requests.urlOf(claim.request.id), claim.voided ? VOIDED : '');
+  }
+
+  /** Returns if the request is approved in time. Otherwise throws the refusal, or `pending`. */
+  async function awaitDecision({ id }: StoredRequest, pending: unknown): Promise<void> {
+    const decided = await requests.waitFor(id, waitUntil, signal, ({ state }) => state !== 'pending');
+    if (!decided) throw noSuchRequest(id);
+    if (decided.state === 'pending' || Date.now() > waitUntil + 1000) throw pending;
+    if (decided.state !== 'approved' && decided.state !== 'used') throw refused(decided);
+    if (tool.policy.resetTimeoutOnApproval && decided.state === 'approved') clock.restart(stillRunning(decided));
+  }
+
+  const mayAsk = settings.policy.some(({ decision }) => decision === 'ask');
+  for (;;) {
+    const replayed = mayAsk ? await approvals.replay() : undefined;
+    if (replayed) return replayed;
+    const state: { heldBy?: StoredRequest } = {};
+    try {
+      const result = await attempt((intent, shown) => check(intent, shown, state));
+      await approvals.storeResult(result);
+      return result;
+    } catch (error) {
+      if (!state.heldBy || signal.aborted) {
+        // A caller that was told to come back has yet to learn of the failure.
+        const failure = { text: failureText(toWheelhouseError(error)), failed: true };
+        await approvals.storeResult(clock.answeredEarly ? failure : null);
+        throw error;
+      }
+      await approvals.giveBack();
+      await awaitDecision(state.heldBy, error);
+    }
+  }
+}

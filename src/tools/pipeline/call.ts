@@ -1,0 +1,43 @@
+import type { Caller } from '../../accounts/caller.ts';
+import type { Browser } from '../../browsers/browser.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { CallFacts, Effect } from '../../protocol/call-details.ts';
+import type { Intent } from '../../protocol/intent.ts';
+import type { RegisteredTool } from '../tool.ts';
+import type { CallClock } from './call-clock.ts';
+
+/** One call on its way through the pipeline. The later fields fill in as they become known. */
+export interface ToolCall {
+  tool: RegisteredTool;
+  caller: Caller;
+  args: Record<string, unknown>;
+  effect: Effect;
+  /** Ends the call early, with a WheelhouseError as the reason. */
+  controller: AbortController;
+  clock: CallClock;
+  startedAt: number;
+  /** The masked intent, at first from the arguments alone and then with the real target. */
+  intent: Intent;
+  facts: CallFacts;
+  /** True once policy has let a step through that changes something. */
+  begun: boolean;
+  browser?: Browser;
+  /** The digests of the stored files that it would send. */
+  fileDigests?: string[];
+}
+
+// What is left of a call after a decision, for the action itself.
+const ACTION_MS = 5000;
+
+/** When a call stops waiting for a person, and answers that it is still pending. */
+export function waitingEnds({ deadline }: { deadline: number }, limits: Settings['limits']): number {
+  return Math.min(Date.now() + limits.decision_wait, deadline - Math.min(ACTION_MS, limits.call_timeout / 4));
+}
+
+/** The arguments that may be stored and shown. */
+export function safeArguments({ tool, args }: Pick<ToolCall, 'tool' | 'args'>): Record<string, unknown> {
+  const names = [...tool.audit.arguments, 'tab_id'].filter((name) => args[name] !== undefined);
+  return Object.fromEntries(
+    names.map((name) => [name, JSON.stringify(args[name]).length > 4000 ? '(too long to keep)' : args[name]]),
+  );
+}

@@ -1,0 +1,80 @@
+import { setMaxListeners } from 'node:events';
+import { WheelhouseError } from '../../base/errors.ts';
+import { createBacklog } from '../../journal/backlog.ts';
+import type { Registry } from '../registry.ts';
+import type { Services } from '../services.ts';
+import { startCallClock } from './call-clock.ts';
+import { createPipeline } from './pipeline.ts';
+import type { CallResult, Invocation } from './record.ts';
+import { keepTakeoverSummaries } from './takeover-summaries.ts';
+
+export interface Invoker {
+  registry: Registry;
+  /** `signal` aborts when the client cancels or goes away. Never rejects. */
+  invoke(invocation: Invocation & { signal: AbortSignal }): Promise<CallResult>;
+  /** Refuses new calls, lets those under way finish for a moment, and ends the rest. */
+  drain(): Promise<void>;
+}
+
+const DRAIN_MS = 5000;
+
+const cancelled = () => new WheelhouseError('outcome_unknown', 'The caller cancelled the call, or went away.');
+
+const shuttingDown = () =>
+  new WheelhouseError('unavailable', 'The hub is shutting down.', { next: 'Try again shortly.' });
+
+const shutDownMeanwhile = () =>
+  new WheelhouseError('outcome_unknown', 'The hub shut down during the call.', {
+    next: 'When it is back, check what happened before you repeat the call.',
+  });
+
+/** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
+export function createInvoker(services: Services, registry: Registry): Invoker {
+  const timeoutMs = services.settings.limits.call_timeout;
+  const backlog = createBacklog(services.journal, services.logger);
+  const handle = createPipeline(services, registry, backlog);
+  keepTakeoverSummaries(services);
+  const underWay = new Map<AbortController, Promise<unknown>>();
+  let draining = false;
+
+  return {
+    registry,
+
+    async invoke({ signal, ...invocation }) {
+      if (draining) return { error: shuttingDown() };
+      const controller = new AbortController();
+      setMaxListeners(0, controller.signal);
+      const cancel = () => controller.abort(cancelled());
+      signal.addEventListener('abort', cancel);
+      if (signal.aborted) cancel();
+      const credential = services.accounts.watch(invocation.caller);
+      credential.signal.addEventListener('abort', () => controller.abort(credential.signal.reason));
+
+      return new Promise((answer) => {
+        const clock = startCallClock(controller, timeoutMs, (error) => {
+          // The connection closes with this answer, which is no cancellation.
+          signal.removeEventListener('abort', cancel);
+          answer({ error });
+        });
+        const outcome = handle(invocation, { controller, clock }).finally(() => {
+          underWay.delete(controller);
+          clock.stop();
+          credential.stop();
+          signal.removeEventListener('abort', cancel);
+        });
+        underWay.set(controller, outcome);
+        void outcome.then(answer);
+      });
+    },
+
+    async drain() {
+      draining = true;
+      const timer = setTimeout(() => {
+        for (const controller of underWay.keys()) controller.abort(shutDownMeanwhile());
+      }, DRAIN_MS);
+      await Promise.all(underWay.values());
+      clearTimeout(timer);
+      await backlog.close();
+    },
+  };
+}

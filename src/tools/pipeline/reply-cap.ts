@@ -1,0 +1,60 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { closeFence, FENCE_END_LENGTH } from '../../base/untrusted.ts';
+import { failureJson } from '../failure-reply.ts';
+import type { ToolResult } from '../tool.ts';
+
+const sizeOf = (value: unknown) => JSON.stringify(value)?.length ?? 0;
+
+/** Takes at least `excess` characters out of the largest part of `value`, or as many as that part has. */
+function shrink(value: unknown, excess: number): unknown {
+  if (typeof value === 'string') {
+    const kept = Math.floor(value.length * (1 - excess / sizeOf(value)));
+    return kept > 1 ? shorten(value, Math.min(kept, value.length - 1)) : '';
+  }
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value);
+  const sizes = entries.map(([, inner]) => sizeOf(inner));
+  const largest = sizes.reduce((best, size, index) => (size > (sizes[best] ?? 0) ? index : best), 0);
+  // One dominant part is cut inside; many small ones are dropped from the end.
+  const dominant = (sizes[largest] ?? 0) > Math.max(200, sizeOf(value) / 4);
+  let kept = entries;
+  if (dominant) kept = entries.map(([key, inner], index) => [key, index === largest ? shrink(inner, excess) : inner]);
+  else kept = entries.slice(0, Math.max(0, Math.floor(entries.length * (1 - excess / sizeOf(value))) - 1));
+  return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
+}
+
+function cutTo<Value>(value: Value, room: number): Value {
+  let fitted = value;
+  while (sizeOf(fitted) > room) fitted = shrink(fitted, sizeOf(fitted) - room) as Value;
+  return fitted;
+}
+
+/** The last bound on a reply, for whatever a tool's own budget did not catch. JSON stays JSON. */
+export function capReply(result: ToolResult, maxCharacters: number): ToolResult {
+  const notice = `Cut at limits.reply_characters (${maxCharacters}). Ask for less, or save the result with \`filename\`.`;
+  if ('text' in result) {
+    if (result.text.length <= maxCharacters) return result;
+    const ending = `\n[${notice}]`;
+    const kept = shorten(result.text, maxCharacters - ending.length - FENCE_END_LENGTH);
+    return { ...result, text: closeFence(kept) + ending };
+  }
+  if (sizeOf(result.json) <= maxCharacters) return result;
+  const json = cutTo(result.json, maxCharacters - notice.length - 20);
+  return { ...result, json: { ...json, truncated: notice } };
+}
+
+/** The same bound for a failure, which may quote an argument or a page. Its JSON is the longer of its two forms. */
+export function capError(error: WheelhouseError, maxCharacters: number): WheelhouseError {
+  if (sizeOf(failureJson(error)) <= maxCharacters) return error;
+  // Cutting the page's text would cost it its fence.
+  const { dom_snapshot: _, ...details } = error.details;
+  const share = Math.floor(maxCharacters / 4);
+  const kept = cutTo(error.message, share);
+  const message = kept === error.message ? kept : `${closeFence(kept)}\n[Cut at limits.reply_characters.]`;
+  return new WheelhouseError(error.code, message, {
+    next: error.next && cutTo(error.next, share),
+    details: cutTo(details, share),
+    cause: error.cause,
+  });
+}

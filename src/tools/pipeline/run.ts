@@ -1,0 +1,42 @@
+import { toWheelhouseError } from '../../base/errors.ts';
+import { untilAborted } from '../../base/waiting.ts';
+import type { ToolResult } from '../tool.ts';
+import type { CheckIntent } from './approve.ts';
+import type { ToolCall } from './call.ts';
+import { watchEgress } from './egress-notes.ts';
+import { capReply } from './reply-cap.ts';
+import { withTakeoverSummary } from './takeover-summaries.ts';
+import { type ContextDeps, createToolContext } from './tool-context.ts';
+
+/** Stage 5: one attempt at running the tool. No result leaves it that policy has not judged. */
+export async function run(call: ToolCall, checkIntent: CheckIntent, deps: ContextDeps): Promise<ToolResult> {
+  const { tool, args, controller } = call;
+  const { services, resolver } = deps;
+  let checked = false;
+
+  const check: CheckIntent = async (intent, shown) => {
+    // Once a tool has passed as a whole, the commands that it sends are judged only as what each of them is.
+    const incidentalRead = intent.incidentalRead || (checked && tool.policy.checks === 'arguments') || undefined;
+    const verdict = await checkIntent({ ...intent, incidentalRead }, shown);
+    checked ||= !incidentalRead;
+    call.begun ||= call.effect !== 'read' && !intent.incidentalRead;
+    return verdict;
+  };
+
+  controller.signal.throwIfAborted();
+  const context = createToolContext(call, check, deps);
+  const egress = watchEgress(services.egress, (browserId) => browserId === call.browser?.id);
+  try {
+    if (tool.policy.checks === 'arguments') await context.authorize(tool.policy.intent(args));
+    const result = await untilAborted(tool.run(args, context), controller.signal);
+    // A tool that found no target to check is judged by its arguments.
+    if (!checked) await context.authorize(tool.policy.intent(args));
+    const complete = await withTakeoverSummary(call, egress.annotate(result), services);
+    return capReply(complete, services.settings.limits.reply_characters);
+  } catch (error) {
+    throw egress.explain(toWheelhouseError(error));
+  } finally {
+    egress.stop();
+    resolver.release(call);
+  }
+}

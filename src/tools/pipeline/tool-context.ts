@@ -1,0 +1,69 @@
+import { WheelhouseError } from '../../base/errors.ts';
+import { secretsNamedIn } from '../../protocol/secret-placeholder.ts';
+import type { Question } from '../../protocol/worker-link.ts';
+import type { Registry } from '../registry.ts';
+import type { Services } from '../services.ts';
+import type { ServiceName, ToolContext, ToolResult } from '../tool.ts';
+import type { CheckIntent } from './approve.ts';
+import type { ToolCall } from './call.ts';
+import type { Resolver } from './resolve.ts';
+
+export interface ContextDeps {
+  services: Services;
+  registry: Registry;
+  resolver: Resolver;
+  /** Runs another tool as a part of `parent`. */
+  invoke(parent: ToolCall, name: string, args: unknown): Promise<ToolResult>;
+}
+
+const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+/** What a running tool may ask of the hub. */
+export function createToolContext(call: ToolCall, check: CheckIntent, deps: ContextDeps): ToolContext<ServiceName> {
+  const { services, registry, resolver } = deps;
+  const { tool, caller, args } = call;
+  const { deadline } = call.clock;
+  const { signal } = call.controller;
+  const browser = (idOrName = textOf(args.browser_id)) => resolver.resolve(call, idOrName);
+
+  async function answer(question: Question): Promise<string | undefined> {
+    if (question.kind === 'authorize') {
+      // The call may have waited in the tab's queue while a person took the wheel through another replica.
+      await browser();
+      return check(question.intent, question.shown);
+    }
+    // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
+    if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
+      throw new WheelhouseError('permission_denied', 'This call does not name that secret.', {
+        next: 'Write it as {{secret:NAME}} or {{totp:NAME}} in the text to type.',
+      });
+    }
+    const use = { by: caller, browserId: call.browser?.id };
+    return services.accounts.secrets.reveal(caller.account, question.form, question.name, question.origin, use);
+  }
+
+  const declared = (tool.access.services ?? []).map((name) => [name, services[name]]);
+  return {
+    caller,
+    // `defineTool` has checked that the tool uses no others.
+    services: Object.fromEntries(declared) as Services,
+    limits: services.settings.limits,
+    signal,
+    deadline,
+    browser,
+    authorize: async (intent) => void (await check(intent, intent)),
+    bindFiles(files) {
+      call.fileDigests = files.map(({ sha256 }) => sha256);
+    },
+    note: (facts) => void Object.assign(call.facts, facts),
+    async send(command, params) {
+      const seen = await browser();
+      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen };
+      return services.browsers.send(seen.id, command, params, options);
+    },
+    can: (capability) => registry.can(caller, capability),
+    mayCall: (name) => registry.listFor(caller).some((other) => other.name === name),
+    findTool: registry.find,
+    invoke: (name, stepArgs) => deps.invoke(call, name, stepArgs),
+  };
+}
