@@ -44,10 +44,19 @@ export const click = defineAction('click', {
   button,
   count: z.number().int().optional(),
   modifiers: z.array(z.enum(MODIFIERS)).optional(),
+  position: point.optional(),
+  holdMs: z.number().optional(),
   humanLike,
 });
-export const hover = defineAction('hover', { target: querySchema, humanLike });
-export const drag = defineAction('drag', { from: querySchema, to: querySchema, humanLike });
+export const hover = defineAction('hover', { target: querySchema, position: point.optional(), humanLike });
+export const drag = defineAction('drag', {
+  from: querySchema,
+  to: querySchema.optional(),
+  startPosition: point.optional(),
+  endPosition: point.optional(),
+  path: z.array(point).optional(),
+  humanLike,
+});
 
 export const typeText = defineAction('type_text', {
   target: querySchema,

@@ -4,7 +4,7 @@ import type { SessionDeps } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import type { TabCall } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
-import { settle } from './settle.ts';
+import { awaitTimers, type Settling, settle } from './settle.ts';
 
 /** One action in progress on one tab. */
 export interface ActionContext extends TabCall {
@@ -14,6 +14,8 @@ export interface ActionContext extends TabCall {
   done: string;
   /** The reply also shows what came into view. */
   scrolled: boolean;
+  /** The documents in which `watchLook` has begun to watch. */
+  readonly watchedDocuments: PageView['call'][];
   /** When the first input was sent. */
   readonly since: number | undefined;
   /** What the last wait left unfinished. */
@@ -22,6 +24,8 @@ export interface ActionContext extends TabCall {
   input<T>(send: () => Promise<T>, frame?: Frame): Promise<T>;
   /** Waits for what the input so far has set off. */
   settle(): Promise<void>;
+  /** Waits up to `ms` for the short timers alone, in the middle of a gesture. */
+  awaitTimers(ms: number): Promise<void>;
   /** Where the viewport's corner is on the screen. Asked for once. */
   screenOrigin(): Promise<Point>;
   /** Waits for an answer of the page, but not past an interruption. */
@@ -37,6 +41,15 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
   let origin: Promise<Point> | undefined;
   let unsettled = false;
   let pending: string[] = [];
+  const settling = (started: Pick<Settling, 'requests' | 'since'>): Settling => ({
+    ...started,
+    tab,
+    frames,
+    signal,
+    notices: session.notices,
+    deadline: call.deadline,
+    stealthView: session.host.spec.stealth ? view : undefined,
+  });
 
   return {
     ...on,
@@ -44,6 +57,7 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
     view,
     done: '',
     scrolled: false,
+    watchedDocuments: [],
     get since() {
       return watch?.since;
     },
@@ -65,7 +79,10 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
     async settle() {
       if (!watch || !unsettled) return;
       unsettled = false;
-      pending = await settle({ ...watch, tab, frames, signal, notices: session.notices, deadline: call.deadline });
+      pending = await settle(settling(watch));
+    },
+    async awaitTimers(ms) {
+      if (watch) await awaitTimers(settling(watch), Date.now() + ms);
     },
     end: () => watch?.requests.stop(),
   };

@@ -8,6 +8,7 @@ import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import { authorizeOn, LOOKING } from '../session/tab-command.ts';
 import type { ActionContext } from './action-context.ts';
 import { arrivalOf } from './arrival.ts';
+import { lookChangesOf } from './look-changes.ts';
 import { unlessLeaving } from './settle.ts';
 
 const POPUP_TITLE_WAIT_MS = 1000;
@@ -65,6 +66,7 @@ export async function actionResultOf(
   const { tab, session, call } = context;
   const refusal = looks ? await refusalOfNewSite(context, before.url) : undefined;
   const changes = looks && !refusal ? await look(context) : undefined;
+  const lookChanges = changes?.kind === 'none' ? await lookChangesOf(context) : '';
   const closed = tab.page.isClosed();
   const shown = closed ? session.seats.looksAt(call.seat) : tab;
   const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
@@ -82,6 +84,7 @@ export async function actionResultOf(
     status: arrivalOf(context)?.status,
     dialog: holder?.dialog && dialogFacts(holder, holder.dialog),
     notices: [
+      lookChanges,
       ...facts.notices,
       refusal ?? '',
       ...popupLines,

@@ -1,9 +1,11 @@
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Feature } from '../session/feature.ts';
+import { clickAndReadBack } from './clicking.ts';
+import { dragTarget } from './dragging.ts';
 import { fillFields } from './form.ts';
 import { pressChord } from './keys.ts';
 import { onAction } from './perform.ts';
-import { clickAndReadBack, dragTarget, hoverOver } from './pointer.ts';
+import { hoverOver } from './pointer.ts';
 import { scrollBy } from './scrolling.ts';
 import { choose } from './selecting.ts';
 import { authorizeAndRecheck, findField, findTarget, SELECT } from './targets.ts';
@@ -13,12 +15,13 @@ export const elementActions: Feature = (session) => [
   onAction(session, commands.click, {}, async (context, { target, ...options }) =>
     clickAndReadBack(context, await findTarget(context, target), options),
   ),
-  onAction(session, commands.hover, {}, async (context, { target, humanLike }) =>
-    hoverOver(context, await findTarget(context, target), humanLike),
+  onAction(session, commands.hover, {}, async (context, { target, ...options }) =>
+    hoverOver(context, await findTarget(context, target), options),
   ),
-  onAction(session, commands.drag, {}, async (context, { from, to, humanLike }) =>
-    dragTarget(context, await findTarget(context, from), await findTarget(context, to), humanLike),
-  ),
+  onAction(session, commands.drag, {}, async (context, { from, to, ...options }) => {
+    const start = await findTarget(context, from);
+    await dragTarget(context, start, to === undefined ? start : await findTarget(context, to), options);
+  }),
   onAction(session, commands.typeText, {}, async (context, { target, text, ...options }) =>
     typeInto(context, await findField(context, target), text, options),
   ),

@@ -5,8 +5,9 @@ import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
 import { aimAt } from './aiming.ts';
+import { pressOn } from './clicking.ts';
 import { focusOn, strike } from './keys.ts';
-import { controlAt, pressOn, readBack } from './pointer.ts';
+import { controlAt, readBack } from './pointer.ts';
 import { choose } from './selecting.ts';
 import {
   asField,

@@ -3,15 +3,19 @@ import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
-import { checkInViewport } from './aiming.ts';
+import { checkInViewport, explainObstacle } from './aiming.ts';
+import { clickWords, pressOn } from './clicking.ts';
+import { dragMouse } from './drag-motion.ts';
+import { DRAG, DRAG_WITHIN, DROP_ON, FRESH_PRESS } from './dragging.ts';
+import { watchLook } from './look-changes.ts';
 import { onAction } from './perform.ts';
-import { clickWords, DRAG, DRAG_WITHIN, DROP_ON, dragMouse, moveMouse } from './pointer.ts';
+import { moveMouse } from './pointer.ts';
 import { authorizeAndRecheck, CLICK, HOVER, type PlannedStep } from './targets.ts';
 
 const written = ({ x, y }: Point) => `${Math.round(x)},${Math.round(y)}`;
 
 /** Coordinates are one more way to name an element, so the step is authorized for whatever lies there. */
-async function clearAt(context: ActionContext, step: PlannedStep, point: Point): Promise<Target | undefined> {
+async function authorizeAt(context: ActionContext, step: PlannedStep, point: Point): Promise<Target | undefined> {
   await checkInViewport(context, point);
   const target = await context.ask(context.view.at(point));
   if (target) await authorizeAndRecheck(context, step, target);
@@ -27,29 +31,42 @@ export const mouseActions: Feature = (session) => {
 
   return [
     onAction(session, commands.mouseMove, {}, async (context, { to }) => {
-      context.done = `Moved the mouse to ${place(await clearAt(context, HOVER, to), to)}.`;
-      await moveMouse(context, to);
+      const target = await authorizeAt(context, HOVER, to);
+      context.done = `Moved the mouse to ${place(target, to)}.`;
+      await watchLook(context, target, { isHover: true });
+      await moveMouse(context, to, { frame: target?.frame });
     }),
 
     onAction(session, commands.mouseClick, {}, async (context, { at, button, count, delayMs }) => {
       const { verb, past } = clickWords({ button, count });
       // Hovering may bring up another control, and it is that one which the press would work.
-      const hovered = await clearAt(context, { ...CLICK, verb }, at);
+      const hovered = await authorizeAt(context, { ...CLICK, verb }, at);
       await moveMouse(context, at);
       const present = await context.ask(context.view.at(at));
-      const target = present?.ref === hovered?.ref ? hovered : await clearAt(context, { ...CLICK, verb }, at);
+      const target = present?.ref === hovered?.ref ? hovered : await authorizeAt(context, { ...CLICK, verb }, at);
       context.done = `${past} ${place(target, at)}.`;
-      const { mouse } = context.tab.page;
-      await context.input(() => mouse.click(at.x, at.y, { button, clickCount: count, delay: delayMs }), target?.frame);
+      if (!target) {
+        // A scroll bar of the page is no element.
+        const { mouse } = context.tab.page;
+        await watchLook(context, undefined);
+        return context.input(() => mouse.click(at.x, at.y, { button, clickCount: count, delay: delayMs }));
+      }
+      const isDead = (button ?? 'left') === 'left' && (await context.ask(target.call('ignoresClicks')));
+      if (isDead) throw explainObstacle(target, { obstacle: 'disabled' });
+      await pressOn(context, target, { button, count, holdMs: delayMs }, at);
     }),
 
     onAction(session, commands.mouseDrag, {}, async (context, { from, to }) => {
       await checkInViewport(context, from);
-      const end = await clearAt(context, DROP_ON, to);
-      const start = await clearAt(context, DRAG, from);
+      const end = await authorizeAt(context, DROP_ON, to);
+      const start = await authorizeAt(context, DRAG, from);
       if (start && start.ref === end?.ref) await authorizeAndRecheck(context, DRAG_WITHIN, start);
       const done = `Dragged from ${place(start, from)} to ${place(end, to)}.`;
-      await dragMouse(context, { start: from, source: start, findEnd: async () => to, done });
+      async function aimAtStart() {
+        if (start) await context.ask(start.call('guardClick', FRESH_PRESS));
+        return from;
+      }
+      await dragMouse(context, { source: start, aimAtStart, path: [], heading: to, findEnd: async () => to, done });
     }),
 
     onAction(session, commands.mouseButton, {}, async (context, { button = 'left', down }) => {
@@ -57,9 +74,15 @@ export const mouseActions: Feature = (session) => {
       let target = down ? undefined : await context.ask(context.view.at(tab.mouse));
       if (target && pressed.get(tab) === target.fingerprint)
         await context.authorize({ sentence: 'Release the mouse button' });
-      else target = await clearAt(context, { ...CLICK, verb: `${down ? 'Press' : 'Release'} the mouse on` }, tab.mouse);
+      else
+        target = await authorizeAt(
+          context,
+          { ...CLICK, verb: `${down ? 'Press' : 'Release'} the mouse on` },
+          tab.mouse,
+        );
       pressed.set(tab, down ? target?.fingerprint : undefined);
       context.done = `The ${button} button is ${down ? 'down' : 'up'} on ${place(target, tab.mouse)}.`;
+      await watchLook(context, target);
       await context.input(() => tab.page.mouse[down ? 'down' : 'up']({ button }), target?.frame);
     }),
 
@@ -70,6 +93,7 @@ export const mouseActions: Feature = (session) => {
       async (context, { by }) => {
         context.done = `Turned the wheel by ${written(by)} at ${written(context.tab.mouse)}.`;
         context.scrolled = true;
+        await watchLook(context, undefined);
         await context.input(() => context.tab.page.mouse.wheel(by.x, by.y));
         await context.ask(context.view.call('scrollingEnded'));
       },

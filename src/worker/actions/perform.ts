@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { WheelhouseError } from '../../base/errors.ts';
+import { type ErrorCode, WheelhouseError } from '../../base/errors.ts';
 import type { Command } from '../../protocol/command.ts';
 import type { ActionResult, actionResultSchema } from '../../protocol/commands/actions.ts';
 import type { Handler } from '../call.ts';
@@ -11,7 +11,24 @@ import { actionResultOf } from './action-result.ts';
 import { failIfUnreachable } from './arrival.ts';
 import { noticePrompt } from './browser-prompt.ts';
 
-/** Runs `work`, waits for what it started, and makes the account of it. */
+/** The ways in which an action fails by itself, while the page can still be read. */
+const OWN_FAILURES: ErrorCode[] = ['failed_precondition', 'not_found', 'stale_ref', 'invalid_argument'];
+
+/** An action that fails may have changed the page on its way, and the caller must learn that too. */
+async function withChanges(
+  error: WheelhouseError,
+  context: ActionContext,
+  before: { url: string; at: number },
+): Promise<WheelhouseError> {
+  await context.settle();
+  const { changes, notices } = await actionResultOf(context, before, true);
+  const { code, message, next, cause, details } = error;
+  const shown = [details.dom_snapshot, changes].filter(Boolean).join('\n');
+  const news = { ...(shown && { dom_snapshot: shown }), ...(notices.length > 0 && { notices }) };
+  return new WheelhouseError(code, message, { next, cause, details: { ...details, ...news } });
+}
+
+/** Runs `work`, waits for what it started, and reports what changed. */
 export async function perform(
   session: SessionDeps,
   on: TabCall,
@@ -20,7 +37,14 @@ export async function perform(
 ): Promise<ActionResult> {
   const { tab, signal, call } = on;
   const before = { url: urlOf(tab), at: Date.now() };
-  const context = beginAction(session, on);
+  // A call that the hub has refused is told nothing of the page.
+  let refused = false;
+  const authorize: TabCall['authorize'] = (intent) =>
+    on.authorize(intent).catch((error) => {
+      refused = true;
+      throw error;
+    });
+  const context = beginAction(session, { ...on, authorize });
   try {
     await work(context);
     await context.settle();
@@ -28,6 +52,10 @@ export async function perform(
     await noticePrompt(context);
     return await actionResultOf(context, before, snapshot !== false);
   } catch (error) {
+    const mayShowChanges = context.since !== undefined && snapshot !== false && !refused && !signal.aborted;
+    if (mayShowChanges && error instanceof WheelhouseError && OWN_FAILURES.includes(error.code)) {
+      throw await withChanges(error, context, before).catch(() => error);
+    }
     const cause = signal.aborted ? signal.reason : error;
     const dialogOpened = cause instanceof WheelhouseError && cause.code === 'dialog_open';
     // A dialog, or a tab that closes itself, is a result of the input and no failure of it.

@@ -4,7 +4,8 @@ import { quote } from '../../base/untrusted.ts';
 import type { Target } from '../view/page-view.ts';
 import type { Unchosen } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
-import { clickTarget, readBack } from './pointer.ts';
+import { clickTarget } from './clicking.ts';
+import { readBack } from './pointer.ts';
 import { authorizeStep, notInteractable, retryUntilReady, TYPE } from './targets.ts';
 import { enter, obstacleError, prepareEntry } from './typing.ts';
 

@@ -4,6 +4,7 @@ import { shorten } from '../../base/text.ts';
 import type { Notices } from '../session/notices.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import type { Tab } from '../session/tab.ts';
+import type { PageView } from '../view/page-view.ts';
 import { activityQuestion, trackActivity } from './page-activity.ts';
 
 /** How long an action waits for requests and timers, from its last input or from the page's load. */
@@ -33,6 +34,8 @@ export interface Settling {
   frames: ReadonlySet<Frame>;
   signal: AbortSignal;
   deadline: number;
+  /** In stealth mode a page has no activity tracker, and is watched through this. */
+  stealthView?: PageView;
 }
 
 /** Settles as `work` does, or with nothing once a navigation begins or `until` passes: the page may never answer. */
@@ -72,10 +75,22 @@ export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortS
   }
 }
 
-async function askPage({ tab, frames, since, signal }: Settling, until: number): Promise<boolean | undefined> {
-  const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs: Math.max(0, until - Date.now()) });
-  const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+/** Waits for the page's short timers and reads of response bodies. False if they outlast `until`. */
+export async function awaitTimers(settling: Settling, until: number): Promise<boolean | undefined> {
+  const { tab, frames, since, signal, stealthView } = settling;
+  const waitMs = Math.max(0, until - Date.now());
   const inner = [...frames].filter((frame) => frame.parentFrame() && !frame.isDetached());
+  if (stealthView) {
+    const waited = stealthView.call('awaitUnseenTimers', { since, waitMs, inputWentToFrame: inner.length > 0 });
+    return unlessLeaving(
+      tab,
+      waited.then(() => true),
+      until + REPLY_MS / 2,
+      signal,
+    );
+  }
+  const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs });
+  const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
   const answers = Promise.all([
     main.then(({ result }) => result.value),
     ...inner.map((frame) => frame.evaluate(expression).catch(() => true)),
@@ -125,7 +140,7 @@ export async function settle(settling: Settling): Promise<string[]> {
     // The page is asked last: only it knows when it has dealt with the final response.
     await awaitRequests(settling, until);
     const { ended } = requests;
-    const rested = await askPage(settling, until);
+    const rested = await awaitTimers(settling, until);
 
     const leaving = loading.destination || loading.requestedUntil > Date.now() || loading.committedAt !== committedAt;
     const inFlight = requests.pending().map(({ label }) => shorten(label, 120));

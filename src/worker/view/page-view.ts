@@ -59,6 +59,7 @@ export interface Target {
   frameOwner(): Promise<Target | undefined>;
   /** Turns a point of the element's own frame into a point of the tab's viewport. */
   toViewport(point: Point): Promise<Point>;
+  fromViewport(point: Point): Promise<Point>;
   /** The button that Enter presses while this element has the focus: itself, or its form's default button. */
   pressedByEnter(): Promise<Target | undefined>;
   call<Name extends keyof ElementHelpers>(

@@ -7,6 +7,7 @@ import { createCapturer } from './capture.ts';
 import { ask, despiteNavigation, documentLeft, type PageDocument } from './documents.ts';
 import { watchFrames } from './frames.ts';
 import type { PageView, PageViews, Point, Target } from './page-view.ts';
+import { intoFrames } from './placement.ts';
 import { withProbing } from './probe.ts';
 import { createRefs } from './refs.ts';
 import { createResolver } from './resolve.ts';
@@ -57,8 +58,7 @@ export async function createPageViews(
       if (!found) return undefined;
       const inner = found.role === 'iframe' ? await frames.inside({ document, id: found.id }) : undefined;
       if (!inner) return targets.from(document, found);
-      const { x, y, scale } = await ask(document, 'viewportOf', found.id);
-      return innermost(inner, question, { x: (point.x - x) / scale, y: (point.y - y) / scale });
+      return innermost(inner, question, intoFrames(point, [await ask(document, 'framePlacement', found.id)]));
     }
 
     async function showsText(document: PageDocument, text: string): Promise<boolean> {

@@ -4,7 +4,8 @@ import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { Description } from '../walker/model.ts';
 import { ask, orStale, type PageDocument, type PageElement, staleRef } from './documents.ts';
-import type { Point, Target } from './page-view.ts';
+import type { Target } from './page-view.ts';
+import { boxOutOfFrames, intoFrames, outOfFrames, type Placement } from './placement.ts';
 import type { Refs } from './refs.ts';
 import type { SelectorEngine } from './selector-engine.ts';
 
@@ -12,20 +13,13 @@ import type { SelectorEngine } from './selector-engine.ts';
 const FINGERPRINT_KEY = randomBytes(32);
 const FRAME_WAIT_MS = 3000;
 
-interface Placement extends Point {
-  scale: number;
-}
-
-const moved = (point: Point, by: Placement) => ({ x: by.x + point.x * by.scale, y: by.y + point.y * by.scale });
-
-/** Where a document's own viewport lies in the tab's. */
 async function placementOf({ owner }: PageDocument): Promise<Placement> {
-  if (!owner) return { x: 0, y: 0, scale: 1 };
-  const [outer, viewport] = await Promise.all([
+  if (!owner) return [];
+  const [own, outer] = await Promise.all([
+    orStale(ask(owner.document, 'framePlacement', owner.id)),
     placementOf(owner.document),
-    orStale(ask(owner.document, 'viewportOf', owner.id)),
   ]);
-  return { ...moved(viewport, outer), scale: outer.scale * viewport.scale };
+  return [own, ...outer];
 }
 
 export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
@@ -48,7 +42,6 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
     const { id, role, name, secret, visible, box, url, meaning } = description;
     const element = { document, id };
     const [placement, frame] = await Promise.all([placementOf(document), frameOf(document)]);
-    const { scale } = placement;
     return {
       element,
       ref: refs.of({ ...element, role, name }),
@@ -57,7 +50,7 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
       label: name ? `${role} ${quote(shorten(name, 80))}` : role,
       secret,
       visible,
-      box: { ...moved(box, placement), width: box.width * scale, height: box.height * scale },
+      box: boxOutOfFrames(box, placement),
       fingerprint: createHmac('sha256', FINGERPRINT_KEY).update(`${document.key}:${id}:${meaning}`).digest('base64url'),
       frame,
       url,
@@ -65,7 +58,8 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
       refresh: () => of(element),
       related: (other) => of({ document, id: other }),
       frameOwner: async () => document.owner && of(document.owner),
-      toViewport: async (point) => moved(point, await placementOf(document)),
+      toViewport: async (point) => outOfFrames(point, await placementOf(document)),
+      fromViewport: async (point) => intoFrames(point, await placementOf(document)),
       async pressedByEnter() {
         const button = await orStale(ask(document, 'pressedByEnter', id));
         return button && from(document, button);

@@ -1,9 +1,7 @@
-import { type AimOptions, aim, coverAt, isDisabled, reaches } from './acting/aim.ts';
-import { clickFate, guardClick } from './acting/click-guard.ts';
-import { wasDropRefused, watchDrag, wouldTakeDrop } from './acting/drag-watch.ts';
+import { isDisabled } from './acting/aim.ts';
 import { fieldOf, fieldState, focus, pick } from './acting/fields.ts';
-import { heardMouse, listenForMouse, ownsPoint } from './acting/mouse-probe.ts';
 import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
+import { pointerElementHelpers, pointerFrameHelpers } from './acting/pointer-helpers.ts';
 import { scrollElement, scrollPage } from './acting/scrolling.ts';
 import { hiddenControlOf } from './describe.ts';
 import { idOf } from './identity.ts';
@@ -28,18 +26,7 @@ function attributesOf(element: Element): Record<string, string> {
 
 /** What actions run on one element, through `Target.call`. Arguments and results are JSON; a result may be a promise. */
 export const elementHelpers = {
-  aim,
-  aimAndGuard(element: Element, options: AimOptions) {
-    const aimed = aim(element, options);
-    if ('point' in aimed) guardClick(element, aimed.point);
-    return aimed;
-  },
-  /** For a frame's owner: what keeps the mouse from reaching the frame at this point, if anything. */
-  obstacleAt(element: Element, point: { x: number; y: number }) {
-    if (reaches(element, point)) return null;
-    const cover = coverAt(element, point);
-    return cover ? { obstacle: 'covered' as const, cover } : { obstacle: 'outside' as const };
-  },
+  ...pointerElementHelpers,
   reveal: (element: Element) => element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' }),
   /** The field that a label or a wrapper stands for. */
   innerField(element: Element) {
@@ -68,13 +55,7 @@ export const elementHelpers = {
 
 /** What actions run on a document, through `PageView.call` and `Target.callInFrame`. */
 export const frameHelpers = {
-  clickFate,
-  listenForMouse,
-  heardMouse,
-  ownsPoint,
-  watchDrag,
-  wouldTakeDrop,
-  wasDropRefused,
+  ...pointerFrameHelpers,
   scrollPage,
   source() {
     // A document with no window runs no scripts and fetches nothing for the copy.

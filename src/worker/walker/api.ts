@@ -1,6 +1,7 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
-import { controlWorkedBy, describe, pressedByEnter, viewportOf } from './describe.ts';
+import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
+import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf } from './identity.ts';
@@ -59,7 +60,7 @@ export const api = {
     describeMatches(select(selector, only === null ? undefined : elementOf(only)), limit),
   offered: (token: string, limit: number) => describeMatches(takeOffered(token), limit),
   selectInClosedRoots: (selector: Selector, limit: number) => describeMatches(selectInClosedRoots(selector), limit),
-  viewportOf: (id: number) => viewportOf(elementOf(id) as HTMLElement),
+  framePlacement: (id: number) => framePlacement(elementOf(id) as HTMLElement),
   at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlWorkedBy),
   focused() {
     const element = focusedElement();

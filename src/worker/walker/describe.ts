@@ -65,18 +65,6 @@ export function pressedByEnter(element: Element): Element | undefined {
   return element instanceof HTMLInputElement && element.form ? fieldsOf(element.form).find(isSubmitButton) : undefined;
 }
 
-/** Where the document inside a frame element begins, and how much it is scaled. */
-export function viewportOf(frame: HTMLElement): { x: number; y: number; scale: number } {
-  const { x, y, width } = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  const scale = frame.offsetWidth > 0 ? width / frame.offsetWidth : 1;
-  return {
-    x: x + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale,
-    y: y + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale,
-    scale,
-  };
-}
-
 export function describe(element: Element): Description {
   const { role, name } = roleAndName(element);
   return {

@@ -1,5 +1,6 @@
 // Runs in an isolated world of every document, before the page's own scripts. The worker wraps it in a function that
 // takes `channel`, a random name that no page knows.
+import { listenToPointer } from './acting/pointer-helpers.ts';
 import { api } from './api.ts';
 import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
@@ -22,6 +23,7 @@ const onHandover = createHandover(channel, () => documentKey);
 function listen(): void {
   addEventListener(channel, onHandover);
   addEventListener('input', noteTyping, true);
+  listenToPointer();
   watchForSecrets(document);
   watchTouches();
   watchState();

@@ -1,13 +1,11 @@
-import { labelOf } from '../describe.ts';
-import { closest, contains, elementAt, parentOf } from '../tree.ts';
-
-interface Point {
-  x: number;
-  y: number;
-}
+import { closest, contains } from '../tree.ts';
+import { controlAround, coverAt, isControl, isDirect, type Point, reaches, surfacesOf } from './hit-target.ts';
+import { revealPoint } from './reveal-point.ts';
 
 export type Obstacle =
-  { obstacle: 'hidden' | 'disabled' | 'moving' | 'outside' | 'option' } | { obstacle: 'covered'; cover: string };
+  | { obstacle: 'hidden' | 'disabled' | 'moving' | 'outside' | 'option' }
+  | { obstacle: 'covered'; cover: string }
+  | { obstacle: 'position'; width: number; height: number };
 
 export interface Aim {
   point: Point;
@@ -15,22 +13,24 @@ export interface Aim {
   scrolled: boolean;
   /** A click at `point` works this very element, and no control inside or around it. */
   direct: boolean;
+  /** No mouse can reach it, but a screen reader can activate it. */
+  screenReaderOnly?: boolean;
 }
 
 export interface AimOptions {
   needsEnabled: boolean;
+  /** From the element's top left corner. Without it, any point that reaches the element will do. */
+  position?: Point;
+  /** If true, a control that is there only for screen readers is no obstacle. */
+  allowScreenReaderOnly?: boolean;
   /** Scrolls even if the element is within its own frame's view, which an outer frame may hide. */
   align?: ScrollLogicalPosition;
 }
 
-const CONTROLS = `a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox],
-  [role=radio], [role=switch], [role=tab], [role=option], [role^=menuitem], [role=treeitem], [role=combobox]`;
 const GEOMETRY = /^(transform|translate|scale|top|left|right|bottom|inset|margin|width|height|maxHeight)/;
 const SPOTS = [0.5, 0.2, 0.8].flatMap((y) => [0.5, 0.2, 0.8, 0.04, 0.96].map((x) => ({ x, y })));
+const SHARES_OF_AN_OUTLINE = [0.5, 0.3, 0.7, 0.1, 0.9];
 const MIN_SIDE = 2;
-
-const controlAround = (element: Element) => closest(element, (candidate) => candidate.matches(CONTROLS));
-const isToggle = (element: Element) => element.matches('input[type=checkbox], input[type=radio], input[type=file]');
 
 export function isDisabled(element: Element): boolean {
   const control =
@@ -42,33 +42,30 @@ export function isDisabled(element: Element): boolean {
 export function rectsOf(element: Element): DOMRect[] {
   if (getComputedStyle(element).visibility !== 'visible') return [];
   const own = element.checkVisibility() ? [...element.getClientRects()] : [];
-  const drawn = own.filter((rect) => rect.width >= MIN_SIDE && rect.height >= MIN_SIDE);
+  // The box of a straight line in a drawing leaves out its stroke.
+  const sideOf = element instanceof SVGElement ? Math.max : Math.min;
+  const drawn = own.filter((rect) => sideOf(rect.width, rect.height) >= MIN_SIDE);
   if (drawn.length > 0) return drawn;
   // A link around a floated image, or an element with `display: contents`, has no box of its own.
   if (own.length === 0 && getComputedStyle(element).display !== 'contents') return [];
   return [...element.children].slice(0, 10).flatMap(rectsOf);
 }
 
-/** What a person clicks to work the element: itself, or the label or small wrapper that is drawn in its place. */
-function surfacesOf(element: Element): Element[] {
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return [element];
-  const wrapper = isToggle(element) ? parentOf(element) : undefined;
-  const standsIn = wrapper && wrapper.querySelectorAll(CONTROLS).length === 1 && wrapper.clientWidth <= 64;
-  return [element, ...(element.labels ?? []), ...(standsIn ? [wrapper] : [])];
-}
-
-export function reaches(element: Element, { x, y }: Point): boolean {
-  const hit = elementAt(x, y);
-  if (!hit) return false;
-  if (contains(element, hit)) return true;
-  // An icon or a text inside a button often takes no pointer events itself.
-  if (hit === controlAround(element)) return true;
-  const control = controlAround(hit);
-  return surfacesOf(element).some((surface) => contains(surface, hit) && !(control && contains(surface, control)));
+/** A wire or a ring in a drawing fills little of its box. */
+function pointsOnOutline(surface: Element): Point[] {
+  if (!(surface instanceof SVGElement)) return [];
+  const shape = [surface, ...surface.children].find((part) => part instanceof SVGGeometryElement);
+  const toViewport = shape?.checkVisibility() ? shape.getScreenCTM() : null;
+  const length = shape && toViewport ? shape.getTotalLength() : 0;
+  if (!shape || !toViewport || length === 0) return [];
+  return SHARES_OF_AN_OUTLINE.map((share) => {
+    const { x, y } = shape.getPointAtLength(length * share).matrixTransform(toViewport);
+    return { x, y };
+  });
 }
 
 function pointsOn(surface: Element): Point[] {
-  return rectsOf(surface).flatMap((rect) => {
+  const inBoxes = rectsOf(surface).flatMap((rect) => {
     const left = Math.max(rect.left, 0);
     const top = Math.max(rect.top, 0);
     const width = Math.min(rect.right, innerWidth) - left;
@@ -76,24 +73,23 @@ function pointsOn(surface: Element): Point[] {
     if (width < MIN_SIDE || height < MIN_SIDE) return [];
     return SPOTS.map((spot) => ({ x: left + width * spot.x, y: top + height * spot.y }));
   });
+  return [...inBoxes, ...pointsOnOutline(surface)];
 }
 
-function isDirect(element: Element, { x, y }: Point): boolean {
-  const hit = elementAt(x, y);
-  const control = hit && controlAround(hit);
-  return control === element || (control === undefined && element.matches(CONTROLS));
+function boxOf(surface: Element): Aim['box'] {
+  const { x, y, width, height } = surface.getBoundingClientRect();
+  return { x, y, width, height };
 }
 
 function findPoint(element: Element, surface: Element): Omit<Aim, 'scrolled'> | undefined {
   let fallback: Point | undefined;
-  const { x, y, width, height } = surface.getBoundingClientRect();
-  const box = { x, y, width, height };
+  const box = boxOf(surface);
   for (const point of pointsOn(surface)) {
     if (!reaches(element, point)) continue;
     if (isDirect(element, point)) return { point, box, direct: true };
     fallback ??= point;
     // Only a control is worth a search for a spot that is its own; anything else is clicked in the middle.
-    if (!element.matches(CONTROLS)) break;
+    if (!isControl(element)) break;
   }
   return fallback && { point: fallback, box, direct: false };
 }
@@ -107,15 +103,41 @@ function isMoving(element: Element): boolean {
   });
 }
 
-/** Names the layer that is in the way, such as a banner, and not the word in it that happens to be at the point. */
-export function coverAt(element: Element, { x, y }: Point): string | undefined {
-  const hit = elementAt(x, y);
-  if (!hit) return undefined;
-  const modal = hit.matches('html') ? document.querySelector(':modal') : null;
-  const layer = closest(hit, (around) => /fixed|sticky/.test(getComputedStyle(around).position));
-  const cover = modal ?? (layer && !contains(layer, element) ? layer : hit);
-  if (contains(cover, element)) return undefined;
-  return `${labelOf(cover)}${cover.id ? ` (#${CSS.escape(cover.id).slice(0, 60)})` : ''}`;
+/** A control of one pixel, or one inside a canvas, is how a page that draws itself speaks to screen readers. */
+function isScreenReaderOnly(element: Element): boolean {
+  if (!(element instanceof HTMLElement) || !isControl(element)) return false;
+  if (closest(element, (outer) => outer.matches('[inert], [hidden], [aria-hidden=true]'))) return false;
+  const modal = document.querySelector(':modal');
+  if (modal && !contains(modal, element)) return false;
+  const canvas = element.closest('canvas');
+  const isDrawn = (canvas ?? element).checkVisibility({ visibilityProperty: true });
+  return isDrawn && (canvas !== null || (element.offsetWidth === 1 && element.offsetHeight === 1));
+}
+
+function obstacleAt(element: Element, point: Point | undefined): Obstacle {
+  const cover = point && coverAt(element, point);
+  return cover ? { obstacle: 'covered', cover } : { obstacle: 'outside' };
+}
+
+function aimAtPosition(element: Element, surface: Element, position: Point, options: AimOptions): Aim | Obstacle {
+  const { width, height } = boxOf(surface);
+  if (position.x < 0 || position.y < 0 || position.x > Math.ceil(width) || position.y > Math.ceil(height)) {
+    return { obstacle: 'position', width: Math.round(width), height: Math.round(height) };
+  }
+  // The right and bottom edges themselves belong to the neighbours.
+  const inside = (offset: number, size: number) => Math.max(0, Math.min(offset, size - 1));
+  const pointNow = () => {
+    const { x, y } = boxOf(surface);
+    return { x: x + inside(position.x, width), y: y + inside(position.y, height) };
+  };
+  const scrolled = options.align !== undefined || !reaches(element, pointNow());
+  if (scrolled) {
+    surface.scrollIntoView({ block: options.align ?? 'nearest', inline: 'nearest', behavior: 'instant' });
+    if (!reaches(element, pointNow())) revealPoint(surface, pointNow, 0.25);
+  }
+  const point = pointNow();
+  if (!reaches(element, point)) return obstacleAt(element, point);
+  return { point, box: boxOf(surface), scrolled, direct: isDirect(element, point) };
 }
 
 /** Finds a point at which the mouse reaches the element, scrolling only if there is none. */
@@ -123,21 +145,27 @@ export function aim(element: Element, options: AimOptions): Aim | Obstacle {
   if (element instanceof HTMLOptionElement && rectsOf(element).length === 0) return { obstacle: 'option' };
   const surfaces = surfacesOf(element).filter((surface) => rectsOf(surface).length > 0);
   const [first] = surfaces;
-  if (!first) return { obstacle: 'hidden' };
+  if (!first && !(options.allowScreenReaderOnly && isScreenReaderOnly(element))) return { obstacle: 'hidden' };
   if (options.needsEnabled && isDisabled(element)) return { obstacle: 'disabled' };
+  if (!first)
+    return { point: { x: 0, y: 0 }, box: boxOf(element), scrolled: false, direct: true, screenReaderOnly: true };
   if (isMoving(first)) return { obstacle: 'moving' };
+  if (options.position) return aimAtPosition(element, first, options.position, options);
 
-  let cover: string | undefined;
+  let found: Obstacle = { obstacle: 'outside' };
   // A sticky header or footer covers one alignment and not another.
   for (const block of [options.align, 'center', 'end', 'start'] as const) {
     for (const surface of surfaces) {
       if (block) surface.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
-      const found = findPoint(element, surface);
-      if (found) return { ...found, scrolled: block !== undefined };
-      const [middle] = pointsOn(surface);
-      if (block) cover ??= middle && coverAt(element, middle);
+      const aimed = findPoint(element, surface);
+      if (aimed) return { ...aimed, scrolled: block !== undefined };
+      if (block && found.obstacle === 'outside') found = obstacleAt(element, pointsOn(surface)[0]);
     }
   }
   first.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  return cover ? { obstacle: 'covered', cover } : { obstacle: 'outside' };
+  return found;
 }
+
+/** For a frame's owner: what keeps the mouse from reaching the frame at this point, if anything. */
+export const obstacleOverFrame = (frame: Element, point: Point) =>
+  reaches(frame, point) ? null : obstacleAt(frame, point);

@@ -1,4 +1,5 @@
 import { matches } from '../tree.ts';
+import { scrollersAround } from './reveal-point.ts';
 
 const TAKES_DROPS_ITSELF = 'input[type=file]:enabled, :read-write';
 
@@ -6,6 +7,7 @@ let listening: AbortController | undefined;
 let lastOver: { event: DragEvent; native: boolean } | undefined;
 let endedWith: string | undefined;
 let hasMoved: (() => boolean) | undefined;
+let scrollPositions: { scroller: Element; left: number; top: number }[] = [];
 
 const takesDropsItself = (event: Event) => {
   const [target] = event.composedPath();
@@ -52,4 +54,18 @@ export function wasDropRefused(): boolean {
   listening?.abort();
   // Some lists reorder as an item passes over them, and never accept the drop itself.
   return endedWith === 'none' && !hasMoved?.();
+}
+
+export function noteScrollPositions(element: Element): void {
+  scrollPositions = scrollersAround(element).map((scroller) => ({
+    scroller,
+    left: scroller.scrollLeft,
+    top: scroller.scrollTop,
+  }));
+}
+
+/** Readies the page for a drag to return to its start. Says whether the browser itself is doing the dragging. */
+export function prepareToUndoDrag(): boolean {
+  for (const { scroller, left, top } of scrollPositions) scroller.scrollTo({ left, top, behavior: 'instant' });
+  return hasMoved !== undefined;
 }

@@ -1,6 +1,8 @@
-import { elementAt, matches } from '../tree.ts';
+import { contains, elementAt, matches, shadowRootOf } from '../tree.ts';
+import { type Point, standsFor } from './hit-target.ts';
 
 let heard = false;
+let lastMove: { target: WeakRef<Element>; at: number } | undefined;
 
 function hear(): void {
   heard = true;
@@ -13,10 +15,25 @@ export function listenForMouse(): void {
 
 export const heardMouse = () => heard;
 
+/** Whether the mouse over this element is heard in this document, and not only in a frame or a plug-in. */
+export const hearsMouseOver = (element: Element | undefined) =>
+  element !== undefined && !matches(element, 'iframe, frame, embed, object') && !/pdf/.test(document.contentType);
+
 /** Whether the mouse at this point is this document's to hear, and not that of a frame or a scroll bar. */
-export function ownsPoint({ x, y }: { x: number; y: number }): boolean {
-  const element = elementAt(x, y);
-  return (
-    element !== undefined && !matches(element, 'iframe, frame, embed, object') && !/pdf/.test(document.contentType)
-  );
+export const ownsPoint = ({ x, y }: Point) => hearsMouseOver(elementAt(x, y));
+
+function noteMove(event: Event): void {
+  const [target] = event.composedPath();
+  if (event.isTrusted && target instanceof Element) lastMove = { target: new WeakRef(target), at: Date.now() };
+}
+
+export const listenForMoves = () => addEventListener('pointermove', noteMove, true);
+
+/** Where the last move since `since` went. The element may have answered it by moving or by covering itself. */
+export function hoverFate(element: Element, point: Point, since: number): 'landed' | 'missed' | 'unheard' {
+  if (!lastMove || lastMove.at < since) return ownsPoint(point) ? 'unheard' : 'landed';
+  const target = lastMove.target.deref();
+  // An event from a closed root names only the root's host.
+  const isItsHost = target && shadowRootOf(target)?.mode === 'closed' && contains(target, element);
+  return isItsHost || standsFor(element, target) || element.matches(':hover') ? 'landed' : 'missed';
 }

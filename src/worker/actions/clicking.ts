@@ -1,0 +1,150 @@
+import type { WheelhouseError } from '../../base/errors.ts';
+import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/commands/actions.ts';
+import type { Point, Target } from '../view/page-view.ts';
+import type { ClickFate, Delivered } from '../walker/acting/click-guard.ts';
+import type { ActionContext } from './action-context.ts';
+import { aimAt } from './aiming.ts';
+import { closedPrompt } from './browser-prompt.ts';
+import { pressMs } from './human-motion.ts';
+import { holding } from './keys.ts';
+import { watchLook } from './look-changes.ts';
+import { askAfterInput, atPosition, controlAt, MAX_ATTEMPTS, moveMouse, readBack } from './pointer.ts';
+import { authorizeStep, CLICK, notInteractable, recheck } from './targets.ts';
+
+export interface ClickOptions {
+  button?: (typeof MOUSE_BUTTONS)[number];
+  count?: number;
+  modifiers?: (typeof MODIFIERS)[number][];
+  /** From the target's top left corner. */
+  position?: Point;
+  /** Between press and release. */
+  holdMs?: number;
+  humanLike?: boolean;
+}
+
+type LostClick = Extract<ClickFate, { fate: 'lost' }>;
+
+const CHECK_FIRST = 'See what changed, and click again if that is still wanted.';
+const LOST_BECAUSE = { disabled: 'disabled', covered: 'covered or hidden', removed: 'removed or redrawn' };
+
+export function clickWords({ button, count = 1 }: ClickOptions): { verb: string; past: string } {
+  const kind = button && button !== 'left' ? `${button}-` : count === 2 ? 'double-' : '';
+  const verb = `${kind}click`.replace(/^./, (first) => first.toUpperCase());
+  return { verb, past: `${verb}ed` };
+}
+
+const lostClick = ({ label }: Target, { because }: LostClick): WheelhouseError =>
+  notInteractable(`${label} was ${LOST_BECAUSE[because]} between press and release, so it got no click.`, CHECK_FIRST);
+
+/** `landed` clicks of a double or triple click are behind it already. */
+async function sendClicks({ tab }: ActionContext, point: Point, options: ClickOptions, landed: number): Promise<void> {
+  const { mouse } = tab.page;
+  const { button, count = 1, holdMs, humanLike } = options;
+  tab.mouse = point;
+  const delay = holdMs ?? (humanLike ? pressMs() : undefined);
+  if (landed === 0) return mouse.click(point.x, point.y, { button, clickCount: count, delay });
+  await mouse.move(point.x, point.y);
+  for (let clickCount = landed + 1; clickCount <= count; clickCount++) {
+    await Promise.all([mouse.down({ button, clickCount }), mouse.up({ button, clickCount })]);
+  }
+}
+
+/** Clicks until the target has had every event once; walker/acting/click-guard.ts is the other half. */
+async function deliverClicks(context: ActionContext, target: Target, options: ClickOptions, at?: Point) {
+  const { count = 1, modifiers = [], position, holdMs = 0 } = options;
+  let landed = 0;
+  let delivered: Delivered = 'nothing';
+  let unheard = false;
+  // The guard is asked for next, and the page answers in order, so this costs no round trip.
+  void watchLook(context, target).catch(() => {});
+  try {
+    for (let attempt = 1; attempt < MAX_ATTEMPTS + count; attempt++) {
+      const guard = { delivered, holdMs: 2 * count * holdMs };
+      const given = landed === 0 && delivered === 'nothing' ? at : undefined;
+      if (given) await context.ask(target.call('guardClick', guard));
+      const point = given ?? (await aimAt(context, target, { needsEnabled: true, position, guard })).point;
+      // A press that the page has had already has also been held already.
+      const sending = delivered === 'nothing' ? options : { ...options, holdMs: undefined };
+      await holding(context, modifiers, () =>
+        context.input(() => sendClicks(context, point, sending, landed), target.frame),
+      );
+      const result: ClickFate = (await askAfterInput(context, target.callInFrame('clickFate'))) ?? { fate: 'landed' };
+      unheard = result.fate === 'unheard';
+      if (unheard) await closedPrompt(context, target.callInFrame);
+      else if (result.fate !== 'interrupted') return result;
+      else [landed, delivered] = [landed + result.clicks, result.delivered];
+    }
+  } catch (error) {
+    if (context.signal.aborted || (landed === 0 && delivered === 'nothing')) throw error;
+  }
+  // The page still takes the button for pressed.
+  if (delivered === 'press') await context.input(() => context.tab.page.mouse.up({ button: options.button }));
+  const { label } = target;
+  if (landed > 0)
+    throw notInteractable(`${label} got ${landed} of ${count} clicks, and then was out of reach.`, CHECK_FIRST);
+  if (delivered !== 'nothing')
+    throw notInteractable(`${label} moved away from the press, and got no click.`, CHECK_FIRST);
+  if (unheard)
+    throw notInteractable(`The click did not reach ${label}.`, 'Take a screenshot to see what lies over it.');
+  throw notInteractable(
+    `Something else comes under the mouse whenever it moves to ${label}, so nothing was clicked.`,
+    'Hover over it and look at what appears.',
+  );
+}
+
+function noteAnswer(context: ActionContext, { label }: Target, { holdMs }: ClickOptions): void {
+  const held = holdMs ? ` for ${holdMs} ms` : '';
+  context.done = `Pressed the mouse on ${label}${held}. The page reacted to that, so the release fell elsewhere.`;
+}
+
+/** Clicks a target whose step is authorized: at `at`, a point of the viewport, or else where it can be reached. */
+export async function pressOn(context: ActionContext, target: Target, options: ClickOptions = {}, at?: Point) {
+  const result = await deliverClicks(context, target, options, at);
+  if (result.fate === 'lost') throw lostClick(target, result);
+  if (result.fate === 'answered') noteAnswer(context, target, options);
+}
+
+const isPlain = ({ button = 'left', count = 1, modifiers = [], position, holdMs }: ClickOptions) =>
+  button === 'left' && count === 1 && modifiers.length === 0 && !position && !holdMs;
+
+export async function clickTarget(context: ActionContext, first: Target, options: ClickOptions = {}): Promise<void> {
+  const { position, holdMs, humanLike } = options;
+  const { verb, past } = clickWords(options);
+  const step = { ...CLICK, verb };
+  const isOwnAction = context.done === '';
+  for (let target = first; ; ) {
+    const aimed = await aimAt(context, target, {
+      needsEnabled: true,
+      position,
+      allowScreenReaderOnly: isPlain(options),
+    });
+    const control = await controlAt(context, target, aimed);
+    await authorizeStep(context, step, control, aimed.box);
+    if (humanLike) await moveMouse(context, aimed.point, { humanLike });
+    await recheck(context, step, control);
+    const label = control.name || !target.name ? control.label : target.label;
+    if (aimed.screenReaderOnly) {
+      if (isOwnAction) context.done = `Activated ${label} as a screen reader does, since no mouse can reach it.`;
+      return context.input(() => target.call('activate'), target.frame);
+    }
+    if (isOwnAction)
+      context.done = `${past} ${label}${atPosition(position)}${holdMs ? `, held for ${holdMs} ms` : ''}.`;
+    const result = await deliverClicks(context, target, options);
+    if (result.fate === 'answered' && isOwnAction) noteAnswer(context, control, options);
+    if (result.fate !== 'lost') return;
+    if (result.copy === undefined || target !== first) throw lostClick(target, result);
+    target = await context.ask(target.related(result.copy));
+  }
+}
+
+/** A click that a checkbox ignores looks like success, so its state is read back. */
+export async function clickAndReadBack(context: ActionContext, target: Target, options: ClickOptions): Promise<void> {
+  const toggles = /^(checkbox|radio|switch)$/.test(target.role);
+  const before = toggles ? await context.ask(target.call('fieldState')) : undefined;
+  await clickTarget(context, target, options);
+  if (before?.checked === undefined) return;
+  await context.settle();
+  const after = await readBack(context, target);
+  if (after?.checked === undefined) return;
+  context.done += ` It is ${after.checked === before.checked ? 'still' : 'now'} ${after.checked ? '' : 'un'}checked.`;
+}

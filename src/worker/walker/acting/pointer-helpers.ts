@@ -1,0 +1,66 @@
+// What the worker's pointer actions run in a page. See action-helpers.ts.
+import { findElement } from '../identity.ts';
+import { elementAt } from '../tree.ts';
+import { type AimOptions, aim, obstacleOverFrame } from './aim.ts';
+import {
+  clickFate,
+  type GuardOptions,
+  guardClick,
+  listenForClicks,
+  pressLanded,
+  swallowNextClick,
+} from './click-guard.ts';
+import { noteScrollPositions, prepareToUndoDrag, wasDropRefused, watchDrag, wouldTakeDrop } from './drag-watch.ts';
+import { dropSpot, trackDropSpot } from './drop-spot.ts';
+import type { Point } from './hit-target.ts';
+import { lookChanges, selectedText, watchLook } from './look-watch.ts';
+import { heardMouse, hearsMouseOver, hoverFate, listenForMouse, listenForMoves, ownsPoint } from './mouse-probe.ts';
+import { awaitUnseenTimers } from './unseen-timers.ts';
+
+export function listenToPointer(): void {
+  listenForClicks();
+  listenForMoves();
+}
+
+export const pointerElementHelpers = {
+  aim,
+  /** Aims, and arms the click guard in the same turn of the page. */
+  aimAndGuard(element: Element, options: AimOptions, guard: GuardOptions) {
+    const aimed = aim(element, options);
+    if ('point' in aimed) guardClick(element, guard, !hearsMouseOver(elementAt(aimed.point.x, aimed.point.y)));
+    return aimed;
+  },
+  /** For a press at given coordinates. */
+  guardClick: (element: Element, guard: GuardOptions) => guardClick(element, guard, !hearsMouseOver(element)),
+  /** As a screen reader does. */
+  activate(element: Element) {
+    if (!(element instanceof HTMLElement)) return;
+    element.focus({ preventScroll: true });
+    element.click();
+  },
+  ignoresClicks: (element: Element) => element.matches(':disabled'),
+  obstacleOverFrame,
+  hoverFate,
+  noteScrollPositions,
+  trackDropSpot: (element: Element, offset: Point, sourceId: number | null) =>
+    trackDropSpot(element, offset, sourceId === null ? undefined : findElement(sourceId)),
+  watchLook: (element: Element, isHover: boolean) => watchLook(element, isHover),
+};
+
+export const pointerFrameHelpers = {
+  clickFate,
+  pressLanded,
+  swallowNextClick,
+  listenForMouse,
+  heardMouse,
+  ownsPoint,
+  watchDrag,
+  wouldTakeDrop,
+  wasDropRefused,
+  prepareToUndoDrag,
+  dropSpot,
+  selectedText,
+  watchLook: () => watchLook(),
+  lookChanges,
+  awaitUnseenTimers,
+};
