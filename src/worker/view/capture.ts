@@ -70,6 +70,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
       const adopt = (node: PageNode): SeenNode => {
         const seen = Object.assign(node, { document }) as SeenNode;
         if (frame?.away) seen.away = true;
+        if (frame?.unseen) seen.unseen = true;
         if (frame?.sampled) seen.sampled = true;
         if (frame?.blocked) seen.blocked = true;
         if (frame?.box && seen.box)

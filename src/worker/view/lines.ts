@@ -27,6 +27,7 @@ export interface LineOptions {
 
 // `defuse` removes control characters, so page text cannot hold this one.
 const REF_MARK = '\u0001';
+export const UNSEEN = '[unseen]';
 const MAX_JOINED = 700;
 const MAX_PHRASE = 450;
 const LINK_OVERHEAD = 12;
@@ -94,7 +95,10 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
   const detailed = options.detailed ?? false;
 
   function headOf(node: SeenNode, targets: SeenNode[]): string {
-    if (node.role === 'text') return plain(node.name?.trim() ?? '').replace(LIKE_AN_ELEMENT, '$1 “');
+    if (node.role === 'text') {
+      const text = plain(node.name?.trim() ?? '').replace(LIKE_AN_ELEMENT, '$1 “');
+      return node.unseen && text ? `${text} ${UNSEEN}` : text;
+    }
     if (node.role === 'gap') return `… ${countOf(node.count ?? 0, node.name ?? '')}`;
     const parts = [node.role];
     if (node.name) parts.push(quote(shorten(node.name, MAX_VALUE)));
@@ -103,8 +107,10 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
       targets.push(node);
     }
     if (node.states) parts.push(...node.states.map((each) => state(shorten(each, 200))));
+    if (node.unseen && node.target) parts.push(UNSEEN);
     if (node.focused && options.focus) parts.push('[focused]');
-    if (node.url && (detailed || !node.name)) parts.push(state(`url=${shorten(node.url, detailed ? 500 : 100)}`));
+    const isKnown = node.name || node.states?.some((each) => each.startsWith('hint='));
+    if (node.url && (detailed || !isKnown)) parts.push(state(`url=${shorten(node.url, detailed ? 500 : 100)}`));
     if (node.options?.length) parts.push(optionList(node.options, detailed));
     if (node.box) {
       const { x, y, width, height } = node.box;

@@ -1,4 +1,5 @@
 import type { SeenNode } from './capture.ts';
+import { UNSEEN } from './lines.ts';
 import { createGrid, isTable, partsOf } from './tables.ts';
 
 const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
@@ -51,7 +52,7 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
 
   function render(node: SeenNode): string {
     const { role, name = '', value, states = [], children = [] } = node;
-    if (role === 'text') return name;
+    if (role === 'text') return node.unseen && name.trim() ? name.replace(/\s*$/, ` ${UNSEEN}$&`) : name;
     if (role === 'pre') return `\`\`\`\n${verbatim(children).replace(/^\n+|\s+$/g, '')}\n\`\`\``;
     if (role === 'list') return list(node);
     if (isTable(node)) return table(node);
@@ -61,7 +62,7 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
       const level = Number(states.find((state) => state.startsWith('level='))?.slice('level='.length));
       return `${'#'.repeat(Math.min(level || 2, 6))} ${flat(inner) || name}`;
     }
-    if (role === 'img') return name && `![${name}]`;
+    if (role === 'img' || role === 'canvas') return name ? `![${name}]` : [`![${role}]`, inner].join(' ');
     if (role === 'code') return `\`${inner}\``;
     if (role === 'deletion') return `~~${inner}~~`;
     if (role === 'blockquote') return inner.replace(/^/gm, '> ');

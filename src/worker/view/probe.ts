@@ -10,6 +10,7 @@ interface SerializedNode {
 
 const ELEMENT_NODE = 1;
 const CLICKS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu']);
+const WHEELS = new Set(['wheel', 'mousewheel']);
 
 /** Each round opens one more level of closed roots. */
 const MAX_ROUNDS = 6;
@@ -17,7 +18,7 @@ const MAX_ROUNDS = 6;
 let lastGroup = 0;
 
 /**
- * Finds the closed shadow roots and click handlers of the elements that the last walk met for the first time, and
+ * Finds the closed shadow roots and the click and wheel handlers of the elements that the last walk met for the first time, and
  * tells the walker. Says whether a new walk would differ.
  */
 async function probe(document: PageDocument): Promise<boolean> {
@@ -25,12 +26,12 @@ async function probe(document: PageDocument): Promise<boolean> {
   const objectGroup = `probe-${++lastGroup}`;
 
   // Asked in the page's own world, root by root: mixing worlds, as `pierce` does, crashes the renderer later on.
-  async function clickableIn({ value }: SerializedNode): Promise<(number | undefined)[]> {
+  async function listenersIn({ value }: SerializedNode) {
     // Outside an object group the listeners come without their functions, which is far quicker.
     const { objectId = '' } = (await cdp.send('DOM.resolveNode', { backendNodeId: value?.backendNodeId })).object;
     const { listeners } = await cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1 });
     cdp.send('Runtime.releaseObject', { objectId }).catch(() => {});
-    return listeners.filter(({ type }) => CLICKS.has(type)).map(({ backendNodeId }) => backendNodeId);
+    return listeners;
   }
 
   try {
@@ -46,21 +47,26 @@ async function probe(document: PageDocument): Promise<boolean> {
     });
     const nodes: SerializedNode[] = result.deepSerializedValue?.value ?? [];
     const scopes = nodes.filter(({ value }) => value?.nodeType !== ELEMENT_NODE);
-    const clickable = new Set((await Promise.all(scopes.map((scope) => clickableIn(scope).catch(() => [])))).flat());
-    const places = nodes.flatMap(({ value }, place) =>
-      value?.nodeType === ELEMENT_NODE && clickable.has(value.backendNodeId) ? [place] : [],
-    );
+    const listeners = (await Promise.all(scopes.map((scope) => listenersIn(scope).catch(() => [])))).flat();
+    const placesListeningFor = (types: Set<string>) => {
+      const ids = new Set(listeners.filter(({ type }) => types.has(type)).map(({ backendNodeId }) => backendNodeId));
+      return nodes.flatMap(({ value }, place) =>
+        value?.nodeType === ELEMENT_NODE && ids.has(value.backendNodeId) ? [place] : [],
+      );
+    };
+    const [clicks, wheels] = [placesListeningFor(CLICKS), placesListeningFor(WHEELS)];
     const closed = nodes.map(({ value }) => value?.shadowRoot?.value).filter((root) => root?.mode === 'closed');
-    if (places.length + closed.length === 0) return false;
+    if (clicks.length + wheels.length + closed.length === 0) return false;
     const roots = await Promise.all(
       closed.map((root) =>
         cdp.send('DOM.resolveNode', { backendNodeId: root?.backendNodeId, executionContextId, objectGroup }),
       ),
     );
     const learned = await cdp.send('Runtime.callFunctionOn', {
-      functionDeclaration: 'function (places, ...roots) { return wheelhouse.learn(this, places, roots); }',
+      functionDeclaration:
+        'function (clicks, wheels, ...roots) { return wheelhouse.learn(this, clicks, wheels, roots); }',
       objectId: result.objectId,
-      arguments: [{ value: places }, ...roots.map(({ object }) => ({ objectId: object.objectId }))],
+      arguments: [{ value: clicks }, { value: wheels }, ...roots.map(({ object }) => ({ objectId: object.objectId }))],
     });
     return learned.result.value === true;
   } catch (error) {

@@ -15,6 +15,7 @@ const MAX_SEATS = 16;
 /** For the fence and the note on what was cut. */
 const FRAMING_TOKENS = 50;
 const CUT_NOTE = 'Cut at each "…". Get more with browser_find, browser_scroll or browser_read.';
+const PICTURE_NOTE = 'Only browser_take_screenshot tells what a canvas or an unnamed img shows.';
 const PDF_NOTE = 'This is a PDF. browser_read gives its text.';
 
 interface Sight extends Known {
@@ -71,6 +72,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
       printed.folds && !trail?.knowsFolding && FOLD_NOTE,
       cut && CUT_NOTE,
       captured.sparse && SPARSE_NOTE,
+      [...shown].some(showsPicture) && PICTURE_NOTE,
       lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
     ];
     if (trail && printed.folds) trail.knowsFolding = true;
@@ -130,7 +132,10 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
-      return { kind: 'diff', text: [heading, fenceDefused(text), ...(cut ? [CUT_NOTE] : [])].join('\n') };
+      const isNew = (line: Line) => !comparison.same.has(line) && !comparison.changed.has(line);
+      const newPicture = [...next.shown].some((line) => isNew(line) && showsPicture(line));
+      const parts = [heading, fenceDefused(text), cut && CUT_NOTE, newPicture && PICTURE_NOTE];
+      return { kind: 'diff', text: parts.filter(Boolean).join('\n') };
     }
     const { text, shown } = show(captured, lines, limits.actionTokens, trail);
     remember(viewer, captured, { lines, shown, owed: new Set() });
@@ -168,6 +173,8 @@ function untoldLosses(before: Sight, { listSizes }: Capture, { removed }: Compar
 
 /** A phrase is made anew for each set of lines, but its parts are the same. */
 const firstNode = ({ node }: Line) => (node.role === 'phrase' ? node.children?.[0] : node);
+
+const showsPicture = ({ targets }: Line) => targets.some((node) => node.picture);
 
 const isDialog = ({ node }: Line) => node.role === 'dialog' || node.role === 'alertdialog';
 

@@ -4,14 +4,15 @@ import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
 import { takeOffered } from './handover.ts';
-import { elementOf, findElement, idOf } from './identity.ts';
+import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
+import type { Walk, WalkOptions } from './model.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
 import { compareFields } from './saved-fields.ts';
 import { readState, scrollBack } from './saved-state.ts';
 import { pageScroller, pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
 import { select } from './select.ts';
-import { tidy, visibleText } from './text.ts';
-import { allRoots, elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
+import { tidy } from './text.ts';
+import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
 import { walk } from './walk.ts';
 
 type Helper = (...args: unknown[]) => unknown;
@@ -44,17 +45,20 @@ function selectInClosedRoots(selector: Selector): Element[] {
 }
 
 function showsText(text: string) {
-  const root = document.documentElement;
-  const shown = root !== null && tidy(visibleText(root)).toLowerCase().includes(tidy(text).toLowerCase());
-  const elements = shown ? [] : allRoots().flatMap((each) => [...each.querySelectorAll('*')]);
-  for (const element of elements) noteForProbing(element, true);
-  const frames = elements.filter((element) => matches(element, 'iframe, frame') && isVisible(element));
-  return { shown, unprobed: !shown && hasUnprobed(), frames: frames.map((frame) => idOf(frame)) };
+  const { nodes, unprobed } = walk({ textOnly: true, extent: 'whole' });
+  const seen = nodes.filter((node) => !node.unseen);
+  const words = seen
+    .filter((node) => node.role !== 'iframe')
+    .map(({ inline, role, name = '' }) => (inline && role === 'text' ? name : ` ${name}`))
+    .join('');
+  const shown = tidy(words).toLowerCase().includes(tidy(text).toLowerCase());
+  const frames = seen.filter((node) => node.role === 'iframe').map((frame) => frame.id);
+  return { shown, unprobed: !shown && unprobed, frames };
 }
 
 /** All that the worker can ask of a document. Arguments and results are JSON. */
 export const api = {
-  walk,
+  walk: (options: WalkOptions): Walk => ({ ...walk(options), collected: takeCollectedIds() }),
   describe: (id: number) => describe(elementOf(id)),
   select: (selector: Selector, only: number | null, limit: number) =>
     describeMatches(select(selector, only === null ? undefined : elementOf(only)), limit),

@@ -19,12 +19,12 @@ export const overlaps = (one: Area, other: Area) =>
 export const isEmpty = (area: Area) => area.right <= area.left || area.bottom <= area.top;
 
 /** The root's and the body's overflow belong to the viewport, unless both set one. */
-const scrollsTheViewport = (element: Element) =>
+export const scrollsTheViewport = (element: Element) =>
   element === document.documentElement ||
   (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
 
 export function clipInside(element: Element, look: Look, rect: Area, outer: Clip): Clip {
-  if (!look.clips || scrollsTheViewport(element)) return outer;
+  if (!look.clips || scrollsTheViewport(element) || look.style.overflowY === 'visible') return outer;
   return {
     left: Math.max(outer.left, rect.left),
     top: Math.max(outer.top, rect.top),

@@ -5,6 +5,7 @@ export interface Look {
   visible: boolean;
   /** Its box cuts off, or scrolls, what does not fit. */
   clips: boolean;
+  contentVisibility: string;
   /** It has no box of its own in the line: its text runs on with its neighbours'. */
   inline: boolean;
 }
@@ -20,7 +21,8 @@ export function lookOf(element: Element): Look | undefined {
     display,
     inline,
     visible: style.visibility === 'visible',
-    clips: !inline && style.overflowY !== 'visible',
+    clips: !inline && style.overflow !== 'visible',
+    contentVisibility: !inline && element.hasAttributes() ? style.contentVisibility : 'visible',
   };
 }
 

@@ -26,6 +26,10 @@ export interface PageNode {
   box?: Box;
   /** Outside the viewport, or scrolled out of its scroller. */
   away?: true;
+  /** Transparent or out of sight for now, though a person may come to see or use it. */
+  unseen?: true;
+  /** A canvas, or a large picture with no name: its words do not tell what it shows. */
+  picture?: true;
   /** Inert, or behind a modal dialog. */
   blocked?: true;
   /** In a part of a large page that a walk skips while it is out of view. */
@@ -48,6 +52,8 @@ export interface WalkOptions {
   extent?: 'whole' | 'brief';
   /** Keep what Markdown needs: lists, quotations, code, and the text of links and headings. */
   prose?: boolean;
+  /** Only the words that are drawn, and frames. */
+  textOnly?: boolean;
   boxes?: boolean;
   /** The `tick` of an earlier walk. */
   since?: number;

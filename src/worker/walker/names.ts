@@ -4,6 +4,7 @@ import { FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
 import { tidy, UNDRAWN_TAGS } from './text.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
+import { isTransparent } from './visibility.ts';
 
 interface Naming {
   visited: Set<Element>;
@@ -23,7 +24,6 @@ const CAPTION_TAGS = new Map([
   ['fieldset', 'legend'],
   ['figure', 'figcaption'],
   ['table', 'caption'],
-  ['svg', 'title'],
 ]);
 
 const NESTED_ROLES = new Set(['group', 'menu', 'listbox', 'tree']);
@@ -35,7 +35,7 @@ function referencedBy(element: Element, attribute: string): Element[] {
   return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
 }
 
-function generatedText(element: Element, pseudo: string): string {
+export function generatedText(element: Element, pseudo: string): string {
   const { content } = getComputedStyle(element, pseudo);
   // What follows a slash is the text meant for people who cannot see the rest.
   const quoted = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? '';
@@ -44,6 +44,7 @@ function generatedText(element: Element, pseudo: string): string {
 
 function contentText(element: Element, naming: Naming): string {
   let text = '';
+  let transparent = '';
   for (const child of childrenOf(element)) {
     if (isText(child)) text += child.data;
     else if (isElement(child) && !UNDRAWN_TAGS.has(child.localName) && !naming.visited.has(child)) {
@@ -51,9 +52,12 @@ function contentText(element: Element, naming: Naming): string {
       const hidden = !look?.visible || child.ariaHidden === 'true';
       if (hidden && !naming.withHidden) continue;
       const part = partText(child, naming);
-      text += look?.inline && child.localName !== 'br' ? part : ` ${part} `;
+      if (part && look && isTransparent(child, look)) transparent += ` ${part} `;
+      else text += look?.inline && child.localName !== 'br' ? part : ` ${part} `;
     }
   }
+  // A tooltip or a second label that has yet to fade in names only what has no other name.
+  if (!tidy(text)) text += transparent;
   return tidy(text) ? text : generatedText(element, '::before') + text + generatedText(element, '::after');
 }
 
@@ -99,7 +103,7 @@ function nativeText(element: Element, naming: Naming): string {
   if (element instanceof HTMLInputElement && element.type === 'file') return 'Choose File';
   if (element instanceof HTMLOptionElement) return element.label;
   if (element.localName === 'img' || element.localName === 'area') return element.getAttribute('alt') ?? '';
-  const captionTag = CAPTION_TAGS.get(element.localName);
+  const captionTag = element instanceof SVGElement ? 'title' : CAPTION_TAGS.get(element.localName);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
   return caption ? contentText(caption, naming) : '';
 }
@@ -133,18 +137,4 @@ export function nameOf(element: Element, role: string): string {
     (NAMED_BY_CONTENT.has(role) ? tidy(contentText(element, naming)) : '') ||
     tidy(element.getAttribute('title') || element.getAttribute('placeholder') || element.ariaPlaceholder || '')
   );
-}
-
-/** For a control with no name: what the page's own code calls it, such as `icon-trash`. */
-export function hintOf(element: Element): string | undefined {
-  const icon = element.querySelector('use, img, i[class], svg[class], span[class]');
-  const iconFile = (icon?.getAttribute('href') ?? icon?.getAttribute('src'))?.match(/^(?!data:).*?([^/#]+)$/)?.[1];
-  const hint =
-    element.getAttribute('data-testid') ||
-    element.getAttribute('name') ||
-    element.getAttribute('id') ||
-    iconFile ||
-    icon?.getAttribute('class') ||
-    element.getAttribute('class');
-  return hint ? tidy(hint).slice(0, 40) : undefined;
 }

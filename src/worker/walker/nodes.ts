@@ -1,11 +1,14 @@
 // Which elements are worth a node of their own, and what that node says.
+
+import { withoutOwnParts } from './control-parts.ts';
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
 import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
-import { hintOf, nameOf } from './names.ts';
+import { nameOf } from './names.ts';
+import { isPicture } from './pictures.ts';
 import { hasClickHandler } from './probe.ts';
 import { isRepeated } from './records.ts';
-import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { CELL_ROLES, CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { isSparse } from './scrollers.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
 import { tidy } from './text.ts';
@@ -33,6 +36,8 @@ export interface Clues {
   /** The cursor turns into a pointer at this element. */
   pointerBegins: boolean;
   prose: boolean;
+  decorative?: boolean;
+  inControl?: boolean;
 }
 
 export interface Kind {
@@ -40,6 +45,8 @@ export interface Kind {
   /** Why an element that is no control may still be worked. */
   handle?: 'pointer' | 'handler' | 'drag';
   scrolled?: string;
+  /** It is large enough to matter even with no name. */
+  picture?: boolean;
 }
 
 const dayIn = (cell: Element | null) => Number(/^\s*(\d\d?)\s*$/.exec(cell?.textContent ?? '')?.[1]);
@@ -70,6 +77,12 @@ function handleOf(element: Element, { pointerBegins }: Clues): Kind['handle'] {
 /** Nothing for an element whose children simply take its place. */
 export function kindOf(element: Element, clues: Clues): Kind | undefined {
   const role = roleOf(element);
+  if (clues.decorative) {
+    // Icons are often hidden from screen readers although they take clicks.
+    const handle =
+      CONTROL_ROLES.has(role) || clues.inControl || isEmpty(clues.rect) ? undefined : handleOf(element, clues);
+    return handle && { role: 'clickable', handle };
+  }
   if (CONTROL_ROLES.has(role)) return { role };
   if (clues.prose && element.localName === 'pre') return { role: 'pre' };
   const { rect } = clues;
@@ -77,7 +90,12 @@ export function kindOf(element: Element, clues: Clues): Kind | undefined {
   const tiny = rect.right - rect.left <= 1 || rect.bottom - rect.top <= 1;
   if (tiny && /^(img|iframe|audio)$/.test(element.localName) && !element.getAttribute('alt')) return undefined;
   const scrolled = clues.look.clips ? scrollPosition(element, clues.look.style) : undefined;
-  const handle = isEmpty(rect) && !element.firstChild ? undefined : handleOf(element, clues);
+  // A straight line has a box with no height or no width.
+  const isBlank = isEmpty(rect) && !element.firstChild && !(element instanceof SVGGeometryElement);
+  const handle = isBlank ? undefined : handleOf(element, clues);
+  if ((role === 'img' || !role) && !clues.inControl && isPicture(element, role, clues.look, rect)) {
+    return { role: 'img', handle, picture: true };
+  }
   if (clues.prose && PROSE_ROLES.has(role)) return { role, scrolled };
   const named = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
   const captioned = element.localName === 'fieldset' || element.localName === 'img' || element.localName === 'svg';
@@ -94,7 +112,8 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   // A row that listens for clicks is worked; a table or a list that does is only listening for its rows.
   const worked =
     handle === 'pointer' || handle === 'drag' || (handle && /^(row|listitem|img|.*cell|.*header)$/.test(role));
-  if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled) node.target = true;
+  if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled || element.ariaExpanded)
+    node.target = true;
   if (CELL_ROLES.has(role) && element instanceof HTMLTableCellElement && element.colSpan * element.rowSpan > 1) {
     node.span = [element.colSpan, element.rowSpan];
   }
@@ -112,6 +131,7 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   if (Number(element.ariaRowCount) > 0) node.count = Number(element.ariaRowCount);
   if (role === 'list' && element instanceof HTMLOListElement) node.count = element.start;
   if (name) node.name = name;
+  if (role === 'canvas' || (kind.picture && !name)) node.picture = true;
   if (value) node.value = value;
   if (states.length > 0) node.states = states;
   if (options) node.options = options;
@@ -151,8 +171,8 @@ function beyondName(node: PageNode, children: PageNode[]): PageNode[] {
 
 /** Completes a node once its children are known, or gives the nodes that take its place. */
 export function settle(node: PageNode, walked: PageNode[], element: Element, prose: boolean): 'kept' | PageNode[] {
-  let children = walked;
   const { role } = node;
+  let children = CONTROL_ROLES.has(role) ? withoutOwnParts(node, element, walked) : walked;
   if (role === 'item') {
     if (children.length < 2 || children.some((child) => child.role === 'listitem')) return children;
     if (!children.some(isControl) && children.length > 12) return children;
@@ -162,11 +182,13 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME;
     // A handler on a container serves what is inside it.
     if (wraps && !pointer) return children;
-    if (children.length === 1 && children[0]?.target && children[0].name === node.name) {
-      if (CONTROL_ROLES.has(children[0].role)) return children;
+    const [only] = children;
+    const saysMore = node.states || (element.ariaLabel && element.ariaLabel !== only?.name);
+    if (only && children.length === 1 && CONTROL_ROLES.has(only.role) && (only.name === node.name || !saysMore)) {
+      return children;
     }
     if (wraps) node.name = element.ariaLabel ?? undefined;
-  } else if (role === 'img' && !node.name && !element.matches('[onclick], [draggable=true]')) {
+  } else if (role === 'img' && !node.name && !node.picture && !element.matches('[onclick], [draggable=true]')) {
     if (!hasClickHandler(element) && getComputedStyle(element).cursor !== 'pointer') return children;
   }
 
@@ -177,11 +199,5 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
   }
   if (children.length > 0) node.children = children;
   else if (!node.name && !node.target && !node.value && !CELL_ROLES.has(role)) return [];
-
-  const unnamed = !node.name && (CONTROL_ROLES.has(role) || role === 'img');
-  if (unnamed && (FIELD_ROLES.has(role) || children.length === 0) && !node.url) {
-    const hint = hintOf(element);
-    if (hint) node.states = [...(node.states ?? []), `hint=${hint}`];
-  }
   return 'kept';
 }

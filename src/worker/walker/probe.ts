@@ -4,6 +4,7 @@ import { adoptClosedRoot, shadowRootOf } from './tree.ts';
 const PLAIN_TAGS = new Set(
   'div span p section article aside header footer main nav body li tr td th img svg i a h1 h2 h3 h4 h5 h6'.split(' '),
 );
+const SHAPE_TAGS = new Set('g circle ellipse rect path polygon polyline line text use image'.split(' '));
 const CONTROLS = 'a[href], button, input';
 const MAX_PROBED_AT_ONCE = 1500;
 const MAX_UNLIKELY = 300;
@@ -13,15 +14,19 @@ let probed = new WeakSet<Element>();
 /** Custom elements that were not defined yet. They may get a root when they are, which can be much later. */
 let probedEarly = new WeakSet<Element>();
 const listening = new WeakSet<Element>();
+const wheeled = new WeakSet<Element>();
 const likely = new Set<Element>();
 const unlikely = new Set<Element>();
 
 export const hasClickHandler = (element: Element) =>
   listening.has(element) || element.hasAttribute('onclick') || element.hasAttribute('ondblclick');
 
+export const hasWheelHandler = (element: Element) => wheeled.has(element);
+
 export function noteForProbing(element: Element, away: boolean): void {
   if (probed.has(element)) return;
   const custom = element.localName.includes('-');
+  if (SHAPE_TAGS.has(element.localName)) (away ? unlikely : likely).add(element);
   if (!custom && !PLAIN_TAGS.has(element.localName)) return;
   if (probedEarly.has(element) && !element.matches(':defined')) return;
   // The host of a closed root mostly has no children of its own.
@@ -49,8 +54,10 @@ export function takeUnprobed(): Node[] {
   return [...asked, ...[...new Set(asked.map((element) => element.getRootNode()))].slice(0, MAX_ROOTS)];
 }
 
-/** `clickable` holds places in `asked`, a list that `takeUnprobed` gave. Says whether any of it is news. */
-export function learn(asked: Element[], clickable: number[], roots: ShadowRoot[]): boolean {
+/** `clickable` and `scrolling` hold places in `asked`, a list that `takeUnprobed` gave. Says whether any of it is news. */
+export function learn(asked: Element[], clickable: number[], scrolling: number[], roots: ShadowRoot[]): boolean {
+  const scrollers = scrolling.flatMap((index) => asked[index] ?? []).filter((element) => !wheeled.has(element));
+  for (const element of scrollers) wheeled.add(element);
   const elements = clickable.flatMap((index) => asked[index] ?? []).filter((element) => !hasClickHandler(element));
   const newRoots = roots.filter((root) => !shadowRootOf(root.host));
   for (const element of elements) listening.add(element);
@@ -58,6 +65,7 @@ export function learn(asked: Element[], clickable: number[], roots: ShadowRoot[]
   // A handler on what holds controls only serves those, and changes nothing that is shown.
   return (
     newRoots.length > 0 ||
+    scrollers.some((element) => getComputedStyle(element).overflow.includes('hidden')) ||
     elements.some(
       (element) =>
         element.localName === 'tr' ||

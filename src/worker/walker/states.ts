@@ -44,6 +44,8 @@ export function statesOf(element: Element, role: string): string[] {
   const states = element instanceof HTMLInputElement ? inputStates(element) : [];
   if (role === 'heading')
     states.push(`level=${Number(element.ariaLevel) || /^h(\d)$/.exec(element.localName)?.[1] || 2}`);
+  else if ((role === 'row' || role === 'treeitem') && Number(element.ariaLevel) > 0)
+    states.push(`level=${element.ariaLevel}`);
   const field = element as Partial<HTMLInputElement>;
   if (element.localName === 'summary') {
     states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');

@@ -15,9 +15,7 @@ export function drawnChildren(element: Element, look: Look): Node[] {
   if (element instanceof HTMLDetailsElement && !element.open) {
     return [...element.querySelectorAll(':scope > summary')].slice(0, 1);
   }
-  return !look.inline && element.hasAttributes() && look.style.contentVisibility === 'hidden'
-    ? []
-    : childrenOf(element);
+  return look.contentVisibility === 'hidden' ? [] : childrenOf(element);
 }
 
 function drawnText(element: Element): string {

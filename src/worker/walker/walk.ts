@@ -1,44 +1,23 @@
+import { readAriaHidden, topModal } from './blocked.ts';
 import { hiddenControlOf } from './describe.ts';
 import { noteDialogs } from './dialogs.ts';
-import {
-  type Area,
-  boxOf,
-  type Clip,
-  clipInside,
-  inDrawnOrder,
-  isEmpty,
-  overlaps,
-  rectOf,
-  viewportArea,
-} from './geometry.ts';
+import { hasWords, isInPageLink, labelsAnIcon, namesListedControl, wordsDrawnBy } from './drawn-words.ts';
+import { boxOf, inDrawnOrder, isEmpty, overlaps, rectOf } from './geometry.ts';
+import { needsHint, tellApart } from './hints.ts';
 import { createSampler, longListTag } from './huge-page.ts';
-import { elementOf, idOf, takeCollectedIds } from './identity.ts';
+import { elementOf, idOf } from './identity.ts';
 import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import type { PageNode, Walk, WalkOptions } from './model.ts';
-import { describeNode, INVITING_CURSOR, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
+import { describeNode, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
+import { outermostPlace, type Place, placeInside, placeOf } from './place.ts';
 import { forgetProbes, hasUnprobed, noteForProbing } from './probe.ts';
-import { readAriaHidden, topModal } from './reach.ts';
 import { createRecordReader } from './records.ts';
-import { isEditingHost, roleOf } from './roles.ts';
+import { CONTROL_ROLES, isEditingHost, roleOf } from './roles.ts';
 import { isSparseInWindow } from './scrollers.ts';
 import { reportSecret, watchForSecrets } from './secrets.ts';
-import { collapse, drawnChildren, UNDRAWN_TAGS } from './text.ts';
+import { collapse, drawnChildren, tidy, UNDRAWN_TAGS } from './text.ts';
 import { focusedElement, isElement, isText, shadowRootOf } from './tree.ts';
-
-/** Where an element is, and what it hands down to those inside it. */
-interface Place {
-  rect: Area;
-  away: boolean;
-  clip: Clip;
-  /** The clip that holds for absolutely positioned elements. */
-  positionedClip: Clip;
-  pointer: boolean;
-  /** The text here is already the name of a control. */
-  muted: boolean;
-  blocked: boolean;
-  sampled: boolean;
-  touched: boolean;
-}
+import { createVisibilityJudge, hasDrawnStandIn, showsText } from './visibility.ts';
 
 /** Where nodes go, and whether the last one's line is still open. */
 interface Sink {
@@ -50,19 +29,16 @@ const MAX_TEXT = 400;
 const STRETCHES = new RegExp(`[^]{1,${MAX_TEXT}}(?:\\s|$)|[^]{1,${MAX_TEXT}}`, 'gu');
 const LINES = new RegExp(`[^\\n]{1,${MAX_TEXT}}|\\n`, 'gu');
 
-function namesVisibleControl(element: Element): boolean {
-  const control = element instanceof HTMLLabelElement ? element.control : null;
-  if (!control || control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby')) return false;
-  return control.checkVisibility({ visibilityProperty: true });
-}
-
-export function walk(options: WalkOptions): Walk {
+export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
   noteDialogs();
   const root = options.root === undefined ? document.documentElement : elementOf(options.root);
-  const prose = options.prose === true;
+  const { textOnly = false, prose = textOnly } = options;
   const sampler = createSampler(root, options);
   const reader = createRecordReader();
-  const viewport = viewportArea();
+  const page = outermostPlace(options.root === undefined && root !== null);
+  const viewport = page.clip;
+  const judge = createVisibilityJudge();
+  const nameless = new Map<PageNode, Element>();
   const focused = focusedElement();
   const modal = options.root === undefined ? topModal() : undefined;
   const listSizes: Walk['listSizes'] = {};
@@ -71,6 +47,7 @@ export function walk(options: WalkOptions): Walk {
 
   function add(sink: Sink, node: PageNode, place: Place, away: boolean): void {
     if (away) node.away = true;
+    if (place.visibility !== 'seen') node.unseen = true;
     if (place.blocked) node.blocked = true;
     if (place.sampled) node.sampled = true;
     if (place.touched) node.touched = true;
@@ -81,19 +58,25 @@ export function walk(options: WalkOptions): Walk {
 
   function addText(text: string, parent: Element, place: Place, away: boolean, sink: Sink): void {
     const last = sink.nodes.at(-1);
-    if (sink.open && last?.role === 'text' && (last.name ?? '').length + text.length < MAX_TEXT) {
+    const alike = last?.role === 'text' && !last.unseen === (place.visibility === 'seen');
+    if (sink.open && alike && (last.name ?? '').length + text.length < MAX_TEXT) {
       last.name += text;
       if (!away) last.away = undefined;
       if (place.touched) last.touched = true;
     } else if (text.trim() || (sink.open && prose)) {
-      add(sink, { role: 'text', id: idOf(parent, reader), name: text }, place, away);
+      add(sink, { role: 'text', id: textOnly ? 0 : idOf(parent, reader), name: text }, place, away);
     }
   }
 
   function visitText(node: Text, parent: Element, look: Look, place: Place, sink: Sink): void {
     const { data } = node;
     const blank = !data.trim();
-    if (place.muted || place.clip.shut || !look.visible || (blank && !sink.open)) return;
+    if (place.muted || place.clip.shut || !look.visible || (blank && !sink.open) || !showsText(place.visibility))
+      return;
+    if (!blank && !place.inCanvas && !judge.isLegible(node, parent, look, place.rect, place.reach)) {
+      if (labelsAnIcon(parent, place)) addIcon(parent, place, sink);
+      return;
+    }
     const verbatim = /\n|\s\s/.test(data) && keepsLineBreaks(look);
     // A parent that is taller than the screen, or has no box, does not tell where its text is.
     const tall = isEmpty(place.rect) || place.rect.bottom - place.rect.top > viewport.bottom;
@@ -106,6 +89,13 @@ export function walk(options: WalkOptions): Walk {
         addText(verbatim ? text : collapse(text), parent, place, away, sink);
       }
     }
+  }
+
+  /** What a person sees is a picture, and the hidden text says what it shows. */
+  function addIcon(label: Element, place: Place, sink: Sink): void {
+    if (place.inControl && !textOnly) return;
+    const node = { role: 'img', id: idOf(label, reader), name: tidy(label.textContent ?? '') };
+    add(sink, node, { ...place, visibility: 'seen' }, place.away);
   }
 
   function addGap(skipped: Element, place: Place, sink: Sink): void {
@@ -134,41 +124,49 @@ export function walk(options: WalkOptions): Walk {
     }
   }
 
-  function placeOf(element: Element, look: Look, outer: Place, inert: boolean): Place {
-    const { position, cursor } = look.style;
-    const clip = position === 'fixed' ? viewport : position === 'absolute' ? outer.positionedClip : outer.clip;
-    // Measuring is slow, and a cell or a word of something that is out of view is out of view too.
-    const inherits = outer.away && position === 'static' && (look.inline || look.display === 'table-cell');
-    const measure = () => (look.display === 'contents' ? rectOf(element) : element.getBoundingClientRect());
-    const rect = inherits && !LEAF_TAGS.has(element.localName) ? outer.rect : measure();
-    const inner = clipInside(element, look, rect, clip);
-    return {
-      rect,
-      away: inherits || !overlaps(rect, clip),
-      clip: inner,
-      positionedClip: position === 'static' ? outer.positionedClip : inner,
-      pointer: INVITING_CURSOR.test(cursor),
-      muted: outer.muted || namesVisibleControl(element),
-      blocked: element !== modal && (outer.blocked || inert),
-      sampled: outer.sampled,
-      touched: outer.touched || sampler.wasTouched(element),
-    };
-  }
-
   function addNode(element: Element, kind: Kind, look: Look, place: Place, sink: Sink): void {
     const subject = hiddenControlOf(element) ?? element;
     const node = describeNode(subject, kind, idOf(element, reader));
     const inside: Sink = { nodes: [], open: false };
     const isLeaf = LEAF_TAGS.has(element.localName) || (!prose && node.value !== undefined && isEditingHost(element));
-    if (!isLeaf) visitChildren(element, look, place, inside);
+    if (!isLeaf) visitChildren(element, look, placeInside(place, kind.role), inside);
     if (element === focused && node.target) node.focused = true;
     if (options.boxes) node.box = boxOf(element);
     const settled = settle(node, inside.nodes, subject, prose);
-    if (settled === 'kept') add(sink, node, place, place.away && inside.nodes.every((child) => child.away));
-    else if (settled[0]) {
+    if (settled === 'kept') {
+      if (needsHint(node)) nameless.set(node, subject);
+      add(sink, node, place, place.away && inside.nodes.every((child) => child.away));
+    } else if (settled[0]) {
       if (sink.open) settled[0].inline = true;
       for (const child of settled) sink.nodes.push(child);
       sink.open = true;
+    }
+  }
+
+  /** Nothing for an element that gets no node of its own. */
+  function kindIn(element: Element, look: Look, place: Place, outer: Place): Kind | undefined {
+    if (!look.visible || place.clip.shut || place.visibility === 'hidden') return undefined;
+    if (textOnly && roleOf(element) !== 'iframe') return undefined;
+    const { rect, decorative, inControl } = place;
+    const clues = { look, rect, pointerBegins: place.pointer && !outer.pointer, prose, decorative, inControl };
+    const kind = kindOf(hiddenControlOf(element) ?? element, clues);
+    if (!kind || place.visibility !== 'controls-only') return kind;
+    return CONTROL_ROLES.has(kind.role) && !isInPageLink(element) ? kind : undefined;
+  }
+
+  function visitContent(element: Element, look: Look, place: Place, outer: Place, sink: Sink): void {
+    const kind = kindIn(element, look, place, outer);
+    const isHiddenField =
+      place.visibility === 'controls-only' && hasDrawnStandIn(element, look, place.rect, outer.reach);
+    if (kind) addNode(element, kind, look, isHiddenField ? { ...place, visibility: 'seen' } : place, sink);
+    else if (outer.visibility === 'seen' && place.visibility === 'controls-only' && labelsAnIcon(element, place)) {
+      addIcon(element, outer, sink);
+    } else {
+      const isDrawn = look.visible && showsText(place.visibility) && !place.clip.shut && !place.muted;
+      const words = isDrawn && wordsDrawnBy(element, place.rect, textOnly);
+      if (words) addText(words, element, place, place.away, sink);
+      if (LEAF_TAGS.has(element.localName)) return;
+      visitChildren(element, look, textOnly ? placeInside(place, roleOf(element)) : place, sink);
     }
   }
 
@@ -177,36 +175,36 @@ export function walk(options: WalkOptions): Walk {
     if (!look) return;
     const hasAttributes = element.hasAttributes();
     const ariaHidden = hasAttributes && element !== root ? readAriaHidden(element) : undefined;
-    if (ariaHidden === 'decoration') return;
     const inert = ariaHidden === 'blocked' || (hasAttributes && element.hasAttribute('inert'));
-    const place = placeOf(element, look, outer, inert);
+    const place = placeOf(element, look, outer, page, judge);
+    place.blocked = element !== modal && (outer.blocked || inert);
+    place.touched ||= sampler.wasTouched(element);
+    place.decorative ||= ariaHidden === 'decoration';
+    place.muted ||= ariaHidden === 'decoration' ? !hasWords(element) : !textOnly && namesListedControl(element);
 
     const shadow = shadowRootOf(element);
     if (shadow) watchForSecrets(shadow);
-    noteForProbing(element, place.away);
+    if (!(place.inControl && element instanceof SVGElement)) noteForProbing(element, place.away);
     reportSecret(element, element !== focused);
 
     const separate = () => {
       if (element.localName === 'br' || !(look.inline || look.display.startsWith('inline'))) sink.open = false;
       else if (sink.open && !look.inline) addText(' ', element, outer, place.away, sink);
     };
-    const clues = { look, rect: place.rect, pointerBegins: place.pointer && !outer.pointer, prose };
-    const kind = look.visible && !place.clip.shut ? kindOf(hiddenControlOf(element) ?? element, clues) : undefined;
-    separate();
-    if (kind) addNode(element, kind, look, place, sink);
-    else if (!LEAF_TAGS.has(element.localName)) visitChildren(element, look, place, sink);
-    separate();
+    // Text for screen readers stands in the middle of a line without breaking it.
+    const breaksLine = showsText(place.visibility);
+    if (breaksLine) separate();
+    visitContent(element, look, place, outer, sink);
+    if (breaksLine) separate();
   }
 
   const sink: Sink = { nodes: [], open: false };
-  const clips = { rect: viewport, clip: viewport, positionedClip: viewport };
-  const flags = { away: false, pointer: false, muted: false, sampled: false, touched: false };
-  if (root) visit(root, { ...clips, ...flags, blocked: modal !== undefined }, sink);
+  if (root) visit(root, { ...page, blocked: modal !== undefined }, sink);
+  tellApart(sink.nodes, nameless);
   return {
     nodes: sink.nodes,
     tick: sampler.finish(),
     unprobed: hasUnprobed(),
-    collected: takeCollectedIds(),
     listSizes,
     sparse,
     contentType: document.contentType,

@@ -294,7 +294,7 @@ describe('passwords and one-time codes', () => {
       <input maxlength=1 autocomplete=one-time-code>${'<input maxlength=1>'.repeat(5)}</div><button>Go</button>`);
     await rig.page.locator('input').first().focus();
     await rig.page.keyboard.type('907354');
-    expect(withoutNumbers(await everything())).not.toMatch(/\d/);
+    expect(withoutNumbers(await everything()).replace(/hint=#\d/g, '')).not.toMatch(/\d/);
     expect(rig.remembered).toEqual(['907354']);
   });
 });

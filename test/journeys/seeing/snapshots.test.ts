@@ -93,11 +93,11 @@ describe('what a snapshot says', () => {
       <p hidden>no1</p><p style="visibility:hidden">no2 <b style="visibility:visible">yes1</b></p>
       <details><summary>More</summary>no3</details><details open><summary>Less</summary>yes2</details>
       <div style="height:0;overflow:hidden"><button>no4</button><p style="position:fixed;bottom:0">yes3</p></div>
-      <span aria-hidden=true>no5</span><div inert><button>no6</button></div><template>no7</template>
+      <span style="opacity:0">no5</span><div inert><button>no6</button></div><template>no7</template>
       <div hidden=until-found>no8</div><div style="content-visibility:hidden">no9</div>
       <div style="display:contents"><button style="display:contents">yes4</button></div>
       <div aria-hidden=true><button>yes5</button></div>
-      <label style="position:absolute;width:1px;height:1px;overflow:hidden">yes6</label>
+      <span aria-hidden=true>yes6</span>
       <div style="margin-top:3000px;content-visibility:auto"><button>yes7</button></div>`);
     expect(text.match(/no\d/g)).toBeNull();
     expect(text.match(/yes\d/g)).toEqual(['yes1', 'yes2', 'yes3', 'yes4', 'yes5', 'yes6', 'yes7']);

@@ -1,6 +1,7 @@
 import { closest, contains, elementAt, focusedElement, matches } from './tree.ts';
 
 const CONTROLS = 'a[href], button, input, select, textarea, [tabindex], [contenteditable]';
+const FULL_WIDTH = 0.95;
 
 /** The modal `<dialog>` on top, which makes all else inert. */
 export function topModal(): Element | undefined {
@@ -14,6 +15,12 @@ function takesClicks(element: Element): boolean {
   return hit !== undefined && contains(element, hit);
 }
 
+function isBehindOverlay(element: Element): boolean {
+  const isOverlay = (outer: Element) => getComputedStyle(outer).position === 'fixed' && !contains(outer, element);
+  const overlay = closest(elementAt(1, innerHeight / 2), isOverlay);
+  return overlay !== undefined && overlay.getBoundingClientRect().width >= innerWidth * FULL_WIDTH;
+}
+
 /**
  * `aria-hidden` marks decoration, or the page behind a dialog. Pages also leave it on by mistake, so controls that
  * a person could click are believed over it.
@@ -21,6 +28,6 @@ function takesClicks(element: Element): boolean {
 export function readAriaHidden(element: Element): 'decoration' | 'blocked' | undefined {
   if (element.getAttribute('aria-hidden') !== 'true') return undefined;
   const controls = [...element.querySelectorAll(CONTROLS)].slice(0, 4);
-  if (controls.length === 0) return 'decoration';
+  if (controls.length === 0) return element.textContent?.trim() && isBehindOverlay(element) ? 'blocked' : 'decoration';
   return controls.some(takesClicks) ? undefined : 'blocked';
 }
