@@ -191,7 +191,7 @@ test('a long call through one hub keeps another from putting the browser to slee
   expect(await (await boot()).get(id)).toMatchObject({ state: 'running' });
 });
 
-test('where sandboxes share one door, a pass asks the store nothing about a browser that is well', async () => {
+test('where sandboxes share one listener, a pass asks the store nothing about a browser that is well', async () => {
   const { runtime, browsers, id, onQuery } = await world();
   runtime.sharedEgress = true;
   await somePasses(runtime);

@@ -46,9 +46,11 @@ async function setUp({ allow = [], default_proxy, ca_certificates, upstream, ext
   const heard = [];
   egress.onBlocked((block) => heard.push(block));
   const socketPath = join(temporaryFolder(), 'egress.sock');
-  const door = createTcpServer((socket) => egress.serve(socket, { browserId: 'br_1', upstream, allow: () => extra }));
-  await once(door.listen(socketPath), 'listening');
-  onTestFinished(() => egress.close().then(() => door.close()));
+  const listener = createTcpServer((socket) =>
+    egress.serve(socket, { browserId: 'br_1', upstream, allow: () => extra }),
+  );
+  await once(listener.listen(socketPath), 'listening');
+  onTestFinished(() => egress.close().then(() => listener.close()));
   const agent = new Agent({ keepAlive: true });
 
   async function get(path, { body, ...options } = {}) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { doorSpecSchema } from './door-spec.ts';
+import { clusterSpecSchema } from './cluster-spec.ts';
 import { proxyAddressSchema } from './proxy-address.ts';
 
 export const BROWSER_TYPES = ['chromium', 'chrome', 'edge'] as const;
@@ -66,7 +66,7 @@ export const workerSpecSchema = z.object({
   /** The worker's folders, as it sees them. `scratch` is lost at a stop. */
   paths: z.object({ profile: z.string(), sockets: z.string(), egressSocket: z.string(), scratch: z.string() }),
   /** In a cluster, where hubs cannot share the sockets' folder. */
-  door: doorSpecSchema.optional(),
+  cluster: clusterSpecSchema.optional(),
   limits: z.object({
     maxTabs: z.number().int(),
     idleTabMs: z.number(),

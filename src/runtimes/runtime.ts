@@ -12,7 +12,7 @@ export interface Check {
 }
 
 /** What the hub decides about a sandbox. The runtime adds where things are inside it. */
-export interface SandboxSpec extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'door'> {
+export interface SandboxSpec extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'cluster'> {
   browserType: (typeof BROWSER_TYPES)[number];
   /** Its profile need not outlast the sandbox, where keeping it is dear. */
   throwAway?: boolean;
@@ -33,7 +33,7 @@ export interface Runtime {
   start(spec: SandboxSpec): Promise<void>;
   /** Takes charge of a sandbox that an earlier hub started, so that its network works again. */
   adopt(browserId: string): Promise<void>;
-  /** True where all sandboxes come to one door, which `list` opens: none then needs adopting again. */
+  /** True where all sandboxes come to one listener, which `list` opens: none then needs adopting again. */
   sharedEgress?: boolean;
   /** The sandboxes that are alive. Rejects, rather than leave any out, when it cannot tell. */
   list(): Promise<Sandbox[]>;

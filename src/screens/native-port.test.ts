@@ -15,15 +15,15 @@ async function openPort() {
   });
   const native = await openNativePort(0, dial);
   onTestFinished(native.close);
-  return { ...native, dial, knock: () => connect(native.port, '127.0.0.1') };
+  return { ...native, dial, connectClient: () => connect(native.port, '127.0.0.1') };
 }
 
 test.each(['003', '007', '008', '889'])(
   'a viewer of RFB 3.%s gets in, and its leaving ends the port',
   async (minor) => {
-    const { knock, password, finished } = await openPort();
+    const { connectClient, password, finished } = await openPort();
     // The hub's own client speaks whichever version it is offered, so the offer is swapped on its way in.
-    const socket = knock();
+    const socket = connectClient();
     const inward = new PassThrough();
     socket.once('data', () => {
       inward.write(`RFB 003.${minor}\n`);
@@ -37,10 +37,10 @@ test.each(['003', '007', '008', '889'])(
 );
 
 test('five wrong passwords close the port, and the gateway is never dialled', async () => {
-  const { knock, finished, dial } = await openPort();
+  const { connectClient, finished, dial } = await openPort();
   const outcome = finished.catch((error) => error.code);
   for (let tries = 0; tries < 5; tries++) {
-    await expect(signInToServer(peerOf(knock()), Buffer.from('wrong'))).rejects.toThrow();
+    await expect(signInToServer(peerOf(connectClient()), Buffer.from('wrong'))).rejects.toThrow();
   }
   expect(await outcome).toBe('permission_denied');
   expect(dial).not.toHaveBeenCalled();

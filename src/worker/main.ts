@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
 import { workerSpecSchema } from '../protocol/launch.ts';
 import type { WorkerHost } from './call.ts';
-import { prepareDoor } from './cluster/worker-door.ts';
+import { joinCluster } from './cluster/worker-listener.ts';
 import { createDispatch } from './dispatch.ts';
 import { createEventOutbox } from './event-outbox.ts';
 import { serveStaging } from './files/staging-server.ts';
@@ -36,21 +36,21 @@ process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${me
 host.log(`Starting generation ${spec.generation}.`);
 const { closedSeats = [] } = spec;
 if (closedSeats.length > 0) void host.sealedFiles.unlocked.then(() => forgetTabsOf(host, closedSeats));
-const door =
-  spec.door &&
-  (await prepareDoor(spec, spec.door).catch((error) => {
+const cluster =
+  spec.cluster &&
+  (await joinCluster(spec, spec.cluster).catch((error) => {
     host.log(messageOf(error));
     process.exit(1);
   }));
 const processes = startProcesses(
   host,
   log,
-  await startRelay(door?.dialProxy ?? throughSocket(spec.paths.egressSocket)),
+  await startRelay(cluster?.dialProxy ?? throughSocket(spec.paths.egressSocket)),
 );
 await serveStaging(spec);
 await startLinkServer(host, createDispatch(host, processes), outbox);
-if (door) {
+if (cluster) {
   // A cluster ends pods without asking the hub, as when it drains a node. Only an orderly exit saves pages' storage.
   process.once('SIGTERM', () => processes.close().finally(() => process.exit(0)));
-  await door.open();
+  await cluster.listen();
 }

@@ -2,12 +2,11 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
-import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { pause } from '../../src/base/waiting.ts';
-import { readWords, WORKER_DOOR_PORT } from '../../src/protocol/door.ts';
+import { createListener, WORKER_LISTENER_PORT, writeFinding } from '../../src/protocol/listener.ts';
 import { LINK_VERSION } from '../../src/protocol/worker-link.ts';
 import { createCredentials } from '../../src/runtimes/kubernetes/credentials.ts';
 import { LABELS, nameOf } from '../../src/runtimes/kubernetes/manifests.ts';
@@ -39,17 +38,15 @@ function adminApi() {
   };
 }
 
-/** Copies of a real browser's row and pod, which no node runs. One door here answers for them all, as idle workers. */
+/** Copies of a real browser's row and pod, which no node runs. One listener here answers for them all, as idle workers. */
 async function addStandIns(database, model) {
   const ids = Array.from({ length: STAND_INS }, (_, index) => `br_copy${index}`);
   const credentials = createCredentials(hostFolder('cp', 'volumes/data-0/wheelhouse'));
-  const known = new Map(ids.map((browserId) => [credentials.of({ browserId, generation: 1 }), browserId]));
   const pings = { count: 0 };
-  const door = createServer(async (socket) => {
-    const [, credential] = await readWords(socket.on('error', () => {}));
+  const listener = createListener(credentials.of, (socket, { browserId }) => {
     const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
-    socket.write('closed\n');
-    send({ type: 'hello', version: LINK_VERSION, browserId: known.get(credential), generation: 1 });
+    writeFinding(socket, 'closed');
+    send({ type: 'hello', version: LINK_VERSION, browserId, generation: 1 });
     createInterface({ input: socket })
       .on('error', () => {})
       .on('line', (line) => {
@@ -57,8 +54,8 @@ async function addStandIns(database, model) {
         send({ type: 'result', id: JSON.parse(line).id, value: [], nextRef: 1 });
       });
   });
-  await once(door.listen(WORKER_DOOR_PORT, CONTROL_PLANE), 'listening');
-  onTestFinished(() => void door.close());
+  await once(listener.listen(WORKER_LISTENER_PORT, CONTROL_PLANE), 'listening');
+  onTestFinished(() => void listener.close());
 
   const send = adminApi();
   const pods = `/api/v1/namespaces/${BROWSERS}/pods`;

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
-import { knock, WORKER_DOOR_PORT } from '../../src/protocol/door.ts';
+import { handshake, WORKER_LISTENER_PORT } from '../../src/protocol/listener.ts';
 import { createCredentials } from '../../src/runtimes/kubernetes/credentials.ts';
 import {
   API_URL,
@@ -102,7 +102,7 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
     });
   });
 
-  test("gives the pod no token and no credential, and both doors open to this generation's alone", async () => {
+  test("keeps tokens and the credential out of the pod's spec, and both listeners take this generation's alone", async () => {
     const [pod] = await objects('pods', '--namespace', NAMESPACE);
     const [sandbox] = await hub.services.browsers.runtime.list();
     const { browserId, generation } = sandbox;
@@ -111,28 +111,37 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
     expect(JSON.stringify(pod)).not.toContain(right);
     expect(JSON.stringify(pod.spec.containers)).not.toContain('serviceaccount');
 
-    const atWorker = (credential) => knock(pod.status.podIP, WORKER_DOOR_PORT, ['screen', credential]);
-    const atHub = (...words) => knock(CONTROL_PLANE, EGRESS_PORT, [browserId, ...words]);
-    async function pageThrough(knocking) {
-      const { socket } = await knocking;
+    const atWorker = (credential) =>
+      handshake(pod.status.podIP, WORKER_LISTENER_PORT, { channel: 'screen', ...sandbox }, credential);
+    const atHub = (claimed, credential) =>
+      handshake(CONTROL_PLANE, EGRESS_PORT, { channel: 'egress', browserId, generation: claimed }, credential);
+    async function pageThrough(connecting) {
+      const socket = await connecting;
       socket.write(`GET ${site.url()} HTTP/1.1\r\nconnection: close\r\n\r\n`);
       return (await socket.toArray().catch(() => [])).join('');
     }
-    (await atWorker(right)).socket.destroy();
-    await expect(atWorker(older)).rejects.toThrow('not opened');
+    (await atWorker(right)).destroy();
+    await expect(atWorker(older)).rejects.toThrow('handshake failed');
     expect(await pageThrough(atHub(generation, right))).toContain('Inside');
-    await expect(atHub(generation, older)).rejects.toThrow('not opened');
+    await expect(atHub(generation, older)).rejects.toThrow('handshake failed');
     expect(await pageThrough(atHub(generation - 1, older))).toBe('');
   });
 
   test('lets no page reach a worker, a hub or the API server, though egress.allow covers them', async () => {
     const [pod] = await objects('pods', '--namespace', NAMESPACE);
     for (const url of [
-      `http://${pod.status.podIP}:${WORKER_DOOR_PORT}`,
+      `http://${pod.status.podIP}:${WORKER_LISTENER_PORT}`,
       `http://${CONTROL_PLANE}:${EGRESS_PORT}`,
       API_URL,
     ]) {
       expect(await agent.fails('browser_navigate', { url }), url).toContain('egress_blocked');
     }
+  });
+
+  test("a pod's Secret goes when the pod does", async () => {
+    const secrets = () => objects('secrets', '--namespace', NAMESPACE);
+    await expect.poll(secrets).toHaveLength(1);
+    await agent.ok('browser_control', { action: 'stop' });
+    await expect.poll(secrets).toEqual([]);
   });
 });

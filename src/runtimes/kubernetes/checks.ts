@@ -1,5 +1,5 @@
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
-import type { NetworkFinding } from '../../protocol/door.ts';
+import type { NetworkFinding } from '../../protocol/listener.ts';
 import type { Check } from '../runtime.ts';
 import type { Api } from './api.ts';
 import { networkBoundary } from './isolation.ts';
@@ -9,6 +9,7 @@ import { apiServersOf } from './own-addresses.ts';
 const NEEDED = {
   pods: ['create', 'get', 'list', 'delete'],
   'pods/log': ['get'],
+  secrets: ['create'],
   persistentvolumeclaims: ['create', 'get', 'delete'],
 };
 
@@ -58,7 +59,7 @@ export async function checkKubernetesRuntime(
       const missing = await missingRights(api, namespace);
       if (missing.length > 0) throw new Error(`In the namespace ${namespace} the hub may not ${missing.join(', ')}.`);
       await apiServersOf(api);
-      return `The hub may manage pods and volume claims in the namespace ${namespace}.`;
+      return `The hub may manage pods, their Secrets and volume claims in the namespace ${namespace}.`;
     }),
     await attempt('network', noHubAddress().next ?? '', async () => {
       if (!hub_address) throw noHubAddress();

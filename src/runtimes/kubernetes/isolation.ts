@@ -1,5 +1,5 @@
 import type { Isolation } from '../../protocol/api/admin.ts';
-import type { NetworkFinding } from '../../protocol/door.ts';
+import type { NetworkFinding } from '../../protocol/listener.ts';
 import type { KubernetesSettings } from './manifests.ts';
 
 type Boundary = Isolation['boundaries'][number];

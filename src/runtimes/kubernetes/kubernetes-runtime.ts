@@ -2,17 +2,17 @@ import { lookup } from 'node:dns/promises';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pause } from '../../base/waiting.ts';
-import { digestOf, knock, type NetworkFinding, WORKER_DOOR_PORT } from '../../protocol/door.ts';
-import type { DoorSpec } from '../../protocol/door-spec.ts';
+import type { ClusterSpec } from '../../protocol/cluster-spec.ts';
+import { handshake, type NetworkFinding, readFinding, WORKER_LISTENER_PORT } from '../../protocol/listener.ts';
 import type { Channel } from '../../protocol/worker-link.ts';
-import type { EgressHandler, Runtime, Sandbox, SandboxSpec } from '../runtime.ts';
+import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
 import { keepLog, lastLines } from '../sandbox-log.ts';
 import { createApi } from './api.ts';
 import { checkKubernetesRuntime, noHubAddress } from './checks.ts';
 import { createCredentials } from './credentials.ts';
-import { createEgressDoor } from './egress-door.ts';
+import { createEgressListener } from './egress-listener.ts';
 import { describeIsolation } from './isolation.ts';
-import { browserPod, type KubernetesSettings } from './manifests.ts';
+import { browserPod, CREDENTIAL_FILE, type KubernetesSettings } from './manifests.ts';
 import { apiServersOf, ownRules } from './own-addresses.ts';
 import { createPods, isLiving, POLL_MS, sandboxOf } from './pods.ts';
 
@@ -24,35 +24,37 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
   const api = createApi(kubernetes);
   const credentials = createCredentials(settings.data_dir);
   const pods = createPods(api, settings, credentials.hubId);
-  const door = createEgressDoor(kubernetes.egress_port, credentials, onEgress);
+  const listener = createEgressListener(kubernetes.egress_port, credentials, onEgress);
   const logOf = (browserId: string) => join(settings.data_dir, 'pod-logs', `${browserId}.log`);
   let apiServers: string[] | undefined;
 
   /** No traffic is taken before the addresses that it must not reach are known. */
-  async function openDoor(): Promise<void> {
+  async function openListener(): Promise<void> {
     apiServers ??= await apiServersOf(api);
-    await door.open();
+    await listener.open();
   }
 
-  async function doorSpecOf(sandbox: Sandbox): Promise<DoorSpec> {
+  async function clusterSpec(): Promise<ClusterSpec> {
     const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(kubernetes.hub_address ?? '') ?? [];
     if (!host) throw noHubAddress();
     return {
       // The NetworkPolicy leaves a pod no name server.
       hubHost: (await lookup(host)).address,
       hubPort: Number(port),
-      credentialDigest: digestOf(credentials.of(sandbox)),
+      credentialFile: CREDENTIAL_FILE,
       acceptOpenNetwork: kubernetes.accept_open_network,
     };
   }
 
-  /** The pod is looked up each time, because its address may have passed to another, which must not get the knock. */
-  async function enter(browserId: string, channel: Channel) {
+  /** The pod is looked up each time, because its address may have passed to another. */
+  async function connectTo(browserId: string, channel: Channel) {
     const pod = await pods.find(browserId);
     if (!pod || !isLiving(pod)) throw new Error('The browser has no living pod.');
     try {
       if (!pod.status.podIP) throw new Error("The browser's pod has no address yet.");
-      return await knock(pod.status.podIP, WORKER_DOOR_PORT, [channel, credentials.of(sandboxOf(pod.metadata))]);
+      const identity = { channel, ...sandboxOf(pod.metadata) };
+      const socket = await handshake(pod.status.podIP, WORKER_LISTENER_PORT, identity, credentials.of(identity));
+      return { socket, finding: await readFinding(socket) };
     } catch (error) {
       // Whoever waits for a pod tries again at once, and each try costs the API server.
       await pause(POLL_MS);
@@ -62,9 +64,9 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
 
   async function askWorkers(): Promise<NetworkFinding | undefined> {
     const some = (await pods.list().catch(() => [])).slice(0, WORKERS_ASKED);
-    const visits = await Promise.all(some.map(({ browserId }) => enter(browserId, 'files').catch(() => undefined)));
+    const visits = await Promise.all(some.map(({ browserId }) => connectTo(browserId, 'files').catch(() => undefined)));
     for (const visit of visits) visit?.socket.destroy();
-    return (['open', 'closed'] as const).find((finding) => visits.some((visit) => visit?.answer === finding));
+    return (['open', 'closed'] as const).find((finding) => visits.some((visit) => visit?.finding === finding));
   }
 
   async function stop(browserId: string): Promise<void> {
@@ -76,13 +78,13 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
   }
 
   async function start(spec: SandboxSpec): Promise<void> {
-    const manifest = browserPod(settings, credentials.hubId(), spec, await doorSpecOf(spec));
-    await openDoor();
+    const manifest = browserPod(settings, credentials.hubId(), spec, await clusterSpec());
+    await openListener();
     const existing = await pods.find(spec.browserId);
     if (existing && isLiving(existing) && sandboxOf(existing.metadata).generation === spec.generation) return;
     if (existing) await stop(spec.browserId);
     if (!spec.throwAway) await pods.ensureClaim(spec.browserId);
-    await pods.create(manifest);
+    await pods.create(manifest, credentials.of(spec));
   }
 
   return {
@@ -90,13 +92,13 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     isolation: async () => describeIsolation(settings, await askWorkers()),
     ownAddresses: () => [...ownRules(settings, api.url), ...(apiServers ?? [])],
     start,
-    adopt: openDoor,
+    adopt: openListener,
     sharedEgress: true,
     stop,
     async list() {
       apiServers = await apiServersOf(api);
       // A replica lists before it is ready, and may be handed any pod's traffic from then on.
-      await openDoor();
+      await openListener();
       return pods.list();
     },
     async isAlive(browserId) {
@@ -110,7 +112,7 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     },
     // Left half open, a link would not notice that its worker has ended.
     dial: async (browserId, channel) =>
-      Object.assign((await enter(browserId, channel)).socket, { allowHalfOpen: false }),
+      Object.assign((await connectTo(browserId, channel)).socket, { allowHalfOpen: false }),
     async logs(browserId, lines) {
       const pod = await pods.find(browserId);
       const live = pod ? await pods.output(pod, lines) : [];
@@ -118,7 +120,7 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     },
     hostPids: async () => new Map(),
     async close() {
-      door.close();
+      listener.close();
       api.close();
     },
   };

@@ -1,6 +1,8 @@
+import { posix } from 'node:path';
+import { newId } from '../../base/ids.ts';
 import type { Settings } from '../../config/settings.ts';
-import { WORKER_DOOR_PORT } from '../../protocol/door.ts';
-import type { DoorSpec } from '../../protocol/door-spec.ts';
+import type { ClusterSpec } from '../../protocol/cluster-spec.ts';
+import { WORKER_LISTENER_PORT } from '../../protocol/listener.ts';
 import { chromiumPolicy, POLICY_FOLDERS } from '../chromium-policy.ts';
 import { IN_IMAGE, workerSpecInImage } from '../image.ts';
 import type { SandboxSpec } from '../runtime.ts';
@@ -10,6 +12,9 @@ export type KubernetesSettings = Pick<Settings, 'kubernetes' | 'browser' | 'isol
 export const LABELS = { hub: 'wheelhouse.hub', browser: 'wheelhouse.browser', generation: 'wheelhouse.generation' };
 
 const UID = 1000;
+const SECRET_ANNOTATION = 'wheelhouse.secret';
+
+export const CREDENTIAL_FILE = '/run/credential/key';
 
 /**
  * Of a browser's pod and of its claim. It holds neither generation nor hub, so the API server itself refuses a second
@@ -36,6 +41,23 @@ export function profileClaim(settings: KubernetesSettings, browserId: string) {
   };
 }
 
+export interface CreatedPod {
+  metadata: { name: string; uid: string; labels: Record<string, string>; annotations: Record<string, string> };
+}
+
+/** The pod owns it, so the cluster deletes the two together, and the hub needs no right to read or delete Secrets. */
+export function credentialSecret({ metadata: { name, uid, labels, annotations } }: CreatedPod, credential: string) {
+  return {
+    metadata: {
+      name: annotations[SECRET_ANNOTATION],
+      labels,
+      ownerReferences: [{ apiVersion: 'v1', kind: 'Pod', name, uid }],
+    },
+    immutable: true,
+    stringData: { [posix.basename(CREDENTIAL_FILE)]: credential },
+  };
+}
+
 function seccompOf({ isolation, kubernetes: { seccomp_profile } }: KubernetesSettings) {
   if (isolation === 'none') return { type: 'RuntimeDefault' };
   return seccomp_profile === 'unconfined'
@@ -57,18 +79,21 @@ const fileFrom = (annotation: string, path: string) => ({
   downwardAPI: { items: [{ path, fieldRef: { fieldPath: `metadata.annotations['${annotation}']` } }] },
 });
 
-export function browserPod(settings: KubernetesSettings, hubId: string, spec: SandboxSpec, door: DoorSpec) {
+export function browserPod(settings: KubernetesSettings, hubId: string, spec: SandboxSpec, cluster: ClusterSpec) {
   const { kubernetes, browser } = settings;
   const { browserId, generation } = spec;
   const onDisk = (bytes: number) => ({ emptyDir: { sizeLimit: String(bytes) } });
   const inMemory = { emptyDir: { medium: 'Memory' } };
   const claim = { persistentVolumeClaim: { claimName: nameOf(browserId) } };
+  // Unlike the pod's name, it is never used again: the last pod's Secret may not have been collected yet.
+  const secretName = nameOf(newId(browserId));
   const volumes = [
     { name: 'profile', at: [IN_IMAGE.profile], ...(spec.throwAway ? onDisk(kubernetes.profile_size) : claim) },
     { name: 'temporary', at: [IN_IMAGE.temporary], ...onDisk(browser.max_memory) },
     { name: 'sockets', at: [IN_IMAGE.sockets], ...inMemory },
     { name: 'shared-memory', at: ['/dev/shm'], ...inMemory },
     { name: 'spec', at: [IN_IMAGE.fromHub], ...fileFrom('wheelhouse.spec', 'spec.json') },
+    { name: 'credential', at: [posix.dirname(CREDENTIAL_FILE)], secret: { secretName, defaultMode: 0o440 } },
     { name: 'policy', at: POLICY_FOLDERS, ...fileFrom('wheelhouse.policy', 'wheelhouse.json') },
   ];
   const container = {
@@ -79,7 +104,7 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
       { name: 'HOME', value: `${IN_IMAGE.temporary}/scratch` },
       { name: 'LANG', value: 'C.UTF-8' },
     ],
-    ports: [{ name: 'door', containerPort: WORKER_DOOR_PORT }],
+    ports: [{ name: 'worker', containerPort: WORKER_LISTENER_PORT }],
     resources: resourcesOf(settings),
     securityContext: {
       allowPrivilegeEscalation: false,
@@ -94,7 +119,8 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
       name: nameOf(browserId),
       labels: { ...labelsOf(settings, browserId), [LABELS.hub]: hubId, [LABELS.generation]: String(generation) },
       annotations: {
-        'wheelhouse.spec': JSON.stringify({ ...workerSpecInImage(settings, spec), door }),
+        [SECRET_ANNOTATION]: secretName,
+        'wheelhouse.spec': JSON.stringify({ ...workerSpecInImage(settings, spec), cluster }),
         'wheelhouse.policy': JSON.stringify(chromiumPolicy(spec.caCertificates)),
       },
     },

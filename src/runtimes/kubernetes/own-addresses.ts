@@ -1,5 +1,5 @@
 import { hostAndPort } from '../../protocol/address-rule.ts';
-import { WORKER_DOOR_PORT } from '../../protocol/door.ts';
+import { WORKER_LISTENER_PORT } from '../../protocol/listener.ts';
 import type { Api } from './api.ts';
 import type { KubernetesSettings } from './manifests.ts';
 
@@ -23,7 +23,7 @@ export async function apiServersOf(api: Api): Promise<string[]> {
  * so their ports are closed on every address.
  */
 export function ownRules({ port, kubernetes }: KubernetesSettings, apiUrl: string | undefined): string[] {
-  const doors = [kubernetes.egress_port, Number(kubernetes.hub_address?.split(':').at(-1))].filter(Boolean);
-  const ports = [port, ...doors.flatMap((door) => [door, door + 1]), WORKER_DOOR_PORT, KUBELET_PORT];
+  const egressPorts = [kubernetes.egress_port, Number(kubernetes.hub_address?.split(':').at(-1))].filter(Boolean);
+  const ports = [port, ...egressPorts.flatMap((each) => [each, each + 1]), WORKER_LISTENER_PORT, KUBELET_PORT];
   return [...[...new Set(ports)].filter(Boolean).map((each) => `*:${each}`), ...(apiUrl ? [apiUrl] : [])];
 }

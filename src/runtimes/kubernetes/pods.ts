@@ -2,7 +2,14 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Sandbox } from '../runtime.ts';
 import type { Api } from './api.ts';
-import { type KubernetesSettings, LABELS, nameOf, profileClaim } from './manifests.ts';
+import {
+  type CreatedPod,
+  credentialSecret,
+  type KubernetesSettings,
+  LABELS,
+  nameOf,
+  profileClaim,
+} from './manifests.ts';
 
 interface Metadata {
   name: string;
@@ -73,6 +80,7 @@ function mayBeAlive({ metadata, spec }: Pod): WheelhouseError {
 export function createPods(api: Api, settings: KubernetesSettings, hubId: () => string) {
   const pods = `/api/v1/namespaces/${settings.kubernetes.namespace}/pods`;
   const claims = `/api/v1/namespaces/${settings.kubernetes.namespace}/persistentvolumeclaims`;
+  const secrets = `/api/v1/namespaces/${settings.kubernetes.namespace}/secrets`;
   const named = (browserId: string) => api.json<Pod>('GET', `${pods}/${nameOf(browserId)}`, { unless: 404 });
 
   async function find(browserId: string): Promise<Pod | undefined> {
@@ -100,7 +108,11 @@ export function createPods(api: Api, settings: KubernetesSettings, hubId: () => 
       return found;
     },
 
-    create: (body: unknown) => api.send('POST', pods, { body }),
+    /** The pod comes first, since its Secret names it as the owner. The kubelet waits for the Secret. */
+    async create(body: unknown, credential: string): Promise<void> {
+      const pod = await api.json<CreatedPod>('POST', pods, { body });
+      if (pod) await api.send('POST', secrets, { body: credentialSecret(pod, credential) });
+    },
 
     /** Never by force: only the kubelet's word shows that the profile is free. */
     async remove(pod: Pod): Promise<void> {

@@ -18,6 +18,7 @@ metadata:
 rules:
   - { apiGroups: [""], resources: [pods], verbs: [create, get, list, delete] }
   - { apiGroups: [""], resources: [pods/log], verbs: [get] }
+  - { apiGroups: [""], resources: [secrets], verbs: [create] }
   - { apiGroups: [""], resources: [persistentvolumeclaims], verbs: [create, get, delete] }
 ---
 # The egress proxy must know the API servers' addresses, to keep pages from them.

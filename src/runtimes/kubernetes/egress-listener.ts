@@ -1,28 +1,22 @@
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
-import { DOOR_SOCKET_OPTIONS, digestOf, readWords } from '../../protocol/door.ts';
+import { createListener } from '../../protocol/listener.ts';
 import type { EgressHandler } from '../runtime.ts';
 import type { Credentials } from './credentials.ts';
 
 /** Where pods bring their web traffic. The port above it serves nothing: a worker that reaches it is not fenced in. */
-export function createEgressDoor(port: number, credentials: Credentials, onEgress: EgressHandler) {
+export function createEgressListener(port: number, credentials: Credentials, onEgress: EgressHandler) {
   const sockets = new Set<Socket>();
   let opening: Promise<void> | undefined;
 
-  async function admit(socket: Socket): Promise<void> {
-    const [browserId = '', written, offered = ''] = await readWords(socket);
-    const generation = Number(written);
-    // Digests are compared, so the time taken says nothing of the credential.
-    if (digestOf(offered) !== digestOf(credentials.of({ browserId, generation }))) return void socket.destroy();
-    socket.write('ok\n');
-    onEgress(browserId, socket, generation);
-  }
-
-  const door = createServer(DOOR_SOCKET_OPTIONS, (socket) => {
+  const listener = createListener(
+    (identity) => (identity.channel === 'egress' ? credentials.of(identity) : undefined),
+    (socket, { browserId, generation }) => onEgress(browserId, socket, generation),
+  );
+  listener.on('connection', (socket: Socket) => {
     sockets.add(socket);
-    socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket));
-    admit(socket).catch(() => socket.destroy());
+    socket.on('close', () => sockets.delete(socket));
   });
   const closedPort = createServer((socket) => socket.destroy());
 
@@ -39,12 +33,12 @@ export function createEgressDoor(port: number, credentials: Credentials, onEgres
 
   return {
     open(): Promise<void> {
-      // In this order, or a worker could find the door open and take the other's silence for the policy's work.
-      opening ??= listen(closedPort, port && port + 1).then(() => listen(door, port));
+      // In this order, or a worker could find the listener open and take the other's silence for the policy's work.
+      opening ??= listen(closedPort, port && port + 1).then(() => listen(listener, port));
       return opening;
     },
     close(): void {
-      door.close();
+      listener.close();
       closedPort.close();
       for (const socket of sockets) socket.destroy();
     },

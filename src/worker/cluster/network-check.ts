@@ -1,6 +1,6 @@
 import { pause } from '../../base/waiting.ts';
-import { connectWithin, type NetworkFinding } from '../../protocol/door.ts';
-import type { DoorSpec } from '../../protocol/door-spec.ts';
+import type { ClusterSpec } from '../../protocol/cluster-spec.ts';
+import { connectWithin, type NetworkFinding } from '../../protocol/listener.ts';
 
 const HUB_PATIENCE_MS = 30_000;
 // Some network plugins apply a policy a moment after the pod starts.
@@ -16,7 +16,7 @@ const reaches = (host: string, port: number) =>
   );
 
 /** Silence on the closed port means something only if the port beside it answers, before and after. */
-async function tryOnce({ hubHost, hubPort }: DoorSpec): Promise<NetworkFinding | undefined> {
+async function tryOnce({ hubHost, hubPort }: ClusterSpec): Promise<NetworkFinding | undefined> {
   if (!(await reaches(hubHost, hubPort))) return undefined;
   const attempts = await Promise.all(Array.from({ length: ATTEMPTS }, () => reaches(hubHost, hubPort + 1)));
   if (attempts.includes(true)) return 'open';
@@ -24,10 +24,10 @@ async function tryOnce({ hubHost, hubPort }: DoorSpec): Promise<NetworkFinding |
 }
 
 /** Finds out whether the cluster enforces the NetworkPolicy on this pod. Throws if no browser may start. */
-export async function tryNetwork(door: DoorSpec): Promise<NetworkFinding> {
+export async function checkNetwork(cluster: ClusterSpec): Promise<NetworkFinding> {
   for (const startedAt = Date.now(); ; await pause(250)) {
-    const finding = await tryOnce(door);
-    if (finding === 'closed' || (finding === 'open' && door.acceptOpenNetwork)) return finding;
+    const finding = await tryOnce(cluster);
+    if (finding === 'closed' || (finding === 'open' && cluster.acceptOpenNetwork)) return finding;
     const waited = Date.now() - startedAt;
     if (finding === 'open' && waited > POLICY_PATIENCE_MS) {
       throw new Error(
@@ -36,7 +36,7 @@ export async function tryNetwork(door: DoorSpec): Promise<NetworkFinding> {
       );
     }
     if (waited > HUB_PATIENCE_MS) {
-      throw new Error(`No hub answers at ${door.hubHost}, port ${door.hubPort}. Check kubernetes.hub_address.`);
+      throw new Error(`No hub answers at ${cluster.hubHost}, port ${cluster.hubPort}. Check kubernetes.hub_address.`);
     }
   }
 }

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+/** What else a worker in a pod is told. Many can read a pod's spec, so this holds no secret. */
+export const clusterSpecSchema = z.object({
+  hubHost: z.string(),
+  hubPort: z.number().int(),
+  /** Where the pod's Secret is mounted. */
+  credentialFile: z.string(),
+  acceptOpenNetwork: z.boolean(),
+});
+export type ClusterSpec = z.infer<typeof clusterSpecSchema>;
