@@ -4,7 +4,7 @@ import type { SessionDeps } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import type { TabCall } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
-import { awaitTimers, type Settling, settle } from './settle.ts';
+import { awaitTimers, hasStartedWork, type Settling, settle } from './settle.ts';
 
 /** One action in progress on one tab. */
 export interface ActionContext extends TabCall {
@@ -22,8 +22,8 @@ export interface ActionContext extends TabCall {
   readonly pending: string[];
   /** Sends input, unless the call has been interrupted, and watches what it sets off in the tab and in `frame`. */
   input<T>(send: () => Promise<T>, frame?: Frame): Promise<T>;
-  /** Waits for what the input so far has set off. */
-  settle(): Promise<void>;
+  /** Waits for what the input so far has set off. With `ifBusy`, a page that has started nothing costs no frame. */
+  settle(options?: { ifBusy: boolean }): Promise<void>;
   /** Waits up to `ms` for the short timers alone, in the middle of a gesture. */
   awaitTimers(ms: number): Promise<void>;
   /** Where the viewport's corner is on the screen. Asked for once. */
@@ -76,8 +76,9 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
       if (frame) frames.add(frame);
       return untilAborted(send(), signal);
     },
-    async settle() {
+    async settle(options) {
       if (!watch || !unsettled) return;
+      if (options?.ifBusy && !(await hasStartedWork(settling(watch)))) return;
       unsettled = false;
       pending = await settle(settling(watch));
     },

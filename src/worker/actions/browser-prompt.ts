@@ -47,5 +47,5 @@ export async function noticePrompt(context: ActionContext): Promise<void> {
   const prompt = await meetPrompt(context, view.call);
   if (prompt === 'open') session.notices.add(`${COVERED}. ${WAY_OUT}`, tab);
   // The page gets to show what it makes of the requests that ended with the prompt.
-  if (prompt === 'closed') await context.input(async () => {}).then(context.settle);
+  if (prompt === 'closed') await context.input(async () => {}).then(() => context.settle());
 }

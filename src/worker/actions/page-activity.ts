@@ -2,8 +2,10 @@ export interface ActivityQuestion {
   /** When the action's first input was sent, in milliseconds since 1970. */
   since: number;
   waitMs: number;
+  /** If true, the answer is whether the page is at rest now, without waiting for a frame. */
+  atOnce?: boolean;
   /** Set by the tracker: resolves to whether the page came to rest in time. */
-  answer?: Promise<boolean>;
+  answer?: Promise<boolean> | boolean;
 }
 
 /**
@@ -166,7 +168,8 @@ export function trackActivity(key: string): void {
 
   addEventListener(key, (event) => {
     const question = (event as CustomEvent<ActivityQuestion>).detail;
-    question.answer = rest(question);
+    const isIdle = () => ![...pending.values()].some((work) => isAwaited(work, question.since));
+    question.answer = question.atOnce ? isIdle() : rest(question);
   });
 }
 

@@ -76,7 +76,7 @@ export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortS
 }
 
 /** Waits for the page's short timers and reads of response bodies. False if they outlast `until`. */
-export async function awaitTimers(settling: Settling, until: number): Promise<boolean | undefined> {
+export async function awaitTimers(settling: Settling, until: number, atOnce?: boolean): Promise<boolean | undefined> {
   const { tab, frames, since, signal, stealthView } = settling;
   const waitMs = Math.max(0, until - Date.now());
   const inner = [...frames].filter((frame) => frame.parentFrame() && !frame.isDetached());
@@ -89,7 +89,7 @@ export async function awaitTimers(settling: Settling, until: number): Promise<bo
       signal,
     );
   }
-  const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs });
+  const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs, atOnce });
   const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
   const answers = Promise.all([
     main.then(({ result }) => result.value),
@@ -122,6 +122,13 @@ async function awaitHolds({ tab, notices, since, signal }: Settling, until: numb
     .holds(tab, since)
     .map(({ what }) => what)
     .slice(-1);
+}
+
+/** Whether the input so far has started a navigation, a request or a timer. One round trip, and no wait for a frame. */
+export async function hasStartedWork(settling: Settling): Promise<boolean> {
+  const { tab, requests } = settling;
+  const rested = await awaitTimers(settling, Date.now(), true);
+  return !rested || requests.pending().length > 0 || tab.loading.requestedUntil > Date.now();
 }
 
 /** Waits for what an action started: a navigation, requests, short timers, new tabs. Returns what is still pending. */

@@ -7,7 +7,9 @@ import type { Tab } from '../session/tab.ts';
 import type { TabCall } from '../session/tab-command.ts';
 import type { SeenNode } from './capture.ts';
 import type { PageDocument } from './documents.ts';
-import { find } from './find.ts';
+import { completeEditors } from './editors.ts';
+import { takeFieldMatches } from './field-matches.ts';
+import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
 import { toMarkdown } from './markdown.ts';
 import { SPARSE_NOTE, scrollThrough } from './virtual-list.ts';
@@ -51,13 +53,13 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       const note = complete ? undefined : 'Time ran out before the end of the list. Read it again to go on from here.';
       return { markdown: text, note, document: start.document };
     }
-    if (scroll && root) return scrolling(root);
     const { nodes, top, contentType, sparse } = await view.capture({ root, extent: 'whole', prose: true });
     if (contentType === 'application/pdf') return { markdown: '' };
+    const hasEditor = await completeEditors(nodes, call.deadline);
     const [list] = sparseIn(nodes);
-    if (scroll) return scrolling(sparse || !list ? { document: top } : list);
+    if (scroll && (list || !hasEditor)) return scrolling(root ?? (sparse || !list ? { document: top } : list));
     const inner = list && `A list here draws only its rows in view. For all: target=${view.refs.of(list)} scroll=true.`;
-    const note = sparse ? SPARSE_NOTE : inner;
+    const note = sparse && !hasEditor ? SPARSE_NOTE : inner;
     return { markdown: toMarkdown(nodes, tab.page.url()), note, document: top };
   }
 
@@ -85,14 +87,16 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
     onTab(
       findInPage,
       { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
-      async ({ pattern, maxResults, toFile }, { tab }) => {
+      async ({ pattern, maxResults, toFile }, { tab, call }) => {
         const view = views.of(tab.page);
         const { nodes, contentType } = await view.capture({ extent: 'whole' });
         if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
+        await completeEditors(nodes, call.deadline);
+        const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
         const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
         return sight(
           tab,
-          find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs),
+          find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
           toFile,
         );
       },

@@ -4,6 +4,7 @@ import { shorten } from '../../base/text.ts';
 import { fenceDefused, quote } from '../../base/untrusted.ts';
 import { costOf } from './budget.ts';
 import type { SeenNode } from './capture.ts';
+import type { Locate } from './field-matches.ts';
 import { type Line, withoutRefs, withRefs } from './lines.ts';
 import type { Refs } from './refs.ts';
 import { isHeaderRow } from './tables.ts';
@@ -20,10 +21,27 @@ function testAll(pattern: Pattern, texts: string[]): boolean[] {
     const needle = fold(pattern.text);
     return texts.map((text) => fold(text).includes(needle));
   }
+  const regex = new RegExp(pattern.source, pattern.flags);
+  return withRegexLimit(() => texts.map((text) => regex.test(text)));
+}
+
+/** In a field, ^ and $ are the ends of a line, as they are in the rest of the page. */
+export function locatorOf(pattern: Pattern): Locate {
+  const literal = (text: string) =>
+    text
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+      .replace(/\s+/g, '\\s+');
+  const { source, flags } = 'text' in pattern ? { source: literal(pattern.text), flags: 'i' } : pattern;
+  const regex = new RegExp(source, [...new Set(`${flags}gm`)].join(''));
+  return (text) =>
+    withRegexLimit(() => Array.from(text.matchAll(regex), (match) => [match.index, match.index + match[0].length]));
+}
+
+function withRegexLimit<T>(search: () => T): T {
   try {
     // The timeout is the only way to stop a regex that backtracks for ever; the pattern is data, never code.
-    const scope = { texts, regex: new RegExp(pattern.source, pattern.flags) };
-    return runInNewContext('texts.map((text) => regex.test(text))', scope, { timeout: REGEX_MS });
+    return runInNewContext('search()', { search }, { timeout: REGEX_MS });
   } catch (error) {
     if (systemCodeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !String(error).includes('timed out')) throw error;
     throw new WheelhouseError('timeout', 'The regex takes too long on this page.', {
@@ -51,7 +69,7 @@ function phrasesAcrossLines(lines: Line[], text: string): Line[] {
 }
 
 /** Each matching line, with whatever matched that the line itself leaves out. */
-function matchesOf(lines: Line[], pattern: Pattern): Map<Line, string> {
+function matchesOf(lines: Line[], pattern: Pattern, inFields: Map<SeenNode, string>): Map<Line, string> {
   const passing = <T>(items: T[], textOf: (item: T) => string) => {
     const passed = testAll(pattern, items.map(textOf));
     return items.filter((_, index) => passed[index]);
@@ -63,7 +81,14 @@ function matchesOf(lines: Line[], pattern: Pattern): Map<Line, string> {
     ).map(({ line, text }): [Line, string] => [line, ` [${label}=${quote(shorten(text, 200))}]`]);
   const plainly = (found: Line[]) => found.map((line): [Line, string] => [line, '']);
 
-  const direct = new Map([...unsaid('option', (node) => node.options ?? []), ...plainly(passing(lines, withoutRefs))]);
+  const excerpts = lines
+    .map((line): [Line, string] => [line, line.targets.map((node) => inFields.get(node) ?? '').join('')])
+    .filter(([, words]) => words);
+  const direct = new Map([
+    ...unsaid('option', (node) => node.options ?? []),
+    ...plainly(passing(lines, withoutRefs)),
+    ...excerpts,
+  ]);
   if (direct.size > 0) return direct;
   const phrases =
     'text' in pattern ? phrasesAcrossLines(lines, pattern.text) : passing(lines, (line) => wordsOf(line.node));
@@ -88,8 +113,14 @@ function contextOf(lines: Line[], place: number, places: Map<Line, number>): Lin
   ];
 }
 
-export function find(lines: Line[], pattern: Pattern, limits: { results: number; tokens: number }, refs: Refs): string {
-  const matches = matchesOf(lines, pattern);
+export function find(
+  lines: Line[],
+  pattern: Pattern,
+  limits: { results: number; tokens: number },
+  refs: Refs,
+  inFields: Map<SeenNode, string>,
+): string {
+  const matches = matchesOf(lines, pattern, inFields);
   if (matches.size === 0) {
     const scrolls = lines.some(({ node }) => node.sparse);
     return `No matches.${scrolls ? ' A list here draws only its rows in view: browser_read with scroll gets all.' : ''}`;
@@ -100,7 +131,7 @@ export function find(lines: Line[], pattern: Pattern, limits: { results: number;
   for (const [place, line] of lines.entries()) {
     if (!matches.has(line)) continue;
     const added = [...new Set([line, ...contextOf(lines, place, places)])].filter((each) => !chosen.has(each));
-    spent += added.reduce((sum, each) => sum + costOf(each), EXTRA_TOKENS);
+    spent += added.reduce((sum, each) => sum + costOf(each), EXTRA_TOKENS + (matches.get(line)?.length ?? 0) / 3);
     if (told === limits.results || (told > 0 && spent > limits.tokens)) break;
     for (const each of added) chosen.add(each);
     told++;

@@ -69,7 +69,8 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
     if (role === 'row') return `| ${children.map((cell) => flat(render(cell))).join(' | ')} |`;
     if (role === 'button') return `[${flat(inner) || name || 'button'}]`;
     if (TOGGLES.has(role)) return `[${states.includes('checked') ? 'x' : ' '}] ${flat(inner) || name} `;
-    if (FIELDS.has(role) && !inner) return `[${name || role}: ${value ?? ''}]`;
+    const partial = states.find((state) => state.startsWith('partial'));
+    if (FIELDS.has(role) && !inner) return `[${name || role}${partial ? ` (${partial})` : ''}: ${value ?? ''}]`;
     return role === 'group' || role === 'figure' ? [name, inner].filter(Boolean).join('\n\n') : inner;
   }
 

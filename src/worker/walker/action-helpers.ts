@@ -1,6 +1,6 @@
 import { isDisabled } from './acting/aim.ts';
-import { fieldOf, fieldState, focus, pick } from './acting/fields.ts';
-import { chooseNative, findOption, noteOtherOptions } from './acting/options.ts';
+import { entryElementHelpers, entryFrameHelpers } from './acting/entry-helpers.ts';
+import { fieldOf } from './acting/fields.ts';
 import { pointerElementHelpers, pointerFrameHelpers } from './acting/pointer-helpers.ts';
 import { scrollElement, scrollPage } from './acting/scrolling.ts';
 import { hiddenControlOf } from './describe.ts';
@@ -33,12 +33,7 @@ export const elementHelpers = {
     const field = fieldOf(element);
     return field === element || hiddenControlOf(element) ? null : idOf(field);
   },
-  fieldState,
-  focus,
-  pick,
-  chooseNative,
-  findOption,
-  noteOtherOptions,
+  ...entryElementHelpers,
   scrollElement,
   filesTaken(element: Element) {
     const input = element instanceof HTMLLabelElement ? element.control : element;
@@ -57,6 +52,7 @@ export const elementHelpers = {
 export const frameHelpers = {
   ...pointerFrameHelpers,
   scrollPage,
+  ...entryFrameHelpers,
   source() {
     // A document with no window runs no scripts and fetches nothing for the copy.
     const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);

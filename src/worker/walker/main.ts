@@ -1,5 +1,6 @@
 // Runs in an isolated world of every document, before the page's own scripts. The worker wraps it in a function that
 // takes `channel`, a random name that no page knows.
+import { watchKeys } from './acting/key-watch.ts';
 import { listenToPointer } from './acting/pointer-helpers.ts';
 import { api } from './api.ts';
 import { createHandover } from './handover.ts';
@@ -26,6 +27,7 @@ function listen(): void {
   listenToPointer();
   watchForSecrets(document);
   watchTouches();
+  watchKeys();
   watchState();
 }
 

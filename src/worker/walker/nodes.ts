@@ -1,6 +1,8 @@
 // Which elements are worth a node of their own, and what that node says.
 
 import { withoutOwnParts } from './control-parts.ts';
+import { editorValue } from './editors/editor.ts';
+import { PARTIAL } from './editors/partial.ts';
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
 import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
@@ -8,8 +10,9 @@ import { nameOf } from './names.ts';
 import { isPicture } from './pictures.ts';
 import { hasClickHandler } from './probe.ts';
 import { isRepeated } from './records.ts';
-import { CELL_ROLES, CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { isSparse } from './scrollers.ts';
+import { isSecretField } from './secrets.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
 import { tidy } from './text.ts';
 
@@ -120,8 +123,10 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   if (!element.hasAttributes() && /^(cell|row|listitem)$/.test(role)) return node;
 
   const name = nameOf(element, role);
-  const value = fieldValue(element, role);
+  const edited = FIELD_ROLES.has(role) ? editorValue(element) : undefined;
+  const value = edited && role !== 'spinbutton' && !isSecretField(element) ? edited.text : fieldValue(element, role);
   const states = statesOf(element, role);
+  if (edited?.partial) states.push(PARTIAL);
   const options = optionsOf(element);
   const placeholder = tidy(element.getAttribute('placeholder') ?? '');
   if (placeholder && placeholder !== name && !value) states.push(`placeholder=${placeholder}`);

@@ -1,13 +1,12 @@
-import { isEditingHost } from './roles.ts';
 import { isSecretField, SECRET_SHOWN_AS } from './secrets.ts';
-import { tidy, visibleText } from './text.ts';
+import { tidy } from './text.ts';
 import { matches } from './tree.ts';
 
 const VALUELESS_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio']);
 const FORMATTED_INPUTS = new Set(['password', 'date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
 const RANGE_ROLES = new Set(['slider', 'spinbutton', 'progressbar', 'meter', 'scrollbar']);
 
-/** What a field holds, or nothing for an element that is no field. */
+/** What a field holds, or nothing for an editor and for an element that is no field. */
 export function fieldValue(element: Element, role: string): string | undefined {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (VALUELESS_INPUTS.has(element.type)) return undefined;
@@ -19,7 +18,7 @@ export function fieldValue(element: Element, role: string): string | undefined {
     return element.hasAttribute('value') ? `${element.value} of ${element.max}` : '';
   }
   if (RANGE_ROLES.has(role)) return element.ariaValueText ?? element.ariaValueNow ?? undefined;
-  return isEditingHost(element) ? visibleText(element) : undefined;
+  return undefined;
 }
 
 export function optionsOf(element: Element): string[] | undefined {

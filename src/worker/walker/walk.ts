@@ -2,6 +2,7 @@ import { readAriaHidden, topModal } from './blocked.ts';
 import { hiddenControlOf } from './describe.ts';
 import { noteDialogs } from './dialogs.ts';
 import { hasWords, isInPageLink, labelsAnIcon, namesListedControl, wordsDrawnBy } from './drawn-words.ts';
+import { drawnByEditors, holdsDocument, isEditor } from './editors/editor.ts';
 import { boxOf, inDrawnOrder, isEmpty, overlaps, rectOf } from './geometry.ts';
 import { needsHint, tellApart } from './hints.ts';
 import { createSampler, longListTag } from './huge-page.ts';
@@ -12,7 +13,7 @@ import { describeNode, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
 import { outermostPlace, type Place, placeInside, placeOf } from './place.ts';
 import { forgetProbes, hasUnprobed, noteForProbing } from './probe.ts';
 import { createRecordReader } from './records.ts';
-import { CONTROL_ROLES, isEditingHost, roleOf } from './roles.ts';
+import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { isSparseInWindow } from './scrollers.ts';
 import { reportSecret, watchForSecrets } from './secrets.ts';
 import { collapse, drawnChildren, tidy, UNDRAWN_TAGS } from './text.ts';
@@ -41,6 +42,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
   const nameless = new Map<PageNode, Element>();
   const focused = focusedElement();
   const modal = options.root === undefined ? topModal() : undefined;
+  const editorLines = textOnly ? undefined : drawnByEditors(root ?? document);
   const listSizes: Walk['listSizes'] = {};
   let sparse = false;
   if (options.probeAgain) forgetProbes();
@@ -128,7 +130,9 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
     const subject = hiddenControlOf(element) ?? element;
     const node = describeNode(subject, kind, idOf(element, reader));
     const inside: Sink = { nodes: [], open: false };
-    const isLeaf = LEAF_TAGS.has(element.localName) || (!prose && node.value !== undefined && isEditingHost(element));
+    const isLeaf =
+      LEAF_TAGS.has(element.localName) ||
+      (node.value !== undefined && isEditor(element) && !(prose && holdsDocument(element)));
     if (!isLeaf) visitChildren(element, look, placeInside(place, kind.role), inside);
     if (element === focused && node.target) node.focused = true;
     if (options.boxes) node.box = boxOf(element);
@@ -171,7 +175,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
   }
 
   function visit(element: Element, outer: Place, sink: Sink): void {
-    const look = UNDRAWN_TAGS.has(element.localName) ? undefined : lookOf(element);
+    const look = UNDRAWN_TAGS.has(element.localName) || editorLines?.has(element) ? undefined : lookOf(element);
     if (!look) return;
     const hasAttributes = element.hasAttributes();
     const ariaHidden = hasAttributes && element !== root ? readAriaHidden(element) : undefined;

@@ -1,0 +1,33 @@
+import type { EditorValue } from '../walker/editors/editor.ts';
+import { PARTIAL } from '../walker/editors/partial.ts';
+import type { SeenNode } from './capture.ts';
+import { ask, orStale } from './documents.ts';
+
+/** Room for scrolling back and answering. */
+const SPARE_MS = 4000;
+const MAX_READING_MS = 20_000;
+const STILL_PARTIAL = 'partial: folded, or too long to scroll through';
+
+async function readWhole(editor: SeenNode, deadline: number): Promise<void> {
+  const budgetMs = Math.min(MAX_READING_MS, deadline - SPARE_MS - Date.now());
+  const whole = (await orStale(ask(editor.document, 'onElement', 'wholeText', editor.id, [budgetMs]))) as
+    | EditorValue
+    | undefined;
+  editor.value = whole?.text ?? editor.value;
+  const others = editor.states?.filter((state) => state !== PARTIAL) ?? [];
+  editor.states = whole?.partial === false ? others : [...others, STILL_PARTIAL];
+}
+
+/** Gives each editor that draws only some of its lines its whole text. Returns whether there was one. */
+export async function completeEditors(nodes: SeenNode[], deadline: number): Promise<boolean> {
+  let found = false;
+  for (const node of nodes) {
+    const isPartial = node.states?.includes(PARTIAL) ?? false;
+    if (isPartial) await readWhole(node, deadline);
+    if (!isPartial && !(node.children && (await completeEditors(node.children, deadline)))) continue;
+    // What made the scroller around it look like a virtual list has been read.
+    node.sparse = undefined;
+    found = true;
+  }
+  return found;
+}

@@ -1,0 +1,82 @@
+import { closest, parentOf } from '../tree.ts';
+
+/** The window through which an editor's lines are seen. All distances are in CSS pixels. */
+export interface EditorViewport {
+  /** Its edges on the screen. */
+  edges(): { top: number; bottom: number };
+  /** How far it has been scrolled. */
+  offset(): number;
+  contentHeight(): number;
+  /** Resolves once the editor has had time to draw. */
+  scrollTo(offset: number): Promise<void>;
+}
+
+const FRAME_WAIT_MS = 100;
+const WHEEL_TRIES = 5;
+
+export function afterNextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    // A tab that nobody draws has no frames.
+    setTimeout(resolve, FRAME_WAIT_MS);
+  });
+}
+
+const overflows = (element: Element, how: RegExp) =>
+  element.scrollHeight > element.clientHeight + 2 && how.test(getComputedStyle(element).overflowY);
+
+export const scrollsNatively = (element: Element) => overflows(element, /auto|scroll/);
+
+function nativeViewport(scroller: Element): EditorViewport {
+  const isPage = scroller === document.scrollingElement;
+  return {
+    edges: () => (isPage ? { top: 0, bottom: innerHeight } : scroller.getBoundingClientRect()),
+    offset: () => scroller.scrollTop,
+    contentHeight: () => scroller.scrollHeight,
+    scrollTo(top) {
+      scroller.scrollTo({ top, behavior: 'instant' });
+      return afterNextFrame();
+    },
+  };
+}
+
+/** An editor that moves its own content under a clipping box is scrolled as a mouse wheel would. */
+function wheelViewport(box: Element, content: Element): EditorViewport {
+  const offset = () => box.getBoundingClientRect().top - content.getBoundingClientRect().top;
+  // Each editor has its own idea of how far a wheel's step goes.
+  let gain = 1;
+  return {
+    edges: () => box.getBoundingClientRect(),
+    offset,
+    contentHeight: () => content.getBoundingClientRect().height,
+    async scrollTo(wanted) {
+      for (let tries = 0; tries < WHEEL_TRIES && Math.abs(wanted - offset()) >= 2; tries++) {
+        const from = offset();
+        const deltaY = Math.round((wanted - from) / gain);
+        content.dispatchEvent(new WheelEvent('wheel', { deltaY, bubbles: true, cancelable: true, composed: true }));
+        await afterNextFrame();
+        if (offset() === from) return;
+        // A step that the end of the text cut short says nothing of the gain.
+        if (tries === 0 && offset() > 0) gain = Math.max(0.1, (offset() - from) / deltaY);
+      }
+    },
+  };
+}
+
+/** `content` holds the lines. `surface` is given for an editor that may scroll by means of its own. */
+export function viewportAround(content: Element, surface?: Element): EditorViewport {
+  if (surface) {
+    const within = (test: (element: Element) => boolean) => {
+      const found = closest(content, (outer) => outer === parentOf(surface) || test(outer));
+      return found === parentOf(surface) ? undefined : found;
+    };
+    // A scroll bar may be an empty scroller of its own beside the text.
+    const scroller =
+      within(scrollsNatively) ?? [...surface.children].find((bar) => !bar.textContent?.trim() && scrollsNatively(bar));
+    if (scroller) return nativeViewport(scroller);
+    const box = within((outer) => outer.clientHeight <= surface.clientHeight && overflows(outer, /hidden|clip/));
+    if (box) return wheelViewport(box, content);
+  }
+  const scroller = closest(content, (outer) => outer !== document.documentElement && scrollsNatively(outer));
+  return nativeViewport(scroller ?? document.scrollingElement ?? document.documentElement);
+}
