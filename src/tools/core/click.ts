@@ -3,6 +3,7 @@ import * as commands from '../../protocol/commands/actions.ts';
 import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
+import { positionSchema } from './position.ts';
 
 export const click = defineTool({
   name: 'browser_click',
@@ -13,10 +14,13 @@ export const click = defineTool({
     doubleClick: z.boolean().optional(),
     button: z.enum(commands.MOUSE_BUTTONS).optional(),
     modifiers: z.array(z.enum(commands.MODIFIERS)).optional(),
+    position: positionSchema.optional().describe("CSS px from the target's top left"),
+    hold: z.number().min(0).max(10_000).optional().describe('ms before release'),
     ...ACTION_ARGUMENTS,
   },
   access: { effect: 'act' },
   policy: { checks: 'input', intent: () => ({ sentence: 'Click an element' }) },
-  audit: { arguments: ['target', 'button', 'doubleClick', 'modifiers'] },
-  run: async (args, { send }) => actionReply(await send(commands.click, { ...args, count: args.doubleClick ? 2 : 1 })),
+  audit: { arguments: ['target', 'button', 'doubleClick', 'modifiers', 'position', 'hold'] },
+  run: async ({ doubleClick, hold, ...args }, { send }) =>
+    actionReply(await send(commands.click, { ...args, count: doubleClick ? 2 : 1, holdMs: hold })),
 });
