@@ -2,6 +2,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
+import { createRateLimiter } from '../store/rate-limiter.ts';
 import type { Store } from '../store/store.ts';
 import { createAttempts } from './attempts.ts';
 import type { Caller, CredentialRef } from './caller.ts';
@@ -42,6 +43,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
   const context: AccountsContext = {
     db: store.db.withTables<AccountTables>(),
     prepare: store.prepare,
+    rateLimiter: createRateLimiter(store),
     replicas: store.replicas,
     settings,
     logger,

@@ -15,27 +15,13 @@ const WINDOW_MS = 15 * 60_000;
 export type Attempts = ReturnType<typeof createAttempts>;
 
 /** Counts in the store, so that neither a restart nor a second replica gives a guesser more tries. */
-export function createAttempts({ db }: AccountsContext) {
+export function createAttempts({ rateLimiter }: AccountsContext) {
   const keyOf = ({ key }: Allowance) => hashOf(JSON.stringify(key));
 
   async function takeOne(allowance: Allowance): Promise<void> {
-    const key = keyOf(allowance);
-    const now = Date.now();
-    await db.deleteFrom('attempts').where('key', '=', key).where('resets_at', '<=', now).execute();
-    const taken = await db
-      .insertInto('attempts')
-      .values({ key, count: 1, resets_at: now + WINDOW_MS })
-      .onConflict((conflict) =>
-        conflict
-          .column('key')
-          .doUpdateSet((set) => ({ count: set('attempts.count', '+', 1) }))
-          .where('attempts.count', '<', allowance.limit),
-      )
-      .returning('key')
-      .executeTakeFirst();
-    if (taken) return;
-    const full = await db.selectFrom('attempts').select('resets_at').where('key', '=', key).executeTakeFirst();
-    const seconds = Math.max(1, Math.ceil(((full?.resets_at ?? now) - now) / 1000));
+    const waitMs = await rateLimiter.take({ key: keyOf(allowance), max: allowance.limit, perMs: WINDOW_MS });
+    if (waitMs === undefined) return;
+    const seconds = Math.max(1, Math.ceil(waitMs / 1000));
     const minutes = Math.ceil(seconds / 60);
     throw new WheelhouseError('resource_exhausted', 'There have been too many attempts.', {
       next: `Try again in ${minutes === 1 ? 'a minute' : `${minutes} minutes`}.`,
@@ -44,13 +30,7 @@ export function createAttempts({ db }: AccountsContext) {
   }
 
   async function giveBack(allowances: Allowance[]): Promise<void> {
-    if (allowances.length === 0) return;
-    await db
-      .updateTable('attempts')
-      .set((set) => ({ count: set('count', '-', 1) }))
-      .where('key', 'in', allowances.map(keyOf))
-      .where('count', '>', 0)
-      .execute();
+    for (const allowance of allowances) await rateLimiter.giveBack(keyOf(allowance));
   }
 
   return {

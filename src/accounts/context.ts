@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Prepare } from '../store/prepared.ts';
+import type { RateLimiter } from '../store/rate-limiter.ts';
 import type { Replicas } from '../store/store.ts';
 import type { Caller } from './caller.ts';
 import type { Keys } from './keys.ts';
@@ -20,6 +21,7 @@ export interface AccountEvent {
 export interface AccountsContext {
   db: Kysely<AccountTables>;
   prepare: Prepare;
+  rateLimiter: RateLimiter;
   replicas: Replicas;
   settings: Settings;
   logger: Logger;

@@ -4,7 +4,7 @@ import { isInForce } from './oauth/grants.ts';
 const DAY_MS = 86_400_000;
 
 /** Deletes what has expired. Nothing depends on it but the size of the store: every read checks the time itself. */
-export async function sweep({ db }: AccountsContext): Promise<void> {
+export async function sweep({ db, rateLimiter }: AccountsContext): Promise<void> {
   const now = Date.now();
   const iso = (ms: number) => new Date(ms).toISOString();
   for (const table of ['sign_in_links', 'invitations'] as const) {
@@ -19,7 +19,7 @@ export async function sweep({ db }: AccountsContext): Promise<void> {
   ] as const) {
     await db.deleteFrom(table).where('expires_at', '<', iso(now)).execute();
   }
-  await db.deleteFrom('attempts').where('resets_at', '<', now).execute();
+  await rateLimiter.removeEnded();
   // An expired token stays listed for a while, to explain why an agent stopped and so that it can be rotated.
   await db
     .deleteFrom('tokens')

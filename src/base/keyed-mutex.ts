@@ -1,3 +1,5 @@
+import { Mutex } from 'async-mutex';
+
 export interface KeyedMutex {
   /** Runs `work` after all earlier work with the same key has ended. */
   run<T>(key: string, work: () => Promise<T>): Promise<T>;
@@ -6,21 +8,23 @@ export interface KeyedMutex {
   isBusy(key: string): boolean;
 }
 
-/** `around` wraps each run, to hold it against other processes too. */
+/** A mutex for each key in use. `around` wraps each run, to hold it against other processes too. */
 export function createKeyedMutex(around: KeyedMutex['run'] = (_, work) => work()): KeyedMutex {
-  const tails = new Map<string, Promise<unknown>>();
+  const mutexes = new Map<string, Mutex>();
   return {
     run(key, work) {
-      const result = (tails.get(key) ?? Promise.resolve()).then(() => around(key, work));
-      const tail: Promise<unknown> = result
-        .catch(() => undefined)
-        .then(() => tails.get(key) === tail && tails.delete(key));
-      tails.set(key, tail);
-      return result;
+      const mutex = mutexes.get(key) ?? new Mutex();
+      mutexes.set(key, mutex);
+      return mutex
+        .runExclusive(() => around(key, work))
+        .finally(() => {
+          if (!mutex.isLocked() && mutexes.get(key) === mutex) mutexes.delete(key);
+        });
     },
     async idle() {
-      while (tails.size > 0) await Promise.all(tails.values());
+      const locked = () => [...mutexes.values()].filter((mutex) => mutex.isLocked());
+      while (locked().length > 0) await Promise.all(locked().map((mutex) => mutex.waitForUnlock()));
     },
-    isBusy: (key) => tails.has(key),
+    isBusy: (key) => mutexes.get(key)?.isLocked() ?? false,
   };
 }

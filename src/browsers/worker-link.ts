@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { Mutex } from 'async-mutex';
 import type { z } from 'zod';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { openLineChannel } from '../base/line-channel.ts';
@@ -70,7 +71,7 @@ export function openWorkerLink(stream: Duplex, hooks: LinkHooks): Promise<Worker
   let lastId = 0;
   let hello: Message<'hello'> | undefined;
   let closedByHub = false;
-  let events = Promise.resolve();
+  const events = new Mutex();
   let unhandledEvents = 0;
 
   async function answer({ id, callId, question }: Message<'ask'>): Promise<void> {
@@ -87,8 +88,8 @@ export function openWorkerLink(stream: Duplex, hooks: LinkHooks): Promise<Worker
 
   function queueEvent(event: Message<'event'>, greeting: Message<'hello'>, tries = 1): void {
     if (++unhandledEvents > MAX_UNHANDLED_EVENTS) return void stream.destroy(new Error('The worker floods the hub.'));
-    events = events
-      .then(async () => {
+    events
+      .runExclusive(async () => {
         if (stream.destroyed) return;
         await hooks.onEvent(event, greeting);
         channel.send({ type: 'ack', number: event.number });

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { Hub } from '../hub.ts';
 import { addCommand, type CommonOptions } from './command.ts';
-import { optimiseOnlyHotCode } from './tune-compiler.ts';
 
 interface ServeOptions extends CommonOptions {
   port?: string;
@@ -37,7 +36,6 @@ async function warnOfFaults({ services: { browsers, logger } }: Hub): Promise<vo
 }
 
 async function serve(options: ServeOptions): Promise<void> {
-  optimiseOnlyHotCode();
   const [{ loadSettings }, { createLogger }] = await Promise.all([
     import('../config/load.ts'),
     import('../base/logger.ts'),

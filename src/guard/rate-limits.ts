@@ -1,12 +1,8 @@
-import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import { WheelhouseError } from '../base/errors.ts';
+import { createRateLimiter, type RateLimit } from '../store/rate-limiter.ts';
 import type { Store } from '../store/store.ts';
 
-interface Limit {
-  /** What is counted together, such as one unit's restarts. */
-  key: string;
-  max: number;
-  perMs: number;
+interface Limit extends RateLimit {
   /** The counted thing in words, such as `Restarts of nginx.service`. */
   what: string;
   /** The setting that holds the limit. */
@@ -20,8 +16,6 @@ export interface RateLimits {
   takeCall(accountId: string): Promise<void>;
 }
 
-type Tables = { rate_windows: { key: string; used: number; resets_at: number } };
-
 function exhausted({ what, max, perMs, setting }: Limit, waitMs: number): WheelhouseError {
   const seconds = Math.max(1, Math.ceil(waitMs / 1000));
   const message = `${what}: at most ${max} in ${perMs / 1000} s${setting ? ` (${setting})` : ''}.`;
@@ -32,40 +26,23 @@ function exhausted({ what, max, perMs, setting }: Limit, waitMs: number): Wheelh
 }
 
 export function createRateLimits(store: Store, callsPerMinute: number): RateLimits {
-  const db = store.db.withTables<Tables>();
-  const calls = new RateLimiterMemory({ points: callsPerMinute, duration: 60 });
+  const limiter = createRateLimiter(store);
 
   async function take(limit: Limit): Promise<void> {
-    const now = Date.now();
-    const counting = db
-      .insertInto('rate_windows')
-      .values({ key: limit.key, used: 1, resets_at: now + limit.perMs })
-      .onConflict((conflict) => conflict.column('key').doUpdateSet((eb) => ({ used: eb('rate_windows.used', '+', 1) })))
-      .returningAll();
-    let window = await counting.executeTakeFirstOrThrow();
-    // Only now, since looking for ended windows reads the whole table.
-    if (window.resets_at <= now) {
-      await db.deleteFrom('rate_windows').where('resets_at', '<=', now).execute();
-      window = await counting.executeTakeFirstOrThrow();
-    }
-    if (window.used > limit.max) throw exhausted(limit, window.resets_at - now);
+    const waitMs = await limiter.take(limit);
+    if (waitMs !== undefined) throw exhausted(limit, waitMs);
   }
 
   return {
     take,
-    async takeCall(accountId) {
-      const setting = 'limits.calls_per_minute';
-      const limit = {
+    takeCall: (accountId) =>
+      take({
         key: `calls:${accountId}`,
         what: "This account's calls",
         max: callsPerMinute,
         perMs: 60_000,
-        setting,
-      };
-      if (store.dialect === 'postgres') return take(limit);
-      await calls.consume(accountId).catch((refusal) => {
-        throw refusal instanceof RateLimiterRes ? exhausted(limit, refusal.msBeforeNext) : refusal;
-      });
-    },
+        setting: 'limits.calls_per_minute',
+        volatile: true,
+      }),
   };
 }

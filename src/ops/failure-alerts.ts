@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { OpsSettings } from '../config/sections/ops.ts';
@@ -24,7 +25,7 @@ const NOT_FAILURES = ['ok', 'approval_pending'];
 export function startFailureAlerts(deps: Deps, tools: readonly { name: string }[]) {
   const { settings, logger, publicUrl, journal, rateLimits, notifier } = deps;
   const { alert_after_failures: threshold, alert_window: perMs } = settings.tools;
-  let queue = Promise.resolve();
+  const inOrder = new Mutex();
 
   /** Counts one more, in the store, and says whether that makes more than `max`. */
   const exceeds = (key: string, max: number) =>
@@ -52,13 +53,13 @@ export function startFailureAlerts(deps: Deps, tools: readonly { name: string }[
   const unfollow = journal.follow((entry) => {
     if (entry.kind !== 'call' || NOT_FAILURES.includes(entry.outcome)) return;
     if (!tools.some(({ name }) => name === entry.action)) return;
-    queue = queue.then(() => report(entry)).catch((error) => logger.error({ err: error }, 'An ops alert failed'));
+    inOrder.runExclusive(() => report(entry)).catch((error) => logger.error({ err: error }, 'An ops alert failed'));
   });
 
   return {
     async stop(): Promise<void> {
       unfollow();
-      await queue;
+      await inOrder.waitForUnlock();
     },
   };
 }

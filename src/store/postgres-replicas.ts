@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { Mutex } from 'async-mutex';
 import pg from 'pg';
 import { newId } from '../base/ids.ts';
 import { createKeyedMutex } from '../base/keyed-mutex.ts';
@@ -18,7 +19,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
   const topics = new EventEmitter().setMaxListeners(0);
   // A session may take its own lock twice, so work within this process needs its own order.
   const mutex = createKeyedMutex();
-  const queries = createKeyedMutex();
+  const queries = new Mutex();
   let session: Promise<pg.Client> | undefined;
   let closed = false;
 
@@ -49,7 +50,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
   }
 
   const query = (client: pg.Client, text: string, values: string[]) =>
-    queries.run('', () => client.query(text, values));
+    queries.runExclusive(() => client.query(text, values));
 
   async function lock(key: string): Promise<pg.Client> {
     // Asked again and again, since waiting in the server would hold up every other key.
@@ -89,7 +90,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
     async close() {
       closed = true;
       const client = await session?.catch(() => undefined);
-      await queries.idle();
+      await queries.waitForUnlock();
       await client?.end();
     },
   };

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
+import { Mutex } from 'async-mutex';
 import { WheelhouseError } from '../../base/errors.ts';
 import { PACKAGE_ROOT } from '../../base/installation.ts';
-import { createKeyedMutex } from '../../base/keyed-mutex.ts';
 import { memoryBytesOf } from '../../base/process-table.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { formatSize } from '../../protocol/file-name.ts';
@@ -63,13 +63,13 @@ async function extract(pdf: Readable, signal: AbortSignal): Promise<string[]> {
 /** Gives the text of each page. One PDF is read at a time, and the last few are remembered for paging. */
 export function createPdfReader() {
   const remembered = new Map<string, string[]>();
-  const mutex = createKeyedMutex();
+  const mutex = new Mutex();
 
   return async (file: { sha256: string; size: number }, open: () => Promise<Readable>, signal: AbortSignal) => {
     if (file.size > MAX_PDF_BYTES) throw tooMuch(`it is over ${formatSize(MAX_PDF_BYTES)}`);
     const known = remembered.get(file.sha256);
     if (known) return known;
-    const reading = mutex.run('', async () => {
+    const reading = mutex.runExclusive(async () => {
       signal.throwIfAborted();
       return extract(await open(), signal);
     });

@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import type { Caller } from '../../accounts/caller.ts';
 import { followJournal, type JournalEntry, listAudit, listTimeline } from '../../protocol/api/journal.ts';
 import type { Services } from '../../tools/services.ts';
@@ -18,10 +19,10 @@ export function journalRoutes({ journal, browsers, accounts, logger }: Services)
       return journal.list({ browser_id: browser.id }, query);
     }),
     route(followJournal, async ({ caller }) => {
-      let inOrder = Promise.resolve();
+      const inOrder = new Mutex();
       const stop = journal.followEverywhere((entry) => {
-        inOrder = inOrder
-          .then(async () => {
+        inOrder
+          .runExclusive(async () => {
             if (await maySee(caller, entry)) stream.send(JSON.stringify(entry));
           })
           .catch((error) => logger.warn({ err: error }, 'An event was not sent to a dashboard'));

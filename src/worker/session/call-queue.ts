@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import { untilAborted } from '../../base/waiting.ts';
 
 export interface CallQueue {
@@ -7,27 +8,18 @@ export interface CallQueue {
 }
 
 export function createCallQueue(): CallQueue {
-  let last: Promise<unknown> = Promise.resolve();
-  let turns = 0;
+  const mutex = new Mutex();
   return {
-    async enter(signal) {
-      const earlier = last;
-      let leave = () => {};
-      const ended = new Promise<void>((resolve) => {
-        leave = resolve;
-      });
-      turns++;
-      last = Promise.all([earlier, ended.then(() => turns--)]).then(() => {});
-      try {
-        await untilAborted(earlier, signal);
-      } catch (error) {
-        leave();
+    enter(signal) {
+      const acquired = mutex.acquire();
+      return untilAborted(acquired, signal).catch((error) => {
+        // A call that gave up waiting still gets its turn, and passes it on at once.
+        void acquired.then((release) => release());
         throw error;
-      }
-      return leave;
+      });
     },
     get busy() {
-      return turns > 0;
+      return mutex.isLocked();
     },
   };
 }
