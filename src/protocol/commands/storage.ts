@@ -28,7 +28,7 @@ export const originStateSchema = z.object({
   indexedDB: z.array(z.unknown()).optional(),
 });
 
-export const storageStateSchema = z.object({ cookies: z.array(cookieSchema), origins: z.array(originStateSchema) });
+const storageStateSchema = z.object({ cookies: z.array(cookieSchema), origins: z.array(originStateSchema) });
 export type StorageState = z.infer<typeof storageStateSchema>;
 
 const cookieFilterSchema = cookieSchema.pick({ name: true, domain: true, path: true }).partial();
@@ -71,8 +71,12 @@ export const exportStorageState = defineCommand({
   result: countsSchema.extend(stagedSchema.shape),
 });
 
+export const describeImport = (replace: boolean | undefined) =>
+  replace ? "Replace every site's cookies and storage" : "Replace the cookies and storage of a file's sites";
+
 export const importStorageState = defineCommand({
   name: 'storage.import',
-  params: storageStateSchema,
+  /** If `replace` is true, every site is cleared first. */
+  params: storageStateSchema.extend({ replace: z.boolean().optional() }),
   result: countsSchema,
 });

@@ -2,10 +2,10 @@ import { buffer } from 'node:stream/consumers';
 import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { fence } from '../../base/untrusted.ts';
-import { decodeText } from '../../config/text-file.ts';
 import type { FileView } from '../../protocol/api/files.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import type { Image, ToolContext, ToolResult } from '../tool.ts';
+import { textOf } from './text-encoding.ts';
 
 /** Of a longer text file, only this much can be paged through. */
 const MAX_TEXT_BYTES = 16 * 1024 ** 2;
@@ -46,14 +46,14 @@ function textPage(heading: string, text: string, offset: number, budget: number)
 export async function readContent(
   { services: { files }, limits, signal }: ToolContext<'files'>,
   file: FileView,
-  { offset, base64 }: { offset: number; base64: boolean },
+  { offset = 0, encoding }: { offset?: number; encoding?: string },
 ): Promise<ToolResult> {
   const heading = describeFile(file);
   const budget = Math.min(limits.snapshot_tokens * 3, Math.floor(limits.reply_characters / 2));
   const bytesFrom = async (start: number, count: number) =>
     buffer(await files.open(file, { start, end: start + count - 1 }));
 
-  if (base64) {
+  if (encoding === 'base64') {
     requireOffset(offset, file.size, 'byte');
     const bytes = await bytesFrom(offset, Math.floor(budget / 4) * 3);
     const end = offset + bytes.length;
@@ -74,15 +74,13 @@ export async function readContent(
   if (mimeType && file.size <= MAX_IMAGE_BYTES) {
     return { text: heading, images: [{ mimeType, base64: (await bytesFrom(0, file.size)).toString('base64') }] };
   }
-  if (mimeType || !looksLikeText(head)) {
-    const what = mimeType ? 'too large an image to show' : 'not text';
+  const charset = encoding === 'text' ? undefined : encoding;
+  if (mimeType || !(charset || looksLikeText(head))) {
+    const what = mimeType ? 'too large an image to show' : 'not text, unless in an `encoding` such as utf-16le';
     return { text: `${heading}, sha256 ${file.sha256}, is ${what}. ${FETCH_IT}; encoding "base64" reads its bytes.` };
   }
-  const bytes = await bytesFrom(0, MAX_TEXT_BYTES);
-  if (file.size <= MAX_TEXT_BYTES) return { text: textPage(`${heading}:`, decodeText(bytes), offset, budget) };
-  // Half a character at the cut would have all of it taken for another encoding.
-  const start = decodeText(bytes.subarray(0, (bytes.lastIndexOf(0x0a) + 1 || bytes.length) & ~1));
-  return {
-    text: textPage(`${heading}, of which only the start can be read here; ${FETCH_IT}:`, start, offset, budget),
-  };
+  const partial = file.size > MAX_TEXT_BYTES;
+  const text = textOf(file.name, await bytesFrom(0, MAX_TEXT_BYTES), charset, { partial });
+  const about = partial ? `${heading}, of which only the start can be read here; ${FETCH_IT}` : heading;
+  return { text: textPage(`${about}:`, text, offset, budget) };
 }

@@ -8,13 +8,13 @@ import { needed } from '../arguments.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type ToolResult } from '../tool.ts';
 import { readContent } from './file-content.ts';
-import { FILE_SERVICES, type FileContext, saveShownPage, trustedBrowser } from './saving.ts';
+import { describeSaved, FILE_SERVICES, type FileContext, saveShownPage, trustedBrowser } from './saving.ts';
 
 const input = {
   action: z.enum(['list', 'read', 'put', 'link', 'save_page', 'delete']),
   name: z.string().min(1).max(1000).optional().describe('File name or id'),
   content: z.string().optional().describe('For put'),
-  encoding: z.enum(['text', 'base64']).optional(),
+  encoding: z.string().optional().describe('text, base64 or a charset'),
   upload: z.boolean().optional().describe('Link to upload to'),
   offset: z.number().int().min(0).optional(),
 };
@@ -29,6 +29,14 @@ function fromBase64(content: string): Buffer {
   if (!/[^\w+/-]/.test(compact) && compact.length % 4 !== 1) return Buffer.from(compact, 'base64');
   throw new WheelhouseError('invalid_argument', '`content` is not base64.', {
     next: 'Leave `encoding` out for text. For a large file, use `link` with `upload`.',
+  });
+}
+
+function bytesOf(content: string, encoding = 'text'): Buffer {
+  if (encoding === 'base64') return fromBase64(content);
+  if (/^(text|utf-?8)$/i.test(encoding)) return Buffer.from(content);
+  throw new WheelhouseError('invalid_argument', '`put` stores text as UTF-8.', {
+    next: 'Leave `encoding` out, or give the exact bytes with `encoding` base64.',
   });
 }
 
@@ -47,7 +55,7 @@ async function list({ offset = 0 }: Args, context: FileContext): Promise<string>
 async function run(args: Args, context: FileContext): Promise<ToolResult> {
   if (args.action === 'save_page') {
     const file = await saveShownPage(context, { filename: args.name });
-    return { text: `Saved ${describeFile(file)}.` };
+    return { text: `Saved ${describeSaved(file)}` };
   }
   const { files } = context.services;
   const { id: browserId } = await (args.action === 'list' ? context.browser() : trustedBrowser(context));
@@ -57,10 +65,10 @@ async function run(args: Args, context: FileContext): Promise<ToolResult> {
   const name = needed(args.name, 'name', args.action);
   if (args.action === 'put') {
     const content = needed(args.content, 'content', args.action);
-    const bytes = args.encoding === 'base64' ? fromBase64(content) : Buffer.from(content);
+    const bytes = bytesOf(content, args.encoding);
     const file = await files.save({ browserId, name, source: 'upload', bytes });
     context.note({ file_id: file.id });
-    return { text: `Stored ${describeFile(file)}.` };
+    return { text: `Stored ${describeSaved(file)}` };
   }
   if (args.action === 'link' && args.upload) {
     const link = files.links.toUpload(context.caller, browserId, requireFileName(name));
@@ -72,9 +80,7 @@ async function run(args: Args, context: FileContext): Promise<ToolResult> {
     throw new WheelhouseError(error.code, error.message, { next: `${error.next} To upload it, set \`upload\`.` });
   });
   context.note({ file_id: file.id });
-  if (args.action === 'read') {
-    return readContent(context, file, { offset: args.offset ?? 0, base64: args.encoding === 'base64' });
-  }
+  if (args.action === 'read') return readContent(context, file, args);
   if (args.action === 'link') {
     const about = `${describeFile(file)}, sha256 ${file.sha256}`;
     const link = files.links.toFetch(context.caller, file.id);

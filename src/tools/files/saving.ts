@@ -1,6 +1,6 @@
 import type { Browser } from '../../browsers/browser.ts';
 import { requireTrusted } from '../../browsers/files/trust.ts';
-import type { FileView } from '../../protocol/api/files.ts';
+import type { FileView, SavedFile } from '../../protocol/api/files.ts';
 import { type Staged, savePage, type Upload } from '../../protocol/commands/files.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import type { ToolContext } from '../tool.ts';
@@ -18,6 +18,13 @@ export function timestampedName(stem: string, extension: string): string {
   return `${stem}-${new Date().toISOString().replace(/[:.]/g, '-')}.${extension}`;
 }
 
+/** The end of a sentence about a new file, and what became of the one that had its name. */
+export function describeSaved(file: SavedFile): string {
+  const renamed =
+    file.earlier_renamed_to && ` The earlier file of that name is now ${JSON.stringify(file.earlier_renamed_to)}.`;
+  return `${describeFile(file)}.${renamed ?? ''}`;
+}
+
 /** Saves text, bytes or what the worker has staged in the browser's file store. `line` is for the reply. */
 export async function saveFile(
   context: FileContext,
@@ -32,7 +39,7 @@ export async function saveFile(
       ? await files.save({ browserId, name: filename, source: 'saved', bytes })
       : await files.saveStaged(bytes, { browserId, name: filename }, context.signal);
   context.note({ file_id: file.id, file_name: file.name });
-  return { file, line: `Saved ${describeFile(file)}. Read or fetch it with browser_files.` };
+  return { file, line: `Saved ${describeSaved(file)} Read or fetch it with browser_files.` };
 }
 
 /** Copies stored files, given by name or id, into the sandbox. There, `uploadPath` says where each lies. */
@@ -57,7 +64,7 @@ export async function pdfText(context: FileContext, nameOrId?: string): Promise<
 export async function saveShownPage(
   context: FileContext,
   { onlyPdf = false, filename }: { onlyPdf?: boolean; filename?: string },
-): Promise<FileView> {
+): Promise<SavedFile> {
   const { id: browserId } = await trustedBrowser(context);
   const wanted = onlyPdf ? 'pdf' : /\.html?$/i.test(filename ?? '') ? 'page' : 'any';
   const { name, ...staged } = await context.send(savePage, { wanted });

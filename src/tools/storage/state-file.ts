@@ -1,52 +1,10 @@
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
-import { decodeText } from '../../config/text-file.ts';
-import { flag } from '../../config/values.ts';
-import { cookieSchema, originStateSchema, SAME_SITE, type StorageState } from '../../protocol/commands/storage.ts';
-
-const NO_EXPIRY = -1;
-/** In seconds this is the year 5138, so a larger number is in milliseconds. */
-const FIRST_MILLISECONDS = 1e11;
-
-const timeSchema = z
-  .preprocess(
-    (value) => (typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
-    z.number('Use seconds since 1970, or -1').nullish(),
-  )
-  .optional();
-
-/** PowerShell and .NET write `HttpOnly`, and Python writes `httponly`. */
-function inAnyCase<Schema extends z.ZodObject>(schema: Schema) {
-  const names = new Map(Object.keys(schema.shape).map((name) => [name.toLowerCase(), name]));
-  return z.preprocess((value) => {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [names.get(key.toLowerCase()) ?? key, item]));
-  }, schema);
-}
-
-// Cookie extensions and Selenium spell a few fields their own way.
-const writtenCookieSchema = inAnyCase(
-  cookieSchema.extend({
-    name: z.string().trim(),
-    domain: z.string().trim().min(1),
-    path: z.string().default('/'),
-    expires: timeSchema,
-    expirationDate: timeSchema,
-    expiry: timeSchema,
-    httpOnly: flag.default(false),
-    secure: flag.default(false),
-    sameSite: z
-      .string()
-      .nullish()
-      .transform((given) => (given ?? 'unspecified').trim().toLowerCase())
-      .pipe(z.enum(['strict', 'lax', 'none', 'no_restriction', 'unspecified'], `Use ${SAME_SITE.join(', ')}`))
-      .transform((name) => (name === 'strict' ? 'Strict' : name.startsWith('no') ? 'None' : 'Lax')),
-  }),
-).transform(({ expires, expirationDate, expiry, ...cookie }) => {
-  const time = expires ?? expirationDate ?? expiry ?? NO_EXPIRY;
-  return { ...cookie, expires: time <= 0 ? NO_EXPIRY : time >= FIRST_MILLISECONDS ? time / 1000 : time };
-});
+import { originStateSchema, type StorageState } from '../../protocol/commands/storage.ts';
+import { textOf } from '../files/text-encoding.ts';
+import { isCookiesTxt, readCookiesTxt } from './cookies-txt.ts';
+import { exportedCookieSchema, inAnyCase } from './exported-cookie.ts';
 
 const writtenOriginSchema = inAnyCase(
   originStateSchema.extend({
@@ -58,14 +16,14 @@ const writtenOriginSchema = inAnyCase(
 );
 
 const writtenStateSchema = inAnyCase(
-  z.object({ cookies: z.array(writtenCookieSchema).optional(), origins: z.array(writtenOriginSchema).optional() }),
+  z.object({ cookies: z.array(exportedCookieSchema).optional(), origins: z.array(writtenOriginSchema).optional() }),
 )
-  // Importing clears what is there, so some other JSON file must not pass for an empty state.
+  // An empty state can clear a browser, so some other JSON file must not pass for an empty state.
   .refine(({ cookies, origins }) => cookies ?? origins, 'It has neither `cookies` nor `origins`');
 
 function invalid(name: string, why: string): WheelhouseError {
   return new WheelhouseError('invalid_argument', `${JSON.stringify(name)} is not a storage state. ${why}.`, {
-    next: 'It is JSON with `cookies` and `origins`, as browser_storage_state writes it. Nothing was changed.',
+    next: 'It is JSON with `cookies` and `origins`, as browser_storage_state writes it; a JSON list of cookies; or a cookies.txt. Nothing was changed.',
   });
 }
 
@@ -102,9 +60,21 @@ function parseJson(name: string, text: string): unknown {
   }
 }
 
-/** Reads Playwright's storage-state format, or a bare list of cookies. */
-export function parseStorageState(name: string, bytes: Uint8Array): StorageState {
-  const text = decodeText(bytes);
+function parseCookiesTxt(name: string, text: string): StorageState {
+  const cookies = readCookiesTxt(text).map(({ line, cookie }) => {
+    if (!cookie) throw invalid(name, `A cookies.txt has seven fields with tabs between them: see line ${line}`);
+    const { data, error } = exportedCookieSchema.safeParse(cookie);
+    if (data) return data;
+    throw invalid(name, `${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}: see line ${line}`);
+  });
+  if (cookies.length === 0) throw invalid(name, 'It has only comments');
+  return { cookies, origins: [] };
+}
+
+/** Reads Playwright's storage-state format, a JSON list of cookies, or a cookies.txt. */
+export function parseStorageState(name: string, bytes: Uint8Array, encoding?: string): StorageState {
+  const text = textOf(name, bytes, encoding);
+  if (isCookiesTxt(text)) return parseCookiesTxt(name, text);
   const json = parseJson(name, text);
   const isList = Array.isArray(json) && json.length > 0;
   const parsed = writtenStateSchema.safeParse(isList ? { cookies: json } : json);

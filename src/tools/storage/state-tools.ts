@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
-import { exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
+import { describeImport, exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import { MAX_LINK_LINE_BYTES } from '../../protocol/worker-link.ts';
 import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
@@ -36,15 +36,19 @@ export const stateTools = [
 
   defineTool({
     name: 'browser_set_storage_state',
-    description: 'Replace all cookies and storage with those of a storage-state file. Reload the page afterwards.',
+    description:
+      'Import cookies and storage from a storage-state file, a JSON cookie export or a cookies.txt. Only the sites in ' +
+      'the file are replaced. Reload the page afterwards.',
     input: {
       filename: z.string().min(1).describe("A name among this browser's files, or the id of a file of any of yours"),
+      replace: z.boolean().optional().describe('First clear every site'),
+      encoding: z.string().optional().describe('If the file is not UTF-8, such as windows-1252'),
       ...TAB_ARGUMENTS,
     },
     access: { effect: 'destroy', services: FILE_SERVICES },
-    policy: { checks: 'target', intent: () => ({ sentence: "Replace every site's cookies and storage" }) },
-    audit: { arguments: ['filename'] },
-    async run({ filename }, context) {
+    policy: { checks: 'target', intent: ({ replace }) => ({ sentence: describeImport(replace) }) },
+    audit: { arguments: ['filename', 'replace'] },
+    async run({ filename, replace, encoding }, context) {
       const { files } = context.services;
       const { id } = await trustedBrowser(context);
       const file = (await files.reachable(context.caller, filename)) ?? (await files.find(id, filename));
@@ -58,9 +62,15 @@ export const stateTools = [
         );
       }
       context.bindFiles([file]);
-      const state = parseStorageState(file.name, await buffer(await files.open(file)));
-      const now = await context.send(importStorageState, state);
-      const lines = [`The browser now has ${contents(now)}.`, now.caveat, 'Open pages see them once reloaded.'];
+      const state = parseStorageState(file.name, await buffer(await files.open(file)), encoding);
+      const imported = await context.send(importStorageState, { ...state, replace });
+      const others = replace ? 'Every other site was cleared.' : 'Other sites keep theirs.';
+      const lines = [
+        `Imported ${contents(imported)}.`,
+        imported.caveat,
+        others,
+        'Reload open pages to see the change.',
+      ];
       return { text: lines.filter(Boolean).join(' ') };
     },
   }),

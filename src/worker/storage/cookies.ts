@@ -3,7 +3,7 @@ import { type Cookie, deleteCookies, listCookies, setCookie } from '../../protoc
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
 
-const bare = (domain: string) => domain.replace(/^\./, '').toLowerCase();
+export const bareDomain = (domain: string) => domain.replace(/^\./, '').toLowerCase();
 
 function refusedCookie(): WheelhouseError {
   return new WheelhouseError('invalid_argument', 'The browser refused this cookie.', {
@@ -20,7 +20,7 @@ export const cookies: Feature = ({ onTab }) => [
     async ({ name, domain, path }, { tab }) => {
       const matches = (cookie: Cookie) =>
         (name === undefined || cookie.name === name) &&
-        (domain === undefined || cookie.domain.includes(bare(domain))) &&
+        (domain === undefined || cookie.domain.includes(bareDomain(domain))) &&
         (path === undefined || cookie.path.startsWith(path));
       return { cookies: (await tab.page.context().cookies()).filter(matches) };
     },
@@ -34,7 +34,7 @@ export const cookies: Feature = ({ onTab }) => [
         next: 'Give `domain`, or open the site first.',
       });
     }
-    const url = given.domain ? `https://${bare(domain)}/` : here;
+    const url = given.domain ? `https://${bareDomain(domain)}/` : here;
     const sentence = `Set the cookie ${JSON.stringify(given.name)} for ${domain}`;
     await authorize({ sentence, url, content: JSON.stringify(given, null, 2), concealed: true });
     const context = tab.page.context();
@@ -43,7 +43,7 @@ export const cookies: Feature = ({ onTab }) => [
       .catch(() => Promise.reject(refusedCookie()));
     // Chromium drops some cookies without a word.
     const isIt = (cookie: Cookie) =>
-      cookie.name === given.name && cookie.value === given.value && bare(cookie.domain) === bare(domain);
+      cookie.name === given.name && cookie.value === given.value && bareDomain(cookie.domain) === bareDomain(domain);
     if (!(await context.cookies()).some(isIt)) throw refusedCookie();
     return { domain };
   }),
@@ -60,7 +60,7 @@ export const cookies: Feature = ({ onTab }) => [
       const doomed = (await context.cookies()).filter(
         (cookie) =>
           (name === undefined || cookie.name === name) &&
-          (domain === undefined || bare(cookie.domain) === bare(domain)) &&
+          (domain === undefined || bareDomain(cookie.domain) === bareDomain(domain)) &&
           (path === undefined || cookie.path === path),
       );
       if (name === undefined) await context.clearCookies();

@@ -15,23 +15,25 @@ function readOrigins(path: string): string[] {
 
 /**
  * Playwright exports and clears the storage of only those origins that it has seen, and Chromium lists none. So the
- * profile keeps a list, and the function returned shows Playwright those from before this start, with no request made.
+ * profile keeps a list, and `revisit` shows Playwright those from before this start, with no request made.
  */
-export function trackOrigins({ context, host, tabs }: SessionDeps): (signal: AbortSignal) => Promise<void> {
+export function trackOrigins({ context, host, tabs }: SessionDeps) {
   const path = join(host.spec.paths.profile, 'wheelhouse-origins.json');
   let origins = readOrigins(path);
   const unseen = new Set(origins);
 
-  context.on('framenavigated', (frame) => {
-    if (frame.parentFrame() || !/^https?:/.test(frame.url())) return;
-    const { origin } = new URL(frame.url());
-    unseen.delete(origin);
-    if (origins.includes(origin)) return;
-    origins = [...origins, origin].slice(-MAX_ORIGINS);
+  function remember(seen: string[]): void {
+    for (const origin of seen) unseen.delete(origin);
+    if (seen.every((origin) => origins.includes(origin))) return;
+    origins = [...new Set([...origins, ...seen])].slice(-MAX_ORIGINS);
     writeFileSync(path, JSON.stringify(origins));
+  }
+
+  context.on('framenavigated', (frame) => {
+    if (!frame.parentFrame() && /^https?:/.test(frame.url())) remember([new URL(frame.url()).origin]);
   });
 
-  return async (signal) => {
+  async function revisit(signal: AbortSignal): Promise<void> {
     if (unseen.size === 0) return;
     const front = tabs.front();
     const tab = await tabs.open();
@@ -49,5 +51,7 @@ export function trackOrigins({ context, host, tabs }: SessionDeps): (signal: Abo
       await tabs.close(tab);
       await tabs.show(front);
     }
-  };
+  }
+
+  return { remember, revisit };
 }

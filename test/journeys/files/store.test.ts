@@ -50,7 +50,7 @@ test('an upload by any route takes the name, and the file that had it is kept un
   expect(await stored('a.txt', 'posted')).toMatchObject({ name: 'a.txt', earlier_renamed_to: 'a (3).txt' });
   await send('/api/files', { method: 'POST', body: formOf(['a.txt', 'in a form']) });
   await fetch(linkIn(await files({ action: 'link', name: 'a.txt', upload: true })), { method: 'PUT', body: 'linked' });
-  await files({ action: 'put', name: 'a.txt', content: 'put' });
+  expect(await files({ action: 'put', name: 'a.txt', content: 'put' })).toContain('is now "a (6).txt"');
 
   const { items } = (await hub.api('GET', '/api/browsers/default/files')).json;
   const contents = items.map(async ({ id, name }) => [name, await (await send(`/api/files/${id}`)).text()]);
@@ -193,8 +193,20 @@ describe('a link', () => {
 describe('browser_files', () => {
   test('reads text in the encodings that spreadsheets write, and other bytes as base64', async () => {
     await stored('wide.csv', Buffer.from('\ufeffKöln;5\r\n', 'utf16le'));
-    await stored('old.csv', Buffer.from('Köln;5\r\n', 'latin1'));
-    for (const name of ['wide.csv', 'old.csv']) expect(await files({ action: 'read', name })).toContain('\nKöln;5\n');
+    expect(await files({ action: 'read', name: 'wide.csv' })).toContain('\nKöln;5\n');
+    for (const [encoding, hex, text] of [
+      ['windows-1252', '8031323b9635303b8a6b6f6461', '€12;–50;Škoda'],
+      ['shift_jis', '938c8b9e', '東京'],
+      ['UTF-16LE', '4b00f600', 'Kö'],
+    ]) {
+      const { name } = await stored(`${encoding}.csv`, Buffer.from(hex, 'hex'));
+      expect((await agent.call('browser_files', { action: 'read', name })).text).toMatch(
+        /not (valid UTF-8 )?text.*`encoding`/s,
+      );
+      expect(await files({ action: 'read', name, encoding })).toContain(`\n${text}\n`);
+    }
+    expect(await refused({ action: 'read', name: 'wide.csv', encoding: 'ansi' })).toContain('not a known `encoding`');
+    expect(await refused({ action: 'put', name: 'a', content: 'é', encoding: 'latin1' })).toContain('as UTF-8');
     await files({ action: 'put', name: 'raw.txt', content: 'AAEC/w==', encoding: 'base64' });
     expect(await files({ action: 'read', name: 'raw.txt' })).toContain('is not text');
     expect(await files({ action: 'read', name: 'raw.txt', encoding: 'base64' })).toMatch(/\nAAEC\/w==$/);

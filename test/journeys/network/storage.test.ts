@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { fetchStored, fileIdIn } from '../../harness/files.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startMembersSite } from '../../harness/members-site.ts';
@@ -103,4 +105,78 @@ test('a state saved on Windows replaces the login of an open page; a bad one cha
   );
   expect(await agent.ok('browser_navigate', { url: site.url(), ...where })).toContain('Signed in as bob');
   await agent.ok('browser_wait_for', { text: 'Stored: local-bob, indexed-bob', ...where });
+});
+
+describe('an import', () => {
+  const cookie = (name, more) => ({ name, value: 'imported', domain: '127.0.0.1', ...more });
+  const stored = (items) => [{ origin: site.url(), localStorage: items }];
+
+  async function importing(state, args = {}) {
+    await agent.ok('browser_files', { action: 'put', name: 'import.json', content: JSON.stringify(state) });
+    return agent.call('browser_set_storage_state', { filename: 'import.json', ...args });
+  }
+
+  /** From an export, which so must still know of every site too. */
+  async function held() {
+    await agent.ok('browser_storage_state', { filename: 'held.json' });
+    const { cookies, origins } = JSON.parse(String(await fetchStored(agent, 'held.json')));
+    const items = origins.flatMap(({ origin, localStorage, indexedDB }) =>
+      [...localStorage, ...indexedDB].map(({ name }) => `${new URL(origin).hostname} stores ${name}`),
+    );
+    return [...cookies.map(({ domain, name }) => `${domain} cookie ${name}`), ...items].sort();
+  }
+
+  const oldOf = (host) => [`${host} cookie old`, `${host} stores database`, `${host} stores old`];
+
+  beforeAll(async () => {
+    await importing({ cookies: [], origins: [] }, { replace: true });
+    const page = site.page('<p>Signed in');
+    for (const url of [page.replace('127.0.0.1', 'localhost'), page]) {
+      await agent.ok('browser_navigate', { url });
+      await evaluate(`new Promise((done) => {
+        document.cookie = 'old=1';
+        localStorage.old = 1;
+        indexedDB.open('database').onsuccess = () => done();
+      })`);
+    }
+  });
+
+  test.each([
+    ['one expired cookie', { cookies: [cookie('old', { expires: 1000 })] }, {}],
+    ['the same with `replace`', { cookies: [cookie('old', { expires: 1000 })] }, { replace: true }],
+    ['a cookie that Chromium refuses', { cookies: [cookie('__Host-a')], origins: [{ origin: 'SITE' }] }, {}],
+    ['nothing', { cookies: [], origins: [] }, {}],
+    ['a broken database', { cookies: [cookie('a')], origins: [{ origin: 'SITE', indexedDB: [{ version: -1 }] }] }, {}],
+  ])('of %s changes nothing', async (_, state, args) => {
+    const reply = await importing(JSON.parse(JSON.stringify(state).replace('SITE', site.url())), args);
+    expect(reply.text).toMatch(/^Error invalid_argument.*Nothing was changed/s);
+    expect(await held()).toEqual([...oldOf('127.0.0.1'), ...oldOf('localhost')]);
+  });
+
+  test('replaces only its own sites', async () => {
+    const expiredElsewhere = cookie('old', { domain: 'localhost', expires: 1000 });
+    await importing({ cookies: [cookie('new'), expiredElsewhere], origins: stored([{ name: 'new', value: '1' }]) });
+    expect(await held()).toEqual(['127.0.0.1 cookie new', '127.0.0.1 stores new', ...oldOf('localhost')]);
+  });
+
+  test("takes Firefox's and Chrome's exports, and the cookies.txt that curl writes", async () => {
+    const partitionKey = { topLevelSite: 'https://top.example', hasCrossSiteAncestor: true };
+    const exported = [
+      cookie('firefox', { partitionKey: null, sameSite: 'no_restriction', secure: false }),
+      cookie('chrome', { partitionKey, sameSite: 'no_restriction', secure: true }),
+    ];
+    expect((await importing(exported)).text).toMatch(/^Imported 2 cookies/);
+
+    const signIn = site.page((_, response) => void response.setHeader('set-cookie', 'curl=1; Path=/; HttpOnly').end());
+    const { stdout: content } = await promisify(execFile)('curl', ['-s', '--noproxy', '*', '-c', '-', signIn]);
+    await agent.ok('browser_files', { action: 'put', name: 'cookies.txt', content });
+    await agent.ok('browser_set_storage_state', { filename: 'cookies.txt' });
+    const echo = site.page((request) => `<p>Sent ${request.headers.cookie}.`);
+    expect(await agent.ok('browser_navigate', { url: echo })).toContain('Sent curl=1.');
+  });
+
+  test('with `replace` clears every site first', async () => {
+    await importing({ cookies: [cookie('only')] }, { replace: true });
+    expect(await held()).toEqual(['127.0.0.1 cookie only']);
+  });
 });
