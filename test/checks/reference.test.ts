@@ -33,10 +33,12 @@ egress:
 
 - Settings are read at start. Restart the hub to apply a change; after SIGTERM, browsers carry on meanwhile.
 - A duration is seconds, or a number with \`ms\`, \`s\`, \`m\`, \`h\` or \`d\`. A size is bytes, or a number with \`KB\`, \`MB\` or \`GB\`.
-- An empty value is unset. A list from a stronger source replaces the weaker one's.
+- An empty value is unset, except in a policy rule, where it is an error. A list from a stronger source replaces the weaker one's.
 - In a variable, a list has commas between its items. Rules and named entries are written as JSON.
 - A wrong or unknown key stops start-up with its file, its line and the nearest valid key. The value is never shown.
-- A BOM, UTF-16, CRLF, quoted numbers and the letter case of keys make no difference.
+- So does a value that could never work: one in curly quotes, several hosts or names in one item, a pattern that cannot match.
+- Files are UTF-8, or UTF-16 with a BOM. CRLF, quoted numbers and the letter case of keys make no difference.
+- A line of \`.env\` is \`NAME=value\` or \`export NAME=value\`. Nothing in it is expanded. Put a value that has \`#\`, \`$\` or a backslash in single quotes.
 
 These four variables say where things are, and have no key in the file:
 

@@ -26,6 +26,8 @@ function namesIn(outline, path) {
     ...(outline.enum ?? []).map((choice) => `${path} = ${choice}`),
     // The registry checks these names, not the schema.
     ...(path.endsWith('toolsets[]') ? TOOLSETS.map((name) => `${path} = ${name}`) : []),
+    // Beside these, it takes the name of any character set.
+    ...(path === 'tool browser_files.encoding' ? [`${path} = text`, `${path} = base64`] : []),
     ...namesIn(outline.items, `${path}[]`),
     ...(keysOf(outline).size === 0 ? namesIn(childOf(outline, 'NAME'), `${path}.NAME`) : []),
     ...[...keysOf(outline)].flatMap(([key, child]) => [

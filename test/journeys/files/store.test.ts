@@ -210,7 +210,7 @@ describe('browser_files', () => {
     await files({ action: 'put', name: 'raw.txt', content: 'AAEC/w==', encoding: 'base64' });
     expect(await files({ action: 'read', name: 'raw.txt' })).toContain('is not text');
     expect(await files({ action: 'read', name: 'raw.txt', encoding: 'base64' })).toMatch(/\nAAEC\/w==$/);
-    await files({ action: 'put', name: 'empty', content: '' });
+    await files({ action: 'put', name: 'empty', content: '', encoding: 'text' });
     expect(await files({ action: 'read', name: 'empty' })).toContain('0 B');
   });
 

@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { fetchStored, fileIdIn } from '../../harness/files.ts';
 import { startHub } from '../../harness/hub.ts';
@@ -167,8 +165,7 @@ describe('an import', () => {
     ];
     expect((await importing(exported)).text).toMatch(/^Imported 2 cookies/);
 
-    const signIn = site.page((_, response) => void response.setHeader('set-cookie', 'curl=1; Path=/; HttpOnly').end());
-    const { stdout: content } = await promisify(execFile)('curl', ['-s', '--noproxy', '*', '-c', '-', signIn]);
+    const content = '# Netscape HTTP Cookie File\n\n#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tcurl\t1\n';
     await agent.ok('browser_files', { action: 'put', name: 'cookies.txt', content });
     await agent.ok('browser_set_storage_state', { filename: 'cookies.txt' });
     const echo = site.page((request) => `<p>Sent ${request.headers.cookie}.`);
