@@ -30,6 +30,7 @@ function readCertificates(path: string): string {
 /** A browser's own options laid over the hub's settings. */
 export function launchOf(settings: Settings, options: LaunchOptions): Launch {
   const { browser, limits } = settings;
+  const volumeBytes = settings.runtime === 'kubernetes' ? settings.kubernetes.profile_size : Number.POSITIVE_INFINITY;
   const spec: Launch['spec'] = {
     browserType: options.browser_type ?? browser.browser_type,
     headless: options.headless ?? browser.headless_mode,
@@ -50,10 +51,18 @@ export function launchOf(settings: Settings, options: LaunchOptions): Launch {
       screenshotSide: limits.screenshot_side,
       logEntries: limits.log_entries,
       fileBytes: limits.file_size,
+      profileBytes: Math.min(browser.max_profile_size, volumeBytes),
       downloadsPerMinute: limits.downloads_per_minute,
     },
   };
-  const surroundings = [VERSION, settings.runtime, settings.isolation, browser.executable_path, browser.max_memory];
+  const surroundings = [
+    VERSION,
+    settings.runtime,
+    settings.isolation,
+    browser.executable_path,
+    browser.max_memory,
+    browser.max_cpus,
+  ];
   const key = createHash('sha256').update(JSON.stringify([spec, surroundings]));
   return { spec, key: key.digest('hex'), headless: spec.headless };
 }

@@ -76,6 +76,7 @@ export const workerSpecSchema = z.object({
     screenshotSide: z.number().int(),
     logEntries: z.number().int(),
     fileBytes: z.number(),
+    profileBytes: z.number(),
     downloadsPerMinute: z.number().int(),
   }),
 });

@@ -17,6 +17,7 @@ export function chromiumPolicy(caCertificates: string[]): Record<string, unknown
     URLAllowlist: ['chrome://print', 'chrome://resources', 'chrome://newtab', 'chrome://crash'],
     NewTabPageLocation: 'about:blank',
     ExtensionInstallBlocklist: ['*'],
+    WebRtcIPHandling: 'disable_non_proxied_udp',
     CACertificates: caCertificates.flatMap(pemBodies),
 
     // Nothing that a person types is remembered or offered again.

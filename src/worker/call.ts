@@ -59,4 +59,4 @@ export interface Session {
 }
 
 /** `context` is Chromium's default context, with the profile's cookies back in place and one blank tab. */
-export type OpenSession = (context: BrowserContext, host: WorkerHost) => Promise<Session>;
+export type OpenSession = (context: BrowserContext, host: WorkerHost, firstNotices?: string[]) => Promise<Session>;

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemCodeOf } from '../base/errors.ts';
 import { seal, unseal } from '../base/seal.ts';
@@ -16,6 +16,8 @@ export interface SealedFiles {
    * room is set aside so that later versions can be written on a full disk too.
    */
   write(name: string, text: string, options?: { reserve?: boolean }): void;
+  /** Needs no key. */
+  exists(name: string): boolean;
   unlock(key: Buffer): void;
   unlocked: Promise<void>;
 }
@@ -50,6 +52,7 @@ export function createSealedFiles(profile: string): SealedFiles {
       key ??= given;
       onUnlocked();
     },
+    exists: (name) => existsSync(sealedPath(name)) || existsSync(plainPath(name)),
     read(name) {
       const sealed = reserveOf(name).read() ?? readIfExists(sealedPath(name));
       return sealed === undefined ? readIfExists(plainPath(name)) : unseal(requireKey(), name, sealed);

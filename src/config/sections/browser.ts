@@ -24,6 +24,15 @@ export const browserSection = z.strictObject({
   max_browsers_total: whole(1, 1_000_000).prefault(50).describe('Running browsers on the whole hub'),
   max_tabs_per_browser: whole(1, 1000).prefault(20).describe('Open tabs per browser'),
   max_memory: size.prefault('4GB').describe('Memory per browser; past it, its largest process is ended'),
+  max_cpus: z.coerce
+    .number('Use a number such as 2 or 0.5')
+    .min(0.1, 'Use at least 0.1')
+    .prefault(2)
+    .describe('Processor cores per browser'),
+  max_profile_size: size
+    .pipe(z.number().min(50 * 1024 ** 2, 'Use at least 50MB: this limit cannot be switched off'))
+    .prefault('1GB')
+    .describe("Disk space per browser for sites' data and caches"),
   idle_timeout: duration.prefault('30m').describe('A browser that nobody uses for this long sleeps; 0 never'),
   unsaved_work_timeout: duration
     .prefault('4h')

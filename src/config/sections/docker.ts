@@ -18,7 +18,7 @@ export const dockerSection = z.strictObject({
   max_cpus: z.coerce
     .number('Use a number such as 2 or 0.5')
     .min(0.1, 'Use at least 0.1')
-    .prefault(2)
-    .describe('Processor cores per browser'),
+    .optional()
+    .describe('Processor cores per browser, in place of `browser.max_cpus`'),
   max_pids: whole(200, 1_000_000).prefault(2048).describe('Processes and threads per browser'),
 });

@@ -29,10 +29,10 @@ export const kubernetesSection = z.strictObject({
     .prefault('wheelhouse/seccomp.json')
     .describe("Where `deploy/seccomp.json` lies in each kubelet's seccomp folder, or `unconfined`"),
   storage_class: name.optional().describe("Of profiles' volume claims, in place of the cluster's default"),
-  profile_size: size.prefault('1GB').describe('What each profile claims'),
+  profile_size: size.prefault('1GB').describe('What each profile claims. It also caps `browser.max_profile_size`'),
   cpu_request: cores.prefault(0.1).describe('Processor cores set aside for each browser'),
   memory_request: size.prefault('512MB').describe('Memory set aside for each browser'),
-  max_cpus: cores.prefault(2).describe('Processor cores per browser'),
+  max_cpus: cores.optional().describe('Processor cores per browser, in place of `browser.max_cpus`'),
   node_selector: words.prefault({}).describe('Labels of the nodes that may run browsers'),
   tolerations: z.array(words).prefault([]).describe("Taints that browsers' pods tolerate, written as in a pod"),
   runtime_class: name.optional().describe("The RuntimeClass of browsers' pods"),

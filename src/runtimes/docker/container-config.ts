@@ -13,7 +13,8 @@ export const containerName = (browserId: string) => `wheelhouse-${browserId}`;
 export const profileVolume = (browserId: string) => `wheelhouse-profile-${browserId}`;
 
 /** The engine refuses a limit above what it has. */
-export const cpuLimit = ({ docker }: DockerSettings, facts: EngineFacts) => Math.min(docker.max_cpus, facts.cpus);
+export const cpuLimit = ({ docker, browser }: DockerSettings, facts: EngineFacts) =>
+  Math.min(docker.max_cpus ?? browser.max_cpus, facts.cpus);
 
 /** All that confines a container: a browser's, and the one that `check` tries. */
 export function confined(settings: DockerSettings, facts: EngineFacts) {

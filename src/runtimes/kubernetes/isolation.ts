@@ -32,6 +32,7 @@ function systemCalls({ isolation, kubernetes }: KubernetesSettings): Boundary {
 
 export function describeIsolation(settings: KubernetesSettings, finding: NetworkFinding | undefined): Isolation {
   const sandboxed = settings.isolation === 'sandbox';
+  const cores = settings.kubernetes.max_cpus ?? settings.browser.max_cpus;
   const megabytes = Math.round(settings.browser.max_memory / 1024 ** 2);
   return {
     sandboxed,
@@ -43,7 +44,7 @@ export function describeIsolation(settings: KubernetesSettings, finding: Network
       boundary('User', true, 'Browsers run as user 1000, with no capability and no way to gain one.'),
       systemCalls(settings),
       boundary('Memory', true, `Each browser's pod is limited to ${megabytes} MB.`),
-      boundary('Processor', true, `Each browser's pod is limited to ${settings.kubernetes.max_cpus} cores.`),
+      boundary('Processor', true, `Each browser's pod is limited to ${cores} cores.`),
     ],
   };
 }

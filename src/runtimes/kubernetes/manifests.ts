@@ -67,7 +67,7 @@ function seccompOf({ isolation, kubernetes: { seccomp_profile } }: KubernetesSet
 
 function resourcesOf({ kubernetes, browser }: KubernetesSettings) {
   const amounts = (cores: number, bytes: number) => ({ cpu: `${Math.round(cores * 1000)}m`, memory: String(bytes) });
-  const { cpu_request, memory_request, max_cpus } = kubernetes;
+  const { cpu_request, memory_request, max_cpus = browser.max_cpus } = kubernetes;
   return {
     requests: amounts(Math.min(cpu_request, max_cpus), Math.min(memory_request, browser.max_memory)),
     limits: amounts(max_cpus, browser.max_memory),

@@ -1,7 +1,7 @@
 import type { Isolation } from '../../protocol/api/admin.ts';
 import { type LocalSettings, sandboxUid } from './launch-plan.ts';
 
-export function describeIsolation(settings: LocalSettings, hasCgroups: boolean): Isolation {
+export function describeIsolation(settings: LocalSettings, cgroups: { memory: boolean; cpu: boolean }): Isolation {
   const sandboxed = settings.isolation === 'sandbox';
   const boundary = (name: string, on: string, off: string) => ({
     name,
@@ -9,6 +9,7 @@ export function describeIsolation(settings: LocalSettings, hasCgroups: boolean):
     detail: sandboxed ? on : off,
   });
   const uid = sandboxUid(settings);
+  const { max_cpus } = settings.browser;
   const megabytes = Math.round(settings.browser.max_memory / 1024 ** 2);
   return {
     sandboxed,
@@ -38,7 +39,14 @@ export function describeIsolation(settings: LocalSettings, hasCgroups: boolean):
       {
         name: 'Memory',
         in_force: true,
-        detail: `Each browser is held to ${megabytes} MB by ${hasCgroups ? 'a cgroup' : 'a watchdog in the hub'}.`,
+        detail: `Each browser is held to ${megabytes} MB by ${cgroups.memory ? 'a cgroup' : 'a watchdog in the hub'}.`,
+      },
+      {
+        name: 'Processor',
+        in_force: true,
+        detail: cgroups.cpu
+          ? `Each browser is held to ${max_cpus} of the machine's cores by a cgroup.`
+          : `Each browser runs on at most ${Math.ceil(max_cpus)} of the machine's cores, below the hub's priority.`,
       },
     ],
   };

@@ -12,6 +12,7 @@ import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
 import { lastLines, trimLog } from '../sandbox-log.ts';
 import { dialSocket } from '../unix-sockets.ts';
 import { checkLocalRuntime } from './checks.ts';
+import { findCpuCgroupHome, limitCpu } from './cpu-share.ts';
 import { describeIsolation } from './isolation.ts';
 import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
 import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup } from './memory-cap.ts';
@@ -39,6 +40,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
   const browsersFolder = join(settings.data_dir, 'browsers');
   const folderOf = (browserId: string) => sandboxFolder(browsersFolder, browserId);
   const cgroups = findCgroupHome();
+  const cpuCgroups = findCpuCgroupHome(cgroups);
   const maxBytes = settings.browser.max_memory;
   const egress = createEgressSockets((browserId) => folderOf(browserId).egressSocket, onEgress);
 
@@ -47,7 +49,9 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     await endSandbox(folder);
     egress.close(browserId);
     for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
-    for (let tries = 0; cgroups && !removeCgroup(cgroups, browserId) && tries < 100; tries += 1) await pause(10);
+    for (const home of [cgroups, cpuCgroups]) {
+      for (let tries = 0; home && !removeCgroup(home, browserId) && tries < 100; tries += 1) await pause(10);
+    }
   }
 
   async function start(spec: SandboxSpec): Promise<void> {
@@ -73,6 +77,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     try {
       writeRecord(folder, spec.generation, child.pid ?? 0);
       if (cgroups) enterCgroup(cgroups, browserId, child.pid ?? 0, maxBytes);
+      if (child.pid) await limitCpu(cpuCgroups, browserId, child.pid, settings.browser.max_cpus);
       child.stdin?.write('go\n');
     } finally {
       child.stdin?.end();
@@ -97,7 +102,8 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
 
   return {
     check: () => checkLocalRuntime(settings),
-    isolation: async () => describeIsolation(settings, cgroups !== undefined),
+    isolation: async () =>
+      describeIsolation(settings, { memory: cgroups !== undefined, cpu: cpuCgroups !== undefined }),
     start,
     adopt: egress.open,
     stop,

@@ -31,7 +31,9 @@ export function findCgroupHome(): CgroupHome | undefined {
   }
 }
 
-const cgroupOf = (home: CgroupHome, browserId: string) => join(home.folder, `wheelhouse-${browserId}`);
+type AnyHome = Pick<CgroupHome, 'folder'>;
+
+export const cgroupOf = (home: AnyHome, browserId: string) => join(home.folder, `wheelhouse-${browserId}`);
 
 /** Moves a process that has no children yet into a cgroup of its own. */
 export function enterCgroup(home: CgroupHome, browserId: string, pid: number, maxBytes: number): void {
@@ -41,12 +43,12 @@ export function enterCgroup(home: CgroupHome, browserId: string, pid: number, ma
   writeFileSync(join(folder, 'cgroup.procs'), String(pid));
 }
 
-export function hasCgroup(home: CgroupHome | undefined, browserId: string): boolean {
+export function hasCgroup(home: AnyHome | undefined, browserId: string): boolean {
   return home !== undefined && existsSync(cgroupOf(home, browserId));
 }
 
 /** False while the kernel still counts a process in it. */
-export function removeCgroup(home: CgroupHome, browserId: string): boolean {
+export function removeCgroup(home: AnyHome, browserId: string): boolean {
   try {
     rmdirSync(cgroupOf(home, browserId));
   } catch {

@@ -6,9 +6,11 @@ import { type Staged, stagedIdSchema, type Upload } from '../../protocol/command
 import { toFileName } from '../../protocol/file-name.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 
+export const STAGING_FOLDER = 'wheelhouse-staging';
+
 /** In the profile: that is on disk, not in memory, and a download that the hub has yet to fetch outlasts a crash. */
 export function stagingFolders(spec: WorkerSpec) {
-  const root = join(spec.paths.profile, 'wheelhouse-staging');
+  const root = join(spec.paths.profile, STAGING_FOLDER);
   return { outgoing: join(root, 'outgoing'), uploads: join(root, 'uploads') };
 }
 

@@ -1,4 +1,5 @@
 import type { WorkerSpec } from '../../protocol/launch.ts';
+import type { StorageQuota } from './profile-limit.ts';
 
 const DISABLED_FEATURES = [
   // Hidden renderers that cost some 60 MB between them.
@@ -26,6 +27,8 @@ const DISABLED_FEATURES = [
   'PaintHolding',
   'AvoidUnnecessaryBeforeUnloadCheckSync',
   'DestroyProfileOnBrowserClose',
+  // It tells every page that there is room for 10 GB more, whatever its real quota is.
+  'StaticStorageQuota',
 ];
 
 const QUIET = [
@@ -67,7 +70,10 @@ const DRIVABLE = [
   '--keep-alive-for-test',
 ];
 
-export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
+// About what Chromium would choose by itself.
+const MAX_CACHE_BYTES = 320 * 1024 ** 2;
+
+export function chromiumFlags(spec: WorkerSpec, relayPort: number, quota: StorageQuota): string[] {
   return [
     `--user-data-dir=${spec.paths.profile}`,
     '--remote-debugging-pipe',
@@ -75,7 +81,8 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
     // Without this, loopback addresses would skip the proxy and its rules.
     '--proxy-bypass-list=<-loopback>',
     '--disable-quic',
-    '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+    // WebRTC's UDP would skip the proxy too.
+    '--webrtc-ip-handling-policy=disable_non_proxied_udp',
     // WebGL without a GPU.
     '--enable-unsafe-swiftshader',
     '--use-gl=angle',
@@ -83,7 +90,8 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number): string[] {
     // A login in localStorage reaches the disk within a second, not five.
     '--enable-aggressive-domstorage-flushing',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,
-    '--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies',
+    `--enable-features=CDPScreenshotNewSurface,StorageQuotaSettings:PoolSizeBytes/${quota.poolBytes}`,
+    `--disk-cache-size=${Math.min(quota.cacheBytes, MAX_CACHE_BYTES)}`,
     ...QUIET,
     ...DRIVABLE,
     ...(spec.chromiumSandbox ? [] : ['--no-sandbox']),

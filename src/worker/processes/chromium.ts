@@ -1,6 +1,4 @@
 import { spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { CDPSession, ConnectOverCDPTransport } from 'playwright-core';
 import type { Session, WorkerHost } from '../call.ts';
@@ -11,8 +9,9 @@ import { cdpPipe } from './cdp-pipe.ts';
 import { allowShortcuts, withShortcut } from './cdp-shortcut.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
-import { seedPreferences } from './first-preferences.ts';
 import { loadPlaywright } from './playwright-code.ts';
+import { prepareProfile } from './prepare-profile.ts';
+import type { ProfileLimit } from './profile-limit.ts';
 import { withoutLargeBodies } from './request-bodies.ts';
 import type { Launch } from './supervisor.ts';
 
@@ -28,11 +27,16 @@ interface ChromiumLaunch {
   host: WorkerHost;
   log: WorkerLog;
   relayPort: number;
+  profileLimit: ProfileLimit;
   display: string | undefined;
   ended: AbortSignal;
 }
 
-async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLaunch): Promise<RunningChromium> {
+async function attach(
+  pipe: ConnectOverCDPTransport,
+  { host, ended }: ChromiumLaunch,
+  notices: string[],
+): Promise<RunningChromium> {
   // Loaded only now, so that loading overlaps with Chromium's start.
   const { openSession } = await import('../session/open-session.ts');
   const { chromium } = loadPlaywright();
@@ -45,27 +49,24 @@ async function attach(pipe: ConnectOverCDPTransport, { host, ended }: ChromiumLa
   const cdp = await withShortcut(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
   const cookies = await keepCookies(cdp, host.sealedFiles, ended, host.log);
-  return { cdp, cookies, ended, session: await openSession(context, host) };
+  return { cdp, cookies, ended, session: await openSession(context, host, notices) };
 }
 
 export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<RunningChromium>> {
   const { spec } = launch.host;
-  // The hub never starts a profile twice, so any lock in it is left over from a crash.
-  for (const name of ['SingletonLock', 'SingletonSocket', 'SingletonCookie']) {
-    rmSync(join(spec.paths.profile, name), { force: true });
-  }
-  seedPreferences(spec.paths.profile);
+  prepareProfile(launch.host);
+  const { quota, notices } = await launch.profileLimit.beforeStart();
   const identity = identityFlags(spec);
   const child = spawn(
     spec.executablePath,
-    [...chromiumFlags(spec, launch.relayPort), ...identity.args, 'about:blank'],
+    [...chromiumFlags(spec, launch.relayPort, quota), ...identity.args, 'about:blank'],
     {
       env: { ...process.env, ...identity.env, DISPLAY: launch.display },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
   const pipe = withoutLargeBodies(cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable));
-  return { child, ready: attach(pipe, launch), lastWords: launch.log.copy('chromium', child.stderr) };
+  return { child, ready: attach(pipe, launch, notices), lastWords: launch.log.copy('chromium', child.stderr) };
 }
 
 export async function closeChromium({ session, cookies, cdp }: RunningChromium): Promise<void> {

@@ -12,6 +12,7 @@ import { type Handler, handle, type WorkerHost } from '../call.ts';
 import type { WorkerLog } from '../log.ts';
 import { closeChromium, launchChromium, type RunningChromium } from './chromium.ts';
 import { launchDisplay } from './display.ts';
+import { createProfileLimit } from './profile-limit.ts';
 import { type Supervised, supervise } from './supervisor.ts';
 import { withUsage } from './usage.ts';
 import { launchWindowManager } from './window-manager.ts';
@@ -47,16 +48,18 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
     launch: async (ended) => launchWindowManager(spec, await display.ready(ended, true), log),
     onFailure: reporter('window_manager'),
   });
+  const profileLimit = createProfileLimit(spec.paths.profile, spec.limits.profileBytes);
   const chromium = supervise({
     name: 'chromium',
     async launch(ended) {
       const name = spec.headless ? undefined : await display.ready(ended, true);
       // For the programs that a session runs on the display.
       if (name) process.env.DISPLAY = name;
-      return launchChromium({ host, log, relayPort, display: name, ended });
+      return launchChromium({ host, log, relayPort, profileLimit, display: name, ended });
     },
     // Every call waits for cookies that are being put back, so that must not hang either.
     probe: ({ cdp, cookies }) => Promise.all([cdp.send('Browser.getVersion'), cookies.mend()]),
+    untilRestartNeeded: profileLimit.untilExceeded,
     close: closeChromium,
     onFailure: reporter('chromium'),
   });

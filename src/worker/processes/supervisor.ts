@@ -19,6 +19,8 @@ interface PartDefinition<Value> {
   launch(ended: AbortSignal): Promise<Launch<Value>>;
   /** Rejects or hangs when a part that runs no longer works. */
   probe?(value: Value): Promise<unknown>;
+  /** Resolves with a reason to close a part that works, and start it again. */
+  untilRestartNeeded?(ended: AbortSignal): Promise<string>;
   /** Ends the part in order. It is killed afterwards in any case. */
   close?(value: Value): Promise<void>;
   onFailure(reason: string): void;
@@ -84,23 +86,27 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
     });
     pid = child.pid ?? null;
     const interrupted = AbortSignal.any([ended.signal, stopping]);
+    let restartReason: string | undefined;
     try {
       const started = within(ready, START_TIMEOUT_MS, () => new Error('It did not become ready.'));
       const value = await untilAborted(started, interrupted);
       running = { value };
       failedStarts = 0;
       enter('running');
-      await untilAborted(watch(value, pid ?? 0, interrupted), interrupted);
+      const watching = watch(value, pid ?? 0, interrupted);
+      const needed = definition.untilRestartNeeded?.(interrupted) ?? watching;
+      restartReason = await untilAborted(Promise.race([watching, needed]), interrupted);
+      throw new Error(restartReason);
     } catch (error) {
       const current = running;
       running = undefined;
-      if (stopping.aborted && current && definition.close) {
+      if ((stopping.aborted || restartReason) && current && definition.close) {
         const closed = definition.close(current.value).then(() => exited);
         await within(closed, CLOSE_TIMEOUT_MS, () => new Error('slow')).catch(() => undefined);
       }
       // A broken pipe is often the first sign of an exit, whose own account is the better one.
       if (!stopping.aborted) await pause(100, ended.signal).catch(() => undefined);
-      throw ended.signal.aborted ? ended.signal.reason : error;
+      throw ended.signal.aborted && !restartReason ? ended.signal.reason : error;
     } finally {
       child.kill('SIGKILL');
       await exited;

@@ -21,10 +21,11 @@ const FEATURES: Feature[] = [
   ...dataFeatures,
 ];
 
-export const openSession: OpenSession = async (context, host) => {
+export const openSession: OpenSession = async (context, host, firstNotices = []) => {
   const saved = readSavedTabs(host);
   const views = await createPageViews(host);
   const notices = createNotices();
+  for (const text of firstNotices) notices.add(text);
   const tabs = await createTabs(context, host, {
     firstId: saved.tabs[0]?.id,
     nextNumber: saved.nextNumber,
