@@ -100,7 +100,7 @@ async function undo({ tab }: ActionContext, inDocument: PageView['call'], start:
   await mouse.move(start.x, start.y, { steps: MAX_STEPS });
   await mouse.move(start.x, start.y);
   tab.mouse = start;
-  // Escape cancels the browser's own drag, and no page hears it. At other times it might close a dialog.
+  // Escape cancels the browser's own drag. At other times it might close a dialog.
   if (isNative) await keyboard.press('Escape');
   await pause(REST_MS);
   await inDocument('swallowNextClick').catch(() => {});

@@ -82,12 +82,7 @@ export async function awaitTimers(settling: Settling, until: number, atOnce?: bo
   const inner = [...frames].filter((frame) => frame.parentFrame() && !frame.isDetached());
   if (stealthView) {
     const waited = stealthView.call('awaitUnseenTimers', { since, waitMs, inputWentToFrame: inner.length > 0 });
-    return unlessLeaving(
-      tab,
-      waited.then(() => true),
-      until + REPLY_MS / 2,
-      signal,
-    );
+    return unlessLeaving(tab, waited, until + REPLY_MS / 2, signal);
   }
   const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs, atOnce });
   const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });

@@ -75,6 +75,21 @@ describe('when the press itself changes the page', () => {
     expect(await ok('click', { target: 'text=Oslo' })).toMatch(/^Pressed the mouse on option "Oslo"[\s\S]*Oslo it is/);
   });
 
+  test('a menu button that shifts and shuts off the page as it opens is clicked', async () => {
+    const onPress =
+      "this.ariaExpanded = true; this.style.marginLeft = '30px'; document.body.style.pointerEvents = 'none'";
+    await open(`<button aria-expanded=false onpointerdown="${onPress}">⋮</button>`);
+    expect(await ok('click', { target: 'button' })).toMatch(/^Clicked button[\s\S]*expanded/);
+  });
+
+  test.each(['<select id=go><option>One<option>Two</select>', '<input id=go type=date>', '<input id=go type=range>'])(
+    "the browser's own %s is clicked",
+    async (html) => {
+      await open(html);
+      expect(await ok('click', { target: '#go' })).toMatch(/^Clicked/);
+    },
+  );
+
   test('a button whose icon is replaced by the press gets its click', async () => {
     await open(
       `<button id=go style="padding:0" onmousedown="this.innerHTML = '<b>Sending</b>'"><b>Send it</b></button>${LOG}`,
@@ -170,6 +185,7 @@ describe('a change that no line of the snapshot shows', () => {
   test.each([
     ['a class', "this.className = 'on'", 'It looks different now (gained class "on").'],
     ['a mark before it', "this.className = 'starred'", 'It looks different now'],
+    ['its place', "this.style.marginLeft = '4px'", 'It looks different now.'],
     ['its style', "this.style.opacity = '.5'", 'It looks different now.'],
     ["another element's class", "other.className = 'on'", 'The class, style or picture of clickable "Small" changed.'],
     [
@@ -223,4 +239,9 @@ test('a hover counts when its target answers by moving away, or by covering itse
     expect(await value('overs')).toBe(1);
     await ok('mouse_move_xy', { x: 5, y: 5 });
   }
+});
+
+test('a disabled button can be hovered, also twice', async () => {
+  await open('<button disabled>Pay</button>');
+  for (const _ of [1, 2]) expect(await ok('hover', { target: 'button' })).toContain('Hovering over button "Pay".');
 });

@@ -40,9 +40,9 @@ describe('a position within the target', () => {
 
 test('a hold sets off a long press', async () => {
   await open(
-    `<button onpointerdown="window.timer = setTimeout(() => this.after('Options'), 300)" onpointerup="clearTimeout(timer)">Photo</button>`,
+    `<button onpointerdown="window.since = event.timeStamp" onpointerup="if (event.timeStamp - since > 300) this.after('Options')">Photo</button>`,
   );
-  expect(await ok('click', { target: 'button', hold: 1200 })).toMatch(/held for 1200 ms[\s\S]*Options/);
+  expect(await ok('click', { target: 'button', hold: 400 })).toMatch(/held for 400 ms[\s\S]*Options/);
 });
 
 describe('a drag within one element', () => {

@@ -137,7 +137,7 @@ describe("an action's own reply", () => {
     `<button id=go>Go</button>${OUT}<script>go.onclick = () => { ${handler} }; ${rest}</script>`;
 
   test.each([
-    ['a 300 ms fetch', load],
+    ['a slow fetch', load],
     ['a fetch from a 200 ms timer', `setTimeout(() => ${load}, 200)`],
     ['a fetch after a fetch', `fetch('/slow?ms=50').then(() => ${load})`],
     ['a timer after a fetch', "fetch('/slow?ms=50').then(() => setTimeout(say, 100, 'Loaded'))"],
@@ -205,9 +205,16 @@ describe("an action's own reply", () => {
   });
 
   test('wait_for sees text come and go, across a navigation too', async () => {
-    await open(`<p>Working</p><button onclick="setTimeout(() => { location = '/echo?ready' }, 600)">Go</button>`);
-    await ok('click', { target: 'button' });
-    expect(await ok('wait_for', { text: 'got READY', time: 20 })).toContain('is on the page');
+    const held = [];
+    const gate = rig.site.page((_request, response) => void held.push(response));
+    await open(
+      `<p>Working</p><script>new EventSource('${gate}').onerror = () => { location = '/echo?ready' }</script>`,
+    );
+    await expect.poll(() => held.length).toBe(1);
+    expect(await fails('wait_for', { text: 'got READY', time: 0.1 })).toContain('did not appear');
+    const waiting = ok('wait_for', { text: 'got READY', time: 20 });
+    held[0].writeHead(204).end();
+    expect(await waiting).toContain('is on the page');
     expect(await ok('wait_for', { textGone: 'Working' })).toContain('is gone');
     expect(await fails('wait_for', { text: 'Got nothing', time: 0.1 })).toMatch(
       /timeout: "Got nothing" did not appear/,
@@ -219,12 +226,14 @@ describe("an action's own reply", () => {
 describe('scrolling and dragging', () => {
   test('every row of a virtual list can be read', async () => {
     let seen =
-      await open(`<div id=list aria-label=Rows style="height:240px;overflow:auto"><div id=all style="height:20000px;position:relative"></div></div><script>
+      await open(`<div id=list aria-label=Rows style="height:240px;overflow:auto"><div id=all style="height:4000px;position:relative"></div></div><script>
       list.onscroll = () => { const first = Math.floor(list.scrollTop / 20);
-        all.innerHTML = Array.from({ length: 12 }, (_, i) => first + i).filter((n) => n < 1000).map((n) => '<div style="position:absolute;top:' + n * 20 + 'px">Row ' + n + '.</div>').join('') };
+        all.innerHTML = Array.from({ length: 12 }, (_, i) => first + i).filter((n) => n < 200).map((n) => '<div style="position:absolute;top:' + n * 20 + 'px">Row ' + n + '.</div>').join('') };
       list.onscroll()</script>`);
-    for (let reply = ''; !reply.includes('its bottom'); seen += reply) reply = await ok('scroll', { target: '#list' });
-    expect(new Set(seen.match(/Row \d+\./g)).size).toBe(1000);
+    // Each turn moves 85% of the list's 240 px, over the 3,760 px that it can go.
+    for (let turn = 0; turn < Math.ceil(3760 / 204); turn++) seen += await ok('scroll', { target: '#list' });
+    expect(seen).toContain('its bottom');
+    expect(new Set(seen.match(/Row \d+\./g)).size).toBe(200);
     expect(await ok('scroll', { target: '#list' })).toContain('Nothing moved');
   });
 

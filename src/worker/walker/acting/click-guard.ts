@@ -11,9 +11,9 @@
 //    is another control: a grid redraws its row, or lays a selection box over it.
 import { labelOf } from '../describe.ts';
 import { idOf } from '../identity.ts';
-import { allRoots, elementAt, focusedElement } from '../tree.ts';
+import { elementAt, focusedElement } from '../tree.ts';
 import { isDisabled, rectsOf } from './aim.ts';
-import { controlAround, type Point, standsFor } from './hit-target.ts';
+import { controlAround, type Point, reaches, standsFor } from './hit-target.ts';
 
 /** How much of one click the page has had. */
 export type Delivered = 'nothing' | 'press' | 'release';
@@ -46,7 +46,7 @@ interface Guard {
   swallowing: boolean;
   press?: { event: MouseEvent; hit: Element; offset: Point; state: string };
   /** Set if the press took the focus from elsewhere while the target was still in place. */
-  blurred?: { original: Node | undefined };
+  blurred?: { root: ParentNode; wasUnique: boolean };
   outcome?: ClickFate;
 }
 
@@ -80,10 +80,19 @@ function hasMovedAway({ element, press }: Guard, event: MouseEvent): boolean {
   return isBeside || Math.hypot(x - press.offset.x, y - press.offset.y) > Math.min(rect.width, rect.height) / 2;
 }
 
-function onlyCopyOf(original: Node, tag: string): Element | undefined {
-  const candidates = allRoots().flatMap((root) => [...root.querySelectorAll(CSS.escape(tag))]);
-  const copies = candidates.filter((candidate) => candidate.isEqualNode(original));
-  return copies.length === 1 ? copies[0] : undefined;
+/** A menu button may shift a little and be covered at once. There is no use in following that. */
+function isWorthFollowing({ element, press, blurred }: Guard): boolean {
+  if (!press) return false;
+  const { x, y } = element.getBoundingClientRect();
+  const isReachable = reaches(element, { x: x + press.offset.x, y: y + press.offset.y });
+  return isReachable || (blurred !== undefined && stateOf(element) === press.state);
+}
+
+function onlyEqualOf(element: Element, root: ParentNode): Element | undefined {
+  const equals = [...root.querySelectorAll(CSS.escape(element.localName))].filter((other) =>
+    other.isEqualNode(element),
+  );
+  return equals.length === 1 ? equals[0] : undefined;
 }
 
 function onPress(own: Guard, event: MouseEvent): void {
@@ -101,7 +110,7 @@ function onPress(own: Guard, event: MouseEvent): void {
 function fateWithoutRelease({ element, press, blurred }: Guard, hit: Element | undefined): ClickFate {
   if (press && stateOf(element) !== press.state) return { fate: 'landed' };
   if (element.isConnected) return blurred ? { fate: 'lost', because: 'covered' } : { fate: 'answered' };
-  const copy = blurred?.original && onlyCopyOf(blurred.original, element.localName);
+  const copy = blurred?.wasUnique ? onlyEqualOf(element, blurred.root) : undefined;
   if (blurred) return { fate: 'lost', because: 'removed', copy: copy && idOf(copy) };
   // A page that redraws itself has given no answer by that.
   const wasRedrawn = [hit, controlAround(hit)].some((present) => present?.isEqualNode(element));
@@ -114,7 +123,7 @@ function onRelease(own: Guard, event: MouseEvent): void {
   if (standsFor(element, hit) || element.hasPointerCapture((event as PointerEvent).pointerId)) {
     own.delivered = 'release';
     if (isDisabled(element) && own.blurred) own.outcome = { fate: 'lost', because: 'disabled' };
-  } else if (event.button !== 2 && hasMovedAway(own, event)) own.swallowing = true;
+  } else if (event.button !== 2 && hasMovedAway(own, event) && isWorthFollowing(own)) own.swallowing = true;
   else own.outcome = event.button === 2 ? { fate: 'landed' } : fateWithoutRelease(own, hit);
 }
 
@@ -142,7 +151,8 @@ function onFocusEvent({ type, target }: Event): void {
   if (press.event.eventPhase !== Event.NONE || !standsFor(element, hitBy(press.event))) return;
   if (type !== 'focus') {
     // Among several alike, a copy could be that of another row.
-    own.blurred ??= { original: onlyCopyOf(element, element.localName)?.cloneNode(true) };
+    const root = element.getRootNode() as ParentNode;
+    own.blurred ??= { root, wasUnique: onlyEqualOf(element, root) !== undefined };
   } else if (focusedElement()?.matches(TAKES_TEXT)) {
     // What a field opens when it gets the focus is its answer to the press.
     own.blurred = undefined;

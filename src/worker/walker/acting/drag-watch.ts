@@ -5,6 +5,7 @@ const TAKES_DROPS_ITSELF = 'input[type=file]:enabled, :read-write';
 
 let listening: AbortController | undefined;
 let lastOver: { event: DragEvent; native: boolean } | undefined;
+let started: DragEvent | undefined;
 let endedWith: string | undefined;
 let hasMoved: (() => boolean) | undefined;
 let scrollPositions: { scroller: Element; left: number; top: number }[] = [];
@@ -18,11 +19,13 @@ const takesDropsItself = (event: Event) => {
 export function watchDrag(fromOutside: boolean): void {
   listening?.abort();
   listening = new AbortController();
+  started = undefined;
   lastOver = undefined;
   endedWith = undefined;
   hasMoved = undefined;
   const { signal } = listening;
   const noteStart = (event: DragEvent) => {
+    started = event;
     const [item] = event.composedPath();
     if (!(item instanceof Element)) return;
     const { parentNode, previousElementSibling } = item;
@@ -67,5 +70,5 @@ export function noteScrollPositions(element: Element): void {
 /** Readies the page for a drag to return to its start. Says whether the browser itself is doing the dragging. */
 export function prepareToUndoDrag(): boolean {
   for (const { scroller, left, top } of scrollPositions) scroller.scrollTo({ left, top, behavior: 'instant' });
-  return hasMoved !== undefined;
+  return started?.defaultPrevented === false;
 }

@@ -32,8 +32,10 @@ let stop: (() => void) | undefined;
 const isInView = (element: Element) =>
   element.checkVisibility() && overlaps(element.getBoundingClientRect(), viewportArea());
 
+const partsOf = (element: Element) => (shadowRootOf(element) ?? element).querySelectorAll('*');
+
 function lookOf(element: Element): string {
-  const inner = [...(shadowRootOf(element) ?? element).querySelectorAll('*')].slice(0, MAX_PARTS);
+  const inner = [...partsOf(element)].slice(0, MAX_PARTS);
   const looks = [element, ...inner, parentOf(element) ?? element].flatMap((part) =>
     [null, '::before', '::after'].map((pseudo) => {
       const style = getComputedStyle(part, pseudo);
@@ -41,7 +43,9 @@ function lookOf(element: Element): string {
       return [part.getAttribute('src'), ...STYLES.map((name) => style.getPropertyValue(name))].join();
     }),
   );
-  return looks.join();
+  const [own, outer] = [element.getBoundingClientRect(), parentOf(element)?.getBoundingClientRect()];
+  const place = [own.x - (outer?.x ?? 0), own.y - (outer?.y ?? 0), own.width, own.height].map(Math.round);
+  return [...looks, ...place, element instanceof HTMLMediaElement && element.paused].join();
 }
 
 export function selectedText(): string {
@@ -105,12 +109,16 @@ export function watchLook(target?: Element, isHover = false): void {
   finish = () => {
     const changed = [...new Set(changedElements())].filter((element) => element.isConnected);
     const isOwn = (element: Element) => target && (contains(target, element) || element === parentOf(target));
-    const differs = target?.isConnected && (isHover || changed.length > 0) && lookOf(target) !== look;
+    const differs =
+      target?.isConnected &&
+      (isHover || changed.length > 0 || target instanceof HTMLMediaElement) &&
+      lookOf(target) !== look;
     const now = [...(target?.classList ?? [])];
     const added = now.filter((name) => !classes.includes(name));
     const selected = selectedText();
-    // The styles that were compared cover the target itself, but not all that lies in it.
-    const others = changed.filter((element) => element !== target && !(differs && isOwn(element)) && isInView(element));
+    const wasComparedWhole = target && partsOf(target).length <= MAX_PARTS;
+    const isTold = (element: Element) => (differs ? isOwn(element) : element === target && wasComparedWhole);
+    const others = changed.filter((element) => !isTold(element) && isInView(element));
     const named = others
       .slice(0, 20)
       .map((element) => closest(element, (outer) => !(outer instanceof SVGElement && outer.ownerSVGElement)));

@@ -27,7 +27,9 @@ function noteMove(event: Event): void {
   if (event.isTrusted && target instanceof Element) lastMove = { target: new WeakRef(target), at: Date.now() };
 }
 
-export const listenForMoves = () => addEventListener('pointermove', noteMove, true);
+export function listenForMoves(): void {
+  for (const type of ['pointermove', 'dragover']) addEventListener(type, noteMove, true);
+}
 
 /** Where the last move since `since` went. The element may have answered it by moving or by covering itself. */
 export function hoverFate(element: Element, point: Point, since: number): 'landed' | 'missed' | 'unheard' {

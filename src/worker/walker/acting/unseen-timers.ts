@@ -44,8 +44,8 @@ function wait(ms: number, start: (done: () => void) => void = () => {}): Promise
   });
 }
 
-/** Resolves once the short timers that the page has set since `since` have had their time, or after `waitMs`. */
-export async function awaitUnseenTimers({ since, waitMs, inputWentToFrame }: TimerQuestion): Promise<void> {
+/** Resolves once the short timers that the page has set since `since` have had their time, or with false after `waitMs`. */
+export async function awaitUnseenTimers({ since, waitMs, inputWentToFrame }: TimerQuestion): Promise<boolean> {
   for (const type of INPUT_EVENTS) addEventListener(type, onInput, { capture: true, passive: true });
   const end = Date.now() + waitMs;
   const drawn = () => wait(100, (done) => requestAnimationFrame(() => done()));
@@ -55,9 +55,10 @@ export async function awaitUnseenTimers({ since, waitMs, inputWentToFrame }: Tim
   const hadInput = lastInput.at >= since;
   const mayBeWaiting = (hadInput ? timerSet.after : timerSet.before) >= since;
   const isTransitioning = document.getAnimations().some((animation) => animation instanceof CSSTransition);
-  if (mayBeWaiting || inputWentToFrame || isTransitioning) {
-    const longest = hadInput && lastInput.type === 'pointermove' ? HOVER_MS : SHORT_MS;
-    await wait(Math.min(longest, end - Date.now()));
-  }
+  if (!mayBeWaiting && !inputWentToFrame && !isTransitioning) return true;
+  const longest = hadInput && lastInput.type === 'pointermove' ? HOVER_MS : SHORT_MS;
+  const left = end - Date.now();
+  await wait(Math.min(longest, left));
   await drawn();
+  return left >= longest;
 }
