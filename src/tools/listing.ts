@@ -5,6 +5,15 @@ import type { Tool } from './tool.ts';
 
 type InputSchema = { type: 'object'; [keyword: string]: unknown };
 
+/**
+ * The keywords that every major model API takes. One that an API does not know fails the whole request, so the rest
+ * are left out of the list. They are still checked, and a wrong value gets a clear error.
+ */
+const PORTABLE_KEYWORDS = new Set([
+  ...['type', 'description', 'default', 'enum', 'anyOf', 'minimum', 'maximum'],
+  ...['properties', 'required', 'additionalProperties', 'items', 'minItems', 'maxItems'],
+]);
+
 const schemas = new WeakMap<Tool, InputSchema>();
 
 export const listedArguments = ({ input }: Tool): string[] =>
@@ -18,10 +27,10 @@ export function inputSchemaOf(tool: Tool): InputSchema {
   const { $schema: _, ...schema } = z.toJSONSchema(z.object(Object.fromEntries(listed)), {
     io: 'input',
     override({ jsonSchema }) {
-      // A wrong length gets a clear error; stating each bound in advance helps no model.
-      delete jsonSchema.minLength;
-      delete jsonSchema.maxLength;
-      delete jsonSchema.propertyNames;
+      const { exclusiveMinimum, multipleOf, type } = jsonSchema;
+      if (typeof exclusiveMinimum === 'number') jsonSchema.minimum = exclusiveMinimum + Number(type === 'integer');
+      if (multipleOf === 1) jsonSchema.type = 'integer';
+      for (const keyword of Object.keys(jsonSchema)) if (!PORTABLE_KEYWORDS.has(keyword)) delete jsonSchema[keyword];
       // Strict clients take an empty schema for a mistake; this means the same.
       if (JSON.stringify(jsonSchema.additionalProperties) === '{}') jsonSchema.additionalProperties = true;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;

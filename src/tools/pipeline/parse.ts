@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { nearest, shorten } from '../../base/text.ts';
 import { describeIssues } from '../arguments.ts';
@@ -8,6 +7,36 @@ import type { Tool } from '../tool.ts';
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Arguments that an MCP client adds to every tool for its own use, and then sends on. */
+const CLIENTS_OWN = ['wait_for_previous'];
+
+/** A value may be JSON text inside JSON text, but not without end. */
+const MAX_REPAIRS = 4;
+
+const valueAt = (args: object, path: PropertyKey[]) => path.reduce<unknown>((outer, step) => Object(outer)[step], args);
+
+function fromJsonText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * Mends the value at `path`, which the schema has refused, if a model only spelt it in another way: `null` for an
+ * argument that it leaves out, as strict modes require, or a number, boolean, list or object as JSON text.
+ */
+function repair(args: object, path: PropertyKey[]): boolean {
+  const key = path.at(-1);
+  const holder = valueAt(args, path.slice(0, -1));
+  if (key === undefined || typeof holder !== 'object' || holder === null) return false;
+  const value: unknown = Reflect.get(holder, key);
+  if (value === null && isRecord(holder)) return Reflect.deleteProperty(holder, key);
+  const meant = typeof value === 'string' ? fromJsonText(value) : value;
+  return meant !== value && Reflect.set(holder, key, meant);
 }
 
 /** Stage 1: turns what the client sent into the tool's own arguments. */
@@ -23,15 +52,18 @@ export function parseArguments(tool: Tool, given: unknown): Record<string, unkno
   const written = given ?? {};
   if (!isRecord(written)) throw refuse('Arguments must be an object.');
   const args = withOwnArgumentNames(tool.name, written);
-  const unknown = Object.keys(args).find((name) => !accepted.includes(name));
+  const unknown = Object.keys(args).find((name) => !accepted.includes(name) && !CLIENTS_OWN.includes(name));
   if (unknown !== undefined) {
     const meant = nearest(unknown, valid);
     throw refuse(`Unknown argument ${JSON.stringify(shorten(unknown, 100))}.`, meant && `Did you mean ${meant}? `);
   }
-  // Models in strict mode send null for each argument that they leave out.
-  const takesNull = (name: string) => z.safeParse(tool.input.shape[name], null).success;
-  const meant = Object.entries(args).filter(([name, value]) => value !== null || takesNull(name));
-  const parsed = tool.input.safeParse(Object.fromEntries(meant));
-  if (!parsed.success) throw refuse(describeIssues(parsed.error));
-  return parsed.data;
+  for (let repairs = 0; ; repairs++) {
+    const parsed = tool.input.safeParse(args);
+    if (parsed.success) return parsed.data;
+    const misspelt = parsed.error.issues.filter(
+      ({ code, path }) => code === 'invalid_type' || valueAt(args, path) === null,
+    );
+    const repaired = repairs < MAX_REPAIRS && misspelt.filter(({ path }) => repair(args, path)).length > 0;
+    if (!repaired) throw refuse(describeIssues(parsed.error));
+  }
 }
