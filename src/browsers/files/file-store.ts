@@ -133,6 +133,7 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
 
   return {
     get,
+    named: (browserId: string, name: string) => named(browserId, name),
     byOnceKey: (key: string) => byOnceKey(key),
     usage: (browserId: string) => usage(browserId),
     remove,

@@ -1,6 +1,9 @@
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { Caller } from '../../accounts/caller.ts';
 import { loadKeys } from '../../accounts/keys.ts';
 import { WheelhouseError } from '../../base/errors.ts';
+import { createKeyedMutex } from '../../base/keyed-mutex.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -10,7 +13,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import type { Browsers } from '../browser.ts';
 import { collectDownloads } from './downloads.ts';
-import { createFileStore, type NewFile } from './file-store.ts';
+import { createFileStore, type NewFile, requireFileName } from './file-store.ts';
 import { createLinks } from './links.ts';
 import { createPdfReader } from './pdf-text.ts';
 import { createStagingClient } from './staging-client.ts';
@@ -26,6 +29,9 @@ interface Deps {
   publicUrl: string;
 }
 
+const stagedFileLost = () =>
+  new WheelhouseError('unavailable', 'The browser restarted before the file was saved.', { next: 'Try again.' });
+
 export type Files = ReturnType<typeof createFiles>;
 
 /** The file store, and the ways in which bytes pass between it, sandboxes and clients. */
@@ -33,6 +39,7 @@ export function createFiles(deps: Deps) {
   const { browsers, settings, publicUrl } = deps;
   const fileStore = createFileStore(deps);
   const staging = createStagingClient(browsers);
+  const names = createKeyedMutex(deps.store.replicas.exclusively);
   const readPdf = createPdfReader();
 
   collectDownloads({ ...deps, fileStore, staging });
@@ -71,9 +78,26 @@ export function createFiles(deps: Deps) {
         )
         .finally(() => staging.drop(browserId, stagedId));
       if (file) return file;
-      throw new WheelhouseError('unavailable', 'The browser restarted before the file was saved.', {
-        next: 'Try again.',
+      throw stagedFileLost();
+    },
+
+    /** Takes what a worker has staged into memory. Undefined if it is larger than `maxBytes`. */
+    async readStaged({ stagedId }: Staged, browserId: string, maxBytes: number, signal: AbortSignal) {
+      // The size is the answer's Content-Length, which no body can exceed.
+      const read = async (bytes: Readable, size: number) => ({
+        content: size > 0 && size <= maxBytes ? await buffer(bytes) : undefined,
       });
+      const answer = await staging
+        .fetch(browserId, stagedId, read, signal)
+        .finally(() => staging.drop(browserId, stagedId));
+      if (!answer) throw stagedFileLost();
+      return answer.content;
+    },
+
+    /** Hands `work` the file of that name, if there is one, while no other such work has that name. */
+    withName<T>(browserId: string, given: string, work: (file: FileView | undefined) => Promise<T>): Promise<T> {
+      const name = requireFileName(given);
+      return names.run(`file:${browserId}:${name}`, async () => work(await fileStore.named(browserId, name)));
     },
 
     /** Copies stored files into the sandbox, which it wakes. */

@@ -32,3 +32,14 @@ export const readPage = defineCommand({
   params: z.object({ target, page: z.number(), scroll: z.boolean(), toFile }),
   result: sightSchema.extend({ isPdf: z.boolean().optional() }),
 });
+
+/** Every row has a cell for each column. */
+export const tableDataSchema = z.object({ header: z.array(z.string()).optional(), rows: z.array(z.array(z.string())) });
+export type TableData = z.infer<typeof tableDataSchema>;
+
+/** Stages one table as JSON, because it can be larger than a message may be. `note` says what it lacks. */
+export const readTable = defineCommand({
+  name: 'view.readTable',
+  params: z.object({ target, scroll: z.boolean(), append: z.boolean() }),
+  result: z.object({ facts: pageFactsSchema, note: z.string().optional(), staged: stagedSchema }),
+});

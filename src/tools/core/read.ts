@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { paginate, showPage } from '../../base/paging.ts';
 import { readPage } from '../../protocol/commands/seeing.ts';
+import { saveTable } from '../files/save-table.ts';
 import { FILE_SERVICES, type FileContext, pdfText, saveFile } from '../files/saving.ts';
+import { tableFormatOf } from '../files/table-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { pageReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
@@ -24,17 +26,27 @@ export const read = defineTool({
     page: count.optional(),
     scroll: z.boolean().optional().describe('Scroll through to get every row of a virtual list or feed'),
     file: z.string().min(1).max(1000).optional().describe('A stored PDF to read instead'),
-    filename,
+    filename: filename.describe('Save all of it to this stored file instead; .csv or .json saves a table'),
+    append: z.boolean().optional().describe("Add the table's rows to that file"),
     ...TAB_ARGUMENTS,
   },
   access: {
-    effect: 'read', // Scrolling is put back afterwards, but it would disturb a person who has the wheel.
+    effect: 'read',
+    // Scrolling is put back afterwards, but it would disturb a person who has the wheel.
     effectOf: ({ scroll }) => (scroll ? 'act' : 'read'),
     services: FILE_SERVICES,
   },
   policy: { checks: 'target', intent: () => ({ sentence: 'Read the page' }) },
-  audit: { arguments: ['target', 'page', 'file', 'filename'] },
-  async run({ target, page = 1, scroll = false, file, filename }, context) {
+  audit: { arguments: ['target', 'page', 'file', 'filename', 'append'] },
+  async run({ target, page = 1, scroll = false, file, filename, append = false }, context) {
+    const format = tableFormatOf(filename);
+    if (filename && format && file === undefined)
+      return saveTable(context, { filename, format, target, scroll, append });
+    if (format || append) {
+      throw new WheelhouseError('invalid_argument', "Only a page's table can be saved as CSV or JSON, or appended.", {
+        next: 'For a table, give a filename that ends in .csv or .json. For other text, one that ends in .md, without append.',
+      });
+    }
     if (file !== undefined) {
       if (target !== undefined) {
         throw new WheelhouseError('invalid_argument', 'Give target or file, not both.', { next: 'Leave one out.' });

@@ -1,8 +1,9 @@
 import { shorten } from '../../base/text.ts';
 import { choose, gapFor } from './budget.ts';
+import { type Comparison, identityOf, isGap } from './compare.ts';
 import { type Filled, isEcho } from './echoes.ts';
-import { elementKey, type Line, withoutRefs, withRefs } from './lines.ts';
-import { matchInOrder } from './match-lines.ts';
+import { type Line, withoutRefs, withRefs } from './lines.ts';
+import { placesOfMoved } from './moves.ts';
 import type { Refs } from './refs.ts';
 
 /** A page as one seat knows it. */
@@ -12,46 +13,6 @@ export interface Known {
   shown: Set<Line>;
   /** Lines that changed behind a dialog, to be told when it closes. */
   owed: Set<Line>;
-}
-
-export interface Comparison {
-  /** The earlier self of each line that is unchanged. */
-  same: Map<Line, Line>;
-  /** Lines of elements that were there before, and now say something else, each with its earlier self. */
-  changed: Map<Line, Line>;
-  /** Each line that is no more, with the place among the new lines where it was. */
-  removed: { line: Line; place: number }[];
-}
-
-const keyOf = (line: Line) => line.text + line.targets.map(elementKey).join();
-const identityOf = ({ node }: Line) => `${node.role} ${elementKey(node)}`;
-const isGap = (line: Line) => line.node.role === 'gap';
-
-export function compare(before: Line[], after: Line[]): Comparison {
-  const matches = matchInOrder(before.map(keyOf), after.map(keyOf));
-  const same = new Map<Line, Line>();
-  const placeOfOld = new Map<number, number>();
-  for (const [place, old] of matches.entries()) {
-    const [line, earlier] = [after[place], before[old ?? -1]];
-    if (old === undefined || !line || !earlier) continue;
-    same.set(line, earlier);
-    placeOfOld.set(old, place);
-  }
-  const unmatched = new Map<string, Line>();
-  for (const line of after.toReversed()) if (!same.has(line)) unmatched.set(identityOf(line), line);
-
-  const changed = new Map<Line, Line>();
-  const removed: Comparison['removed'] = [];
-  let place = 0;
-  for (const [old, line] of before.entries()) {
-    const kept = placeOfOld.get(old);
-    if (kept !== undefined) place = kept + 1;
-    if (kept !== undefined || isGap(line)) continue;
-    const successor = unmatched.get(identityOf(line));
-    if (successor && !changed.has(successor)) changed.set(successor, line);
-    else removed.push({ line, place });
-  }
-  return { same, changed, removed };
 }
 
 export interface DiffOptions {
@@ -100,7 +61,7 @@ function thinnedLists(removed: Comparison['removed']): string[] {
 }
 
 /** The text of a diff, and what the seat knows once it has read it. */
-export function diff(known: Known, lines: Line[], { same, changed, removed }: Comparison, options: DiffOptions) {
+export function diff(known: Known, lines: Line[], { same, changed, moved, removed }: Comparison, options: DiffOptions) {
   const next: Known = { lines, shown: new Set(), owed: new Set() };
   const removals = removalsByPlace(removed, known, options.scrolled);
   const signs = new Map<Line, string>();
@@ -113,7 +74,7 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     if (isGap(line)) continue;
     if (blocked) {
       if (isNews) next.owed.add(line);
-    } else if (isEcho(line, changed.get(line), options.filled)) {
+    } else if (!moved.has(line) && isEcho(line, changed.get(line), options.filled)) {
       next.shown.add(line);
     } else if (isNews) {
       const onlyScrolledIn = sampled && options.scrolled && !touched;
@@ -161,6 +122,8 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     if (skipped.length > 0) printed.push(`+ ${uncounted ? '… more out of view' : gapFor(skipped).trim()}`);
     skipped = [];
   };
+  // Rows that scrolling recycles have not moved in their list.
+  const places = placesOfMoved(lines, options.scrolled ? new Set() : moved, chosen);
   const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);
   for (const [place, line] of lines.entries()) {
     // What went is told after the lines that changed beside it, and before those that took its place.
@@ -168,7 +131,9 @@ export function diff(known: Known, lines: Line[], { same, changed, removed }: Co
     if (signs.get(line) !== '~') printed.push(...pending.splice(0));
     if (chosen.has(line)) {
       closeGap();
-      printed.push(`${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}${withRefs(line, options.refs)}`);
+      printed.push(
+        `${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}${withRefs(line, options.refs)}${places.get(line) ?? ''}`,
+      );
       next.shown.add(line);
     } else if (signs.has(line)) skipped.push(line);
   }

@@ -1,28 +1,18 @@
 import { paginate, showPage } from '../../base/paging.ts';
-import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
+import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/commands/seeing.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
 import type { TabCall } from '../session/tab-command.ts';
-import type { SeenNode } from './capture.ts';
-import type { PageDocument } from './documents.ts';
 import { completeEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
-import { toMarkdown } from './markdown.ts';
-import { SPARSE_NOTE, scrollThrough } from './virtual-list.ts';
+import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './reading.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const KEEP_READING_MS = 120_000;
-
-interface Reading {
-  markdown: string;
-  note?: string;
-  /** Absent for a PDF, which the hub reads. */
-  document?: PageDocument;
-}
 
 /** The later pages of a text are cut from the same reading as its first, so that no row is lost between two. */
 interface KeptReading extends Reading {
@@ -30,9 +20,6 @@ interface KeptReading extends Reading {
   pages: string[];
   expiry: NodeJS.Timeout;
 }
-
-const sparseIn = (nodes: SeenNode[]): SeenNode[] =>
-  nodes.flatMap((node) => (node.sparse ? [node] : sparseIn(node.children ?? [])));
 
 export const seeing: Feature = ({ host, notices, views, onTab }) => {
   const { actionTokens, snapshotTokens } = host.spec.limits;
@@ -44,23 +31,10 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
     return { facts: await pageFactsOf(tab, notices), text: [!staged && text, note].filter(Boolean).join('\n'), staged };
   }
 
-  async function read(on: TabCall, query: string | undefined, scroll: boolean): Promise<Reading> {
-    const { tab, call, signal } = on;
+  async function readingOptions({ tab, call, signal }: TabCall, params: { target?: string; scroll: boolean }) {
     const view = views.of(tab.page);
-    const root = query === undefined ? undefined : (await view.resolve(query, { signal })).element;
-    async function scrolling(start: Parameters<typeof scrollThrough>[1]): Promise<Reading> {
-      const { text, complete } = await scrollThrough(view, start, { signal, deadline: call.deadline });
-      const note = complete ? undefined : 'Time ran out before the end of the list. Read it again to go on from here.';
-      return { markdown: text, note, document: start.document };
-    }
-    const { nodes, top, contentType, sparse } = await view.capture({ root, extent: 'whole', prose: true });
-    if (contentType === 'application/pdf') return { markdown: '' };
-    const hasEditor = await completeEditors(nodes, call.deadline);
-    const [list] = sparseIn(nodes);
-    if (scroll && (list || !hasEditor)) return scrolling(root ?? (sparse || !list ? { document: top } : list));
-    const inner = list && `A list here draws only its rows in view. For all: target=${view.refs.of(list)} scroll=true.`;
-    const note = sparse && !hasEditor ? SPARSE_NOTE : inner;
-    return { markdown: toMarkdown(nodes, tab.page.url()), note, document: top };
+    const root = params.target === undefined ? undefined : (await view.resolve(params.target, { signal })).element;
+    return { view, root, scroll: params.scroll, signal, deadline: call.deadline };
   }
 
   function keep(tab: Tab, key: string, reading: Reading): KeptReading {
@@ -89,15 +63,16 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
       async ({ pattern, maxResults, toFile }, { tab, call }) => {
         const view = views.of(tab.page);
-        const { nodes, contentType } = await view.capture({ extent: 'whole' });
+        const { nodes, contentType, sparse } = await view.capture({ extent: 'whole' });
         if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
-        await completeEditors(nodes, call.deadline);
+        const hasEditor = await completeEditors(nodes, call.deadline);
         const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
         const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
         return sight(
           tab,
           find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
           toFile,
+          noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
         );
       },
     ),
@@ -109,7 +84,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       const reading =
         earlier?.key === key && !earlier.document?.gone
           ? earlier
-          : keep(tab, key, await read(on, params.target, params.scroll));
+          : keep(tab, key, await readMarkdown(await readingOptions(on, params), tab.page.url()));
       if (!reading.document) return { ...(await sight(tab, '', false)), isPdf: true };
       return sight(
         tab,
@@ -117,6 +92,12 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
         params.toFile,
         reading.note,
       );
+    }),
+
+    onTab(readTable, { use: 'read', intent: () => ({ sentence: 'Read a table' }) }, async (params, on) => {
+      const { data, note } = await readTableData(await readingOptions(on, params), params.append);
+      const staged = await stage(host.spec, JSON.stringify(host.masker.maskData(data)));
+      return { facts: await pageFactsOf(on.tab, notices), note, staged };
     }),
   ];
 };

@@ -121,10 +121,7 @@ export function find(
   inFields: Map<SeenNode, string>,
 ): string {
   const matches = matchesOf(lines, pattern, inFields);
-  if (matches.size === 0) {
-    const scrolls = lines.some(({ node }) => node.sparse);
-    return `No matches.${scrolls ? ' A list here draws only its rows in view: browser_read with scroll gets all.' : ''}`;
-  }
+  if (matches.size === 0) return 'No matches.';
   const places = new Map(lines.map((line, place) => [line, place]));
   const chosen = new Set<Line>();
   let [told, spent] = [0, 0];

@@ -3,7 +3,7 @@ import { defuse, quote } from '../../base/untrusted.ts';
 import type { SeenNode } from './capture.ts';
 import type { PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
-import { createGrid, isHeaderRow, isTable, partsOf } from './tables.ts';
+import { cellsShown, createLayout, isTable, missingColumnsOf, rowCountOf } from './tables.ts';
 
 /** One line of a snapshot. Its refs are marks until it is printed, so that unseen elements use no numbers. */
 export interface Line {
@@ -180,18 +180,19 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
       const role = node.role === 'gap' ? (node.name ?? '') : node.role;
       sizes.set(role, (sizes.get(role) ?? 0) + (node.role === 'gap' ? (node.count ?? 0) : 1));
     }
-    const layOut = createGrid();
+    const layOut = createLayout(siblings);
     for (const node of inPhrases(siblings)) {
       const isRun = RUN_ROLES.has(node.role) && (sizes.get(node.role) ?? 0) >= RUN_LENGTH;
       const inRun = (parent?.inRun ?? false) || isRun;
       let targets: SeenNode[] = [];
       const whole =
-        node.role === 'row' ? rowText(node, layOut(node), targets) : node.children && wholeText(node, targets);
+        node.role === 'row'
+          ? rowText(node, cellsShown(layOut(node)), targets)
+          : node.children && wholeText(node, targets);
       if (!whole) targets = [];
       const text =
         whole ||
-        (node.role === 'listitem' && isBare(node) ? '*' : headOf(node, targets)) +
-          (isTable(node) ? rowCountOf(node) : '');
+        (node.role === 'listitem' && isBare(node) ? '*' : headOf(node, targets)) + (isTable(node) ? sizeOf(node) : '');
       // A row of one cell around another table is only layout.
       const isLayout =
         node.role === 'row' && isBare(node) && node.children?.length === 1 && node.children.every(isBare);
@@ -213,14 +214,11 @@ export function toLines(nodes: SeenNode[], options: LineOptions = {}): Line[] {
   return lines;
 }
 
-function rowCountOf(table: SeenNode): string {
-  const rows =
-    table.count ??
-    partsOf(table).reduce(
-      (sum, row) => sum + (row.role === 'gap' ? (row.count ?? 0) : row.role === 'row' && !isHeaderRow(row) ? 1 : 0),
-      0,
-    );
-  return rows > 0 ? ` [rows=${rows}]` : '';
+function sizeOf(table: SeenNode): string {
+  const rows = rowCountOf(table);
+  const columns = missingColumnsOf(table);
+  const drawn = columns ? `${columns.drawn} of ${columns.all}` : table.sparseAcross && 'those in view';
+  return (rows > 0 ? ` [rows=${rows}]` : '') + (drawn ? ` [columns=${drawn}]` : '');
 }
 
 export const outermostOf = (line: Line): Line => (line.parent ? outermostOf(line.parent) : line);

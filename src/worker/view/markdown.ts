@@ -1,13 +1,12 @@
 import type { SeenNode } from './capture.ts';
 import { UNSEEN } from './lines.ts';
-import { createGrid, isTable, partsOf } from './tables.ts';
+import { cellsShown, createLayout, holdsTable, isTable, partsOf } from './tables.ts';
 
 const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider', 'progressbar', 'meter', 'listbox']);
 
 const flat = (text: string) => text.replace(/\s*\n\s*/g, ' ').trim();
 const indented = (text: string, first: string, rest: string) => first + text.replace(/\n(?=.)/g, `\n${rest}`);
-const holdsTable = (node: SeenNode): boolean => node.children?.some((c) => isTable(c) || holdsTable(c)) ?? false;
 
 /** `pageUrl` lets the links of the page's own site be written short. */
 export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
@@ -28,8 +27,10 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
     if (rows.length === 0 || holdsTable(node)) {
       return blocks(children.flatMap((child) => (child.role === 'row' ? (child.children ?? []) : [child])));
     }
-    const layOut = createGrid();
-    const cells = rows.map((row) => layOut(row).map((cell) => flat(cell ? render(cell) : '').replaceAll('|', '\\|')));
+    const layOut = createLayout(rows);
+    const cells = rows.map((row) =>
+      cellsShown(layOut(row)).map((cell) => flat(cell ? render(cell) : '').replaceAll('|', '\\|')),
+    );
     const width = cells.reduce((widest, row) => Math.max(widest, row.length), 1);
     const [header = [], ...body] = cells;
     const line = (row: string[]) => `| ${row.join(' | ')} |`;

@@ -6,15 +6,21 @@ import type { PageView } from './page-view.ts';
 export const SPARSE_NOTE = 'A list here draws only its rows in view. For all: browser_read with scroll=true.';
 
 /** Room for putting the scroller back and answering. */
-const SPARE_MS = 4000;
+export const SPARE_MS = 4000;
 
-/** The lines of `now` that `before` lacks. */
-function newcomers(before: string[], now: string[]): string[] {
+export interface Timing {
+  signal: AbortSignal;
+  deadline: number;
+}
+
+/** Those of `now` that `before` lacks. */
+export function newcomers<T>(before: T[], now: T[], keyOf: (item: T) => string): T[] {
   const counts = new Map<string, number>();
-  for (const line of before) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return now.filter((line) => {
-    const count = counts.get(line) ?? 0;
-    counts.set(line, count - 1);
+  for (const key of before.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return now.filter((item) => {
+    const key = keyOf(item);
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count - 1);
     return count <= 0;
   });
 }
@@ -23,7 +29,7 @@ function newcomers(before: string[], now: string[]): string[] {
 export async function scrollThrough(
   view: PageView,
   { document, id }: { document: PageDocument; id?: number },
-  { signal, deadline }: { signal: AbortSignal; deadline: number },
+  { signal, deadline }: Timing,
 ): Promise<{ text: string; complete: boolean }> {
   const scroller = await orStale(ask(document, 'scrollerOf', id ?? null));
   if (!scroller) {
@@ -46,7 +52,7 @@ export async function scrollThrough(
     const root = { document, id: scroller.isPage ? (id ?? scroller.id) : scroller.id };
     const { nodes } = await view.capture({ root, extent: 'whole' });
     const now = toLines(scroller.isPage ? nodes : nodes.flatMap((node) => node.children ?? [])).map(withoutRefs);
-    read.push(...newcomers(before, now));
+    read.push(...newcomers(before, now, String));
     [before, top] = [now, next];
     if (top !== undefined && Date.now() > deadline - SPARE_MS) {
       await ask(document, 'pauseScrolling', scroller.id);

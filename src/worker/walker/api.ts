@@ -3,13 +3,21 @@ import { elementHelpers, frameHelpers } from './action-helpers.ts';
 import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
+import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
 import type { Walk, WalkOptions } from './model.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
 import { compareFields } from './saved-fields.ts';
 import { readState, scrollBack } from './saved-state.ts';
-import { pageScroller, pauseScrolling, resumePoint, scrollAndSettle, scrollerOf } from './scrollers.ts';
+import {
+  isInSparseScroller,
+  pageScroller,
+  pauseScrolling,
+  resumePoint,
+  scrollAndSettle,
+  scrollerOf,
+} from './scrollers.ts';
 import { select } from './select.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
@@ -85,6 +93,13 @@ export const api = {
     return { id: idOf(scroller), isPage, top: scroller.scrollTop, resumeAt: resumePoint(scroller) };
   },
   scrollAndSettle: (id: number, top: number) => scrollAndSettle(elementOf(id), top),
+  isInSparseScroller: (id: number) => isInSparseScroller(elementOf(id)),
+  tableAround: (id: number) => tableAround(elementOf(id)),
+  scrollersOfGrid: (id: number) => scrollersOfGrid(elementOf(id)),
+  moveGrid(id: number, { down, across }: GridScrollers, to: GridPosition, awaitsMore: boolean) {
+    const scrollers = { down: down ? elementOf(down) : undefined, across: across ? elementOf(across) : undefined };
+    return moveGrid(elementOf(id), scrollers, to, awaitsMore);
+  },
   pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),
   onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
     (elementHelpers[name] as Helper)(elementOf(id), ...args),

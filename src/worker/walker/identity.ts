@@ -68,4 +68,14 @@ export function findElement(id: number): Element | undefined {
   }
 }
 
+const numbers = new WeakMap<Element, number>();
+let lastNumber = 0;
+
+/** Tells elements apart, more cheaply than an id. It does not lead back to the element. */
+export function numberOf(element: Element | null): number {
+  if (!element) return 0;
+  if (!numbers.has(element)) numbers.set(element, ++lastNumber);
+  return numbers.get(element) ?? 0;
+}
+
 export const takeCollectedIds = () => collected.splice(0);

@@ -23,6 +23,16 @@ export interface PageNode {
   options?: string[];
   /** Columns and rows of a cell that covers more than one. */
   span?: [number, number];
+  /** A row's `aria-rowindex`, or a cell's `aria-colindex`. */
+  index?: number;
+  /** A row that is grouped with its table's header. */
+  inHeader?: true;
+  /** How many columns a table says that it has. */
+  columns?: number;
+  /** A table that draws only the columns in view, and does not say how many it has. */
+  sparseAcross?: true;
+  /** Stands for the element that holds this row, item or card, so that a move to another can be told. */
+  holder?: number;
   box?: Box;
   /** Outside the viewport, or scrolled out of its scroller. */
   away?: true;
@@ -52,6 +62,8 @@ export interface WalkOptions {
   extent?: 'whole' | 'brief';
   /** Keep what Markdown needs: lists, quotations, code, and the text of links and headings. */
   prose?: boolean;
+  /** If true, only custom elements are probed: the reader has no use for click handlers. */
+  withoutHandlers?: boolean;
   /** Only the words that are drawn, and frames. */
   textOnly?: boolean;
   boxes?: boolean;

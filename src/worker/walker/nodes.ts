@@ -4,16 +4,18 @@ import { withoutOwnParts } from './control-parts.ts';
 import { editorValue } from './editors/editor.ts';
 import { PARTIAL } from './editors/partial.ts';
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
+import { numberOf } from './identity.ts';
 import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
 import { nameOf } from './names.ts';
 import { isPicture } from './pictures.ts';
 import { hasClickHandler } from './probe.ts';
 import { isRepeated } from './records.ts';
-import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf, TABLE_ROLES } from './roles.ts';
 import { isSparse } from './scrollers.ts';
 import { isSecretField } from './secrets.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
+import { assembleRows, describeTablePart } from './table-parts.ts';
 import { tidy } from './text.ts';
 
 export const LEAF_TAGS = new Set('input textarea select img iframe frame video audio progress meter embed'.split(' '));
@@ -28,6 +30,7 @@ const QUIET_ROLES = new Set(
   `list blockquote code paragraph rowgroup group figure document separator term definition caption insertion note
   math tabpanel region img`.split(/\s+/),
 );
+const MOVABLE_ROLES = new Set('item listitem row option treeitem article clickable button'.split(' '));
 const LONG_NAME = 160;
 
 /** Says that the element is there to be clicked or dragged. */
@@ -111,15 +114,14 @@ export function kindOf(element: Element, clues: Clues): Kind | undefined {
 export function describeNode(element: Element, kind: Kind, id: number): PageNode {
   const { role, handle, scrolled } = kind;
   const node: PageNode = { role, id };
+  if (MOVABLE_ROLES.has(role)) node.holder = numberOf(element.parentElement);
   if (role === 'item') return node;
   // A row that listens for clicks is worked; a table or a list that does is only listening for its rows.
   const worked =
     handle === 'pointer' || handle === 'drag' || (handle && /^(row|listitem|img|.*cell|.*header)$/.test(role));
   if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled || element.ariaExpanded)
     node.target = true;
-  if (CELL_ROLES.has(role) && element instanceof HTMLTableCellElement && element.colSpan * element.rowSpan > 1) {
-    node.span = [element.colSpan, element.rowSpan];
-  }
+  describeTablePart(element, node);
   if (!element.hasAttributes() && /^(cell|row|listitem)$/.test(role)) return node;
 
   const name = nameOf(element, role);
@@ -132,8 +134,6 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   if (placeholder && placeholder !== name && !value) states.push(`placeholder=${placeholder}`);
   if (scrolled) states.push(`scrolled=${scrolled}`);
   if (scrolled && isSparse(element)) node.sparse = true;
-  // A grid that draws only some of its rows says how many it has.
-  if (Number(element.ariaRowCount) > 0) node.count = Number(element.ariaRowCount);
   if (role === 'list' && element instanceof HTMLOListElement) node.count = element.start;
   if (name) node.name = name;
   if (role === 'canvas' || (kind.picture && !name)) node.picture = true;
@@ -178,7 +178,8 @@ function beyondName(node: PageNode, children: PageNode[]): PageNode[] {
 export function settle(node: PageNode, walked: PageNode[], element: Element, prose: boolean): 'kept' | PageNode[] {
   const { role } = node;
   let children = CONTROL_ROLES.has(role) ? withoutOwnParts(node, element, walked) : walked;
-  if (role === 'item') {
+  if (TABLE_ROLES.has(role)) children = assembleRows(children);
+  else if (role === 'item') {
     if (children.length < 2 || children.some((child) => child.role === 'listitem')) return children;
     if (!children.some(isControl) && children.length > 12) return children;
     node.role = 'listitem';

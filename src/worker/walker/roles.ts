@@ -12,6 +12,8 @@ export const CONTROL_ROLES = new Set([
 export const NAMED_BY_CONTENT = words(`button link checkbox radio switch tab option menuitem menuitemcheckbox
   menuitemradio treeitem heading tooltip clickable`);
 
+export const TABLE_ROLES = words('table grid treegrid');
+
 export const CELL_ROLES = words('cell gridcell columnheader rowheader');
 
 const ARIA_ROLES = new Set([

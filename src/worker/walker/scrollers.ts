@@ -32,6 +32,11 @@ export function isSparse(scroller: Element): boolean {
   return extent !== undefined && extent.bottom - extent.top < scroller.scrollHeight / 2;
 }
 
+export function isInSparseScroller(element: Element): boolean {
+  const scroller = closest(element, scrollsDown);
+  return scroller !== undefined && isSparse(scroller);
+}
+
 const isSpacer = (child: Element) => !child.firstChild || (child.localName === 'tr' && !child.textContent);
 
 /** A tall box that is mostly blank, with rows that a script places or pads into view. */
@@ -73,7 +78,7 @@ export function pauseScrolling(scroller: Element): void {
 }
 
 // A tab in the background may draw no frames.
-const nextFrame = () =>
+export const nextFrame = () =>
   new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
     setTimeout(resolve, FRAME_MS);

@@ -188,7 +188,8 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
 
     const shadow = shadowRootOf(element);
     if (shadow) watchForSecrets(shadow);
-    if (!(place.inControl && element instanceof SVGElement)) noteForProbing(element, place.away);
+    const isIconPart = place.inControl && element instanceof SVGElement;
+    if (options.withoutHandlers ? element.localName.includes('-') : !isIconPart) noteForProbing(element, place.away);
     reportSecret(element, element !== focused);
 
     const separate = () => {

@@ -33,7 +33,7 @@ describe('a diff', () => {
 
   test('shows a new order', async () => {
     await rig.open('<ul id=l><li>a<li>b<li>c</ul>');
-    expect(await diffAfter('l.prepend(l.lastChild)')).toMatchInlineSnapshot(`"~ * c"`);
+    expect(await diffAfter('l.prepend(l.lastChild)')).toMatchInlineSnapshot(`"~ * c [moved to the top]"`);
   });
 
   test('is kept for each seat, and a reply that was never sent does not count', async () => {

@@ -106,7 +106,7 @@ test('every row of a list that draws 12 at a time can be read', async () => {
     list.onscroll()</script>`);
   const target = refOf(text, 'scrollable');
   expect(await agent.ok('browser_scroll', { target })).toContain('Row 13.');
-  expect(await agent.ok('browser_find', { text: 'Row 900.' })).toMatch(/No matches.*browser_read/);
+  expect(await agent.ok('browser_find', { text: 'Row 900.' })).toMatch(/No matches.*browser_read/s);
   expect(await agent.ok('browser_read')).toContain(`target=${target} scroll=true`);
   const position = () => agent.ok('browser_evaluate', { function: '() => list.scrollTop' });
   const before = await position();
