@@ -3,13 +3,21 @@ import { type IMAGE_FORMATS, screenshot } from '../../protocol/commands/inspecti
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
-import type { Box } from '../view/page-view.ts';
-import { beginAction } from './action-context.ts';
+import { takeoverOf } from '../takeover/state.ts';
+import { ask } from '../view/documents.ts';
+import type { Box, Point } from '../view/page-view.ts';
+import { type ActionContext, beginAction } from './action-context.ts';
 import { authorizeStep, findTarget, notInteractable } from './targets.ts';
+import { type InnerScroller, innerScrollers, unroll } from './unrolling.ts';
 
 /** Chromium draws nothing larger, and WebP holds nothing larger. */
 const MAX_SIDE = 16_383;
 const LOSSY_QUALITY = 80;
+/** Room for putting a picture together from its pieces. */
+const DRAWING_MS = 10_000;
+const MAX_NAMED = 6;
+
+type Size = Pick<Box, 'width' | 'height'>;
 
 interface Shot {
   /** In CSS pixels of the document. */
@@ -28,9 +36,85 @@ async function capture({ cdp }: Tab, { area, beyondViewport, format }: Shot, sca
   return data;
 }
 
+interface Framing {
+  shot: Shot;
+  /** How far the page is scrolled. */
+  offset: Point;
+  viewport: Size;
+  /** Pixels of the picture for each CSS pixel, and the browser's own. */
+  density: number;
+  pixelRatio: number;
+}
+
+interface Picture extends Size {
+  full: string;
+  /** No larger than a reply may show. */
+  shown: string;
+  notes: string[];
+}
+
+const liesWithin = ({ x, y, width, height }: Box, viewport: Size) =>
+  x >= 0 && y >= 0 && x + width <= viewport.width && y + height <= viewport.height;
+
+const shrinkOf = ({ session }: ActionContext, { width, height }: Size, density: number) =>
+  Math.min(1, session.host.spec.limits.screenshotSide / (Math.max(width, height) * density));
+
+async function plainPicture(context: ActionContext, { shot, density, pixelRatio }: Framing): Promise<Picture> {
+  const { tab, signal } = context;
+  const shrink = shrinkOf(context, shot.area, density);
+  const full = await untilAborted(capture(tab, shot, density / pixelRatio), signal);
+  const shown = shrink < 1 ? await capture(tab, shot, (shrink * density) / pixelRatio) : full;
+  return { ...shot.area, full, shown, notes: [] };
+}
+
+async function unrolledPicture(context: ActionContext, framing: Framing, scroller: InnerScroller): Promise<Picture> {
+  const { tab, signal, call, view } = context;
+  const { shot, offset, viewport, density, pixelRatio } = framing;
+  const take = (area: Box) => {
+    const beyondViewport = !liesWithin({ ...area, x: area.x - offset.x, y: area.y - offset.y }, viewport);
+    return untilAborted(capture(tab, { area, beyondViewport, format: 'png' }, density / pixelRatio), signal);
+  };
+  const box = { ...scroller.box, x: scroller.box.x + offset.x, y: scroller.box.y + offset.y };
+  const { collage, added } = await unroll({
+    scroller,
+    page: { ...shot.area, box, image: await take(shot.area) },
+    density,
+    room: Math.floor(MAX_SIDE / density) - shot.area.height,
+    captureBox: () => take(box),
+    isOutOfTime: () => Date.now() > call.deadline - DRAWING_MS,
+  });
+  const size = { width: shot.area.width, height: shot.area.height + added };
+  const shrink = shrinkOf(context, size, density);
+  const encoding = {
+    type: `image/${shot.format}`,
+    quality: LOSSY_QUALITY / 100,
+    scales: shrink < 1 ? [1, shrink] : [1],
+  };
+  const [full = '', shown = full] = await ask(scroller.node.document, 'drawCollage', { ...collage, ...encoding });
+  const rest = Math.round(scroller.range - added);
+  const ref = view.refs.of(scroller.node);
+  const notes = [`It has the content that scrolls inside ${ref}${rest > 1 ? `, but for the last ${rest} px` : ''}.`];
+  return { ...size, full, shown, notes };
+}
+
+async function fullPagePicture(context: ActionContext, framing: Framing): Promise<Picture> {
+  const { view, session } = context;
+  const { shot, viewport } = framing;
+  const scrollers = await innerScrollers(view);
+  const [largest] = scrollers;
+  // Beside a page that scrolls by itself, a narrow box is a sidebar. Under a person's hands, nothing may move.
+  const holdsContent = largest && (shot.area.height <= viewport.height + 1 || largest.box.width >= viewport.width / 2);
+  const unrolls = holdsContent && takeoverOf(session.host).mode === 'none';
+  const picture = await (unrolls ? unrolledPicture(context, framing, largest) : plainPicture(context, framing));
+  const cut = scrollers.slice(unrolls ? 1 : 0, MAX_NAMED).map(({ node }) => view.refs.of(node));
+  if (cut.length > 0)
+    picture.notes.push(`What scrolls inside ${cut.join(', ')} is cut; browser_scroll shows more of it.`);
+  return picture;
+}
+
 export const screenshots: Feature = (session) => [
   session.onTab(screenshot, { use: 'read' }, async ({ target: query, format, fullPage, devicePixels, toFile }, on) => {
-    const { tab, signal } = on;
+    const { tab } = on;
     const { spec, masker } = session.host;
     const context = beginAction(session, on);
     let target = query === undefined ? undefined : await findTarget(context, query);
@@ -50,23 +134,28 @@ export const screenshots: Feature = (session) => [
     const wanted = fullPage ? cssContentSize : { ...inView, x: inView.x + view.pageX, y: inView.y + view.pageY };
     const side = (length: number) => Math.max(1, Math.min(Math.round(length), MAX_SIDE));
     const area = { x: wanted.x, y: wanted.y, width: side(wanted.width), height: side(wanted.height) };
-    const fits =
-      inView.x >= 0 && inView.y >= 0 && inView.x + inView.width <= width && inView.y + inView.height <= height;
-    const shot = { area, format, beyondViewport: Boolean(fullPage) || !fits };
-
+    const shot = { area, format, beyondViewport: Boolean(fullPage) || !liesWithin(inView, { width, height }) };
     const density = devicePixels ? pixelRatio : 1;
-    const shrink = Math.min(1, spec.limits.screenshotSide / (Math.max(area.width, area.height) * density));
-    const full = await untilAborted(capture(tab, shot, density / pixelRatio), signal);
-    const base64 = shrink < 1 ? await capture(tab, shot, (shrink * density) / pixelRatio) : full;
+    const framing = {
+      shot,
+      offset: { x: view.pageX, y: view.pageY },
+      viewport: { width, height },
+      density,
+      pixelRatio,
+    };
+
+    const picture = await (fullPage ? fullPagePicture : plainPicture)(context, framing);
+    const shrink = shrinkOf(context, picture, density);
     const description = [
-      `Screenshot of ${target?.label ?? (fullPage ? 'the whole page' : 'the viewport')}, ${area.width}x${area.height}.`,
+      `Screenshot of ${target?.label ?? (fullPage ? 'the whole page' : 'the viewport')}, ${picture.width}x${picture.height}.`,
+      ...picture.notes,
       wanted.height > MAX_SIDE + 1 && `The page is ${Math.round(wanted.height)} px high; scroll to see the rest.`,
       shrink < 1 && `Shown at ${Math.round(shrink * 100)}% of its size.`,
     ];
     return {
       ...masker.maskData({ description: description.filter(Boolean).join(' '), notices: session.notices.take(tab) }),
-      base64,
-      staged: toFile || shrink < 1 ? await stage(spec, Buffer.from(full, 'base64')) : undefined,
+      base64: picture.shown,
+      staged: toFile || shrink < 1 ? await stage(spec, Buffer.from(picture.full, 'base64')) : undefined,
     };
   }),
 ];

@@ -1,5 +1,6 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
+import { drawCollage } from './collage.ts';
 import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
@@ -12,9 +13,11 @@ import { compareFields } from './saved-fields.ts';
 import { readState, scrollBack } from './saved-state.ts';
 import {
   isInSparseScroller,
+  measureScroller,
   pageScroller,
   pauseScrolling,
   resumePoint,
+  scrollAndDraw,
   scrollAndSettle,
   scrollerOf,
 } from './scrollers.ts';
@@ -100,6 +103,9 @@ export const api = {
     const scrollers = { down: down ? elementOf(down) : undefined, across: across ? elementOf(across) : undefined };
     return moveGrid(elementOf(id), scrollers, to, awaitsMore);
   },
+  measureScroller: (id: number | null) => measureScroller(id === null ? undefined : elementOf(id)),
+  scrollAndDraw: (id: number, top: number) => scrollAndDraw(elementOf(id), top),
+  drawCollage,
   pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),
   onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
     (elementHelpers[name] as Helper)(elementOf(id), ...args),

@@ -1,4 +1,5 @@
 import { type Area, isEmpty, rectOf, scrollPosition } from './geometry.ts';
+import { idOf } from './identity.ts';
 import { textPieces } from './text.ts';
 import { closest } from './tree.ts';
 
@@ -83,6 +84,22 @@ export const nextFrame = () =>
     requestAnimationFrame(() => setTimeout(resolve));
     setTimeout(resolve, FRAME_MS);
   });
+
+/** The inside of an element that scrolls down, or of the page if none is given. */
+export function measureScroller(given: Element | undefined) {
+  const scroller = given ?? pageScroller();
+  if (!scroller) return undefined;
+  const { clientWidth: width, clientHeight: height, scrollTop: top, scrollHeight } = scroller;
+  return { id: idOf(scroller), width, height, top, range: scrollHeight - height, borderTop: given?.clientTop };
+}
+
+/** Resolves with where it came to rest, once what is there has been drawn. */
+export async function scrollAndDraw(scroller: Element, top: number): Promise<number> {
+  scroller.scrollTo({ top, behavior: 'instant' });
+  await nextFrame();
+  await nextFrame();
+  return scroller.scrollTop;
+}
 
 /** A page has its header and footer wherever its rows are, so what counts is text near the middle of the view. */
 function showsTextInView(page: Element): boolean {
