@@ -91,7 +91,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   });
   defer(browsers.close);
   const files = createFiles({ ...basics, browsers });
-  const screens = createScreens({ ...basics, accounts, browsers });
+  const screens = createScreens({ ...basics, accounts, browsers, requests });
   defer(screens.close);
 
   return {

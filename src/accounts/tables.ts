@@ -34,6 +34,7 @@ export interface SecretRow {
   name: string;
   /** JSON. */
   origins: string;
+  fields: 'password' | 'any';
   sealed_password: string | null;
   sealed_totp: string | null;
   updated_at: number;

@@ -7,6 +7,7 @@ import { readOrCreateKey } from '../base/key-file.ts';
 import type { Logger } from '../base/logger.ts';
 import { backoffMs, orAfter } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
+import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import type { Store } from '../store/store.ts';
 
 interface Notice {
@@ -119,8 +120,12 @@ export function createNotifier({
   return {
     async send({ event, text, url, data }) {
       // Slack shows `text`, reads no markup in it with `mrkdwn` off, and ignores the other fields.
-      const message = { text: forSlack([text, url].filter(Boolean).join('\n')), mrkdwn: false, unfurl_links: false };
-      const body = JSON.stringify({ ...message, event, at: Date.now(), url, data });
+      const message = {
+        text: forSlack([maskAddresses(text), url].filter(Boolean).join('\n')),
+        mrkdwn: false,
+        unfurl_links: false,
+      };
+      const body = JSON.stringify({ ...message, event, at: Date.now(), url, data: maskAddressesIn(data) });
       try {
         await db
           .insertInto('webhook_outbox')

@@ -3,6 +3,7 @@ import { createListeners } from '../base/listeners.ts';
 import { shorten } from '../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { JournalEntry, JournalFilter } from '../protocol/api/journal.ts';
+import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
 
@@ -49,8 +50,9 @@ type Row = ReturnType<typeof toRow>;
 
 const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
 
+/** Addresses are masked here too, for the entries that earlier releases stored as they were. */
 function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
-  return { ...row, details: JSON.parse(details) };
+  return { ...row, summary: maskAddresses(row.summary), details: maskAddressesIn(JSON.parse(details)) };
 }
 
 function toRow({ caller, ...entry }: NewEntry) {
@@ -58,7 +60,7 @@ function toRow({ caller, ...entry }: NewEntry) {
     at: Date.now(),
     kind: entry.kind,
     action: shorten(entry.action, 100),
-    summary: shorten(entry.summary, 1000),
+    summary: shorten(maskAddresses(entry.summary), 1000),
     outcome: entry.outcome ?? 'ok',
     actor_kind: caller?.kind ?? ('system' as const),
     account_id: caller?.account.id ?? null,
@@ -67,7 +69,7 @@ function toRow({ caller, ...entry }: NewEntry) {
     credential_name: caller?.credential.name ?? null,
     browser_id: entry.browserId ?? null,
     duration_ms: entry.durationMs === undefined ? null : Math.round(entry.durationMs),
-    details: JSON.stringify(entry.details ?? {}),
+    details: JSON.stringify(maskAddressesIn(entry.details ?? {})),
     event_key: entry.eventKey ?? null,
   };
 }

@@ -12,16 +12,22 @@ export type Channel = 'worker' | 'screen' | 'files';
 
 const id = z.number().int().nonnegative();
 
+/** A stored secret or its current one-time code, and where it is about to be typed. */
+const secretUseSchema = z.object({
+  form: z.enum(['secret', 'totp']),
+  name: z.string().max(200),
+  origin: z.string().max(1000),
+  field: z.enum(['password', 'other']),
+});
+export type SecretUse = z.infer<typeof secretUseSchema>;
+
 /** What a worker needs from the hub in the middle of a call. */
 const questionSchema = z.discriminatedUnion('kind', [
   // `shown` is the masked copy, for the journal and for people.
   z.object({ kind: z.literal('authorize'), intent: intentSchema, shown: intentSchema }),
-  z.object({
-    kind: z.literal('secret'),
-    form: z.enum(['secret', 'totp']),
-    name: z.string().max(200),
-    origin: z.string().max(1000),
-  }),
+  secretUseSchema.extend({ kind: z.literal('secret') }),
+  // Needs no answer. It comes just before a result in which page text was masked, so that the reply can say so.
+  z.object({ kind: z.literal('masked') }),
 ]);
 export type Question = z.infer<typeof questionSchema>;
 

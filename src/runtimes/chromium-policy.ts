@@ -25,6 +25,8 @@ export function chromiumPolicy(caCertificates: string[]): Record<string, unknown
     PasswordLeakDetectionEnabled: false,
     AutofillAddressEnabled: false,
     AutofillCreditCardEnabled: false,
+    // A form may put what was typed into an address.
+    SavingBrowserHistoryDisabled: true,
 
     // No calls to the browser's vendor.
     BrowserSignin: 0,

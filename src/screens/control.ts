@@ -20,6 +20,8 @@ interface ControlDeps {
   directory: Directory;
   leases: LeaseStore;
   observations: Observations;
+  /** Whether a handoff that was asked for as private waits on the screen. */
+  mustBePrivate(screenId: string): Promise<boolean>;
 }
 
 export interface ControlKeeper extends Control {
@@ -41,7 +43,7 @@ const changingHands = () =>
   new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
 
 export function createControl(deps: ControlDeps): ControlKeeper {
-  const { settings, logger, journal, browsers, directory, leases, observations } = deps;
+  const { settings, logger, journal, browsers, directory, leases, observations, mustBePrivate } = deps;
   const listeners = new Set<Parameters<Control['onChange']>[0]>();
   const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
 
@@ -95,9 +97,10 @@ export function createControl(deps: ControlDeps): ControlKeeper {
   async function finish(lease: StoredLease, { why, note }: Ending, by?: Caller): Promise<void> {
     const activity = await collectActivity(lease);
     if (!(await leases.free(lease))) return;
-    const account = describeActivity(activity);
-    await record(lease, 'ended', describeEnd(lease.holder.account.name, why), { why, note, account }, by);
-    await emit({ type: 'ended', lease, why, note, activity, account });
+    const summary = describeActivity(activity);
+    // `account` is the name that readers of the journal know it by.
+    await record(lease, 'ended', describeEnd(lease.holder.account.name, why), { why, note, account: summary }, by);
+    await emit({ type: 'ended', lease, why, note, activity, summary });
   }
 
   async function end(lease: Lease, ending: Ending, by?: Caller): Promise<void> {
@@ -169,7 +172,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
         await directory.find(caller, screen.id, 'own');
         await end(found, { why: 'taken_over' }, caller);
       }
-      const inPrivate = options.private ?? mine?.private ?? false;
+      const inPrivate = (await mustBePrivate(screen.id)) || (options.private ?? mine?.private ?? false);
       const claimed = await (mine
         ? leases.setPrivate(mine, inPrivate)
         : leases.claim(screen.id, caller, inPrivate, woken?.generation));
@@ -188,6 +191,15 @@ export function createControl(deps: ControlDeps): ControlKeeper {
       const summary = `${caller.account.name} ${mine ? 'still has' : 'took'} the wheel${inPrivate ? ', in private' : ''}`;
       await record(lease, mine ? 'changed' : 'taken', summary, {}, caller);
       return lease;
+    },
+
+    async makePrivate(screenId) {
+      const held = await leases.current(screenId);
+      const lease = held && !held.private && !held.ending ? await leases.setPrivate(held, true) : undefined;
+      if (!lease) return;
+      await emit({ type: 'taken', lease });
+      await tellWorker(lease);
+      await record(lease, 'changed', `${lease.holder.account.name} still has the wheel, in private`, {}, undefined);
     },
 
     async handBack(caller, screenId, { note }) {

@@ -6,7 +6,9 @@ import { untilAborted, within } from '../base/waiting.ts';
 import type { Browser, Browsers, Need } from '../browsers/browser.ts';
 import type { DesktopSettings } from '../config/sections/desktops.ts';
 import type { Settings } from '../config/settings.ts';
+import { coverSecrets } from './covering.ts';
 import { dialDesktop, readDesktopPassword } from './outside-desktop.ts';
+import type { Frame } from './pictures/frame.ts';
 import { ProtocolFault, StreamEnded } from './rfb/byte-reader.ts';
 import { createRfbClient, type RfbClient } from './rfb/client.ts';
 import { greetServer, type ServerConnection } from './rfb/handshake.ts';
@@ -104,12 +106,21 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
     find,
     connect,
 
-    /** Lends `use` the hub's own viewer, which the signal cuts off. */
-    async withClient<T>(screen: Screen, signal: AbortSignal, use: (client: RfbClient) => Promise<T>): Promise<T> {
+    /** Lends `use` the hub's own viewer, which the signal cuts off. Its pictures are for the timeline if `forTimeline`. */
+    async withClient<T>(
+      screen: Screen,
+      signal: AbortSignal,
+      use: (client: RfbClient) => Promise<T>,
+      { forTimeline = false } = {},
+    ): Promise<T> {
+      const cover = (frame: Frame) => coverSecrets(browsers, screen.id, forTimeline, frame);
       const connection = await connect(screen);
       try {
         signal.throwIfAborted();
-        return await untilAborted(use(createRfbClient(connection)), signal);
+        return await untilAborted(
+          use(createRfbClient(connection, screen.kind === 'browser' ? cover : undefined)),
+          signal,
+        );
       } catch (error) {
         throw error instanceof StreamEnded || error instanceof ProtocolFault ? unreachable(screen, error) : error;
       } finally {

@@ -28,7 +28,7 @@ export type ControlEvent =
       /** Absent for an outside desktop, and when the browser could not say. */
       activity: Activity | undefined;
       /** What the person did, a sentence a line, for the agent. Its names come from pages, and are untrusted. */
-      account: string;
+      summary: string;
     };
 
 export interface TakeOptions {
@@ -42,6 +42,8 @@ export interface Control {
   current(screenId: string): Promise<Lease | undefined>;
   /** For a person who may control the screen. Wakes a sleeping browser, and refuses a headless one. */
   take(caller: Caller, screenId: string, options: TakeOptions): Promise<Lease>;
+  /** Makes a takeover that is under way private. */
+  makePrivate(screenId: string): Promise<void>;
   handBack(caller: Caller, screenId: string, options: { note?: string }): Promise<void>;
   /**
    * Hears the changes that this process makes, which wait for the listener, and as a rule another replica's takeovers,

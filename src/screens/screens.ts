@@ -2,6 +2,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Browsers } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Requests } from '../guard/requests.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
@@ -24,6 +25,7 @@ interface ScreensOptions {
   journal: Journal;
   accounts: Pick<Accounts, 'watch'>;
   browsers: Browsers;
+  requests: Pick<Requests, 'records'>;
 }
 
 export type Screens = ReturnType<typeof createScreens>;
@@ -33,11 +35,15 @@ export function createScreens(options: ScreensOptions) {
   const leases = createLeaseStore(options.store, options.settings.limits.control_lapse);
   const observations = createObservations(options.store);
   const screenshots = createScreenshots(options.blobs);
-  const parts = { ...options, directory, leases, observations, screenshots };
-  const presence = createPresence(parts);
-  const control = createControl(parts);
-  const gateway = createGateway({ ...parts, control, presence });
-  const thumbnails = createThumbnails(parts);
+  async function mustBePrivate(screenId: string): Promise<boolean> {
+    const handoffs = await options.requests.records.pendingHandoffs(screenId);
+    return handoffs.some((handoff) => handoff.private === 1);
+  }
+  const deps = { ...options, directory, leases, observations, screenshots, mustBePrivate };
+  const presence = createPresence(deps);
+  const control = createControl(deps);
+  const gateway = createGateway({ ...deps, control, presence });
+  const thumbnails = createThumbnails(deps);
   options.browsers.onRemove(observations.forget);
   options.browsers.onRemove(screenshots.forget);
 
@@ -48,7 +54,7 @@ export function createScreens(options: ScreensOptions) {
     observations,
     thumbnails,
     screenshots,
-    statusOf: createStatus({ ...parts, presence }),
+    statusOf: createStatus({ ...deps, presence }),
 
     /** Leases stay in the store: a person keeps the wheel through a restart of the hub. */
     async close(): Promise<void> {

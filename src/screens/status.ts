@@ -15,6 +15,7 @@ interface StatusDeps {
   directory: Directory;
   leases: LeaseStore;
   presence: Presence;
+  mustBePrivate(screenId: string): Promise<boolean>;
 }
 
 const CHOOSER_WAIT_MS = 2000;
@@ -31,7 +32,7 @@ function describeController(lease: Lease, caller: Caller): ScreenStatus['control
   };
 }
 
-export function createStatus({ publicUrl, browsers, directory, leases, presence }: StatusDeps) {
+export function createStatus({ publicUrl, browsers, directory, leases, presence, mustBePrivate }: StatusDeps) {
   /** A screen that someone watches is known to work; any other is tried. */
   async function reach(screen: Screen, watched: boolean): Promise<{ accessible: boolean; message: string }> {
     if (screen.kind === 'browser' && !screen.browser.headless && screen.browser.state !== 'running') {
@@ -71,6 +72,7 @@ export function createStatus({ publicUrl, browsers, directory, leases, presence 
       watchers,
       controller: lease ? describeController(lease, caller) : null,
       can_control: couldDrive && (await directory.may(caller, screen.id, 'control')),
+      must_be_private: await mustBePrivate(screen.id),
       blank: isHiddenFrom(lease, caller),
       file_chooser: driving && screen.kind === 'browser' ? await fileChooserOf(screen.id) : null,
     };

@@ -69,7 +69,9 @@ export function createThumbnails(deps: ThumbnailDeps) {
   async function capture(browser: Browser | undefined): Promise<Buffer | undefined> {
     if (browser?.state !== 'running' || browser.headless || (await isPrivate(browser.id))) return undefined;
     const signal = AbortSignal.timeout(CAPTURE_MS);
-    const frame = await directory.withClient(browserScreen(browser), signal, (client) => client.capture());
+    const frame = await directory.withClient(browserScreen(browser), signal, (client) => client.capture(), {
+      forTimeline: true,
+    });
     return (await isPrivate(browser.id)) ? undefined : encodePng(shrink(frame, LONGER_SIDE));
   }
 

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Command, WorkerEvent } from '../protocol/command.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { WorkerSpec } from '../protocol/launch.ts';
+import type { SecretUse } from '../protocol/worker-link.ts';
 import type { Masker } from './masking.ts';
 import type { SealedFiles } from './sealed-files.ts';
 
@@ -19,8 +20,8 @@ export interface Call {
   approved: boolean;
   /** Asks the hub whether this may go on, just before the input. Throws if it is denied or needs an approval. */
   authorize(intent: Intent): Promise<void>;
-  /** A stored secret, or its current one-time code, if it is meant for `origin`. */
-  secret(form: 'secret' | 'totp', name: string, origin: string): Promise<string>;
+  /** A stored secret, or its current one-time code, if it may be typed there. */
+  secret(use: SecretUse): Promise<string>;
 }
 
 /** What outlives each Chromium that a worker starts. */

@@ -6,6 +6,7 @@ import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
 import { routes } from './network/routes.ts';
+import { secretsFeature } from './secrets/feature.ts';
 import type { Feature } from './session/feature.ts';
 import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
@@ -24,4 +25,5 @@ export const dataFeatures: Feature[] = [
   pageSaving,
   printing,
   rawCdp,
+  secretsFeature,
 ];

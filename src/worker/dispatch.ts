@@ -4,6 +4,7 @@ import { pause, untilAborted, within } from '../base/waiting.ts';
 import type { Call, Handler, WorkerHost } from './call.ts';
 import type { Dispatch } from './link-server.ts';
 import type { Processes } from './processes/processes.ts';
+import { maskResult } from './secrets/mask-result.ts';
 
 // An error waits no longer than this for cookies to be saved, since the browser may be frozen.
 const COOKIE_WAIT_MS = 250;
@@ -36,7 +37,7 @@ const savedWithin = (saving: Promise<boolean>, ms: number) =>
 export function createDispatch(host: WorkerHost, processes: Processes): Dispatch {
   async function run({ command, run }: Handler, params: unknown, call: Call): Promise<unknown> {
     const result = await run(params, call);
-    return command.unmasked ? result : host.masker.maskData(result);
+    return command.unmasked ? result : maskResult(host.masker, command.result, result);
   }
 
   return async (name, params, call) => {

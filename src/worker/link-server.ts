@@ -16,6 +16,9 @@ import {
 } from '../protocol/worker-link.ts';
 import type { Call, WorkerHost } from './call.ts';
 import type { EventOutbox } from './event-outbox.ts';
+import type { CallScope } from './masking.ts';
+import { siteOf } from './secrets/sites.ts';
+import { MASK } from './walker/occurrences.ts';
 
 /** Runs a command and returns its result, already masked. */
 export type Dispatch = (command: string, params: unknown, call: Call) => Promise<unknown>;
@@ -47,7 +50,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
     return answer.value ?? '';
   }
 
-  async function run({ id, command, params, seat, tabId, timeoutMs }: CallMessage): Promise<void> {
+  async function run({ id, command, params, seat, tabId, timeoutMs }: CallMessage, scope: CallScope): Promise<void> {
     const controller = new AbortController();
     const { signal } = controller;
     const timer = setTimeout(() => controller.abort(timedOut()), timeoutMs);
@@ -63,9 +66,9 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
         const verdict = await ask(id, { kind: 'authorize', intent, shown: host.masker.maskData(intent) }, signal);
         if (verdict === 'approved') call.approved = true;
       },
-      async secret(form, name, origin) {
-        const value = await ask(id, { kind: 'secret', form, name, origin }, signal);
-        host.masker.remember(value);
+      async secret(use) {
+        const value = await ask(id, { kind: 'secret', ...use }, signal);
+        host.masker.secrets.add({ value, kind: 'stored', site: siteOf(use.origin) });
         return value;
       },
     };
@@ -78,6 +81,10 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
           next: 'Ask for less, or save it with `filename`.',
           details: { limit_bytes: MAX_LINK_LINE_BYTES },
         });
+      }
+      // What was masked may have been left out of the reply, as the unchanged part of a page is.
+      if (scope.masked && (json.includes(MASK) || json.includes('"stagedId"'))) {
+        channel.send({ type: 'ask', id: ++lastQuestion, callId: id, question: { kind: 'masked' } });
       }
       channel.send({ type: 'result', id, value, nextRef: host.refs.next });
     } catch (thrown) {
@@ -98,7 +105,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
     schema: hubMessageSchema,
     maxLineBytes: MAX_LINK_LINE_BYTES,
     onMessage(message) {
-      if (message.type === 'call') void run(message);
+      if (message.type === 'call') void host.masker.runCall((scope) => run(message, scope));
       else if (message.type === 'cancel') calls.get(message.id)?.abort(fromFailure(message.failure));
       else if (message.type === 'answer') questions.get(message.id)?.(message);
       else outbox.acknowledge(message.number);

@@ -12,6 +12,8 @@ import { createMasker } from './masking.ts';
 import { startProcesses } from './processes/processes.ts';
 import { startRelay, throughSocket } from './relay.ts';
 import { createSealedFiles } from './sealed-files.ts';
+import { keepSecretsSaved } from './secrets/known-secrets.ts';
+import { maskResult } from './secrets/mask-result.ts';
 import { forgetTabsOf } from './session/saved-tabs.ts';
 
 const [specFile = ''] = process.argv.slice(2);
@@ -26,7 +28,7 @@ const host: WorkerHost = {
   masker,
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
-  emit: (event, data) => outbox.add(event.name, masker.maskData(data)),
+  emit: (event, data) => outbox.add(event.name, maskResult(masker, event.data, data)),
   log: (message) => log.write('worker', message),
 };
 
@@ -36,6 +38,7 @@ process.on('unhandledRejection', (reason) => host.log(`Unhandled rejection: ${me
 host.log(`Starting generation ${spec.generation}.`);
 const { closedSeats = [] } = spec;
 if (closedSeats.length > 0) void host.sealedFiles.unlocked.then(() => forgetTabsOf(host, closedSeats));
+void host.sealedFiles.unlocked.then(() => keepSecretsSaved(masker.secrets, host.sealedFiles, host.log));
 const cluster =
   spec.cluster &&
   (await joinCluster(spec, spec.cluster).catch((error) => {

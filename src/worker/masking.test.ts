@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
-import { createMasker, MASK } from './masking.ts';
+import { z } from 'zod';
+import { createMasker } from './masking.ts';
+import { maskResult } from './secrets/mask-result.ts';
+import { siteOf } from './secrets/sites.ts';
+import { MASK } from './walker/occurrences.ts';
 
-function maskerOf(...secrets) {
+const site = siteOf('https://login.shop.example', 'shop.example');
+
+function maskerOf(values, kind = 'stored') {
   const masker = createMasker();
-  for (const secret of secrets) masker.remember(secret);
+  for (const value of [values].flat()) masker.secrets.add({ value, kind, site });
   return masker;
 }
 
@@ -25,12 +31,56 @@ test.each(['a', 'ab', 'abc'])('a secret is masked inside the Basic header of the
   expect(maskerOf(SECRET).mask(Buffer.from(`${user}:${SECRET}`).toString('base64'))).toContain(MASK);
 });
 
-test('a short secret is masked as a value, and left alone as a word', () => {
-  const masked = maskerOf('admin').mask('The admin page: pass=admin&x=administer {"p":"admin"}');
+test.each(['PIN 737.', '4242424242424242,737', 'a%20737', 'a\\n737', '暗証番号は737です', 'pin_737'])(
+  '%s has the secret 737',
+  (text) => {
+    expect(maskerOf('737').mask(text)).toBe(text.replace('737', MASK));
+  },
+);
+
+test.each(['B737', '7370', '1,737', '737,000', '737.50', '0.737', '737,50 €'])(
+  '%s is another word or number',
+  (text) => {
+    expect(maskerOf('737').mask(text)).toBe(text);
+  },
+);
+
+test("a card's number is masked however it is grouped", () => {
+  expect(maskerOf('4242 4242 4242 4242').mask('4242424242424242 4242-4242-4242-4242')).toBe(`${MASK} ${MASK}`);
+});
+
+test("an agent's own short password is masked as a value, and left alone as a word", () => {
+  const masked = maskerOf('admin', 'field').mask('The admin page: pass=admin&x=administer {"p":"admin"}');
   expect(masked).toBe(`The admin page: pass=${MASK}&x=administer {"p":"${MASK}"}`);
 });
 
-test('data is masked at every depth, the longer of two secrets whole', () => {
-  const data = { list: [{ text: 'hunter22 and hunter2' }], count: 3, none: null };
-  expect(maskerOf('hunter2', 'hunter22').maskData(data)).toEqual({ ...data, list: [{ text: `${MASK} and ${MASK}` }] });
+test.each([
+  ['https://app.shop.example/', MASK],
+  ['blob:https://shop.example/1', MASK],
+  ['https://myshop.example/', 'hunter2'],
+  ['https://shop.example:8443/', 'hunter2'],
+])('text from %s reads %s', (address, shown) => {
+  expect(maskerOf('hunter2').mask('hunter2', [address])).toBe(shown);
+});
+
+test("an address of the secret's site is masked in any site's text", () => {
+  const masked = maskerOf('hunter2').mask('hunter2 https://shop.example/?p=hunter2', ['https://other.example']);
+  expect(masked).toBe(`hunter2 https://shop.example/?p=${MASK}`);
+});
+
+test('data is masked at every depth, and secrets that overlap as one', () => {
+  const data = { list: [{ text: 'red fox den' }], count: 3, none: null };
+  expect(maskerOf(['red fox', 'fox den']).maskData(data)).toEqual({ ...data, list: [{ text: MASK }] });
+});
+
+test("a schema's own words are not masked", () => {
+  const schema = z.array(z.object({ kind: z.enum(['clicked']), what: z.string() }));
+  const steps = [{ kind: 'clicked', what: 'clicked' }];
+  expect(maskResult(maskerOf('clicked'), schema, steps)).toEqual([{ kind: 'clicked', what: MASK }]);
+});
+
+test("a flood of a page's own passwords does not push a stored secret out", () => {
+  const masker = maskerOf('hunter2');
+  for (let count = 0; count < 1100; count++) masker.secrets.add({ value: `flood-${count}`, kind: 'field', site });
+  expect(masker.mask('hunter2 flood-0 flood-1099')).toBe(`${MASK} flood-0 ${MASK}`);
 });

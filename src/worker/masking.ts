@@ -1,100 +1,91 @@
-export const MASK = '•••';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { createKnownSecrets, type KnownSecret, type KnownSecrets } from './secrets/known-secrets.ts';
+import { covers, siteOf } from './secrets/sites.ts';
+import { withMasks } from './walker/occurrences.ts';
 
-/** Keeps passwords, one-time codes and stored secrets out of what leaves the worker. It prevents accidents only. */
+/**
+ * Keeps secrets out of the text that leaves the worker. A field that holds one is hidden by the walker; this is for
+ * the places where a site repeats it. Text is masked only with the secrets of the site that it came from:
+ *
+ * 1. the addresses given as `from`, if any;
+ * 2. otherwise the pages that the current call is about, and the `url` of the object that holds the text;
+ * 3. when neither is known, every site.
+ *
+ * An address inside a text is also masked with the secrets of its own site.
+ */
 export interface Masker {
-  remember(secret: string): void;
-  /** For a value that may be half typed. Returns the way to take it back. */
-  rememberForNow(secret: string): () => void;
-  mask(text: string): string;
+  secrets: KnownSecrets;
+  mask(text: string, from?: readonly string[]): string;
+  /** The same, for many texts from one place. */
+  maskFrom(from: readonly string[]): (text: string) => string;
   /** Masks every string inside plain data. */
   maskData<T>(data: T): T;
+  /** Runs one call of the hub. The call's scope follows its promises, so no feature can forget to pass it on. */
+  runCall<T>(work: (scope: CallScope) => Promise<T>): Promise<T>;
+  /** Says which pages the current call is about. It is asked each time, since an action may leave the page. */
+  setPagesOfCall(addresses: () => string[]): void;
 }
 
-// A shorter secret, such as "admin", is too common a word to blank everywhere: it is masked only as a field's value.
-const MIN_LENGTH_ANYWHERE = 6;
-const MAX_REMEMBERED = 200;
-
-const isMaskable = (secret: string) => secret.length >= 3 && secret.length <= 4096;
-const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
-function spellings(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const percent = encodeURIComponent(bytes.toString());
-  const json = JSON.stringify(secret).slice(1, -1);
-  const html = secret.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;');
-  const plain = [
-    secret,
-    percent,
-    percent.replace(/%[0-9A-F]{2}/g, (escaped) => escaped.toLowerCase()),
-    new URLSearchParams({ v: secret }).toString().slice('v='.length),
-    json,
-    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-    html,
-    html.replace(/"/g, '&quot;'),
-  ];
-  if (secret.length < MIN_LENGTH_ANYWHERE) return plain;
-  // Inside longer base64, such as a Basic header, a secret starts at any of three offsets.
-  const base64 = [0, 1, 2].flatMap((skip) => {
-    const groups = bytes.subarray(skip, skip + Math.floor((bytes.length - skip) / 3) * 3);
-    return groups.length < 6 ? [] : [groups.toString('base64'), groups.toString('base64url')];
-  });
-  return [...plain, bytes.toString('base64'), bytes.toString('hex'), ...base64];
+export interface CallScope {
+  addresses?: () => string[];
+  /** True once any text has been masked during the call. */
+  masked: boolean;
 }
 
-function patternFor(secrets: Iterable<string>): RegExp {
-  const alternatives = [...secrets].flatMap((secret) =>
-    [...new Set(spellings(secret))].map((spelling) => ({
-      length: spelling.length,
-      source:
-        secret.length >= MIN_LENGTH_ANYWHERE
-          ? escapeRegExp(spelling)
-          : `(?<=\\w=|":\\s?"|"\\r\\n\\r\\n)${escapeRegExp(spelling)}(?=$|[&"\\r\\n])`,
-    })),
-  );
-  // Longest first, so that a secret that begins with another is masked whole.
-  alternatives.sort((a, b) => b.length - a.length);
-  return new RegExp(alternatives.map(({ source }) => source).join('|'), 'g');
+const ADDRESS = /(https?:\/\/[^\s"'<>/?#]+)[^\s"<>]*/g;
+
+function maskWith(secrets: readonly KnownSecret[], text: string): string {
+  const spans = secrets.flatMap((secret) => secret.find(text));
+  return spans.length === 0 ? text : withMasks(text, spans);
 }
 
 export function createMasker(): Masker {
-  const secrets = new Set<string>();
-  const drafts = new Set<{ secret: string }>();
-  const knowsNone = () => secrets.size + drafts.size === 0;
-  let pattern: RegExp | undefined;
+  const secrets = createKnownSecrets();
+  const calls = new AsyncLocalStorage<CallScope>();
 
-  function mask(text: string): string {
-    if (knowsNone()) return text;
-    pattern ??= patternFor([...secrets, ...[...drafts].map(({ secret }) => secret)]);
-    return text.replace(pattern, MASK);
+  function maskerFor(from: readonly string[] | undefined): (text: string) => string {
+    const own = from ? secrets.of(from.map((address) => siteOf(address))) : secrets.all();
+    const others = secrets.all().filter((secret) => !own.includes(secret));
+    function maskAddress(address: string, origin: string): string {
+      const site = siteOf(origin);
+      return maskWith(
+        others.filter((secret) => covers(secret.site, site)),
+        address,
+      );
+    }
+    return (text) => {
+      const inProse = maskWith(own, text);
+      const masked = others.length === 0 ? inProse : inProse.replace(ADDRESS, maskAddress);
+      const call = masked === text ? undefined : calls.getStore();
+      if (call) call.masked = true;
+      return masked;
+    };
   }
 
-  function maskValue(value: unknown): unknown {
+  function maskValue(value: unknown, from: string[] | undefined, mask = maskerFor(from)): unknown {
     if (typeof value === 'string') return mask(value);
-    if (Array.isArray(value)) return value.map(maskValue);
+    if (Array.isArray(value)) return value.map((inner) => maskValue(inner, from, mask));
     if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, maskValue(inner)]));
+    const within = 'url' in value && typeof value.url === 'string' ? [...(from ?? []), value.url] : from;
+    const maskInner = within === from ? mask : maskerFor(within);
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, maskValue(inner, within, maskInner)]));
   }
+
+  const knowsNone = () => secrets.all().length === 0;
+  const pagesOfCall = () => calls.getStore()?.addresses?.();
 
   return {
-    remember(secret) {
-      if (!isMaskable(secret) || secrets.has(secret)) return;
-      secrets.add(secret);
-      for (const oldest of secrets) {
-        if (secrets.size <= MAX_REMEMBERED) break;
-        secrets.delete(oldest);
-      }
-      pattern = undefined;
+    secrets,
+    mask: (text, from) => (knowsNone() ? text : maskerFor(from ?? pagesOfCall())(text)),
+    maskFrom: maskerFor,
+    maskData: <T>(data: T) => (knowsNone() ? data : (maskValue(data, pagesOfCall()) as T)),
+    runCall(work) {
+      const scope = { masked: false };
+      return calls.run(scope, work, scope);
     },
-    rememberForNow(secret) {
-      const draft = { secret };
-      if (isMaskable(secret)) drafts.add(draft);
-      pattern = undefined;
-      return () => {
-        drafts.delete(draft);
-        pattern = undefined;
-      };
+    setPagesOfCall(addresses) {
+      const call = calls.getStore();
+      if (call) call.addresses = addresses;
     },
-    mask,
-    maskData: <T>(data: T) => (knowsNone() ? data : (maskValue(data) as T)),
   };
 }

@@ -5,6 +5,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { everythingStored, temporaryAccounts } from '../../../test/harness/accounts.ts';
 
 const SITE = 'https://shop.example';
+const USE = { form: 'secret', name: 'shop', origin: SITE, field: 'password' };
 const PASSWORD = 'pässword 密码 "quoted"';
 // The seed and the codes are the test vectors of RFC 6238.
 const SEED = 'GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ';
@@ -18,14 +19,17 @@ async function withSecret(values = {}) {
   return {
     ...made,
     secrets,
-    reveal: (form, origin = SITE) => secrets.reveal(made.owner.account, form, 'shop', origin),
+    reveal: (form, origin = SITE) =>
+      secrets.reveal(made.owner.account, { form, name: 'shop', origin, field: 'password' }),
   };
 }
 
 test('a value comes back exactly, and is in neither the store, the journal nor a list', async () => {
   const { secrets, owner, reveal, store } = await withSecret();
   expect(await reveal('secret')).toBe(PASSWORD);
-  expect(await secrets.names(owner.account)).toEqual([{ name: 'shop', origins: [SITE], forms: ['secret', 'totp'] }]);
+  expect(await secrets.names(owner.account)).toEqual([
+    { name: 'shop', origins: [SITE], fields: 'password', forms: ['secret', 'totp'] },
+  ]);
   const stored = await everythingStored(store);
   expect(['pässword', SEED, SITE].map((text) => stored.includes(text))).toEqual([false, false, true]);
 });
@@ -83,9 +87,9 @@ test('another account cannot have it, even with the row moved over; nor can anot
   const { accounts, secrets, store, folder, owner } = await withSecret();
   writeFileSync(join(folder, 'secret.key'), 'k'.repeat(43));
   const rekeyed = (await temporaryAccounts({ folder })).accounts.secrets;
-  await expect(rekeyed.reveal(owner.account, 'secret', 'shop', SITE)).rejects.toThrow('cannot be decrypted');
+  await expect(rekeyed.reveal(owner.account, USE)).rejects.toThrow('cannot be decrypted');
   const ada = await accounts.people.add({ name: 'ada', role: 'admin' });
-  await expect(secrets.reveal(ada, 'secret', 'shop', SITE)).rejects.toMatchObject({ code: 'not_found' });
+  await expect(secrets.reveal(ada, USE)).rejects.toMatchObject({ code: 'not_found' });
   await sql`update secrets set account_id = ${ada.id}`.execute(store.db);
-  await expect(secrets.reveal(ada, 'secret', 'shop', SITE)).rejects.toThrow('cannot be decrypted');
+  await expect(secrets.reveal(ada, USE)).rejects.toThrow('cannot be decrypted');
 });

@@ -3,6 +3,7 @@ import { seal, unseal } from '../../base/seal.ts';
 import { shorten } from '../../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../../protocol/api/endpoint.ts';
 import { type Secret, secretNameSchema } from '../../protocol/api/secrets.ts';
+import type { SecretUse } from '../../protocol/worker-link.ts';
 import type { Account, Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { parseInput } from '../parse-input.ts';
@@ -14,6 +15,7 @@ type Form = Secret['forms'][number];
 /** A value that is left out is kept, and null removes it. */
 interface SecretValues {
   origins: string[];
+  fields?: Secret['fields'];
   password?: string | null;
   totp_seed?: string | null;
 }
@@ -25,6 +27,7 @@ function toSecret(row: SecretRow): Secret {
   return {
     name: row.name,
     origins: JSON.parse(row.origins),
+    fields: row.fields,
     forms,
     updated_at: row.updated_at,
     last_used_at: row.last_used_at,
@@ -47,9 +50,9 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
   const find = (account: Account, name: string) => ownedBy(account).where('name', '=', name).executeTakeFirst();
   const labelOf = (account: Account, name: string, form: Form) => `${account.id}/${name}/${form}`;
 
-  async function names(account: Account): Promise<Pick<Secret, 'name' | 'origins' | 'forms'>[]> {
+  async function names(account: Account): Promise<Pick<Secret, 'name' | 'origins' | 'fields' | 'forms'>[]> {
     const rows = await ownedBy(account).orderBy('name').execute();
-    return rows.map(toSecret).map(({ name, origins, forms }) => ({ name, origins, forms }));
+    return rows.map(toSecret).map(({ name, origins, fields, forms }) => ({ name, origins, fields, forms }));
   }
 
   async function missing(account: Account, name: string, form: Form): Promise<WheelhouseError> {
@@ -93,6 +96,7 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
       };
       const changes = {
         origins: JSON.stringify(origins),
+        fields: values.fields ?? before?.fields ?? 'password',
         sealed_password: sealed('secret', values.password),
         sealed_totp: sealed('totp', values.totp_seed && normalSeed(values.totp_seed)),
         updated_at: Date.now(),
@@ -109,7 +113,7 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
         .returningAll()
         .executeTakeFirstOrThrow();
       const summary = `Stored the secret ${name} for ${origins.join(', ')}`;
-      await record({ action: 'secret.stored', summary, by, details: { name, origins } });
+      await record({ action: 'secret.stored', summary, by, details: { name, origins, fields: row.fields } });
       return toSecret(row);
     },
 
@@ -119,12 +123,10 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
       await record({ action: 'secret.removed', summary: `Removed the secret ${name}`, by, details: { name } });
     },
 
-    /** The text that a placeholder stands for, to be typed into a document of `origin`. Both outcomes are journalled. */
+    /** The text that a placeholder stands for. Each use and each refusal is journalled. */
     async reveal(
       account: Account,
-      form: Form,
-      name: string,
-      origin: string,
+      { form, name, origin, field }: SecretUse,
       { by, browserId }: { by?: Caller; browserId?: string } = {},
     ): Promise<string> {
       const row = await find(account, name);
@@ -138,6 +140,14 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
         throw new WheelhouseError('permission_denied', `${use} is not allowed: it is for ${origins.join(', ')}.`, {
           next: 'Check that this is the right site. Only a person can add an origin, under Secrets in the dashboard.',
           details: { origins },
+        });
+      }
+      // Sites ask for a one-time code in plain fields, and it is worth nothing a minute later.
+      if (form === 'secret' && row.fields === 'password' && field !== 'password') {
+        await record({ ...entry, summary: `Refused ${use}: not a password field`, outcome: 'permission_denied' });
+        throw new WheelhouseError('permission_denied', `{{secret:${name}}} may be typed only into a password field.`, {
+          next: 'Check that this is the right field. Only a person can allow others, by setting its `fields` to "any" under Secrets in the dashboard.',
+          details: { fields: row.fields },
         });
       }
       const value = open(account, name, form, sealed);

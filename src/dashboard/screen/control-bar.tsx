@@ -43,18 +43,17 @@ interface ControlBarProps {
   wheel: Wheel;
   /** May take the wheel from another person. */
   mayForce: boolean;
-  /** An agent has asked for a private handoff. */
-  preferPrivate: boolean;
   /** Buttons that change the view. */
   children: ReactNode;
 }
 
-export function ControlBar({ wheel, mayForce, preferPrivate, children }: ControlBarProps) {
+export function ControlBar({ wheel, mayForce, children }: ControlBarProps) {
   const { status, driving } = wheel;
-  const [choice, setChoice] = useState<boolean>();
+  const [choice, setChoice] = useState(false);
   const [handingBack, setHandingBack] = useState(false);
   const controller = status?.controller;
-  const isPrivate = driving ? controller?.private : (choice ?? preferPrivate);
+  const mustBePrivate = status?.must_be_private === true;
+  const isPrivate = driving ? controller?.private : mustBePrivate || choice;
   const mayTake = status?.accessible && status.can_control && (!controller || controller.you || mayForce);
   const Icon = controller ? (controller.private ? Lock : ShipWheel) : Bot;
 
@@ -89,7 +88,8 @@ export function ControlBar({ wheel, mayForce, preferPrivate, children }: Control
           {(driving || !controller?.you) && (
             <Checkbox
               label="Private"
-              title="The agent and other viewers see nothing until you hand back"
+              title={`${mustBePrivate ? 'This handoff was asked for as private. ' : ''}The agent and other viewers see nothing until you hand back.`}
+              disabled={mustBePrivate}
               checked={isPrivate}
               onChange={({ target }) => (driving ? wheel.take({ private: target.checked }) : setChoice(target.checked))}
             />

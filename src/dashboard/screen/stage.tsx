@@ -45,7 +45,6 @@ function curtainFor({ status, error }: Wheel, connected: boolean, needsReload: b
 interface StageProps {
   wheel: Wheel;
   mayForce?: boolean;
-  preferPrivate?: boolean;
   marks?: Mark[];
   /** Shown in place of the live screen. */
   cover?: ReactNode;
@@ -55,7 +54,7 @@ interface StageProps {
 }
 
 /** A live screen under the bar that says who has control, with what a person needs to drive it. */
-export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = [], cover, ...rest }: StageProps) {
+export function Stage({ wheel, mayForce = false, marks = [], cover, ...rest }: StageProps) {
   const stage = useRef<HTMLElement>(null);
   const viewport = useRef<HTMLDivElement>(null);
   const frame = useRef<HTMLDivElement>(null);
@@ -86,7 +85,7 @@ export function Stage({ wheel, mayForce = false, preferPrivate = false, marks = 
       aria-label="Screen"
       className={classes('flex min-h-0 min-w-0 flex-col overflow-hidden bg-surface', rest.className)}
     >
-      <ControlBar wheel={wheel} mayForce={mayForce} preferPrivate={preferPrivate}>
+      <ControlBar wheel={wheel} mayForce={mayForce}>
         {!curtain && (
           <IconButton
             label={zoomed ? 'Fit the screen' : 'Show at actual size'}

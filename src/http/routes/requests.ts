@@ -3,6 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { noSuchRequest } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { decideRequest, getRequest, listRequests, type RequestView } from '../../protocol/api/requests.ts';
+import { maskAddressesIn } from '../../protocol/mask-addresses.ts';
 import type { Services } from '../../tools/services.ts';
 import { type Route, route } from '../route.ts';
 
@@ -15,7 +16,7 @@ export function requestRoutes({ requests, browsers }: Services): Route[] {
     const { id, kind, state, summary, browser_id, tool, account_name, credential_name, note } = request;
     const { created_at, expires_at, decided_at, decided_by } = request;
     const mayDecide = role !== 'viewer' && found?.access !== 'watch';
-    return {
+    const view = {
       ...{ id, kind, state, summary, browser_id, tool, account_name, credential_name, note },
       ...{ created_at, expires_at, decided_at, decided_by },
       private: request.private === 1,
@@ -25,6 +26,7 @@ export function requestRoutes({ requests, browsers }: Services): Route[] {
       content: mayDecide ? requests.contentOf(request) : null,
       can_decide: mayDecide,
     };
+    return mayDecide ? view : maskAddressesIn(view);
   }
 
   async function load(caller: Caller, id: string) {

@@ -36,6 +36,8 @@ export const screenStatusSchema = z.object({
   controller: controllerSchema.nullable(),
   /** The caller may take control. */
   can_control: z.boolean(),
+  /** A private handoff waits, so any takeover is private. */
+  must_be_private: z.boolean(),
   /** Someone else holds control in private, so the caller's viewers show black. */
   blank: z.boolean(),
   /** The page has asked the caller, who holds control, for a file. */
@@ -82,7 +84,7 @@ export const takeControl = defineEndpoint({
   access: { role: 'operator', person: true },
   body: z.strictObject({
     viewer: viewerIdSchema.optional(),
-    /** Left out, a new takeover is not private, and one that goes on stays as it is. */
+    /** Left out, a new takeover is not private, and one that goes on stays as it is. While a private handoff waits, it is private regardless. */
     private: z.boolean().optional(),
     /** Takes it from another person. For the browser's owner and for admins. */
     force: z.boolean().optional(),

@@ -8,10 +8,14 @@ export const secretNameSchema = z
     'Use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit',
   );
 
+/** Where on its origins the password may be typed: into password fields only, or into any field. */
+const fieldsSchema = z.enum(['password', 'any']);
+
 /** No reply ever holds a value. */
 export const secretSchema = z.object({
   name: z.string(),
   origins: z.array(z.string()),
+  fields: fieldsSchema,
   /** The placeholders that work: `{{secret:NAME}}` for the password, `{{totp:NAME}}` for the current code. */
   forms: z.array(z.enum(['secret', 'totp'])),
   updated_at: z.number(),
@@ -38,6 +42,8 @@ export const putSecret = defineEndpoint({
   body: z.strictObject({
     /** Such as `https://example.com`. A bare host means HTTPS, and a whole address is cut to its origin. */
     origins: z.array(z.string().max(2000)).min(1, 'Name at least one origin').max(50),
+    /** Left out, it is `password` for a new secret, and stays as it is for one that exists. */
+    fields: fieldsSchema.optional(),
     password: z.string().min(1).max(10_000).nullish(),
     /** Base32 as sites show it, or the `otpauth://` address in their QR code. */
     totp_seed: z.string().min(1).max(2000).nullish(),

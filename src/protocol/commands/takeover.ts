@@ -33,6 +33,22 @@ export const endTakeover = defineCommand({
   result: activitySchema.nullable(),
 });
 
+/** Fails if an agent's code may be listening in the caller's tab, so that nobody should be asked to type there. */
+export const checkPrivateTyping = defineCommand({
+  name: 'takeover.check_private_typing',
+  params: z.object({}),
+  result: z.object({}),
+});
+
+/** What of the screen shows a secret outside any page: in Chromium's address bar, a tab's title or a dialog. */
+export const readScreenCover = defineCommand({
+  name: 'takeover.read_screen_cover',
+  /** If true, so does an address that has any credential in it. */
+  params: z.object({ credentials: z.boolean() }),
+  result: z.enum(['nothing', 'toolbar', 'screen']),
+  unmasked: true,
+});
+
 /** Sent as it happens, unless the takeover is private. */
 export const personStepped = defineEvent({ name: 'takeover.step', data: personStepSchema });
 

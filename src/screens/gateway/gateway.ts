@@ -146,6 +146,7 @@ export function createGateway(deps: GatewayDeps) {
         reconnect: () => directory.connect(screen),
         // In private not even counts are kept: they would give away the length of a password.
         onInput: (message) => (viewer.lease?.private ? undefined : input.count(message)),
+        isPrivate: () => viewer.lease?.private === true,
         onEnd,
       });
       leave = await presence.arrive(screen.id, caller);

@@ -18,6 +18,11 @@ export function createHeldInput() {
       if (keys.size > MAX_HELD_KEYS) throw new ProtocolFault('No keyboard has that many keys held down.');
     },
 
+    /** What a person copies inside the browser passes no viewer, so in private the clipboard is taken to be filled. */
+    notePrivateInput(): void {
+      filledClipboard = true;
+    },
+
     release(): ClientMessage[] {
       const messages = [...keys].reverse().map((keysym): ClientMessage => ({ type: 'key', down: false, keysym }));
       if (pointer.buttons !== 0) messages.push({ type: 'pointer', buttons: 0, x: pointer.x, y: pointer.y });

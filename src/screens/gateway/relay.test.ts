@@ -38,6 +38,7 @@ function relayIn(mode, viewer = fakePeer()) {
     mode,
     reconnect: async () => servers[servers.push(fakePeer()) - 1],
     onInput() {},
+    isPrivate: () => false,
     onEnd: (side, error) => ends.push({ side, error }),
   });
   return { relay, viewer, server: servers[0], servers, ends };

@@ -22,6 +22,7 @@ interface RelayOptions {
   reconnect(): Promise<ServerConnection>;
   /** A message from the driver has passed. */
   onInput(message: ClientMessage): void;
+  isPrivate(): boolean;
   /** Called at most once, unless `close` came first. */
   onEnd(side: 'viewer' | 'server', error: unknown): void;
 }
@@ -35,7 +36,7 @@ const isUsableSize = (...sides: number[]) => sides.every((side) => windowSideSch
  * Carries RFB between one viewer and a connection of its own to the server, so that a slow viewer holds back only
  * itself. A blank viewer has no connection to the server at all: there is nothing that could leak.
  */
-export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: RelayOptions): Relay {
+export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...first }: RelayOptions): Relay {
   const held = createHeldInput();
   let { size, format } = first.server;
   let encodings: number[] = [];
@@ -164,6 +165,7 @@ export function startRelay({ viewer, reconnect, onInput, onEnd, ...first }: Rela
       tell(message);
     } else if (mode === 'drive' && (message.type !== 'resize' || isUsableSize(message.width, message.height))) {
       held.note(message);
+      if (isPrivate()) held.notePrivateInput();
       tell(message);
       onInput(message);
     }

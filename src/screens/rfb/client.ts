@@ -35,7 +35,11 @@ export interface RfbClient {
 
 const FOLLOW_EVERY_MS = 80;
 
-export function createRfbClient({ stream, reader, size: firstSize }: ServerConnection): RfbClient {
+/** `cover` may paint over each frame before anyone gets it. */
+export function createRfbClient(
+  { stream, reader, size: firstSize }: ServerConnection,
+  cover?: (frame: Frame) => Promise<void>,
+): RfbClient {
   let size = firstSize;
   let pixels: Buffer | undefined;
   let hasClipboard = false;
@@ -98,7 +102,12 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
   send({ type: 'pixelFormat', format: RGBX }, { type: 'encodings', encodings });
 
   const flush = () => refresh(() => ({ x: 0, y: 0, width: 1, height: 1 }));
-  const snapshot = (): Frame => ({ ...size, pixels: Buffer.from(canvas()) });
+  async function snapshot(): Promise<{ drawn: Buffer; frame: Frame }> {
+    const drawn = Buffer.from(canvas());
+    const frame = { ...size, pixels: cover ? Buffer.from(drawn) : drawn };
+    await cover?.(frame);
+    return { drawn, frame };
+  }
 
   return {
     get size() {
@@ -118,17 +127,18 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
       await refresh(whole);
       const frame = { ...size, pixels: canvas() };
       pixels = undefined;
+      await cover?.(frame);
       return frame;
     },
     async follow() {
       await refresh(whole);
-      let latest = snapshot();
+      let latest = await snapshot();
       let failure: unknown;
       async function keepUp(): Promise<never> {
         for (;;) {
           send({ type: 'updateRequest', incremental: true, box: whole() });
           if ((await readUpdate()) === undefined) await refresh(whole);
-          if (latest.width !== size.width || !latest.pixels.equals(canvas())) latest = snapshot();
+          if (latest.frame.width !== size.width || !latest.drawn.equals(canvas())) latest = await snapshot();
           await pause(FOLLOW_EVERY_MS);
         }
       }
@@ -137,7 +147,7 @@ export function createRfbClient({ stream, reader, size: firstSize }: ServerConne
       });
       return () => {
         if (failure) throw failure;
-        return latest;
+        return latest.frame;
       };
     },
   };

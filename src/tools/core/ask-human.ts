@@ -5,6 +5,7 @@ import { noSuchRequest, refused, stillPending } from '../../guard/request-errors
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
+import { checkPrivateTyping } from '../../protocol/commands/takeover.ts';
 import { humanInControl } from '../../screens/lease.ts';
 import { needed } from '../arguments.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
@@ -16,6 +17,7 @@ const SERVICES = ['requests', 'browsers', 'screens'] as const;
 type Context = ToolContext<(typeof SERVICES)[number]>;
 
 const LEASE_POLL_MS = 200;
+const WORKER_WAIT_MS = 2000;
 
 /** Blank text counts as none. */
 const neededText = (value: string | undefined, name: string, action: string) =>
@@ -82,6 +84,16 @@ async function ask(wanted: Omit<NewRequest, 'caller' | 'callKey'>, context: Cont
   return answerOf(request.id, context);
 }
 
+/** Refuses a page in which the agent's code could hear the keys, and hides a person who already has the wheel. */
+async function prepareForPrivacy(browserId: string, { caller, services }: Context): Promise<void> {
+  const options = { seat: caller.seat, wake: false, deadline: Date.now() + WORKER_WAIT_MS };
+  await services.browsers.send(browserId, checkPrivateTyping, {}, options).catch((error: unknown) => {
+    // A browser that sleeps or hangs may be why a person is needed. The page itself also refuses their keys.
+    if (error instanceof WheelhouseError && error.details.error === 'PageExposed') throw error;
+  });
+  await services.screens.control.makePrivate(browserId);
+}
+
 async function handOff(reason: string, isPrivate: boolean, context: Context): Promise<ToolResult> {
   requireBrowserTools(context, 'A handoff');
   const browser = await context.browser();
@@ -94,6 +106,7 @@ async function handOff(reason: string, isPrivate: boolean, context: Context): Pr
       },
     );
   }
+  if (isPrivate) await prepareForPrivacy(browser.id, context);
   return ask({ kind: 'handoff', summary: reason, private: isPrivate, browserId: browser.id }, context);
 }
 

@@ -22,6 +22,8 @@ export interface ToolCall {
   /** True once policy has let a step through that changes something. */
   begun: boolean;
   browser?: Browser;
+  /** The worker has masked a secret in the page's text. */
+  maskedPageText?: boolean;
   /** The digests of the stored files that it would send. */
   fileDigests?: string[];
 }

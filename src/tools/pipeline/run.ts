@@ -1,5 +1,6 @@
 import { toWheelhouseError } from '../../base/errors.ts';
 import { untilAborted } from '../../base/waiting.ts';
+import { withNotice } from '../notices.ts';
 import type { ToolResult } from '../tool.ts';
 import type { CheckIntent } from './approve.ts';
 import type { ToolCall } from './call.ts';
@@ -7,6 +8,8 @@ import { watchEgress } from './egress-notes.ts';
 import { capReply } from './reply-cap.ts';
 import { withTakeoverSummary } from './takeover-summaries.ts';
 import { type ContextDeps, createToolContext } from './tool-context.ts';
+
+const MASKED = 'Page text that repeats a secret is masked as •••.';
 
 /** Stage 5: one attempt at running the tool. No result leaves it that policy has not judged. */
 export async function run(call: ToolCall, checkIntent: CheckIntent, deps: ContextDeps): Promise<ToolResult> {
@@ -31,7 +34,8 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
     const result = await untilAborted(tool.run(args, context), controller.signal);
     // A tool that found no target to check is judged by its arguments.
     if (!checked) await context.authorize(tool.policy.intent(args));
-    const complete = await withTakeoverSummary(call, egress.annotate(result), services);
+    const noted = call.maskedPageText ? withNotice(result, 'masked', MASKED, 'before') : result;
+    const complete = await withTakeoverSummary(call, egress.annotate(noted), services);
     return capReply(complete, services.settings.limits.reply_characters);
   } catch (error) {
     throw egress.explain(toWheelhouseError(error));

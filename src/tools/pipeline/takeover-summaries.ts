@@ -17,9 +17,9 @@ const ENDINGS: Record<Ended['why'], string> = {
 
 const MAX_UNREAD_CHARACTERS = 8000;
 
-function summaryOf({ lease, why, note, account }: Ended): string {
+function summaryOf({ lease, why, note, summary }: Ended): string {
   const lines = [`${lease.holder.account.name} ${ENDINGS[why]}.`, note && `Their note: ${JSON.stringify(note)}`];
-  return [...lines, account && fence(account)].filter(Boolean).join('\n');
+  return [...lines, summary && fence(summary)].filter(Boolean).join('\n');
 }
 
 /** When a person hands the wheel back, answers the handoffs that wait for it, and keeps what was done for the agent. */

@@ -32,6 +32,10 @@ export function createToolContext(call: ToolCall, check: CheckIntent, deps: Cont
       await browser();
       return check(question.intent, question.shown);
     }
+    if (question.kind === 'masked') {
+      call.maskedPageText = true;
+      return undefined;
+    }
     // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
     if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
       throw new WheelhouseError('permission_denied', 'This call does not name that secret.', {
@@ -39,7 +43,7 @@ export function createToolContext(call: ToolCall, check: CheckIntent, deps: Cont
       });
     }
     const use = { by: caller, browserId: call.browser?.id };
-    return services.accounts.secrets.reveal(caller.account, question.form, question.name, question.origin, use);
+    return services.accounts.secrets.reveal(caller.account, question, use);
   }
 
   const declared = (tool.access.services ?? []).map((name) => [name, services[name]]);

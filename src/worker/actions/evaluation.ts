@@ -4,7 +4,7 @@ import { quote } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { evaluate } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
-import { type ReadOnlyResult, runReadOnlyScript } from '../scripts/read-only-script.ts';
+import { HAS_SIDE_EFFECTS, type ReadOnlyResult, runReadOnlyScript } from '../scripts/read-only-script.ts';
 import { runScript } from '../scripts/run-script.ts';
 import { admitScript } from '../secrets/scripts.ts';
 import type { Feature } from '../session/feature.ts';
@@ -63,7 +63,15 @@ export const evaluation: Feature = (session) => [
       const script = { action: 'browser_evaluate', content: source };
       if (target) await authorizeAndRecheck(context, { ...script, verb: 'Run a script on' }, target);
       else await context.authorize({ ...script, sentence: 'Run a script in the page' });
-      await admitScript(context, target?.frame ?? context.tab.page.mainFrame());
+      const allowSideEffects = await admitScript(context, target);
+      // A page in which scripts have only read can still be handed to a person in private.
+      const mayBeHandedOver = !session.host.spec.headless && !session.views.separation.isListenedTo(on.tab.page);
+      const read = mayBeHandedOver ? await tryReadOnly(context, source, target) : HAS_SIDE_EFFECTS;
+      if (read !== HAS_SIDE_EFFECTS) {
+        json = read.json;
+        return;
+      }
+      allowSideEffects();
       context.done = 'The script began, and has given no value.';
       json = await run(context, source, target);
       context.done = json === undefined ? 'The page was left before the script gave a value.' : '';

@@ -3,6 +3,7 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { sendCdp } from '../../protocol/commands/cdp.ts';
 import { stage } from '../files/staging.ts';
+import { createCdpGuard } from '../secrets/raw-cdp.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import { takeoverOf } from '../takeover/state.ts';
@@ -48,7 +49,8 @@ const personInControl = () =>
   });
 
 /** Sessions of the agent's own, so that what it enables or overrides ends with them and disturbs none of ours. */
-export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
+export const rawCdp: Feature = (session) => {
+  const { context, host, tabs, onTab } = session;
   const attachments = new Map<Tab | 'browser', Promise<Attachment>>();
   const takeover = takeoverOf(host);
 
@@ -65,11 +67,11 @@ export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
   }
 
   tabs.onClosed((tab) => attachments.delete(tab));
-  const stopFollowing = takeover.onChange((mode) => {
-    if (mode === 'none') return;
+  const guard = createCdpGuard(session, () => {
     for (const attaching of attachments.values()) attaching.then(({ session }) => session.detach()).catch(() => {});
     attachments.clear();
   });
+  const stopFollowing = takeover.onChange((mode) => mode !== 'none' && guard.detach());
   context.once('close', stopFollowing);
 
   return [
@@ -88,6 +90,7 @@ export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
       },
       async ({ method, params, target, maxCharacters }, { tab }) => {
         if (takeover.mode !== 'none') throw personInControl();
+        await guard.admit(target === 'tab' ? tab.page : undefined, method);
         const attachment = await attach(target === 'tab' ? tab : 'browser');
         const result = await attachment.session
           .send(method as Parameters<CDPSession['send']>[0], params)
@@ -97,7 +100,8 @@ export const rawCdp: Feature = ({ context, host, tabs, onTab }) => {
         const events = attachment.events.splice(0).map((event) => JSON.parse(event));
         const dropped_events = attachment.dropped || undefined;
         attachment.dropped = 0;
-        const json = JSON.stringify({ result, events: events.length > 0 ? events : undefined, dropped_events });
+        const reply = { result, events: events.length > 0 ? events : undefined, dropped_events };
+        const json = JSON.stringify(host.masker.maskData(reply));
         return json.length <= maxCharacters ? { json } : stage(host.spec, json);
       },
     ),

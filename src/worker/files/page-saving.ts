@@ -47,7 +47,7 @@ async function* refetched(tab: Tab, maxBytes: number, signal: AbortSignal): Asyn
   }
 }
 
-export const pageSaving: Feature = ({ host: { spec, masker }, onTab }) => {
+export const pageSaving: Feature = ({ host: { spec, masker }, views, onTab }) => {
   async function stageOriginal(tab: Tab, contentType: string, signal: AbortSignal) {
     const { fileBytes } = spec.limits;
     const blocks = contentType === PDF ? await bytesInViewer(tab.page, fileBytes, signal) : undefined;
@@ -68,7 +68,7 @@ export const pageSaving: Feature = ({ host: { spec, masker }, onTab }) => {
       }
       const title = (await titleOf(tab)).replace(/[/\\]/g, '-').slice(0, 100);
       // The mark outranks whichever encoding the page declares.
-      const html = `\ufeff${masker.mask(await tab.page.content())}`;
+      const html = `\ufeff${masker.mask(await views.of(tab.page).call('source'))}`;
       return { ...(await stage(spec, html)), name: `${toFileName(title) ?? 'page'}.html` };
     }),
 

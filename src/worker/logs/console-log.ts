@@ -40,20 +40,23 @@ function folded(lines: string[]): string[] {
   return runs.map(({ line, count }) => (count > 1 ? `${line} (${count} times)` : line));
 }
 
-export const consoleLog: Feature = ({ host, tabs, onTab }) => {
+export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
   const logOf = logPerPage<Message>(host.spec.limits.logEntries);
 
   function record(page: Page | null, level: Level, text: string, source: string): void {
     if (!page || takeoverOf(host).mode === 'private') return;
     // Masked before it is cut, so that no half of a secret is left; copied, so that the whole text can be freed.
-    const kept = shorten(host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS)), KEPT_CHARACTERS);
+    const kept = shorten(
+      host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS), views.addressesIn(page)),
+      KEPT_CHARACTERS,
+    );
     logOf(page).add({ level, text: Buffer.from(kept).toString(), source });
   }
 
   onEachContext(tabs, (context) => {
     context.on('console', (message) => {
       const { url, lineNumber } = message.location();
-      const source = url && ` @ ${shorten(host.masker.mask(redactUrl(url)), 200)}:${lineNumber + 1}`;
+      const source = url && ` @ ${shorten(host.masker.mask(redactUrl(url), []), 200)}:${lineNumber + 1}`;
       record(message.page(), LEVELS[message.type()] ?? 'info', message.text(), source);
       // Otherwise each logged object stays alive, here and in the page, until the next navigation.
       for (const argument of message.args()) argument.dispose().catch(() => {});

@@ -38,15 +38,16 @@ export function actionResultOf({ request, response }: Exchange): string {
 export function readerOf(exchange: Exchange, masker: Masker) {
   const { request, response } = exchange;
   const carried = createMasker();
-  const mask = (text: string) => carried.mask(masker.mask(text));
+  const carry = (value: string) => carried.secrets.add({ value, kind: 'field', site: '' });
+  const mask = (text: string) => carried.mask(masker.mask(text, [request.url()]));
 
   function toBody(bytes: Buffer, contentType = ''): Body {
     if (isUtf8(bytes) && !bytes.includes(0)) {
-      return { text: mask(redactBody(bytes.toString(), contentType, carried.remember)) };
+      return { text: mask(redactBody(bytes.toString(), contentType, carry)) };
     }
     // Latin-1 maps each byte to one character and back, so a secret between binary parts is masked as well.
     const spelled = bytes.toString('latin1');
-    const masked = mask(redactBody(spelled, contentType, carried.remember));
+    const masked = mask(redactBody(spelled, contentType, carry));
     return { bytes: masked === spelled ? bytes : Buffer.from(masked.replaceAll('•', '*'), 'latin1') };
   }
 
@@ -69,7 +70,7 @@ export function readerOf(exchange: Exchange, masker: Masker) {
     return toBody(bytes, response.headers()['content-type']);
   }
 
-  const url = redactUrl(request.url(), carried.remember);
+  const url = redactUrl(request.url(), carry);
   const posted = request.postDataBuffer();
   const requestBody = posted ? toBody(posted, request.headers()['content-type']) : undefined;
   return {

@@ -7,6 +7,7 @@ import { exportHar, listRequests, readRequest } from '../../protocol/commands/lo
 import { stage } from '../files/staging.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
+import { pageOf } from '../session/request-page.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
 import { actionResultOf, type Exchange } from './exchange.ts';
@@ -22,15 +23,6 @@ const FILTER_TIMEOUT_MS = 2000;
 function isStatic({ request, response }: Exchange): boolean {
   const failed = response ? response.status() >= 400 : request.failure() !== null;
   return STATIC_TYPES.has(request.resourceType()) && request.method() === 'GET' && !failed;
-}
-
-/** Undefined for a service worker's request, and for a popup's first until its page exists. */
-function pageOf(request: Request): Page | undefined {
-  try {
-    return request.frame().page();
-  } catch {
-    return undefined;
-  }
 }
 
 /** Under a time limit, because a careless pattern would otherwise stop the whole worker. */
@@ -99,7 +91,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   function rowsOf(page: Page, all: boolean, filter: string | undefined) {
     const { entries, dropped } = logOf(page).list(all);
     const rows = entries.map(([number, exchange]) => {
-      return { number, exchange, url: host.masker.mask(redactUrl(exchange.request.url())) };
+      return { number, exchange, url: host.masker.mask(redactUrl(exchange.request.url()), []) };
     });
     return { rows: matching(rows, filter), dropped };
   }

@@ -1,4 +1,4 @@
-import { MASK } from '../masking.ts';
+import { MASK } from '../walker/occurrences.ts';
 
 // The masker knows what was typed into password fields. These catch the rest by the name that it travels under.
 

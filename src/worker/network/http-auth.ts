@@ -2,8 +2,10 @@ import type { Request, Response } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
+import type { SecretUse } from '../../protocol/worker-link.ts';
 import { onBrowserPrompt } from '../actions/browser-prompt.ts';
 import type { Call } from '../call.ts';
+import { siteOf } from '../secrets/sites.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import { takeoverOf } from '../takeover/state.ts';
@@ -17,9 +19,9 @@ function webOriginOf(url: string): string | undefined {
   return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
 }
 
-async function withSecret(text: string, origin: string, call: Call): Promise<string> {
+async function withSecret(text: string, origin: string, field: SecretUse['field'], call: Call): Promise<string> {
   const name = /^\{\{secret:([^{}]+)\}\}$/.exec(text)?.[1];
-  return name ? call.secret('secret', name.trim(), origin) : text;
+  return name ? call.secret({ form: 'secret', name: name.trim(), origin, field }) : text;
 }
 
 /**
@@ -128,9 +130,9 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
         });
       }
       await authorize({ sentence: `Give HTTP credentials to ${origin}`, url: origin });
-      const password = await withSecret(params.password, origin, call);
-      host.masker.remember(password);
-      credentials.set(origin, { username: await withSecret(params.username, origin, call), password });
+      const password = await withSecret(params.password, origin, 'password', call);
+      host.masker.secrets.add({ value: password, kind: 'field', site: siteOf(origin) });
+      credentials.set(origin, { username: await withSecret(params.username, origin, 'other', call), password });
       challengers.add(origin);
       await pauseRequests();
       const waiting = challenge?.origin === origin && challenge.repeatable && challenge.url === here.split('#')[0];

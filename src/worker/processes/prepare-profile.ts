@@ -59,12 +59,26 @@ function moveCookiesToScratch({ spec: { paths }, sealedFiles }: WorkerHost): voi
   symlinkSync(inScratch, inProfile);
 }
 
+/**
+ * Chromium keeps the text of each tab's forms in its session files, and visited addresses in a database of its own.
+ * No flag turns these off, and nothing reads them here, so they too live in the scratch folder.
+ */
+function moveTypedTextToScratch({ spec: { paths } }: WorkerHost): void {
+  for (const folder of ['Default/Sessions', 'Default/Sessions_Encrypted', 'segmentation_platform']) {
+    const [inProfile, inScratch] = [join(paths.profile, folder), resolve(paths.scratch, folder)];
+    for (const path of [inProfile, inScratch]) rmSync(path, { recursive: true, force: true });
+    mkdirSync(inScratch, { recursive: true });
+    symlinkSync(inScratch, inProfile);
+  }
+}
+
 /** Runs before each start of Chromium. A full disk must not keep it from starting. */
 export function prepareProfile(host: WorkerHost): void {
   const { profile } = host.spec.paths;
   for (const name of LEFTOVERS) rmSync(join(profile, name), { recursive: true, force: true });
   try {
     mkdirSync(join(profile, 'Default'), { recursive: true });
+    moveTypedTextToScratch(host);
     setPreferences(join(profile, 'Default/Preferences'));
     moveCookiesToScratch(host);
   } catch (error) {

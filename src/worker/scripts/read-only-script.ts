@@ -27,7 +27,8 @@ const guarded = (expression: string, hasTarget: boolean, guardName: string) => `
   const value = ((script) => (typeof script === 'function' ? script(${hasTarget ? 'this' : ''}) : script))(
     (() => ${expression})(),
   );
-  return typeof value?.then === 'function' ? null : (${writeJsonPieces})(value, Object.keys);
+  const keysWork = Object.keys({ key: 0 })[0] === 'key';
+  return typeof value?.then === 'function' || !keysWork ? null : (${writeJsonPieces})(value, Object.keys);
 }`;
 
 async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTarget: boolean) {
@@ -50,7 +51,8 @@ async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTa
     });
     return exceptionDetails || !result.value ? HAS_SIDE_EFFECTS : { json: joinJsonPieces(result.value) };
   } catch (error) {
-    if (messageOf(error).includes('Execution was terminated')) return HAS_SIDE_EFFECTS;
+    // A page whose own scripts are all forbidden has no debugger.
+    if (/Execution was terminated|execution is prohibited/.test(messageOf(error))) return HAS_SIDE_EFFECTS;
     throw error;
   } finally {
     cdp.off('Debugger.paused', onPaused);

@@ -5,6 +5,7 @@ import { beginTakeover, endTakeover, fillFileChooser, readFileChooser } from '..
 import { handle, type WorkerHost } from '../call.ts';
 import { uploadPath } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
+import { ask } from '../view/documents.ts';
 import { recordOf } from './record.ts';
 import { takeoverOf } from './state.ts';
 
@@ -33,7 +34,7 @@ function freeSpareKeys(host: WorkerHost): Promise<void> {
   });
 }
 
-/** Keeps an account of what a person does with the wheel, and answers the file choosers that they open. */
+/** Keeps a summary of what a person does with the wheel, and answers the file choosers that they open. */
 export const takeoverFeature: Feature = ({ host, tabs, views }) => {
   const takeover = takeoverOf(host);
   const record = recordOf(host);
@@ -43,6 +44,12 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
   async function focusPage(): Promise<void> {
     if (tabs.list().some((tab) => tab.dialog)) return;
     await briefly(tabs.front().cdp.send('Page.bringToFront'));
+  }
+
+  /** Pages mark what is typed from the first key of a takeover, and cover it again before anyone else may look. */
+  async function walkersBriefed(): Promise<void> {
+    const briefed = views.documents().filter(({ briefing }) => briefing);
+    await Promise.all(briefed.map((document) => briefly(ask(document, 'onFrame', 'drawn', []))));
   }
 
   function dropFileChoosers(): void {
@@ -74,18 +81,19 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
       const fresh = takeover.mode === 'none';
       record.begin(epoch);
       takeover.set(inPrivate ? 'private' : 'open');
-      if (fresh) await Promise.all([freeSpareKeys(host), focusPage()]);
+      await Promise.all([walkersBriefed(), fresh && freeSpareKeys(host), fresh && focusPage()]);
       return {};
     }),
 
     handle(endTakeover, async () => {
       if (takeover.mode === 'none') return null;
-      // A walk reads every password field that is still filled in, wherever it lies.
+      // A walk reads every secret field that is still filled in, wherever it lies.
       await Promise.all(tabs.list().map((tab) => briefly(views.of(tab.page).capture({}))));
       views.rememberTypedSecrets();
       dropFileChoosers();
       const activity = record.end();
       takeover.set('none');
+      await walkersBriefed();
       return activity;
     }),
 

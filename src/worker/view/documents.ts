@@ -1,12 +1,29 @@
-import type { CDPSession } from 'playwright-core';
+import type { CDPSession, Page } from 'playwright-core';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import type { api } from '../walker/api.ts';
 import type { RpcResult, Staleness } from '../walker/model.ts';
 
 type Api = typeof api;
 
+/** What of an agent's has reached a document. A reading script was shown to have no side effects. */
+export type Exposure = 'reading script' | 'script' | 'route' | 'cdp';
+
+/** Where a document came from. */
+export interface DocumentSource {
+  page: Page;
+  isTop: boolean;
+  /** Its address when it was loaded. */
+  url: string;
+  /** Names the navigation that loaded it. */
+  loaderId: string;
+  /** Inherited by a blank document. */
+  origin: string;
+  /** As `siteOf` gives it. */
+  site: string;
+}
+
 /** One document of one frame, with the walker in it. */
-export interface PageDocument {
+export interface PageDocument extends DocumentSource {
   /** Never given to another document while the worker lives. */
   key: number;
   cdp: CDPSession;
@@ -15,6 +32,13 @@ export interface PageDocument {
   /** The unique id of the context that the page's own scripts run in. */
   pageWorldId(): string | undefined;
   gone: boolean;
+  /** A password, code or card field has been filled in it, by anyone. */
+  hasSecretField?: boolean;
+  /** The secret store or a person has typed a secret into it. */
+  holdsSecret?: boolean;
+  exposedTo?: Exposure;
+  /** Until its walker has taken in the latest briefing. */
+  briefing?: Promise<void>;
   /** The frame element around it. Known once the document has been reached from there. */
   owner?: PageElement;
   /** CDP's id of the frame in each frame element. */

@@ -1,14 +1,29 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
+import { siteOf } from '../secrets/sites.ts';
 import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
 import type { TypedSecret } from '../walker/model.ts';
 import type { Touch } from '../walker/touches.ts';
-import { documentLeft, type PageDocument, type PageElement } from './documents.ts';
+import { type DocumentSource, documentLeft, type PageDocument, type PageElement } from './documents.ts';
 
 export const WORLD = 'wheelhouse';
 const SECRET_BINDING = 'wheelhouseSecret';
 const TOUCH_BINDING = 'wheelhouseTouch';
 
+interface CdpFrame {
+  id: string;
+  parentId?: string;
+  url: string;
+  loaderId: string;
+  domainAndRegistry: string;
+}
+
+interface CdpFrameTree {
+  frame: CdpFrame;
+  childFrames?: CdpFrameTree[];
+}
+
 export interface FrameEvents {
+  onDocument(document: PageDocument): void;
   onSecret(document: PageDocument, secret: TypedSecret): void;
   onTouch(touch: Touch): void;
   onGone(document: PageDocument): void;
@@ -31,6 +46,23 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
   const sessions = new Map<string, CDPSession>();
   const attaching = new Map<Frame, Promise<string | undefined>>();
 
+  /** What each frame has last loaded. Chromium reports it before the document's contexts. */
+  const loaded = new Map<string, CdpFrame>();
+
+  function noteFrames({ frame, childFrames = [] }: CdpFrameTree): void {
+    loaded.set(frame.id, frame);
+    childFrames.forEach(noteFrames);
+  }
+
+  function sourceOf(frameId: string, origin: string): DocumentSource {
+    const { url = '', loaderId = '', parentId } = loaded.get(frameId) ?? {};
+    // A sandboxed frame has no origin, but its address still says whose text it shows.
+    const address = /^https?:/.test(origin) ? origin : url;
+    const sites = [...loaded.values()].map((frame) => siteOf(address, frame.domainAndRegistry));
+    const site = sites.find((each) => each !== siteOf(address)) ?? siteOf(address);
+    return { page, isTop: loaded.has(frameId) && !parentId, url, loaderId, origin, site };
+  }
+
   function drop(test: (document: PageDocument) => boolean): void {
     for (const [frameId, document] of documents) {
       if (!test(document)) continue;
@@ -42,14 +74,20 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
 
   function listenTo(cdp: CDPSession): void {
     const pageWorlds = new Map<string, string>();
-    cdp.on('Page.frameDetached', ({ frameId }) => pageWorlds.delete(frameId));
-    cdp.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, name, auxData } }) => {
+    cdp.on('Page.frameNavigated', noteFrames);
+    cdp.on('Page.frameDetached', ({ frameId, reason }) => {
+      pageWorlds.delete(frameId);
+      if (reason === 'remove') loaded.delete(frameId);
+    });
+    cdp.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, name, origin, auxData } }) => {
       const frameId = auxData?.frameId;
       if (frameId && auxData?.isDefault) pageWorlds.set(frameId, uniqueId);
       if (name !== WORLD || !frameId || documents.get(frameId)?.uniqueId === uniqueId) return;
       drop((document) => document === documents.get(frameId));
       const fresh = { key: ++lastKey, cdp, contextId: id, uniqueId, gone: false, frameIds: new Map(), refs: new Map() };
-      documents.set(frameId, { ...fresh, pageWorldId: () => pageWorlds.get(frameId) });
+      const document = { ...fresh, ...sourceOf(frameId, origin), pageWorldId: () => pageWorlds.get(frameId) };
+      documents.set(frameId, document);
+      events.onDocument(document);
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
       drop((document) => document.uniqueId === executionContextUniqueId),
@@ -66,8 +104,11 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
   async function install(frame: Frame): Promise<string> {
     const cdp = await (frame === page.mainFrame() ? ownCdp(page) : page.context().newCDPSession(frame));
     listenTo(cdp);
-    const [{ frameTree }] = await Promise.all([
-      cdp.send('Page.getFrameTree'),
+    const [frameId] = await Promise.all([
+      cdp.send('Page.getFrameTree').then(({ frameTree }) => {
+        noteFrames(frameTree);
+        return frameTree.frame.id;
+      }),
       enablePageEvents(cdp),
       cdp.send('Runtime.enable'),
       cdp.send('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD }),
@@ -78,7 +119,6 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
         runImmediately: true,
       }),
     ]);
-    const frameId = frameTree.frame.id;
     sessions.set(frameId, cdp);
     cdp.on('close', () => {
       attaching.delete(frame);

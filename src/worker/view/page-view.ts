@@ -1,5 +1,6 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import type { Query } from '../../protocol/selector.ts';
+import type { Separation } from '../secrets/separation.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
 import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
@@ -39,7 +40,7 @@ export interface Target {
   name: string;
   /** `button "Pay"`, safe to put in a sentence. */
   label: string;
-  /** A password or one-time-code field: never show its value. */
+  /** A secret field: never show its value. */
   secret: boolean;
   visible: boolean;
   /** In CSS pixels of the tab's viewport, whichever frame holds the element. */
@@ -88,6 +89,8 @@ export interface SnapshotOptions {
 export interface PageView {
   /** The tree that snapshots, searches and Markdown are all made from. */
   capture: Capturer;
+  /** The main frame's. */
+  document(): Promise<PageDocument>;
   refs: Refs;
   /** The documents of all its frames, as far as they are known without a round trip. */
   documents(): PageDocument[];
@@ -122,8 +125,16 @@ export interface PageView {
 export interface PageViews {
   /** Call it as soon as a tab opens: from then on, what is typed into its password fields is masked. */
   of(page: Page): PageView;
-  /** Hands the masker what is half typed into password fields. Free of round trips; call it as each command starts. */
+  /** Hands the masker what is half typed into secret fields. Free of round trips. */
   rememberTypedSecrets(): void;
+  /** Call it as each command starts on a tab. What the command then says is masked with the secrets of that tab's sites. */
+  beginCall(page: Page): void;
+  /** Whose text the tab shows, in any of its frames. */
+  addressesIn(page: Page): string[];
+  /** Of every open tab. */
+  documents(): PageDocument[];
+  onDocument(listener: (document: PageDocument) => void): void;
+  separation: Separation;
   /** Hears of each click and each filled field, whoever did it. */
   onTouch(listener: (touch: Touch, page: Page) => void): void;
 }

@@ -1,7 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
+import { createListeners } from '../../base/listeners.ts';
 import { within } from '../../base/waiting.ts';
 import type { WorkerHost } from '../call.ts';
+import { addressesOf, maskNodes } from '../secrets/mask-nodes.ts';
+import { createSeparation } from '../secrets/separation.ts';
 import type { Description } from '../walker/model.ts';
 import { createCapturer } from './capture.ts';
 import { ask, despiteNavigation, documentLeft, type PageDocument } from './documents.ts';
@@ -27,25 +30,45 @@ export async function createPageViews(
   const walkerSource = `((channel) => {${walker}})('${engine.channel}')`;
   const { limits } = host.spec;
   const refs = createRefs(host.refs);
-  const secrets = createTypedSecrets(host.masker);
+  const secrets = createTypedSecrets(host.masker.secrets);
+  const documents = new Set<PageDocument>();
+  const separation = createSeparation({ secrets: host.masker.secrets, documents: () => [...documents] });
+  const documentListeners = createListeners<PageDocument>();
   const views = new WeakMap<Page, PageView>();
   const touchListeners: Parameters<PageViews['onTouch']>[0][] = [];
 
+  const addressesIn = (page: Page) => [page.url(), ...separation.inTab(page).flatMap(addressesOf)];
+
   function createView(page: Page): PageView {
     const frames = watchFrames(page, walkerSource, {
-      onSecret: secrets.note,
+      onDocument(document) {
+        documents.add(document);
+        separation.noteDocument(document);
+        documentListeners.tell(document);
+      },
+      onSecret(document, secret) {
+        document.hasSecretField = true;
+        if (secret.kind !== 'field') document.holdsSecret = true;
+        secrets.note(document, secret);
+      },
       onTouch(touch) {
         for (const listener of touchListeners) listener(touch, page);
       },
       onGone(document) {
-        secrets.settle(document);
+        documents.delete(document);
+        secrets.finishIn(document);
         refs.forget(document);
         snapshots.forget(document);
       },
     });
     const capturer = createCapturer(frames, refs);
-    const capture: typeof capturer = (options) => capturer(options).finally(secrets.settle);
-    const targets = createTargets(page, refs, engine);
+    const capture: typeof capturer = async (options) => {
+      const captured = await capturer(options).finally(secrets.settle);
+      maskNodes(host.masker, captured.nodes);
+      return captured;
+    };
+    void separation.noteTab(page);
+    const targets = createTargets(page, refs, engine, host.masker);
     const snapshots = createSnapshots({ capture, refs, limits });
 
     /** Follows a question down through frames and closed roots, for as long as the answer is one of those. */
@@ -77,6 +100,7 @@ export async function createPageViews(
 
     return {
       capture,
+      document: () => despiteNavigation(frames.main),
       refs,
       documents: frames.all,
       snapshot: snapshots.snapshot,
@@ -98,7 +122,15 @@ export async function createPageViews(
       views.set(page, view);
       return view;
     },
-    rememberTypedSecrets: () => secrets.settle(),
+    rememberTypedSecrets: secrets.settle,
+    beginCall(page) {
+      secrets.settle();
+      host.masker.setPagesOfCall(() => addressesIn(page));
+    },
+    addressesIn,
+    documents: () => [...documents],
+    onDocument: documentListeners.add,
+    separation,
     onTouch: (listener) => void touchListeners.push(listener),
   };
 }

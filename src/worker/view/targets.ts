@@ -2,6 +2,8 @@ import { createHmac, randomBytes } from 'node:crypto';
 import type { Frame, Page } from 'playwright-core';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
+import type { Masker } from '../masking.ts';
+import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Description } from '../walker/model.ts';
 import { ask, orStale, type PageDocument, type PageElement, staleRef } from './documents.ts';
 import type { Target } from './page-view.ts';
@@ -22,7 +24,7 @@ async function placementOf({ owner }: PageDocument): Promise<Placement> {
   return [own, ...outer];
 }
 
-export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
+export function createTargets(page: Page, refs: Refs, engine: SelectorEngine, masker: Masker) {
   const playwrightFrames = new WeakMap<PageDocument, Frame>();
 
   async function frameOf(document: PageDocument): Promise<Frame> {
@@ -47,7 +49,7 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine) {
       ref: refs.of({ ...element, role, name }),
       role,
       name,
-      label: name ? `${role} ${quote(shorten(name, 80))}` : role,
+      label: name ? `${role} ${quote(shorten(masker.mask(name, addressesOf(document)), 80))}` : role,
       secret,
       visible,
       box: boxOutOfFrames(box, placement),

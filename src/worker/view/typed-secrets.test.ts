@@ -1,21 +1,22 @@
 import { expect, test } from 'vitest';
-import { createMasker, MASK } from '../masking.ts';
+import { createMasker } from '../masking.ts';
+import { MASK } from '../walker/occurrences.ts';
 import { createTypedSecrets } from './typed-secrets.ts';
 
 function field() {
   const masker = createMasker();
-  const secrets = createTypedSecrets(masker);
-  const document = { key: 1 };
-  const type = (value, done = false) => secrets.note(document, { field: 1, value, done });
+  const secrets = createTypedSecrets(masker.secrets);
+  const document = { key: 1, site: 'shop.example:' };
+  const type = (value, done = false) => secrets.note(document, { field: 1, value, kind: 'field', done });
   return { masker, secrets, document, type };
 }
 
 test('only the whole value is remembered, slips and all', () => {
   const { masker, secrets, document, type } = field();
   for (const value of ['winter', 'winterx', 'winter', 'winter7']) type(value);
-  secrets.settle({ key: 2 });
+  secrets.finishIn({ key: 2 });
   expect(masker.mask('winter7')).toBe('winter7');
-  secrets.settle(document);
+  secrets.finishIn(document);
   expect(masker.mask('winter winterx winter7')).toBe(`winter winterx ${MASK}`);
 });
 
@@ -30,7 +31,7 @@ test('a look in mid-typing masks what is there, but keeps no prefix', () => {
 
 test('a prefix that is a secret in its own right stays one', () => {
   const { masker, secrets, type } = field();
-  masker.remember('winter');
+  masker.secrets.add({ value: 'winter', kind: 'field', site: 'shop.example:' });
   type('winter');
   secrets.settle();
   type('winter-garden', true);

@@ -4,8 +4,10 @@ import { fieldOf } from './acting/fields.ts';
 import { pointerElementHelpers, pointerFrameHelpers } from './acting/pointer-helpers.ts';
 import { scrollElement, scrollPage } from './acting/scrolling.ts';
 import { hiddenControlOf } from './describe.ts';
+import { isPasswordField } from './field-purpose.ts';
 import { idOf } from './identity.ts';
-import { isSecretField } from './secrets.ts';
+import { isSecretField, markStored } from './secrets.ts';
+import { source } from './source.ts';
 import { visibleText } from './text.ts';
 
 /** A tab that nobody draws has no frames, so each wait for one has a limit. */
@@ -34,6 +36,8 @@ export const elementHelpers = {
     return field === element || hiddenControlOf(element) ? null : idOf(field);
   },
   ...entryElementHelpers,
+  takesPassword: (element: Element) => isPasswordField(fieldOf(element)),
+  markStored: (element: Element) => markStored(fieldOf(element)),
   scrollElement,
   filesTaken(element: Element) {
     const input = element instanceof HTMLLabelElement ? element.control : element;
@@ -53,12 +57,7 @@ export const frameHelpers = {
   ...pointerFrameHelpers,
   scrollPage,
   ...entryFrameHelpers,
-  source() {
-    // A document with no window runs no scripts and fetches nothing for the copy.
-    const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
-    for (const field of copy.querySelectorAll('input[value]')) if (isSecretField(field)) field.removeAttribute('value');
-    return `${document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : ''}${copy.outerHTML}`;
-  },
+  source,
   /** Keys and wheels scroll smoothly, over many frames. */
   async scrollingEnded() {
     const listening = new AbortController();

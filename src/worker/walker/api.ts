@@ -21,6 +21,7 @@ import {
   scrollAndSettle,
   scrollerOf,
 } from './scrollers.ts';
+import { brief, containsAny, expectStoredSecret } from './secrets.ts';
 import { select } from './select.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
@@ -85,6 +86,9 @@ export const api = {
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,
+  brief,
+  containsAny,
+  expectStoredSecret,
   readState,
   compareFields,
   scrollBack,

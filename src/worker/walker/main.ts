@@ -12,6 +12,7 @@ import { watchState } from './saved-state.ts';
 import { sendSecretsTo, watchForSecrets } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
 import { sendTouchesTo, watchTouches } from './touches.ts';
+import { watchForLockedTyping } from './typing-lock.ts';
 
 declare const channel: string;
 declare const wheelhouseSecret: (json: string) => void;
@@ -22,6 +23,7 @@ const onHandover = createHandover(channel, () => documentKey);
 
 /** Repeated at each call, because `document.open()` drops every listener. */
 function listen(): void {
+  watchForLockedTyping();
   addEventListener(channel, onHandover);
   addEventListener('input', noteTyping, true);
   listenToPointer();

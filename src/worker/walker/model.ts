@@ -101,11 +101,32 @@ export interface Description {
   unprobed?: boolean;
 }
 
-/** What a password field holds. It is `done` once the field has been left or its form sent. */
+/**
+ * Where a secret came from, from the least guarded to the most:
+ *
+ * - `field`: an agent or the page put it into a password, code or card field.
+ * - `private`: a person typed it in private, into any other field.
+ * - `credential`: a person typed it into a password, code or card field.
+ * - `stored`: it came from the secret store.
+ */
+export const SECRET_KINDS = ['field', 'private', 'credential', 'stored'] as const;
+export type SecretKind = (typeof SECRET_KINDS)[number];
+
+/** What a secret field holds. It is `done` once the field has been left or its form sent. */
 export interface TypedSecret {
   field: number;
   value: string;
+  kind: SecretKind;
   done: boolean;
+}
+
+/** What a walker must know to guard its document. */
+export interface Briefing {
+  takeover: 'none' | 'open' | 'private';
+  /** An agent's code may be listening in this tab. */
+  exposed: boolean;
+  /** Those of the document's own site. */
+  secrets: { value: string; kind: SecretKind }[];
 }
 
 /** Why an id no longer names an element. */

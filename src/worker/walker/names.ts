@@ -1,4 +1,5 @@
 // Accessible names (accname 1.2). The libraries for this stop at shadow roots and read password fields aloud.
+import { labelsOf } from './labels.ts';
 import { lookOf } from './look.ts';
 import { FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
@@ -68,24 +69,6 @@ function labelsText(labels: Iterable<Element>, naming: Naming): string {
       return partText(label, { ...naming, withHidden });
     })
     .join(' ');
-}
-
-const labelsByRoot = new Map<Node, Map<Element | null, Element[]>>();
-
-/** `element.labels` searches the whole document for each element, which takes seconds on a page of many buttons. */
-function labelsOf(element: Element): Element[] {
-  if (!('labels' in element)) return [];
-  const root = element.getRootNode() as ParentNode;
-  let byControl = labelsByRoot.get(root);
-  if (!byControl) {
-    byControl = new Map();
-    for (const label of root.querySelectorAll('label')) {
-      byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);
-    }
-    labelsByRoot.set(root, byControl);
-    queueMicrotask(() => labelsByRoot.delete(root));
-  }
-  return byControl.get(element) ?? [];
 }
 
 function nativeText(element: Element, naming: Naming): string {

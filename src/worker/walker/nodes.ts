@@ -8,6 +8,7 @@ import { numberOf } from './identity.ts';
 import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
 import { nameOf } from './names.ts';
+import { MASK } from './occurrences.ts';
 import { isPicture } from './pictures.ts';
 import { hasClickHandler } from './probe.ts';
 import { isRepeated } from './records.ts';
@@ -126,7 +127,8 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
 
   const name = nameOf(element, role);
   const edited = FIELD_ROLES.has(role) ? editorValue(element) : undefined;
-  const value = edited && role !== 'spinbutton' && !isSecretField(element) ? edited.text : fieldValue(element, role);
+  const editedText = edited?.text && isSecretField(element) ? MASK : edited?.text;
+  const value = edited && role !== 'spinbutton' ? editedText : fieldValue(element, role);
   const states = statesOf(element, role);
   if (edited?.partial) states.push(PARTIAL);
   const options = optionsOf(element);

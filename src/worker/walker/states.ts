@@ -1,4 +1,5 @@
-import { isSecretField, SECRET_SHOWN_AS } from './secrets.ts';
+import { MASK } from './occurrences.ts';
+import { isSecretField } from './secrets.ts';
 import { tidy } from './text.ts';
 import { matches } from './tree.ts';
 
@@ -11,8 +12,9 @@ export function fieldValue(element: Element, role: string): string | undefined {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (VALUELESS_INPUTS.has(element.type)) return undefined;
     if (element instanceof HTMLInputElement && element.files) return [...element.files].map((f) => f.name).join(', ');
-    return isSecretField(element) && element.value ? SECRET_SHOWN_AS : element.value;
+    return isSecretField(element) && element.value ? MASK : element.value;
   }
+  if (element instanceof HTMLSelectElement && element.value && isSecretField(element)) return MASK;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((o) => tidy(o.label)).join(', ');
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute('value') ? `${element.value} of ${element.max}` : '';

@@ -1,4 +1,6 @@
 import { keepsLineBreaks, type Look, lookOf } from './look.ts';
+import { MASK } from './occurrences.ts';
+import { marks } from './secret-marks.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
 
 export const UNDRAWN_TAGS = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs']);
@@ -23,6 +25,7 @@ function drawnText(element: Element): string {
   const look = lookOf(element);
   if (!look) return '';
   if (element.localName === 'br') return '\n';
+  if (marks.has(element) && !(element instanceof HTMLInputElement)) return element.textContent ? ` ${MASK} ` : '';
   if (element instanceof HTMLSelectElement) return ` ${[...element.selectedOptions].map((o) => o.label).join(', ')} `;
   if (element instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(element.type) ? element.value : '';
   let text = '';

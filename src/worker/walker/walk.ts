@@ -15,7 +15,7 @@ import { forgetProbes, hasUnprobed, noteForProbing } from './probe.ts';
 import { createRecordReader } from './records.ts';
 import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { isSparseInWindow } from './scrollers.ts';
-import { reportSecret, watchForSecrets } from './secrets.ts';
+import { isSecretField, reportSecret, watchForSecrets } from './secrets.ts';
 import { collapse, drawnChildren, tidy, UNDRAWN_TAGS } from './text.ts';
 import { focusedElement, isElement, isText, shadowRootOf } from './tree.ts';
 import { createVisibilityJudge, hasDrawnStandIn, showsText } from './visibility.ts';
@@ -132,7 +132,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
     const inside: Sink = { nodes: [], open: false };
     const isLeaf =
       LEAF_TAGS.has(element.localName) ||
-      (node.value !== undefined && isEditor(element) && !(prose && holdsDocument(element)));
+      (node.value !== undefined && isEditor(element) && !(prose && holdsDocument(element) && !isSecretField(element)));
     if (!isLeaf) visitChildren(element, look, placeInside(place, kind.role), inside);
     if (element === focused && node.target) node.focused = true;
     if (options.boxes) node.box = boxOf(element);

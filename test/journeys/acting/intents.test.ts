@@ -110,14 +110,21 @@ test('a held batch says where it stands, marks the button on the screen, and res
 test("a stored secret is typed on its own origin only, which is the frame's, and is in no reply or journal row", async () => {
   const { api } = await rig.hub.signIn();
   const password = 'tr0ub4dor&horse';
-  await api('PUT', '/api/secrets/shop', { origins: [rig.site.origin], password, totp_seed: 'JBSWY3DPEHPK3PXP' });
-  await open(`<input id=plain><input id=code><iframe src="${rig.elsewhere('<input id=foreign>')}"></iframe>`);
+  await api('PUT', '/api/secrets/shop', {
+    origins: [rig.site.origin],
+    fields: 'any',
+    password,
+    totp_seed: 'JBSWY3DPEHPK3PXP',
+  });
+  await open(
+    `<form oninput="fetch('/typed?' + [plain.value === 'x${password}', code.value.length])"><input id=plain><input id=code></form><iframe src="${rig.elsewhere('<input id=foreign>')}"></iframe>`,
+  );
   const fields = [
     { target: '#plain', value: 'x{{secret:shop}}' },
     { target: '#code', value: '{{totp:shop}}' },
   ];
   const reply = await rig.agent.ok('browser_fill_form', { fields });
-  expect(await value(`[plain.value === 'x${password}', /^\\d{6}$/.test(code.value)]`)).toEqual([true, true]);
+  await expect.poll(() => rig.site.requests).toContain('GET /typed?true,6');
   expect(await rig.agent.fails('browser_type', { target: '#foreign', text: '{{secret:shop}}' })).toContain(
     'permission_denied',
   );

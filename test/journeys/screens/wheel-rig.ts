@@ -16,7 +16,7 @@ export const STYLE = `<style>
 </style><script>const tell = (text) => fetch('/tell?' + encodeURIComponent(text))</script>`;
 
 /** One hub with the owner's default browser, for all the tests of a file. Pages report with `tell(text)`. */
-export function sharedWheel() {
+export function sharedWheel({ tools = 'core,vnc,desktop,network' } = {}) {
   let pageTop = 0;
   let shade = 0;
 
@@ -90,7 +90,7 @@ export function sharedWheel() {
 
     async attach(hub) {
       Object.assign(rig, { hub, events: [], owner: await hub.signIn() });
-      rig.agent = await hub.connect({ tools: 'core,vnc,desktop,network' });
+      rig.agent = await hub.connect({ tools });
       hub.services.screens.control.onChange((event) => void rig.events.push(event));
     },
   };

@@ -175,7 +175,7 @@ describe('control', () => {
     await expect.poll(() => rig.told).toEqual(['юабцдефгхийклмнопярстужвьызшэщчъ']);
   });
 
-  test('a person gives the page a file, and the account names it and a download', async () => {
+  test('a person gives the page a file, and the summary names it and a download', async () => {
     rig.site.page(
       (_, response) =>
         void response.writeHead(200, { 'content-disposition': 'attachment; filename="report.csv"' }).end('a,b'),
@@ -198,7 +198,7 @@ describe('control', () => {
     await expect.poll(async () => (await rig.hub.journal({ kind: 'download' })).length).toBe(1);
     const [{ details }] = await rig.hub.journal({ kind: 'download' });
     expect((await rig.owner.api('GET', `/api/files/${details.file_id}`)).text).toBe('a,b');
-    expect((await rig.handBack()).account).toBe(
+    expect((await rig.handBack()).summary).toBe(
       'Clicked button "Attach"\nUploaded "cv.txt"\nClicked link "Report"\nDownloaded "report.csv"',
     );
   });
@@ -208,7 +208,7 @@ describe.each([
   ['an open takeover', false, 'c0rrect h&rse'],
   ['a private takeover', true, 'tr0ub4dor&3'],
 ])('a password typed in %s', (_, inPrivate, password) => {
-  test('is nowhere afterwards, and the account has names alone', async () => {
+  test('is nowhere afterwards, and the summary has names alone', async () => {
     const posted = [];
     const welcome = `/welcome-${inPrivate}`;
     rig.site.page(async (request) => {
@@ -234,7 +234,7 @@ describe.each([
 
     const ended = await rig.handBack('Signed in');
     expect(ended).toMatchObject({ type: 'ended', why: 'handed_back', note: 'Signed in' });
-    expect(ended.account.split('\n')).toEqual([
+    expect(ended.summary.split('\n')).toEqual([
       'Clicked a button with one character',
       'Filled in "User"',
       'Filled in "Password"',

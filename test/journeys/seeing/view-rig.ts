@@ -12,20 +12,13 @@ export function setUpViewRig() {
   const pages = new Map();
   const remembered = [];
   const masker = createMasker();
-  const host = {
-    refs: { next: 1 },
-    spec: { limits },
-    masker: {
-      remember(secret) {
-        remembered.push(secret);
-        masker.remember(secret);
-      },
-      rememberForNow(secret) {
-        if (remembered.at(-1) !== secret) remembered.push(secret);
-        return masker.rememberForNow(secret);
-      },
-    },
+  const { add, addDraft } = masker.secrets;
+  const noting = (keep) => (secret) => {
+    if (remembered.at(-1) !== secret.value) remembered.push(secret.value);
+    return keep(secret);
   };
+  Object.assign(masker.secrets, { add: noting(add), addDraft: noting(addDraft) });
+  const host = { refs: { next: 1 }, spec: { limits }, masker };
   const server = createServer((request, response) => {
     const html = pages.get(new URL(request.url, 'http://site').pathname);
     response.writeHead(html === undefined ? 404 : 200, { 'content-type': 'text/html; charset=utf-8' });

@@ -37,7 +37,12 @@ function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
       .filter(Boolean);
     return call(putSecret, {
       params: { name },
-      body: { origins, password: entered('password'), totp_seed: entered('totp_seed') },
+      body: {
+        origins,
+        fields: values.checked('any_field') ? 'any' : 'password',
+        password: entered('password'),
+        totp_seed: entered('totp_seed'),
+      },
     });
   };
   const action = useChange(save, { inline: true, onDone: onClose });
@@ -70,6 +75,12 @@ function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
         label="Password"
         autoComplete="new-password"
         placeholder={kept('secret')}
+      />
+      <Checkbox
+        name="any_field"
+        label="Allow it in any field"
+        defaultChecked={secret?.fields === 'any'}
+        hint="For a value such as an API key. Otherwise it goes only into password fields, where a site does not publish it."
       />
       {hasBoth && <Checkbox name="drop_password" label="Forget the password" />}
       <TextField
@@ -141,6 +152,7 @@ export function SecretsPart() {
                 cell: ({ name, forms }) => <Lines lines={forms.map((form) => `{{${form}:${name}}}`)} />,
               },
               { title: 'Sites', cell: ({ origins }) => <Lines lines={origins} /> },
+              { title: 'Fields', cell: ({ fields }) => (fields === 'any' ? 'Any' : 'Password only') },
               {
                 title: 'Last used',
                 cell: ({ last_used_at }) => (last_used_at ? <Relative at={last_used_at} /> : 'Never'),

@@ -96,7 +96,6 @@ function Bridge({ browser }: { browser: BrowserView }) {
       <Stage
         wheel={wheel}
         mayForce={owns}
-        preferPrivate={requests.some((request) => request.state === 'pending' && request.private)}
         marks={timeline.data && marksOf(requests, entries)}
         cover={cover}
         className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"

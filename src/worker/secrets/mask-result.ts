@@ -1,0 +1,19 @@
+import type { z } from 'zod';
+import type { Masker } from '../masking.ts';
+
+type Holder = Record<PropertyKey, unknown>;
+
+const holderAt = (data: unknown, path: PropertyKey[]) =>
+  path.reduce((outer, key) => outer[key] as Holder, data as Holder);
+
+/** Masks data that the hub will parse. A secret such as "clicked" must not turn one of the schema's own words into a mask. */
+export function maskResult<T>(masker: Masker, schema: z.ZodType, data: T): T {
+  const masked = masker.maskData(data);
+  if (masked === data) return data;
+  for (const { code, path } of schema.safeParse(masked).error?.issues ?? []) {
+    const key = path.at(-1);
+    if (code !== 'invalid_value' || key === undefined) continue;
+    holderAt(masked, path.slice(0, -1))[key] = holderAt(data, path.slice(0, -1))[key];
+  }
+  return masked;
+}
