@@ -45,7 +45,7 @@ export function quotaOf({ browser }: Settings): Quota {
 
 export type Lifecycle = ReturnType<typeof createLifecycle>;
 
-/** The steps between a browser's states. Whoever calls one holds that browser's turn. */
+/** The steps between a browser's states. Whoever calls one holds that browser's lock. */
 export function createLifecycle(deps: LifecycleDeps) {
   const { settings, logger, journal, runtime, records, links, closing } = deps;
   const quota = quotaOf(settings);

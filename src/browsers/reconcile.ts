@@ -4,6 +4,7 @@ import type { KeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
 import { listParts } from '../protocol/commands/parts.ts';
+import { hasUnsavedWork, isDownloading } from '../protocol/commands/sleep.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { Links } from './links.ts';
@@ -25,6 +26,9 @@ interface ReconcileDeps {
 }
 
 const PING_TIMEOUT_MS = 20_000;
+const QUESTION_TIMEOUT_MS = 5000;
+// A download that receives nothing for this long no longer keeps its browser awake.
+const STALLED_DOWNLOAD_MS = 600_000;
 // Thousands at once would queue past their own deadlines, and healthy browsers would be taken for broken.
 const CHECKS_AT_ONCE = 64;
 
@@ -51,7 +55,19 @@ export function createReconciler(deps: ReconcileDeps) {
 
   const isIdle = (browser: BrowserRecord) => idleTimeout > 0 && usage.idleMs(browser) > idleTimeout;
 
-  /** Such a browser needs no turn, which every replica would pay for with three queries. */
+  /** A download is waited for until it ends or stalls, and unsaved work up to `browser.unsaved_work_timeout`. */
+  async function mustStayAwake(browser: BrowserRecord): Promise<boolean> {
+    const link = browser.state === 'running' ? await lifecycle.linkOf(browser) : undefined;
+    if (!link) return false;
+    const options = { deadline: Date.now() + QUESTION_TIMEOUT_MS, signal: closing };
+    const answers = await Promise.allSettled([
+      link.call(isDownloading, { stalledMs: STALLED_DOWNLOAD_MS }, options),
+      usage.idleMs(browser) < settings.browser.unsaved_work_timeout && link.call(hasUnsavedWork, {}, options),
+    ]);
+    return answers.some((answer) => answer.status === 'fulfilled' && answer.value);
+  }
+
+  /** Such a browser needs no lock, which every replica would pay for with three queries. */
   function isSettled(browser: BrowserRecord | undefined): boolean {
     if (!runtime.sharedEgress || !browser?.ownerId || browser.state !== 'running') return false;
     return links.get(browser.id)?.hello.generation === browser.generation && !isIdle(browser);
@@ -80,7 +96,8 @@ export function createReconciler(deps: ReconcileDeps) {
     }
     if (browser.state === 'stopping') return lifecycle.stop(browser, { reason: browser.stateReason ?? 'Stopped.' });
     const awake = browser.state === 'running' || browser.state === 'starting';
-    if ((awake || !browser.persistent) && isIdle(browser)) {
+    // A call may arrive while the worker is asked.
+    if ((awake || !browser.persistent) && isIdle(browser) && !(await mustStayAwake(browser)) && isIdle(browser)) {
       return lifecycle.stop(browser, { reason: `Nobody used it for ${inWords(idleTimeout)}.` });
     }
     if (awake) return settleAwake(browser, atBoot);

@@ -20,6 +20,8 @@ export const intentSchema = z.object({
   action: upTo(100).optional(),
   /** Only a look beside the call's real work, such as page context for an error. It is never put to a person. */
   incidentalRead: z.literal(true).optional(),
+  /** It repeats what needed an approval, so it needs one too, even if that rule named a tool other than this call's. */
+  repeatsApproved: z.literal(true).optional(),
   /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */
   sentence: upTo(1000),
   /** The script, parameters or text that it would put in. Only for whoever decides on it: never journalled. */

@@ -46,7 +46,7 @@ export async function approve(
     const names =
       incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, aliasOf: tool.aliasOf };
     const { decision, rule } = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
-    if (decision === 'allow') return 'allowed';
+    if (decision === 'allow' && !intent.repeatsApproved) return 'allowed';
     if (decision === 'deny' || incidentalRead) throw forbidden(rule, shown);
     const claim = await approvals.claim(intent, shown);
     if (claim.approved) return 'approved';

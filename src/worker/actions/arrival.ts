@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import type { Arrival } from '../session/loading.ts';
+import { type Arrival, isFailure } from '../session/loading.ts';
 import type { ActionContext } from './action-context.ts';
 
 const ADVICE: [RegExp, string][] = [
@@ -26,10 +26,6 @@ export function unreachable(url: string, reason: string, done = ''): WheelhouseE
     details: { error: 'NavigationFailed', failed_url: shorten(url, 4000) },
   });
 }
-
-/** A site's own error status is an answer, even with no body, and the reply states it. */
-export const isFailure = (error: string | undefined): error is string =>
-  error !== undefined && !/ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(error);
 
 export function failIfUnreachable(context: ActionContext, done = context.done): void {
   const arrival = arrivalOf(context);

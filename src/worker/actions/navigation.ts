@@ -5,10 +5,12 @@ import { toAddress, withoutSecrets } from '../../protocol/address.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
+import { isFailure } from '../session/loading.ts';
+import { describeSource, withoutFragment } from '../session/page-source.ts';
 import { pageAnswers, revive, SILENCE_MS } from '../session/recovery.ts';
-import { urlOf } from '../session/tab.ts';
+import { type UnloadedPage, urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
-import { arrivalOf, failIfUnreachable, isFailure, unreachable } from './arrival.ts';
+import { arrivalOf, failIfUnreachable, unreachable } from './arrival.ts';
 import { onAction } from './perform.ts';
 import { installActivityTracker, NAVIGATION_MS, REPLY_MS } from './settle.ts';
 
@@ -49,9 +51,30 @@ async function ensureLeavable({ tab, session, ask }: ActionContext): Promise<voi
   if (trouble?.code === 'unavailable') throw trouble;
 }
 
+/** Loads the page that the tab had before a sleep or a crash, with what was entered into it. */
+async function bringBack(context: ActionContext, page: UnloadedPage): Promise<void> {
+  const { tab, session } = context;
+  if (page.source?.post) {
+    throw new WheelhouseError(
+      'failed_precondition',
+      `That page ${describeSource(page.source)}, whose data was not kept, so it cannot be reloaded.`,
+      {
+        next: 'Check on the site what the form did. To send it again, open the form and fill it in.',
+      },
+    );
+  }
+  if (page.source) await session.repeats.authorize(tab, page.source);
+  await context.input(() => session.restorer.loadOnRequest(tab, page));
+}
+
 export async function goTo(context: ActionContext, address: string): Promise<void> {
-  const { tab, call } = context;
+  const { tab, call, session } = context;
+  const { unloaded } = tab;
+  const source = session.provenance.current(tab);
   context.view.startOver(call.seat);
+  if (unloaded?.broken && address === unloaded.url && !source?.post) return bringBack(context, unloaded);
+  // Opening the address that the tab is at amounts to a reload, except that it sends no form.
+  if (source?.url === withoutFragment(address) && !source.post) await session.repeats.authorize(tab, source);
   if (tab.restoring) tab.restoring.cancel();
   else await ensureLeavable(context);
   const wasBlank = tab.page.url() === 'about:blank';
@@ -61,7 +84,8 @@ export async function goTo(context: ActionContext, address: string): Promise<voi
     .input(() => within(tab.cdp.send('Page.navigate', { url: address, transitionType: 'typed' }), patience, () => late))
     .catch((error) => (error === late ? giveUp(context, address) : Promise.reject(error)));
   // A blank tab leaves the keyboard in the address bar, where a person who takes the wheel would type.
-  if (wasBlank) context.session.tabs.show(tab);
+  if (wasBlank) session.tabs.show(tab);
+  if (address === 'about:blank') tab.unloaded = undefined;
   await arrive(context);
   if (isFailure(answer.errorText)) throw unreachable(arrivalOf(context)?.url ?? address, answer.errorText);
   if (answer.isDownload) context.done = 'The address is a download; the tab keeps its page.';
@@ -83,7 +107,7 @@ async function traverse(context: ActionContext, direction: 'back' | 'forward'): 
   const { cdp } = context.tab;
   const { entries, currentIndex } = await context.ask(cdp.send('Page.getNavigationHistory'));
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
-  if (!entry) {
+  if (!entry || context.tab.unloaded) {
     throw new WheelhouseError('failed_precondition', `This tab has no page to go ${direction} to.`, {
       next: 'Navigate to an address.',
     });
@@ -91,8 +115,24 @@ async function traverse(context: ActionContext, direction: 'back' | 'forward'): 
   // A person may have left an address in the history that an agent may not open.
   if (!entry.url.startsWith('blob:')) toAddress(entry.url);
   await context.authorize(navigationIntent(entry.url, `Go ${direction} to`));
+  const { provenance, repeats } = context.session;
+  const source = provenance.ofEntry(context.tab, entry.id);
+  // A step within the present document requests nothing.
+  if (source && !provenance.isPresent(context.tab, source)) await repeats.authorize(context.tab, source);
   await travel(context, () => cdp.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
 }
+
+async function reload(context: ActionContext, ignoreCache: boolean | undefined): Promise<void> {
+  const { tab, session } = context;
+  await context.authorize(navigationIntent(shorten(urlOf(tab), 4000), 'Reload'));
+  if (tab.unloaded) return bringBack(context, tab.unloaded);
+  const source = session.provenance.current(tab);
+  if (source) await session.repeats.authorize(tab, source);
+  await travel(context, () => tab.cdp.send('Page.reload', { ignoreCache }));
+}
+
+/** For a command that leaves the page: one that is unloaded need not be requested first. */
+const LEAVES_PAGE = { needsPage: () => false };
 
 export const navigation: Feature = (session) => {
   session.tabs.onOpened(installActivityTracker);
@@ -103,10 +143,7 @@ export const navigation: Feature = (session) => {
       { use: 'open', intent: ({ url }) => navigationIntent(toAddress(url)) },
       (context, { url }) => goTo(context, toAddress(url)),
     ),
-    onAction(session, commands.traverseHistory, {}, (context, { direction }) => traverse(context, direction)),
-    onAction(session, commands.reload, {}, async (context, { ignoreCache }) => {
-      await context.authorize(navigationIntent(shorten(urlOf(context.tab), 4000), 'Reload'));
-      await travel(context, () => context.tab.cdp.send('Page.reload', { ignoreCache }));
-    }),
+    onAction(session, commands.traverseHistory, LEAVES_PAGE, (context, { direction }) => traverse(context, direction)),
+    onAction(session, commands.reload, LEAVES_PAGE, (context, { ignoreCache }) => reload(context, ignoreCache)),
   ];
 };

@@ -1,26 +1,155 @@
+import { shorten } from '../../base/text.ts';
 import { untilAborted } from '../../base/waiting.ts';
+import { withoutSecrets } from '../../protocol/address.ts';
+import { type Emulation, emulate } from '../session/emulation.ts';
+import { isFailure } from '../session/loading.ts';
 import type { Notices } from '../session/notices.ts';
-import type { Tab } from '../session/tab.ts';
-import { settle } from './settle.ts';
+import { withoutFragment } from '../session/page-source.ts';
+import type { PageStates, SavedPage } from '../session/page-states.ts';
+import { showPlaceholder, whyWithheld } from '../session/placeholder.ts';
+import { type Tab, type UnloadedPage, urlOf } from '../session/tab.ts';
+import type { PageViews } from '../view/page-view.ts';
+import { type Refill, refill } from './refilling.ts';
+import { NAVIGATION_MS, settle } from './settle.ts';
 
-const RESTORE_MS = 10_000;
+/** What the next reply has to say of a restored page. */
+export interface Report {
+  notice: string;
+  /** Something that the caller put there is gone. */
+  lostState: boolean;
+  /** A script of the caller's had run there, and whatever it left in the page is gone. */
+  lostScript: boolean;
+}
 
-/** Loads a saved tab's page as a navigation would, so that the first look after a wake finds it complete. */
-export function restorePage(tab: Tab, url: string, notices: Notices): void {
-  const cancelling = new AbortController();
-  const { signal } = cancelling;
-  const timer = setTimeout(() => cancelling.abort(), RESTORE_MS);
-  const requests = tab.requests.watch();
-  const since = Date.now();
+export type Restorer = ReturnType<typeof createRestorer>;
 
-  function end() {
-    cancelling.abort();
-    clearTimeout(timer);
-    requests.stop();
-    tab.restoring = undefined;
+/**
+ * Brings pages back after a sleep or a crash.
+ *
+ * 1. `unload` gives a blank tab its emulation, its sessionStorage and a placeholder. Nothing is requested.
+ * 2. The first call that needs the page calls `load`, which requests it unless that could repeat something.
+ * 3. Once the page has settled its fields are filled in and read back, and a notice says what was kept and lost.
+ */
+export function createRestorer(states: PageStates, views: PageViews, notices: Notices) {
+  const reports = new WeakMap<Tab, Report>();
+
+  function report(tab: Tab, notice: string, lost: Partial<Report>): void {
+    notices.withdraw(reports.get(tab)?.notice ?? '');
+    reports.set(tab, { notice, lostState: false, lostScript: false, ...lost });
+    notices.add(notice, tab);
   }
-  const done = untilAborted(tab.page.goto(url, { waitUntil: 'commit' }), signal)
-    .then(() => settle({ tab, notices, requests, since, frames: new Set(), signal, deadline: since + RESTORE_MS }))
-    .then(end, end);
-  tab.restoring = { url, done, cancel: end };
+
+  async function react(tab: Tab, signal: AbortSignal, input: () => Promise<unknown>): Promise<void> {
+    const requests = tab.requests.watch();
+    const since = Date.now();
+    try {
+      await untilAborted(input(), signal);
+      await settle({ tab, notices, requests, since, frames: new Set(), signal, deadline: since + NAVIGATION_MS });
+    } finally {
+      requests.stop();
+    }
+  }
+
+  async function putBack(tab: Tab, url: string, saved: SavedPage | undefined, signal: AbortSignal): Promise<Refill> {
+    const documents = saved?.documents ?? [];
+    const refilling = { page: tab.page, view: views.of(tab.page), react: react.bind(undefined, tab, signal) };
+    const { kept, lost } =
+      documents.length > 0 ? await refill(refilling, documents) : { kept: [] as string[], lost: [] as string[] };
+    const storage = states.storage.of(tab, url);
+    if (storage?.partial) lost.push('a part of sessionStorage');
+    else if (storage) kept.push('sessionStorage');
+    if (documents.some(({ operated }) => operated)) lost.push('what earlier clicks and keys had changed in the page');
+    if (withoutFragment(urlOf(tab)) !== withoutFragment(url)) lost.push('its address, which now leads elsewhere');
+    return { kept, lost };
+  }
+
+  /** Returns why the page did not load, if it did not. */
+  async function request(tab: Tab, url: string, signal: AbortSignal): Promise<string | undefined> {
+    let failure: string | undefined;
+    await react(tab, signal, async () => {
+      const { errorText } = await tab.cdp.send('Page.navigate', { url });
+      failure = errorText && (isFailure(errorText) || errorText === 'net::ERR_ABORTED') ? errorText : undefined;
+    });
+    const { error } = tab.loading.arrival ?? {};
+    return failure ?? (isFailure(error) ? error : undefined);
+  }
+
+  async function restore(tab: Tab, page: UnloadedPage, signal: AbortSignal): Promise<void> {
+    const saved = states.of(tab);
+    const failure = await request(tab, page.url, signal);
+    if (failure) return giveUp(tab, page, failure);
+    // The blank page is no place to go back to.
+    await tab.cdp.send('Page.resetNavigationHistory').catch(() => {});
+    const { kept, lost } = await untilAborted(putBack(tab, page.url, saved, signal), signal);
+    const lostScript = saved?.scripted === true;
+    const named = lostScript ? [...lost, 'what your scripts had changed in it'] : lost;
+    const lines = [
+      `The page in tab ${tab.id} was reloaded after ${page.broken ? 'it had failed' : 'the browser slept or restarted'}; its earlier refs and history are gone.`,
+      kept.length > 0 && `Put back: ${kept.join(', ')}.`,
+      named.length > 0 && `Could not be kept: ${named.join(', ')}.`,
+    ];
+    report(tab, lines.filter(Boolean).join(' '), { lostState: lost.length > 0, lostScript });
+  }
+
+  /** The tab goes back to its placeholder, so that what was saved is still there for the next try. */
+  async function giveUp(tab: Tab, page: UnloadedPage, reason: string): Promise<void> {
+    const notice = `The page in tab ${tab.id} could not be reloaded (${shorten(reason, 200)}). Navigate to it to try again; what was entered comes back then.`;
+    report(tab, notice, { lostState: true });
+    await tab.page.goto('about:blank').catch(() => {});
+    await showPlaceholder(tab, { ...page, broken: true });
+  }
+
+  /** Goes on when the call that began it has ended, so that a slow page is requested only once. Never rejects. */
+  function begin(tab: Tab, page: UnloadedPage): Promise<void> {
+    const cancelling = new AbortController();
+    const timer = setTimeout(() => cancelling.abort('late'), 2 * NAVIGATION_MS);
+    const done = restore(tab, page, cancelling.signal)
+      .catch(async () => {
+        if (cancelling.signal.reason === 'cancelled' || tab.page.isClosed()) return;
+        if (tab.unloaded) return giveUp(tab, page, 'no answer in time');
+        report(tab, `The page in tab ${tab.id} was reloaded, and what it held could not be put back.`, {
+          lostState: true,
+        });
+      })
+      .finally(() => {
+        clearTimeout(timer);
+        tab.restoring = undefined;
+      });
+    tab.restoring = { done, cancel: () => cancelling.abort('cancelled') };
+    return done;
+  }
+
+  return {
+    async unload(tab: Tab, page: UnloadedPage | undefined, emulation: Emulation): Promise<void> {
+      await Promise.allSettled([
+        page && showPlaceholder(tab, page),
+        emulate(tab, emulation),
+        states.storage.restore(tab),
+      ]);
+    },
+
+    /** For a call that needs the page. One that is withheld stays unloaded, and the reply says why. */
+    async load(tab: Tab): Promise<void> {
+      const page = tab.unloaded;
+      if (tab.restoring || !page) return tab.restoring?.done;
+      const why = whyWithheld(page);
+      if (!why) return begin(tab, page);
+      const next = page.source
+        ? 'Check on the site what it did.'
+        : 'Navigate to it to try again; what was entered comes back then.';
+      const address = shorten(withoutSecrets(page.url), 300);
+      report(tab, `The page in tab ${tab.id}, ${address}, is gone and was not reloaded. ${why} ${next}`, {
+        lostState: true,
+      });
+    },
+
+    /** For a caller who asks for that very page. Whoever calls this has authorized a repeat, if it is one. */
+    loadOnRequest: (tab: Tab, page: UnloadedPage) => tab.restoring?.done ?? begin(tab, page),
+
+    /** The report that no reply has carried yet. */
+    untold(tab: Tab): Report | undefined {
+      const found = reports.get(tab);
+      return found && notices.isWaiting(found.notice) ? found : undefined;
+    },
+  };
 }

@@ -14,6 +14,8 @@ import { dialogLine } from './action-result.ts';
 import { goTo, navigationIntent } from './navigation.ts';
 import { onAction } from './perform.ts';
 
+const openingIntent = (address: string) => navigationIntent(address, 'Open a tab at');
+
 export const tabActions: Feature = (session) => {
   const { tabs, seats } = session;
 
@@ -44,8 +46,13 @@ export const tabActions: Feature = (session) => {
   }
 
   // What follows the choice of a tab is an ordinary action on it, authorized already.
-  const load = onAction(session, navigate, { use: 'open' }, (context, { url }) => goTo(context, url));
-  const look = onAction(session, reportChanges, {}, async () => {});
+  const load = onAction(
+    session,
+    navigate,
+    { use: 'open', intent: ({ url }) => openingIntent(url) },
+    (context, { url }) => goTo(context, url),
+  );
+  const look = onAction(session, reportChanges, { use: 'read' }, async ({ tab }) => tabs.show(tab));
   const runOn = (tab: Tab, handler: Handler, params: unknown, call: Call) =>
     handler.run(params, { ...call, tabId: tab.id, authorize: async () => {} }) as Promise<ActionResult>;
 
@@ -58,7 +65,7 @@ export const tabActions: Feature = (session) => {
     handle(commands.openTab, async ({ url, background, isolatedContext, snapshot }, call) => {
       const address = url === undefined ? undefined : toAddress(url);
       const blank = { action: 'browser_tabs', sentence: 'Open a tab', url: 'about:blank' };
-      await call.authorize(address ? navigationIntent(address, 'Open a tab at') : blank);
+      await call.authorize(address ? openingIntent(address) : blank);
       const shown = tabs.front();
       const contextName = isolatedContext === 'default' ? undefined : isolatedContext;
       const tab = await untilAborted(tabs.open({ owner: call.seat, isolatedContext: contextName }), call.signal);

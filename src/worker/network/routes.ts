@@ -1,12 +1,23 @@
 import type { BrowserContext, Route } from 'playwright-core';
+import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import { addRoute, listRoutes, type RouteRule, removeRoutes, setOffline } from '../../protocol/commands/network.ts';
+import {
+  addRoute,
+  listRoutes,
+  type RouteRule,
+  removeRoutes,
+  routeRuleSchema,
+  setOffline,
+} from '../../protocol/commands/network.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
+import { profileFile } from '../session/profile-file.ts';
 
 const MAX_ROUTES = 100;
+
+const savedSchema = z.object({ rules: z.array(routeRuleSchema), offline: z.boolean() });
 
 interface ActiveRoute {
   rule: RouteRule;
@@ -43,9 +54,40 @@ function intentOf({ pattern, answer, headers, removeHeaders }: RouteRule): Inten
 }
 
 /** Mocked answers, changed headers and going offline. Each holds for every tab that shares the caller's cookies. */
-export const routes: Feature = ({ onTab }) => {
+export const routes: Feature = async ({ context: defaultContext, host, notices, onTab }) => {
   const active = new WeakMap<BrowserContext, ActiveRoute[]>();
   const routesOf = (context: BrowserContext) => active.get(context) ?? [];
+  const file = profileFile(host, 'routes', savedSchema);
+  const saved = file.read() ?? { rules: [], offline: false };
+  let isOffline = saved.offline;
+  const save = () => file.write({ rules: routesOf(defaultContext).map(({ rule }) => rule), offline: isOffline });
+
+  async function add(context: BrowserContext, rule: RouteRule): Promise<void> {
+    const added: ActiveRoute = {
+      rule,
+      hits: 0,
+      async handler(route) {
+        added.hits += 1;
+        await follow(rule, route).catch(() => route.abort().catch(() => {}));
+      },
+    };
+    try {
+      await context.route(rule.pattern, added.handler);
+    } catch (error) {
+      await context.unroute(rule.pattern, added.handler).catch(() => {});
+      throw new WheelhouseError('invalid_argument', shorten(messageOf(error).replace(/^\S+\.route: /, ''), 300), {
+        next: 'Use a pattern such as **/api/users or **/*.{png,jpg}.',
+      });
+    }
+    active.set(context, [...routesOf(context), added]);
+  }
+
+  for (const rule of saved.rules) await add(defaultContext, rule);
+  if (isOffline) {
+    await defaultContext.setOffline(true);
+    notices.add('The browser is still offline, as browser_network_state_set left it.');
+  }
+
   // None of these needs the page, or should move its tab to the front.
   const options = <Params>(sentence: (params: Params) => string) =>
     ({ use: 'read', immediate: true, intent: (params: Params) => ({ sentence: sentence(params) }) }) as const;
@@ -58,23 +100,8 @@ export const routes: Feature = ({ onTab }) => {
           next: 'Remove some with browser_unroute.',
         });
       }
-      const added: ActiveRoute = {
-        rule,
-        hits: 0,
-        async handler(route) {
-          added.hits += 1;
-          await follow(rule, route).catch(() => route.abort().catch(() => {}));
-        },
-      };
-      try {
-        await context.route(rule.pattern, added.handler);
-      } catch (error) {
-        await context.unroute(rule.pattern, added.handler).catch(() => {});
-        throw new WheelhouseError('invalid_argument', shorten(messageOf(error).replace(/^\S+\.route: /, ''), 300), {
-          next: 'Use a pattern such as **/api/users or **/*.{png,jpg}.',
-        });
-      }
-      active.set(context, [...routesOf(context), added]);
+      await add(context, rule);
+      save();
       return {};
     }),
 
@@ -93,6 +120,7 @@ export const routes: Feature = ({ onTab }) => {
         const left = routesOf(context).filter((route) => !removed.includes(route));
         active.set(context, left);
         for (const { rule, handler } of removed) await context.unroute(rule.pattern, handler);
+        save();
         return { removed: removed.length };
       },
     ),
@@ -102,6 +130,8 @@ export const routes: Feature = ({ onTab }) => {
       options(({ offline }) => `Go ${offline ? 'offline' : 'online'}`),
       async ({ offline }, { tab }) => {
         await tab.page.context().setOffline(offline);
+        if (!tab.isolatedContext) isOffline = offline;
+        save();
         return {};
       },
     ),

@@ -1,7 +1,10 @@
 import type { BrowserContext } from 'playwright-core';
+import type { Restorer } from '../actions/restoring.ts';
 import type { Handler, WorkerHost } from '../call.ts';
 import type { PageViews } from '../view/page-view.ts';
 import type { Notices } from './notices.ts';
+import type { Provenance } from './provenance.ts';
+import type { Repeats } from './repeats.ts';
 import type { Seats } from './seats.ts';
 import type { OnTab } from './tab-command.ts';
 import type { Tabs } from './tabs.ts';
@@ -14,6 +17,9 @@ export interface SessionDeps {
   seats: Seats;
   notices: Notices;
   views: PageViews;
+  provenance: Provenance;
+  repeats: Repeats;
+  restorer: Restorer;
   /** Makes the handler of a command that works on one tab. */
   onTab: OnTab;
 }

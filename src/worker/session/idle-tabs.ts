@@ -1,9 +1,11 @@
 import { takeoverOf } from '../takeover/state.ts';
 import type { SessionDeps } from './feature.ts';
+import type { Tab } from './tab.ts';
+import { guardsUnsavedWork } from './unsaved-work.ts';
 
 const MAX_SWEEP_INTERVAL_MS = 60_000;
 
-/** Closes background tabs that nobody uses. A seat's current tab and the one on the screen stay. */
+/** Closes background tabs that nobody uses. A seat's current tab, the one on the screen and one with unsaved work stay. */
 export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDeps) {
   const idleMs = host.spec.limits.idleTabMs;
   if (idleMs <= 0) return;
@@ -13,11 +15,14 @@ export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDe
       tab.lastUsedAt = Date.now();
     });
   });
-  const sweep = () => {
-    if (takeoverOf(host).mode !== 'none') return;
+  function isIdle(tab: Tab): boolean {
+    const inUse = tab === tabs.front() || seats.isHeld(tab) || tab.queue.busy || tab.dialog;
+    return !inUse && takeoverOf(host).mode === 'none' && Date.now() - tab.lastUsedAt >= idleMs;
+  }
+  const sweep = async () => {
     for (const tab of tabs.list()) {
-      const inUse = tab === tabs.front() || seats.isHeld(tab) || tab.queue.busy || tab.dialog;
-      if (inUse || Date.now() - tab.lastUsedAt < idleMs) continue;
+      // A call may take the tab while its page is asked.
+      if (!isIdle(tab) || (await guardsUnsavedWork(tab)) || !isIdle(tab)) continue;
       notices.add(`Tab ${tab.id} was closed, unused for longer than browser.idle_tab_timeout.`);
       tabs.close(tab).catch(() => {});
     }

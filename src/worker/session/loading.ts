@@ -20,6 +20,10 @@ export interface Arrival {
   error?: string;
 }
 
+/** A site's own error status is an answer, even with no body, and the reply states it. */
+export const isFailure = (error: string | undefined): error is string =>
+  error !== undefined && !/ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(error);
+
 /** Where the tab's main frame stands between one document and the next. */
 export interface Loading {
   readonly mainFrameId: string;

@@ -10,8 +10,12 @@ export interface Notices {
   hold(what: string, work: Promise<unknown>, tab?: Tab): void;
   /** What began at or after `since` and is not finished. */
   holds(tab: Tab, since: number): { what: string; work: Promise<unknown> }[];
+  /** The names of all that is held and not finished. */
+  unfinished(): string[];
   take(tab: Tab): string[];
   withdraw(text: string): void;
+  /** Whether no reply has carried it yet. */
+  isWaiting(text: string): boolean;
 }
 
 export function createNotices(): Notices {
@@ -31,9 +35,11 @@ export function createNotices(): Notices {
       held.add(hold);
     },
     holds: (tab, since) => [...held].filter((hold) => hold.at >= since && concerns(hold.tab, tab)),
+    unfinished: () => [...held].map(({ what }) => what),
     withdraw(text) {
       waiting = waiting.filter((notice) => notice.text !== text);
     },
+    isWaiting: (text) => waiting.some((notice) => notice.text === text),
     take(tab) {
       const taken = waiting.filter((notice) => concerns(notice.tab, tab));
       waiting = waiting.filter((notice) => !taken.includes(notice));

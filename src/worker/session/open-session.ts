@@ -1,15 +1,22 @@
 import { actions } from '../actions/feature.ts';
-import { restorePage } from '../actions/restoring.ts';
+import { createRestorer } from '../actions/restoring.ts';
 import type { OpenSession } from '../call.ts';
 import { dataFeatures } from '../data-features.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
+import { withCallHooks } from './call-hooks.ts';
+import { createCauses } from './causes.ts';
 import type { Feature } from './feature.ts';
 import { closeIdleTabs } from './idle-tabs.ts';
 import { createNotices } from './notices.ts';
-import { keepTabsSaved, readSavedTabs, restoreTabs } from './saved-tabs.ts';
+import { keepPageStates } from './page-states.ts';
+import { createProvenance } from './provenance.ts';
+import { createRepeats } from './repeats.ts';
+import { keepTabsSaved, readSavedTabs } from './saved-tabs.ts';
 import { createSeats } from './seats.ts';
+import { sleeping } from './sleeping.ts';
+import { titleOf } from './tab.ts';
 import { createTabCommands } from './tab-command.ts';
 import { createTabs } from './tabs.ts';
 
@@ -17,6 +24,7 @@ const FEATURES: Feature[] = [
   // One line per feature.
   actions,
   seeing,
+  sleeping,
   takeoverFeature,
   ...dataFeatures,
 ];
@@ -35,18 +43,34 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
   });
   tabs.onOpened((tab) => views.of(tab.page));
   const seats = createSeats(tabs, notices);
-  const savedTabs = keepTabsSaved(context, host, tabs, seats);
-  const onTab = createTabCommands({
+  const causes = createCauses(tabs);
+  const provenance = createProvenance(tabs, causes);
+  const repeats = createRepeats(host, tabs, provenance, notices);
+  const states = keepPageStates(host, tabs, views);
+  const restorer = createRestorer(states, views, notices);
+  const deps = { context, host, tabs, seats, notices, views, provenance, repeats, restorer };
+  const savedTabs = keepTabsSaved(deps);
+  const commands = createTabCommands({
     tabs,
     seats,
     notices,
     beforeEach: views.rememberTypedSecrets,
     afterEach: savedTabs.save,
   });
-  const session = { context, host, tabs, seats, notices, views, onTab };
+  const session = { ...deps, onTab: withCallHooks(commands, { ...deps, causes, states }) };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
-  await restoreTabs(saved, tabs, seats, (tab, url) => restorePage(tab, url, notices));
-  savedTabs.start();
+  views.onTouch((_, page) => {
+    const tab = tabs.of(page);
+    if (tab && causes.noteInput(tab) === 'screen') states.saveSoon(tab);
+  });
+  await savedTabs.restore(saved);
   closeIdleTabs(session);
-  return { handlers: handlers.flat(), saved: async () => {}, close: async () => savedTabs.stop() };
+  return {
+    handlers: handlers.flat(),
+    saved: states.saved,
+    async close() {
+      await Promise.all([states.saveAll(), ...tabs.list().map(titleOf)]);
+      savedTabs.stop();
+    },
+  };
 };

@@ -34,7 +34,7 @@ export async function replaceBroken(tabs: Tabs, tab: Tab, what: 'crashed' | 'hun
   if (!replacements.has(tab)) replacements.set(tab, tabs.replace(tab));
   await replacements.get(tab);
   return new WheelhouseError('unavailable', `The page in tab ${tab.id} ${what}, and the tab is now blank.`, {
-    next: 'Navigate to the page again.',
+    next: 'Navigate to the page again. What was entered into its fields comes back.',
     details: { error: 'TabCrashed', current_url: url },
   });
 }

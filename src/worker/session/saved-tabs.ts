@@ -1,46 +1,47 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { z } from 'zod';
-import { messageOf } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import type { Restorer } from '../actions/restoring.ts';
 import type { WorkerHost } from '../call.ts';
+import { emulationSchema } from './emulation.ts';
+import type { Notices } from './notices.ts';
+import { pageSourceSchema } from './page-source.ts';
+import { profileFile } from './profile-file.ts';
+import type { Provenance } from './provenance.ts';
 import type { Seats } from './seats.ts';
-import { type Tab, urlOf } from './tab.ts';
-import type { Tabs } from './tabs.ts';
-
-/** Longer than a Chromium takes to go, so that tabs which close because it is ending stay on the list. */
-const SAVE_DELAY_MS = 500;
+import { type Tab, type UnloadedPage, urlOf } from './tab.ts';
+import { CLOSE_SAVE_DELAY_MS, type Tabs } from './tabs.ts';
 
 const tabIdSchema = z.string().regex(/^t\d{1,9}$/);
+
+// All that version 0.1.0 did not write is optional.
 const savedSchema = z.object({
   nextNumber: z.number().int().positive(),
   tabs: z.array(
-    z.object({ id: tabIdSchema, url: z.string(), owner: z.string().optional(), openerId: tabIdSchema.optional() }),
+    z.object({
+      id: tabIdSchema,
+      url: z.string(),
+      owner: z.string().optional(),
+      openerId: tabIdSchema.optional(),
+      title: z.string().optional(),
+      source: pageSourceSchema.optional(),
+      broken: z.boolean().optional(),
+      emulation: emulationSchema.optional(),
+    }),
   ),
   seats: z.array(z.tuple([z.string(), tabIdSchema])),
+  front: tabIdSchema.optional(),
+  /** The tabs of isolated contexts, which do not come back. */
+  isolated: z.array(tabIdSchema).optional(),
+  /** What an orderly stop cut short, such as a download. */
+  unfinished: z.array(z.string()).optional(),
 });
-export type SavedTabs = z.infer<typeof savedSchema>;
+type SavedTabs = z.infer<typeof savedSchema>;
 
-const pathOf = (host: WorkerHost) => join(host.spec.paths.profile, 'wheelhouse-tabs.json');
+const fileOf = (host: WorkerHost) => profileFile(host, 'tabs', savedSchema);
 
-export function readSavedTabs(host: WorkerHost): SavedTabs {
-  try {
-    return savedSchema.parse(JSON.parse(readFileSync(pathOf(host), 'utf8')));
-  } catch {
-    return { nextNumber: 1, tabs: [], seats: [] };
-  }
-}
-
-function writeSavedTabs(host: WorkerHost, text: string): boolean {
-  try {
-    writeFileSync(`${pathOf(host)}.new`, text, { mode: 0o600 });
-    renameSync(`${pathOf(host)}.new`, pathOf(host));
-    return true;
-  } catch (error) {
-    host.log(`The list of tabs was not saved: ${messageOf(error)}`);
-    return false;
-  }
-}
+export const readSavedTabs = (host: WorkerHost): SavedTabs =>
+  fileOf(host).read() ?? { nextNumber: 1, tabs: [], seats: [] };
 
 /** Does to the saved list what `browser_close` does to open tabs: one that is another seat's current tab stays. */
 export function forgetTabsOf(host: WorkerHost, closedSeats: string[]): void {
@@ -50,60 +51,54 @@ export function forgetTabsOf(host: WorkerHost, closedSeats: string[]): void {
   const tabs = saved.tabs.filter(
     ({ id, owner = '' }) => isCurrent(seats, id) || !(closedSeats.includes(owner) || isCurrent(saved.seats, id)),
   );
-  writeSavedTabs(host, JSON.stringify({ ...saved, tabs, seats }));
+  fileOf(host).write({ ...saved, tabs, seats });
 }
 
-/** Returns once the tabs exist. Their pages load meanwhile, and a call waits only for its own. */
-export async function restoreTabs(
-  saved: SavedTabs,
-  tabs: Tabs,
-  seats: Seats,
-  load: (tab: Tab, url: string) => void,
-): Promise<void> {
-  await Promise.allSettled(
-    saved.tabs.map(async ({ id, url, owner, openerId }) => {
-      const tab = tabs.find(id) ?? (await tabs.open({ id }));
-      Object.assign(tab, { owner, openerId });
-      if (/^https?:/.test(url)) load(tab, url);
-    }),
-  );
-  for (const [seat, id] of saved.seats) {
-    const tab = tabs.find(id);
-    if (tab) seats.select(seat, tab);
-  }
+/** What it takes to bring the tab's page back. Nothing for a page with no web address. */
+export function pageToRestore(tab: Tab, provenance: Provenance): UnloadedPage | undefined {
+  const url = urlOf(tab);
+  if (tab.unloaded || !/^https?:/.test(url)) return tab.unloaded;
+  return { url, title: shorten(tab.lastTitle, 200), source: provenance.current(tab) };
 }
 
-/** Keeps the list in the profile up to date, from `start` until `stop`. */
-export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: Tabs, seats: Seats) {
+interface SavedTabsDeps {
+  context: BrowserContext;
+  host: WorkerHost;
+  tabs: Tabs;
+  seats: Seats;
+  notices: Notices;
+  provenance: Provenance;
+  restorer: Restorer;
+}
+
+/** Keeps the list of tabs in the profile up to date, from `restore` until `stop`. */
+export function keepTabsSaved({ context, host, tabs, seats, notices, provenance, restorer }: SavedTabsDeps) {
+  const file = fileOf(host);
   let keeping = false;
-  let written = '';
   let timer: NodeJS.Timeout | undefined;
 
-  function save() {
+  function save(unfinished?: string[]) {
+    if (!keeping || context.isClosed() || tabs.list().length === 0) return;
     // An isolated context's cookies are gone after a sleep, so its tabs go too.
     const lasting = tabs.list().filter((tab) => !tab.isolatedContext);
-    if (!keeping || context.isClosed() || lasting.length === 0) return;
-    const text = JSON.stringify({
+    file.write({
       nextNumber: tabs.nextNumber,
       tabs: lasting.map((tab) => {
-        const url = urlOf(tab);
-        return {
-          id: tab.id,
-          url: /^https?:/.test(url) ? url : 'about:blank',
-          owner: tab.owner,
-          openerId: tab.openerId,
-        };
+        const { id, owner, openerId, emulation } = tab;
+        return { id, owner, openerId, emulation, url: 'about:blank', ...pageToRestore(tab, provenance) };
       }),
       seats: seats.entries(),
-    } satisfies SavedTabs);
-    if (text !== written && writeSavedTabs(host, text)) written = text;
+      unfinished,
+      front: tabs.front().id,
+      isolated: tabs.list().flatMap((tab) => (tab.isolatedContext ? tab.id : [])),
+    });
   }
 
   function saveSoon() {
     timer ??= setTimeout(() => {
       timer = undefined;
       save();
-    }, SAVE_DELAY_MS).unref();
+    }, CLOSE_SAVE_DELAY_MS).unref();
   }
 
   tabs.onOpened((tab) => tab.page.on('framenavigated', saveSoon));
@@ -111,13 +106,33 @@ export function keepTabsSaved(context: BrowserContext, host: WorkerHost, tabs: T
     timer?.refresh();
     saveSoon();
   });
+  // Otherwise a crash could bring back, filled in, a form that has been sent.
+  provenance.onAdded(() => queueMicrotask(save));
+
   return {
-    save,
-    start() {
+    save: () => save(),
+    /** Opens the saved tabs with no page in them. */
+    async restore(saved: SavedTabs): Promise<void> {
+      await Promise.allSettled(
+        saved.tabs.map(async ({ id, owner, openerId, emulation = {}, title = '', ...page }) => {
+          const tab = Object.assign(tabs.find(id) ?? (await tabs.open({ id })), { owner, openerId });
+          await restorer.unload(tab, /^https?:/.test(page.url) ? { ...page, title } : undefined, emulation);
+        }),
+      );
+      for (const [seat, id] of saved.seats) {
+        const tab = tabs.find(id);
+        if (tab) seats.select(seat, tab);
+      }
+      const front = tabs.find(saved.front);
+      if (front && front !== tabs.front()) tabs.show(front);
+      if (saved.isolated?.length) {
+        notices.add(`The browser slept or restarted, so the isolated tabs are gone: ${saved.isolated.join(', ')}.`);
+      }
+      for (const what of saved.unfinished ?? []) notices.add(`The browser was stopped before ${what} had finished.`);
       keeping = true;
     },
     stop() {
-      save();
+      save(host.masker.maskData(notices.unfinished()));
       keeping = false;
     },
   };

@@ -153,10 +153,7 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
         const outOfSight = tabs.front() !== tab || Date.now() - tab.lastUsedAt > PAUSE_MS;
         if (call.seat) tab.lastUsedAt = Date.now();
         if (intent) await on.authorize(intent(params));
-        if (use !== 'open') {
-          if (tab.restoring && !immediate && !answersDialog) await untilAborted(tab.restoring.done, signal);
-          if (call.seat) refuseInnerPage(tab);
-        }
+        if (use !== 'open' && call.seat) refuseInnerPage(tab);
         signal.throwIfAborted();
         if (use !== 'read' && outOfSight) tabs.show(tab);
         const work = run(params, on);

@@ -4,7 +4,17 @@ import { type ChangeSignal, createChangeSignal } from './change-signal.ts';
 import type { Emulation } from './emulation.ts';
 import { type Loading, watchLoading } from './loading.ts';
 import { ownCdp } from './own-cdp.ts';
+import type { PageSource } from './page-source.ts';
 import { type Requests, watchRequests } from './requests.ts';
+
+/** The page that a tab had before a sleep or a crash. */
+export interface UnloadedPage {
+  url: string;
+  title: string;
+  source?: PageSource;
+  /** It crashed, hung or did not load, so it is loaded only when someone asks for it. */
+  broken?: boolean;
+}
 
 /** A tab that crashed is replaced by another object, with another page, under the same id. */
 export interface Tab {
@@ -15,7 +25,7 @@ export interface Tab {
   readonly queue: CallQueue;
   readonly loading: Loading;
   readonly requests: Requests;
-  /** Rings whenever `loading` or `requests` change. */
+  /** Notified whenever `loading` or `requests` change. */
   readonly changed: ChangeSignal;
   /** The seat that opened the tab or first acted in it. */
   owner?: string;
@@ -30,8 +40,12 @@ export interface Tab {
   /** Where the agent's last input left the mouse. */
   mouse: { x: number; y: number };
   emulation: Emulation;
-  /** While a restored tab loads the address that it had. */
-  restoring?: { url: string; done: Promise<void>; cancel(): void };
+  /** The title as it was last read. */
+  lastTitle: string;
+  /** While the tab shows a placeholder instead of this page. */
+  unloaded?: UnloadedPage;
+  /** While that page is being loaded and filled in again. */
+  restoring?: { done: Promise<void>; cancel(): void };
 }
 
 export async function attachTab(id: string, page: Page): Promise<Tab> {
@@ -50,7 +64,11 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
     crashed: false,
     mouse: { x: 0, y: 0 },
     emulation: {},
+    lastTitle: '',
   };
+  page.on('framenavigated', (frame) => {
+    if (!frame.parentFrame() && frame.url() !== 'about:blank') tab.unloaded = undefined;
+  });
   page.on('filechooser', (chooser) => {
     tab.fileChooser = chooser;
   });
@@ -65,16 +83,17 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
   return tab;
 }
 
-const ERROR_PAGE = 'chrome-error:';
+export const ERROR_PAGE = 'chrome-error:';
 
 /** For Chromium's error page, the address that failed. */
 export function urlOf(tab: Tab): string {
-  const url = tab.restoring?.url ?? tab.page.url();
+  const url = tab.unloaded?.url ?? tab.page.url();
   return (url.startsWith(ERROR_PAGE) ? tab.loading.unreachableUrl : url) || 'about:blank';
 }
 
 /** Asks the browser and not the page, so it is answered during a dialog or an endless loop too. */
 export async function titleOf(tab: Tab): Promise<string> {
   const history = await tab.cdp.send('Page.getNavigationHistory').catch(() => undefined);
-  return history?.entries[history.currentIndex]?.title ?? '';
+  tab.lastTitle = tab.unloaded?.title ?? history?.entries[history.currentIndex]?.title ?? '';
+  return tab.lastTitle;
 }

@@ -33,6 +33,8 @@ export interface Tabs {
   /** Also called at once for each tab that is open already. */
   onOpened(listener: Listener): void;
   onClosed(listener: Listener): void;
+  /** `replace` waits for the listener. */
+  onReplaced(listener: (broken: Tab, fresh: Tab) => Promise<void>): void;
   /** Returns the function that stops listening. */
   onDialog(listener: Listener): () => void;
   /** The number in the next new id. */
@@ -47,7 +49,9 @@ export interface TabsOptions {
 }
 
 /** How long after a page asked for a new tab one that appears is taken for it. */
-const POPUP_MS = 5000;
+export const POPUP_MS = 5000;
+/** Longer than a Chromium takes to go, so that tabs which close because it is ending are not saved as closed. */
+export const CLOSE_SAVE_DELAY_MS = 500;
 
 const numberOf = (tab: Tab) => Number(tab.id.slice(1));
 
@@ -58,6 +62,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   const isolated = new Map<string, Promise<BrowserContext>>();
   const listeners = { opened: createListeners<Tab>(), closed: createListeners<Tab>(), dialog: createListeners<Tab>() };
   const creations = new Set<Promise<unknown>>();
+  const replacementListeners: Parameters<Tabs['onReplaced']>[0][] = [];
   let nextNumber = options.nextNumber;
   let frontId: string | undefined;
   let arriving = 0;
@@ -218,6 +223,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     async replace(tab) {
       const { id, owner, openerId, isolatedContext } = tab;
       const fresh = await create({ id, owner, openerId, isolatedContext });
+      await Promise.all(replacementListeners.map((listener) => listener(tab, fresh)));
       closePage(tab.page).catch(() => {});
       return fresh;
     },
@@ -226,6 +232,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       for (const tab of list()) listener(tab);
     },
     onClosed: listeners.closed.add,
+    onReplaced: (listener) => void replacementListeners.push(listener),
     onDialog: listeners.dialog.add,
     get nextNumber() {
       return nextNumber;

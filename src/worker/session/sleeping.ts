@@ -1,0 +1,28 @@
+import { hasUnsavedWork } from '../../protocol/commands/sleep.ts';
+import { handle } from '../call.ts';
+import { takeoverOf } from '../takeover/state.ts';
+import type { Feature } from './feature.ts';
+import { pageToRestore } from './saved-tabs.ts';
+import { guardsUnsavedWork } from './unsaved-work.ts';
+
+/** What unloads and loads pages besides a wake and a call: a tab's crash, and a person. */
+export const sleeping: Feature = ({ context, host, tabs, views, provenance, restorer }) => {
+  tabs.onReplaced((broken, fresh) => {
+    const page = pageToRestore(broken, provenance);
+    return restorer.unload(fresh, page && { ...page, broken: true }, broken.emulation);
+  });
+
+  const stopFollowing = takeoverOf(host).onChange((mode) => {
+    if (mode !== 'none' && tabs.list().length > 0) void restorer.load(tabs.front());
+  });
+  context.once('close', stopFollowing);
+
+  // The placeholder's one button.
+  views.onTouch(({ what }, page) => {
+    const tab = tabs.of(page);
+    if (tab?.unloaded && !tab.unloaded.source && what.startsWith('button'))
+      void restorer.loadOnRequest(tab, tab.unloaded);
+  });
+
+  return [handle(hasUnsavedWork, async () => (await Promise.all(tabs.list().map(guardsUnsavedWork))).includes(true))];
+};
