@@ -6,9 +6,9 @@ import { readOrCreateKey } from '../base/key-file.ts';
 import type { Settings } from '../config/settings.ts';
 
 /** The master key, unless `secret_key_file` puts it elsewhere. It is not in the store, so a dump of that opens nothing. */
-const KEY_FILE = 'secret.key';
+export const KEY_FILE = 'secret.key';
 /** Names a key that lives elsewhere, so that a missing mount or a wrong path is never taken for a first start. */
-const FINGERPRINT_FILE = 'secret.key.fingerprint';
+export const FINGERPRINT_FILE = 'secret.key.fingerprint';
 const MIN_KEY_LENGTH = 32;
 
 export interface Keys {

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
+import { loadKeys } from '../accounts/keys.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
@@ -51,7 +52,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
   const closing = shutdown.signal;
   setMaxListeners(0, closing);
   const mutex = createKeyedMutex((key, work) => store.replicas.exclusively(`browsers/${key}`, work));
-  const records = createBrowserRecords(store);
+  const records = createBrowserRecords(store, loadKeys(settings));
   const shares = createShares(store);
   const usage = createUsage(records, logger, settings.browser.idle_timeout);
   const removalHandlers: ((browserId: string) => Promise<void>)[] = [];
@@ -197,7 +198,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
       try {
         await restart(browser.id, { caller, reason: 'Restarted with other settings.' });
       } catch (error) {
-        await records.update(browser.id, { options: JSON.stringify(browser.options) });
+        await records.update(browser.id, { options: browser.options });
         throw error;
       }
     },
@@ -221,7 +222,12 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     },
 
     /** Adopts what an earlier hub left running, and keeps reconciling from then on. */
-    start: reconciler.start,
+    async start(): Promise<void> {
+      await records
+        .encryptPlainPasswords()
+        .catch((error) => logger.error({ err: error }, 'Plain proxy passwords may be left in the store'));
+      await reconciler.start();
+    },
 
     /** With `sleep`, every browser is stopped in order; without, they run on for the next hub. Spares go either way. */
     async close({ sleep }: { sleep: boolean }): Promise<void> {

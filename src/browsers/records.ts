@@ -1,10 +1,13 @@
 import type { ExpressionBuilder, Updateable } from 'kysely';
+import type { Keys } from '../accounts/keys.ts';
 import { newId } from '../base/ids.ts';
 import type { ShareLevel } from '../protocol/api/browsers.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
+import { eraseOldRows } from '../store/erase-old-rows.ts';
 import type { Store } from '../store/store.ts';
 import type { Browser, BrowserState } from './browser.ts';
+import { decodeOptions, encodeOptions, holdsPlainPassword } from './stored-options.ts';
 
 interface BrowserRow {
   id: string;
@@ -60,14 +63,14 @@ export interface Quota {
 
 const AWAKE: BrowserState[] = ['starting', 'running'];
 
-function toRecord(row: BrowserRow): BrowserRecord {
+function recordOf(row: BrowserRow, key: Buffer): BrowserRecord {
   return {
     id: row.id,
     name: row.name,
     ownerId: row.owner_id ?? '',
     persistent: row.persistent === 1,
     headless: row.headless === 1,
-    options: JSON.parse(row.options),
+    options: decodeOptions(key, row.options),
     allowedAddresses: JSON.parse(row.allowed_addresses),
     pendingTakeoverSummary: row.unread_account,
     state: row.state,
@@ -84,12 +87,14 @@ function toRecord(row: BrowserRow): BrowserRecord {
   };
 }
 
-const maybeRecord = (row: BrowserRow | undefined) => row && toRecord(row);
+type Changes = Updateable<Omit<BrowserRow, 'options'>> & { options?: LaunchOptions };
 
 export type BrowserRecords = ReturnType<typeof createBrowserRecords>;
 
 /** The queries on the table of browsers. A change of state holds only if nobody else has changed it first. */
-export function createBrowserRecords(store: Store) {
+export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
+  const toRecord = (row: BrowserRow) => recordOf(row, key);
+  const maybeRecord = (row: BrowserRow | undefined) => row && toRecord(row);
   const db = store.db.withTables<BrowserTables>();
   const browsers = () => db.selectFrom('browsers').selectAll();
   const withId = store.prepare(({ id }: { id: string }) => browsers().where('id', '=', id));
@@ -160,7 +165,7 @@ export function createBrowserRecords(store: Store) {
           owner_id: browser?.ownerId ?? null,
           name: browser?.name ?? 'spare',
           persistent: Number(browser?.persistent ?? false),
-          options: JSON.stringify(browser?.options ?? {}),
+          options: encodeOptions(key, browser?.options ?? {}),
           allowed_addresses: '[]',
           state: 'asleep',
           state_reason: 'It has not been started yet.',
@@ -188,7 +193,7 @@ export function createBrowserRecords(store: Store) {
           owner_id: ownerId,
           name,
           persistent: Number(browser.persistent),
-          options: JSON.stringify(browser.options),
+          options: encodeOptions(key, browser.options),
         })
         .set({ created_at: now, last_used_at: now })
         .where('id', '=', id)
@@ -222,8 +227,24 @@ export function createBrowserRecords(store: Store) {
     move: async (from: BrowserRecord, changes: Updateable<BrowserRow> & { state: BrowserState }) =>
       maybeRecord(await unchanged(from, changes).executeTakeFirst()),
 
-    async update(id: string, changes: Updateable<BrowserRow>): Promise<void> {
-      await db.updateTable('browsers').set(changes).where('id', '=', id).execute();
+    async update(id: string, { options, ...changes }: Changes): Promise<void> {
+      const row = { ...changes, options: options && encodeOptions(key, options) };
+      await db.updateTable('browsers').set(row).where('id', '=', id).execute();
+    },
+
+    /** Encrypts the proxy passwords that version 0.1.0 stored. A migration could not, having no key. */
+    async encryptPlainPasswords(): Promise<void> {
+      const candidates = await browsers().where('options', 'like', '%@%').execute();
+      const plain = candidates.filter(({ options }) => holdsPlainPassword(options));
+      for (const { id, options } of plain) {
+        const encoded = encodeOptions(key, decodeOptions(key, options));
+        await db
+          .updateTable('browsers')
+          .set({ options: encoded })
+          .where((eb) => eb.and({ id, options }))
+          .execute();
+      }
+      if (plain.length > 0) await eraseOldRows(store);
     },
 
     /** For a figure that only ever rises. */

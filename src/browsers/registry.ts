@@ -4,6 +4,7 @@ import { newId } from '../base/ids.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
+import { withoutCredentials } from '../protocol/proxy-address.ts';
 import { accessOf, noSuchBrowser, requireLevel } from './access.ts';
 import type { Browser, Need } from './browser.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -11,7 +12,6 @@ import type { BrowserRecord, BrowserRecords, NewBrowser } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
 import type { Shares } from './shares.ts';
 import type { Spares } from './spares.ts';
-import { withoutCredentials } from './views.ts';
 
 interface RegistryDeps {
   settings: Settings;
@@ -106,7 +106,7 @@ export function createRegistry({ settings, egress, records, shares, spares, life
       }
       if (name !== browser.name && (await records.byName(browser.ownerId, name))) throw nameTaken(name);
       const headless = browser.state === 'running' ? browser.headless : launchOf(settings, options).headless;
-      await records.update(browser.id, { name, options: JSON.stringify(options), headless: Number(headless) });
+      await records.update(browser.id, { name, options, headless: Number(headless) });
       await lifecycle.record(await lifecycle.load(browser.id), 'changed', `Changed the settings of ${name}`, caller);
     },
   };

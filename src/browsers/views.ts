@@ -2,6 +2,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { BrowserView } from '../protocol/api/browsers.ts';
 import { listParts, PARTS, type Part } from '../protocol/commands/parts.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
+import { withoutCredentials } from '../protocol/proxy-address.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Browser, Browsers, Need } from './browser.ts';
 
@@ -14,10 +15,6 @@ interface ViewDeps {
 const PARTS_TIMEOUT_MS = 3000;
 
 /** A proxy's address as it may be shown. */
-export function withoutCredentials(proxy: string): string {
-  return proxy.replace(/^([a-z0-9]+:\/\/)?.*@/is, '$1');
-}
-
 function shownOptions({ proxy_server, ...options }: LaunchOptions): LaunchOptions {
   return proxy_server ? { ...options, proxy_server: withoutCredentials(proxy_server) } : options;
 }

@@ -1,4 +1,5 @@
 import { type Accounts, createAccounts } from '../accounts/accounts.ts';
+import { loadKeys } from '../accounts/keys.ts';
 import { createLogger } from '../base/logger.ts';
 import { type BrowserRecords, createBrowserRecords } from '../browsers/records.ts';
 import { loadSettings } from '../config/load.ts';
@@ -30,7 +31,8 @@ export async function withDataFolder<T>(options: CommonOptions, work: (folder: D
     const journal = createJournal(store);
     const accounts = createAccounts({ store, settings, journal, publicUrl, logger: createLogger('warn') });
     await accounts.ensureOwner();
-    return await work({ settings, publicUrl, store, journal, accounts, browserRecords: createBrowserRecords(store) });
+    const browserRecords = createBrowserRecords(store, loadKeys(settings));
+    return await work({ settings, publicUrl, store, journal, accounts, browserRecords });
   } finally {
     await store.close();
   }

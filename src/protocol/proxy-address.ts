@@ -32,6 +32,10 @@ export function parseProxyAddress(text: string): ProxyAddress | undefined {
   }
 }
 
+export function withoutCredentials(proxy: string): string {
+  return proxy.replace(/^([a-z0-9]+:\/\/)?.*@/is, '$1');
+}
+
 export const proxyAddressSchema = z
   .string()
   .trim()

@@ -25,6 +25,8 @@ data:
   storageClass: ""
   accessMode: ReadWriteMany
   size: 20Gi
+  # A secret whose key `key` holds the hub's key, which then stays out of this volume and of backups.
+  keySecret: ""
 
 hub:
   resources:

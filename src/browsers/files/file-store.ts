@@ -55,8 +55,16 @@ export function noSuchFile(given: string, guess?: string): WheelhouseError {
 
 export type FileStore = ReturnType<typeof createFileStore>;
 
+interface FileStoreDeps {
+  store: Store;
+  blobs: Blobs;
+  settings: Settings;
+  /** Removes the copy that a sandbox got for an upload, if there is one. */
+  dropStaged(browserId: string, fileId: string): Promise<void>;
+}
+
 /** Every browser's files: a row and a blob each. Callers check who may reach the browser. */
-export function createFileStore({ store, blobs, settings }: { store: Store; blobs: Blobs; settings: Settings }) {
+export function createFileStore({ store, blobs, settings, dropStaged }: FileStoreDeps) {
   const db = store.db.withTables<{ files: FileView & { once_key: string | null } }>();
   const quota = createQuota(settings.limits);
   const select = (from = db) => from.selectFrom('files').select(COLUMNS);
@@ -124,9 +132,14 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
     });
   }
 
+  async function removeBytes(file: Pick<FileView, 'browser_id' | 'id'>): Promise<void> {
+    await blobs.remove(keyOf(file));
+    await dropStaged(file.browser_id, file.id);
+  }
+
   async function remove(file: Pick<FileView, 'browser_id' | 'id'>): Promise<void> {
     await db.deleteFrom('files').where('id', '=', file.id).execute();
-    await blobs.remove(keyOf(file));
+    await removeBytes(file);
   }
 
   const get = (id: string) => select().where('id', '=', id).executeTakeFirst();
@@ -153,7 +166,7 @@ export function createFileStore({ store, blobs, settings }: { store: Store; blob
           await blobs.remove(keyOf(file));
           throw error;
         });
-      if (dropped) await blobs.remove(keyOf(dropped));
+      if (dropped) await removeBytes(dropped);
       return kept;
     },
 

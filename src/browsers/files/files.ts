@@ -37,9 +37,15 @@ export type Files = ReturnType<typeof createFiles>;
 /** The file store, and the ways in which bytes pass between it, sandboxes and clients. */
 export function createFiles(deps: Deps) {
   const { browsers, settings, publicUrl } = deps;
-  const fileStore = createFileStore(deps);
   const staging = createStagingClient(browsers);
   const names = createKeyedMutex(deps.store.replicas.exclusively);
+  const fileStore = createFileStore({
+    ...deps,
+    async dropStaged(browserId, fileId) {
+      // A browser clears its uploads when it stops.
+      if ((await browsers.get(browserId))?.state === 'running') await staging.drop(browserId, fileId);
+    },
+  });
   const readPdf = createPdfReader();
 
   collectDownloads({ ...deps, fileStore, staging });

@@ -13,7 +13,7 @@ async function saveFrom(answer, signal = undefined) {
   onTestFinished(sandbox.close);
   const blobs = createBlobs({ data_dir: temporaryFolder() });
   const settings = settingsSchema.parse({ limits: { file_size: '1KB' } });
-  const files = createFileStore({ store: await temporaryStore(), blobs, settings });
+  const files = createFileStore({ store: await temporaryStore(), blobs, settings, dropStaged: async () => {} });
   const staging = createStagingClient({ dial: async () => connect(sandbox.port, '127.0.0.1') });
   const keep = (bytes, expectedSize) =>
     files.save({ browserId: 'br_1', name: 'a', source: 'saved', bytes, expectedSize });

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { type CgroupHome, cgroupOf } from './memory-cap.ts';
 
 /** A cgroup below which the hub may limit each sandbox's processor time. */
-export interface CpuCgroupHome {
+interface CpuCgroupHome {
   folder: string;
   version: 1 | 2;
 }

@@ -16,7 +16,7 @@ import { findCpuCgroupHome, limitCpu } from './cpu-share.ts';
 import { describeIsolation } from './isolation.ts';
 import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
 import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup } from './memory-cap.ts';
-import { prepareFolder, sandboxFolder } from './sandbox-folder.ts';
+import { prepareFolder, removeStagedUploads, sandboxFolder } from './sandbox-folder.ts';
 import {
   endSandbox,
   innerPidOf,
@@ -48,6 +48,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     const folder = folderOf(browserId);
     await endSandbox(folder);
     egress.close(browserId);
+    removeStagedUploads(folder);
     for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
     for (const home of [cgroups, cpuCgroups]) {
       for (let tries = 0; home && !removeCgroup(home, browserId) && tries < 100; tries += 1) await pause(10);

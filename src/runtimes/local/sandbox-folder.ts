@@ -1,6 +1,7 @@
 import { lchownSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { WorkerSpec } from '../../protocol/launch.ts';
+import { STAGING_FOLDER, UPLOADS_FOLDER } from '../../protocol/staging-folder.ts';
 import { writeBootFiles } from '../boot-files.ts';
 
 /** One browser's place in the data folder. The sandbox can write `profile` and `sockets`, and read `boot`. */
@@ -28,6 +29,13 @@ export type SandboxFolder = ReturnType<typeof sandboxFolder>;
 function giveTo(uid: number, path: string): void {
   if (lstatSync(path).isDirectory()) for (const name of readdirSync(path)) giveTo(uid, join(path, name));
   lchownSync(path, uid, uid);
+}
+
+/** For a sandbox that has ended, perhaps without clearing them itself. It may have left a link, which is not followed. */
+export function removeStagedUploads(folder: SandboxFolder): void {
+  const staging = join(folder.profile, STAGING_FOLDER);
+  if (!lstatSync(staging, { throwIfNoEntry: false })?.isDirectory()) return;
+  rmSync(join(staging, UPLOADS_FOLDER), { recursive: true, force: true });
 }
 
 /** `uid` is the sandbox's user, when that is not the hub's own. */

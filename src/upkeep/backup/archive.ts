@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { extract, type Pack, pack } from 'tar-stream';
 import { messageOf } from '../../base/errors.ts';
+import { decrypt, encrypt } from './encryption.ts';
 
 async function addFolder(archive: Pack, root: string, prefix: string): Promise<void> {
   for (const entry of (await readdir(join(root, prefix))).sort()) {
@@ -20,19 +21,24 @@ async function addFolder(archive: Pack, root: string, prefix: string): Promise<v
   }
 }
 
-/** Writes a folder that nobody else can change as a new .tar.gz that only its owner can read. */
-export async function writeArchive(folder: string, file: string): Promise<void> {
+/** Writes a folder that nobody else can change as a new .tar.gz that only its owner can read, encrypted if asked. */
+export async function writeArchive(folder: string, file: string, passphrase?: string): Promise<void> {
   const archive = pack();
-  const written = pipeline(archive, createGzip(), createWriteStream(file, { flags: 'wx', mode: 0o600, flush: true }));
+  const gzip = createGzip();
+  const bytes = passphrase === undefined ? gzip : await encrypt(gzip, passphrase);
+  const packed = pipeline(archive, gzip);
+  const written = pipeline(bytes, createWriteStream(file, { flags: 'wx', mode: 0o600, flush: true }));
   const added = addFolder(archive, folder, '').then(
     () => archive.finalize(),
     (error) => archive.destroy(error),
   );
-  await Promise.all([written, added]);
+  await Promise.all([written, packed, added]);
 }
 
 /** Unpacks into an empty folder. No link is ever made there, so a name with no `..` cannot lead out of it. */
-export async function readArchive(file: string, folder: string): Promise<void> {
+export async function readArchive(file: string, folder: string, passphrase?: string): Promise<void> {
+  const stored = createReadStream(file);
+  const bytes = passphrase === undefined ? stored : await decrypt(stored, passphrase);
   const archive = extract();
   async function unpack() {
     for await (const entry of archive) {
@@ -50,10 +56,7 @@ export async function readArchive(file: string, folder: string): Promise<void> {
       if (mtime) await utimes(path, mtime, mtime);
     }
   }
-  const [read, unpacked] = await Promise.allSettled([
-    pipeline(createReadStream(file), createGunzip(), archive),
-    unpack(),
-  ]);
+  const [read, unpacked] = await Promise.allSettled([pipeline(bytes, createGunzip(), archive), unpack()]);
   const failures = [read, unpacked].flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   // Whichever side fails cuts the other off, and only the first has the reason.
   if (failures.length > 0)

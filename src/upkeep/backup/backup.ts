@@ -88,7 +88,11 @@ async function removeAbandonedStages(dataDir: string): Promise<void> {
 }
 
 /** Writes all that lasts as one archive, whether or not the hub runs. `file` appears whole or not at all. */
-export async function backUp(source: BackupSource, file: string): Promise<{ bytes: number; warnings: string[] }> {
+export async function backUp(
+  source: BackupSource,
+  file: string,
+  passphrase?: string,
+): Promise<{ bytes: number; warnings: string[] }> {
   if (existsSync(file)) {
     throw new WheelhouseError('failed_precondition', `${file} exists already.`, {
       next: 'Name a new file: a backup never replaces one.',
@@ -107,7 +111,7 @@ export async function backUp(source: BackupSource, file: string): Promise<{ byte
       summary: `Backing up to ${file}`,
     });
     const warnings = await stageAll(source, stage);
-    await writeArchive(stage, draft);
+    await writeArchive(stage, draft, passphrase);
     await rename(draft, file);
     return { bytes: (await stat(file)).size, warnings };
   } catch (error) {

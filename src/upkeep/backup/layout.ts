@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FINGERPRINT_FILE } from '../../accounts/keys.ts';
 import { dumpSchema } from './store-dump.ts';
 
 // An archive is laid out as a data folder is, but for these two in place of the database's own file.
@@ -17,7 +18,7 @@ export const manifestSchema = z.object({
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export const isKeyFile = (name: string) => name.endsWith('.key');
+export const isKeyFile = (name: string) => name.endsWith('.key') || name === FINGERPRINT_FILE;
 
 /** The loose files of a data folder that last. `welcomed` keeps a restored hub from making a first token again. */
 export const isLastingFile = (name: string) => isKeyFile(name) || ['.env', 'welcomed'].includes(name);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { systemCodeOf } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
+import { STAGING_FOLDER } from '../../protocol/staging-folder.ts';
 
 const MAX_PASSES = 8;
 const MAX_PATH_BYTES = 2048;
@@ -52,7 +53,7 @@ async function visit(source: string, target: string, pass: Pass): Promise<void> 
     if (found.isFile()) return;
     const folder = `/proc/self/fd/${handle.fd}`;
     for (const name of await readdir(folder)) {
-      if (!CACHE.test(name)) await visit(`${folder}/${name}`, join(target, name), pass);
+      if (!CACHE.test(name) && name !== STAGING_FOLDER) await visit(`${folder}/${name}`, join(target, name), pass);
     }
   } finally {
     await handle.close();

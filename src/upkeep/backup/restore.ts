@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { link, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { FINGERPRINT_FILE, KEY_FILE } from '../../accounts/keys.ts';
 import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { SETTINGS_FILE } from '../../config/load.ts';
@@ -10,6 +11,7 @@ import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import { openStore } from '../../store/open-store.ts';
 import { STORE_FILE } from '../../store/store.ts';
 import { readArchive } from './archive.ts';
+import { isEncrypted } from './encryption.ts';
 import {
   BROWSERS_FOLDER,
   DUMP_FOLDER,
@@ -122,12 +124,13 @@ async function moveIn(ready: string, dataDir: string): Promise<string[]> {
 
 /**
  * Fills a data folder that holds no data, and the empty PostgreSQL database if one is named. Nothing is put in place
- * until all of the archive has been read.
+ * until all of the archive has been read. `askPassphrase` is called only for an encrypted one.
  */
 export async function restore(
   file: string,
   dataDir: string,
   databaseUrl?: string,
+  askPassphrase?: () => Promise<string>,
 ): Promise<{ createdAt: number; warnings: string[] }> {
   if (!existsSync(file)) throw new WheelhouseError('not_found', `There is no file ${file}.`);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
@@ -138,7 +141,7 @@ export async function restore(
     let manifest: Manifest;
     try {
       await Promise.all([mkdir(unpacked), mkdir(ready)]);
-      await readArchive(file, unpacked);
+      await readArchive(file, unpacked, (await isEncrypted(file)) ? await askPassphrase?.() : undefined);
       manifest = await readManifest(unpacked);
       await pickFiles(unpacked, ready);
       await rebuildStore(manifest, unpacked, { data_dir: ready, database_url: databaseUrl });
@@ -151,7 +154,11 @@ export async function restore(
         cause: error,
       });
     }
-    return { createdAt: manifest.created_at, warnings: await moveIn(ready, dataDir) };
+    const warnings = await moveIn(ready, dataDir);
+    if (existsSync(join(dataDir, FINGERPRINT_FILE)) && !existsSync(join(dataDir, KEY_FILE))) {
+      warnings.push("The hub's key is not in this backup. Before you start the hub, let secret_key_file name it.");
+    }
+    return { createdAt: manifest.created_at, warnings };
   } finally {
     await rm(stage, { recursive: true, force: true });
   }

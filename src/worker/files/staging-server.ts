@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { systemCodeOf } from '../../base/errors.ts';
 import { stagedIdSchema } from '../../protocol/commands/files.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
-import { stagingFolders, uploadPath } from './staging.ts';
+import { clearUploads, stagingFolders, uploadPath } from './staging.ts';
 
 /** Beside a finished download lies a note with this ending, until the hub has dealt with it. */
 export const NOTE = '.json';
@@ -16,8 +16,9 @@ export const NOTE = '.json';
 // Chromium reads a chosen file only when its form is sent, so uploads stay until this many full-size ones follow.
 const UPLOADS_KEPT = 4;
 
-async function clearLeftovers({ outgoing, uploads }: ReturnType<typeof stagingFolders>): Promise<void> {
-  await rm(uploads, { recursive: true, force: true });
+async function clearLeftovers(spec: WorkerSpec): Promise<void> {
+  const { outgoing } = stagingFolders(spec);
+  await clearUploads(spec);
   await mkdir(outgoing, { recursive: true });
   const names = new Set(await readdir(outgoing));
   for (const name of names) {
@@ -25,10 +26,10 @@ async function clearLeftovers({ outgoing, uploads }: ReturnType<typeof stagingFo
   }
 }
 
-/** Serves the staging folder to the hub: GET and DELETE `/ID` for what goes out, HEAD and PUT `/ID/NAME` for uploads. */
+/** Serves the staging folder to the hub: GET `/ID` for what goes out, HEAD and PUT `/ID/NAME` for uploads, DELETE `/ID` for either. */
 export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }> {
   const folders = stagingFolders(spec);
-  await clearLeftovers(folders);
+  await clearLeftovers(spec);
   const uploadSizes = new Map<string, number>();
 
   async function keepUpload(path: string): Promise<void> {
@@ -42,6 +43,11 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
       uploadSizes.delete(oldest);
       await rm(dirname(oldest), { recursive: true, force: true });
     }
+  }
+
+  async function dropUpload(folder: string): Promise<void> {
+    for (const path of uploadSizes.keys()) if (dirname(path) === folder) uploadSizes.delete(path);
+    await rm(folder, { recursive: true, force: true });
   }
 
   async function receive(request: IncomingMessage, path: string): Promise<void> {
@@ -67,6 +73,7 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
     if (request.method === 'DELETE') {
       // Chromium keeps the part that it has of a download that broke off, as on a full disk.
       for (const path of [outgoing + NOTE, outgoing, `${outgoing}.crdownload`]) await rm(path, { force: true });
+      await dropUpload(join(folders.uploads, stagedId));
     } else {
       const path = uploadPath(spec, { stagedId, name: decodeURIComponent(name) });
       if (request.method === 'PUT') await receive(request, path);

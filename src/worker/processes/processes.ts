@@ -9,6 +9,7 @@ import {
   shutDown,
 } from '../../protocol/commands/parts.ts';
 import { type Handler, handle, type WorkerHost } from '../call.ts';
+import { clearUploads } from '../files/staging.ts';
 import type { WorkerLog } from '../log.ts';
 import { closeChromium, launchChromium, type RunningChromium } from './chromium.ts';
 import { launchDisplay } from './display.ts';
@@ -78,6 +79,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
   async function close(): Promise<void> {
     shuttingDown = true;
     await chromium.stop();
+    await clearUploads(spec);
   }
 
   const handlers = [

@@ -2,7 +2,7 @@ import { lstat, readdir, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pause } from '../../base/waiting.ts';
 import { formatSize } from '../../protocol/file-name.ts';
-import { STAGING_FOLDER } from '../files/staging.ts';
+import { STAGING_FOLDER } from '../../protocol/staging-folder.ts';
 
 // How a profile is held to its limit. No runtime can put a quota on a folder, and a full volume would cost logins.
 //
@@ -56,7 +56,7 @@ export function createProfileLimit(profile: string, limitBytes: number) {
   const restartReason = `Its pages filled the profile, which is limited to ${limit}. Logins are kept.`;
   const fullNotice =
     `The profile has reached its limit of ${limit}. Logins are kept, but sites cannot store more in IndexedDB, caches or files. ` +
-    "Have a person raise the limit or clear sites' data, then stop and start the browser.";
+    'Move the logins to a new browser, or have an admin raise the limit.';
   let bytesAtStart = 0;
   let causedRestart = false;
 

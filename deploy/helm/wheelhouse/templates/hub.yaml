@@ -63,6 +63,9 @@ spec:
               valueFrom:
                 secretKeyRef: { name: {{ .Values.database.existingSecret | default (printf "%s-database" $name) }}, key: url }
             {{- end }}
+            {{- if .Values.data.keySecret }}
+            - { name: WHEELHOUSE_SECRET_KEY_FILE, value: /run/wheelhouse-key/key }
+            {{- end }}
             {{- range .Values.env }}
             - {{ toJson . }}
             {{- end }}
@@ -93,6 +96,9 @@ spec:
             - { name: data, mountPath: /data }
             - { name: settings, mountPath: /etc/wheelhouse, readOnly: true }
             - { name: temporary, mountPath: /tmp }
+            {{- if .Values.data.keySecret }}
+            - { name: key, mountPath: /run/wheelhouse-key, readOnly: true }
+            {{- end }}
       volumes:
         - name: data
           persistentVolumeClaim: { claimName: {{ .Values.data.existingClaim | default (printf "%s-data" $name) }} }
@@ -100,6 +106,10 @@ spec:
           configMap: { name: {{ $name }} }
         - name: temporary
           emptyDir: {}
+        {{- with .Values.data.keySecret }}
+        - name: key
+          secret: { secretName: {{ . | quote }}, defaultMode: 0440, items: [{ key: key, path: key }] }
+        {{- end }}
 {{- if gt (int .Values.replicas) 1 }}
 ---
 apiVersion: policy/v1
