@@ -27,3 +27,10 @@ test('a drag that cannot finish leaves the order as it was', async () => {
   await fails('drag', { startTarget: '#card-4', endTarget: '#archive' });
   expect(await model()).toEqual([1, 2, 3, 4, 5, 6]);
 });
+
+test("on a board, a card takes another's place in the next column, and goes to an empty one", async () => {
+  await open('dnd-kit-board');
+  await ok('drag', { startTarget: '#wash', endTarget: '#cook' });
+  await ok('drag', { startTarget: '#fold', endTarget: '#done' });
+  expect(await model()).toEqual({ todo: ['dry'], doing: ['shop', 'wash', 'cook', 'eat'], done: ['fold'] });
+});

@@ -82,9 +82,14 @@ describe('a drag within one element', () => {
 
 describe('a drag between elements', () => {
   /** A card that follows the pointer. `onStart` and `onOver` run when it sets off and when it first meets the bin. */
-  const board = ({ onStart = '', onOver = '', delay = 0 }) => `<body style="user-select:none"><div id=top></div>
+  const board = ({
+    onStart = '',
+    onOver = '',
+    delay = 0,
+    bin = 'style="width:200px;height:50px"',
+  }) => `<body style="user-select:none"><div id=top></div>
     <div id=card class=card style="width:90px;height:40px;background:tan">Card</div><div id=gap style="height:150px"></div>
-    <div id=bin style="width:200px;height:50px;background:silver">Bin</div><p id=out></p><script>
+    <div id=bin ${bin}>Bin</div><p id=out></p><script>
     let state = 'idle', ready, met;
     const under = (e) => document.elementsFromPoint(e.clientX, e.clientY).some(({ id }) => id === 'bin');
     card.onpointerdown = () => { state = 'pressed'; if (${delay}) setTimeout(() => { ready = true }, ${delay}); else ready = true };
@@ -99,6 +104,10 @@ describe('a drag between elements', () => {
   test.each([
     ['is pushed down as the drag begins', { onStart: "gap.style.height = '300px'" }],
     ['is pushed down as the mouse arrives', { onOver: "gap.style.height = '300px'" }],
+    [
+      'looks like the card, and moves up as the card is lifted',
+      { onStart: "card.style.position = 'absolute'", bin: 'class=card style="width:90px;height:40px"' },
+    ],
     ['is redrawn as the drag begins', { onStart: 'bin.outerHTML = bin.outerHTML' }],
     ['lies under a clear shield', { onStart: "out.innerHTML = '<i style=position:fixed;inset:0></i>'" }],
     ['takes only a drag that begins after a delay', { delay: 200 }],
@@ -119,6 +128,26 @@ describe('a drag between elements', () => {
     expect(await fails('drag', drag)).toMatch(new RegExp(`${reason}.*went back to its start[\\s\\S]*Changes:`));
     expect(await value('[out.textContent, state]')).toEqual(['', 'idle']);
   });
+
+  test.each([
+    ['#b', '#e', 'acdeb'],
+    ['#e', '#b', 'aebcd'],
+    ['#b', '#c', 'acbde'],
+  ])(
+    'takes %s to the place of %s in a list that swaps items under the mouse',
+    async (startTarget, endTarget, order) => {
+      const items = [...'abcde'].map(
+        (id, row) => `<li id=${id} class="${row % 2 ? 'odd' : 'even'} row" draggable=true>${id}`,
+      );
+      await open(`<style>li{height:40px}</style><ul id=list>${items.join('')}</ul><script>let held;
+      list.ondragstart = (e) => { held = e.target };
+      list.ondragover = ({ target }) => {
+        if (target.localName === 'li') target[held.compareDocumentPosition(target) & 4 ? 'after' : 'before'](held);
+        return false }</script>`);
+      await ok('drag', { startTarget, endTarget });
+      expect(await value('list.textContent')).toBe(order);
+    },
+  );
 
   test('leaves a slider as it was when its end cannot be reached', async () => {
     await open(`<div style="position:relative;height:30px"><i id=mark style="position:absolute;left:320px;pointer-events:none">80</i>

@@ -19,10 +19,12 @@ const CARRIED_PX = { least: 4, most: 13 };
 interface ListItem {
   element: Element;
   list: Element;
-  /** Of the item and of the spot, within the list's content. */
+  /** Of the item, within the list's content. */
   place: Point;
-  spotPlace: Point;
-  draggedSize: DOMRect;
+  /** Of the spot, from the item's corner. */
+  offset: Point;
+  draggedBox: DOMRect;
+  isNeighbour: boolean;
 }
 
 interface Tracked {
@@ -42,8 +44,12 @@ let tracked: Tracked | undefined;
 const plus = (one: Point, other: Point) => ({ x: one.x + other.x, y: one.y + other.y });
 const minus = (one: Point, other: Point) => ({ x: one.x - other.x, y: one.y - other.y });
 const cornerOf = (element: Element): Point => element.getBoundingClientRect();
-const kindOf = (element: Element) =>
-  [element.localName, element.classList[0], element.role, element.getAttribute('draggable')].join();
+
+function areAlike(one: Element, other: Element): boolean {
+  const shareClass = [...one.classList].some((name) => other.classList.contains(name));
+  const haveNoClass = one.classList.length + other.classList.length === 0;
+  return one.localName === other.localName && one.role === other.role && (shareClass || haveNoClass);
+}
 
 function contentCornerOf(list: Element): Point {
   const scrolled = list === document.scrollingElement ? { x: 0, y: 0 } : { x: list.scrollLeft, y: list.scrollTop };
@@ -57,16 +63,14 @@ function withAncestors(element: Element | undefined, depth = MAX_DEPTH): Element
 function listItemAround(target: Element, source: Element, spot: Point): ListItem | undefined {
   const draggable = withAncestors(source).filter((outer) => !contains(outer, target));
   for (const element of withAncestors(target).filter((outer) => !contains(outer, source))) {
-    const { width, height } = element.getBoundingClientRect();
-    const draggedSize = draggable
-      .filter((outer) => kindOf(outer) === kindOf(element))
-      .map((outer) => outer.getBoundingClientRect())
-      .find((size) => Math.abs(size.width - width) < 2 || Math.abs(size.height - height) < 2);
+    const draggedBox = draggable.find((outer) => areAlike(outer, element))?.getBoundingClientRect();
     // An item may be the only child of a wrapper, which then is what moves.
     const list = withAncestors(parentOf(element)).find((outer) => outer.childElementCount > 1) ?? parentOf(element);
-    if (!draggedSize || !list) continue;
-    const origin = contentCornerOf(list);
-    return { element, list, place: minus(cornerOf(element), origin), spotPlace: minus(spot, origin), draggedSize };
+    if (!draggedBox || !list) continue;
+    const box = element.getBoundingClientRect();
+    const itemsAway = Math.hypot((box.x - draggedBox.x) / draggedBox.width, (box.y - draggedBox.y) / draggedBox.height);
+    const place = minus(box, contentCornerOf(list));
+    return { element, list, place, offset: minus(spot, box), draggedBox, isNeighbour: itemsAway < 1.6 };
   }
   return undefined;
 }
@@ -79,13 +83,18 @@ export function trackDropSpot(element: Element, offset: Point, source: Element |
   return last;
 }
 
-function madeRoom({ element, list, place, draggedSize }: ListItem): boolean {
+const placeNow = ({ element, list }: ListItem) => minus(cornerOf(element), contentCornerOf(list));
+
+function madeRoom(item: ListItem): boolean {
+  const { element, list, draggedBox } = item;
   if (!list.isConnected) return false;
   if (!element.isConnected) return true;
-  const { x, y } = minus(minus(cornerOf(element), contentCornerOf(list)), place);
+  const { x, y } = minus(placeNow(item), item.place);
+  const { width, height } = element.getBoundingClientRect();
   const isAboutOneItem = (shift: number, size: number) => Math.abs(shift) > size * 0.8 && Math.abs(shift) < size * 2;
-  const wrapped = Math.abs(x) > draggedSize.width * 0.8 && isAboutOneItem(y, draggedSize.height);
-  return wrapped || isAboutOneItem(x, draggedSize.width) || isAboutOneItem(y, draggedSize.height);
+  const inColumn = Math.abs(width - draggedBox.width) < 2 && isAboutOneItem(y, draggedBox.height);
+  const inRow = Math.abs(height - draggedBox.height) < 2 && isAboutOneItem(x, draggedBox.width);
+  return inColumn || inRow;
 }
 
 /** A page that redraws itself when a drag begins puts a copy where the element was. */
@@ -97,7 +106,8 @@ function adoptCopy(own: Tracked): void {
 }
 
 function spotOf({ element, offset, listItem }: Tracked): Point | undefined {
-  if (listItem && madeRoom(listItem)) return plus(contentCornerOf(listItem.list), listItem.spotPlace);
+  if (listItem && madeRoom(listItem))
+    return plus(contentCornerOf(listItem.list), plus(listItem.place, listItem.offset));
   return rectsOf(element).length > 0 ? plus(cornerOf(element), offset) : undefined;
 }
 
@@ -132,19 +142,21 @@ export async function dropSpot(): Promise<{ point: Point; scrolled: boolean } | 
   if (own.isCarried) return { point: own.last, scrolled: false };
   await slidesEnded(own.element);
   if (!own.element.isConnected) adoptCopy(own);
-  const { element, source, last } = own;
+  const { element, source, last, listItem } = own;
+  const isFirst = own.isCarried === undefined;
+  // The mouse has only just set off, so whatever has moved a distant item, it was not to make room.
+  if (isFirst && listItem?.element.isConnected && !listItem.isNeighbour) listItem.place = placeNow(listItem);
   const found = spotOf(own);
   if (!found) return { obstacle: 'hidden' };
 
   const drift = Math.hypot(found.x - last.x, found.y - last.y);
-  const isFirst = own.isCarried === undefined;
   const isRelated = source !== undefined && (contains(element, source) || contains(source, element));
   own.isCarried ??= isRelated || (drift >= CARRIED_PX.least && drift <= CARRIED_PX.most);
   if (own.isCarried) own.offset = minus(last, cornerOf(element));
   else own.last = found;
 
   const needsRoom = isFirst ? isUnderLayer(own) : drift > 1;
-  const within = element.isConnected ? element : (own.listItem?.list ?? element);
+  const within = element.isConnected ? element : (listItem?.list ?? element);
   const spotNow = () => spotOf(own) ?? found;
   const scrolled = isInside(own) && revealPoint(within, spotNow, needsRoom ? AUTO_SCROLL_MARGIN : 0);
   own.last = spotNow();
