@@ -54,10 +54,12 @@ export class WheelhouseError extends Error {
 // The system's, SQLite's and PostgreSQL's.
 const DISK_FULL_CODES = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', '53100'];
 
+export const isDiskFull = (error: unknown) => DISK_FULL_CODES.includes(systemCodeOf(error) ?? '');
+
 /** Anything unforeseen becomes `internal`, with its text kept out of the message. */
 export function toWheelhouseError(error: unknown): WheelhouseError {
   if (error instanceof WheelhouseError) return error;
-  if (DISK_FULL_CODES.includes(systemCodeOf(error) ?? '')) {
+  if (isDiskFull(error)) {
     return new WheelhouseError('resource_exhausted', "The disk that holds Wheelhouse's data is full.", {
       next: 'Have an admin make room on it. Wheelhouse then carries on by itself.',
       details: { outage: 'disk' },

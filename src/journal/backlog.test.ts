@@ -1,37 +1,76 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { temporaryStore } from '../../test/harness/temporary.ts';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
 import { createLogger } from '../base/logger.ts';
 import { storeIsAway } from '../base/outage.ts';
 import { createBacklog } from './backlog.ts';
 import { createJournal } from './journal.ts';
 
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  // Ten thousand waits for the disk would take most of a minute.
+  return { ...fs, writeFileSync: (path, data, options) => fs.writeFileSync(path, data, { ...options, flush: false }) };
+});
+
 const entry = (summary) => ({ kind: 'call', action: 'browser_click', summary });
+const backlogOn = (record, dataDir) => createBacklog({ record }, createLogger('silent'), dataDir);
+const entriesOf = async (journal) => (await journal.list({}, { limit: 10 })).items;
+const filesIn = (dataDir) => readdirSync(join(dataDir, 'journal-backlog'));
+const refuse = () => Promise.reject(storeIsAway('Away.'));
 
 test('entries wait out an outage and are written once, also one whose commit went unheard', async () => {
   const journal = createJournal(await temporaryStore());
   let away = true;
   async function record(given) {
     if (!away || given.summary === 'unheard') await journal.record(given);
-    if (away) throw storeIsAway('Away.');
+    if (away) await refuse();
   }
-  const backlog = createBacklog({ record }, createLogger('silent'));
+  const backlog = backlogOn(record, temporaryFolder());
   onTestFinished(backlog.close);
   for (const summary of ['unheard', 'refused']) expect(await backlog.record(entry(summary))).toBe(false);
   away = false;
   await expect
-    .poll(async () => (await journal.list({}, { limit: 10 })).items, { timeout: 20_000 })
+    .poll(() => entriesOf(journal), { timeout: 20_000 })
     .toMatchObject([{ summary: 'refused', details: { happened_at: expect.any(Number) } }, { summary: 'unheard' }]);
+});
+
+test('the next hubs deliver, once and in order, what a store refused or never answered', async () => {
+  const [journal, dataDir] = [createJournal(await temporaryStore()), temporaryFolder()];
+  const dying = backlogOn(({ summary }) => (summary === 'refused' ? refuse() : new Promise(() => {})), dataDir);
+  await dying.record(entry('refused'));
+  void dying.record(entry('unanswered'));
+  await expect.poll(() => filesIn(dataDir)).toHaveLength(3);
+  await dying.close();
+  writeFileSync(join(dataDir, 'journal-backlog/0-damaged.json'), '{');
+
+  await Promise.all([1, 2].map(() => backlogOn(journal.record, dataDir).close()));
+  expect(await entriesOf(journal)).toMatchObject([{ summary: 'unanswered' }, { summary: 'refused' }]);
+  expect(filesIn(dataDir)).toEqual(['reserve']);
 });
 
 test('with 10,000 entries waiting, calls are refused until those are written', async () => {
   let full = Object.assign(new Error('No room'), { code: 'SQLITE_FULL' });
-  const backlog = createBacklog({ record: async () => full && Promise.reject(full) }, createLogger('silent'));
+  const backlog = backlogOn(async () => full && Promise.reject(full), temporaryFolder());
   for (let count = 0; count < 10_000; count++) {
     backlog.requireRoom();
     await backlog.record(entry('waiting'));
   }
-  expect(backlog.requireRoom).toThrow('10000 entries wait');
+  expect(backlog.requireRoom).toThrow('no more entries');
   full = undefined;
   await backlog.close();
+  expect(backlog.requireRoom).not.toThrow();
+});
+
+test('calls are refused while an entry is in neither the store nor the data folder', async () => {
+  const dataDir = temporaryFolder();
+  const record = vi.fn(refuse);
+  const backlog = backlogOn(record, dataDir);
+  rmSync(join(dataDir, 'journal-backlog'), { recursive: true });
+  await backlog.record(entry('in memory'));
+  expect(backlog.requireRoom).toThrow('no more entries');
+  record.mockReset().mockResolvedValue(undefined);
+  await backlog.close();
+  expect(record.mock.calls).toMatchObject([[{ summary: 'in memory' }]]);
   expect(backlog.requireRoom).not.toThrow();
 });

@@ -31,7 +31,7 @@ const shutDownMeanwhile = () =>
 /** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
 export function createInvoker(services: Services, registry: Registry): Invoker {
   const timeoutMs = services.settings.limits.call_timeout;
-  const backlog = createBacklog(services.journal, services.logger);
+  const backlog = createBacklog(services.journal, services.logger, services.settings.data_dir);
   const handle = createPipeline(services, registry, backlog);
   keepTakeoverSummaries(services);
   const underWay = new Map<AbortController, Promise<unknown>>();
