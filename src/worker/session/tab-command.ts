@@ -74,7 +74,7 @@ function fromPlaywright(error: unknown): unknown {
 }
 
 /** A page that crashed, froze or vanished under an action may have acted first, so the caller must not simply repeat it. */
-function asCutOff(error: unknown, interrupted: boolean): unknown {
+export function asCutOff(error: unknown, interrupted: boolean): unknown {
   if (!(error instanceof WheelhouseError) || error.code !== 'unavailable') return error;
   const { message, details } = error;
   if (!interrupted && !details.document_left) return error;
