@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { postgresUrl } from './postgres-url.ts';
 import { accountsSection, oauthSection, oidcSection, trustedProxiesSetting } from './sections/accounts.ts';
 import { browserSection } from './sections/browser.ts';
 import { desktopsSection } from './sections/desktops.ts';
@@ -34,11 +35,7 @@ export const settingsSchema = z.strictObject({
     .describe('How long a hub that is told to stop goes on serving, while `/readyz` sends a load balancer elsewhere'),
   log_level: oneOf(['trace', 'debug', 'info', 'warn', 'error', 'silent']).prefault('info').describe('What is logged'),
   runtime: oneOf(['local', 'docker', 'kubernetes']).prefault('local').describe('What makes sandboxes'),
-  database_url: text
-    .refine(
-      (url) => /^postgres(ql)?:$/.test(URL.parse(url)?.protocol ?? ''),
-      'Use postgres://USER:PASSWORD@HOST/DATABASE',
-    )
+  database_url: postgresUrl
     .optional()
     .describe('A PostgreSQL database for the store; without it, SQLite in the data folder'),
   secret_key_file: text

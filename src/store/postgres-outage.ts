@@ -7,10 +7,13 @@ const LOST_CODE = /^(EPIPE|ECONN\w+|ETIMEDOUT|E\w+UNREACH|08\w{3}|57P0[1-3])$/;
 // The driver gives these no code.
 const LOST_MESSAGE = /^Connection terminated|is not queryable$/;
 
-export function cannotUse({ connectionString = '' }: pg.ClientConfig, cause: unknown): Error {
-  const { host, pathname } = new URL(connectionString);
+const TLS_ADVICE =
+  "Check sslmode in database_url. To verify a private certificate, name its authority's file with sslrootcert=.";
+
+export function cannotUse({ host, port, database = '' }: pg.ClientConfig, cause: unknown): Error {
   const why = messageOf(cause) || systemCodeOf(cause);
-  return storeIsAway(`The store, PostgreSQL at ${host}${pathname}, cannot be used: ${why}.`);
+  const message = `The store, PostgreSQL at ${host}:${port}/${database}, cannot be used: ${why}.`;
+  return storeIsAway(message, /certificate|SSL|encryption/.test(why ?? '') ? TLS_ADVICE : undefined);
 }
 
 /** Has a query that loses its connection fail as one does that finds none. */

@@ -7,12 +7,12 @@ import {
   type ValueNode,
 } from 'kysely';
 import pg from 'pg';
+import { messageOf } from '../base/errors.ts';
+import { connectionConfigs } from './postgres-config.ts';
 import { cannotUse, explainLostQueries } from './postgres-outage.ts';
 import { createPostgresReplicas } from './postgres-replicas.ts';
 import { createPrepare } from './prepared.ts';
 import type { Database, Store } from './store.ts';
-
-const CONNECT_TIMEOUT_MS = 10_000;
 
 // Text from a page or an agent may hold a NUL, which SQLite stores and PostgreSQL refuses.
 const withoutNul = (value: unknown) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value);
@@ -32,23 +32,41 @@ const replaceNul: KyselyPlugin = {
   transformResult: async ({ result }) => result,
 };
 
-function configOf(connectionString: string): pg.ClientConfig {
+function withOurOptions(config: pg.ClientConfig): pg.ClientConfig {
   const { INT8, NUMERIC } = pg.types.builtins;
   const types = new pg.TypeOverrides();
   // Times, sizes and sums all fit a double, and SQLite gives them as numbers.
   for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
   return {
-    connectionString,
+    ...config,
     types,
     fallback_application_name: 'wheelhouse',
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   };
 }
 
+/** The first way to connect that works. It then holds for as long as the store is open. */
+async function firstWorking(configs: pg.ClientConfig[]): Promise<pg.ClientConfig> {
+  let failure: unknown;
+  for (const config of configs) {
+    const client = new pg.Client(config).on('error', () => undefined);
+    try {
+      await client.connect();
+      return config;
+    } catch (cause) {
+      failure = cannotUse(config, cause);
+      // A second try would only double the wait.
+      if (/timeout/.test(messageOf(cause))) break;
+    } finally {
+      void client.end().catch(() => undefined);
+    }
+  }
+  throw failure;
+}
+
 export async function openPostgresStore(url: string): Promise<Store> {
-  const config = configOf(url);
+  const config = await firstWorking(connectionConfigs(url).map(withOurOptions));
   const pool = new pg.Pool(config);
   // A connection that breaks fails its own query, if it has one, and the pool makes another.
   pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
@@ -57,7 +75,6 @@ export async function openPostgresStore(url: string): Promise<Store> {
     pool.connect().catch((cause) => {
       throw cannotUse(config, cause);
     });
-  (await connect()).release();
   const dialect = new PostgresDialect({ pool: { connect, end: () => pool.end() } });
   const db: Database = new Kysely({ dialect, plugins: [replaceNul] });
   const replicas = createPostgresReplicas(config);

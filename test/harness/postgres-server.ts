@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -15,7 +15,7 @@ function programOf(name) {
 }
 
 /** A PostgreSQL of the tests' own, on a socket in a new folder and on no port. `host` is for one inside a rig. */
-export async function startPostgres({ host = '' } = {}) {
+export async function startPostgres({ host = '', port = 5432, tls = undefined } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'wheelhouse-postgres-'));
   // It refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
@@ -23,10 +23,27 @@ export async function startPostgres({ host = '' } = {}) {
   const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LANG: 'C.UTF-8' } };
   execFileSync(programOf('initdb'), ['-D', 'data', '-U', 'test', '--auth=trust', '--no-sync'], options);
   if (host) appendFileSync(join(folder, 'data/pg_hba.conf'), 'host all all all trust\n');
+  for (const [name, pem] of tls ? Object.entries({ 'server.key': tls.key, 'server.crt': tls.cert }) : []) {
+    writeFileSync(join(folder, 'data', name), pem, { mode: 0o600 });
+    if (user.uid) chownSync(join(folder, 'data', name), NOBODY, NOBODY);
+  }
   let server;
 
   async function start() {
-    const flags = ['-D', 'data', '-k', folder, '-h', host, '-F', '-N', '200'];
+    const flags = [
+      '-D',
+      'data',
+      '-k',
+      folder,
+      '-h',
+      host,
+      '-p',
+      String(port),
+      '-F',
+      '-N',
+      '200',
+      ...(tls ? ['-l'] : []),
+    ];
     server = spawn(programOf('postgres'), flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     const lines = [];
     await new Promise((resolve, reject) => {
@@ -48,6 +65,7 @@ export async function startPostgres({ host = '' } = {}) {
     url: host
       ? `postgres://test@${host}/postgres`
       : `postgres://test@localhost/postgres?host=${encodeURIComponent(folder)}`,
+    folder,
     start,
     stop,
     /** With no checkpoint and no goodbye, so that the next start has to recover. */
