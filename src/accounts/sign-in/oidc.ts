@@ -1,7 +1,7 @@
 import { APIError, isAPIError } from 'better-auth/api';
 import { betterAuth } from 'better-auth/minimal';
 import { genericOAuth } from 'better-auth/plugins/generic-oauth';
-import { WheelhouseError } from '../../base/errors.ts';
+import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { within } from '../../base/waiting.ts';
 import { accountNameSchema, emailSchema } from '../../protocol/api/people.ts';
 import { finishOidc, type SignInError } from '../../protocol/api/sign-in.ts';
@@ -9,6 +9,7 @@ import { authOptions } from '../auth-options.ts';
 import type { AccountsContext } from '../context.ts';
 import { hashOf } from '../keys.ts';
 import { storedEmail } from '../people.ts';
+import { readProfile } from './oidc-claims.ts';
 
 const PROVIDER = 'oidc';
 const DISCOVERY_TIMEOUT_MS = 10_000;
@@ -39,10 +40,11 @@ function toUser(profile: Record<string, unknown>) {
 }
 
 function createAuth(context: AccountsContext) {
-  const { db, record, settings } = context;
+  const { db, logger, record, settings } = context;
   const { issuer = '', client_id = '', client_secret, sign_up, sign_up_domains } = settings.oidc;
   const role = settings.accounts.sign_up_role;
   const issuerUrl = issuer.replace(/\/$/, '');
+  const discoveryUrl = `${issuerUrl}/.well-known/openid-configuration`;
   const shared = authOptions(context);
 
   async function freeName(wanted: string): Promise<string> {
@@ -102,7 +104,7 @@ function createAuth(context: AccountsContext) {
         config: [
           {
             providerId: PROVIDER,
-            discoveryUrl: `${issuerUrl}/.well-known/openid-configuration`,
+            discoveryUrl,
             clientId: client_id,
             clientSecret: client_secret,
             authentication: client_secret ? 'basic' : undefined,
@@ -110,6 +112,10 @@ function createAuth(context: AccountsContext) {
             requireIdTokenVerification: true,
             // A subject is unique only at its issuer, and the setting may change.
             accountSubject: ({ profile }) => `${issuerUrl}#${profile.sub}`,
+            getUserInfo: (tokens) =>
+              readProfile(discoveryUrl, tokens, (error) =>
+                logger.warn({ cause: messageOf(error) }, "The sign-in provider's userinfo could not be read"),
+              ),
             mapProfileToUser: toUser,
           },
         ],

@@ -14,6 +14,14 @@ const IDENTITIES = {
   outsider: { email: 'oz@not-team.example', email_verified: true },
   squatted: { email: 'sq@team.example', email_verified: true },
   mailless: {},
+  // What `id_token` or `userinfo` holds is given only there.
+  entra: { email: 'en@team.example', id_token: { xms_edov: true } },
+  okta: { email: 'ok@team.example', userinfo: { email_verified: true } },
+  'entra-unverified': { email: 'eu@team.example', id_token: { xms_edov: false } },
+  'entra-silent': { email: 'es@team.example' },
+  contradicted: { email: 'co@team.example', id_token: { xms_edov: true, email_verified: false } },
+  'other-address': { email: 'oa@team.example', userinfo: { email: 'oa@elsewhere.example', email_verified: true } },
+  'no-address': { id_token: { email: 'na@team.example' }, userinfo: { email_verified: true } },
 };
 
 let serve = (_request, response) => response.writeHead(503).end();
@@ -29,9 +37,13 @@ function startProvider() {
     cookies: { keys: ['for this test alone'] },
     pkce: { required: () => true },
     ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
-    claims: { openid: ['sub'], email: ['email', 'email_verified'], profile: ['preferred_username'] },
+    claims: { openid: ['sub'], email: ['email', 'email_verified', 'xms_edov'], profile: ['preferred_username'] },
     features: { devInteractions: { enabled: false } },
-    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...IDENTITIES[sub] }) }),
+    findAccount: (_, sub) => ({
+      accountId: sub,
+      claims: (use) => ({ sub, ...IDENTITIES[sub], ...IDENTITIES[sub][use] }),
+    }),
+    conformIdTokenClaims: false,
   });
   const callback = provider.callback();
 
@@ -126,7 +138,16 @@ test('an email leads to an account only if the provider verified it and an admin
   expect((await signInAs('known')).me).toMatchObject({ name: 'kim', role: 'admin' });
 });
 
+test.each(['entra', 'okta'])('an email that %s vouches for in its own way counts as verified', async (identity) => {
+  expect((await signInAs(identity)).me).toMatchObject({ email: IDENTITIES[identity].email });
+});
+
 test.each([
+  ['entra-unverified', 'oidc_no_account'],
+  ['entra-silent', 'oidc_no_account'],
+  ['contradicted', 'oidc_no_account'],
+  ['other-address', 'oidc_no_account'],
+  ['no-address', 'oidc_no_account'],
   ['outsider', 'oidc_no_account'],
   ['unverified', 'oidc_no_account'],
   ['someone who cancels', 'oidc_failed'],
@@ -163,7 +184,7 @@ test("the provider's answer signs in only the browser that asked, and leads only
 
 test('the session key goes only to a page of the dashboard, never to a route that may redirect elsewhere', async () => {
   const visitor = createVisitor(hub.url);
-  const landing = await visitor.follow(await visitProvider(visitor, 'newcomer', undefined, '/oauth2/authorize?a=1'));
+  const landing = await visitor.follow(await visitProvider(visitor, 'okta', undefined, '/oauth2/authorize?a=1'));
   expect([landing.pathname, landing.search]).toEqual(['/', '']);
   expect((await visitor.api('GET', '/api/me')).status).toBe(200);
 });
