@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, IncomingMessage } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { pause } from '../base/waiting.ts';
@@ -29,6 +29,22 @@ export function localUrlOf({ host, port }: Pick<Settings, 'host' | 'port'>): str
   return `http://${hostAndPort(host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host, port)}`;
 }
 
+/**
+ * Java's HTTP client offers `Upgrade: h2c` on plain requests, which a server may ignore. Node would hand every such
+ * request to the `upgrade` listener with its body unparsed, and decides that by this property.
+ */
+class WebSocketsOnly extends IncomingMessage {
+  declare upgradeOffered: boolean;
+
+  get upgrade(): boolean {
+    return this.upgradeOffered && /\bwebsocket\b/i.test(this.headers.upgrade ?? '');
+  }
+
+  set upgrade(offered: boolean) {
+    this.upgradeOffered = offered;
+  }
+}
+
 /** Takes the port first, since the rest of the hub needs to know which it is. */
 export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): Promise<Listener> {
   let serve: Listener['serve'] = () => undefined;
@@ -36,7 +52,12 @@ export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): P
     serve = resolve;
   });
   // A large upload may take any time; a connection is kept for longer than a proxy in front keeps its own.
-  const server = createServer({ requestTimeout: 0, headersTimeout: 90_000, keepAliveTimeout: 75_000 });
+  const server = createServer({
+    IncomingMessage: WebSocketsOnly,
+    requestTimeout: 0,
+    headersTimeout: 90_000,
+    keepAliveTimeout: 75_000,
+  });
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => {
     sockets.add(socket);

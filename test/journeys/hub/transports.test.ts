@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connectAgent, refOf } from '../../harness/agent.ts';
 import { apiCaller, startHub } from '../../harness/hub.ts';
@@ -189,4 +190,14 @@ test('four accounts loop over marked pages, and none sees a marker of another', 
     }),
   );
   expect(seen).toEqual(names.map((name) => [name]));
+});
+
+test("a request that offers an upgrade to h2c, as Java's client does, is served with its body", async () => {
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAEAAEAA' };
+  expect(await statusWith(offer)).toBe(200);
+  const headers = { ...offer, authorization: `Bearer ${hub.token}` };
+  const sent = request(`${hub.url}/api/files?name=java.txt`, { method: 'POST', headers });
+  sent.write('in two ');
+  const [response] = await once(sent.end('chunks'), 'response');
+  expect(await json(response)).toMatchObject({ name: 'java.txt', size: 13 });
 });
