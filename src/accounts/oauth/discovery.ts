@@ -29,6 +29,9 @@ export function createDiscovery({ publicUrl, settings }: AccountsContext) {
   const hub = new URL(publicUrl);
   const enabled = settings.oauth.enabled && (hub.protocol === 'https:' || isLoopback(hub));
   const advertised = enabled && settings.oauth.discovery;
+  // A client that is offered metadata documents uses one, and cannot connect if the hub then fails to fetch it.
+  // Otherwise it registers, which needs no way out.
+  let fetchesWork = true;
 
   function isOwn(url: URL): boolean {
     if (url.host === hub.host || settings.allowed_hosts.some((host) => host.toLowerCase() === url.host)) return true;
@@ -57,6 +60,9 @@ export function createDiscovery({ publicUrl, settings }: AccountsContext) {
   return {
     enabled,
     isOwn,
+    noteFetch(worked: boolean): void {
+      fetchesWork = worked;
+    },
     requireEnabled: () => requireOn(enabled),
 
     /** The `WWW-Authenticate` value of a 401 for a request to `requestUrl`. */
@@ -98,7 +104,8 @@ export function createDiscovery({ publicUrl, settings }: AccountsContext) {
         revocation_endpoint_auth_methods_supported: CLIENT_AUTHENTICATION,
         revocation_endpoint_auth_signing_alg_values_supported: SIGNING_ALGORITHMS,
         authorization_response_iss_parameter_supported: true,
-        client_id_metadata_document_supported: true,
+        client_id_metadata_document_supported:
+          settings.oauth.metadata_documents ?? (settings.egress.public && fetchesWork),
       };
     },
   };

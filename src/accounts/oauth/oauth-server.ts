@@ -63,7 +63,14 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
   const mutex = createKeyedMutex(replicas.exclusively);
   const provider = lazy(async () => {
     discovery.requireEnabled();
-    return (await import('./provider.ts')).createProvider(context, fetchDocument);
+    return (await import('./provider.ts')).createProvider(context, (url, init) => {
+      const fetching = fetchDocument(url, init);
+      fetching.then(
+        () => discovery.noteFetch(true),
+        () => discovery.noteFetch(false),
+      );
+      return fetching;
+    });
   });
 
   async function post(path: string, type: string, body: string, authorization?: string): Promise<Response> {

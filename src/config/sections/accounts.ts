@@ -50,6 +50,9 @@ export const oauthSection = z.strictObject({
   discovery: flag
     .prefault(true)
     .describe('The hub tells clients about OAuth; turn it off for one that then ignores the token it was given'),
+  metadata_documents: flag
+    .optional()
+    .describe('Clients are told to use metadata documents; by default only with `egress.public`, until a fetch fails'),
 });
 
 export const trustedProxiesSetting = listOf(

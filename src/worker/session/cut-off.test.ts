@@ -11,6 +11,6 @@ test('a page that vanishes under an action gives outcome_unknown, and no advice 
 });
 
 test('an error that says what happened stays as it is', () => {
-  const error = staleRef('left');
+  const error = staleRef('removed');
   expect(asCutOff(error, true)).toBe(error);
 });

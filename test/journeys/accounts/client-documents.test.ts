@@ -4,7 +4,7 @@ import { createServer } from 'node:https';
 import tls from 'node:tls';
 import { auth } from '@modelcontextprotocol/client';
 import { auth as authV1 } from '@modelcontextprotocol/sdk/client/auth.js';
-import { afterAll, expect, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { bearer } from '../../harness/accounts.ts';
 import { startHub } from '../../harness/hub.ts';
 import { consentTo, officialProvider, plainOAuthClient, REDIRECT } from '../../harness/oauth.ts';
@@ -42,7 +42,12 @@ const port = server.address().port;
 // Node 20 has no other way to trust a certificate once it has started.
 const { createSecureContext } = tls;
 vi.spyOn(tls, 'createSecureContext').mockImplementation((options) => createSecureContext({ ...options, ca: pem }));
-const hub = await startHub({ settings: { egress: { allow: [`${NAME}:${port}`, `misnamed.example.com:${port}`] } } });
+const hub = await startHub({
+  settings: {
+    egress: { allow: [`${NAME}:${port}`, `misnamed.example.com:${port}`] },
+    oauth: { metadata_documents: true },
+  },
+});
 const ada = await signedIn(hub, 'ada');
 
 afterAll(async () => {
@@ -89,4 +94,22 @@ test('a certificate for another name is refused before anything is asked', async
   const before = connections;
   expect(await errorFor(`https://misnamed.example.com:${port}/misnamed.json`)).toEqual(['/consent', 'invalid_client']);
   expect([connections, requested.includes('/misnamed.json')]).toEqual([before + 1, false]);
+});
+
+test('a hub that cannot fetch documents does not offer them, so clients register', async () => {
+  const closed = await startHub();
+  onTestFinished(() => closed.close());
+  async function chosenId() {
+    const provider = officialProvider({ clientMetadataUrl: `https://${NAME}:${port}/v2.json` });
+    await auth(provider, { serverUrl: `${closed.url}/mcp` });
+    return [new URL(provider.sentTo).searchParams.get('client_id'), provider.sentTo];
+  }
+  expect((await chosenId())[0]).not.toContain(NAME);
+
+  // As behind a firewall: the rules would let the fetch out, but it fails.
+  closed.services.settings.egress.public = true;
+  const [offered, address] = await chosenId();
+  expect(offered).toContain(NAME);
+  await (await signedIn(closed, 'ada')).follow(address);
+  expect((await chosenId())[0]).not.toContain(NAME);
 });
