@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cdpPipe } from '../../src/worker/processes/cdp-pipe.ts';
+import { cdpPipe } from '../../src/worker/cdp/pipe.ts';
 import { eventually, scratchFolder } from '../machine.js';
 import { refAfterName, savedIn } from './session.js';
 

@@ -4,6 +4,7 @@ import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { exportHar, listRequests, readRequest } from '../../protocol/commands/logs.ts';
+import { releaseRequest } from '../cdp/playwright-internals.ts';
 import { stage } from '../files/staging.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
@@ -14,7 +15,6 @@ import { actionResultOf, type Exchange } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
-import { releaseRequest } from './release-request.ts';
 import { detailsOf } from './request-details.ts';
 
 const STATIC_TYPES = new Set(['image', 'font', 'script', 'stylesheet', 'media', 'manifest', 'texttrack', 'other']);

@@ -2,17 +2,17 @@ import { spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import type { CDPSession, ConnectOverCDPTransport } from 'playwright-core';
 import type { Session, WorkerHost } from '../call.ts';
+import { overridePages } from '../cdp/page-overrides.ts';
+import { cdpPipe } from '../cdp/pipe.ts';
+import { sendDirectly, transportForPlaywright } from '../cdp/playwright-internals.ts';
+import { createRouter } from '../cdp/router.ts';
 import { identityFlags } from '../identity/identity-flags.ts';
-import { withPageOverrides } from '../identity/page-overrides.ts';
 import type { WorkerLog } from '../log.ts';
-import { cdpPipe } from './cdp-pipe.ts';
-import { allowShortcuts, withShortcut } from './cdp-shortcut.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
 import { loadPlaywright } from './playwright-code.ts';
 import { prepareProfile } from './prepare-profile.ts';
 import type { ProfileLimit } from './profile-limit.ts';
-import { withoutLargeBodies } from './request-bodies.ts';
 import type { Launch } from './supervisor.ts';
 
 export interface RunningChromium {
@@ -40,13 +40,15 @@ async function attach(
   // Loaded only now, so that loading overlaps with Chromium's start.
   const { openSession } = await import('../session/open-session.ts');
   const { chromium } = loadPlaywright();
-  const browser = await chromium.connectOverCDP(allowShortcuts(withPageOverrides(pipe, host.spec.locale)), {
+  const router = createRouter(pipe);
+  overridePages(router, host.spec.locale);
+  const browser = await chromium.connectOverCDP(transportForPlaywright(router), {
     isLocal: true,
     timeout: 0,
   });
   const [context] = browser.contexts();
   if (!context) throw new Error('Chromium has no default context.');
-  const cdp = await withShortcut(await browser.newBrowserCDPSession());
+  const cdp = await sendDirectly(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
   const cookies = await keepCookies(cdp, host.sealedFiles, ended, host.log);
   return { cdp, cookies, ended, session: await openSession(context, host, notices) };
@@ -65,7 +67,7 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
-  const pipe = withoutLargeBodies(cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable));
+  const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
   return { child, ready: attach(pipe, launch, notices), lastWords: launch.log.copy('chromium', child.stderr) };
 }
 

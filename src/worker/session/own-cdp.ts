@@ -1,11 +1,11 @@
 import type { CDPSession, Page } from 'playwright-core';
-import { withShortcut } from '../processes/cdp-shortcut.ts';
+import { sendDirectly } from '../cdp/playwright-internals.ts';
 
 const sessions = new WeakMap<Page, Promise<CDPSession>>();
 
 /** The worker's one session on a page. Chromium repeats every event for each further one. */
 export function ownCdp(page: Page): Promise<CDPSession> {
-  const session = sessions.get(page) ?? page.context().newCDPSession(page).then(withShortcut);
+  const session = sessions.get(page) ?? page.context().newCDPSession(page).then(sendDirectly);
   sessions.set(page, session);
   return session;
 }

@@ -1,0 +1,56 @@
+// All that relies on how Playwright works inside, and not on its API.
+// test/journeys/cdp/router.test.ts checks each point.
+import type { CDPSession, ConnectOverCDPTransport, Request } from 'playwright-core';
+import { appearOnline } from './page-overrides.ts';
+import type { CdpMessage, CdpRouter } from './router.ts';
+
+/** Never reaches Chromium. Playwright keeps a session's id to itself, and this is how the router learns it. */
+const CLAIM_SESSION = 'Wheelhouse.claimSession';
+
+const MAX_REPORTED_BODY_BYTES = 4 * 1024 ** 2;
+
+/** The router's first client, with two of the commands that Playwright sends corrected on the way. */
+export function transportForPlaywright(router: CdpRouter): ConnectOverCDPTransport {
+  const { root } = router;
+  const forward = root.send.bind(root);
+  root.send = (message: CdpMessage) => {
+    const { id, sessionId, method, params } = message;
+    if (method === CLAIM_SESSION) {
+      // Playwright runs in this process and hands a result on as it is, so a function arrives whole.
+      const result = { send: router.send.bind(router, sessionId) };
+      return void setImmediate(() => root.onmessage?.({ id, sessionId, result }));
+    }
+    // Unless told a limit, Chromium reports each request with its whole body, and a large one stalls the browser.
+    const limit = method === 'Network.enable' && { params: { maxPostDataSize: MAX_REPORTED_BODY_BYTES, ...params } };
+    forward({ ...message, ...limit });
+    // Ending an emulated outage also ends our override.
+    if (method === 'Network.emulateNetworkConditions' && params?.offline === false) appearOnline(router, sessionId);
+  };
+  return root;
+}
+
+/**
+ * Has the session's commands go straight to the router. Playwright spends about half a millisecond on each, on stack
+ * traces and validation, and an action sends dozens. Events and the session's end still come through Playwright.
+ */
+export async function sendDirectly(session: CDPSession): Promise<CDPSession> {
+  // On another transport the claim is refused, and the session stays as it is.
+  const claimed = await session.send(CLAIM_SESSION as never).catch(() => undefined);
+  return Object.assign(session, claimed);
+}
+
+interface ChannelOwner {
+  _guid: string;
+  _connection: {
+    toImpl(connection: unknown): { _dispatcherByGuid: Map<string, { _dispose(reason: 'gc'): void }> };
+  };
+}
+
+/**
+ * Playwright holds a page's last 10,000 requests, some 160 MB, and offers no way to let one go. This does early what
+ * its own collector does then.
+ */
+export function releaseRequest(request: Request): void {
+  const { _guid: guid, _connection: connection } = request as unknown as ChannelOwner;
+  connection.toImpl(connection)._dispatcherByGuid.get(guid)?._dispose('gc');
+}
