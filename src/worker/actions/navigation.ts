@@ -135,7 +135,8 @@ async function reload(context: ActionContext, ignoreCache: boolean | undefined):
 const LEAVES_PAGE = { needsPage: () => false };
 
 export const navigation: Feature = (session) => {
-  session.tabs.onOpened(installActivityTracker);
+  // The tracker wraps a page's timers, and no wrapper can be hidden from a page that looks.
+  if (!session.host.spec.stealth) session.tabs.onOpened(installActivityTracker);
   return [
     onAction(
       session,
