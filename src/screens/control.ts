@@ -173,6 +173,8 @@ export function createControl(deps: ControlDeps): ControlKeeper {
         await end(found, { why: 'taken_over' }, caller);
       }
       const inPrivate = (await mustBePrivate(screen.id)) || (options.private ?? mine?.private ?? false);
+      // Pages cover what was typed in private before anyone else may look.
+      if (mine?.private && !inPrivate) await tellWorker({ ...mine, private: false });
       const claimed = await (mine
         ? leases.setPrivate(mine, inPrivate)
         : leases.claim(screen.id, caller, inPrivate, woken?.generation));

@@ -12,6 +12,7 @@ import {
   setOffline,
 } from '../../protocol/commands/network.ts';
 import type { Intent } from '../../protocol/intent.ts';
+import { createRouteGuard } from '../secrets/routes.ts';
 import type { Feature } from '../session/feature.ts';
 import { profileFile } from '../session/profile-file.ts';
 
@@ -54,7 +55,9 @@ function intentOf({ pattern, answer, headers, removeHeaders }: RouteRule): Inten
 }
 
 /** Mocked answers, changed headers and going offline. Each holds for every tab that shares the caller's cookies. */
-export const routes: Feature = async ({ context: defaultContext, host, notices, onTab }) => {
+export const routes: Feature = async (session) => {
+  const { context: defaultContext, host, notices, onTab } = session;
+  const mayRoute = createRouteGuard(session);
   const active = new WeakMap<BrowserContext, ActiveRoute[]>();
   const routesOf = (context: BrowserContext) => active.get(context) ?? [];
   const file = profileFile(host, 'routes', savedSchema);
@@ -67,6 +70,8 @@ export const routes: Feature = async ({ context: defaultContext, host, notices, 
       rule,
       hits: 0,
       async handler(route) {
+        // A request that was meant to be mocked must not reach the real site in its place.
+        if (!mayRoute(route.request())) return (rule.answer ? route.abort() : route.fallback()).catch(() => {});
         added.hits += 1;
         await follow(rule, route).catch(() => route.abort().catch(() => {}));
       },

@@ -11,6 +11,7 @@ import {
 import { type Handler, handle, type WorkerHost } from '../call.ts';
 import { clearUploads } from '../files/staging.ts';
 import type { WorkerLog } from '../log.ts';
+import { dropCacheOfSecrets } from '../secrets/http-cache.ts';
 import { closeChromium, launchChromium, type RunningChromium } from './chromium.ts';
 import { launchDisplay } from './display.ts';
 import { createProfileLimit } from './profile-limit.ts';
@@ -80,6 +81,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
     shuttingDown = true;
     await chromium.stop();
     await clearUploads(spec);
+    await dropCacheOfSecrets(host);
   }
 
   const handlers = [

@@ -61,6 +61,7 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
   return (command, options, run) =>
     onTab(command, options, async (params, on) => {
       const { tab } = on;
+      views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;
       if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) {
         await loadPage(on);

@@ -1,5 +1,6 @@
 import type { EditorValue } from '../walker/editors/editor.ts';
 import { PARTIAL } from '../walker/editors/partial.ts';
+import { MASK } from '../walker/occurrences.ts';
 import type { SeenNode } from './capture.ts';
 import { ask, orStale } from './documents.ts';
 
@@ -22,7 +23,7 @@ async function readWhole(editor: SeenNode, deadline: number): Promise<void> {
 export async function completeEditors(nodes: SeenNode[], deadline: number): Promise<boolean> {
   let found = false;
   for (const node of nodes) {
-    const isPartial = node.states?.includes(PARTIAL) ?? false;
+    const isPartial = node.value !== MASK && (node.states?.includes(PARTIAL) ?? false);
     if (isPartial) await readWhole(node, deadline);
     if (!isPartial && !(node.children && (await completeEditors(node.children, deadline)))) continue;
     // What made the scroller around it look like a virtual list has been read.

@@ -123,10 +123,7 @@ export async function createPageViews(
       return view;
     },
     rememberTypedSecrets: secrets.settle,
-    beginCall(page) {
-      secrets.settle();
-      host.masker.setPagesOfCall(() => addressesIn(page));
-    },
+    beginCall: (page) => host.masker.setPagesOfCall(() => addressesIn(page)),
     addressesIn,
     documents: () => [...documents],
     onDocument: documentListeners.add,

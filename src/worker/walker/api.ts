@@ -21,7 +21,8 @@ import {
   scrollAndSettle,
   scrollerOf,
 } from './scrollers.ts';
-import { brief, containsAny, expectStoredSecret } from './secrets.ts';
+import { brief, expectStoredSecret } from './secret-typing.ts';
+import { containsAny } from './secrets.ts';
 import { select } from './select.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';

@@ -4,13 +4,15 @@
 // 1. A secret field draws dots, by a style that is put back whenever the page takes it away.
 // 2. Where the page's text repeats a secret, a highlight paints a bar over it. Mutation observers run before the next
 //    paint, so new text is never drawn uncovered.
-// 3. A PDF holds text as well as its look, so while the page prints, the text itself is replaced.
-import { type Span, spansOf, standsAlone, withMasks } from './occurrences.ts';
+// 3. A selection is painted above any highlight, so one that takes in a secret draws no text, and copies the mask.
+// 4. A PDF holds text as well as its look, so while the page prints, the text itself is replaced.
+import { MASK, type Span, spansOf, standsAlone, withMasks } from './occurrences.ts';
 import { isElement, isText, shadowRootOf } from './tree.ts';
 
 const DOTS = '-webkit-text-security';
 const HIGHLIGHT = 'concealed-text';
 const BAR = `::highlight(${HIGHLIGHT}) { color: transparent; background-color: #444; text-shadow: none }`;
+const SELECTED = '::selection { color: transparent !important; background-color: #444 !important }';
 const UNDRAWN = /^(script|style|noscript|template|textarea)$/;
 
 /** A person in private must see what they type. */
@@ -116,6 +118,27 @@ function drawBars(): void {
   CSS.highlights.set(HIGHLIGHT, highlight);
 }
 
+function selectsSecret(): boolean {
+  const selection = getSelection();
+  if (revealed || !selection || selection.type !== 'Range') return false;
+  return [...bars.keys()].some((node) => selection.containsNode(node, true));
+}
+
+function coverSelection(): void {
+  sheet?.replaceSync(selectsSecret() ? BAR + SELECTED : BAR);
+}
+
+function copyMasked(event: ClipboardEvent | DragEvent): void {
+  if (!selectsSecret()) return;
+  event.preventDefault();
+  const text = String(getSelection());
+  const parts = [...bars].flatMap(([node, spans]) => spans.map((span) => node.data.slice(...span)));
+  const spans = parts.flatMap((part) => spansOf(part, text));
+  // A selection that cuts a secret in two cannot be masked by its text.
+  if ('clipboardData' in event)
+    event.clipboardData?.setData('text/plain', spans.length > 0 ? withMasks(text, spans) : MASK);
+}
+
 function replaceWhilePrinting(): void {
   if (revealed) return;
   const replacements = [...bars].map(([node, spans]): [Node, string] => [node, withMasks(node.data, spans)]);
@@ -142,6 +165,8 @@ export function concealTexts(texts: string[], onChange: () => void): void {
   } else {
     observe(document);
     addEventListener('beforeprint', replaceWhilePrinting);
+    addEventListener('selectionchange', coverSelection, true);
+    for (const type of ['copy', 'cut', 'dragstart'] as const) addEventListener(type, copyMasked, true);
     scan(document);
   }
   drawBars();

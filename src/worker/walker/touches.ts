@@ -1,7 +1,8 @@
 // What real input touches, by name. The worker keeps it only while a person has the wheel. No value leaves from here.
 import { controlAround, hiddenControlOf, labelOf, roleAndName } from './describe.ts';
 import { FIELD_ROLES } from './roles.ts';
-import { reportSecret, watchForSecrets } from './secrets.ts';
+import { watchForSecrets } from './secret-typing.ts';
+import { reportSecret } from './secrets.ts';
 import { elementAt, focusedElement } from './tree.ts';
 
 export interface Touch {

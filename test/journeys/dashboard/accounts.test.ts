@@ -219,9 +219,11 @@ test('a secret is stored after a mistake, edited without its value, never replac
 
   await owner.button('Edit shop').click();
   await owner.field('Forget the seed').check();
+  await owner.field('Allow it in any field').check();
   await owner.confirm('Save');
   await owner.page.getByText('{{totp:shop}}').waitFor({ state: 'detached' });
   await owner.sees('{{secret:shop}}');
+  await owner.page.getByRole('cell', { name: 'Any', exact: true }).waitFor();
 
   await owner.button('Remove shop').click();
   await owner.confirm('Remove');

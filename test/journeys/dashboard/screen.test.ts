@@ -85,6 +85,17 @@ describe('watching', () => {
     await expect.poll(() => screen.colour()).toBe('red');
   });
 
+  test('a private handoff is private in the standalone viewer too, with no way to untick it', async () => {
+    const asked = agent.ok('ask_human', { action: 'handoff', reason: 'Please pay' });
+    await expect.poll(() => hub.services.requests.records.pendingHandoffs(id)).toHaveLength(1);
+    await owner.page.goto('/api/vnc-proxy/browser/vnc.html');
+    await takeTheWheel(owner);
+    await owner.sees('You have the wheel, in private');
+    expect(await owner.field('Private').isDisabled()).toBe(true);
+    await handBack(owner);
+    await asked;
+  });
+
   test('a browser is shared to watch; a private takeover blanks it; ending the share ends the page', async () => {
     await hub.addUser('kim');
     await paint('blue');
