@@ -42,7 +42,6 @@ export type Accounts = ReturnType<typeof createAccounts>;
 export function createAccounts({ store, settings, journal, logger, publicUrl }: AccountsOptions) {
   const context: AccountsContext = {
     db: store.db.withTables<AccountTables>(),
-    prepare: store.prepare,
     rateLimiter: createRateLimiter(store),
     replicas: store.replicas,
     settings,

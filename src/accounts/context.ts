@@ -1,7 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
-import type { Prepare } from '../store/prepared.ts';
 import type { RateLimiter } from '../store/rate-limiter.ts';
 import type { Replicas } from '../store/store.ts';
 import type { Caller } from './caller.ts';
@@ -20,7 +19,6 @@ export interface AccountEvent {
 /** What each part of accounts is made from. */
 export interface AccountsContext {
   db: Kysely<AccountTables>;
-  prepare: Prepare;
   rateLimiter: RateLimiter;
   replicas: Replicas;
   settings: Settings;

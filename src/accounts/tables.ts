@@ -68,7 +68,6 @@ export type AccountTables = {
     created_at: number;
     expires_at: number;
   };
-  attempts: { key: string; count: number; resets_at: number };
   auth_sessions: {
     id: string;
     user_id: string;

@@ -65,21 +65,19 @@ function mint(
 }
 
 export function createTokens(context: AccountsContext) {
-  const { db, prepare, record } = context;
+  const { db, record } = context;
   const withAccounts = db
     .selectFrom('tokens')
     .innerJoin('people', 'people.id', 'tokens.account_id')
     .selectAll('tokens')
     .select(['people.name as account_name', 'people.role']);
 
-  const liveBy = (column: 'tokens.id' | 'tokens.hash') =>
-    prepare(({ value, now }: { value: string; now: number }) =>
-      withAccounts
-        .where(column, '=', value)
-        .where('people.disabled', '=', 0)
-        .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', now)])),
-    );
-  const [liveById, liveByHash] = [liveBy('tokens.id'), liveBy('tokens.hash')];
+  const liveBy = (column: 'tokens.id' | 'tokens.hash', value: string) =>
+    withAccounts
+      .where(column, '=', value)
+      .where('people.disabled', '=', 0)
+      .where((where) => where.or([where('expires_at', 'is', null), where('expires_at', '>', Date.now())]))
+      .executeTakeFirst();
 
   async function get(id: string, by: Caller): Promise<Token> {
     const row = await withAccounts.where('tokens.id', '=', id).executeTakeFirst();
@@ -164,13 +162,13 @@ export function createTokens(context: AccountsContext) {
     },
 
     async identify(token: string): Promise<Caller | undefined> {
-      const row = await liveByHash({ value: hashOf(token), now: Date.now() });
+      const row = await liveBy('tokens.hash', hashOf(token));
       if (row) await noteUse(context, 'tokens', row);
       return row && agentCaller(row);
     },
 
     async current(id: string): Promise<Caller | undefined> {
-      const row = await liveById({ value: id, now: Date.now() });
+      const row = await liveBy('tokens.id', id);
       return row && agentCaller(row);
     },
   };

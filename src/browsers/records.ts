@@ -97,10 +97,6 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
   const maybeRecord = (row: BrowserRow | undefined) => row && toRecord(row);
   const db = store.db.withTables<BrowserTables>();
   const browsers = () => db.selectFrom('browsers').selectAll();
-  const withId = store.prepare(({ id }: { id: string }) => browsers().where('id', '=', id));
-  const withName = store.prepare(({ ownerId, name }: { ownerId: string; name: string }) =>
-    browsers().where('owner_id', '=', ownerId).where('name', '=', name),
-  );
 
   const awakeBesides = (id: string, ownerId?: string) =>
     db
@@ -125,9 +121,10 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
       .returningAll();
 
   return {
-    get: async (id: string) => maybeRecord(await withId({ id })),
+    get: async (id: string) => maybeRecord(await browsers().where('id', '=', id).executeTakeFirst()),
 
-    byName: async (ownerId: string, name: string) => maybeRecord(await withName({ ownerId, name })),
+    byName: async (ownerId: string, name: string) =>
+      maybeRecord(await browsers().where('owner_id', '=', ownerId).where('name', '=', name).executeTakeFirst()),
 
     ownedBy: async (ownerId: string) => (await browsers().where('owner_id', '=', ownerId).execute()).map(toRecord),
 

@@ -46,8 +46,6 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
   event_key: string | null;
 };
 
-type Row = ReturnType<typeof toRow>;
-
 const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
 
 /** Addresses are masked here too, for the entries that earlier releases stored as they were. */
@@ -74,8 +72,6 @@ function toRow({ caller, ...entry }: NewEntry) {
   };
 }
 
-const WRITTEN_COLUMNS = Object.keys(toRow({ kind: 'call', action: '', summary: '' })) as (keyof Row)[];
-
 export function createJournal(store: Store): Journal {
   const db = store.db.withTables<{ journal: JournalTable }>();
   const listeners = createListeners<JournalEntry>();
@@ -87,14 +83,6 @@ export function createJournal(store: Store): Journal {
     const row = await query.executeTakeFirst().catch(() => undefined);
     if (row) farListeners.tell(toEntry(row));
   });
-
-  const insert = store.prepare((row: Row) =>
-    db
-      .insertInto('journal')
-      .values(Object.fromEntries(WRITTEN_COLUMNS.map((column) => [column, row[column]])) as Row)
-      .onConflict((conflict) => conflict.column('event_key').doNothing())
-      .returningAll(),
-  );
 
   function between(since: number | undefined, until: number | undefined) {
     const all = db.selectFrom('journal').selectAll();
@@ -121,7 +109,12 @@ export function createJournal(store: Store): Journal {
 
   return {
     async record(newEntry) {
-      const row = await insert(toRow(newEntry));
+      const row = await db
+        .insertInto('journal')
+        .values(toRow(newEntry))
+        .onConflict((conflict) => conflict.column('event_key').doNothing())
+        .returningAll()
+        .executeTakeFirst();
       if (!row) return undefined;
       const entry = toEntry(row);
       listeners.tell(entry);

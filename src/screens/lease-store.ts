@@ -67,11 +67,10 @@ export function createLeaseStore(store: Store, lapseMs: number) {
       .executeTakeFirst();
 
   const taken = () => db.selectFrom('control_leases').selectAll().where('state', 'in', ['held', 'ending']);
-  const takenOf = store.prepare(({ screenId }: { screenId: string }) => taken().where('screen_id', '=', screenId));
 
   return {
     async current(screenId: string): Promise<StoredLease | undefined> {
-      const row = await takenOf({ screenId });
+      const row = await taken().where('screen_id', '=', screenId).executeTakeFirst();
       return row && toLease(row);
     },
 

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Kysely, SqliteDialect } from 'kysely';
 import { migrate } from './migrate.ts';
-import { createPrepare } from './prepared.ts';
 import { openSqlite } from './sqlite.ts';
 import { type Database, type Replicas, STORE_FILE, type Store } from './store.ts';
 
@@ -10,7 +9,7 @@ const ALONE: Replicas = { exclusively: (_, work) => work(), tell: () => undefine
 async function openSqliteStore(dataDir: string): Promise<Store> {
   const database = await openSqlite(join(dataDir, STORE_FILE));
   const db: Database = new Kysely({ dialect: new SqliteDialect({ database }) });
-  return { db, prepare: createPrepare(db), dialect: 'sqlite', replicas: ALONE, close: () => db.destroy() };
+  return { db, dialect: 'sqlite', replicas: ALONE, close: () => db.destroy() };
 }
 
 /**

@@ -11,7 +11,6 @@ import { messageOf } from '../base/errors.ts';
 import { connectionConfigs } from './postgres-config.ts';
 import { cannotUse, explainLostQueries } from './postgres-outage.ts';
 import { createPostgresReplicas } from './postgres-replicas.ts';
-import { createPrepare } from './prepared.ts';
 import type { Database, Store } from './store.ts';
 
 // Text from a page or an agent may hold a NUL, which SQLite stores and PostgreSQL refuses.
@@ -80,7 +79,6 @@ export async function openPostgresStore(url: string): Promise<Store> {
   const replicas = createPostgresReplicas(config);
   return {
     db,
-    prepare: createPrepare(db, withoutNul),
     dialect: 'postgres',
     replicas,
     async close() {

@@ -1,5 +1,4 @@
 import type { Kysely } from 'kysely';
-import type { Prepare } from './prepared.ts';
 
 /** Each domain names its own tables: `store.db.withTables<{ tokens: TokenRow }>()`. */
 export type Database = Kysely<Record<never, never>>;
@@ -20,7 +19,6 @@ export interface Replicas {
  */
 export interface Store {
   db: Database;
-  prepare: Prepare;
   dialect: 'sqlite' | 'postgres';
   replicas: Replicas;
   close(): Promise<void>;

@@ -1,14 +1,13 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryStore } from '../../test/harness/temporary.ts';
 import { createJournal } from '../journal/journal.ts';
-import { createPrepare } from '../store/prepared.ts';
 import { auditText } from './audit-export.ts';
 import { parseAuditFlags } from './audit-flags.ts';
 
 async function exported(summaries, format, { filter = {}, limit } = {}) {
   const store = await temporaryStore();
   await store.db.transaction().execute(async (db) => {
-    const journal = createJournal({ ...store, db, prepare: createPrepare(db) });
+    const journal = createJournal({ ...store, db });
     for (const summary of summaries) await journal.record({ kind: 'call', action: 'browser_click', summary });
   });
   let text = '';

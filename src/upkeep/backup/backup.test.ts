@@ -12,7 +12,6 @@ import { createLogger } from '../../base/logger.ts';
 import { loadSettings } from '../../config/load.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { openStore } from '../../store/open-store.ts';
-import { createPrepare } from '../../store/prepared.ts';
 import { backUp } from './backup.ts';
 import { copyProfile } from './profile-copy.ts';
 import { restore } from './restore.ts';
@@ -81,7 +80,7 @@ test('a restored folder has the same rows, keys, settings, blobs and profiles, a
   const { account } = await old.accounts.localCaller();
   const { token } = await old.accounts.tokens.create({ account, name: 'agent' });
   await old.store.db.transaction().execute(async (db) => {
-    const journal = createJournal({ ...old.store, db, prepare: createPrepare(db) });
+    const journal = createJournal({ ...old.store, db });
     for (let n = 0; n < 450; n++) await journal.record({ kind: 'call', action: 'a', summary: `${n}'"\n\u2028😀` });
   });
 
