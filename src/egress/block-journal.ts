@@ -1,6 +1,6 @@
 import { counted } from '../base/counted.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Journal } from '../journal/journal.ts';
+import type { Recorder } from '../journal/journal.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
 
 /** A connection that a browser asked for and did not get. */
@@ -16,7 +16,7 @@ const WINDOW_MS = 60_000;
 const ENTRIES_PER_WINDOW = 20;
 
 /** Journals blocks. A page that retries or scans gets one entry per address, up to a limit, and then one count. */
-export function createBlockJournal(journal: Journal, logger: Logger) {
+export function createBlockJournal(journal: Recorder, logger: Logger) {
   const windows = new Map<string, { seen: Set<string>; folded: number; timer: NodeJS.Timeout }>();
 
   async function write(browserId: string, action: string, summary: string, details: Record<string, unknown>) {

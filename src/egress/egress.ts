@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { createListeners } from '../base/listeners.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Journal } from '../journal/journal.ts';
+import type { Recorder } from '../journal/journal.ts';
 import { canonicalHost } from '../protocol/address-rule.ts';
 import { createBlockJournal, type Refused } from './block-journal.ts';
 import { dial } from './dial.ts';
@@ -71,7 +71,7 @@ function answerTo(error: WheelhouseError) {
 }
 
 /** The proxy that is a sandbox's only way to the network. */
-export function createEgress(options: RoutingOptions & { logger: Logger; journal: Journal }): Egress {
+export function createEgress(options: RoutingOptions & { logger: Logger; journal: Recorder }): Egress {
   const { logger } = options;
   const routing = createRouting(options);
   const blocks = createBlockJournal(options.journal, logger);

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
@@ -47,6 +47,17 @@ test('the next hubs deliver, once and in order, what a store refused or never an
   await Promise.all([1, 2].map(() => backlogOn(journal.record, dataDir).close()));
   expect(await entriesOf(journal)).toMatchObject([{ summary: 'unanswered' }, { summary: 'refused' }]);
   expect(filesIn(dataDir)).toEqual(['reserve']);
+});
+
+test('a credential in an address is masked on disk too', async () => {
+  const dataDir = temporaryFolder();
+  const backlog = backlogOn(refuse, dataDir);
+  const url = 'https://site.example/?token=s3cret';
+  await backlog.record({ ...entry(`Open ${url}`), details: { url } });
+  await backlog.close();
+  const text = readFileSync(join(dataDir, 'journal-backlog', filesIn(dataDir)[0]), 'utf8');
+  expect(text).toContain('site.example');
+  expect(text).not.toContain('s3cret');
 });
 
 test('with 10,000 entries waiting, calls are refused until those are written', async () => {

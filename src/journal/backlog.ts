@@ -3,7 +3,8 @@ import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
 import { isOutage } from '../base/outage.ts';
-import type { Journal, NewEntry } from './journal.ts';
+import { maskAddressesIn } from '../protocol/mask-addresses.ts';
+import type { NewEntry, Recorder } from './journal.ts';
 import { createSpool } from './spool.ts';
 
 const RETRY_MS = 500;
@@ -19,7 +20,7 @@ export type Backlog = ReturnType<typeof createBacklog>;
  * Records what has already happened, and so cannot be refused. An entry that the store does not take waits on disk,
  * where this hub, the next one or a replica delivers it. Its key makes a second delivery harmless.
  */
-export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, dataDir: string) {
+export function createBacklog(journal: Recorder, logger: Logger, dataDir: string) {
   const self = newId('hub');
   const spool = createSpool(dataDir);
   /** The entries' names in the spool. */
@@ -44,7 +45,7 @@ export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, 
 
   function keep(name: string, entry: NewEntry): void {
     if (waiting.has(name) || waiting.size >= 2 * MAX_WAITING) return;
-    const text = JSON.stringify(entry);
+    const text = JSON.stringify(maskAddressesIn(entry));
     waiting.add(name);
     try {
       spool.add(name, text);

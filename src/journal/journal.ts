@@ -30,6 +30,11 @@ export interface NewEntry {
   eventKey?: string;
 }
 
+/** The journal, or the backlog in front of it. */
+export interface Recorder {
+  record(entry: NewEntry): Promise<unknown>;
+}
+
 export interface Journal {
   /** Resolves once the entry is committed, with undefined if its `eventKey` was already there. */
   record(entry: NewEntry): Promise<JournalEntry | undefined>;

@@ -47,11 +47,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
 
     const { session, cookies, cdp, ended } = await processes.chromium(call.signal);
     const handler = session.handlers.find(named);
-    if (!handler) {
-      throw new WheelhouseError('failed_precondition', `This browser's worker has no command ${name}.`, {
-        next: 'It was started by an earlier release. Restart the browser; its logins are kept.',
-      });
-    }
+    if (!handler) throw new Error(`The worker has no command ${name}.`);
     try {
       await untilAborted(cookies.mend(), call.signal);
       const restores = cookies.restores();
