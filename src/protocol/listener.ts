@@ -36,6 +36,8 @@ const TLS_OPTIONS = {
   minVersion: 'TLSv1.3',
   // Node's pre-shared keys work only with the SHA-256 suites.
   ciphers: 'TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256',
+  // No certificate is trusted.
+  ca: [] as string[],
   // A resumed session would skip the look-up of the credential.
   secureOptions: constants.SSL_OP_NO_TICKET,
 } as const;
@@ -102,7 +104,7 @@ export async function handshake(host: string, port: number, identity: Identity, 
     socket: await connectWithin(host, port),
     pskCallback: () => ({ psk: keyOf(credential), identity: `${channel} ${browserId} ${generation}` }),
     rejectUnauthorized: true,
-    // Called only if the other side passed over the key and showed a certificate, which anyone can get.
+    // Skipped when the pre-shared key was used. Nothing else may stand in for it.
     checkServerIdentity: () => new Error('The listener did not use the pre-shared key.'),
   });
   socket.on('error', () => socket.destroy());

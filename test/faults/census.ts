@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { familyOf, listProcesses, readProcFile } from '../../src/base/process-table.ts';
+import { findCpuCgroupHome } from '../../src/runtimes/local/cpu-share.ts';
 import { findCgroupHome } from '../../src/runtimes/local/memory-cap.ts';
 
 const PARTS = [
@@ -55,5 +56,6 @@ export const filesBelow = (folder, prefix = '') =>
 
 export function cgroupsOf(browserId) {
   const home = findCgroupHome();
-  return home ? readdirSync(home.folder).filter((name) => name.includes(browserId)) : [];
+  const names = [home, findCpuCgroupHome(home)].flatMap((each) => (each ? readdirSync(each.folder) : []));
+  return names.filter((name) => name.includes(browserId));
 }

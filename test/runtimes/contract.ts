@@ -12,6 +12,7 @@ import { openWorkerLink } from '../../src/browsers/worker-link.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
 import { sendCdp } from '../../src/protocol/commands/cdp.ts';
 import { awaitReady, shutDown } from '../../src/protocol/commands/parts.ts';
+import { framed } from '../../src/protocol/egress-frames.ts';
 import { createRuntime } from '../../src/runtimes/create-runtime.ts';
 
 const SITE = 'http://site.test/';
@@ -48,7 +49,7 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
     const data_dir = join(home, hub);
     const settings = { ...settingsSchema.parse(await settingsOf(hub, data_dir)), data_dir };
     const made = createRuntime(settings, createLogger('silent'), (from, connection) => {
-      web.emit('connection', Object.assign(connection, { servedBy: `${name} for ${from}` }));
+      web.emit('connection', Object.assign(framed(connection), { servedBy: `${name} for ${from}` }));
     });
     opened.push(made);
     const specOf = (generation) => ({ ...launchOf(settings, {}).spec, browserId, generation, firstRef: 1 });

@@ -1,4 +1,5 @@
 import type { Isolation } from '../../protocol/api/admin.ts';
+import { profileBoundary } from '../profile-limit.ts';
 import { cpuLimit } from './container-config.ts';
 import type { EngineFacts } from './engine-facts.ts';
 import { containerUid, type DockerSettings } from './shared-folder.ts';
@@ -43,6 +44,7 @@ export function describeIsolation(settings: DockerSettings, facts: EngineFacts |
       always('Managed policy', 'Chromium itself refuses file: and chrome: addresses.'),
       always('User', `Browsers run as user ${containerUid(settings)}, with no capability and no way to gain one.`),
       ...(facts ? engineBoundaries(settings, facts) : [unknown]),
+      profileBoundary(settings.browser.max_profile_size),
     ],
   };
 }

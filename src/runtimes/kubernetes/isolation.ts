@@ -1,5 +1,6 @@
 import type { Isolation } from '../../protocol/api/admin.ts';
 import type { NetworkFinding } from '../../protocol/listener.ts';
+import { profileBoundary } from '../profile-limit.ts';
 import type { KubernetesSettings } from './manifests.ts';
 
 type Boundary = Isolation['boundaries'][number];
@@ -45,6 +46,7 @@ export function describeIsolation(settings: KubernetesSettings, finding: Network
       systemCalls(settings),
       boundary('Memory', true, `Each browser's pod is limited to ${megabytes} MB.`),
       boundary('Processor', true, `Each browser's pod is limited to ${cores} cores.`),
+      profileBoundary(Math.min(settings.browser.max_profile_size, settings.kubernetes.profile_size)),
     ],
   };
 }

@@ -1,4 +1,5 @@
 import type { Isolation } from '../../protocol/api/admin.ts';
+import { profileBoundary } from '../profile-limit.ts';
 import { type LocalSettings, sandboxUid } from './launch-plan.ts';
 
 export function describeIsolation(settings: LocalSettings, cgroups: { memory: boolean; cpu: boolean }): Isolation {
@@ -48,6 +49,7 @@ export function describeIsolation(settings: LocalSettings, cgroups: { memory: bo
           ? `Each browser is held to ${max_cpus} of the machine's cores by a cgroup.`
           : `Each browser runs on at most ${Math.ceil(max_cpus)} of the machine's cores, below the hub's priority.`,
       },
+      profileBoundary(settings.browser.max_profile_size),
     ],
   };
 }
