@@ -1,4 +1,5 @@
 import {
+  CLIENT_INFO_META_KEY,
   createMcpHandler,
   type JSONRPCMessage,
   parseJSONRPCMessage,
@@ -9,9 +10,11 @@ import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
 import { createCancellations } from '../../mcp/cancellations.ts';
+import { type ClientSessions, createClientSessions, seatOfName, seatOfSession } from '../../mcp/client-seats.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
 import { asWholeReply } from '../../mcp/whole-reply.ts';
 import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
+import { SEAT_HEADER } from '../../protocol/local-authority.ts';
 import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import type { Services } from '../../tools/services.ts';
 import { readJson } from '../body.ts';
@@ -19,11 +22,19 @@ import { openEventStream } from '../event-stream.ts';
 import { type Route, route } from '../route.ts';
 
 const KEEP_ALIVE_MS = 10_000;
+const SESSION_HEADER = 'mcp-session-id';
 
 const cancelledSchema = z.object({
   method: z.literal('notifications/cancelled'),
   params: z.object({ requestId: z.union([z.string(), z.number()]) }),
 });
+
+/** A client gives its name when it initializes, or from the 2026 protocol on in every request. */
+function clientNameIn(body: unknown): string | undefined {
+  const { clientInfo, _meta } = Object(Object(body).params);
+  const { name } = Object(clientInfo ?? Object(_meta)[CLIENT_INFO_META_KEY]);
+  return typeof name === 'string' ? name : undefined;
+}
 
 function connectionOf({ registry }: Invoker, caller: Caller, tools: string | undefined): Connection {
   const asked = registry.parseToolsets(tools ?? '');
@@ -35,7 +46,8 @@ const BOTH_FORMS = 'application/json, text/event-stream';
 
 const takesStreams = (accept: string | undefined) => !accept || /\*\/\*|text\/(\*|event-stream)/i.test(accept);
 
-function streamableRoutes({ settings, logger, store }: Services, invoker: Invoker): Route[] {
+function streamableRoutes(services: Services, invoker: Invoker, clients: ClientSessions): Route[] {
+  const { settings, logger, store, accounts } = services;
   const connections = new WeakMap<object, Connection>();
   const cancellations = createCancellations(store);
   const handler = createMcpHandler(
@@ -49,7 +61,7 @@ function streamableRoutes({ settings, logger, store }: Services, invoker: Invoke
       onerror: (error) => logger.debug({ fault: error.name }, 'An MCP request was refused'),
     },
   );
-  const notAllowed = async () => new Response(null, { status: 405, headers: { allow: 'POST' } });
+  const notAllowed = () => new Response(null, { status: 405, headers: { allow: 'POST' } });
 
   function cancel({ seat }: Caller, body: unknown): void {
     // A parse that fails is costly, and most would.
@@ -59,8 +71,15 @@ function streamableRoutes({ settings, logger, store }: Services, invoker: Invoke
   }
 
   return [
-    route(postMcp, async ({ caller, query, http }) => {
+    route(postMcp, async ({ caller: { seat, ...identity }, query, http }) => {
       const parsedBody = await readJson(http, settings.limits.request_body);
+      const { method } = Object(parsedBody);
+      const sessionId = http.req.header(SESSION_HEADER) ?? '';
+      // A client that names its seat has said who it is.
+      const name = http.req.header(SEAT_HEADER) ? undefined : clientNameIn(parsedBody);
+      const ownSeat = seatOfSession(seat, sessionId) ?? (name === undefined ? seat : seatOfName(seat, name));
+      const caller = { ...identity, seat: ownSeat };
+      if (method === 'tools/call' && sessionId) clients.note(seat, sessionId, 'called');
       cancel(caller, parsedBody);
       const { incoming, outgoing } = http.env;
       const connection: Connection = {
@@ -79,15 +98,32 @@ function streamableRoutes({ settings, logger, store }: Services, invoker: Invoke
       connections.set(authInfo, connection);
       http.req.raw.headers.set('accept', BOTH_FORMS);
       const response = await handler.fetch(http.req.raw, { authInfo, parsedBody });
-      return mayStream ? response : asWholeReply(response, Array.isArray(parsedBody));
+      const reply = mayStream ? response : await asWholeReply(response, Array.isArray(parsedBody));
+      if (method === 'initialize' && name !== undefined && reply.ok) {
+        reply.headers.set(SESSION_HEADER, clients.begin(seat, name));
+      }
+      return reply;
     }),
-    route(getMcp, notAllowed),
-    route(deleteMcp, notAllowed),
+    // Nothing is sent on this stream. It only shows that its client is still there.
+    route(getMcp, async ({ caller, http }) => {
+      const sessionId = http.req.header(SESSION_HEADER) ?? '';
+      if (!seatOfSession(caller.seat, sessionId)) return notAllowed();
+      clients.note(caller.seat, sessionId, 'stream opened');
+      const stream = openEventStream(accounts, caller, () => clients.note(caller.seat, sessionId, 'stream closed'));
+      // The client may have gone while its token was looked up.
+      if (http.env.outgoing.destroyed) stream.close();
+      return stream.response;
+    }),
+    // The place is free for the next session. No record of ended ones is kept, so the id goes on working: hence 405.
+    route(deleteMcp, async ({ caller, http }) => {
+      clients.note(caller.seat, http.req.header(SESSION_HEADER) ?? '', 'ended');
+      return notAllowed();
+    }),
   ];
 }
 
 /** The transport of 2024: replies come on a stream, so this alone needs the same hub for every request. */
-function sseRoutes({ settings, accounts }: Services, invoker: Invoker): Route[] {
+function sseRoutes({ settings, accounts }: Services, invoker: Invoker, clients: ClientSessions): Route[] {
   const sessions = new Map<string, { credentialId: string; transport: Transport }>();
 
   function asMessage(body: unknown): JSONRPCMessage {
@@ -99,11 +135,15 @@ function sseRoutes({ settings, accounts }: Services, invoker: Invoker): Route[] 
   }
 
   return [
-    route(openSse, async ({ caller, query }) => {
-      const server = createMcpServer(invoker, connectionOf(invoker, caller, query.tools));
+    route(openSse, async ({ caller, query, http }) => {
+      const clientId = http.req.header(SEAT_HEADER) ? '' : clients.begin(caller.seat, 'sse');
+      const seat = seatOfSession(caller.seat, clientId) ?? caller.seat;
+      const server = createMcpServer(invoker, connectionOf(invoker, { ...caller, seat }, query.tools));
+      clients.note(caller.seat, clientId, 'stream opened');
       const sessionId = newSecret();
       const stream = openEventStream(accounts, caller, () => {
         sessions.delete(sessionId);
+        clients.note(caller.seat, clientId, 'ended');
         transport.onclose?.();
       });
       const transport: Transport = {
@@ -127,5 +167,6 @@ function sseRoutes({ settings, accounts }: Services, invoker: Invoker): Route[] 
 }
 
 export function mcpRoutes(services: Services, invoker: Invoker): Route[] {
-  return [...streamableRoutes(services, invoker), ...sseRoutes(services, invoker)];
+  const clients = createClientSessions(services.store);
+  return [...streamableRoutes(services, invoker, clients), ...sseRoutes(services, invoker, clients)];
 }

@@ -6,7 +6,7 @@ const toolsQuery = z.object({ tools: z.string().max(200).optional() });
 export const postMcp = defineEndpoint({
   method: 'POST',
   path: '/mcp',
-  summary: 'MCP over stateless Streamable HTTP. `tools` picks toolsets, such as core,unified',
+  summary: 'MCP over Streamable HTTP. `tools` picks toolsets, such as core,unified',
   access: { role: 'viewer' },
   query: toolsQuery,
 });
@@ -14,14 +14,14 @@ export const postMcp = defineEndpoint({
 export const getMcp = defineEndpoint({
   method: 'GET',
   path: '/mcp',
-  summary: 'Answers 405: the server is stateless, and opens no stream of its own',
+  summary: 'With a session id, an empty stream that shows that the client is still connected. Otherwise 405',
   access: { role: 'viewer' },
 });
 
 export const deleteMcp = defineEndpoint({
   method: 'DELETE',
   path: '/mcp',
-  summary: 'Answers 405: there is no session to end',
+  summary: "Frees the session's tab for the client's next session, and answers 405: the id goes on working",
   access: { role: 'viewer' },
 });
 

@@ -1,10 +1,12 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { untilAborted } from '../../base/waiting.ts';
-import { evaluate } from '../../protocol/commands/inspection.ts';
+import { reportChanges, waitFor } from '../../protocol/commands/actions.ts';
+import { evaluate, findElements, pageSource, screenshot } from '../../protocol/commands/inspection.ts';
+import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Restorer } from '../actions/restoring.ts';
 import type { WorkerHost } from '../call.ts';
-import type { PageViews } from '../view/page-view.ts';
+import type { Changes, PageViews } from '../view/page-view.ts';
 import type { Causes } from './causes.ts';
 import type { PageStates } from './page-states.ts';
 import type { Repeats } from './repeats.ts';
@@ -20,7 +22,16 @@ interface HookDeps {
   states: PageStates;
 }
 
-/** Adds to every command on a tab what sleeps and reloads need: the page is loaded before, and saved after. */
+/** The reads after which a caller knows which page its tab shows. */
+const LOOKS = [takeSnapshot, findInPage, readPage, screenshot, findElements, pageSource, reportChanges, waitFor];
+
+const notDone = (why: string, next: string, { text }: Changes) =>
+  new WheelhouseError('failed_precondition', `Nothing was done: ${why}`, {
+    next,
+    details: { error: 'PageChanged', dom_snapshot: text },
+  });
+
+/** Wraps every command on a tab: its page is loaded and checked before, its steps are noted, and the page is saved after. */
 export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, restorer, states }: HookDeps): OnTab {
   async function loadPage({ tab, call, signal }: TabCall): Promise<void> {
     if (!tab.unloaded && !tab.restoring) return;
@@ -29,14 +40,32 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
     await untilAborted(restorer.load(tab), signal);
   }
 
-  /** Answers an action with the page as it is, which the caller has then seen. */
-  async function refuse({ tab, call, signal }: TabCall, why: string): Promise<never> {
+  /** What has changed since the caller last saw the page. It has then seen it. */
+  async function look({ tab, call, signal }: TabCall): Promise<Changes> {
     await authorizeOn(tab, call, LOOKING);
-    const { text } = await untilAborted(views.of(tab.page).changes({ seat: call.seat, signal }), signal);
-    throw new WheelhouseError('failed_precondition', `Nothing was done: ${why}`, {
-      next: 'This is the page as it is now. Put right what is missing, then repeat the action.',
-      details: { error: 'PageChanged', dom_snapshot: text },
-    });
+    const changes = await untilAborted(views.of(tab.page).changes({ seat: call.seat, signal }), signal);
+    tab.seenBy.add(call.seat);
+    return changes;
+  }
+
+  /** An action is meant for the page that its caller saw. If the page is another now, the answer is that page. */
+  async function requireKnownPage(on: TabCall, isScript: boolean): Promise<void> {
+    const { tab, call } = on;
+    const report = restorer.untold(tab);
+    // A script knows what earlier scripts left in the page, and its reply says that this is gone.
+    if (report?.lostState || (report?.lostScript && !isScript)) {
+      throw notDone(
+        'the page is not as you left it.',
+        'Put right what is missing, then repeat the action.',
+        await look(on),
+      );
+    }
+    if ((tab.lastActor ?? call.seat) === call.seat || tab.seenBy.has(call.seat)) return;
+    const changes = await look(on);
+    if (changes.kind === 'none') return;
+    const next =
+      'Repeat the action if it is still meant for this page. For a tab of your own, use browser_tabs (action "new").';
+    throw notDone(`another client has worked in tab ${tab.id} since you last saw it.`, next, changes);
   }
 
   /** Notes each authorized step as the cause of what the tab does next. */
@@ -46,6 +75,8 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
     function note(intent: Intent): void {
       const { approved } = call;
       if (intent.incidentalRead || !(acts || approved)) return;
+      tab.lastActor = call.seat;
+      tab.seenBy.clear();
       if (intent.action === 'browser_evaluate') states.noteScript(tab);
       // The intent may be saved, so what was typed stays out.
       steps.noteStep(host.masker.maskData({ ...intent, url: intent.url ?? urlOf(tab), content: undefined }), approved);
@@ -63,19 +94,15 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
       const { tab } = on;
       views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;
-      if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) {
-        await loadPage(on);
-        const report = use === 'act' ? restorer.untold(tab) : undefined;
-        // A script knows what earlier scripts left in the page, and its reply says that this is gone.
-        if (report?.lostState || (report?.lostScript && command.name !== evaluate.name)) {
-          await refuse(on, 'the page is not as you left it.');
-        }
-      }
+      if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) await loadPage(on);
+      if (use === 'act' && !immediate && !answersDialog) await requireKnownPage(on, command.name === evaluate.name);
       const { note, authorize, end } = recordSteps(on, use !== 'read');
       try {
         if (options.intent) note(options.intent(params));
         const work = () => run(params, { ...on, authorize });
-        return await (use === 'read' ? work() : repeats.during(tab, authorize, work));
+        const result = await (use === 'read' ? work() : repeats.during(tab, authorize, work));
+        if (LOOKS.some(({ name }) => name === command.name)) tab.seenBy.add(on.call.seat);
+        return result;
       } finally {
         end();
         if (!immediate) states.saveAfterCall(tab);

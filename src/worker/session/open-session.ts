@@ -14,6 +14,7 @@ import { keepPageStates } from './page-states.ts';
 import { createProvenance } from './provenance.ts';
 import { createRepeats } from './repeats.ts';
 import { keepTabsSaved, readSavedTabs } from './saved-tabs.ts';
+import { createSeatSessions } from './seat-sessions.ts';
 import { createSeats } from './seats.ts';
 import { sleeping } from './sleeping.ts';
 import { titleOf } from './tab.ts';
@@ -49,7 +50,8 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
   const states = keepPageStates(host, tabs, views);
   const restorer = createRestorer(states, views, notices);
   const deps = { context, host, tabs, seats, notices, views, provenance, repeats, restorer };
-  const savedTabs = keepTabsSaved(deps);
+  const seatSessions = createSeatSessions(saved.sessions);
+  const savedTabs = keepTabsSaved({ ...deps, seatSessions });
   const commands = createTabCommands({
     tabs,
     seats,
@@ -66,7 +68,10 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
   await savedTabs.restore(saved);
   closeIdleTabs(session);
   return {
-    handlers: handlers.flat(),
+    handlers: handlers.flat().map(({ command, run }) => ({
+      command,
+      run: (params, call) => run(params, Object.assign(call, { seat: seatSessions.seatOf(call.seat) })),
+    })),
     saved: states.saved,
     async close() {
       await Promise.all([states.saveAll(), ...tabs.list().map(titleOf)]);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pause } from '../../base/waiting.ts';
 import type { WorkerHost } from '../call.ts';
+import { siteOf } from '../secrets/sites.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
 import type { PageViews } from '../view/page-view.ts';
@@ -58,12 +59,14 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
   const saves = new Set<Promise<unknown>>();
   const timers = new WeakMap<Tab, NodeJS.Timeout>();
 
-  const isSecret = (text: string) => takeoverOf(host).mode === 'private' || host.masker.mask(text) !== text;
-
   function note(tab: Tab, document: PageDocument, state: DocumentState): void {
     if (document.gone || !showsWebPage(tab)) return;
     views.rememberTypedSecrets();
     const { url, isTop, scrolls, operated } = state;
+    // The walker has left out secret fields. A page may have copied a secret into others, or into its storage.
+    const secrets = host.masker.secrets.of([siteOf(url), siteOf(tab.page.url())]);
+    const isSecret = (text: string) =>
+      takeoverOf(host).mode === 'private' || secrets.some((secret) => secret.find(text).length > 0);
     const fields = state.fields.map((field) =>
       isSecret(field.content ?? '') ? { ...field, content: undefined } : field,
     );

@@ -8,6 +8,7 @@ import type { Notices } from './notices.ts';
 import { pageSourceSchema } from './page-source.ts';
 import { profileFile } from './profile-file.ts';
 import type { Provenance } from './provenance.ts';
+import { createSeatSessions, type SeatSessions } from './seat-sessions.ts';
 import type { Seats } from './seats.ts';
 import { type Tab, type UnloadedPage, urlOf } from './tab.ts';
 import { CLOSE_SAVE_DELAY_MS, type Tabs } from './tabs.ts';
@@ -23,6 +24,7 @@ const savedSchema = z.object({
       url: z.string(),
       owner: z.string().optional(),
       openerId: tabIdSchema.optional(),
+      lastActor: z.string().optional(),
       title: z.string().optional(),
       source: pageSourceSchema.optional(),
       broken: z.boolean().optional(),
@@ -30,6 +32,7 @@ const savedSchema = z.object({
     }),
   ),
   seats: z.array(z.tuple([z.string(), tabIdSchema])),
+  sessions: z.array(z.tuple([z.string(), z.string()])).optional(),
   front: tabIdSchema.optional(),
   /** The tabs of isolated contexts, which do not come back. */
   isolated: z.array(tabIdSchema).optional(),
@@ -44,8 +47,9 @@ export const readSavedTabs = (host: WorkerHost): SavedTabs =>
   fileOf(host).read() ?? { nextNumber: 1, tabs: [], seats: [] };
 
 /** Does to the saved list what `browser_close` does to open tabs: one that is another seat's current tab stays. */
-export function forgetTabsOf(host: WorkerHost, closedSeats: string[]): void {
+export function forgetTabsOf(host: WorkerHost, callers: string[]): void {
   const saved = readSavedTabs(host);
+  const closedSeats = callers.map(createSeatSessions(saved.sessions).seatOf);
   const seats = saved.seats.filter(([seat]) => !closedSeats.includes(seat));
   const isCurrent = (among: SavedTabs['seats'], id: string) => among.some(([, current]) => current === id);
   const tabs = saved.tabs.filter(
@@ -66,13 +70,15 @@ interface SavedTabsDeps {
   host: WorkerHost;
   tabs: Tabs;
   seats: Seats;
+  seatSessions: SeatSessions;
   notices: Notices;
   provenance: Provenance;
   restorer: Restorer;
 }
 
 /** Keeps the list of tabs in the profile up to date, from `restore` until `stop`. */
-export function keepTabsSaved({ context, host, tabs, seats, notices, provenance, restorer }: SavedTabsDeps) {
+export function keepTabsSaved(deps: SavedTabsDeps) {
+  const { context, host, tabs, seats, seatSessions, notices, provenance, restorer } = deps;
   const file = fileOf(host);
   let keeping = false;
   let timer: NodeJS.Timeout | undefined;
@@ -84,10 +90,11 @@ export function keepTabsSaved({ context, host, tabs, seats, notices, provenance,
     file.write({
       nextNumber: tabs.nextNumber,
       tabs: lasting.map((tab) => {
-        const { id, owner, openerId, emulation } = tab;
-        return { id, owner, openerId, emulation, url: 'about:blank', ...pageToRestore(tab, provenance) };
+        const { id, owner, openerId, lastActor, emulation } = tab;
+        return { id, owner, openerId, lastActor, emulation, url: 'about:blank', ...pageToRestore(tab, provenance) };
       }),
       seats: seats.entries(),
+      sessions: seatSessions.entries(),
       unfinished,
       front: tabs.front().id,
       isolated: tabs.list().flatMap((tab) => (tab.isolatedContext ? tab.id : [])),
@@ -114,8 +121,8 @@ export function keepTabsSaved({ context, host, tabs, seats, notices, provenance,
     /** Opens the saved tabs with no page in them. */
     async restore(saved: SavedTabs): Promise<void> {
       await Promise.allSettled(
-        saved.tabs.map(async ({ id, owner, openerId, emulation = {}, title = '', ...page }) => {
-          const tab = Object.assign(tabs.find(id) ?? (await tabs.open({ id })), { owner, openerId });
+        saved.tabs.map(async ({ id, owner, openerId, lastActor, emulation = {}, title = '', ...page }) => {
+          const tab = Object.assign(tabs.find(id) ?? (await tabs.open({ id })), { owner, openerId, lastActor });
           await restorer.unload(tab, /^https?:/.test(page.url) ? { ...page, title } : undefined, emulation);
         }),
       );

@@ -1,3 +1,4 @@
+import { credentialOfSeat } from '../../protocol/seat.ts';
 import type { Notices } from './notices.ts';
 import type { Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
@@ -10,12 +11,12 @@ export type Use = 'read' | 'act' | 'open';
 /** Each caller's current tab, so that two agents in one browser do not steer each other's. */
 export interface Seats {
   current(seat: string): Tab | undefined;
-  /** The tab that the seat's next read would look at. */
+  /** The tab that the seat's next read would look at: its own, the latest of its token, or the one on the screen. */
   looksAt(seat: string): Tab;
   select(seat: string, tab: Tab): void;
   /**
-   * A seat without a tab takes one that is nobody's. Failing that it shares the tab on the screen, unless it is about
-   * to open a page, which gets a tab of its own.
+   * A seat without a tab takes one that is nobody's. Failing that it shares the tab that it looks at, unless it is
+   * about to open a page, which gets a tab of its own.
    */
   pick(seat: string, use: Use): Promise<Tab>;
   /** Whether the tab is the current one of any seat but `except`. */
@@ -38,6 +39,14 @@ export function createSeats(tabs: Tabs, notices: Notices): Seats {
     currentIds.set(seat, tab.id);
     const [oldest] = currentIds.keys();
     if (currentIds.size > MAX_SEATS && oldest !== undefined) currentIds.delete(oldest);
+  }
+
+  function looksAt(seat: string): Tab {
+    const own = current(seat);
+    if (own) return own;
+    const ofToken = [...currentIds.keys()].filter((other) => credentialOfSeat(other) === credentialOfSeat(seat));
+    const [latest] = ofToken.flatMap((other) => current(other) ?? []).sort((a, b) => b.lastUsedAt - a.lastUsedAt);
+    return latest ?? tabs.front();
   }
 
   function spareFor(seat: string): Tab | undefined {
@@ -72,18 +81,18 @@ export function createSeats(tabs: Tabs, notices: Notices): Seats {
     current,
     select,
     isHeld,
-    looksAt: (seat) => current(seat) ?? tabs.front(),
+    looksAt,
     entries: () => [...currentIds],
     async pick(seat, use) {
       const own = current(seat) ?? openings.get(seat);
       if (own) return own;
-      if (seat === '' || use === 'read') return tabs.front();
-      const spare = use === 'open' ? spareFor(seat) : [tabs.front()].find((tab) => !isHeld(tab));
+      if (seat === '' || use === 'read') return looksAt(seat);
+      const spare = use === 'open' ? spareFor(seat) : [looksAt(seat)].find((tab) => !isHeld(tab));
       if (spare) {
         select(seat, spare);
         return spare;
       }
-      if (use === 'act') return tabs.front();
+      if (use === 'act') return looksAt(seat);
       const opening = openFor(seat);
       openings.set(seat, opening);
       return opening;

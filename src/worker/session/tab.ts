@@ -29,6 +29,9 @@ export interface Tab {
   readonly changed: ChangeSignal;
   /** The seat that opened the tab or first acted in it. */
   owner?: string;
+  /** The seat that last acted in it, and the other seats that have looked at it since. */
+  lastActor?: string;
+  readonly seenBy: Set<string>;
   openerId?: string;
   /** The name of the isolated context that holds it. */
   isolatedContext?: string;
@@ -61,6 +64,7 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
     changed,
     requests,
     lastUsedAt: Date.now(),
+    seenBy: new Set(),
     crashed: false,
     mouse: { x: 0, y: 0 },
     emulation: {},

@@ -14,6 +14,8 @@ export interface NewTab {
   id?: string;
 }
 
+type TabFacts = NewTab & Pick<Tab, 'openerId' | 'lastActor'>;
+
 /** The open tabs. There is always one, because Chromium ends with its last window. */
 export interface Tabs {
   /** Oldest first. */
@@ -85,7 +87,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     }
   }
 
-  async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: NewTab & { openerId?: string }) {
+  async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: TabFacts) {
     const tab = Object.assign(await attachTab(id, page), facts);
     const replaced = open.get(id);
     if (replaced) listeners.closed.tell(replaced);
@@ -101,7 +103,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   }
 
   /** A tab that a page or a person opened. */
-  async function adoptStranger(page: Page): Promise<Tab | undefined> {
+  async function adoptUnrequested(page: Page): Promise<Tab | undefined> {
     // A link opened with the middle button has no opener, but its tab announced it.
     const source = of(await page.opener()) ?? list().find((tab) => tab.loading.expectsPopup(Date.now() - POPUP_MS));
     const arrived = () => source?.loading.popupArrived();
@@ -115,6 +117,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     try {
       return await register(page, {
         owner: source?.owner,
+        lastActor: source?.lastActor,
         openerId: source?.id,
         isolatedContext: list().find((tab) => tab.page.context() === page.context())?.isolatedContext,
       });
@@ -128,7 +131,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     // Playwright announces a page before `newPage` returns it, so ours are told apart only afterwards.
     if (creations.size > 0) await Promise.allSettled(creations);
     if (!adoptions.has(page)) {
-      const adoption = adoptStranger(page).catch(() => undefined);
+      const adoption = adoptUnrequested(page).catch(() => undefined);
       adoptions.set(page, adoption);
     }
     return adoptions.get(page);
@@ -158,7 +161,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     return made;
   }
 
-  async function create(facts: NewTab & { openerId?: string }): Promise<Tab> {
+  async function create(facts: TabFacts): Promise<Tab> {
     arriving++;
     const creation = (async () => {
       const page = await (await contextNamed(facts.isolatedContext)).newPage();
@@ -221,8 +224,8 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       forget(tab);
     },
     async replace(tab) {
-      const { id, owner, openerId, isolatedContext } = tab;
-      const fresh = await create({ id, owner, openerId, isolatedContext });
+      const { id, owner, openerId, lastActor, isolatedContext } = tab;
+      const fresh = await create({ id, owner, openerId, lastActor, isolatedContext });
       await Promise.all(replacementListeners.map((listener) => listener(tab, fresh)));
       closePage(tab.page).catch(() => {});
       return fresh;
