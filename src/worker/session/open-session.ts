@@ -16,6 +16,7 @@ import { createRepeats } from './repeats.ts';
 import { keepTabsSaved, readSavedTabs } from './saved-tabs.ts';
 import { createSeatSessions } from './seat-sessions.ts';
 import { createSeats } from './seats.ts';
+import { sideBySide } from './side-by-side.ts';
 import { sleeping } from './sleeping.ts';
 import { titleOf } from './tab.ts';
 import { createTabCommands } from './tab-command.ts';
@@ -26,6 +27,7 @@ const FEATURES: Feature[] = [
   actions,
   seeing,
   sleeping,
+  sideBySide,
   takeoverFeature,
   ...dataFeatures,
 ];

@@ -35,6 +35,7 @@ export interface Tabs {
   /** Also called at once for each tab that is open already. */
   onOpened(listener: Listener): void;
   onClosed(listener: Listener): void;
+  onFrontChanged(listener: Listener): void;
   /** `replace` waits for the listener. */
   onReplaced(listener: (broken: Tab, fresh: Tab) => Promise<void>): void;
   /** Returns the function that stops listening. */
@@ -62,7 +63,12 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   const open = new Map<string, Tab>();
   const adoptions = new WeakMap<Page, Promise<Tab | undefined>>();
   const isolated = new Map<string, Promise<BrowserContext>>();
-  const listeners = { opened: createListeners<Tab>(), closed: createListeners<Tab>(), dialog: createListeners<Tab>() };
+  const listeners = {
+    opened: createListeners<Tab>(),
+    closed: createListeners<Tab>(),
+    dialog: createListeners<Tab>(),
+    front: createListeners<Tab>(),
+  };
   const creations = new Set<Promise<unknown>>();
   const replacementListeners: Parameters<Tabs['onReplaced']>[0][] = [];
   let nextNumber = options.nextNumber;
@@ -98,6 +104,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       tab.crashed = true;
     });
     listeners.opened.tell(tab);
+    listeners.front.tell(tab);
     if (page.isClosed()) forget(tab);
     return tab;
   }
@@ -209,6 +216,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       // Chromium dismisses the dialog of a tab that loses the screen.
       if (list().some((other) => other.dialog)) return;
       frontId = tab.id;
+      listeners.front.tell(tab);
       tab.cdp.send('Page.bringToFront').catch(() => {});
     },
     async open(facts = {}) {
@@ -235,6 +243,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       for (const tab of list()) listener(tab);
     },
     onClosed: listeners.closed.add,
+    onFrontChanged: listeners.front.add,
     onReplaced: (listener) => void replacementListeners.push(listener),
     onDialog: listeners.dialog.add,
     get nextNumber() {
