@@ -8,13 +8,16 @@ import type { Restorer } from '../actions/restoring.ts';
 import type { WorkerHost } from '../call.ts';
 import type { Changes, PageViews } from '../view/page-view.ts';
 import type { Causes } from './causes.ts';
+import { watchFreshRefs } from './fresh-refs.ts';
 import type { PageStates } from './page-states.ts';
 import type { Repeats } from './repeats.ts';
 import { urlOf } from './tab.ts';
 import { authorizeOn, LOOKING, type OnTab, type TabCall } from './tab-command.ts';
+import type { Tabs } from './tabs.ts';
 
 interface HookDeps {
   host: WorkerHost;
+  tabs: Tabs;
   views: PageViews;
   causes: Causes;
   repeats: Repeats;
@@ -32,7 +35,10 @@ const notDone = (why: string, next: string, { text }: Changes) =>
   });
 
 /** Wraps every command on a tab: its page is loaded and checked before, its steps are noted, and the page is saved after. */
-export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, restorer, states }: HookDeps): OnTab {
+export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
+  const { host, tabs, views, causes, repeats, restorer, states } = deps;
+  const aimsAtFreshRefs = watchFreshRefs(host, tabs);
+
   async function loadPage({ tab, call, signal }: TabCall): Promise<void> {
     if (!tab.unloaded && !tab.restoring) return;
     // A caller who may not see the page may not have it requested either.
@@ -49,7 +55,7 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
   }
 
   /** An action is meant for the page that its caller saw. If the page is another now, the answer is that page. */
-  async function requireKnownPage(on: TabCall, isScript: boolean): Promise<void> {
+  async function requireKnownPage(on: TabCall, params: unknown, isScript: boolean): Promise<void> {
     const { tab, call } = on;
     const report = restorer.untold(tab);
     // A script knows what earlier scripts left in the page, and its reply says that this is gone.
@@ -60,7 +66,7 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
         await look(on),
       );
     }
-    if ((tab.lastActor ?? call.seat) === call.seat || tab.seenBy.has(call.seat)) return;
+    if ((tab.lastActor ?? call.seat) === call.seat || tab.seenBy.has(call.seat) || aimsAtFreshRefs(tab, params)) return;
     const changes = await look(on);
     if (changes.kind === 'none') return;
     const next =
@@ -95,7 +101,8 @@ export function withCallHooks(onTab: OnTab, { host, views, causes, repeats, rest
       views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;
       if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) await loadPage(on);
-      if (use === 'act' && !immediate && !answersDialog) await requireKnownPage(on, command.name === evaluate.name);
+      if (use === 'act' && !immediate && !answersDialog)
+        await requireKnownPage(on, params, command.name === evaluate.name);
       const { note, authorize, end } = recordSteps(on, use !== 'read');
       try {
         if (options.intent) note(options.intent(params));

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { beforeAll, expect, test } from 'vitest';
-import { agentOver } from '../../harness/agent.ts';
+import { agentOver, refOf } from '../../harness/agent.ts';
 import { setUpBank } from './bank.ts';
 
 const bank = setUpBank({ browser: { max_tabs_per_browser: 40 } });
@@ -89,6 +89,16 @@ test('a client that was taken for gone is told of the other, and then gets a tab
   await second.ok(...SAVE);
   await first.ok(...SAVE);
   expect(notes.splice(0)).toEqual(['B', 'A']);
+});
+
+test('a ref counts as a look at the page, until another client takes the app to another address', async () => {
+  const token = await bank.hub.tokenFor();
+  const [first, second] = [await named('first', token), await named('second', token)];
+  const app = `<h1>Customer A</h1><button>Save</button>
+    <a href="#b" onclick="document.querySelector('h1').textContent = 'Customer B'">Next</a>`;
+  const page = await first.ok('browser_navigate', { url: bank.site.page(app) });
+  await second.ok('browser_click', { target: refOf(page, 'link "Next"') });
+  expect(await first.fails('browser_click', { target: refOf(page, 'button "Save"') })).toContain('Customer B');
 });
 
 test('an action waits until its caller has seen what another client put into its tab, also over a sleep', async () => {
