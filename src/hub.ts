@@ -4,6 +4,7 @@ import { newSecret } from './base/ids.ts';
 import type { Logger } from './base/logger.ts';
 import { createBrowsers } from './browsers/browsers.ts';
 import { createFiles } from './browsers/files/files.ts';
+import { createHeldRequests } from './browsers/held-requests.ts';
 import { locateDesktop } from './config/sections/desktops.ts';
 import type { Settings } from './config/settings.ts';
 import { acrossReplicas } from './egress/across-replicas.ts';
@@ -90,6 +91,8 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     createRuntime: (onEgress) => createRuntime(settings, logger, onEgress),
   });
   defer(browsers.close);
+  const heldRequests = createHeldRequests({ ...basics, browsers, requests, people: accounts.people });
+  defer(heldRequests.stop);
   const files = createFiles({ ...basics, browsers });
   const screens = createScreens({ ...basics, accounts, browsers, requests });
   defer(screens.close);
@@ -100,6 +103,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     rateLimits,
     notifier,
     requests,
+    heldRequests,
     egress,
     browsers,
     files,

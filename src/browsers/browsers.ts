@@ -8,6 +8,7 @@ import type { Logger } from '../base/logger.ts';
 import { untilAborted, within } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
+import { workerPolicyOf } from '../guard/policy.ts';
 import type { Journal } from '../journal/journal.ts';
 import { partFailed } from '../protocol/commands/parts.ts';
 import { framed } from '../protocol/egress-frames.ts';
@@ -78,7 +79,13 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     else allowed.delete(String(id));
   });
 
-  const links = createLinks({ runtime, records, logger, onLost: (browserId) => void reconciler.check(browserId) });
+  const links = createLinks({
+    policy: workerPolicyOf(settings.policy),
+    runtime,
+    records,
+    logger,
+    onLost: (browserId) => void reconciler.check(browserId),
+  });
   const shared = { settings, logger, journal, runtime, records, links, mutex, usage, closing };
   const lifecycle = createLifecycle({
     ...shared,

@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import { pause } from '../base/waiting.ts';
+import { setPolicy, type WorkerPolicy } from '../protocol/commands/guard.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Browsers } from './browser.ts';
@@ -12,6 +13,7 @@ interface LinksDeps {
   runtime: Runtime;
   records: BrowserRecords;
   logger: Logger;
+  policy: WorkerPolicy;
   onLost(browserId: string): void;
 }
 
@@ -21,11 +23,12 @@ type EventHandler = (data: unknown, source: { browserId: string; key: string }) 
 const REF_BLOCK = 200;
 const FIRST_DIAL_PAUSE_MS = 10;
 const LAST_DIAL_PAUSE_MS = 250;
+const POLICY_WAIT_MS = 15_000;
 
 export type Links = ReturnType<typeof createLinks>;
 
 /** This hub's connections to workers. They are only a cache: any hub can dial any worker again. */
-export function createLinks({ runtime, records, logger, onLost }: LinksDeps) {
+export function createLinks({ runtime, records, logger, policy, onLost }: LinksDeps) {
   const open = new Map<string, WorkerLink>();
   const eventHandlers: { name: string; handle: EventHandler }[] = [];
 
@@ -76,9 +79,16 @@ export function createLinks({ runtime, records, logger, onLost }: LinksDeps) {
       },
     });
     const { hello } = link;
-    if (hello.version === LINK_VERSION && hello.generation === generation && hello.browserId === browserId) return link;
-    link.close();
-    throw new WheelhouseError('unavailable', "The browser's worker is from another release or an earlier start.");
+    try {
+      if (hello.version !== LINK_VERSION || hello.generation !== generation || hello.browserId !== browserId) {
+        throw new WheelhouseError('unavailable', "The browser's worker is from another release or an earlier start.");
+      }
+      await link.call(setPolicy, policy, { signal, deadline: Date.now() + POLICY_WAIT_MS });
+      return link;
+    } catch (error) {
+      link.close();
+      throw error;
+    }
   }
 
   const onEvent: Browsers['onEvent'] = (event, handler) => {

@@ -8,12 +8,14 @@ const REGULAR_EXPRESSION = /^\/(.+)\/([a-z]*)$/s;
 
 const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+const toGlob = (written: string) => new RegExp(`^${written.split('*').map(escapeRegExp).join('.*')}$`, 'is');
+
 /** `/pay|delete/i` is a regular expression. Other text matches whole, in any case, with `*` for any characters. */
 export function toPattern(written: string): RegExp {
   const [, source, flags] = REGULAR_EXPRESSION.exec(written) ?? [];
   // With the flags g and y, a match would depend on the one before.
   if (source !== undefined) return new RegExp(source, flags?.replace(/[gy]/g, ''));
-  return new RegExp(`^${written.split('*').map(escapeRegExp).join('.*')}$`, 'is');
+  return toGlob(written);
 }
 
 function isPattern(written: string): boolean {
@@ -57,3 +59,21 @@ export const hostPattern = refusing(pattern, [
 /** A pattern may hold commas, so text is one item here and is never split. */
 export const oneOrMore = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1, 'Give at least one value'));
+
+const REQUEST = /^(\S+)\s+(\S+)$/;
+const REQUEST_HINT = 'Give a method (or *) and a path, such as "POST /checkout/*"';
+
+export const requestPattern = refusing(matcher, [
+  [/:\/\//, 'Give only the path here, and the host under `host`'],
+  [/^\S*[,|]|,\s/, USE_A_LIST],
+  [/^(?!(\*|GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY|PROPPATCH|MKCOL|COPY|MOVE)\s+[/*]\S*$)/i, REQUEST_HINT],
+  [
+    /\.\*\S|[|^\\{]|\/:\w|#/,
+    'A path is plain text with * for any characters. Regular expressions and :names do not work',
+  ],
+]);
+
+export function parseRequestPattern(written: string): { method: string; path: RegExp } {
+  const [, method = '', path = ''] = REQUEST.exec(written) ?? [];
+  return { method: method.toUpperCase(), path: toGlob(path) };
+}

@@ -5,10 +5,14 @@ import { TOOLS } from '../../test/harness/tools.ts';
 import { policySection } from '../config/sections/policy.ts';
 import { createPolicy, requireKnownNames } from './policy.ts';
 
+const INPUT_TOOLS = TOOLS.filter(({ policy }) => policy.checks === 'input');
 const CLICK = { tool: 'browser_click', toolsets: ['core'], role: 'operator' };
 
 function decide(rules, intent = {}, action = {}) {
-  return createPolicy(policySection.parse(rules))({ ...CLICK, intent: { sentence: '', ...intent }, ...action });
+  return createPolicy(
+    policySection.parse(rules),
+    INPUT_TOOLS,
+  )({ ...CLICK, intent: { sentence: '', ...intent }, ...action });
 }
 const matches = (rule, intent, action) => decide([{ decision: 'ask', ...rule }], intent, action).rule === 1;
 
@@ -58,7 +62,7 @@ test('a rule matches the action, the toolset and the role, and the same way each
   expect(matches({ toolset: ['cdp', 'desktop'] }, {})).toBe(false);
   expect(matches({ role: ['admin', 'viewer'] }, {})).toBe(false);
   expect(matches({ target: '*' }, {})).toBe(false);
-  const policy = createPolicy(policySection.parse([{ target: '/pay/g', decision: 'deny' }]));
+  const policy = createPolicy(policySection.parse([{ target: '/pay/g', decision: 'deny' }]), INPUT_TOOLS);
   const action = { ...CLICK, intent: { sentence: '', target: { name: 'pay' } } };
   expect([policy(action).decision, policy(action).decision]).toEqual(['deny', 'deny']);
 });
@@ -85,21 +89,47 @@ test.each([
 
 test('the examples in the docs do what they say', () => {
   const blocks = readFileSync('docs/approvals.md', 'utf8').matchAll(/```yaml\n(.*?)```/gs);
-  const [first, closing] = [...blocks].map(([, text]) => parse(text).policy);
-  requireKnownNames(policySection.parse([...first, ...closing]), TOOLS);
+  const [, first, named] = [...blocks].map(([, text]) => parse(text).policy);
+  requireKnownNames(policySection.parse([...first, ...named]), TOOLS);
   const call = (name) => ({ tool: name, toolsets: TOOLS.find((tool) => tool.name === name).toolsets });
   expect([
     decide(first, { url: 'https://example.com/', target: { name: 'Pay now' } }),
     decide(first, { url: 'https://my.bank.example/' }, call('browser_navigate')),
     decide(first, { target: { name: 'myapp-web.service' } }, call('service_control_service')),
   ]).toMatchObject([{ rule: 1 }, { rule: 2 }, { rule: 3 }]);
-  const ways = [
-    'browser_evaluate',
-    'execute_cdp_command',
-    'desktop_mouse_click',
-    'browser_route',
-    'browser_cookie_list',
-  ];
-  expect(ways.map((name) => decide(closing, {}, call(name)).decision).join(' ')).toBe('ask deny deny deny deny');
-  expect(decide(closing).decision).toBe('allow');
+  const raw = (name, url) => decide([...named, ...first], { url, rawAccessTo: 'any_page' }, call(name)).decision;
+  expect(raw('browser_evaluate', 'http://localhost:3000/')).toBe('allow');
+  expect(raw('desktop_mouse_click', 'http://localhost:3000/')).toBe('deny');
+});
+
+const PAY = { tool: 'browser_click', target: '/pay/i', host: 'shop.test', decision: 'ask' };
+const SCRIPT = { tool: 'browser_evaluate' };
+
+test.each([
+  ['a rule on clicks', [PAY], 'ask'],
+  ['the strictest of several', [PAY, { target: 'Delete', decision: 'deny' }], 'deny'],
+  ['a rule on another host', [{ ...PAY, host: 'other.test' }], 'allow'],
+  ['a rule on another role', [{ ...PAY, role: 'admin' }], 'allow'],
+  ['a rule on ops', [{ tool: 'service_*', target: 'db', decision: 'deny' }], 'allow'],
+  ['a rule on another raw toolset', [{ toolset: 'cdp', decision: 'deny' }], 'allow'],
+  ['a rule on requests, which holds by itself', [{ request: 'POST *', decision: 'ask' }], 'allow'],
+  ['a later rule that names it', [PAY, { ...SCRIPT, decision: 'allow' }], 'allow'],
+  ['a later rule that allows all', [PAY, { decision: 'allow' }], 'ask'],
+  ['a later rule that allows all browser tools', [PAY, { tool: 'browser_*', decision: 'allow' }], 'ask'],
+  ['an earlier rule that allows the host', [{ host: 'shop.test', decision: 'allow' }, PAY], 'allow'],
+])('a script on the shop, under %s', (_, rules, decision) => {
+  const url = 'https://shop.test/';
+  expect(decide(rules, { url, rawAccessTo: [url] }, SCRIPT).decision).toBe(decision);
+});
+
+test('the words that a target shows can make a decision stricter, and never looser', () => {
+  const shows = (name, shown) => ({
+    url: 'https://shop.test/',
+    target: { name },
+    alternatives: [{ action: 'browser_click', name: shown }],
+  });
+  const next = { target: 'Next', decision: 'allow' };
+  expect(decide([PAY], shows('Submit', 'Pay'))).toEqual({ decision: 'ask', rule: 1, alternative: 0 });
+  expect(decide([next, PAY], shows('Pay', 'Next')).decision).toBe('ask');
+  expect(decide([next, { decision: 'deny' }], shows('Next', 'Onward')).decision).toBe('allow');
 });

@@ -1,10 +1,17 @@
 import { domainToASCII } from 'node:url';
 import { WheelhouseError } from '../base/errors.ts';
 import { nearest, normalizeLabel } from '../base/text.ts';
-import { toPattern } from '../config/patterns.ts';
+import { parseRequestPattern, toPattern } from '../config/patterns.ts';
 import type { PolicyRule } from '../config/sections/policy.ts';
 import type { Role } from '../protocol/access.ts';
+import type { WorkerPolicy } from '../protocol/commands/guard.ts';
 import type { Intent } from '../protocol/intent.ts';
+import { hostsOf } from '../protocol/request-rules.ts';
+
+interface NamedTool {
+  name: string;
+  toolsets: readonly string[];
+}
 
 export interface Action {
   tool: string;
@@ -15,22 +22,22 @@ export interface Action {
   intent: Intent;
 }
 
-export interface Verdict {
+export interface Ruling {
   decision: PolicyRule['decision'];
   /** The deciding rule's place in the list, from 1. Absent when none matched. */
   rule?: number;
+  /** Set if the rule matched one of the intent's `alternatives`: its index. */
+  alternative?: number;
+  /** True if the rule is about the page, and was applied because raw access would get around it. */
+  inherited?: boolean;
 }
 
-export type Policy = (action: Action) => Verdict;
+export type Policy = (action: Action) => Ruling;
 
-/** The spellings that a rule may use for an address's host: bare, and with its port. */
-function hostsOf(address: string | undefined): string[] {
-  // The origin of a blob: address is that of the page that made it.
-  const url = URL.parse(URL.parse(address ?? '')?.origin ?? '');
-  if (!url) return [];
-  const name = url.hostname.replace(/\.+$/, '');
-  return [name, `${name}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
-}
+const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+
+/** The first of two that are equally strict. */
+const stricter = (one: Ruling, other: Ruling) => (STRICTNESS[other.decision] > STRICTNESS[one.decision] ? other : one);
 
 /** An absent condition is met by anything; a present one needs a value that matches. */
 function condition(written: string[] | undefined): (values: readonly (string | undefined)[]) => boolean {
@@ -45,32 +52,95 @@ const inPunycode = (host: string) =>
 
 const undotted = (name: string) => (name.startsWith('/') ? name : name.replaceAll('.', '_'));
 
-function compile(rule: PolicyRule): (action: Action) => boolean {
+function compile(rule: PolicyRule, number: number, inputTools: readonly NamedTool[]) {
   const tool = condition(rule.tool?.map(undotted));
-  const [toolset, target, host] = [
-    condition(rule.toolset),
-    condition(rule.target),
-    condition(rule.host?.map(inPunycode)),
-  ];
-  return ({ intent, ...action }) => {
-    const own = hostsOf(intent.url);
-    // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
-    const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
-    return (
-      tool([action.tool, action.aliasOf, intent.action]) &&
-      toolset(action.toolsets) &&
-      (rule.role?.includes(action.role) ?? true) &&
-      target([intent.target && normalizeLabel(intent.target.name)]) &&
-      host(hosts)
-    );
+  const toolset = condition(rule.toolset);
+  const target = condition(rule.target);
+  const host = condition(rule.host?.map(inPunycode));
+  const hasRole = ({ role }: Action) => rule.role?.includes(role) ?? true;
+  const restrictsInput =
+    rule.decision !== 'allow' && inputTools.some(({ name, toolsets }) => tool([name]) && toolset(toolsets));
+
+  return {
+    ruling: { decision: rule.decision, rule: number },
+    hasTarget: rule.target !== undefined,
+    // `toolset: core` and `tool: browser_*` take in the tools for clicking too, and so single nothing out.
+    singlesOutTool:
+      (rule.tool ?? rule.toolset) !== undefined &&
+      (rule.tool?.some((written) => /^[\w.]+$/.test(written)) ||
+        !inputTools.some(({ name, toolsets }) => tool([name]) && toolset(toolsets))),
+
+    matches(action: Action): boolean {
+      const { intent } = action;
+      const own = hostsOf(intent.url);
+      // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
+      const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
+      return (
+        tool([action.tool, action.aliasOf, intent.action]) &&
+        toolset(action.toolsets) &&
+        hasRole(action) &&
+        target([intent.target && normalizeLabel(intent.target.name)]) &&
+        host(hosts)
+      );
+    },
+
+    /** Whether the rule restricts some input on a page that the action has raw access to. */
+    covers(action: Action): boolean {
+      const pages = action.intent.rawAccessTo;
+      if (!pages || !restrictsInput || !hasRole(action)) return false;
+      return pages === 'any_page' || host(pages.flatMap(hostsOf));
+    },
+  };
+}
+
+/**
+ * A pure function from an action to a decision. `inputTools` are the tools that click, type or navigate.
+ *
+ * 1. The first rule that matches decides, and with none the action is allowed.
+ * 2. Raw access (a script, CDP, the screen, a route) has no target to match. It gets the strictest decision of the
+ *    rules that cover its pages and come before its own match, unless that match names its tool or toolset.
+ * 3. An action may amount to more than one thing, as when a button shows other words than its accessible name.
+ *    A stricter rule on any of those targets wins.
+ */
+export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool[]): Policy {
+  const compiled = rules.flatMap((rule, index) => (rule.request ? [] : compile(rule, index + 1, inputTools)));
+
+  function ownRuling(action: Action): Ruling {
+    let inherited: Ruling | undefined;
+    for (const rule of compiled) {
+      if (rule.matches(action))
+        return inherited && !rule.singlesOutTool ? stricter(rule.ruling, inherited) : rule.ruling;
+      if (!rule.covers(action)) continue;
+      const covering = { ...rule.ruling, inherited: true };
+      inherited = stricter(inherited ?? covering, covering);
+    }
+    return inherited ?? { decision: 'allow' };
+  }
+
+  return (action) =>
+    (action.intent.alternatives ?? []).reduce((strictest, { action: amountsTo, name }, alternative) => {
+      const other = { ...action, intent: { ...action.intent, action: amountsTo, target: { name } } };
+      const rule = compiled.find(({ matches }) => matches(other));
+      return rule?.hasTarget ? stricter(strictest, { ...rule.ruling, alternative }) : strictest;
+    }, ownRuling(action));
+}
+
+/** The part of the policy that a worker needs. */
+export function workerPolicyOf(rules: PolicyRule[]): WorkerPolicy {
+  const asData = ({ source, flags }: RegExp) => ({ source, flags });
+  const requestRules = rules.flatMap(({ request, host, decision }, index) => {
+    const requests = request?.map(parseRequestPattern).map(({ method, path }) => ({ method, path: asData(path) }));
+    const hosts = host?.map((written) => asData(toPattern(inPunycode(written))));
+    return requests ? { number: index + 1, decision, requests, hosts } : [];
+  });
+  return {
+    restrictsCalls: rules.some(({ request, decision }) => !request && decision !== 'allow'),
+    requestRules: requestRules.some(({ decision }) => decision !== 'allow') ? requestRules : [],
   };
 }
 
 /** A rule with a misspelt name would match nothing, and so quietly allow what it was written to stop. */
-export function requireKnownNames(
-  rules: PolicyRule[],
-  tools: readonly { name: string; toolsets: readonly string[] }[],
-): void {
+export function requireKnownNames(rules: PolicyRule[], tools: readonly NamedTool[]): void {
   const known = { tool: tools.map(({ name }) => name), toolset: tools.flatMap(({ toolsets }) => toolsets) };
   for (const [index, rule] of rules.entries()) {
     for (const key of ['tool', 'toolset'] as const) {
@@ -82,14 +152,4 @@ export function requireKnownNames(
       });
     }
   }
-}
-
-/** A pure function: the first rule that matches decides, and with none the action is allowed. */
-export function createPolicy(rules: PolicyRule[]): Policy {
-  const matchers = rules.map(compile);
-  return (action) => {
-    const index = matchers.findIndex((matches) => matches(action));
-    const rule = rules[index];
-    return rule ? { decision: rule.decision, rule: index + 1 } : { decision: 'allow' };
-  };
 }

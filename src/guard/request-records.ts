@@ -4,6 +4,9 @@ import type { RequestView } from '../protocol/api/requests.ts';
 import { newestFirst } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
 
+/** In place of a tool's name, on the approval of an HTTP request that is held in a browser. */
+export const HELD_REQUEST = 'request';
+
 export interface StoredRequest {
   id: string;
   kind: RequestView['kind'];
@@ -65,6 +68,11 @@ export function createRequestRecords(store: Store) {
     pendingHandoffs: (browserId: string) =>
       requests()
         .where((eb) => eb.and({ browser_id: browserId, state: 'pending' as const, kind: 'handoff' as const }))
+        .execute(),
+
+    pendingHeldRequests: (browserId: string) =>
+      requests()
+        .where((eb) => eb.and({ browser_id: browserId, state: 'pending' as const, tool: HELD_REQUEST }))
         .execute(),
 
     async countPending(accountId: string): Promise<number> {

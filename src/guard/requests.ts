@@ -27,8 +27,10 @@ interface RequestsDeps {
 }
 
 export interface NewRequest {
+  /** A new one unless given. */
+  id?: string;
   kind: StoredRequest['kind'];
-  caller: Caller;
+  caller: Pick<Caller, 'kind' | 'account' | 'credential'>;
   summary: string;
   callKey: string;
   targetKey?: string;
@@ -47,6 +49,9 @@ interface Closing {
 
 /** How long a repeat of a call counts as a retry of it, and so gets the same answer. */
 export const RETRY_WINDOW_MS = 5 * 60_000;
+
+/** The credential of a request that no call made. Any of the account's agents may wait on it. */
+export const ANY_CREDENTIAL = 'any';
 
 // An agent in a loop must not bury a person in requests.
 const MAX_PENDING_PER_ACCOUNT = 50;
@@ -141,7 +146,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       );
     }
     const now = Date.now();
-    const id = newId('req');
+    const id = wanted.id ?? newId('req');
     const { content, ...intent } = wanted.intent ?? {};
     return records.insert({
       id,

@@ -11,6 +11,9 @@ const cutOpenly = (text: string) =>
     ? `TOO LONG TO SHOW: there is more after this.\n\n${shorten(text, MAX_CONTENT_CHARACTERS)}`
     : text;
 
+/** As a `pageState`: the worker can give one, which it does only if the hub needs it for an approval. */
+export const PAGE_STATE_ON_REQUEST = 'on_request';
+
 /** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
 export const intentSchema = z.object({
   /**
@@ -43,5 +46,14 @@ export const intentSchema = z.object({
       box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
     })
     .optional(),
+  /** What else it may amount to: the same on the words that the target shows, or a click that Enter may stand for. */
+  alternatives: z
+    .array(z.object({ action: upTo(100), name: upTo(1000), note: upTo(200) }))
+    .max(100)
+    .optional(),
+  /** For a script, raw CDP, screen input or a route: the pages that it can act on with no target for a rule to match. */
+  rawAccessTo: z.union([z.literal('any_page'), z.array(upTo(4000)).max(1000)]).optional(),
+  /** Changes with any action on the page, and with any sum on it. An approval holds for one value. */
+  pageState: upTo(200).optional(),
 });
 export type Intent = z.infer<typeof intentSchema>;

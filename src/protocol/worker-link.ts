@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { failureSchema } from './failure.ts';
+import { heldRequestSchema } from './held-request.ts';
 import { intentSchema } from './intent.ts';
 
 /** Raised whenever a hub and a worker of different releases would misunderstand each other. */
@@ -25,14 +26,19 @@ export type SecretUse = z.infer<typeof secretUseSchema>;
 const questionSchema = z.discriminatedUnion('kind', [
   // `shown` is the masked copy, for the journal and for people.
   z.object({ kind: z.literal('authorize'), intent: intentSchema, shown: intentSchema }),
+  // A rule has held a request that this call caused.
+  z.object({ kind: z.literal('held'), request: heldRequestSchema }),
   secretUseSchema.extend({ kind: z.literal('secret') }),
   // Needs no answer. It comes just before a result in which page text was masked, so that the reply can say so.
   z.object({ kind: z.literal('masked') }),
 ]);
 export type Question = z.infer<typeof questionSchema>;
 
-/** The hub's answer to `authorize`, when it does not refuse. `approved` means that a person let it through. */
-export type Verdict = 'allowed' | 'approved';
+/**
+ * The hub's answer to `authorize`, when it does not refuse. `approved` means that a person let it through, and
+ * `send_page_state` that the question must be asked again with the intent's `pageState`.
+ */
+export type Verdict = 'allowed' | 'approved' | 'send_page_state';
 
 export const hubMessageSchema = z.discriminatedUnion('type', [
   z.object({

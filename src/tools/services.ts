@@ -2,6 +2,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
 import type { BrowserService } from '../browsers/browsers.ts';
 import type { Files } from '../browsers/files/files.ts';
+import type { HeldRequests } from '../browsers/held-requests.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { Notifier } from '../guard/notifier.ts';
@@ -25,6 +26,7 @@ export interface Services {
   rateLimits: RateLimits;
   notifier: Notifier;
   requests: Requests;
+  heldRequests: HeldRequests;
   egress: Egress;
   browsers: BrowserService;
   blobs: Blobs;

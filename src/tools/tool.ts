@@ -32,6 +32,8 @@ export interface ToolContext<Needs extends ServiceName = never> {
   signal: AbortSignal;
   /** In milliseconds since 1970. */
   deadline: number;
+  /** What the arguments alone say. */
+  intent: Intent;
   /** Checks a resolved intent against policy. Throws if it is denied or needs an approval; do not catch that. */
   authorize(intent: Intent): Promise<void>;
   /** Names the stored files that the call would send, so that its approval holds for those bytes alone. */

@@ -1,9 +1,11 @@
 import type { BrowserContext } from 'playwright-core';
 import type { z } from 'zod';
 import type { Command, WorkerEvent } from '../protocol/command.ts';
+import type { HeldRequest } from '../protocol/held-request.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { WorkerSpec } from '../protocol/launch.ts';
 import type { SecretUse } from '../protocol/worker-link.ts';
+import type { PolicyState } from './guard/policy-state.ts';
 import type { Masker } from './masking.ts';
 import type { SealedFiles } from './sealed-files.ts';
 
@@ -19,7 +21,9 @@ export interface Call {
   /** True once a step of the call has gone ahead on a person's approval. */
   approved: boolean;
   /** Asks the hub whether this may go on, just before the input. Throws if it is denied or needs an approval. */
-  authorize(intent: Intent): Promise<void>;
+  authorize(intent: Intent, pageState?: () => Promise<string>): Promise<void>;
+  /** Has the call wait for the decision on a request that it caused. */
+  reportHeld(request: HeldRequest): Promise<void>;
   /** A stored secret, or its current one-time code, if it may be typed there. */
   secret(use: SecretUse): Promise<string>;
 }
@@ -31,6 +35,7 @@ export interface WorkerHost {
   refs: { next: number };
   /** The link masks every result, failure, intent and event with it. Files need it applied by whoever writes them. */
   masker: Masker;
+  policy: PolicyState;
   /** For whatever is kept in the profile and must not be readable there. */
   sealedFiles: SealedFiles;
   emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;

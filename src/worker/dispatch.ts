@@ -1,7 +1,8 @@
 import type { CDPSession } from 'playwright-core';
 import { WheelhouseError } from '../base/errors.ts';
 import { pause, untilAborted, within } from '../base/waiting.ts';
-import type { Call, Handler, WorkerHost } from './call.ts';
+import { setPolicy } from '../protocol/commands/guard.ts';
+import { type Call, type Handler, handle, type WorkerHost } from './call.ts';
 import type { Dispatch } from './link-server.ts';
 import type { Processes } from './processes/processes.ts';
 import { maskResult } from './secrets/mask-result.ts';
@@ -40,9 +41,12 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     return command.unmasked ? result : maskResult(host.masker, command.result, result);
   }
 
+  // These need no running Chromium.
+  const ownHandlers = [...processes.handlers, handle(setPolicy, (policy) => host.policy.set(policy).then(() => ({})))];
+
   return async (name, params, call) => {
     const named = (handler: Handler) => handler.command.name === name;
-    const own = processes.handlers.find(named);
+    const own = ownHandlers.find(named);
     if (own) return run(own, params, call);
 
     const { session, cookies, cdp, ended } = await processes.chromium(call.signal);

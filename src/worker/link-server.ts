@@ -6,6 +6,7 @@ import { messageOf, toWheelhouseError, WheelhouseError } from '../base/errors.ts
 import { openLineChannel } from '../base/line-channel.ts';
 import { untilAborted, within } from '../base/waiting.ts';
 import { fromFailure, toFailure } from '../protocol/failure.ts';
+import { PAGE_STATE_ON_REQUEST } from '../protocol/intent.ts';
 import {
   type HubMessage,
   hubMessageSchema,
@@ -61,11 +62,16 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
       signal,
       deadline: Date.now() + timeoutMs,
       approved: false,
-      async authorize(intent) {
+      async authorize(intent, readPageState) {
         // Policy must see the real address and name; the hub shows only the masked copy.
-        const verdict = await ask(id, { kind: 'authorize', intent, shown: host.masker.maskData(intent) }, signal);
+        const shown = host.masker.maskData(intent);
+        const askWith = (pageState?: string) =>
+          ask(id, { kind: 'authorize', intent: { ...intent, pageState }, shown }, signal);
+        let verdict = await askWith(readPageState && PAGE_STATE_ON_REQUEST);
+        if (verdict === 'send_page_state' && readPageState) verdict = await askWith(await readPageState());
         if (verdict === 'approved') call.approved = true;
       },
+      reportHeld: async (request) => void (await ask(id, { kind: 'held', request }, signal)),
       async secret(use) {
         const value = await ask(id, { kind: 'secret', ...use }, signal);
         host.masker.secrets.add({ value, kind: 'stored', site: siteOf(use.origin) });

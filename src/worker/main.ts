@@ -6,6 +6,7 @@ import { joinCluster } from './cluster/worker-listener.ts';
 import { createDispatch } from './dispatch.ts';
 import { createEventOutbox } from './event-outbox.ts';
 import { serveStaging } from './files/staging-server.ts';
+import { createPolicyState } from './guard/policy-state.ts';
 import { startLinkServer } from './link-server.ts';
 import { createWorkerLog } from './log.ts';
 import { createMasker } from './masking.ts';
@@ -26,6 +27,7 @@ const outbox = createEventOutbox();
 const host: WorkerHost = {
   spec,
   masker,
+  policy: createPolicyState(),
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
   emit: (event, data) => outbox.add(event.name, maskResult(masker, event.data, data)),

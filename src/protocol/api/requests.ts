@@ -14,10 +14,12 @@ export const requestViewSchema = z.object({
   private: z.boolean(),
   browser_id: z.string().nullable(),
   browser_name: z.string().nullable(),
-  /** For an approval: the tool, those of its arguments that are safe to show, and the target with its box. */
+  /** For an approval: the tool (`request` for an HTTP request that a rule holds), those of its arguments that are safe to show, and the target with its box. */
   tool: z.string().nullable(),
   arguments: z.record(z.string(), z.unknown()),
-  intent: intentSchema.omit({ content: true, incidentalRead: true }).nullable(),
+  intent: intentSchema
+    .omit({ content: true, incidentalRead: true, alternatives: true, rawAccessTo: true, pageState: true })
+    .nullable(),
   /** The script, parameters or text that a pending approval would put in. Only for those who may decide it. */
   content: z.string().nullable(),
   account_name: z.string(),

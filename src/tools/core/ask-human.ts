@@ -2,18 +2,19 @@ import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import { noSuchRequest, refused, stillPending } from '../../guard/request-errors.ts';
-import type { StoredRequest } from '../../guard/request-records.ts';
-import { type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
+import { HELD_REQUEST, type StoredRequest } from '../../guard/request-records.ts';
+import { ANY_CREDENTIAL, type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { checkPrivateTyping } from '../../protocol/commands/takeover.ts';
 import { humanInControl } from '../../screens/lease.ts';
 import { needed } from '../arguments.ts';
+import { awaitSent, sentReply } from '../held-requests.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { actionText } from '../page-reply.ts';
 import { waitingEnds } from '../pipeline/call.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../tool.ts';
 
-const SERVICES = ['requests', 'browsers', 'screens'] as const;
+const SERVICES = ['requests', 'heldRequests', 'browsers', 'screens'] as const;
 type Context = ToolContext<(typeof SERVICES)[number]>;
 
 const LEASE_POLL_MS = 200;
@@ -34,7 +35,10 @@ function requireBrowserTools({ can, caller }: Context, what: string): void {
 /** Only its maker may wait on or cancel a request. */
 async function ownRequest(id: string, { caller, services }: Context): Promise<StoredRequest> {
   const request = await services.requests.get(id);
-  if (request?.account_id === caller.account.id && request.credential_id === caller.credential.id) return request;
+  const isUnclaimed =
+    request?.credential_id === ANY_CREDENTIAL && (caller.browserId ?? request.browser_id) === request.browser_id;
+  if (request?.account_id === caller.account.id && (isUnclaimed || request.credential_id === caller.credential.id))
+    return request;
   throw noSuchRequest(id);
 }
 
@@ -70,6 +74,15 @@ async function answerOf(id: string, context: Context): Promise<ToolResult> {
   if (state !== 'approved') throw refused(request);
   if (kind === 'approval') return { text: `${person} approved it.${noted} Repeat the call unchanged to run it.` };
   return afterHandBack(request.result ?? `${person} says that it is done.${noted}`, browserId ?? '', context);
+}
+
+async function waitOn({ id, tool, browser_id: browserId }: StoredRequest, context: Context): Promise<ToolResult> {
+  if (tool !== HELD_REQUEST || !browserId) return answerOf(id, context);
+  context.note({ request_id: id });
+  const sent = await awaitSent(id, waitingEnds(context, context.limits), context.signal, context.services);
+  await context.browser(browserId);
+  const hidden = (await context.services.screens.control.current(browserId)) !== undefined;
+  return hidden ? { text: `${sent.decided_by} approved it, and it was sent.` } : sentReply([sent], context);
 }
 
 /** Asking the same again, as a client does when its connection broke, joins the request whose answer it never got. */
@@ -163,7 +176,7 @@ export const askHuman = defineTool({
       return handOff(neededText(reason ?? question, 'reason', action), args.private ?? true, context);
     if (action === 'cancel') return cancel(neededText(id, 'request_id', action), context);
     if (action === 'wait')
-      return id === undefined ? waitForWheel(context) : answerOf((await ownRequest(id, context)).id, context);
+      return id === undefined ? waitForWheel(context) : waitOn(await ownRequest(id, context), context);
     const summary = neededText(question ?? reason, 'question', action);
     // A question is shown beside the agent's browser if it has one, and makes none.
     const { caller, services } = context;

@@ -68,7 +68,7 @@ export const desktopMouseClick = defineTool({
   format: 'json',
   access: { effect: 'act', services: SCREEN_SERVICES },
   policy: {
-    checks: 'arguments',
+    checks: 'target',
     intent: ({ x, y, to_x }) => ({
       sentence: `${to_x === undefined ? 'Click at' : 'Drag from'} (${x}, ${y}) on the screen`,
     }),
@@ -110,7 +110,8 @@ export const desktopKeyboardType = defineTool({
   format: 'json',
   access: { effect: 'act', services: SCREEN_SERVICES },
   policy: {
-    checks: 'arguments', // Nothing tells whether the focus is in a password field or a terminal.
+    checks: 'target',
+    // Nothing tells whether the focus is in a password field or a terminal.
     intent: ({ text }) => ({ sentence: 'Type on the screen', content: text, concealed: true }),
   },
   audit: { arguments: ['vnc_type'] },
@@ -138,7 +139,8 @@ export const desktopSpecialKey = defineTool({
   format: 'json',
   access: { effect: 'act', services: SCREEN_SERVICES },
   policy: {
-    checks: 'arguments', // A single character is typed text, which is never journalled.
+    checks: 'target',
+    // A single character is typed text, which is never journalled.
     intent: ({ key }) =>
       [...key].length > 1
         ? { sentence: `Press ${key} on the screen` }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
+import { authorizeScreenInput } from '../../protocol/commands/guard.ts';
 import { requireHeaded, type Screen } from '../../screens/directory.ts';
 import { humanInControl, type Lease } from '../../screens/lease.ts';
 import { crop, type Frame } from '../../screens/pictures/frame.ts';
@@ -31,14 +32,17 @@ export interface OnScreen {
   signal: AbortSignal;
 }
 
-/** Runs `use` on a screen that the caller may reach, for as long as no person's control stands in the way. */
+/**
+ * Runs `use` on a screen that the caller may reach, for as long as no person's control stands in the way.
+ * Input is checked against the rules on the pages that the screen shows.
+ */
 export async function onScreen<T>(
   context: ToolContext<(typeof SCREEN_SERVICES)[number]>,
   vncType: string | undefined,
   purpose: 'read' | 'act',
   use: (parts: OnScreen) => Promise<T>,
 ): Promise<T> {
-  const { caller, services } = context;
+  const { caller, services, intent } = context;
   const { directory, control } = services.screens;
   const screen = await directory.find(caller, vncType, purpose === 'read' ? 'watch' : 'control');
   requireHeaded(screen);
@@ -47,6 +51,9 @@ export async function onScreen<T>(
     await context.browser(screen.id);
     await services.browsers.wake(screen.id, caller);
     services.browsers.touch(screen.id);
+  }
+  if (purpose === 'act') {
+    await (screen.kind === 'browser' ? context.send(authorizeScreenInput, { intent }) : context.authorize(intent));
   }
 
   // An outside desktop is no browser, so the pipeline knows nothing of its lease.

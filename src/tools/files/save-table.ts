@@ -4,7 +4,7 @@ import { readTable, tableDataSchema } from '../../protocol/commands/seeing.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import { pageData, pageReply } from '../page-reply.ts';
 import type { ToolResult } from '../tool.ts';
-import { type FileContext, trustedBrowser } from './saving.ts';
+import { type FileContext, requireMaySave, trustedBrowser } from './saving.ts';
 import { describeTableFile, type TableFormat, toTableFile } from './table-file.ts';
 
 /** Both the table and the file that it is added to are held in the hub's memory. */
@@ -26,6 +26,7 @@ function tooLarge(what: string, next: string): WheelhouseError {
 export async function saveTable(context: FileContext, request: TableRequest): Promise<ToolResult> {
   const { filename, format, target, scroll, append } = request;
   const { files } = context.services;
+requireMaySave(context);
   const { id: browserId } = await trustedBrowser(context);
   const { facts, note, staged } = await context.send(readTable, { target, scroll, append });
   const json = await files.readStaged(staged, browserId, MAX_BYTES, context.signal);

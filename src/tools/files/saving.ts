@@ -1,3 +1,4 @@
+import { requireRole } from '../../accounts/caller.ts';
 import type { Browser } from '../../browsers/browser.ts';
 import { requireTrusted } from '../../browsers/files/trust.ts';
 import type { FileView, SavedFile } from '../../protocol/api/files.ts';
@@ -11,6 +12,11 @@ export type FileContext = ToolContext<(typeof FILE_SERVICES)[number]>;
 /** The call's browser, if the caller may have its files and logins. */
 export async function trustedBrowser(context: ToolContext<'browsers'>): Promise<Browser> {
   return requireTrusted(context.services.browsers, context.caller, await context.browser());
+}
+
+/** Saving a result under a name changes the browser's files, which a read-only token may not do. */
+export function requireMaySave({ caller }: Pick<ToolContext, 'caller'>): void {
+  if (caller.readOnly) requireRole(caller, 'operator', 'Saving a file');
 }
 
 /** A name for a file that its caller did not name: `page-2026-03-01T09-30-00-123Z.png`. */
@@ -31,6 +37,7 @@ export async function saveFile(
   filename: string,
   content: string | Uint8Array | Staged,
 ): Promise<{ file: FileView; line: string }> {
+  requireMaySave(context);
   const { files } = context.services;
   const { id: browserId } = await trustedBrowser(context);
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
@@ -66,6 +73,7 @@ export async function saveShownPage(
   { onlyPdf = false, filename }: { onlyPdf?: boolean; filename?: string },
 ): Promise<SavedFile> {
   const { id: browserId } = await trustedBrowser(context);
+  if (!onlyPdf) requireMaySave(context);
   const wanted = onlyPdf ? 'pdf' : /\.html?$/i.test(filename ?? '') ? 'page' : 'any';
   const { name, ...staged } = await context.send(savePage, { wanted });
   const as = { browserId, name: filename ?? name, namedByPage: filename === undefined };

@@ -29,7 +29,7 @@ async function world() {
     const clock = { deadline: Date.now() + 60_000 };
     const tool = { name: 'pay', toolsets: ['core'], policy: {}, audit: { arguments: [] } };
     const call = { tool, caller, args, clock, controller: new AbortController(), startedAt: Date.now(), facts: {} };
-    return approve(call, { ...parts, requests, policy: createPolicy(settings.policy) }, async (authorize) => {
+    return approve(call, { ...parts, requests, policy: createPolicy(settings.policy, []) }, async (authorize) => {
       await beforeCheck();
       await authorize(PAY, PAY);
       return { text: 'Paid here.' };

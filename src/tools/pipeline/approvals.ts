@@ -12,13 +12,13 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { refused, stillRunning } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { RETRY_WINDOW_MS } from '../../guard/requests.ts';
-import { callDetailsSchema } from '../../protocol/call-details.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import { withNotice } from '../notices.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
 import type { ToolResult } from '../tool.ts';
 import { safeArguments, type ToolCall, waitingEnds } from './call.ts';
+import { hasDoneOtherWork } from './other-work.ts';
 
 export type ApprovalDeps = Pick<Services, 'requests' | 'browsers' | 'journal' | 'settings'> & { registry: Registry };
 
@@ -84,16 +84,6 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
     });
   }
 
-  /** If the agent did anything else since, a repeat needs a new approval. */
-  async function hasDoneOtherWork({ id, used_at }: StoredRequest): Promise<boolean> {
-    const filter = { kind: 'call', outcome: 'ok', account_name: caller.account.name, since: Number(used_at) } as const;
-    return (await journal.list(filter, { limit: 500 })).items.some(({ credential_id, action, details }) => {
-      if (credential_id !== caller.credential.id || registry.find(action)?.policy.passive) return false;
-      const { effect, request_id } = callDetailsSchema.parse(details);
-      return effect !== 'read' && request_id !== id;
-    });
-  }
-
   /** Waits for the run that took the approval to end. Null if it failed. */
   async function resultOf(request: StoredRequest): Promise<ToolResult | null> {
     const endsBy = Number(request.used_at) + settings.limits.call_timeout;
@@ -110,8 +100,8 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
 
   return {
     /** Takes the approval for this target, or gives the request that the call must wait for. Throws a denial. */
-    async claim({ action, url, target, sentence }: Intent, shown: Intent): Promise<Claim> {
-      const aim = [call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence];
+    async claim({ action, url, target, sentence, pageState }: Intent, shown: Intent): Promise<Claim> {
+      const aim = [call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence, pageState];
       const targetKey = requests.keyOf(...aim, ...(call.fileDigests ?? []));
       if (taken.some((request) => request.target_key === targetKey)) return { approved: true };
       const earlier = await requests.ofCall(callKey());
@@ -143,7 +133,7 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
       earlierUses = earlier.map(stampOf);
       const [last] = earlier;
       if (last?.state !== 'used' || last.result === 'null' || !isRecent(last.used_at)) return undefined;
-      if (await hasDoneOtherWork(last)) return undefined;
+      if (await hasDoneOtherWork(caller, last.id, Number(last.used_at), journal, registry)) return undefined;
       call.facts.request_id = last.id;
       const result = await resultOf(last);
       if (!result) return undefined;

@@ -1,8 +1,8 @@
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
-import type { Policy } from '../../guard/policy.ts';
+import type { Policy, Ruling } from '../../guard/policy.ts';
 import { noSuchRequest, refused, stillPending, stillRunning } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
-import type { Intent } from '../../protocol/intent.ts';
+import { type Intent, PAGE_STATE_ON_REQUEST } from '../../protocol/intent.ts';
 import type { Verdict } from '../../protocol/worker-link.ts';
 import { failureText } from '../failure-reply.ts';
 import type { ToolResult } from '../tool.ts';
@@ -12,13 +12,22 @@ import { type ToolCall, waitingEnds } from './call.ts';
 /** Throws if the intent is denied or must wait for a person. `shown` is its masked copy. */
 export type CheckIntent = (intent: Intent, shown: Intent) => Promise<Verdict>;
 
-const VOIDED = 'The target has changed since it was approved, so that approval no longer holds. ';
+const VOIDED = 'The page has changed since it was approved, so that approval no longer holds. ';
 
-function forbidden(rule: number | undefined, { sentence }: Intent): WheelhouseError {
-  return new WheelhouseError('permission_denied', `Rule ${rule} of this hub's policy forbids this: ${sentence}`, {
-    next: 'Do not try another way to the same end. Tell your user; an admin sets the policy.',
+function forbidden({ rule, inherited }: Ruling, { sentence }: Intent): WheelhouseError {
+  const why = inherited ? 'covers this page, and this could get around it' : 'forbids this';
+  return new WheelhouseError('permission_denied', `Rule ${rule} of this hub's policy ${why}: ${sentence}`, {
+    next: inherited
+      ? 'Use the tools that click and type, or a script that only reads. An admin sets the policy.'
+      : 'Do not try another way to the same end. Tell your user; an admin sets the policy.',
     details: { policy_rule: rule },
   });
+}
+
+/** The intent as a person sees it, with the reason if a rule matched something other than its target. */
+function explained({ alternatives, rawAccessTo: _, pageState: __, ...shown }: Intent, { alternative }: Ruling): Intent {
+  const note = alternative === undefined ? undefined : alternatives?.[alternative]?.note;
+  return note ? { ...shown, sentence: `${shown.sentence} (${note})` } : shown;
 }
 
 /**
@@ -40,14 +49,16 @@ export async function approve(
   const approvals = approvalsOf(call, deps);
   const waitUntil = waitingEnds(clock, settings.limits);
 
-  async function check(intent: Intent, shown: Intent, state: { heldBy?: StoredRequest }): Promise<Verdict> {
+  async function check(intent: Intent, masked: Intent, state: { heldBy?: StoredRequest }): Promise<Verdict> {
     const { incidentalRead } = intent;
-    if (!incidentalRead) call.intent = shown;
     const names =
       incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, aliasOf: tool.aliasOf };
-    const { decision, rule } = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
-    if (decision === 'allow' && !intent.repeatsApproved) return 'allowed';
-    if (decision === 'deny' || incidentalRead) throw forbidden(rule, shown);
+    const ruling = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
+    const shown = explained(masked, ruling);
+    if (!incidentalRead) call.intent = shown;
+    if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
+    if (ruling.decision === 'deny' || incidentalRead) throw forbidden(ruling, shown);
+    if (intent.pageState === PAGE_STATE_ON_REQUEST) return 'send_page_state';
     const claim = await approvals.claim(intent, shown);
     if (claim.approved) return 'approved';
     state.heldBy = claim.request;
@@ -64,7 +75,7 @@ export async function approve(
     if (tool.policy.resetTimeoutOnApproval && decided.state === 'approved') clock.restart(stillRunning(decided));
   }
 
-  const mayAsk = settings.policy.some(({ decision }) => decision === 'ask');
+  const mayAsk = settings.policy.some(({ decision, request }) => decision === 'ask' && !request);
   for (;;) {
     const replayed = mayAsk ? await approvals.replay() : undefined;
     if (replayed) return replayed;

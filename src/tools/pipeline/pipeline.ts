@@ -37,7 +37,8 @@ const mayHaveActed = ({ message, details, cause }: WheelhouseError) =>
 export function createPipeline(services: Services, registry: Registry, backlog: Backlog) {
   const { settings, logger, rateLimits } = services;
   requireKnownNames(settings.policy, registry.tools);
-  const approvalDeps = { ...services, registry, policy: createPolicy(settings.policy) };
+  const inputTools = registry.tools.filter(({ policy }) => policy.checks === 'input');
+  const approvalDeps = { ...services, registry, policy: createPolicy(settings.policy, inputTools) };
   const runDeps = { services, registry, resolver: createResolver(services), invoke };
 
   /** Never rejects. */

@@ -6,6 +6,7 @@ import type { CheckIntent } from './approve.ts';
 import type { ToolCall } from './call.ts';
 import { watchEgress } from './egress-notes.ts';
 import { capReply } from './reply-cap.ts';
+import { requestHoldsOf } from './request-holds.ts';
 import { withTakeoverSummary } from './takeover-summaries.ts';
 import { type ContextDeps, createToolContext } from './tool-context.ts';
 
@@ -21,19 +22,24 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
     // Once a tool has passed as a whole, the commands that it sends are judged only as what each of them is.
     const incidentalRead = intent.incidentalRead || (checked && tool.policy.checks === 'arguments') || undefined;
     const verdict = await checkIntent({ ...intent, incidentalRead }, shown);
+    if (verdict === 'send_page_state') return verdict;
     checked ||= !incidentalRead;
     call.begun ||= call.effect !== 'read' && !intent.incidentalRead;
     return verdict;
   };
 
   controller.signal.throwIfAborted();
-  const context = createToolContext(call, check, deps);
+  const mayBeHeld =
+    call.effect !== 'read' && !tool.policy.passive && services.settings.policy.some((rule) => rule.request);
+  const holds = mayBeHeld ? requestHoldsOf(call, services, deps.registry) : undefined;
+  const context = createToolContext(call, check, holds, deps);
   const egress = watchEgress(services.egress, (browserId) => browserId === call.browser?.id);
   try {
-    if (tool.policy.checks === 'arguments') await context.authorize(tool.policy.intent(args));
-    const result = await untilAborted(tool.run(args, context), controller.signal);
+    if (tool.policy.checks === 'arguments') await context.authorize(context.intent);
+    const runTool = () => untilAborted(tool.run(args, context), context.signal);
+    const result = await (holds ? holds.around(context, runTool) : runTool());
     // A tool that found no target to check is judged by its arguments.
-    if (!checked) await context.authorize(tool.policy.intent(args));
+    if (!checked && !call.facts.replayed) await context.authorize(context.intent);
     const noted = call.maskedPageText ? withNotice(result, 'masked', MASKED, 'before') : result;
     const complete = await withTakeoverSummary(call, egress.annotate(noted), services);
     return capReply(complete, services.settings.limits.reply_characters);

@@ -10,8 +10,14 @@ function askDuring(args, form, name) {
       send: (_id, _command, _params, { answer }) => answer({ kind: 'secret', form, name, origin: 'https://a.example' }),
     },
   };
-  const call = { tool: { access: {} }, caller: {}, args, clock: {}, controller: new AbortController() };
-  return createToolContext(call, undefined, {
+  const call = {
+    tool: { access: {}, policy: { intent: () => ({}) } },
+    caller: {},
+    args,
+    clock: {},
+    controller: new AbortController(),
+  };
+  return createToolContext(call, undefined, undefined, {
     services,
     registry: {},
     resolver: { resolve: async () => ({ id: 'br_1' }) },

@@ -6,6 +6,7 @@ import type { Services } from '../services.ts';
 import type { ServiceName, ToolContext, ToolResult } from '../tool.ts';
 import type { CheckIntent } from './approve.ts';
 import type { ToolCall } from './call.ts';
+import type { RequestHolds } from './request-holds.ts';
 import type { Resolver } from './resolve.ts';
 
 export interface ContextDeps {
@@ -19,11 +20,16 @@ export interface ContextDeps {
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 /** What a running tool may ask of the hub. */
-export function createToolContext(call: ToolCall, check: CheckIntent, deps: ContextDeps): ToolContext<ServiceName> {
+export function createToolContext(
+  call: ToolCall,
+  check: CheckIntent,
+  holds: RequestHolds | undefined,
+  deps: ContextDeps,
+): ToolContext<ServiceName> {
   const { services, registry, resolver } = deps;
   const { tool, caller, args } = call;
   const { deadline } = call.clock;
-  const { signal } = call.controller;
+  const signal = holds ? AbortSignal.any([call.controller.signal, holds.signal]) : call.controller.signal;
   const browser = (idOrName = textOf(args.browser_id)) => resolver.resolve(call, idOrName);
 
   async function answer(question: Question): Promise<string | undefined> {
@@ -35,6 +41,10 @@ export function createToolContext(call: ToolCall, check: CheckIntent, deps: Cont
     if (question.kind === 'masked') {
       call.maskedPageText = true;
       return undefined;
+    }
+    if (question.kind === 'held') {
+      if (!holds || !call.browser) throw new WheelhouseError('failed_precondition', 'This call sends no requests.');
+      return void (await holds.add(call.browser.id, question.request));
     }
     // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
     if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
@@ -55,6 +65,7 @@ export function createToolContext(call: ToolCall, check: CheckIntent, deps: Cont
     signal,
     deadline,
     browser,
+    intent: tool.policy.intent(args),
     authorize: async (intent) => void (await check(intent, intent)),
     bindFiles(files) {
       call.fileDigests = files.map(({ sha256 }) => sha256);

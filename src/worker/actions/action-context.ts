@@ -22,6 +22,8 @@ export interface ActionContext extends TabCall {
   readonly pending: string[];
   /** Sends input, unless the call has been interrupted, and watches what it sets off in the tab and in `frame`. */
   input<T>(send: () => Promise<T>, frame?: Frame): Promise<T>;
+  /** Has `settle` wait for what the page does from now on, as after input. */
+  watchPage(): void;
   /** Waits for what the input so far has set off. With `ifBusy`, a page that has started nothing costs no frame. */
   settle(options?: { ifBusy: boolean }): Promise<void>;
   /** Waits up to `ms` for the short timers alone, in the middle of a gesture. */
@@ -51,6 +53,11 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
     stealthView: session.host.spec.stealth ? view : undefined,
   });
 
+  function watchPage(): void {
+    watch ??= { requests: tab.requests.watch(), since: Date.now() };
+    unsettled = true;
+  }
+
   return {
     ...on,
     session,
@@ -69,10 +76,11 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
       return origin;
     },
     ask: (question) => untilAborted(question, signal),
+    watchPage,
     async input(send, frame) {
       signal.throwIfAborted();
-      watch ??= { requests: tab.requests.watch(), since: Date.now() };
-      unsettled = true;
+      on.beforeInput();
+      watchPage();
       if (frame) frames.add(frame);
       return untilAborted(send(), signal);
     },

@@ -4,6 +4,7 @@ import { quote } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { evaluate } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
+import { addressesIn } from '../guard/guard.ts';
 import { HAS_SIDE_EFFECTS, type ReadOnlyResult, runReadOnlyScript } from '../scripts/read-only-script.ts';
 import { runScript } from '../scripts/run-script.ts';
 import { admitScript } from '../secrets/scripts.ts';
@@ -35,7 +36,7 @@ async function withinTimeLimit<T>({ tab, call, session }: ActionContext, running
 }
 
 /** The script's value if it only reads, and otherwise `HAS_SIDE_EFFECTS`, with nothing done to the page. */
-export function tryReadOnly(context: ActionContext, source: string, target?: Target): Promise<ReadOnlyResult> {
+function tryReadOnly(context: ActionContext, source: string, target?: Target): Promise<ReadOnlyResult> {
   return context.ask(withinTimeLimit(context, runReadOnlyScript(context.tab, source, target)));
 }
 
@@ -55,22 +56,29 @@ async function run(context: ActionContext, source: string, target?: Target): Pro
   });
 }
 
+/** `rawAccessTo` is given once the script is known to do more than read. */
+function authorizeScript(context: ActionContext, source: string, target: Target | undefined, rawAccessTo?: string[]) {
+  const script = { action: 'browser_evaluate', content: source, rawAccessTo };
+  if (target) return authorizeAndRecheck(context, { ...script, verb: 'Run a script on' }, target);
+  return context.authorize({ ...script, sentence: 'Run a script in the page' });
+}
+
 export const evaluation: Feature = (session) => [
   session.onTab(evaluate, { use: 'act' }, async ({ source, target: query, toFile, snapshot }, on) => {
     let json: string | undefined;
     const outcome = await perform(session, on, snapshot, async (context) => {
       const target = query === undefined ? undefined : await findTarget(context, query);
-      const script = { action: 'browser_evaluate', content: source };
-      if (target) await authorizeAndRecheck(context, { ...script, verb: 'Run a script on' }, target);
-      else await context.authorize({ ...script, sentence: 'Run a script in the page' });
+      await authorizeScript(context, source, target);
       const allowSideEffects = await admitScript(context, target);
       // A page in which scripts have only read can still be handed to a person in private.
       const mayBeHandedOver = !session.host.spec.headless && !session.views.separation.isListenedTo(on.tab.page);
-      const read = mayBeHandedOver ? await tryReadOnly(context, source, target) : HAS_SIDE_EFFECTS;
+      const { restrictsCalls } = session.host.policy;
+      const read = mayBeHandedOver || restrictsCalls ? await tryReadOnly(context, source, target) : HAS_SIDE_EFFECTS;
       if (read !== HAS_SIDE_EFFECTS) {
         json = read.json;
         return;
       }
+      if (restrictsCalls) await authorizeScript(context, source, target, addressesIn(on.tab));
       allowSideEffects();
       context.done = 'The script began, and has given no value.';
       json = await run(context, source, target);

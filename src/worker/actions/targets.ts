@@ -3,6 +3,7 @@ import { shorten } from '../../base/text.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Query } from '../../protocol/selector.ts';
+import { alternativesTo } from '../guard/alternatives.ts';
 import { urlOf } from '../session/tab.ts';
 import type { Box, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
@@ -17,6 +18,7 @@ export interface PlannedStep {
   verb: string;
   /** What it puts in, for a person who is asked to approve it. */
   content?: string;
+  rawAccessTo?: Intent['rawAccessTo'];
 }
 
 export const CLICK: PlannedStep = { action: 'browser_click', verb: 'Click' };
@@ -71,12 +73,18 @@ export async function authorizeStep(
   box: Box = target.box,
 ): Promise<void> {
   const origin = await context.ask(context.screenOrigin());
+  const pressesEnter = step.action === 'browser_press_key' && /Enter/.test(step.verb);
+  const alternatives = context.session.host.policy.restrictsCalls
+    ? await context.ask(alternativesTo(step.action, target, pressesEnter))
+    : undefined;
   // A frame without an address of its own, such as about:srcdoc, is its page's.
   const inFrame = target.frame.parentFrame() !== null && /^https?:/.test(target.url);
   const intent: Intent = {
     action: step.action,
     sentence: `${step.verb} ${target.label}`,
     content: step.content,
+    rawAccessTo: step.rawAccessTo,
+    alternatives,
     ...(inFrame && { url: target.url, pageUrl: shorten(urlOf(context.tab), 4000) }),
     target: {
       name: shorten(target.name, 1000),

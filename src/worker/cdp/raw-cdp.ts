@@ -10,6 +10,9 @@ import { takeoverOf } from '../takeover/state.ts';
 
 const EVENT_CHARACTERS_KEPT = 12_000;
 
+/** Any other command may leave something in force for the pages that are opened later. */
+const ENDS_WITH_ITS_PAGE = /^(Runtime\.(evaluate|callFunctionOn)$|Input\.|DOM\.|\w+\.(get|capture|describe|query))/;
+
 interface Attachment {
   session: CDPSession;
   /** As JSON, oldest first. */
@@ -86,6 +89,7 @@ export const rawCdp: Feature = (session) => {
           sentence: `Send ${method}`,
           content: JSON.stringify(params, null, 2),
           target: { name: method },
+          rawAccessTo: ENDS_WITH_ITS_PAGE.test(method) ? session.guard.openPages() : 'any_page',
         }),
       },
       async ({ method, params, target, maxCharacters }, { tab }) => {

@@ -51,7 +51,12 @@ function intentOf({ pattern, answer, headers, removeHeaders }: RouteRule): Inten
     ...removeHeaders.map((name) => `without ${name}`),
   ].join('\n');
   const content = answer?.body ? `${head}\n\n${answer.body}` : head;
-  return { sentence: `Route requests for ${pattern}`, content, concealed: Object.keys(headers).length > 0 };
+  return {
+    sentence: `Route requests for ${pattern}`,
+    content,
+    concealed: Object.keys(headers).length > 0,
+    rawAccessTo: 'any_page',
+  };
 }
 
 /** Mocked answers, changed headers and going offline. Each holds for every tab that shares the caller's cookies. */

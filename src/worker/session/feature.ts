@@ -1,6 +1,7 @@
 import type { BrowserContext } from 'playwright-core';
 import type { Restorer } from '../actions/restoring.ts';
 import type { Handler, WorkerHost } from '../call.ts';
+import type { Guard } from '../guard/guard.ts';
 import type { PageViews } from '../view/page-view.ts';
 import type { Notices } from './notices.ts';
 import type { Provenance } from './provenance.ts';
@@ -17,6 +18,7 @@ export interface SessionDeps {
   seats: Seats;
   notices: Notices;
   views: PageViews;
+  guard: Guard;
   provenance: Provenance;
   repeats: Repeats;
   restorer: Restorer;

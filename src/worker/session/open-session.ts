@@ -2,6 +2,8 @@ import { actions } from '../actions/feature.ts';
 import { createRestorer } from '../actions/restoring.ts';
 import type { OpenSession } from '../call.ts';
 import { dataFeatures } from '../data-features.ts';
+import { guardCommands } from '../guard/feature.ts';
+import { createGuard } from '../guard/guard.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
@@ -28,6 +30,7 @@ const FEATURES: Feature[] = [
   seeing,
   sleeping,
   sideBySide,
+  guardCommands,
   takeoverFeature,
   ...dataFeatures,
 ];
@@ -51,13 +54,15 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
   const repeats = createRepeats(host, tabs, provenance, notices);
   const states = keepPageStates(host, tabs, views);
   const restorer = createRestorer(states, views, notices);
-  const deps = { context, host, tabs, seats, notices, views, provenance, repeats, restorer };
+  const guard = await createGuard({ context, host, tabs, views, notices, provenance });
+  const deps = { context, host, tabs, seats, notices, views, guard, provenance, repeats, restorer };
   const seatSessions = createSeatSessions(saved.sessions);
   const savedTabs = keepTabsSaved({ ...deps, seatSessions });
   const commands = createTabCommands({
     tabs,
     seats,
     notices,
+    guard,
     beforeEach: views.rememberTypedSecrets,
     afterEach: savedTabs.save,
   });

@@ -5,6 +5,7 @@ import { untilAborted, within } from '../../base/waiting.ts';
 import type { Command } from '../../protocol/command.ts';
 import { type Intent, MAX_CONTENT_CHARACTERS } from '../../protocol/intent.ts';
 import { type Call, type Handler, handle } from '../call.ts';
+import type { Guard } from '../guard/guard.ts';
 import { tabClosed, watchInterruptions } from './interruptions.ts';
 import type { Notices } from './notices.ts';
 import { replaceBroken, revive, revived } from './recovery.ts';
@@ -25,6 +26,8 @@ export interface TabCall {
   signal: AbortSignal;
   /** `call.authorize`, with the tab's address filled in. */
   authorize(intent: Intent): Promise<void>;
+  /** Call it before each input. It throws unless the command has been authorized. */
+  beforeInput(): void;
 }
 
 export interface TabCommandOptions<Params> {
@@ -50,11 +53,12 @@ interface Deps {
   tabs: Tabs;
   seats: Seats;
   notices: Notices;
+  guard: Guard;
   beforeEach(): void;
   afterEach(): void;
 }
 
-export function authorizeOn(tab: Tab, call: Call, intent: Intent): Promise<void> {
+export function authorizeOn(tab: Tab, call: Pick<Call, 'authorize'>, intent: Intent): Promise<void> {
   const here = urlOf(tab);
   const url = shorten(intent.url ?? here, 4000);
   // The hub makes the last cut, after masking, so that it leaves no half of a password.
@@ -91,7 +95,7 @@ function refuseInnerPage(tab: Tab): void {
 }
 
 /** Remembers how the hub answered, because a call that it refused may be told nothing of the page. */
-function authorizationFor(tab: Tab, call: Call) {
+function authorizationFor(tab: Tab, call: Pick<Call, 'authorize'>) {
   let state: 'unasked' | 'refused' | 'given' = 'unasked';
   async function authorize(intent: Intent) {
     state = 'refused';
@@ -108,7 +112,7 @@ function authorizationFor(tab: Tab, call: Call) {
   };
 }
 
-export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach }: Deps): OnTab {
+export function createTabCommands({ tabs, seats, notices, guard, beforeEach, afterEach }: Deps): OnTab {
   async function pick(call: Call, use: Use): Promise<Tab> {
     const tab = call.tabId ? tabs.get(call.tabId) : await untilAborted(seats.pick(call.seat, use), call.signal);
     if (!tab.crashed || use !== 'open') return tab;
@@ -145,15 +149,17 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
       const tab = await pick(call, use);
       const leave = immediate || answersDialog ? undefined : await tab.queue.enter(call.signal);
       const { signal, stop } = watchInterruptions(tabs, tab, call, options);
-      const authorization = authorizationFor(tab, call);
+      const guarded = guard.begin(tab, call, [command.name, params]);
+      const authorization = authorizationFor(tab, guarded);
       const crashedBefore = tab.crashed;
-      const on = { tab, call, signal, authorize: authorization.authorize };
+      const on = { tab, call, signal, authorize: authorization.authorize, beforeInput: guarded.beforeInput };
       try {
         // In a pause, a person may have turned to another tab.
         const outOfSight = tabs.front() !== tab || Date.now() - tab.lastUsedAt > PAUSE_MS;
         if (call.seat) tab.lastUsedAt = Date.now();
         if (intent) await on.authorize(intent(params));
         if (use !== 'open' && call.seat) refuseInnerPage(tab);
+        if (use !== 'open' && !immediate) guard.refuseWhileNavigationHeld(tab);
         signal.throwIfAborted();
         if (use !== 'read' && outOfSight) tabs.show(tab);
         const work = run(params, on);
@@ -174,6 +180,7 @@ export function createTabCommands({ tabs, seats, notices, beforeEach, afterEach 
         throw authorization.state() === 'given' ? await withContext(error, tab) : error;
       } finally {
         stop();
+        guarded.end();
         void revived(tab).then(leave);
         afterEach();
       }

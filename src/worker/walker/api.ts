@@ -8,6 +8,7 @@ import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, table
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
 import type { Walk, WalkOptions } from './model.ts';
+import { otherLabels } from './other-labels.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
 import { compareFields } from './saved-fields.ts';
 import { readState, scrollBack } from './saved-state.ts';
@@ -24,6 +25,7 @@ import {
 import { brief, expectStoredSecret } from './secret-typing.ts';
 import { containsAny } from './secrets.ts';
 import { select } from './select.ts';
+import { readSums } from './sums.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
 import { walk } from './walk.ts';
@@ -84,6 +86,8 @@ export const api = {
     return describeInnermost(element === document.body && !document.body.isContentEditable ? undefined : element);
   },
   pressedByEnter: (id: number) => describeIfAny(pressedByEnter(elementOf(id))),
+  otherLabels: (id: number, withButtons: boolean) => otherLabels(elementOf(id), withButtons),
+  readSums,
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,

@@ -20,6 +20,7 @@ const POLICY = [
   { tool: 'browser_click', target: '/pay/i', host: '127.0.0.1', decision: 'ask' },
   { tool: 'browser_type', target: 'Amount', role: 'operator', decision: 'ask' },
   { tool: ['browser_evaluate', 'browser_type', 'execute_cdp_command'], host: 'localhost', decision: 'ask' },
+  { tool: 'browser_evaluate', decision: 'allow' },
   { toolset: 'network', decision: 'ask' },
   { toolset: 'storage', decision: 'ask' },
   { tool: 'desktop_keyboard_type', decision: 'ask' },
@@ -123,13 +124,11 @@ test('retries that race use the approval once', async () => {
   ).toEqual([]);
 });
 
-test('an approval holds when only a clock changes, and not when the amount does', async () => {
+test('an approval is void when a field of its form has changed', async () => {
   await decide(await held());
   await inPage('pay.amount.value = 9000');
-  expect(await agent.fails('browser_click', pay)).toContain('The target has changed since it was approved');
+  expect(await agent.fails('browser_click', pay)).toContain('The page has changed since it was approved');
   expect(payments).toEqual([]);
-  await inPage('pay.amount.value = 10; clock.textContent = "10:01:30"');
-  expect(await agent.ok('browser_click', pay)).toContain('Receipt 1');
 });
 
 test('an approval serves only the caller and the arguments that it was given for', async () => {
