@@ -19,11 +19,18 @@ const BY_ID_INSTEAD = "((id) => [...document.querySelectorAll('[id]')].find((eac
  * 1. It runs under `throwOnSideEffect`: V8 ends it before the first operation that is not known to be harmless.
  * 2. Its value is written as strings under the same check, because getters and `toJSON` are code too.
  * 3. The check does not cover microtasks, and a script can queue one: an async function that returns an object with a
- *    `then` method. So a microtask of ours is queued first. It stops in the debugger, and execution is terminated
+ *    `then` method. So a microtask of ours is queued first. It calls a binding and spins, and execution is terminated
  *    there, which empties the queue. The page has nothing of its own in it between two tasks.
+ * 4. A stop in the debugger would not do for the spin. On resuming, Chromium queues a microtask for the page's mutation
+ *    observers, and once that one is lost it never calls them again.
  */
 const guarded = (expression: string, hasTarget: boolean, guardName: string) => `function () {
-  (async () => ({ then: function ${guardName}() { debugger; } }))();
+  (async () => ({ then() {
+    const signal = ${guardName};
+    delete ${guardName};
+    signal('');
+    for (;;);
+  } }))();
   const value = ((script) => (typeof script === 'function' ? script(${hasTarget ? 'this' : ''}) : script))(
     (() => ${expression})(),
   );
@@ -33,13 +40,14 @@ const guarded = (expression: string, hasTarget: boolean, guardName: string) => `
 
 async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTarget: boolean) {
   const guardName = `guard${randomUUID().replaceAll('-', '')}`;
-  function onPaused({ callFrames }: { callFrames: { functionName: string }[] }) {
-    // The page may have `debugger` statements of its own.
-    cdp.send('Debugger.resume', { terminateOnResume: callFrames[0]?.functionName === guardName }).catch(() => {});
+  let terminated: Promise<unknown> | undefined;
+  function onBinding({ name }: { name: string }) {
+    if (name === guardName) terminated ??= cdp.send('Runtime.terminateExecution').catch(() => {});
   }
-  cdp.on('Debugger.paused', onPaused);
+  cdp.on('Runtime.bindingCalled', onBinding);
   try {
-    await cdp.send('Debugger.enable', { maxScriptsCacheSize: 0 });
+    // An object's id is its isolate, its context and its own number. Without a context, every frame would get the binding.
+    await cdp.send('Runtime.addBinding', { name: guardName, executionContextId: Number(objectId.split('.')[1]) });
     // What the script throws stays in the page: describing it would run its getters.
     const { result, exceptionDetails } = await cdp.send('Runtime.callFunctionOn', {
       functionDeclaration: `function () {
@@ -51,12 +59,11 @@ async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTa
     });
     return exceptionDetails || !result.value ? HAS_SIDE_EFFECTS : { json: joinJsonPieces(result.value) };
   } catch (error) {
-    // A page whose own scripts are all forbidden has no debugger.
     if (/Execution was terminated|execution is prohibited/.test(messageOf(error))) return HAS_SIDE_EFFECTS;
     throw error;
   } finally {
-    cdp.off('Debugger.paused', onPaused);
-    cdp.send('Debugger.disable').catch(() => {});
+    cdp.off('Runtime.bindingCalled', onBinding);
+    await terminated;
   }
 }
 

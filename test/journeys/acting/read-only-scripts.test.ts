@@ -51,3 +51,18 @@ test('a microtask that a script leaves behind never runs, and later ones of the 
   expect(await read('() => (pass({ then: () => effects++ }), 1)')).toEqual({ json: '1' });
   expect(await rig.page.evaluate('Promise.resolve().then(() => effects)')).toBe(0);
 });
+
+test('a native function that a script leaves as a microtask never runs either', async () => {
+  await read('() => (pass({ then: pay.click.bind(pay) }), 1)');
+  expect(await rig.page.evaluate('Promise.resolve().then(() => effects)')).toBe(0);
+});
+
+test("the page's mutation observers still work afterwards, and it is left no new global", async () => {
+  await rig.page.evaluate('new MutationObserver(() => { document.title = "Seen" }).observe(pay, { childList: true })');
+  await read('() => 1');
+  await read('() => effects++');
+  await rig.page.evaluate('pay.textContent = "Paid"');
+  expect(
+    await rig.page.evaluate('[document.title, Object.keys(window).filter((name) => /^guard/.test(name))]'),
+  ).toEqual(['Seen', []]);
+});
