@@ -26,7 +26,7 @@ function tooLarge(what: string, next: string): WheelhouseError {
 export async function saveTable(context: FileContext, request: TableRequest): Promise<ToolResult> {
   const { filename, format, target, scroll, append } = request;
   const { files } = context.services;
-requireMaySave(context);
+  requireMaySave(context);
   const { id: browserId } = await trustedBrowser(context);
   const { facts, note, staged } = await context.send(readTable, { target, scroll, append });
   const json = await files.readStaged(staged, browserId, MAX_BYTES, context.signal);

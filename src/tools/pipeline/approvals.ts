@@ -106,7 +106,10 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
       if (taken.some((request) => request.target_key === targetKey)) return { approved: true };
       const earlier = await requests.ofCall(callKey());
       const voided = earlier.some(({ state, target_key }) => state === 'approved' && target_key !== targetKey);
-      const request = earlier.find(({ target_key }) => target_key === targetKey);
+      // The twin's run may have changed the page, so its target is not compared.
+      const usedByTwin = (other: StoredRequest) =>
+        other.state === 'used' && wasUsedMeanwhile(other) && !taken.some(({ id }) => id === other.id);
+      const request = earlier.find(usedByTwin) ?? earlier.find(({ target_key }) => target_key === targetKey);
       const move = request ? moveFor(request) : 'ask';
       if (!request || move === 'ask') return { approved: false, request: await ask(shown, targetKey, earlier), voided };
       if (move === 'refuse') throw refused(request);

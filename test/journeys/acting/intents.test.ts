@@ -9,6 +9,7 @@ const rig = setUpRig({
     { tool: 'browser_type', target: 'IBAN', decision: 'deny' },
     { tool: 'browser_click', target: 'Send', decision: 'ask' },
     { tool: 'browser_snapshot', host: 'localhost', decision: 'deny' },
+    { tool: 'browser_evaluate', decision: 'allow' },
   ],
 });
 const { open, value } = rig;

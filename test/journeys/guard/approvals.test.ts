@@ -246,7 +246,7 @@ test('an approval is for the file that was shown, and not for its name', async (
   await put('admin');
   expect(await agent.fails(...load)).toContain('has changed since it was approved');
   await put('guest');
-  expect(await agent.ok(...load)).toContain('now has 1 cookie');
+  expect(await agent.ok(...load)).toContain('Imported 1 cookie');
 });
 
 test('a client that opens links is given the request, and one that never answers blocks nothing', async () => {
