@@ -36,15 +36,10 @@ async function measure(node: SeenNode): Promise<InnerScroller | undefined> {
   const inside = await orStale(ask(document, 'measureScroller', node.role === 'iframe' ? null : node.id));
   if (!inside) return undefined;
   const { id, width, height, top, range } = inside;
-  // Borders are taken to be the same on both sides.
-  const y = node.box.y + (inside.borderTop ?? Math.max(0, (node.box.height - height) / 2));
-  return {
-    node,
-    element: { document, id },
-    box: { x: node.box.x, y, width: Math.max(width, node.box.width), height },
-    top,
-    range,
-  };
+  // A frame's document knows nothing of the border around it, which is taken to be the same on all sides.
+  const frameBorder = Math.max(0, (node.box.height - height) / 2);
+  const { x, y } = inside.border ?? { x: frameBorder, y: frameBorder };
+  return { node, element: { document, id }, box: { x: node.box.x + x, y: node.box.y + y, width, height }, top, range };
 }
 
 /** The boxes that hide some of their content above or below, the largest first. */

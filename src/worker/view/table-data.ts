@@ -18,6 +18,7 @@ function meaningOf(node: SeenNode): string {
 }
 
 export function textOfCell(cell: SeenNode): string {
+  if (cell.preformatted) return cell.preformatted;
   const lines = wordsOf(cell)
     .split('\n')
     .map((line) => line.replace(/ {2,}/g, ' ').trim());

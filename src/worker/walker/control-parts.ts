@@ -1,7 +1,8 @@
 // One control is one line, however many nested elements the page builds it from.
 import { findElement } from './identity.ts';
 import type { PageNode } from './model.ts';
-import { tidy } from './text.ts';
+import { FIELD_ROLES, roleOf } from './roles.ts';
+import { tidy, visibleText } from './text.ts';
 import { shadowRootOf } from './tree.ts';
 
 const PRESSED_ROLES = /^(button|link|clickable)$/;
@@ -33,8 +34,29 @@ function isOwnPart(child: PageNode, control: PageNode, element: Element): boolea
   return isBlank(inner) || (control.role === 'button' && inner.getRootNode() === shadowRootOf(element));
 }
 
+/** A picker may call the box that shows its choice a textbox, although nothing can be typed there. */
+function choiceShownBy(child: PageNode): PageNode | undefined {
+  const box = child.role === 'textbox' && child.states?.includes('readonly') ? findElement(child.id) : undefined;
+  if (
+    !box ||
+    child.value !== undefined ||
+    box.matches('input, textarea') ||
+    child.children?.some((part) => part.target)
+  )
+    return undefined;
+  return { role: 'text', id: child.id, name: visibleText(box), away: child.away, blocked: child.blocked };
+}
+
+/** A caption that passes clicks on to the control that it names, as a `<label>` does. */
+export function labelsAControl(element: Element): boolean {
+  const parent = element.id ? element.parentElement : null;
+  const named = parent?.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`);
+  return Boolean(named && !element.contains(named) && FIELD_ROLES.has(roleOf(named)));
+}
+
 /** The children of a control, with its own parts dissolved into it. The control takes over their states and address. */
 export function withoutOwnParts(control: PageNode, element: Element, children: PageNode[]): PageNode[] {
+  if (control.role === 'combobox') return children.map((child) => choiceShownBy(child) ?? child);
   if (!HOLDS_NO_CONTROLS.test(control.role)) return children;
   return children.flatMap((child) => {
     if (!isOwnPart(child, control, element)) return child;

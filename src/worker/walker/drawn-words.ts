@@ -29,11 +29,10 @@ function isLigature(piece: Text): boolean {
 
 /** Whether text that is hidden from screen readers is worth reading: not only symbols, icons or line numbers. */
 export function hasWords(element: Element): boolean {
-  const pieces = textPieces(element, MAX_PIECES);
+  const pieces = textPieces(element, MAX_PIECES).filter((piece) => WORDS.test(piece.data));
   const numbers = pieces.map((piece) => Number(piece.data));
-  const countsUp = numbers.length > 1 && numbers.at(-1) === (numbers.at(-2) ?? Number.NaN) + 1;
-  if (countsUp && numbers.every(Number.isInteger)) return false;
-  return pieces.some((piece) => WORDS.test(piece.data) && !isLigature(piece));
+  const countsUp = numbers.some((number, index) => index > 0 && (number === 1 || number - 1 === numbers[index - 1]));
+  return !(countsUp && numbers.every(Number.isInteger)) && !pieces.every(isLigature);
 }
 
 function isIconSized({ width, height }: DOMRect, widest: number): boolean {

@@ -10,9 +10,12 @@ const MAX_PARTS = 6;
 /** The address of a link tells what it is, unless a script does the link's work. */
 const leadsNowhere = (url: string) => url.endsWith('#') || url.startsWith('javascript:') || url === location.href;
 
+const holdsText = (node: PageNode): boolean => node.role === 'text' || (node.children?.some(holdsText) ?? false);
+
 export function needsHint({ role, name, url, children = [] }: PageNode): boolean {
   if (name || !(CONTROL_ROLES.has(role) || role === 'img' || role === 'canvas')) return false;
   if (url) return leadsNowhere(url);
+  if (role === 'clickable' && children.length > 1) return !children.some(holdsText);
   return FIELD_ROLES.has(role) || children.every((child) => child.role === 'img' && !child.name);
 }
 
@@ -34,8 +37,20 @@ function placeInDrawing(shape: SVGElement): string {
   return `${shape.localName} at ${middle.map(Math.round)}`;
 }
 
-/** All that might serve, the best first. */
-function candidatesFor(element: Element): string[] {
+/** For each first class, the classes that all elements with it have in common. */
+function sharedClasses(elements: Element[]): Map<string | undefined, string[]> {
+  const shared = new Map<string | undefined, string[]>();
+  for (const { classList } of elements) {
+    shared.set(
+      classList[0],
+      (shared.get(classList[0]) ?? [...classList]).filter((name) => classList.contains(name)),
+    );
+  }
+  return shared;
+}
+
+/** All that might serve, the best first. `usual` are the classes that say nothing among its neighbours. */
+function candidatesFor(element: Element, usual: string[] = []): string[] {
   const parts = allRoots(element)
     .flatMap((root) => [...root.querySelectorAll('use, img, [class], [data-icon], [data-testid]')])
     .filter((part) => !(part instanceof SVGGeometryElement))
@@ -53,16 +68,28 @@ function candidatesFor(element: Element): string[] {
     ...parts.map((part) => part.getAttribute('data-testid') ?? part.getAttribute('data-icon')),
     ...(element.localName === 'a' ? parts : all).map(fileOf),
     ...(isShape ? [...dataOf(element), placeInDrawing(element)] : []),
+    ...parts.map((part) => part.getAttribute('id')),
     icon?.getAttribute('class'),
+    isTypedInto ? undefined : [...element.classList].filter((name) => !usual.includes(name)).join(' '),
     element.getAttribute('class'),
     // A field's classes and data follow what is typed into it.
     ...(isTypedInto ? [] : [...all.flatMap((each) => [...each.classList]), ...all.flatMap(dataOf)]),
   ];
-  return [...new Set(candidates.flatMap((text) => tidy(text ?? '').slice(0, MAX_LENGTH) || []))];
+  return [
+    ...new Set(
+      candidates.flatMap(
+        (text) =>
+          tidy(text?.replace(/[[\]]/g, ' ') ?? '')
+            .slice(0, MAX_LENGTH)
+            .trimEnd() || [],
+      ),
+    ),
+  ];
 }
 
 function hintNeighbours(neighbours: [PageNode, Element][]): void {
-  const candidates = neighbours.map(([, element]) => candidatesFor(element));
+  const shared = sharedClasses(neighbours.map(([, element]) => element));
+  const candidates = neighbours.map(([, element]) => candidatesFor(element, shared.get(element.classList[0])));
   const uses = new Map<string, number>();
   const use = (key: string) => uses.set(key, (uses.get(key) ?? 0) + 1).get(key);
   for (const [index, [{ role }]] of neighbours.entries()) {
@@ -88,7 +115,7 @@ export function tellApart(nodes: PageNode[], nameless: Map<PageNode, Element>): 
     const element = nameless.get(node);
     if (element) neighbours.push([node, element]);
     if (!node.children) return;
-    const isRow = /^(row|listitem|article|treeitem|option|tab)$/.test(node.role) && hasText(node);
+    const isRow = /^(row|listitem|article|treeitem|option|tab|clickable)$/.test(node.role) && hasText(node);
     if (isRow) tellApart(node.children, nameless);
     else node.children.forEach(collect);
   }

@@ -21,7 +21,7 @@ export function lookOf(element: Element): Look | undefined {
     display,
     inline,
     visible: style.visibility === 'visible',
-    clips: !inline && style.overflow !== 'visible',
+    clips: !inline && (style.overflowY !== 'visible' || (element.hasAttributes() && style.overflowX !== 'visible')),
     contentVisibility: !inline && element.hasAttributes() ? style.contentVisibility : 'visible',
   };
 }

@@ -25,6 +25,8 @@ export interface PageNode {
   span?: [number, number];
   /** A row's `aria-rowindex`, or a cell's `aria-colindex`. */
   index?: number;
+  /** A cell's text with its white space, where the page shows that. */
+  preformatted?: string;
   /** A row that is grouped with its table's header. */
   inHeader?: true;
   /** How many columns a table says that it has. */

@@ -1,6 +1,6 @@
 // Which elements are worth a node of their own, and what that node says.
 
-import { withoutOwnParts } from './control-parts.ts';
+import { labelsAControl, withoutOwnParts } from './control-parts.ts';
 import { editorValue } from './editors/editor.ts';
 import { PARTIAL } from './editors/partial.ts';
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
@@ -16,7 +16,7 @@ import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf, TABLE
 import { isSparse } from './scrollers.ts';
 import { isSecretField } from './secrets.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
-import { assembleRows, describeTablePart } from './table-parts.ts';
+import { assembleRows, describeTablePart, preformattedTextOf } from './table-parts.ts';
 import { tidy } from './text.ts';
 
 export const LEAF_TAGS = new Set('input textarea select img iframe frame video audio progress meter embed'.split(' '));
@@ -120,7 +120,7 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   // A row that listens for clicks is worked; a table or a list that does is only listening for its rows.
   const worked =
     handle === 'pointer' || handle === 'drag' || (handle && /^(row|listitem|img|.*cell|.*header)$/.test(role));
-  if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled || element.ariaExpanded)
+  if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled || element.hasAttribute('aria-expanded'))
     node.target = true;
   describeTablePart(element, node);
   if (!element.hasAttributes() && /^(cell|row|listitem)$/.test(role)) return node;
@@ -190,6 +190,7 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME;
     // A handler on a container serves what is inside it.
     if (wraps && !pointer) return children;
+    if (labelsAControl(element)) return children;
     const [only] = children;
     const saysMore = node.states || (element.ariaLabel && element.ariaLabel !== only?.name);
     if (only && children.length === 1 && CONTROL_ROLES.has(only.role) && (only.name === node.name || !saysMore)) {
@@ -205,6 +206,7 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     // A legend or caption that has become the name.
     children = children.filter((child) => child.role !== 'text' || tidy(child.name ?? '') !== node.name);
   }
+  if (prose && CELL_ROLES.has(role)) node.preformatted = preformattedTextOf(element, children);
   if (children.length > 0) node.children = children;
   else if (!node.name && !node.target && !node.value && !CELL_ROLES.has(role)) return [];
   return 'kept';

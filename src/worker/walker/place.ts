@@ -23,17 +23,17 @@ export interface Place extends Bounds {
   inherited: Visibility;
   pointer: boolean;
   /** In a table, tree or list box but not in a cell. Their rows and columns count even where they are clipped. */
-  amongRows?: boolean;
+  amongRows: boolean;
   /** What is in a canvas describes it, and is never drawn. */
-  inCanvas?: boolean;
-  inControl?: boolean;
+  inCanvas: boolean;
+  inControl: boolean;
   /** Under `aria-hidden`, so only its words and what takes clicks count. */
-  decorative?: boolean;
+  decorative: boolean;
   /** The text here is already the name of a control, or is no words at all. */
-  muted?: boolean;
-  blocked?: boolean;
-  sampled?: boolean;
-  touched?: boolean;
+  muted: boolean;
+  blocked: boolean;
+  sampled: boolean;
+  touched: boolean;
 }
 
 /** The place around the element that a walk starts from. A part of a page may be in a scroller that the walk never meets. */
@@ -49,6 +49,14 @@ export function outermostPlace(wholePage: boolean): Place {
     visibility: 'seen',
     inherited: 'seen',
     pointer: false,
+    amongRows: false,
+    inCanvas: false,
+    inControl: false,
+    decorative: false,
+    muted: false,
+    blocked: false,
+    sampled: false,
+    touched: false,
   };
 }
 
@@ -78,7 +86,7 @@ export function placeOf(element: Element, look: Look, parent: Place, page: Place
 
   let inherited = outer.inherited;
   if (inherited !== 'hidden' && !outer.inCanvas) {
-    inherited = lesserOf(inherited, judge.ofSubtree(element, look, position, rect, clip));
+    inherited = lesserOf(inherited, judge.ofSubtree(element, look, position, rect, clip, measured));
   }
   let visibility = inherited;
   if (!measured || hasNoBox(rect)) visibility = lesserOf(inherited, outer.visibility);
@@ -95,8 +103,8 @@ export function placeOf(element: Element, look: Look, parent: Place, page: Place
   if (look.clips && measured && !outer.amongRows) inside = reachInside(element, look, rect, reach);
   // Until it is scrolled to, its size is only a guess, which its content overflows.
   else if (look.contentVisibility === 'auto' && visibility === 'seen') inside.flow = EVERYWHERE;
+  // Written out, because a spread is slow and this runs for every element.
   return {
-    ...outer,
     rect,
     away: inherits || !overlaps(rect, clip),
     clip: innerClip,
@@ -105,7 +113,14 @@ export function placeOf(element: Element, look: Look, parent: Place, page: Place
     visibility,
     inherited,
     pointer: INVITING_CURSOR.test(cursor),
+    amongRows: outer.amongRows,
     inCanvas: outer.inCanvas || element.localName === 'canvas',
+    inControl: outer.inControl,
+    decorative: outer.decorative,
+    muted: outer.muted,
+    blocked: outer.blocked,
+    sampled: outer.sampled,
+    touched: outer.touched,
   };
 }
 

@@ -90,7 +90,14 @@ export function measureScroller(given: Element | undefined) {
   const scroller = given ?? pageScroller();
   if (!scroller) return undefined;
   const { clientWidth: width, clientHeight: height, scrollTop: top, scrollHeight } = scroller;
-  return { id: idOf(scroller), width, height, top, range: scrollHeight - height, borderTop: given?.clientTop };
+  return {
+    id: idOf(scroller),
+    width,
+    height,
+    top,
+    range: scrollHeight - height,
+    border: given && { x: given.clientLeft, y: given.clientTop },
+  };
 }
 
 /** Resolves with where it came to rest, once what is there has been drawn. */

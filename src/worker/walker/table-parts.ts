@@ -1,6 +1,7 @@
 // Grids draw only some of their rows and columns, and may keep pinned columns apart. ARIA's indexes put them together.
 import type { PageNode } from './model.ts';
 import { CELL_ROLES, TABLE_ROLES } from './roles.ts';
+import { textPieces } from './text.ts';
 
 const CELLS = '[role=gridcell], [role=cell]';
 /** A row whose cells fill less of it than this has left some undrawn. */
@@ -16,13 +17,27 @@ function drawsOnlySomeColumns(table: Element): boolean {
   return drawn < width * FILLED;
 }
 
-/** A row of filters has plain cells, and belongs to the header if it is grouped with it. */
+/** A row of filters has plain cells, and belongs to the header if it is grouped with it apart from the other rows. */
 function isInHeaderGroup(row: Element): boolean {
-  if (row.parentElement?.localName === 'thead') return true;
-  const group = row.hasAttribute('role') ? row.closest('[role=rowgroup]') : null;
-  if (!group?.querySelector('[role=row]')?.querySelector('[role=columnheader]')) return false;
-  const groups = group.closest('[role$=grid], [role=table]')?.querySelectorAll('[role=rowgroup]').length ?? 0;
-  return groups > 1 && row.querySelector('input:not([type=checkbox]), select') !== null;
+  const group = row.parentElement;
+  if (group?.localName === 'thead') return true;
+  if (!group || !row.hasAttribute('role') || !row.previousElementSibling?.querySelector('[role=columnheader]'))
+    return false;
+  const rowsIn = (element: Element | null) => element?.querySelectorAll('[role=row]').length ?? 0;
+  const isApart = rowsIn(group.closest('[role$=grid], [role=table]')) > rowsIn(group);
+  return isApart && row.querySelector('input:not([type=checkbox]), select') !== null;
+}
+
+/** The text of a cell as it is written, where the page shows its spaces and blank lines. */
+export function preformattedTextOf(cell: Element, children: PageNode[]): string | undefined {
+  const text = cell.textContent ?? '';
+  if (!/^\s|\s$|\s\s/.test(text) || !children.every((child) => child.role === 'text')) return undefined;
+  const holder = textPieces(cell, 1)[0]?.parentElement;
+  if (!holder || getComputedStyle(holder).whiteSpaceCollapse !== 'preserve' || holder.textContent !== text)
+    return undefined;
+  const squeezed = (words: string) => words.replace(/\s/g, '');
+  // Otherwise a part of it is hidden.
+  return squeezed(children.map((child) => child.name).join('')) === squeezed(text) ? text : undefined;
 }
 
 /** Adds what a table, a row or a cell says of its size and place. */
@@ -35,7 +50,7 @@ export function describeTablePart(element: Element, node: PageNode): void {
     if (columns * rows > 1) node.span = [columns, rows];
     node.index = positive(element.ariaColIndex);
   } else if (node.role === 'row') {
-    node.index = positive(element.ariaRowIndex ?? element.firstElementChild?.ariaRowIndex);
+    if (element.hasAttributes()) node.index = positive(element.ariaRowIndex ?? element.firstElementChild?.ariaRowIndex);
     if (isInHeaderGroup(element)) node.inHeader = true;
   } else if (TABLE_ROLES.has(node.role)) {
     node.count = positive(element.ariaRowCount);
@@ -71,6 +86,9 @@ function inIndexOrder(nodes: PageNode[]): PageNode[] {
 
 /** The children of a table with one node for each row, in order, and each row's cells in order. */
 export function assembleRows(children: PageNode[]): PageNode[] {
+  const isPlain = (part: PageNode) =>
+    !part.index && (part.children?.every((cell) => isCell(cell.role) && !cell.index) ?? true);
+  if (children.every(isPlain)) return children;
   const scrollers: PageNode[] = [];
   const parts = unwrapped(children, isRow, scrollers);
   for (const row of parts) if (isRow(row.role) && row.children) row.children = unwrapped(row.children, isCell, []);

@@ -2,7 +2,8 @@
 //
 // 1. An element is concealed if it is transparent, or clipped or scaled to nothing. That holds for all inside it.
 // 2. It is also out of sight if no scrolling brings it into view (reachable-area.ts). Its children may still be seen.
-// 3. What an animation is moving or fading counts as seen, so that a reply does not depend on the frame that it caught.
+// 3. What an animation is moving or fading in counts as seen, and what is briefly fading out as gone, so that a reply
+//    does not depend on the frame that it caught.
 // 4. Text that cannot be seen is left out. Controls stay where people still use them: an input over a drawn checkbox,
 //    buttons that appear on hover, a button meant for screen readers.
 // 5. Transparent content that takes up room further down the page may fade in on scroll. It stays, marked as unseen.
@@ -22,6 +23,7 @@ export const showsText = (visibility: Visibility) => visibility === 'seen' || vi
 
 const FAINTEST = 0.02;
 const LONGEST_DELAY_MS = 500;
+const LONGEST_FADE_MS = 1000;
 /** Content that fades in on scroll waits until it is some way into the view. */
 const FADE_IN_LINE = 0.75;
 const CONTROLS = 'a[href], button, input, select, textarea, [tabindex], [role=button]';
@@ -38,8 +40,16 @@ function animates(element: Element, property: RegExp): boolean {
   });
 }
 
-export const isTransparent = (element: Element, { style }: Look) =>
-  Number(style.opacity) < FAINTEST && !animates(element, FADES);
+function isFadingOut(animation: Animation): boolean {
+  if (!(animation instanceof CSSTransition) || !(animation.effect instanceof KeyframeEffect)) return false;
+  const isBrief = Number(animation.effect.getComputedTiming().endTime) <= LONGEST_FADE_MS;
+  return isBrief && Number(animation.effect.getKeyframes().at(-1)?.opacity ?? 1) < FAINTEST;
+}
+
+export function isTransparent(element: Element, { style: { opacity } }: Look): boolean {
+  if (opacity === '1') return false;
+  return element.getAnimations().some(isFadingOut) || (Number(opacity) < FAINTEST && !animates(element, FADES));
+}
 
 /** `clip: rect(0 0 0 0)`, `clip-path: inset(50%)` and their like. */
 function isClippedToNothing({ style }: Look, position: string, rect: Area): boolean {
@@ -128,9 +138,11 @@ export function createVisibilityJudge() {
     isMoving,
 
     /** What an element's own styles leave of it, and of all inside it. `view` is the area that is in view there. */
-    ofSubtree(element: Element, look: Look, position: string, rect: Area, view: Area): Visibility {
+    ofSubtree(element: Element, look: Look, position: string, rect: Area, view: Area, measured: boolean): Visibility {
       if (look.display === 'contents') return 'seen';
       if (isTransparent(element, look)) return visibilityOfTransparent(element, look, rect, view);
+      // Each style costs time, and the rarer ways to hide are not used on the bare cells and words of a long page.
+      if (!measured && !element.hasAttributes()) return 'seen';
       if (look.style.filter.includes('opacity(0)') && !liesOverCanvas(rect)) return 'hidden';
       const isPinhole = look.clips && isTiny(rect) && !isEmpty(rect);
       if (isPinhole || isClippedToNothing(look, position, rect) || isScaledToNothing(element, rect)) {
@@ -143,7 +155,8 @@ export function createVisibilityJudge() {
     isLegible(text: Text, parent: Element, look: Look, rect: Area, reach: Area): boolean {
       const { style } = look;
       if (style.fontSize === '0px' || !hasInk(parent, look, rect)) return false;
-      const staysInParent = !look.clips && !isEmpty(rect) && isWhollyInside(rect, reach) && style.textIndent === '0px';
+      const staysInParent =
+        !look.clips && !isEmpty(rect) && isWhollyInside(rect, reach) && (look.inline || style.textIndent === '0px');
       if (staysInParent) return true;
       const own = rectOf(text);
       return isEmpty(own) || isWithinReach(own, reach) || isMoving(parent);

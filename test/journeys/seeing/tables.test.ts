@@ -72,6 +72,11 @@ test('CSV holds the text of each cell, and no cell runs as a formula', async () 
   ]);
 });
 
+test('white space that the page shows is kept', async () => {
+  const html = '<table><tr><th>Note<tr><td style="white-space:pre"> a  b\n\nc<tr><td> d  e </table>';
+  expect(await csvOf(html)).toEqual(['Note', '" a  b\n\nc"', 'd e']);
+});
+
 test('spans, a header of two rows, a header in a table of its own, and levels', async () => {
   expect(
     await csvOf(`<table><thead><tr><td rowspan=2>Shop<th colspan=2>May<tr><th>In<th>Out</thead>

@@ -81,6 +81,12 @@ describe('text that a person cannot see', () => {
     expect(await rig.view.showsText('paid')).toBe(true);
   });
 
+  test('is gone as soon as it fades out', async () => {
+    await rig.open('<h1>Basket</h1><p id=toast style="transition:opacity 1s">Paid');
+    const halfway = `toast.style.opacity = 0; for (const fade of toast.getAnimations()) { fade.pause(); fade.currentTime = 200 }`;
+    expect(await rig.after(halfway)).toBe('- Paid');
+  });
+
   test('is marked, and not waited for, where it may fade in on scroll', async () => {
     const text = await seen(
       '<h1>Top</h1><section id=more style="margin-top:3000px;opacity:0"><p>Prices</p><a href=/buy>Buy</a>',
