@@ -27,6 +27,7 @@ import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
 import { upkeepRoutes } from './http/routes/upkeep.ts';
 import { vncRoutes } from './http/routes/vnc.ts';
+import { createBacklog } from './journal/backlog.ts';
 import { createJournal } from './journal/journal.ts';
 import { startFailureAlerts } from './ops/failure-alerts.ts';
 import { createOps } from './ops/ops.ts';
@@ -62,6 +63,8 @@ type Defer = (undo: (options: { sleep: boolean }) => unknown) => void;
 function createServices(settings: Settings, logger: Logger, store: Store, listener: Listener, defer: Defer): Services {
   const publicUrl = settings.public_url ?? listener.localUrl;
   const journal = createJournal(store);
+  const backlog = createBacklog(journal, logger, settings.data_dir);
+  defer(backlog.close);
   const blobs = createBlobs(settings);
   const basics = { settings, logger, publicUrl, store, journal, blobs };
   const accounts = createAccounts(basics);
@@ -75,6 +78,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
   const proxy = createEgress({
     ...basics,
+    journal: backlog,
     ownPorts: () => [listener.port, ...localDesktops.map(({ port }) => port)],
     ownAddresses: (): string[] => [
       ...desktops.map(({ host, port }) => hostAndPort(host, port)),
@@ -99,6 +103,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
 
   return {
     ...basics,
+    backlog,
     accounts,
     rateLimits,
     notifier,

@@ -8,6 +8,7 @@ import type { Egress } from '../egress/egress.ts';
 import type { Notifier } from '../guard/notifier.ts';
 import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Requests } from '../guard/requests.ts';
+import type { Backlog } from '../journal/backlog.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Ops } from '../ops/ops.ts';
 import type { Screens } from '../screens/screens.ts';
@@ -22,6 +23,7 @@ export interface Services {
   publicUrl: string;
   store: Store;
   journal: Journal;
+  backlog: Backlog;
   accounts: Accounts;
   rateLimits: RateLimits;
   notifier: Notifier;

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { WheelhouseError } from '../../base/errors.ts';
-import { createBacklog } from '../../journal/backlog.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
 import { startCallClock } from './call-clock.ts';
@@ -31,8 +30,7 @@ const shutDownMeanwhile = () =>
 /** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
 export function createInvoker(services: Services, registry: Registry): Invoker {
   const timeoutMs = services.settings.limits.call_timeout;
-  const backlog = createBacklog(services.journal, services.logger, services.settings.data_dir);
-  const handle = createPipeline(services, registry, backlog);
+  const handle = createPipeline(services, registry, services.backlog);
   keepTakeoverSummaries(services);
   const underWay = new Map<AbortController, Promise<unknown>>();
   let draining = false;
@@ -74,7 +72,6 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
       }, DRAIN_MS);
       await Promise.all(underWay.values());
       clearTimeout(timer);
-      await backlog.close();
     },
   };
 }
