@@ -61,6 +61,7 @@ export const drag = defineAction('drag', {
 export const typeText = defineAction('type_text', {
   target: querySchema,
   text: z.string(),
+  replace: z.string().min(1).optional(),
   append: z.boolean().optional(),
   keyByKey: z.boolean().optional(),
   submit: z.boolean().optional(),

@@ -11,6 +11,7 @@ export const type = defineTool({
   input: {
     target: targetSchema,
     text: z.string(),
+    replace: z.string().min(1).optional().describe('Replace only this part, which must occur once'),
     submit: z.boolean().optional().describe('Then press Enter'),
     slowly: z.boolean().optional().describe('Key by key, after the text that is there'),
     ...ACTION_ARGUMENTS,

@@ -32,10 +32,10 @@ export const elementActions: Feature = (session) => [
     const target = await findField(context, query);
     await authorizeAndRecheck(context, { ...SELECT, content: values.join('\n') }, target);
     context.done = `Began to choose in ${target.label}; check what it holds.`;
-    const { chosen, verify } = await choose(context, target, values);
+    const { chosen, doubtAbout } = await choose(context, target, values);
     context.done = `Chose ${chosen} in ${target.label}.`;
     await context.settle();
-    await verify();
+    context.done += (await doubtAbout(target)) ?? '';
   }),
   onAction(session, commands.fillForm, {}, (context, { fields }) => fillFields(context, fields)),
   onAction(session, commands.scroll, {}, scrollBy),

@@ -1,65 +1,30 @@
-import type { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
-import type { fillForm } from '../../protocol/commands/actions.ts';
 import type { Target } from '../view/page-view.ts';
-import type { FieldState } from '../walker/acting/fields.ts';
+import { refIn } from '../view/refs.ts';
 import type { ActionContext } from './action-context.ts';
-import { aimAt } from './aiming.ts';
-import { pressOn } from './clicking.ts';
-import { focusOn, strike } from './keys.ts';
-import { controlAt, readBack } from './pointer.ts';
-import { choose } from './selecting.ts';
-import {
-  asField,
-  authorizeStep,
-  CLICK,
-  entering,
-  findTarget,
-  notInteractable,
-  type PlannedStep,
-  recheck,
-  SELECT,
-  TYPE,
-} from './targets.ts';
-import { awaitTypable, enter, prepareEntry, verifyEntry } from './typing.ts';
+import { type Checks, type Field, fillField, type Plan, planField } from './form-fields.ts';
+import { askAfterInput, readBack } from './pointer.ts';
+import { authorizeStep, entering, findTarget, notInteractable, recheck, retryUntilReady } from './targets.ts';
 
-type Field = z.output<typeof fillForm.params>['fields'][number];
-type Verify = () => Promise<void>;
-
-interface Plan {
-  target: Target;
-  state: FieldState;
-  step: PlannedStep;
+interface Filled {
+  field: Field;
+  plan: Plan;
+  checks: Checks;
+  /** The element that got the value. `plan.target` is another once the page has drawn the field anew. */
+  filledIn: Target;
+  /** It did not keep the value even before any other field was touched. */
+  refused: Promise<boolean>;
 }
 
-const MAX_SLIDER_STEPS = 500;
+const fieldCount = (count: number) => `${count} field${count === 1 ? '' : 's'}`;
 
-/** The element says what it is more surely than the caller does. */
-function stepFor(field: Field, target: Target, { kind }: FieldState): PlannedStep {
-  if (kind === 'toggle') return CLICK;
-  if (kind === 'select') return SELECT;
-  const isList = /^(combobox|listbox)$/.test(target.role) || field.type === 'combobox';
-  return isList && (kind === 'other' || field.type === 'combobox') ? SELECT : TYPE;
-}
+const hasCode = (error: unknown, code: string) => error instanceof WheelhouseError && error.code === code;
 
-function wantsChecked(target: Target, value: string): boolean {
-  if (/^(true|false)$/i.test(value.trim())) return value.trim().toLowerCase() === 'true';
-  throw new WheelhouseError('invalid_argument', `${target.label} takes "true" or "false".`, {
-    next: 'For a radio group, give the ref of the button to choose, with "true".',
-  });
-}
+const isRef = ({ target }: Field) => (typeof target === 'string' ? refIn(target) : target.ref) !== undefined;
 
-async function plan(context: ActionContext, field: Field, named: Target): Promise<Plan> {
-  const target = await asField(context, named);
-  const state = await context.ask(target.call('fieldState'));
-  const step = stepFor(field, target, state);
-  if (step === CLICK) wantsChecked(target, field.value);
-  return { target, state, step };
-}
-
-async function authorized(context: ActionContext, { value }: Field, planned: Plan): Promise<Plan> {
-  await authorizeStep(context, entering(planned.step, value, planned.state), planned.target);
-  return planned;
+async function authorized(context: ActionContext, { value }: Field, plan: Plan): Promise<Plan> {
+  await authorizeStep(context, entering(plan.step, value, plan.state), plan.target);
+  return plan;
 }
 
 /** A selector may name a field that an earlier one brings up; that one is planned when its turn comes. */
@@ -67,104 +32,152 @@ async function planIfPresent(context: ActionContext, field: Field): Promise<Plan
   const target = await context
     .ask(context.view.resolve(field.target, { signal: context.signal, waitMs: 0 }))
     .catch((error) => {
-      if (error instanceof WheelhouseError && error.code === 'not_found') return undefined;
+      if (hasCode(error, 'not_found')) return undefined;
       throw error;
     });
-  return target && plan(context, field, target);
+  return target && planField(context, field, target);
 }
 
 /** All that can be is authorized before the first input, so that a refusal or an approval finds the form untouched. */
-async function planAndClear(context: ActionContext, fields: Field[]): Promise<(Plan | undefined)[]> {
+async function planAndAuthorize(context: ActionContext, fields: Field[]): Promise<(Plan | undefined)[]> {
   void context.screenOrigin();
-  // The page answers about later fields while the hub clears earlier ones.
+  // The page answers about later fields while the hub authorizes earlier ones.
   const underWay = fields.map((field) => ({ field, planning: planIfPresent(context, field) }));
   for (const { planning } of underWay) planning.catch(() => {});
   const plans: (Plan | undefined)[] = [];
   for (const { field, planning } of underWay) {
-    const planned = await planning;
-    plans.push(planned && (await authorized(context, field, planned)));
+    const plan = await planning;
+    plans.push(plan && (await authorized(context, field, plan)));
   }
   return plans;
 }
 
-async function setChecked(context: ActionContext, target: Target, value: string): Promise<Verify> {
-  const wanted = wantsChecked(target, value);
-  const { checked } = await context.ask(target.call('fieldState'));
-  if (checked !== wanted) {
-    const aimed = await aimAt(context, target, { needsEnabled: true });
-    const control = await controlAt(context, target, aimed);
-    if (control.name !== target.name) await authorizeStep(context, CLICK, control);
-    await pressOn(context, target);
-  }
-  return async () => {
-    const after = await readBack(context, target);
-    if (!after || after.checked === wanted) return;
-    const next = target.role === 'radio' ? 'Choose another button of the group.' : 'The page may not allow the change.';
-    throw notInteractable(`${target.label} is ${after.checked ? '' : 'un'}checked, against what was asked.`, next);
-  };
+/** The field that the page has drawn in the place of a planned one: by its selector, or for a ref by what it is. */
+async function planAfresh(context: ActionContext, field: Field, { target, address }: Plan): Promise<Plan | undefined> {
+  if (!isRef(field)) return planIfPresent(context, field);
+  // Some forms redraw by loading the page again.
+  const reloaded = target.element.document.gone && !target.frame.parentFrame();
+  const inDocument = reloaded ? await findTarget(context, 'html') : target;
+  const id = await askAfterInput(context, inDocument.callInFrame('findTwin', address));
+  return id === undefined ? undefined : planField(context, field, await context.ask(inDocument.related(id)));
 }
 
-/** A slider that the page draws is moved with the arrow keys, as near to the value as its steps allow. */
-async function slide(context: ActionContext, target: Target, value: string): Promise<Verify> {
-  const wanted = Number(value);
-  if (value.trim() === '' || !Number.isFinite(wanted)) {
-    throw new WheelhouseError('invalid_argument', `${target.label} takes a number.`, {
-      next: 'Give one such as "50".',
-    });
-  }
-  const position = async () => Number((await context.ask(target.call('fieldState'))).value);
-  await focusOn(context, target);
-  let now = await position();
-  const sign = Math.sign(wanted - now);
-  for (let step = 0; step < MAX_SLIDER_STEPS && (wanted - now) * sign > 0; step++) {
-    const earlier = now;
-    await strike(context, sign > 0 ? 'ArrowRight' : 'ArrowLeft', target.frame);
-    if ((await position()) === earlier) await context.ask(target.callInFrame('drawn'));
-    now = await position();
-    if (now === earlier) break;
-  }
-  return async () => {
-    if (now !== wanted) context.done += ` ${target.label} stopped at ${now}.`;
-  };
+/** Policy has already judged a field that differs from the planned one only in being a new element. */
+function authorizeIfOther(context: ActionContext, field: Field, earlier: Plan, fresh: Plan): Promise<Plan> | Plan {
+  const isSame =
+    fresh.step === earlier.step &&
+    fresh.target.name === earlier.target.name &&
+    fresh.address.meaning === earlier.address.meaning;
+  return isSame ? fresh : authorized(context, field, fresh);
 }
 
-async function fill(context: ActionContext, { target, state, step }: Plan, value: string): Promise<Verify> {
-  if (step === CLICK) return setChecked(context, target, value);
-  if (step === SELECT) return (await choose(context, target, [value])).verify;
-  if (state.kind === 'slider') return slide(context, target, value);
-  const entry = await prepareEntry(context, target, await awaitTypable(context, target), value);
-  await enter(context, entry);
-  return async () => {
-    const remark = await verifyEntry(context, entry);
-    context.done += remark;
-  };
+async function fillAndWait(context: ActionContext, field: Field, planned: Plan, isLast: boolean): Promise<Filled> {
+  let plan = planned;
+  const checks = await fillField(context, plan, field.value).catch(async (error) => {
+    if (!hasCode(error, 'stale_ref')) throw error;
+    const fresh = await retryUntilReady<Plan>(
+      context,
+      async () => (await planAfresh(context, field, planned)) ?? error,
+    );
+    plan = await authorizeIfOther(context, field, planned, fresh);
+    return fillField(context, plan, field.value);
+  });
+  const { target } = plan;
+  // The page answers in order, so leaving the field and asking what that started share a round trip.
+  if (!isLast) context.input(() => target.call('leave'), target.frame).catch(() => {});
+  await context.settle({ ifBusy: !isLast });
+  context.view.noteFilled(context.call.seat, target.element, field.value);
+  return { field, plan, checks, filledIn: target, refused: checks.isUndone(target).catch(() => false) };
 }
 
-const fieldCount = (count: number) => `${count} field${count === 1 ? '' : 's'}`;
+/** Points `filled` at the field that has taken its place. False if there is none. */
+async function findAgain(context: ActionContext, filled: Filled): Promise<boolean> {
+  if (context.tab.loading.destination) return false;
+  const fresh = await planAfresh(context, filled.field, filled.plan).catch(() => undefined);
+  // On the page that the form has led to, the same selector means another field.
+  if (!fresh || fresh.address.meaning !== filled.plan.address.meaning) return false;
+  filled.plan = fresh;
+  context.view.noteFilled(context.call.seat, fresh.target.element, filled.field.value);
+  return true;
+}
 
+/** `undone`: it had its value and has lost it. `doubtful`: it may hold something else, or have refused the value. */
+type Verdict = 'right' | 'gone' | 'undone' | 'doubtful';
+
+async function judge(context: ActionContext, filled: Filled): Promise<Verdict> {
+  const { checks, refused } = filled;
+  const state = await readBack(context, filled.plan.target);
+  if (state && checks.isAsGiven?.(state)) return 'right';
+  if (!state && !(await findAgain(context, filled))) return 'gone';
+  return (await checks.isUndone(filled.plan.target)) && !(await refused) ? 'undone' : 'doubtful';
+}
+
+async function review(context: ActionContext, all: Filled[]): Promise<(verdict: Verdict) => Filled[]> {
+  const verdicts = await Promise.all(all.map((filled) => judge(context, filled)));
+  return (verdict) => all.filter((_, index) => verdicts[index] === verdict);
+}
+
+const labelsOf = (fields: Filled[]) => fields.map(({ plan }) => plan.target.label).join(', ');
+
+async function checkAll(context: ActionContext, all: Filled[]): Promise<void> {
+  let those = await review(context, all);
+  // A form that its last field has sent comes back empty, and must not be sent again.
+  const wasSent = all.at(-1)?.filledIn.element.document.gone;
+  const toRefill = wasSent ? [] : those('undone');
+  for (const filled of toRefill) {
+    Object.assign(filled, await fillAndWait(context, filled.field, filled.plan, filled === toRefill.at(-1)));
+  }
+  if (toRefill.length > 0) those = await review(context, all);
+  const lost = labelsOf(those('undone'));
+  if (lost && wasSent) {
+    throw notInteractable(
+      `The page was loaded again, without the values of ${lost}.`,
+      'See whether the form was sent before you fill it again.',
+    );
+  }
+  if (lost) {
+    throw notInteractable(
+      `The page cleared or reset ${lost}. The other fields are filled.`,
+      'Another field may rule its value out. Fill that one first, or choose another value.',
+    );
+  }
+  const remarks = await Promise.all(those('doubtful').map(({ plan, checks }) => checks.verify(plan.target)));
+  const unchecked = labelsOf(those('gone').filter(({ filledIn }) => !filledIn.element.document.gone));
+  context.done += remarks.join('') + (unchecked && ` No longer on the page, and so not read back: ${unchecked}.`);
+}
+
+function inField(error: unknown, index: number, context: ActionContext): unknown {
+  if (!(error instanceof WheelhouseError) || index === 0 || context.signal.aborted) return error;
+  const message = `Field ${index + 1}: ${error.message} The ${fieldCount(index)} before it stay filled.`;
+  return new WheelhouseError(error.code, message, { next: error.next, details: { ...error.details, filled: index } });
+}
+
+/**
+ * Fills a form that may draw itself anew after any field.
+ *
+ * 1. Every field that is present is found and authorized.
+ * 2. Each is filled and left. If that started a request, a timer or a navigation, it is waited for.
+ * 3. A field that has been replaced meanwhile is found afresh.
+ * 4. At the end all are read back. Those that the page has emptied or reset are filled once more, and read again.
+ */
 export async function fillFields(context: ActionContext, fields: Field[]): Promise<void> {
-  const plans = await planAndClear(context, fields);
+  const plans = await planAndAuthorize(context, fields);
   if (plans[0]) await recheck(context, plans[0].step, plans[0].target);
 
-  const checks: Verify[] = [];
+  let all: Filled[] = [];
   for (const [index, field] of fields.entries()) {
     context.done = `Filled ${fieldCount(index)} of ${fields.length} and began the next; no later field is filled.`;
     try {
-      const planned =
+      const plan =
         plans[index] ??
-        (await authorized(context, field, await plan(context, field, await findTarget(context, field.target))));
-      checks.push(await fill(context, planned, field.value));
-      context.view.noteFilled(context.call.seat, planned.target.element, field.value);
+        (await authorized(context, field, await planField(context, field, await findTarget(context, field.target))));
+      const filled = await fillAndWait(context, field, plan, index === fields.length - 1);
+      // Of two values for one field, the later counts.
+      all = [...all.filter((earlier) => earlier.filledIn.ref !== filled.filledIn.ref), filled];
     } catch (error) {
-      if (!(error instanceof WheelhouseError) || index === 0 || context.signal.aborted) throw error;
-      const message = `Field ${index + 1}: ${error.message} The ${fieldCount(index)} before it stay filled.`;
-      throw new WheelhouseError(error.code, message, {
-        next: error.next,
-        details: { ...error.details, filled: index },
-      });
+      throw inField(error, index, context);
     }
   }
   context.done = `Filled ${fieldCount(fields.length)}.`;
-  await context.settle();
-  await Promise.all(checks.map((verify) => verify()));
+  await checkAll(context, all);
 }

@@ -54,6 +54,9 @@ export interface Chord {
 
 export const charactersOf = (text: string) => Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
 
+/** A keyboard of some language has a key for it. Tabs, line breaks and composed characters are sent as text. */
+export const isOneKey = (character: string) => /^\P{C}$/u.test(character);
+
 function keyNamed(name: string): string {
   const known = SPELLINGS.get(name.toLowerCase()) ?? (charactersOf(name).length === 1 ? name : undefined);
   if (known) return known;

@@ -1,7 +1,10 @@
 import type { Frame } from 'playwright-core';
+import type { WheelhouseError } from '../../base/errors.ts';
 import type { Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
-import { type Chord, parseChord } from './key-names.ts';
+import { closedPrompt } from './browser-prompt.ts';
+import { type Chord, isOneKey, parseChord } from './key-names.ts';
+import { askAfterInput } from './pointer.ts';
 import { authorizeAndRecheck, authorizeStep, CLICK, notInteractable, type PlannedStep, TYPE } from './targets.ts';
 
 const SCROLLING_KEYS = /^(Page(Up|Down)|Home|End|Space|Arrow(Up|Down))$/;
@@ -23,8 +26,39 @@ export async function holding<T>(context: ActionContext, keys: readonly string[]
 }
 
 export function strike(context: ActionContext, key: string, frame?: Frame): Promise<void> {
-  const { keyboard } = context.tab.page;
-  return context.input(() => (ON_US_KEYBOARD.test(key) ? keyboard.press(key) : keyboard.insertText(key)), frame);
+  const { page, cdp } = context.tab;
+  async function send(): Promise<void> {
+    if (ON_US_KEYBOARD.test(key)) return page.keyboard.press(key);
+    if (!isOneKey(key)) return page.keyboard.insertText(key);
+    // Playwright knows only the US layout.
+    await cdp.send('Input.dispatchKeyEvent', { type: 'keyDown', key, text: key });
+    await cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', key });
+  }
+  return context.input(send, frame);
+}
+
+export const keyDidNotArrive = (target: Target | undefined, what = 'The key'): WheelhouseError =>
+  notInteractable(
+    `${what} did not reach ${target?.label ?? 'the page'}.`,
+    'Take a screenshot to see what lies over the page.',
+  );
+
+/** Presses a key, and makes sure that the document heard it. One that was not heard is safe to press again. */
+export async function strikeAndConfirm(
+  context: ActionContext,
+  key: string,
+  focused?: Target,
+  what?: string,
+): Promise<void> {
+  const inDocument = focused?.callInFrame ?? context.view.call;
+  for (let attempt = 1; attempt <= 2; attempt++) {
+    const sentAt = Date.now();
+    await strike(context, key, focused?.frame);
+    if (!ON_US_KEYBOARD.test(key) && !isOneKey(key)) return;
+    if ((await askAfterInput(context, inDocument('heardKey', sentAt))) !== false) return;
+    await closedPrompt(context, inDocument);
+  }
+  throw keyDidNotArrive(focused, what);
 }
 
 export async function focusOn(context: ActionContext, target: Target, selection?: 'all' | 'end'): Promise<void> {
@@ -68,6 +102,6 @@ export async function pressChord(context: ActionContext, text: string, target: T
   context.scrolled = SCROLLING_KEYS.test(chord.key);
   // With Control held, a capital would be another shortcut than the one meant.
   const key = isShortcut && /^[A-Z]$/.test(chord.key) ? `Key${chord.key}` : chord.key;
-  await holding(context, chord.modifiers, () => strike(context, key, focused?.frame));
+  await holding(context, chord.modifiers, () => strikeAndConfirm(context, key, focused));
   if (context.scrolled && !chord.writes) await context.ask(context.view.call('scrollingEnded')).catch(() => {});
 }

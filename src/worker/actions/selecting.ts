@@ -5,9 +5,18 @@ import type { Target } from '../view/page-view.ts';
 import type { Unchosen } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
 import { clickTarget } from './clicking.ts';
-import { readBack } from './pointer.ts';
-import { authorizeStep, notInteractable, retryUntilReady, TYPE } from './targets.ts';
-import { enter, obstacleError, prepareEntry } from './typing.ts';
+import { revealOption } from './drawn-lists.ts';
+import { awaitTypable, obstacleError, prepareEntry } from './entry.ts';
+import { askAfterInput, readBack } from './pointer.ts';
+import { authorizeStep, entering, notInteractable, retryUntilReady, TYPE } from './targets.ts';
+import { enter } from './typing.ts';
+
+export interface Choice {
+  /** The labels, quoted. */
+  chosen: string;
+  /** What to tell the caller if `control` does not show the choice. Nothing once it has gone. */
+  doubtAbout(control: Target): Promise<string | undefined>;
+}
 
 const quoted = (labels: string[]) => labels.map((label) => quote(shorten(label, 80))).join(', ');
 
@@ -32,45 +41,79 @@ function chooseNative(context: ActionContext, target: Target, values: string[]):
     const result = await context.input(() => target.call('chooseNative', values), target.frame);
     if ('chosen' in result) return result.chosen;
     if (result.problem === 'single') throw explain(target, result);
-    return explain(target, result);
+    const standIn = result.problem === 'missing' ? await target.call('standInOf') : undefined;
+    if (standIn === undefined) return explain(target, result);
+    return chooseAllDrawn(context, await target.related(standIn), values);
   });
 }
 
-async function openList(context: ActionContext, target: Target, value: string): Promise<void> {
-  await clickTarget(context, target);
-  await context.settle();
-  const state = await context.ask(target.call('fieldState'));
-  if (state.kind !== 'line' || state.obstacle || 'point' in (await context.ask(target.call('findOption', value))))
-    return;
-  await authorizeStep(context, TYPE, target);
-  await enter(context, await prepareEntry(context, target, state, value));
+/** A control often shows a choice shorter or longer than its list does. */
+function shows(texts: string[], label: string): boolean {
+  const wanted = label.toLowerCase();
+  return texts.some((text) => text.toLowerCase().includes(wanted) || wanted.startsWith(text.toLowerCase()));
 }
 
-async function chooseDrawn(context: ActionContext, target: Target, value: string): Promise<string> {
-  await context.ask(target.call('noteOtherOptions'));
-  const shown = await context.ask(target.call('findOption', value));
-  if ('offered' in shown && shown.offered.length === 0) await openList(context, target, value);
-  const { option, selected } = await retryUntilReady(context, async () => {
-    const found = await target.call('findOption', value);
-    if ('problem' in found) return explain(target, found);
-    const option = await context.view.at(await target.toViewport(found.point));
-    return option ? { option, selected: found.selected } : explain(target, { problem: 'missing', value, offered: [] });
-  });
-  if (!selected) await clickTarget(context, option);
-  return option.role === 'option' ? option.name : value;
-}
+const shownBy = (context: ActionContext, control: Target) => askAfterInput(context, control.call('shownChoices'));
 
-/** Chooses in a native select or in a list that the page draws. Returns the check to make once the page is at rest. */
-export async function choose(context: ActionContext, target: Target, values: string[]) {
-  const { kind } = await context.ask(target.call('fieldState'));
-  const labels: string[] = [];
-  if (kind === 'select') labels.push(...(await chooseNative(context, target, values)));
-  else for (const value of values) labels.push(await chooseDrawn(context, target, value));
-
-  async function verify(): Promise<void> {
-    const after = kind === 'select' ? await readBack(context, target) : undefined;
-    if (!after || after.value === labels.join(', ')) return;
-    context.done += ` The page then set ${target.label} to ${quoted([after.value])}.`;
+async function chooseDrawn(context: ActionContext, control: Target, value: string): Promise<string> {
+  const { option, offered, unfinished, shownAlready } = await revealOption(context, control, value);
+  if (shownAlready) return value;
+  if (unfinished) {
+    throw new WheelhouseError('timeout', `${control.label} is too long to scroll through for ${quoted([value])}.`, {
+      next: 'Narrow the list, or scroll near the option and click it.',
+    });
   }
-  return { chosen: quoted(labels) || 'nothing', verify };
+  if (!option || option.disabled) throw explain(control, { problem: option ? 'disabled' : 'missing', value, offered });
+  if (!option.chosen) await clickTarget(context, await context.ask(control.related(option.id)));
+  return option.label;
+}
+
+async function chooseAllDrawn(context: ActionContext, control: Target, values: string[]): Promise<string[]> {
+  const labels: string[] = [];
+  for (const value of values) {
+    const hadIt = (await shownBy(context, control))?.includes(value);
+    labels.push(await chooseDrawn(context, control, value));
+    await context.settle();
+    // In a list of several choices that does not mark them, the click has taken the choice back.
+    const shown = hadIt ? await shownBy(context, control) : undefined;
+    if (shown && !shows(shown, value)) await chooseDrawn(context, control, value);
+  }
+  return labels;
+}
+
+/** The browser's own list of suggestions cannot be clicked, and choosing from it only puts the text in the field. */
+async function typeSuggestion(context: ActionContext, field: Target, values: string[]): Promise<string[]> {
+  const [value] = values;
+  if (value === undefined || values.length > 1) throw explain(field, { problem: 'single' });
+  const state = await awaitTypable(context, field);
+  await authorizeStep(context, entering(TYPE, value, state), field);
+  await enter(context, await prepareEntry(context, field, state, value));
+  return values;
+}
+
+/** Chooses in a native select or in a list that the page draws. */
+export async function choose(context: ActionContext, target: Target, values: string[]): Promise<Choice> {
+  const [{ kind }, hasDatalist] = await context.ask(
+    Promise.all([target.call('fieldState'), target.call('suggestsNatively')]),
+  );
+  const labels = await (kind === 'select' ? chooseNative : hasDatalist ? typeSuggestion : chooseAllDrawn)(
+    context,
+    target,
+    values,
+  );
+
+  async function doubtAbout(control: Target): Promise<string | undefined> {
+    if (kind === 'select') {
+      const after = await readBack(context, control);
+      const sorted = (text: string) => text.split(', ').sort().join();
+      if (!after || sorted(after.value) === sorted(labels.join(', '))) return undefined;
+      return ` The page then set ${control.label} to ${quoted([after.value])}.`;
+    }
+    const shown = await shownBy(context, control);
+    // A menu's button, or a list that marks nothing, never shows a choice.
+    if (!shown || (shown.length === 0 && control.role !== 'combobox')) return undefined;
+    if (labels.every((label) => shows(shown, label))) return undefined;
+    return ` Afterwards ${control.label} shows ${quoted(shown.slice(0, 5)) || 'nothing'}.`;
+  }
+  return { chosen: quoted(labels) || 'nothing', doubtAbout };
 }

@@ -1,25 +1,17 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { shorten } from '../../base/text.ts';
-import { quote } from '../../base/untrusted.ts';
-import { pause } from '../../base/waiting.ts';
-import { fillInSecrets, rememberFieldValue } from '../secrets/typing-secrets.ts';
+import type { SeenNode } from '../view/capture.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
-import { keyGapMs } from './human-motion.ts';
-import { charactersOf } from './key-names.ts';
-import { focusOn, PRESS_ENTER, strike } from './keys.ts';
+import { exactText, selectInEditor } from './editor-selection.ts';
+import { awaitTypable, type Entry, holds, prepareEntry, takesNoText, verifyEntry } from './entry.ts';
+import { type Listening, listeningAt } from './key-listeners.ts';
+import { focusOn, PRESS_ENTER, strike, strikeAndConfirm } from './keys.ts';
 import { readBack } from './pointer.ts';
-import {
-  authorizeStep,
-  CLICK,
-  entering,
-  notInteractable,
-  type PlannedStep,
-  recheck,
-  retryUntilReady,
-  TYPE,
-} from './targets.ts';
+import { checkReplaceable, replacePart } from './replacing.ts';
+import { authorizeStep, CLICK, entering, type PlannedStep, recheck, TYPE } from './targets.ts';
+import { enterInEditor, pasteText } from './typing-editors.ts';
+import { insertText, typeKeys } from './typing-keys.ts';
 
 export interface TypingOptions {
   append?: boolean;
@@ -27,140 +19,97 @@ export interface TypingOptions {
   humanLike?: boolean;
 }
 
-/** Text on its way into one field. */
-export interface Entry {
-  target: Target;
-  before: FieldState;
-  text: string;
-  /** What the field should hold afterwards. */
-  expected: string;
-  /** It is a password or holds a stored secret, and no reply may show it. */
-  hidden: boolean;
-}
+/** A longer text goes in at once, unless nothing but keys can work. */
+const MAX_KEYED = 200;
 
-const OBSTACLES = {
-  disabled: ['is disabled', 'Do first what enables it.'],
-  readonly: ['is read-only', 'If it opens a picker, click it and choose there.'],
-  hidden: ['is not visible', 'Open the section that holds it first.'],
-} as const;
-
-export function obstacleError(target: Target, obstacle: keyof typeof OBSTACLES): WheelhouseError {
-  const [what, next] = OBSTACLES[obstacle];
-  return notInteractable(`${target.label} ${what}; its value is unchanged.`, next);
-}
-
-export function awaitTypable(context: ActionContext, target: Target): Promise<FieldState> {
-  return retryUntilReady(context, async () => {
-    const state = await target.call('fieldState');
-    if (state.obstacle) return obstacleError(target, state.obstacle);
-    if (['line', 'lines', 'rich', 'picker'].includes(state.kind)) return state;
-    const tool =
-      state.kind === 'select' ? 'Use browser_select_option.' : 'Click it, or type into the field that it opens.';
-    throw notInteractable(`${target.label} takes no text.`, tool);
+async function setPicker(context: ActionContext, { target, text }: Entry): Promise<void> {
+  const wrong = await context.input(() => target.call('pick', text), target.frame);
+  if (!wrong) return;
+  throw new WheelhouseError('invalid_argument', `${target.label} does not take a value in that form.`, {
+    next: `Write it like ${wrong.example}.`,
   });
 }
 
-/** Puts stored secrets in the place of their names. They are given only for the origin of the field's own frame. */
-export async function prepareEntry(
-  context: ActionContext,
-  target: Target,
-  before: FieldState,
-  written: string,
-  append = false,
-): Promise<Entry> {
-  const filled = await fillInSecrets(context, target, written);
-  const full = filled.text.replace(/\r\n?/g, '\n');
-  // A line break in a one-line field would send its form.
-  const text = before.kind === 'line' ? full.replace(/\n/g, ' ') : full;
-  const expected = append && before.kind !== 'picker' ? before.value + text : text;
-  if (before.secret) rememberFieldValue(context, target, expected);
-  return { target, before, text, expected, hidden: before.secret || filled.hasSecret };
+async function focusAndAsk(context: ActionContext, target: Target, selection?: 'all' | 'end'): Promise<Listening> {
+  const [, listening] = await Promise.all([focusOn(context, target, selection), listeningAt(context, target)]);
+  return listening;
 }
 
-async function typeKeys(context: ActionContext, { target, text }: Entry, humanLike?: boolean): Promise<void> {
-  const characters = charactersOf(text);
-  const budgetMs = (context.call.deadline - Date.now()) / 2;
-  for (const character of characters) {
-    // Tabs and line breaks go in as text: as keys they would leave the field or send it.
-    // A space would press a button that the page has moved the focus to.
-    const strayed = character === ' ' && !(await readBack(context, target))?.focused;
-    if (strayed) await context.input(() => context.tab.page.keyboard.insertText(character));
-    else await strike(context, character, target.frame);
-    if (humanLike) await pause(keyGapMs(character, characters.length, budgetMs), context.signal);
-  }
+function wantsKeys({ before, text }: Entry, listening: Listening): boolean {
+  if (before.concealed || before.row?.oneField) return true;
+  return (listening === 'keys' || listening === 'unknown') && text.length <= MAX_KEYED && !text.includes('\n');
 }
 
-async function insert(context: ActionContext, { target, text }: Entry): Promise<void> {
-  const { cdp } = context.tab;
-  // Many filters listen for `keyup` alone, so the text ends with one, as it does from a phone's keyboard.
-  const keyUp = { type: 'keyUp', key: 'Unidentified' } as const;
-  const send = () => Promise.all([cdp.send('Input.insertText', { text }), cdp.send('Input.dispatchKeyEvent', keyUp)]);
-  await context.input(send, target.frame);
-}
+const withoutSpace = (text: string) => text.replace(/\s/g, '');
 
-async function write(
-  context: ActionContext,
-  entry: Entry,
-  { append, keyByKey, humanLike }: TypingOptions,
-): Promise<void> {
+/**
+ * Puts text into an input or a textarea.
+ *
+ * 1. It goes in at once, unless the field listens for keys and not for input, is hidden, or is a row of boxes.
+ * 2. A field that took nothing then gets keys. So does one that kept the beginning and passed the focus on.
+ * 3. A textarea that added indentation or brackets gets the text again, as a paste.
+ */
+async function enterInField(context: ActionContext, entry: Entry, options: TypingOptions): Promise<void> {
   const { target, before, text } = entry;
-  await focusOn(context, target, append ? 'end' : 'all');
-  // An editor with a model of its own learns of a new selection only in a later task.
-  if (before.kind === 'rich') await context.ask(target.callInFrame('drawn'));
-  if (!append && before.value !== '' && text === '') await strike(context, 'Backspace', target.frame);
-  if (keyByKey || humanLike) await typeKeys(context, entry, humanLike);
-  else if (text !== '') await insert(context, entry);
+  const { append, keyByKey, humanLike } = options;
+  const selection = append ? 'end' : 'all';
+  const listening = await focusAndAsk(context, target, selection);
+  if (text === '') {
+    if (!append && before.value !== '') await strike(context, 'Backspace', target.frame);
+    return;
+  }
+  if (keyByKey || humanLike || wantsKeys(entry, listening)) return typeKeys(context, entry, { humanLike });
+  await insertText(context, entry);
+  const atOnce = await readBack(context, target);
+  if (!atOnce || holds(entry, atOnce)) return;
+  await context.settle();
+  const after = await readBack(context, target);
+  if (!after || holds(entry, after)) return;
+  const tookNothing = after.value === before.value && after.inputs === before.inputs;
+  const keptOneCharacter = after.row && after.value.length === 1;
+  const passedOn = !after.focused && after.value !== '' && (text.startsWith(after.value) || keptOneCharacter);
+  const added =
+    before.kind === 'lines' &&
+    after.value.length > text.length &&
+    withoutSpace(after.value).includes(withoutSpace(text));
+  if (!tookNothing && (append || !(passedOn || added))) return;
+  await focusOn(context, target, selection);
+  await (added && !tookNothing ? pasteText(context, entry) : typeKeys(context, entry));
 }
 
-const spaced = (text: string) => text.replace(/[\s\u200b\ufeff]+/g, ' ').trim();
-
-function holds({ expected, before }: Entry, value: string): boolean {
-  if (before.kind === 'picker') return value.toLowerCase() === expected.trim().toLowerCase();
-  return before.kind === 'rich' ? spaced(value) === spaced(expected) : value === expected;
+async function enterInTerminal(context: ActionContext, entry: Entry, { humanLike }: TypingOptions): Promise<void> {
+  const listening = await focusAndAsk(context, entry.target);
+  // Keys on an element that merely takes the focus would set off the page's shortcuts.
+  const hearsKeys = entry.before.concealed || listening === 'keys' || entry.target.role === 'application';
+  if (!hearsKeys) throw takesNoText(entry.target, entry.before);
+  await typeKeys(context, entry, { humanLike });
 }
 
 /** Puts the text in the field. Its step must be authorized. */
 export async function enter(context: ActionContext, entry: Entry, options: TypingOptions = {}): Promise<void> {
   const { target, before } = entry;
-  if (before.kind === 'picker') {
-    const wrong = await context.input(() => target.call('pick', entry.text), target.frame);
-    if (!wrong) return;
-    throw new WheelhouseError('invalid_argument', `${target.label} does not take a value in that form.`, {
-      next: `Write it like ${wrong.example}.`,
-    });
-  }
-  await write(context, entry, options);
-  const atOnce = await readBack(context, target);
-  if (!atOnce || holds(entry, atOnce.value) || options.keyByKey || options.humanLike) return;
-  await context.settle();
-  // Some fields take only real keys. One that took anything at all is not typed into again.
-  const settled = await readBack(context, target);
-  const unheard = before.kind === 'rich' || settled?.inputs === before.inputs;
-  if (settled?.value === before.value && unheard) await write(context, entry, { ...options, keyByKey: true });
+  const { append, keyByKey, humanLike } = options;
+  if (before.kind === 'picker') return setPicker(context, entry);
+  if (before.kind === 'terminal') return enterInTerminal(context, entry, options);
+  if (before.kind === 'line' || before.kind === 'lines' || before.row) return enterInField(context, entry, options);
+  if (append && entry.text === '') return focusOn(context, target);
+  const select = () => selectInEditor(context, target, before, append ? 'end' : 'all');
+  const keys = keyByKey || humanLike ? () => typeKeys(context, entry, { humanLike }) : undefined;
+  await enterInEditor(context, entry, { select, replacesAll: !append }, keys);
 }
 
-/** Reads the field back. Throws if it took nothing; says what it holds if that is not what was typed. */
-export async function verifyEntry(context: ActionContext, entry: Entry): Promise<string> {
-  const { target, before, hidden } = entry;
-  const after = await readBack(context, target);
-  if (!after || holds(entry, after.value)) return '';
-  if (hidden) rememberFieldValue(context, target, after.value);
-  const held = hidden ? `${after.value.length} characters` : quote(shorten(after.value, 300));
-  if (after.value !== before.value) return ` The page changed the text: ${target.label} holds ${held}.`;
-  // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
-  const madeChips = after.value === '' && /[,; ]$/.test(entry.text);
-  if (after.inputs > before.inputs && (madeChips || sameCharacters(after.value, entry.expected))) {
-    return ` The page then set ${target.label} to ${held}.`;
-  }
-  throw notInteractable(
-    `${target.label} did not take the text; it still holds ${held}.`,
-    'It may accept only some characters, or want a choice from a list.',
-  );
+/** A hidden textarea that listens for keys and not for input is a terminal, whatever it calls itself. */
+async function withTrueKind(context: ActionContext, target: Target, state: FieldState): Promise<FieldState> {
+  if (state.kind !== 'editor' || !state.concealed) return state;
+  return (await focusAndAsk(context, target)) === 'keys' ? { ...state, kind: 'terminal' } : state;
 }
 
-function sameCharacters(one: string, other: string): boolean {
-  const bare = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-  return bare(one) === bare(other);
+/** Some editors are a frame whose whole document is editable. */
+async function editorInFrame({ view, ask, signal }: ActionContext, frame: Target): Promise<Target> {
+  const fieldsIn = (nodes: SeenNode[]): SeenNode[] =>
+    nodes.flatMap((node) => (node.role === 'textbox' ? node : fieldsIn(node.children ?? [])));
+  const [only, another] = fieldsIn((await ask(view.capture({ root: frame.element }))).nodes);
+  return only && !another ? ask(view.resolve(view.refs.of(only), { signal })) : frame;
 }
 
 async function authorizeSubmit(
@@ -177,39 +126,71 @@ async function authorizeSubmit(
   return button ?? target;
 }
 
-export async function typeInto(
+async function typeText(
   context: ActionContext,
   target: Target,
+  state: FieldState,
   written: string,
-  options: TypingOptions & { submit?: boolean },
+  options: TypingOptions,
+) {
+  const appends = options.append && state.kind !== 'picker' && state.kind !== 'terminal' && !state.row?.oneField;
+  const kept = appends ? await exactText(context, target, state) : undefined;
+  const entry = await prepareEntry(context, target, { ...state, value: kept ?? state.value }, written, [
+    kept ?? '',
+    '',
+  ]);
+  await enter(context, entry, { ...options, append: appends });
+  return entry;
+}
+
+export async function typeInto(
+  context: ActionContext,
+  named: Target,
+  written: string,
+  options: TypingOptions & { submit?: boolean; replace?: string },
 ): Promise<void> {
-  const before = await awaitTypable(context, target);
-  const endsInEnter = before.kind === 'line' && /[\r\n]$/.test(written);
+  const target = named.role === 'iframe' ? await editorInFrame(context, named) : named;
+  const { replace } = options;
+  const seen = await awaitTypable(context, target);
+  if (replace !== undefined) checkReplaceable(target, seen);
+  const isOneLine = seen.kind === 'line' || seen.kind === 'terminal';
+  const endsInEnter = isOneLine && replace === undefined && /[\r\n]$/.test(written);
   const submits = options.submit || endsInEnter;
   // All is authorized before the first key, so that an approval finds the form as it was.
-  const step = entering(TYPE, written, before);
+  const step = entering(TYPE, written, seen);
   await authorizeStep(context, step, target);
-  const authorized = submits ? await authorizeSubmit(context, target, step) : undefined;
-  const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
-  const entry = await prepareEntry(context, target, before, text, options.append);
+  const mayPressEnter = submits || (seen.kind === 'terminal' && /[\r\n]/.test(written));
+  const authorized = mayPressEnter ? await authorizeSubmit(context, target, step) : undefined;
   await recheck(context, step, target);
 
   context.done = `Began to type into ${target.label}; check what it holds.`;
-  await enter(context, entry, options);
-  context.done = `Typed into ${target.label}.`;
+  const state = replace === undefined ? await withTrueKind(context, target, seen) : seen;
+  if (state !== seen && !authorized && /[\r\n]/.test(written)) await authorizeSubmit(context, target, step);
+  const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
+  const entry = await (replace === undefined
+    ? typeText(context, target, state, text, options)
+    : replacePart(context, target, state, { part: replace, written: text }, (whole) => enter(context, whole)));
+  const typed =
+    replace === undefined
+      ? `Typed into ${target.label}`
+      : `Replaced that text in ${entry.line ? `line ${entry.line} of ` : ''}${target.label}`;
+  context.done = `${typed}.`;
   if (!submits) await context.settle();
-  const remark = await verifyEntry(context, entry);
+  const keptText =
+    state !== seen && seen.value !== '' ? ' It takes only keys, so the text that it showed was not replaced.' : '';
+  const remark = keptText + (await verifyEntry(context, entry));
   context.done += remark;
   if (!submits) return;
 
   // The text may have sent the form by itself, or the page may have moved the focus on.
-  const typedIn = await readBack(context, target);
+  const last = entry.followed.at(-1) ?? target;
+  const typedIn = await readBack(context, last);
   if (!typedIn) {
-    context.done += ' The field was then gone, so Enter was not pressed.';
+    context.done = `${typed}. The field was then gone, so Enter was not pressed.`;
     return;
   }
-  if (!typedIn.focused) await focusOn(context, target);
-  await authorizeSubmit(context, (await context.ask(context.view.focused())) ?? target, step, authorized);
-  context.done = `Typed into ${target.label} and pressed Enter.${remark}`;
-  await strike(context, 'Enter', target.frame);
+  if (!typedIn.focused) await focusOn(context, last);
+  await authorizeSubmit(context, (await context.ask(context.view.focused())) ?? last, step, authorized);
+  context.done = `${typed} and pressed Enter.${remark}`;
+  await strikeAndConfirm(context, 'Enter', last, `${typed}, but Enter`);
 }

@@ -8,24 +8,35 @@ import { ask, orStale } from './documents.ts';
 const SPARE_MS = 4000;
 const MAX_READING_MS = 20_000;
 const STILL_PARTIAL = 'partial: folded, or too long to scroll through';
+const IN_USE = 'partial: a person has the wheel';
 
-async function readWhole(editor: SeenNode, deadline: number): Promise<void> {
+export interface EditorReading {
+  deadline: number;
+  /** Scrolling is put back afterwards, but it would disturb them. */
+  personHasWheel: boolean;
+}
+
+async function readWhole(editor: SeenNode, { deadline, personHasWheel }: EditorReading): Promise<void> {
+  const others = editor.states?.filter((state) => state !== PARTIAL) ?? [];
+  if (personHasWheel) {
+    editor.states = [...others, IN_USE];
+    return;
+  }
   const budgetMs = Math.min(MAX_READING_MS, deadline - SPARE_MS - Date.now());
   const whole = (await orStale(ask(editor.document, 'onElement', 'wholeText', editor.id, [budgetMs]))) as
     | EditorValue
     | undefined;
   editor.value = whole?.text ?? editor.value;
-  const others = editor.states?.filter((state) => state !== PARTIAL) ?? [];
   editor.states = whole?.partial === false ? others : [...others, STILL_PARTIAL];
 }
 
 /** Gives each editor that draws only some of its lines its whole text. Returns whether there was one. */
-export async function completeEditors(nodes: SeenNode[], deadline: number): Promise<boolean> {
+export async function completeEditors(nodes: SeenNode[], reading: EditorReading): Promise<boolean> {
   let found = false;
   for (const node of nodes) {
     const isPartial = node.value !== MASK && (node.states?.includes(PARTIAL) ?? false);
-    if (isPartial) await readWhole(node, deadline);
-    if (!isPartial && !(node.children && (await completeEditors(node.children, deadline)))) continue;
+    if (isPartial) await readWhole(node, reading);
+    if (!isPartial && !(node.children && (await completeEditors(node.children, reading)))) continue;
     // What made the scroller around it look like a virtual list has been read.
     node.sparse = undefined;
     found = true;

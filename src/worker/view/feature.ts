@@ -5,6 +5,7 @@ import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
 import type { TabCall } from '../session/tab-command.ts';
+import { takeoverOf } from '../takeover/state.ts';
 import { completeEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
@@ -31,10 +32,15 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
     return { facts: await pageFactsOf(tab, notices), text: [!staged && text, note].filter(Boolean).join('\n'), staged };
   }
 
+  const editorReading = ({ deadline }: TabCall['call']) => ({
+    deadline,
+    personHasWheel: takeoverOf(host).mode !== 'none',
+  });
+
   async function readingOptions({ tab, call, signal }: TabCall, params: { target?: string; scroll: boolean }) {
     const view = views.of(tab.page);
     const root = params.target === undefined ? undefined : (await view.resolve(params.target, { signal })).element;
-    return { view, root, scroll: params.scroll, signal, deadline: call.deadline };
+    return { view, root, scroll: params.scroll, signal, ...editorReading(call) };
   }
 
   function keep(tab: Tab, key: string, reading: Reading): KeptReading {
@@ -65,7 +71,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
         const view = views.of(tab.page);
         const { nodes, contentType, sparse } = await view.capture({ extent: 'whole' });
         if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
-        const hasEditor = await completeEditors(nodes, call.deadline);
+        const hasEditor = await completeEditors(nodes, editorReading(call));
         const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
         const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
         return sight(

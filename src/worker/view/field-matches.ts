@@ -21,7 +21,7 @@ function excerptOf(value: string, start: number, end: number): string {
 function excerptsOf(value: string, matches: [number, number][]): string {
   const excerpts = new Set(matches.slice(0, MAX_EXCERPTS).map(([start, end]) => excerptOf(value, start, end)));
   const more = matches.length > MAX_EXCERPTS ? [`and ${matches.length - MAX_EXCERPTS} more in this field`] : [];
-  return [...excerpts, ...more].map((excerpt) => `\n  ${excerpt}`).join('');
+  return [...excerpts, ...more].map((excerpt) => `\n${excerpt}`).join('');
 }
 
 /**

@@ -144,7 +144,11 @@ export function find(
     const ownRef = matches.has(line) && line.targets.length === 0 ? `${kind} [ref=${refs.of(line.node)}]: ` : '';
     const blocked = matches.has(line) && line.node.blocked ? ' [inert]' : '';
     const text =
-      ' '.repeat(indentOf(line.parent)) + ownRef + withRefs(line, refs) + blocked + (matches.get(line) ?? '');
+      ' '.repeat(indentOf(line.parent)) +
+      ownRef +
+      withRefs(line, refs) +
+      blocked +
+      (matches.get(line) ?? '').replaceAll('\n', `\n${' '.repeat(indentOf(line))}`);
     return apart ? ['…', text] : [text];
   });
   if (printed[0] === '…') printed.shift();

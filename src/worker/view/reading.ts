@@ -6,7 +6,7 @@ import { fence } from '../../base/untrusted.ts';
 import type { TableData } from '../../protocol/commands/seeing.ts';
 import type { Capture, SeenNode } from './capture.ts';
 import { ask, orStale, type PageDocument, type PageElement } from './documents.ts';
-import { completeEditors } from './editors.ts';
+import { completeEditors, type EditorReading } from './editors.ts';
 import { toMarkdown } from './markdown.ts';
 import type { PageView } from './page-view.ts';
 import { toTableData } from './table-data.ts';
@@ -14,7 +14,7 @@ import { holdsTable, isHeaderRow, isTable, missingFrom, rowCountOf, rowsOf, tabl
 import { scrollThroughGrid } from './virtual-grid.ts';
 import { SPARSE_NOTE, scrollThrough, type Timing } from './virtual-list.ts';
 
-export interface ReadingOptions extends Timing {
+export interface ReadingOptions extends Timing, EditorReading {
   view: PageView;
   root?: PageElement;
   scroll: boolean;
@@ -108,7 +108,7 @@ async function readByScrolling(
 export async function readMarkdown(options: ReadingOptions, pageUrl: string): Promise<Reading> {
   const captured = await captureWhole(options.view, options.root);
   if (captured.contentType === 'application/pdf') return { markdown: '' };
-  const hasEditor = await completeEditors(captured.nodes, options.deadline);
+  const hasEditor = await completeEditors(captured.nodes, options);
   // An editor that draws only some of its lines makes the page look sparse, and has now been read.
   const note = noteOnUndrawn(options.view, { ...captured, sparse: captured.sparse && !hasEditor });
   if (options.scroll && (note || !hasEditor)) return readByScrolling(options, captured, pageUrl);

@@ -1,3 +1,4 @@
+import { shownSurfaceOf } from './editors/collectors.ts';
 import { type Area, type Clip, clipInside, overlaps, rectOf, viewportArea } from './geometry.ts';
 import type { Look } from './look.ts';
 import { INVITING_CURSOR, LEAF_TAGS } from './nodes.ts';
@@ -73,6 +74,9 @@ const hasNoBox = ({ left, top, right, bottom }: Area) => left === 0 && top === 0
 
 /** `page` is the outermost place of the walk. */
 export function placeOf(element: Element, look: Look, parent: Place, page: Place, judge: VisibilityJudge): Place {
+  // An editor's hidden input stands for the text that the editor draws.
+  const drawn = shownSurfaceOf(element)?.getBoundingClientRect();
+  if (drawn) return { ...parent, rect: drawn, away: !overlaps(drawn, page.clip), clip: page.clip, visibility: 'seen' };
   const { position, cursor } = look.style;
   // No ancestor clips or fades what is in the top layer.
   const isOnTop = (position === 'fixed' || position === 'absolute') && matches(element, ':modal, :popover-open');

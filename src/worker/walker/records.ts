@@ -1,6 +1,6 @@
 // Lists reuse a row's elements for other records. Here a record is told from the same record with new figures.
 import { withoutClocks } from './clocks.ts';
-import { mirrorsField } from './editors/collectors.ts';
+import { fieldTextIn } from './field-faces.ts';
 import { textPieces, tidy } from './text.ts';
 import { parentOf } from './tree.ts';
 
@@ -85,9 +85,9 @@ function recordOf(row: Element): RowRecord {
   const all: string[] = [];
   let named = false;
   let worded = false;
-  const hasEditor = row.querySelector('textarea') !== null;
+  const isFieldText = fieldTextIn(row);
   for (const piece of textPieces(row, MAX_PIECES)) {
-    if (piece.parentElement?.isContentEditable || (hasEditor && mirrorsField(piece))) continue;
+    if (piece.parentElement?.isContentEditable || isFieldText?.(piece)) continue;
     const text = tidy(piece.data);
     const steady = withoutClocks(text);
     const button = piece.parentElement?.closest('button, [role=button], select');

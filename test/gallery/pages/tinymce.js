@@ -17,7 +17,10 @@ const [editor] = await tinymce.init({
   branding: false,
 });
 window.model = () => {
-  const { body } = new DOMParser().parseFromString(editor.getContent().replaceAll('\n', ''), 'text/html');
+  const { body } = new DOMParser().parseFromString(
+    editor.getContent().replace(/\n|(?<=<p>)&nbsp;(?=<\/p>)/g, ''),
+    'text/html',
+  );
   for (const lineBreak of body.querySelectorAll('br')) lineBreak.replaceWith('\n');
   const textsOf = (elements) => [...elements].map(({ textContent }) => textContent.replaceAll('\u00a0', ' '));
   return { text: textsOf(body.children).join('\n'), bold: textsOf(body.querySelectorAll('strong')) };

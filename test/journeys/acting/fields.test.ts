@@ -115,7 +115,7 @@ describe('typing', () => {
     await open(`<input id=f value=abc autofocus onkeydown="say(event.key + ' ')">${OUT}`);
     expect(await fails('press_key', { key: 'Shift+Entr' })).toContain('Did you mean Enter?');
     for (const key of ['ctrl+A', 'x', '+', 'é', 'esc']) await ok('press_key', { key });
-    expect(await value('[f.value, out.textContent]')).toEqual(['x+é', 'Control a x + Escape ']);
+    expect(await value('[f.value, out.textContent]')).toEqual(['x+é', 'Control a x + é Escape ']);
   });
 });
 

@@ -1,11 +1,13 @@
 import { copiedText, pasteText } from '../editors/clipboard-events.ts';
 import { wholeText } from '../editors/whole-text.ts';
-import { fieldState, focus, pick } from './fields.ts';
+import { addressOf, findTwin } from './field-twins.ts';
+import { fieldState, pick } from './fields.ts';
+import { focus, leave, placeForKey, selectPart } from './focus.ts';
 import { heardKey } from './key-watch.ts';
-import { chooseNative, findOption, noteOtherOptions } from './options.ts';
+import * as options from './options.ts';
 
 /** What typing, choosing and filling in forms run on an element. */
-export const entryElementHelpers = { fieldState, focus, pick, wholeText, chooseNative, findOption, noteOtherOptions };
+export const entryElementHelpers = { fieldState, focus, leave, pick, selectPart, wholeText, addressOf, ...options };
 
 /** What they run on a document. */
-export const entryFrameHelpers = { heardKey, pasteText, copiedText };
+export const entryFrameHelpers = { heardKey, placeForKey, pasteText, copiedText, findTwin };

@@ -1,14 +1,38 @@
-import { labelOf } from '../describe.ts';
+import { collectorsIn, isCollector, isConcealed, isTerminal, surfaceOf } from '../editors/collectors.ts';
+import { editableText } from '../editors/editable-text.ts';
+import { editorValue, holdsCode } from '../editors/editor.ts';
 import { isSecretField } from '../secrets.ts';
-import { contains, focusedElement, shadowRootOf } from '../tree.ts';
+import { closest, contains, focusedElement, parentOf, shadowRootOf } from '../tree.ts';
 import { isDisabled } from './aim.ts';
+import { isOneField, partsIn, rowOf, rowValue } from './field-rows.ts';
 
-/** `picker` is an input whose value is chosen and not typed, such as a date or a range. */
-export type FieldKind = 'line' | 'lines' | 'rich' | 'picker' | 'toggle' | 'select' | 'slider' | 'other';
+export type FieldKind =
+  | 'line'
+  | 'lines'
+  /** A contenteditable element. */
+  | 'rich'
+  /** It draws its text itself, and takes input through a hidden textarea or an EditContext. */
+  | 'editor'
+  /** It takes keys, and has no text that could be replaced or read back. */
+  | 'terminal'
+  /** An input whose value is chosen and not typed, such as a date or a range. */
+  | 'picker'
+  | 'toggle'
+  | 'select'
+  | 'slider'
+  | 'other';
 
 export interface FieldState {
   kind: FieldKind;
   value: string;
+  /** `value` is only what an editor has drawn of its text. */
+  partial?: boolean;
+  /** An editor in which every space counts. */
+  code?: boolean;
+  /** A person does not see the field itself. */
+  concealed?: boolean;
+  /** For one of a row of small fields: what the row holds from here on, and whether it is surely one field. */
+  row?: { value: string; oneField: boolean };
   checked?: boolean;
   secret: boolean;
   focused: boolean;
@@ -19,7 +43,9 @@ export interface FieldState {
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
 const NOT_TYPED = /^(button|submit|reset|image|file|hidden)$/;
-const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false])';
+const EDITABLE = '[contenteditable]:not([contenteditable=false])';
+const FIELDS = `input:not([type=hidden]), textarea, select, ${EDITABLE}`;
+const MAX_SURFACE_DEPTH = 10;
 
 const inputCounts = new WeakMap<EventTarget, number>();
 
@@ -27,34 +53,73 @@ function countInput({ currentTarget }: Event) {
   if (currentTarget) inputCounts.set(currentTarget, (inputCounts.get(currentTarget) ?? 0) + 1);
 }
 
-/** A label stands for its control, and a wrapper or a web component for the one field inside it. */
-export function fieldOf(element: Element): Element {
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
-  if (element.matches(`${FIELDS}, body, [aria-checked], [role=slider]`)) return element;
-  const [only, another] = (shadowRootOf(element) ?? element).querySelectorAll(FIELDS);
-  return only && !another ? only : element;
+export const countInputs = (field: Element) => field.addEventListener('input', countInput, true);
+
+const onlyOf = (elements: Element[]) => (elements.length === 1 ? elements[0] : undefined);
+
+const editorIn = (scope: ParentNode) =>
+  onlyOf([...new Set([...collectorsIn(scope), ...scope.querySelectorAll(EDITABLE)])]);
+
+/** The editor of which this element is a drawn line, or another part. */
+function editorAround(element: Element): Element | undefined {
+  let levels = 0;
+  const outer = closest(
+    parentOf(element),
+    (around) => ++levels > MAX_SURFACE_DEPTH || around.querySelector('textarea') !== null,
+  );
+  return (outer ? collectorsIn(outer) : []).find((collector) => {
+    const surface = surfaceOf(collector);
+    return surface && contains(surface, element);
+  });
 }
 
-function kindOf(field: Element): FieldKind {
+/** A label stands for its control, a wrapper for the one field inside it, and any part of an editor for the editor. */
+export function fieldOf(element: Element): Element {
+  if (element instanceof HTMLLabelElement && element.control) return fieldOf(element.control);
+  if (element instanceof HTMLTextAreaElement && element.nextElementSibling && !element.checkVisibility()) {
+    // An editor that enhances a textarea hides it, and is drawn in its place.
+    return (!element.nextElementSibling.querySelector('label') && editorIn(element.nextElementSibling)) || element;
+  }
+  if (element.matches(`${FIELDS}, body, [aria-checked], [role=slider]`) || isCollector(element)) return element;
+  const scope = shadowRootOf(element) ?? element;
+  const fields = [...scope.querySelectorAll(FIELDS)];
+  const usable = fields.filter((field) => field.ariaHidden !== 'true' && field.checkVisibility());
+  const parts = partsIn(scope);
+  const isRow = parts[0] && parts.length === usable.length && rowOf(parts[0]).length === parts.length;
+  const inner = usable.every(isCollector) ? onlyOf(collectorsIn(scope)) : isRow ? parts[0] : undefined;
+  if (inner) return inner;
+  if (fields.length > 0) return onlyOf(fields) ?? onlyOf(usable) ?? element;
+  return (!element.matches('button, a, [role=button], [role=option]') && editorAround(element)) || element;
+}
+
+export function kindOf(field: Element): FieldKind {
   if (field instanceof HTMLInputElement) {
     if (field.type === 'checkbox' || field.type === 'radio') return 'toggle';
     if (PICKERS.test(field.type)) return 'picker';
     return NOT_TYPED.test(field.type) ? 'other' : 'line';
   }
+  if (isTerminal(field)) return 'terminal';
+  if (isCollector(field)) return 'editor';
   if (field instanceof HTMLTextAreaElement) return 'lines';
   if (field instanceof HTMLSelectElement) return 'select';
   if (field instanceof HTMLElement && field.isContentEditable) return 'rich';
   if (field.hasAttribute('aria-checked')) return 'toggle';
   if (field.matches('[role=slider]')) return 'slider';
-  return field.matches('[role=textbox], [role=searchbox]') ? 'rich' : 'other';
+  if (field.matches('[role=textbox], [role=searchbox]')) return 'rich';
+  const mayTakeKeys = field.matches(':is(div, pre, canvas)[tabindex]:is(:not([role]), [role=application], [role=log])');
+  return mayTakeKeys && !field.querySelector(FIELDS) ? 'terminal' : 'other';
 }
 
-function valueIn(field: Element, kind: FieldKind): string {
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(', ');
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
-  if (kind === 'slider') return field.getAttribute('aria-valuenow') ?? '';
-  // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks are in its layout alone
-  return field instanceof HTMLElement ? field.innerText.replace(/\u00a0/g, ' ').replace(/\n+$/, '') : '';
+function contentOf(field: Element, kind: FieldKind): Pick<FieldState, 'value' | 'partial' | 'code'> {
+  if (kind === 'editor' || kind === 'rich') {
+    const edited = editorValue(field);
+    const own = () => (field instanceof HTMLTextAreaElement ? field.value : editableText(field));
+    return { value: edited?.text ?? own(), partial: edited?.partial ?? kind === 'editor', code: holdsCode(field) };
+  }
+  if (field instanceof HTMLSelectElement)
+    return { value: [...field.selectedOptions].map(({ label }) => label).join(', ') };
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return { value: field.value };
+  return { value: kind === 'slider' ? (field.getAttribute('aria-valuenow') ?? '') : editableText(field) };
 }
 
 function obstacleOf(field: Element): FieldState['obstacle'] {
@@ -68,42 +133,25 @@ function obstacleOf(field: Element): FieldState['obstacle'] {
 export function fieldState(element: Element): FieldState {
   const field = fieldOf(element);
   const kind = kindOf(field);
-  const checked = kind === 'toggle' ? field.matches(':checked, [aria-checked=true]') : undefined;
+  const row = kind === 'line' || kind === 'rich' ? rowOf(field) : [];
   return {
     kind,
-    checked,
-    value: valueIn(field, kind),
+    ...contentOf(field, kind),
+    checked: kind === 'toggle' ? field.matches(':checked, [aria-checked=true]') : undefined,
+    concealed: field.matches('input, textarea') && isConcealed(field),
+    row: row.length > 0 ? { value: rowValue(field, row), oneField: isOneField(row) } : undefined,
     secret: isSecretField(field),
     obstacle: obstacleOf(field),
-    focused: hasFocus(element),
+    focused: hasFocus(field),
     inputs: inputCounts.get(field) ?? 0,
   };
 }
 
-function hasFocus(element: Element): boolean {
-  const field = fieldOf(element);
+export function hasFocus(field: Element): boolean {
   const focused = focusedElement();
   if (!focused) return false;
   const withinEditor = focused instanceof HTMLElement && focused.isContentEditable && contains(focused, field);
   return withinEditor || contains(field, focused);
-}
-
-/** Returns what has the focus instead, if the element did not get it. */
-export function focus(element: Element, selection?: 'all' | 'end'): { focusOn: string } | undefined {
-  const field = fieldOf(element);
-  field.addEventListener('input', countInput, true);
-  if (field instanceof HTMLElement || field instanceof SVGElement) field.focus();
-  if (selection && kindOf(field) === 'rich') {
-    getSelection()?.selectAllChildren(field);
-    if (selection === 'end') getSelection()?.collapseToEnd();
-  } else if (selection && (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) {
-    field.select();
-    // Unlike `setSelectionRange`, this also works in email and number fields.
-    if (selection === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
-  }
-  if (hasFocus(element)) return undefined;
-  const focused = focusedElement();
-  return { focusOn: focused && focused !== document.body ? labelOf(focused) : 'nothing' };
 }
 
 export function announceChange(field: Element): void {

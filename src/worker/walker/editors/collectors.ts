@@ -1,6 +1,7 @@
 // Many editors and terminals draw their text themselves. The element that has the focus, here called the collector, is
 // out of sight and only receives the input. What a person sees is the surface around it.
 import { keepsLineBreaks, lookOf } from '../look.ts';
+import { isShown } from '../shown.ts';
 import { closest, parentOf } from '../tree.ts';
 
 const TINY_PX = 3;
@@ -52,10 +53,12 @@ export function surfaceOf(collector: Element): Element | undefined {
   return beside.find((other) => other && !other.matches('input, textarea') && looksEditable(other)) ?? undefined;
 }
 
+/** The box in which a person sees a hidden collector's editor or terminal, if they do. */
+export function shownSurfaceOf(element: Element): Element | undefined {
+  const surface = isCollector(element) ? surfaceOf(element) : undefined;
+  return surface && surface !== element && isShown(surface) ? surface : undefined;
+}
+
 /** The collectors in or under `scope`. An element with an EditContext is found by its role or its `tabindex`. */
 export const collectorsIn = (scope: ParentNode) =>
   [...scope.querySelectorAll('textarea, [role=textbox], div[tabindex], canvas')].filter(isCollector);
-
-/** Beside a textarea, such text is the editor's drawing of what is typed, or its line numbers. */
-export const mirrorsField = ({ parentElement: parent }: Text) =>
-  !!parent && (isMonospaced(parent) || parent.closest('[aria-hidden=true]') !== null);

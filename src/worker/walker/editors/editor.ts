@@ -70,13 +70,14 @@ function surfaceIsPartial(editor: Element, drawing: Drawing): boolean {
   if (drawing.folded) return true;
   const viewport = viewportOfEditor(editor, drawing);
   const view = viewport.edges();
-  const ownsViewport = view.top >= surface.top - 1 && view.bottom <= surface.bottom + 1;
+  const ownsViewport = surfaceOf(editor)?.contains(viewport.element);
+  const padding = Number.parseFloat(getComputedStyle(viewport.element).paddingBottom);
   const top = ownsViewport ? view.top - viewport.offset() : surface.top;
-  const bottom = ownsViewport ? top + viewport.contentHeight() : surface.bottom;
+  const bottom = ownsViewport ? top + viewport.contentHeight() - padding : surface.bottom;
   const line = Math.min(first.bottom - first.top, last.bottom - last.top);
   if (first.top - top >= line * 0.9 && first.top <= view.top + 1) return true;
   // A scroll bar may lie over the last line's place.
-  return bottom - last.bottom >= line && last.bottom >= view.bottom - line;
+  return bottom - last.bottom >= line && last.bottom >= view.bottom - padding - line;
 }
 
 /** Nothing for an element that is no editor, or for one that draws its text where it cannot be read. */

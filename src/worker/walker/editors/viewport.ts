@@ -2,6 +2,7 @@ import { closest, parentOf } from '../tree.ts';
 
 /** The window through which an editor's lines are seen. All distances are in CSS pixels. */
 export interface EditorViewport {
+  element: Element;
   /** Its edges on the screen. */
   edges(): { top: number; bottom: number };
   /** How far it has been scrolled. */
@@ -25,11 +26,12 @@ export function afterNextFrame(): Promise<void> {
 const overflows = (element: Element, how: RegExp) =>
   element.scrollHeight > element.clientHeight + 2 && how.test(getComputedStyle(element).overflowY);
 
-export const scrollsNatively = (element: Element) => overflows(element, /auto|scroll/);
+const scrollsNatively = (element: Element) => overflows(element, /auto|scroll/);
 
 function nativeViewport(scroller: Element): EditorViewport {
   const isPage = scroller === document.scrollingElement;
   return {
+    element: scroller,
     edges: () => (isPage ? { top: 0, bottom: innerHeight } : scroller.getBoundingClientRect()),
     offset: () => scroller.scrollTop,
     contentHeight: () => scroller.scrollHeight,
@@ -46,6 +48,7 @@ function wheelViewport(box: Element, content: Element): EditorViewport {
   // Each editor has its own idea of how far a wheel's step goes.
   let gain = 1;
   return {
+    element: box,
     edges: () => box.getBoundingClientRect(),
     offset,
     contentHeight: () => content.getBoundingClientRect().height,
@@ -53,7 +56,9 @@ function wheelViewport(box: Element, content: Element): EditorViewport {
       for (let tries = 0; tries < WHEEL_TRIES && Math.abs(wanted - offset()) >= 2; tries++) {
         const from = offset();
         const deltaY = Math.round((wanted - from) / gain);
-        content.dispatchEvent(new WheelEvent('wheel', { deltaY, bubbles: true, cancelable: true, composed: true }));
+        // Scripts still read the older `wheelDeltaY`, which a made-up event would have with the wrong sign.
+        const step = { deltaY, wheelDeltaY: -deltaY, bubbles: true, cancelable: true, composed: true };
+        content.dispatchEvent(new WheelEvent('wheel', step));
         await afterNextFrame();
         if (offset() === from) return;
         // A step that the end of the text cut short says nothing of the gain.

@@ -1,10 +1,18 @@
 import { joinLines } from './drawn-lines.ts';
 import { rangeOfText } from './editable-text.ts';
 import { drawingOf, type EditorValue, editorValue, viewportOfEditor } from './editor.ts';
-import { afterNextFrame } from './viewport.ts';
+import { afterNextFrame, type EditorViewport } from './viewport.ts';
 
 /** How many frames an editor gets to draw the lines that a scroll has brought into view. */
 const DRAWING_FRAMES = 10;
+
+/** The last line read is the editor's last if there is blank room below it, or nothing further to scroll to. */
+function showsEnd(viewport: EditorViewport, last: { top: number; bottom: number }): boolean {
+  const { top, bottom } = viewport.edges();
+  const viewEnd = viewport.offset() + bottom - top;
+  const line = last.bottom - last.top;
+  return viewEnd > last.bottom + line || viewEnd > viewport.contentHeight() - line;
+}
 
 /**
  * Reads an editor that draws only some lines, without touching its focus, caret or text.
@@ -50,9 +58,7 @@ async function scrollThrough(editor: Element, budgetMs: number, isEnough?: () =>
     if (idle === 0 && last) await viewport.scrollTo(last.top - (bottom - top) / 10);
     else await afterNextFrame();
   }
-  // An editor that would not scroll still has lines below the last that was read.
-  const { top, bottom } = viewport.edges();
-  partial ||= !last || (viewport.offset() < last.top - (bottom - top) && editorValue(editor)?.partial === true);
+  partial ||= !last || !showsEnd(viewport, last);
   await viewport.scrollTo(startedAt);
   return { text: joinLines(lines), partial };
 }
