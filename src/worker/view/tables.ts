@@ -23,7 +23,7 @@ const MAX_SPAN = 200;
 const widthOf = (cell: SeenNode) => Math.min(cell.span?.[0] ?? 1, MAX_SPAN);
 
 /** The `aria-colindex` of each column that has a cell in one of the rows, in order. */
-export function columnsOf(rows: SeenNode[]): number[] {
+function columnsOf(rows: SeenNode[]): number[] {
   const columns = new Set<number>();
   for (const { role, children = [] } of rows) {
     for (const { index } of role === 'row' ? children : []) if (index) columns.add(index);

@@ -55,7 +55,7 @@ export function describeTablePart(element: Element, node: PageNode): void {
   } else if (TABLE_ROLES.has(node.role)) {
     node.count = positive(element.ariaRowCount);
     node.columns = positive(element.ariaColCount);
-    if (!node.columns && drawsOnlySomeColumns(element)) node.sparseAcross = true;
+    if (!node.columns && element.hasAttribute('role') && drawsOnlySomeColumns(element)) node.sparseAcross = true;
   }
 }
 
