@@ -73,7 +73,7 @@ function maskPairs(pairs: string): string {
     // A value may be an address in its turn, such as the place to return to, or a piece of JSON.
     const inner = decoded(value);
     const isAddress = /^(\w+:\/)?\//.test(inner);
-    const namesOne = [...inner.matchAll(/(\w+)"?\s*[=:]/g)].some(([, key = '']) => isCredentialName(key));
+    const namesOne = [...inner.matchAll(/\b(\w+)"?\s*[=:]/g)].some(([, key = '']) => isCredentialName(key));
     const isCredential = namesOne || (isAddress ? maskAddress(inner) !== inner : hasCredentialShape(value));
     return isCredential ? `${name}=${MASK}` : pair;
   });
@@ -93,8 +93,7 @@ function maskAddress(address: string): string {
 }
 
 /** A whole address, or one that starts at its host or its path and has a query or a fragment. */
-const ADDRESS =
-  /\b[a-z][a-z\d+.-]{0,20}:\/\/[^\s"<>]+|(?<![^\s"'(])(?:[\w-]+(?:[.:][\w-]+)+|\/)[^\s"<>?#]{0,2000}[?#][^\s"<>]+/gi;
+const ADDRESS = /\b[a-z][a-z\d+.-]{0,20}:\/\/[^\s"<>]+|(?<![^\s"'(])(?=[\w-]+[.:][\w-]|\/)[^\s"'(<>?#]*[?#][^\s"<>]+/gi;
 
 /** Masks the credentials in every address that the text has. */
 export function maskAddresses(text: string): string {

@@ -1,6 +1,6 @@
 import { MASK } from '../walker/occurrences.ts';
 
-// The masker knows what was typed into password fields. These catch the rest by the name that it travels under.
+// The masker knows what came from the store, a person or a secret field. These catch the rest by the name that it travels under.
 
 const SECRET_WORD = /passw|passphrase|passcode|secret|^(pass|pwd?|pin|t?otp|cvv|cvc|credentials?)$/;
 const TOKEN_NAME = /(access|refresh|id|auth|session|api)[ ]?(token|key)$/;

@@ -71,6 +71,15 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
     };
     noteVisit();
     page.on('framenavigated', noteVisit);
+    // A prompt() is Chromium's own field, which no walker sees.
+    cdp.on('Page.javascriptDialogClosed', ({ userInput }) => {
+      if (takeover.mode !== 'private' || !userInput) return;
+      for (const document of views.separation.inTab(page)) {
+        document.holdsSecret = true;
+        document.hasSecretField = true;
+        host.masker.secrets.add({ value: userInput, kind: 'private', site: document.site });
+      }
+    });
     cdp.on('Page.downloadWillBegin', ({ suggestedFilename }) =>
       record.add({ kind: 'downloaded', what: JSON.stringify(suggestedFilename) }),
     );

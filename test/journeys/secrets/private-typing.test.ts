@@ -65,6 +65,18 @@ test('a date, a code in boxes and an editor that empties its own field are hidde
   expect(await ok('browser_snapshot')).not.toMatch(/1987|sandpiper|: "?[8642]"?$/m);
 });
 
+test("so is an answer to the page's prompt", async () => {
+  await rig.show(
+    `<button onclick="textContent = 'Hello ' + prompt('Name?', 'Cormorant'); tell('answered')">Ask</button>`,
+  );
+  const driver = await rig.drive({ private: true });
+  await driver.click(rig.row(0));
+  // Chromium ignores input that comes just after a dialog has appeared.
+  await expect.poll(async () => rig.told.includes('answered') || driver.press('Enter'), { interval: 600 }).toBe(true);
+  await rig.handBack();
+  expect(await ok('browser_snapshot')).toContain('Hello •••');
+});
+
 test('what a person types openly is hidden only in password and card fields', async () => {
   await rig.show(`<input aria-label=City ${TELLS}><input name=cardNumber ${TELLS}>`);
   const driver = await rig.drive();
@@ -144,14 +156,14 @@ test("nobody types in private where an agent's script may listen, until the page
 });
 
 test('one paste into a closed shadow root that nobody has read is hidden too', async () => {
-  const form = rig.site.page(`${STYLE}<div id=host onpaste="tell('pasted')" onfocusin="tell('focus')"></div>
+  const form = rig.site.page(`${STYLE}<div id=host oninput="tell('pasted')" onfocusin="tell('focus')"></div>
     <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<input style="width: 400px; height: 60px">'</script>`);
   await rig.show(`<a href="${form}">Form</a>`);
   const driver = await rig.drive({ private: true });
   await expect.poll(async () => rig.told.includes('focus') || driver.click(rig.row(0)), { interval: 500 }).toBe(true);
   await driver.send({ type: 'cutText', extended: false, body: Buffer.from('turtledove') });
-  await driver.press('Control+v');
-  await rig.heard('pasted');
+  // Chromium learns of the clipboard a moment later, and pastes nothing until then.
+  await expect.poll(async () => rig.told.includes('pasted') || driver.press('Control+v'), { interval: 500 }).toBe(true);
   await rig.handBack();
   expect(await ok('browser_snapshot')).toMatch(/textbox.*•••/);
 });
