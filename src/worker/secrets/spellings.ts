@@ -49,8 +49,13 @@ export function finderOf(value: string, kind: SecretKind): (text: string) => Spa
   const whole = [...new Set([...shownForms(value).flatMap(escapedForms), ...encoded])];
   const inner = [...new Set(innerBase64(bytes))];
   const accept = isMaskedInProse(value, kind) ? standsAlone : isFieldValue;
-  return (text) => [
-    ...whole.flatMap((spelling) => spansOf(spelling, text, accept)),
-    ...inner.flatMap((spelling) => spansOf(spelling, text, () => true)),
-  ];
+  const spellings = [...whole, ...inner];
+  return (text) => {
+    // A large page asks this of thousands of texts, and nearly none has any.
+    if (!spellings.some((spelling) => text.includes(spelling))) return [];
+    return [
+      ...whole.flatMap((spelling) => spansOf(spelling, text, accept)),
+      ...inner.flatMap((spelling) => spansOf(spelling, text, () => true)),
+    ];
+  };
 }

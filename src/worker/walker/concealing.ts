@@ -79,6 +79,7 @@ function scan(root: Node): void {
   if (isText(root) && UNDRAWN.test(root.parentElement?.localName ?? '')) return;
   const nodes = textNodesIn(root);
   const text = nodes.map((node) => node.data).join('');
+  if (bars.size === 0 && !needles.some((needle) => text.includes(needle))) return;
   const places = new Map<number, Text>();
   let offset = 0;
   for (const node of nodes) {

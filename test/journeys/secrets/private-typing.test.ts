@@ -67,7 +67,7 @@ test('a date, a code in boxes and an editor that empties its own field are hidde
 
 test("so is an answer to the page's prompt", async () => {
   await rig.show(
-    `<button onclick="textContent = 'Hello ' + prompt('Name?', 'Cormorant'); tell('answered')">Ask</button>`,
+    `<button onclick="disabled = true; textContent = 'Hello ' + prompt('Name?', 'Cormorant'); tell('answered')">Ask</button>`,
   );
   const driver = await rig.drive({ private: true });
   await driver.click(rig.row(0));
