@@ -4,13 +4,15 @@ import { openLine } from './line.ts';
 import { contentOf } from './shop.ts';
 
 const SDKS = ['v2', 'v1', 'v2', 'v1', 'sse'];
+// A sleep interrupts every client of its browser, so only one chance in this many is taken.
+const CHANCES_PER_SLEEP = 7;
 
 /** What a client does, again and again. Each job has a key of its own, and is true if it was told that all went well. */
 function jobsOf({ name, browserId, line, shop, target, told }) {
   let [loginsTried, login] = [0, 0];
 
   async function open(path, key, query = '') {
-    const url = shop.url(`${path}?client=${name}&key=${key}${query}`);
+    const url = shop.url(`${path}?client=${name}&job=${key}${query}`);
     const { outcome, text } = await line.call('browser_navigate', { url }, key);
     const [, shown] = (outcome === 'ok' && /heading "Login (\d+)"/.exec(text)) || [];
     if (shown === undefined) return false;
@@ -29,6 +31,28 @@ function jobsOf({ name, browserId, line, shop, target, told }) {
     told.requests.add(id);
     const { status } = await target.api('POST', `/api/requests/${id}/decision`, { decision }).catch(() => ({}));
     return status === 200 && id;
+  }
+
+  async function perhapsSleep() {
+    if (told.chancesToSleep++ % CHANCES_PER_SLEEP > 0) return;
+    const { status } = await target.api('POST', `/api/browsers/${browserId}/stop`).catch(() => ({}));
+    if (status === 200) told.sleeps++;
+  }
+
+  /** Pays by going to another page, which neither a wake nor a reload that a person denies may request again. */
+  async function payAndReturn(label, key) {
+    const calls = [await click(label, key)];
+    told.actions.push({ key, calls });
+    const approval = calls[0].outcome === 'approval_pending' && (await decide(calls[0], 'approve'));
+    if (!approval) return false;
+    told.approvals.push(approval);
+    calls.push(await click(label, key));
+    if (!calls[1].text.includes(`Done ${key}`)) return false;
+    await perhapsSleep();
+    await click('Nothing', key);
+    const reload = await line.call('manage_tab', { action: 'refresh' }, key);
+    if (reload.text.includes('approval_pending') && (await decide(reload, 'deny'))) told.heldReloads++;
+    return true;
   }
 
   return {
@@ -53,6 +77,16 @@ function jobsOf({ name, browserId, line, shop, target, told }) {
       const again = calls.slice(1).findLast(({ outcome }) => outcome === 'approval_pending');
       if (again) await decide(again, 'deny');
       return calls.some(({ outcome }) => outcome === 'ok');
+    },
+
+    payByLink: async (key) => (await open('/', key)) && payAndReturn('Pay by link', key),
+
+    async payByForm(key) {
+      if (!(await open('/', key))) return false;
+      if ((await line.call('browser_type', { target: `#memo-${key}`, text: 'Rent' }, key)).outcome !== 'ok')
+        return false;
+      await perhapsSleep();
+      return payAndReturn('Pay by form', key);
     },
 
     async put(key) {
@@ -80,7 +114,17 @@ async function startBrowser(target, shop, name) {
 
 /** Clients at work in a few browsers, and all that they have been `told`. */
 export async function gatherCrowd(target, shop) {
-  const told = { calls: [], actions: [], requests: new Set(), approvals: [], files: [], lostLogins: [] };
+  const told = {
+    calls: [],
+    actions: [],
+    requests: new Set(),
+    approvals: [],
+    files: [],
+    lostLogins: [],
+    chancesToSleep: 0,
+    sleeps: 0,
+    heldReloads: 0,
+  };
   const browsers = [];
   while (browsers.length < FORM.browsers) browsers.push(await startBrowser(target, shop, `b${browsers.length}`));
   const clients = [];

@@ -12,7 +12,7 @@ async function openShop(options) {
   const target = await startTarget(shop, options);
   const { id } = await target.must('POST', '/api/browsers', { name: 'default' });
   const tool = async (name, args) => (await target.api('POST', `/api/tools/${name}`, args)).text;
-  await tool('browser_navigate', { url: shop.url('/sign-in?client=ada&login=1&key=first') });
+  await tool('browser_navigate', { url: shop.url('/sign-in?client=ada&login=1&job=first') });
   return { shop, target, tool, processes: () => processesOf(id) };
 }
 

@@ -24,7 +24,7 @@ export function openLine(target, token, sdk, calls) {
   let agent;
 
   async function send(tool, args) {
-    agent ??= await connectAgent(target.url, token, { sdk });
+    agent ??= await connectAgent(target.url, token, { sdk, tools: 'core,unified' });
     // The clients tell of a stream that broke only here, and leave its call waiting.
     const broken = new Promise((_, onerror) => Object.assign(agent.client, { onerror }));
     const { text, isError } = await Promise.race([agent.call(tool, args), broken]);

@@ -8,7 +8,9 @@ export const contentOf = (key) => `${key}\n`.repeat(3000);
 
 const counter = (key, login) => `<title>Shop</title><h1>Login ${login}</h1><p id="kept"></p>
   <button id="order" onclick="send(this)">Order ${key}</button><button id="pay" onclick="send(this)">Pay ${key}</button>
-  <a id="invoice" href="/invoice?key=${key}">Invoice ${key}</a><p id="receipt"></p>
+  <a id="invoice" href="/invoice?job=${key}">Invoice ${key}</a><p id="receipt"></p>
+  <a href="/paid?job=${key}">Pay by link ${key}</a>
+  <form method="post" action="/paid?job=${key}"><input name="memo" id="memo-${key}"><button>Pay by form ${key}</button></form>
   <script>
     kept.textContent = 'Kept ' + localStorage.login;
     async function send() {
@@ -20,10 +22,12 @@ const counter = (key, login) => `<title>Shop</title><h1>Login ${login}</h1><p id
 export async function startShop() {
   const acts = new Map();
   const logins = new Map();
+  const emptyForms = [];
+  const act = (key) => acts.set(key, (acts.get(key) ?? 0) + 1);
   const site = await startSite({
     '/': (request, _, { searchParams }) => {
       const [, login = 0] = new RegExp(`\\b${searchParams.get('client')}=(\\d+)`).exec(request.headers.cookie) ?? [];
-      return counter(searchParams.get('key'), login);
+      return counter(searchParams.get('job'), login);
     },
     '/sign-in'(_, response, { search, searchParams }) {
       const [client, login] = [searchParams.get('client'), Number(searchParams.get('login'))];
@@ -36,13 +40,21 @@ export async function startShop() {
     },
     async '/act'(request, response) {
       const key = await text(request).catch(() => 'cut off');
-      acts.set(key, (acts.get(key) ?? 0) + 1);
+      act(key);
       setTimeout(() => response.end(`Done ${key}`), THINKING_MS);
     },
+    // Any request for this page pays, a reload too.
+    async '/paid'(request, response, { searchParams }) {
+      const key = searchParams.get('job');
+      act(key);
+      if (request.method === 'POST' && (await text(request).catch(() => 'cut off')) === 'memo=') emptyForms.push(key);
+      response.setHeader('cache-control', 'no-store');
+      return `<h1>Done ${key}</h1>`;
+    },
     '/invoice'(_, response, { searchParams }) {
-      const key = searchParams.get('key');
+      const key = searchParams.get('job');
       response.writeHead(200, { 'content-disposition': `attachment; filename=${key}.txt` }).end(contentOf(key));
     },
   });
-  return { ...site, timesDone: (key) => acts.get(key) ?? 0 };
+  return { ...site, emptyForms, timesDone: (key) => acts.get(key) ?? 0 };
 }

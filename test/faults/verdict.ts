@@ -11,7 +11,8 @@ import { CALL_TIMEOUT_MS } from './target.ts';
 const LATE_MS = CALL_TIMEOUT_MS + 10_000;
 // After any other error a client may take it that nothing was done, and repeat the call.
 const MAY_HAVE_ACTED = ['ok', 'outcome_unknown', 'timeout', 'transport'];
-const LASTING_FILES = /^(wheelhouse\.(yaml|db(-journal|-wal|-shm)?)|secret\.key|welcomed|hub\.lock)$/;
+const LASTING_FILES =
+  /^(wheelhouse\.(yaml|db(-journal|-wal|-shm)?)|secret\.key|welcomed|hub\.lock|journal-backlog\/reserve)$/;
 
 const inWords = ({ tool, key, sdk, outcome, text }) => `${tool} ${key} (${sdk}) ${outcome}: ${text.slice(0, 300)}`;
 
@@ -30,7 +31,7 @@ function judgeAnswers(target, { calls }) {
     // A client may first learn with its next call that its connection has gone.
     const since = calls.findLast((earlier) => earlier.key[1] === key[1] && earlier.to < from)?.from ?? from;
     // A stream is cut when its token can no longer be checked.
-    return ['dead', ...(sdk === 'sse' ? ['without its store'] : [])].some((how) => target.msAbsent(how, since, to) > 0);
+    return ['dead', ...(sdk !== 'v2' ? ['without its store'] : [])].some((how) => target.msAbsent(how, since, to) > 0);
   }
   none('broken connections to a hub that lived', (call) => call.outcome === 'transport' && !mayBreak(call));
   return { outcomes: tally(calls.map(({ outcome }) => outcome)), slowestMs: Math.max(...calls.map(took)) };
@@ -44,6 +45,7 @@ function judgeActions(shop, { actions }) {
   });
   const accounts = wrong.map(({ key, calls }) => [`done ${shop.timesDone(key)} times`, ...calls.map(inWords)]);
   expect.soft(accounts, 'actions that ran twice, or not as the client was told').toEqual([]);
+  expect.soft(shop.emptyForms, 'forms that were sent without what had been typed').toEqual([]);
   return { actions: actions.filter(({ key }) => shop.timesDone(key) > 0).length };
 }
 
@@ -140,6 +142,8 @@ export async function judge(title, { target, shop, crowd }, faults) {
   report(title, {
     faults: tally(faults),
     calls: told.calls.length,
+    sleeps: told.sleeps,
+    heldReloads: told.heldReloads,
     ...judgeAnswers(target, told),
     ...judgeActions(shop, told),
     ...(await judgeJournal(target, told)),

@@ -20,8 +20,6 @@ const seedingScript = ({ origin, items }: SavedStorage) =>
   `if (window === top && location.origin === ${JSON.stringify(origin)} && sessionStorage.length === 0)
     for (const [name, value] of ${JSON.stringify(items)}) sessionStorage.setItem(name, value);`;
 
-export type SessionStorageCopy = ReturnType<typeof keepSessionStorage>;
-
 /** Keeps a copy of each tab's sessionStorage, also for the sites that it was on earlier, such as before a sign-in. */
 export function keepSessionStorage(host: WorkerHost, tabs: Tabs) {
   const records = createTabRecords(host, tabs, 'session-storage', z.array(storageSchema));
