@@ -18,7 +18,10 @@ export async function startTarget(site, { settings = {}, disk = undefined, nodeF
     egress: { allow: site.rules },
     browser: { cleanup_interval: '2s' },
     limits: { call_timeout: `${CALL_TIMEOUT_MS}ms`, decision_wait: '100ms', calls_per_minute: 1_000_000 },
-    policy: [{ tool: 'browser_click', target: '/^Pay/', decision: 'ask' }],
+    policy: [
+      { tool: 'browser_click', target: '/^Pay/', decision: 'ask' },
+      { tool: 'browser_evaluate', decision: 'allow' },
+    ],
     ...settings,
   };
   writeFileSync(join(folder, 'wheelhouse.yaml'), JSON.stringify(written));

@@ -9,7 +9,12 @@ export const FORM = `<title>Transfer</title><form method="post" action="/send">
   <label>Speed <select name="speed"><option>slow<option>fast</select></label>
   <label><input type="checkbox" name="agree"> Agree</label><button>Send</button></form>`;
 
-const POLICY = [{ tool: 'browser_click', target: '/^pay$/i', decision: 'ask' }];
+const POLICY = [
+  { tool: 'browser_click', target: '/^pay$/i', decision: 'ask' },
+  { tool: 'interact_element', decision: 'ask' },
+  // The rules above would hold these too, as ways around them.
+  { tool: ['browser_evaluate', 'browser_route', 'execute_cdp_command', 'desktop_special_key'], decision: 'allow' },
+];
 
 /** One hub, with a rule that asks before a click on "Pay", and a site that counts what it is sent. */
 export function setUpBank(settings = {}) {

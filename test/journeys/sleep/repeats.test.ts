@@ -1,12 +1,7 @@
 import { afterEach, expect, test } from 'vitest';
 import { setUpBank } from './bank.ts';
 
-const bank = setUpBank({
-  policy: [
-    { tool: 'browser_click', target: '/^pay$/i', decision: 'ask' },
-    { tool: 'interact_element', decision: 'ask' },
-  ],
-});
+const bank = setUpBank();
 const ok = (tool, args = {}) => bank.agent.ok(tool, args);
 const REFRESH = { action: 'refresh' };
 
