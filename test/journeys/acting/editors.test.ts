@@ -57,20 +57,6 @@ describe('pages that listen for keys', () => {
     );
     expect(await value('[b.value, go.isConnected]')).toEqual(['', true]);
   });
-
-  test('a key that the page never gets is an error', async () => {
-    await open('<input id=f aria-label=Name autofocus>');
-    const cdp = await rig.hub.connect({ tools: 'core,cdp' });
-    const ignoreInput = (ignore) =>
-      cdp.ok('execute_cdp_command', { method: 'Input.setIgnoreInputEvents', params: { ignore } });
-    await ignoreInput(true);
-    try {
-      expect(await fails('press_key', { key: 'Enter' })).toContain('failed_precondition');
-      expect(await fails('type', { target: '#f', text: 'Ada', submit: true })).toContain('failed_precondition');
-    } finally {
-      await ignoreInput(false);
-    }
-  });
 });
 
 describe('editors', () => {

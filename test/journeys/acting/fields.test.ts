@@ -117,6 +117,20 @@ describe('typing', () => {
     for (const key of ['ctrl+A', 'x', '+', 'é', 'esc']) await ok('press_key', { key });
     expect(await value('[f.value, out.textContent]')).toEqual(['x+é', 'Control a x + é Escape ']);
   });
+
+  test('a key that the page never gets is an error', async () => {
+    await open('<input id=f aria-label=Name autofocus>');
+    const cdp = await rig.hub.connect({ tools: 'core,cdp' });
+    const ignoreInput = (ignore) =>
+      cdp.ok('execute_cdp_command', { method: 'Input.setIgnoreInputEvents', params: { ignore } });
+    await ignoreInput(true);
+    try {
+      expect(await fails('press_key', { key: 'Enter' })).toContain('failed_precondition');
+      expect(await fails('type', { target: '#f', text: 'Ada', submit: true })).toContain('failed_precondition');
+    } finally {
+      await ignoreInput(false);
+    }
+  });
 });
 
 describe('choosing', () => {
