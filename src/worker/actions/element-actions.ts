@@ -4,6 +4,7 @@ import { clickAndReadBack } from './clicking.ts';
 import { dragTarget } from './dragging.ts';
 import { fillFields } from './form.ts';
 import { pressChord } from './keys.ts';
+import { watchLook } from './look-changes.ts';
 import { onAction } from './perform.ts';
 import { hoverOver } from './pointer.ts';
 import { scrollBy } from './scrolling.ts';
@@ -25,9 +26,11 @@ export const elementActions: Feature = (session) => [
   onAction(session, commands.typeText, {}, async (context, { target, text, ...options }) =>
     typeInto(context, await findField(context, target), text, options),
   ),
-  onAction(session, commands.pressKey, {}, async (context, { key, target }) =>
-    pressChord(context, key, target === undefined ? undefined : await findTarget(context, target)),
-  ),
+  onAction(session, commands.pressKey, {}, async (context, { key, target: query }) => {
+    const target = query === undefined ? undefined : await findTarget(context, query);
+    await watchLook(context, target);
+    await pressChord(context, key, target);
+  }),
   onAction(session, commands.selectOption, {}, async (context, { target: query, values }) => {
     const target = await findField(context, query);
     await authorizeAndRecheck(context, { ...SELECT, content: values.join('\n') }, target);

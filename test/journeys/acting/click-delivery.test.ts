@@ -200,6 +200,11 @@ describe('a change that no line of the snapshot shows', () => {
     expect(await ok('click', { target: '#go' })).toContain(told);
   });
 
+  test('a key that only moves a highlight', async () => {
+    await open(`${CHIPS}<span id=other>Small</span><script>onkeydown = () => { other.className = 'on' }</script>`);
+    expect(await ok('press_key', { key: 'j' })).toContain('The class, style or picture of clickable "Small" changed.');
+  });
+
   test('a dot on a canvas, by a click on it or on a button', async () => {
     await open(`<button onclick="pen.fillRect(9, 9, 2, 2)">Dot</button><button id=idle>Idle</button>
       <canvas id=pad width=900 height=500 onclick="pen.fillRect(event.offsetX, event.offsetY, 2, 2)"></canvas><script>${PAINT}</script>`);
