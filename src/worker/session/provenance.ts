@@ -98,6 +98,8 @@ export function createProvenance(tabs: Tabs, causes: Causes) {
 
   async function noteEntry(tab: Tab, source: PageSource): Promise<void> {
     const { byEntry } = stateOf(tab);
+    // The page reports a commit before the browser has its entry, but gets no message until the browser does.
+    await tab.cdp.send('Runtime.evaluate', { expression: '0' });
     const { entries, currentIndex } = await tab.cdp.send('Page.getNavigationHistory');
     // The page may have gone on already.
     const entry = entries.slice(0, currentIndex + 1).findLast(({ url }) => withoutFragment(url) === source.url);
