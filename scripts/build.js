@@ -47,6 +47,8 @@ const PARTS = [
         format: 'esm',
         target: 'node20',
         external: ['playwright-core'],
+        // `ws` is CommonJS, and requires Node's own modules.
+        banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
         plugins: [ZOD_IN_ENGLISH],
       });
       execFileSync(process.execPath, [join(dist, 'sandbox/save-bytecode.mjs')], { stdio: 'inherit' });

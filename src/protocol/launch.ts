@@ -53,6 +53,8 @@ export const workerSpecSchema = z.object({
   executablePath: z.string(),
   /** False only where the operator has switched isolation off. */
   chromiumSandbox: z.boolean(),
+  /** If true, nothing outside the sandbox can connect to its 127.0.0.1. */
+  privateLoopback: z.boolean(),
   headless: z.boolean(),
   width: z.number().int(),
   height: z.number().int(),

@@ -30,6 +30,7 @@ export function workerSpecInImage(
     ...spec,
     executablePath: settings.browser.executable_path ?? BROWSER_PATHS[browserType],
     chromiumSandbox: settings.isolation === 'sandbox',
+    privateLoopback: true,
     paths: {
       profile: IN_IMAGE.profile,
       sockets: IN_IMAGE.sockets,

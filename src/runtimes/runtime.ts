@@ -12,7 +12,8 @@ export interface Check {
 }
 
 /** What the hub decides about a sandbox. The runtime adds where things are inside it. */
-export interface SandboxSpec extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'cluster'> {
+export interface SandboxSpec
+  extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'privateLoopback' | 'cluster'> {
   browserType: (typeof BROWSER_TYPES)[number];
   /** Its profile need not outlast the sandbox, where keeping it is dear. */
   throwAway?: boolean;

@@ -1,7 +1,6 @@
 import { rawCdp } from './cdp/raw-cdp.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
-import { printing } from './files/printing.ts';
 import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
@@ -23,7 +22,6 @@ export const dataFeatures: Feature[] = [
   storageState,
   downloads,
   pageSaving,
-  printing,
   rawCdp,
   secretsFeature,
 ];

@@ -16,6 +16,7 @@ function everyFlag() {
       paths: {},
       headless: on,
       chromiumSandbox: on,
+      privateLoopback: on,
       stealth: on,
       userAgent: 'a',
       locale: 'de',

@@ -80,6 +80,7 @@ export function planLaunch(settings: LocalSettings, folder: SandboxFolder, sandb
     ...spec,
     executablePath: seen(browser.path),
     chromiumSandbox: sandboxed,
+    privateLoopback: sandboxed,
     paths: {
       profile: seen('/profile'),
       sockets: inPlace ? 'run' : seen('/run/browser'),

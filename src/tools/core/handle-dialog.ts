@@ -6,7 +6,7 @@ import { defineTool } from '../tool.ts';
 
 export const handleDialog = defineTool({
   name: 'browser_handle_dialog',
-  description: 'Answer the open alert, confirm, prompt or beforeunload dialog.',
+  description: "Answer the open dialog, or a prompt of the browser's own.",
   input: { accept: z.boolean(), promptText: z.string().optional(), ...ACTION_ARGUMENTS },
   access: { effect: 'act' },
   policy: { checks: 'input', intent: () => ({ sentence: 'Answer a dialog' }) },

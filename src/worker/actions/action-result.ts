@@ -2,12 +2,14 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
+import { promptFacts } from '../prompts/announcing.ts';
 import { areRelated, describeDialog, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import { authorizeOn, LOOKING } from '../session/tab-command.ts';
 import type { ActionContext } from './action-context.ts';
 import { arrivalOf } from './arrival.ts';
+import { failureLines } from './failure-lines.ts';
 import { lookChangesOf } from './look-changes.ts';
 import { unlessLeaving } from './settle.ts';
 
@@ -75,6 +77,8 @@ export async function actionResultOf(
   const facts = await pageFactsOf(shown, session.notices);
   const chooserOpened = tab.fileChooser !== undefined && !announced.has(tab.fileChooser);
   if (tab.fileChooser) announced.add(tab.fileChooser);
+  const mayBeRead = looks ? !refusal : URL.parse(before.url)?.origin === URL.parse(urlOf(tab))?.origin;
+  const { open: prompt } = tab.prompts;
   return {
     ...facts,
     done: closed ? `${context.done} Tab ${tab.id} then closed.` : context.done,
@@ -82,9 +86,10 @@ export async function actionResultOf(
     changes: changes?.text,
     pending: context.pending,
     status: arrivalOf(context)?.status,
-    dialog: holder?.dialog && dialogFacts(holder, holder.dialog),
+    dialog: holder?.dialog ? dialogFacts(holder, holder.dialog) : prompt && promptFacts(tab, prompt),
     notices: [
       lookChanges,
+      ...(mayBeRead ? failureLines(context) : []),
       ...facts.notices,
       refusal ?? '',
       ...popupLines,

@@ -1,51 +1,88 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import type { Tab } from '../session/tab.ts';
-import type { PageView } from '../view/page-view.ts';
+import { shorten } from '../../base/text.ts';
+import { describePrompt, promptFacts } from '../prompts/announcing.ts';
+import { isDeaf } from '../prompts/deafness.ts';
+import type { BrowserPrompt, PromptAnswer } from '../session/prompts.ts';
 import type { ActionContext } from './action-context.ts';
-import { REPLY_MS, unlessLeaving } from './settle.ts';
+import { REPLY_MS } from './settle.ts';
 
-const COVERED = 'The browser shows a prompt of its own over the page, such as for a passkey';
-const WAY_OUT = 'Open the page again, which closes the prompt, or hand over with ask_human.';
+/** How long an action waits for a prompt that the page has asked for. Chromium seldom takes a second. */
+const PROMPT_WAIT_MS = 4000;
+const PRINT_WAIT_MS = 25_000;
+const HOW = 'Answer it with browser_handle_dialog, or hand over with ask_human.';
 
-/** Tries to close a prompt. `isCovered` looks again. Resolves with whether the page is free. */
-type Closer = (isCovered: () => Promise<boolean>) => Promise<boolean>;
+/** Waits until the page's requests since then have ended or brought up a prompt. Says whether there were any. */
+export async function awaitExpectedPrompts(context: ActionContext, since: number): Promise<boolean> {
+  const { tab, call, signal } = context;
+  const { prompts } = tab;
+  const startedAt = Date.now();
+  const timeLeft = () =>
+    Math.min(startedAt + (prompts.printing ? PRINT_WAIT_MS : PROMPT_WAIT_MS), call.deadline - REPLY_MS) - Date.now();
+  const expects = () => [...prompts.expected.values()].some((at) => at >= since);
+  const shown = () => prompts.open !== undefined && prompts.open.type !== 'sign-in';
+  if (!expects()) return false;
+  while ((expects() || prompts.printing) && !shown() && timeLeft() > 0) await tab.changed.next(timeLeft(), signal);
+  return true;
+}
 
-const closers = new WeakMap<Tab, Closer>();
+/** After an action has settled: waits for a prompt that is on its way, so that the reply can name it. */
+export async function noticePrompt(context: ActionContext): Promise<void> {
+  if (context.since === undefined) return;
+  const waited = await awaitExpectedPrompts(context, context.since);
+  // The page gets to show what it makes of the answer.
+  if (waited) await context.input(async () => {}).then(() => context.settle());
+  // A prompt that came unannounced may be what keeps the page busy.
+  else if (context.pending.length > 0) await context.ask(context.tab.prompts.refresh());
+}
 
-export const onBrowserPrompt = (tab: Tab, closer: Closer): void => void closers.set(tab, closer);
+export async function answerPrompt(context: ActionContext, prompt: BrowserPrompt, answer: PromptAnswer): Promise<void> {
+  const { tab, call } = context;
+  await context.authorize({
+    action: 'browser_handle_dialog',
+    sentence: `${answer.accept ? 'Accept' : 'Dismiss'} ${describePrompt(prompt)}`,
+    ...(answer.accept && answer.text && { content: answer.text, concealed: prompt.type === 'sign-in' }),
+    target: { role: 'dialog', name: shorten(prompt.message, 1000) },
+  });
+  if (tab.prompts.open !== prompt) {
+    throw new WheelhouseError('failed_precondition', 'That prompt has closed meanwhile.', { next: 'Take a snapshot.' });
+  }
+  const { done, reopen } = await context.input(() => prompt.answer(answer, call));
+  context.done = done;
+  if (reopen) await context.input(() => tab.cdp.send('Page.navigate', { url: reopen }));
+  // The request that brought the prompt up ends a moment after it.
+  else if (prompt.type !== 'sign-in')
+    await awaitExpectedPrompts(context, Math.max(0, ...tab.prompts.expected.values()));
+}
 
 /**
- * Chromium drops all input to a page that one of its own prompts covers, and the protocol tells of neither. So the
- * mouse is moved to where it is, to learn whether the document under it hears that.
+ * Before an action: a page under a modal prompt would get none of its input. Escape dismisses the prompt, as it does
+ * for a person, and is then all that the action does.
  */
-async function meetPrompt({ tab, signal, call }: ActionContext, inDocument: PageView['call']) {
-  async function probe() {
-    await inDocument('listenForMouse');
-    await tab.page.mouse.move(tab.mouse.x, tab.mouse.y);
-    return !(await inDocument('heardMouse'));
+export async function meetModalPrompt(context: ActionContext, key: unknown): Promise<'dismissed' | 'none'> {
+  const { tab } = context;
+  const prompt = tab.prompts.open;
+  if (!prompt?.modal) return 'none';
+  if (typeof key === 'string' && /^esc(ape)?$/i.test(key)) {
+    await answerPrompt(context, prompt, { accept: false });
+    return 'dismissed';
   }
-  const isCovered = async () => (await unlessLeaving(tab, probe(), call.deadline - REPLY_MS, signal)) === true;
-  // A tab also misses a move just as another takes the screen from it.
-  if (!(await isCovered()) || !(await isCovered())) return 'none';
-  return (await closers.get(tab)?.(isCovered)) ? 'closed' : 'open';
+  throw new WheelhouseError('dialog_open', `The browser shows ${describePrompt(prompt)} over tab ${tab.id}.`, {
+    next: HOW,
+    details: { dialog: promptFacts(tab, prompt) },
+  });
 }
 
-/** Whether a prompt took the click and has been closed. Throws if it stays. */
-export async function closedPrompt(context: ActionContext, inDocument: PageView['call']): Promise<boolean> {
-  const prompt = await meetPrompt(context, inDocument);
-  if (prompt !== 'open') return prompt === 'closed';
-  throw new WheelhouseError('failed_precondition', `${COVERED}, so nothing was clicked.`, { next: WAY_OUT });
-}
-
-/** What is still pending after an action may be waiting on a prompt. */
-export async function noticePrompt(context: ActionContext): Promise<void> {
-  const { tab, view, session } = context;
-  if (context.pending.length === 0 || tab.loading.destination) return;
-  if (session.tabs.front() !== tab || tab.loading.expectsPopup(context.since ?? 0)) return;
-  if (!(await unlessLeaving(tab, view.call('ownsPoint', tab.mouse), context.call.deadline - REPLY_MS, context.signal)))
-    return;
-  const prompt = await meetPrompt(context, view.call);
-  if (prompt === 'open') session.notices.add(`${COVERED}. ${WAY_OUT}`, tab);
-  // The page gets to show what it makes of the requests that ended with the prompt.
-  if (prompt === 'closed') await context.input(async () => {}).then(() => context.settle());
+/** For input that the page did not hear: throws if a prompt is in the way. Otherwise the input may be sent again. */
+export async function closedPrompt(context: ActionContext, _inDocument?: unknown): Promise<void> {
+  const { tab, view } = context;
+  await context.ask(tab.prompts.refresh());
+  const prompt = tab.prompts.open;
+  if (prompt?.modal) {
+    const message = `The browser shows ${describePrompt(prompt)}, so the page did not get the input.`;
+    throw new WheelhouseError('failed_precondition', message, { next: HOW });
+  }
+  if (!(await context.ask(isDeaf(tab, view)))) return;
+  throw new WheelhouseError('failed_precondition', "A window of the browser's own keeps all input from the page.", {
+    next: 'Open the address in a new tab, or hand over with ask_human.',
+  });
 }

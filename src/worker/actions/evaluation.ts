@@ -1,10 +1,11 @@
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
-import { within } from '../../base/waiting.ts';
+import { pause, within } from '../../base/waiting.ts';
 import { evaluate } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
 import { addressesIn } from '../guard/guard.ts';
+import { readClipboard } from '../prompts/clipboard.ts';
 import { HAS_SIDE_EFFECTS, type ReadOnlyResult, runReadOnlyScript } from '../scripts/read-only-script.ts';
 import { runScript } from '../scripts/run-script.ts';
 import { admitScript } from '../secrets/scripts.ts';
@@ -19,6 +20,10 @@ import { authorizeAndRecheck, findTarget } from './targets.ts';
 
 const LONGEST_RUN_MS = 30_000;
 
+const PROMPT_GRACE_MS = 1000;
+/** Answered by the worker, so that it needs no secure origin and the site gains no permission. Matched without spaces. */
+const ONLY_READS_CLIPBOARD =
+  /^(?:(?:async)?(?:\(\)=>|function\(\)))?\{?(?:return)?(?:await)?(?:window\.)?navigator\.clipboard\.readText\(\);?\}?;?$/;
 const PAGE_LEFT = /context was destroyed|Cannot find context|navigated or closed/i;
 
 /** Ends a script that does not finish in time, and gets its page working again. */
@@ -40,16 +45,29 @@ function tryReadOnly(context: ActionContext, source: string, target?: Target): P
   return context.ask(withinTimeLimit(context, runReadOnlyScript(context.tab, source, target)));
 }
 
-/** The script's value as JSON, or nothing if the page was left first. */
+/** Settles as `running` does, or with nothing once the script has brought up a prompt and waits for its answer. */
+async function unlessPrompted<T>({ tab, signal }: ActionContext, running: Promise<T>): Promise<T | undefined> {
+  const asking = () => (tab.prompts.open?.type === 'sign-in' ? undefined : tab.prompts.open) ?? tab.fileChooser;
+  const earlier = asking();
+  const finished = new AbortController();
+  async function prompted(): Promise<undefined> {
+    const waiting = AbortSignal.any([signal, finished.signal]);
+    while (!asking() || asking() === earlier) await tab.changed.next(PROMPT_GRACE_MS, waiting);
+    await pause(PROMPT_GRACE_MS, waiting);
+  }
+  return Promise.race([running, prompted()]).finally(() => finished.abort());
+}
+
+/** The script's value as JSON, or nothing if the page was left or a prompt opened first. */
 async function run(context: ActionContext, source: string, target?: Target): Promise<string | undefined> {
-  const result = await context
-    .input(() => withinTimeLimit(context, runScript(context.tab, source, target)), target?.frame)
-    .catch((error) => {
-      if (context.signal.aborted || error instanceof WheelhouseError || !PAGE_LEFT.test(messageOf(error))) throw error;
-      return undefined;
-    });
+  const { tab, session } = context;
+  const running = () => withinTimeLimit(context, unlessPrompted(context, runScript(tab, source, target)));
+  const result = await context.input(running, target?.frame).catch((error) => {
+    if (context.signal.aborted || error instanceof WheelhouseError || !PAGE_LEFT.test(messageOf(error))) throw error;
+    return undefined;
+  });
   if (!result || 'json' in result) return result?.json;
-  const thrown = context.session.host.masker.mask(result.thrown);
+  const thrown = session.host.masker.mask(result.thrown);
   throw new WheelhouseError('invalid_argument', `The script threw ${quote(shorten(thrown, 1000))}.`, {
     next: 'Give a function, such as () => document.title.',
     details: { error: 'ScriptError' },
@@ -70,6 +88,10 @@ export const evaluation: Feature = (session) => [
       const target = query === undefined ? undefined : await findTarget(context, query);
       await authorizeScript(context, source, target);
       const allowSideEffects = await admitScript(context, target);
+      if (ONLY_READS_CLIPBOARD.test(source.replace(/\s+/g, ''))) {
+        json = JSON.stringify(await context.ask(readClipboard(session.context)));
+        return;
+      }
       // A page in which scripts have only read can still be handed to a person in private.
       const mayBeHandedOver = !session.host.spec.headless && !session.views.separation.isListenedTo(on.tab.page);
       const { restrictsCalls } = session.host.policy;
@@ -82,7 +104,9 @@ export const evaluation: Feature = (session) => [
       allowSideEffects();
       context.done = 'The script began, and has given no value.';
       json = await run(context, source, target);
-      context.done = json === undefined ? 'The page was left before the script gave a value.' : '';
+      const isAsking = on.tab.prompts.open ?? on.tab.fileChooser;
+      if (json !== undefined) context.done = '';
+      else if (!isAsking) context.done = 'The page was left before the script gave a value.';
     });
     if (json === undefined) return outcome;
     const masked = session.host.masker.mask(json);

@@ -5,6 +5,7 @@ import { areRelated, describeDialog } from '../session/dialogs.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
+import { answerPrompt, awaitExpectedPrompts } from './browser-prompt.ts';
 import { onAction } from './perform.ts';
 import { waitForText } from './waiting.ts';
 
@@ -13,7 +14,10 @@ async function answerDialog(context: ActionContext, accept: boolean, promptText:
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
   const dialog = holder?.dialog;
   if (!holder || !dialog) {
-    const elsewhere = session.tabs.list().find((other) => other.dialog);
+    // Chromium shows a permission prompt only while its tab is on the screen, where it has just been put.
+    if (!tab.prompts.open) await awaitExpectedPrompts(context, 0);
+    if (tab.prompts.open) return answerPrompt(context, tab.prompts.open, { accept, text: promptText });
+    const elsewhere = session.tabs.list().find((other) => other.dialog ?? other.prompts.open);
     throw new WheelhouseError('failed_precondition', `Tab ${tab.id} shows no dialog.`, {
       next: elsewhere
         ? `Tab ${elsewhere.id} does: pass its tab_id.`

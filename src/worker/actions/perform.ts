@@ -9,7 +9,7 @@ import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
 import { actionResultOf } from './action-result.ts';
 import { failIfUnreachable } from './arrival.ts';
-import { noticePrompt } from './browser-prompt.ts';
+import { meetModalPrompt, noticePrompt } from './browser-prompt.ts';
 
 /** The ways in which an action fails by itself, while the page can still be read. */
 const OWN_FAILURES: ErrorCode[] = ['failed_precondition', 'not_found', 'stale_ref', 'invalid_argument'];
@@ -75,7 +75,11 @@ export function onAction<Params extends z.ZodType<{ snapshot?: boolean }>>(
   options: Partial<TabCommandOptions<z.output<Params>>>,
   work: (context: ActionContext, params: z.output<Params>) => Promise<void>,
 ): Handler {
+  const sendsInput = (options.use ?? 'act') === 'act' && !options.answersDialog;
   return session.onTab(command, { use: 'act', ...options }, (params, on) =>
-    perform(session, on, params.snapshot, (context) => work(context, params)),
+    perform(session, on, params.snapshot, async (context) => {
+      if (sendsInput && (await meetModalPrompt(context, Reflect.get(params, 'key'))) === 'dismissed') return;
+      await work(context, params);
+    }),
   );
 }

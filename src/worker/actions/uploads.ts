@@ -3,6 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { quote } from '../../base/untrusted.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Upload } from '../../protocol/commands/files.ts';
+import { capacityOf, fillChooser, pathsFor, refuseSeveral } from '../files/file-inputs.ts';
 import { uploadPath } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
@@ -16,12 +17,6 @@ const namesOf = (files: Upload[]) => files.map(({ name }) => quote(name)).join('
 const pathsOf = ({ session }: ActionContext, files: Upload[]) =>
   files.map((file) => uploadPath(session.host.spec, file));
 
-function refuseSeveral(files: Upload[]): WheelhouseError {
-  return new WheelhouseError('invalid_argument', `That field takes one file, not ${files.length}.`, {
-    next: 'Give one path.',
-  });
-}
-
 async function answerChooser(context: ActionContext, files: Upload[]): Promise<void> {
   const { tab } = context;
   const chooser = tab.fileChooser;
@@ -30,7 +25,7 @@ async function answerChooser(context: ActionContext, files: Upload[]): Promise<v
       next: 'Click the button that opens one first, or name the file input as `target`.',
     });
   }
-  if (files.length > 1 && !chooser.isMultiple()) throw refuseSeveral(files);
+  refuseSeveral(await context.ask(capacityOf(chooser)), files);
   const input: ElementHandle = chooser.element();
   const frame = (await context.ask(input.ownerFrame())) ?? undefined;
   const frameUrl = frame?.parentFrame() ? frame.url() : '';
@@ -41,10 +36,7 @@ async function answerChooser(context: ActionContext, files: Upload[]): Promise<v
   });
   tab.fileChooser = undefined;
   context.done = files.length > 0 ? `Gave the page ${namesOf(files)}.` : 'Cancelled the file chooser.';
-  await context.input(
-    () => (files.length > 0 ? chooser.setFiles(pathsOf(context, files)) : input.dispatchEvent('cancel')),
-    frame,
-  );
+  await context.input(() => fillChooser(context.session.host.spec, chooser, files), frame);
 }
 
 export const uploads: Feature = (session) => [
@@ -55,10 +47,11 @@ export const uploads: Feature = (session) => [
     if (takes === 'none') {
       throw notInteractable(`${target.label} is no enabled file input.`, 'Click it, then call this without `target`.');
     }
-    if (takes === 'one' && files.length > 1) throw refuseSeveral(files);
+    refuseSeveral(takes, files);
     await authorizeAndRecheck(context, { action: 'browser_file_upload', verb: `Upload ${namesOf(files)} to` }, target);
     context.done = files.length > 0 ? `Gave ${target.label} ${namesOf(files)}.` : `Emptied ${target.label}.`;
-    await context.input(() => target.locator.setInputFiles(pathsOf(context, files)), target.frame);
+    const paths = await pathsFor(session.host.spec, takes, files);
+    await context.input(() => target.locator.setInputFiles(paths), target.frame);
   }),
 
   onAction(session, commands.drop, {}, async (context, { target: query, files, data }) => {

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
+import { pause } from '../../base/waiting.ts';
 import { announceDownload, type Download, downloadEnded, downloadSchema } from '../../protocol/commands/files.ts';
 import { isDownloading } from '../../protocol/commands/sleep.ts';
 import { formatSize } from '../../protocol/file-name.ts';
@@ -10,7 +11,8 @@ import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import { createDownloadAllowance } from './download-allowance.ts';
 import { onDownloadLink } from './download-intents.ts';
-import { stagingFolders } from './staging.ts';
+import { savePrintedDocuments } from './printing.ts';
+import { stage, stagingFolders } from './staging.ts';
 import { NOTE } from './staging-server.ts';
 
 const EXPECTATION_MS = 5000;
@@ -31,7 +33,8 @@ interface Flight {
 }
 
 /** Has Chromium download straight into the staging folder, and tells the hub of each download until it is fetched. */
-export const downloads: Feature = async ({ context, host, tabs, notices }) => {
+export const downloads: Feature = async (session) => {
+  const { context, host, tabs, notices } = session;
   const { outgoing } = stagingFolders(host.spec);
   const { fileBytes, downloadsPerMinute } = host.spec.limits;
   const takeAllowance = createDownloadAllowance(downloadsPerMinute);
@@ -91,22 +94,49 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     flight?.release();
   }
 
-  cdp.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) => {
-    const download: Download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
-    const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
+  /** Resolves once the hub has stored it, or said why not. */
+  function begin(download: Download, tab: Tab | undefined): Promise<void> {
     const allowance = takeAllowance();
     if (allowance !== 'allowed') {
       download.failure = `A browser may begin ${downloadsPerMinute} downloads a minute (\`limits.downloads_per_minute\`). More are refused until the minute is over.`;
     }
     const untold = allowance === 'refused';
     const stored = new Promise<void>((release) =>
-      flights.set(guid, { download, tab, bytes: 0, activeAt: Date.now(), ended: false, untold, release }),
+      flights.set(download.stagedId, { download, tab, bytes: 0, activeAt: Date.now(), ended: false, untold, release }),
     );
+    if (!untold) writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
+    return stored;
+  }
+
+  function end(flight: Flight): void {
+    const { download } = flight;
+    if (flight.untold) {
+      rmSync(join(outgoing, download.stagedId), { force: true });
+      finish(download.stagedId, `A download was refused. ${download.failure}`);
+      return;
+    }
+    flight.ended = true;
+    writeNote(download);
+    host.emit(downloadEnded, download);
+  }
+
+  /** A file that the worker has made for a page takes the same way to the store, under the same limits. */
+  async function keep(name: string, bytes: Buffer): Promise<void> {
+    const { stagedId } = await stage(host.spec, bytes);
+    const stored = begin({ stagedId, name, url: '' }, undefined);
+    const flight = flights.get(stagedId);
+    if (flight) end(flight);
+    await Promise.race([stored, pause(EXPECTATION_MS)]);
+  }
+
+  cdp.on('Browser.downloadWillBegin', ({ guid, frameId, suggestedFilename, url }) => {
+    const download: Download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
+    const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
+    const stored = begin(download, tab);
     notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
     lastBegunUrl = download.url;
     for (const fulfil of expectations) fulfil(stored);
     expectations.clear();
-    if (!untold) writeNote({ ...download, failure: 'The browser stopped before it had finished.' });
   });
 
   cdp.on('Browser.downloadProgress', ({ guid, state, receivedBytes, totalBytes }) => {
@@ -125,14 +155,8 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
       if (download.failure) cdp.send('Browser.cancelDownload', { guid, browserContextId }).catch(() => {});
       return;
     }
-    if (flight.untold) {
-      rmSync(join(outgoing, guid), { force: true });
-      return finish(guid, `A download was refused. ${download.failure}`);
-    }
     if (state === 'canceled') download.failure ??= 'It was refused, cancelled or cut off.';
-    flight.ended = true;
-    writeNote(download);
-    host.emit(downloadEnded, download);
+    end(flight);
   });
 
   tabs.onOpened(async (tab) => {
@@ -145,7 +169,7 @@ export const downloads: Feature = async ({ context, host, tabs, notices }) => {
     targets.set(tab, targetInfo);
     if (tab.isolatedContext) await acceptIn(targetInfo.browserContextId);
   });
-  await acceptIn();
+  await Promise.all([acceptIn(), savePrintedDocuments(session, browser, keep)]);
   announceNoted();
   const timer = setInterval(announceNoted, REANNOUNCE_MS);
   browser.once('disconnected', () => clearInterval(timer));

@@ -10,7 +10,11 @@ import { stage } from './staging.ts';
 const PDF = 'application/pdf';
 const EXTENSIONS: Record<string, string> = { [PDF]: '.pdf', 'text/plain': '.txt', 'image/svg+xml': '.svg' };
 
-const contentTypeOf = (tab: Tab) => tab.page.evaluate<string>('document.contentType');
+/** Not by way of Playwright, whose script fails on a page that has replaced built-ins. */
+async function contentTypeOf({ cdp }: Tab): Promise<string> {
+  const { result } = await cdp.send('Runtime.evaluate', { expression: 'document.contentType' });
+  return typeof result.value === 'string' ? result.value : 'text/html';
+}
 
 function nameFor(url: string, contentType: string): string {
   const last = /^https?:/.test(url) ? (new URL(url).pathname.split('/').at(-1) ?? '') : '';

@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { counted } from '../../base/counted.ts';
 import { shorten } from '../../base/text.ts';
 import { CONSOLE_LEVELS, readConsole } from '../../protocol/commands/logs.ts';
+import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { takeoverOf } from '../takeover/state.ts';
@@ -57,7 +58,8 @@ export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
     context.on('console', (message) => {
       const { url, lineNumber } = message.location();
       const source = url && ` @ ${shorten(host.masker.mask(redactUrl(url), []), 200)}:${lineNumber + 1}`;
-      record(message.page(), LEVELS[message.type()] ?? 'info', message.text(), source);
+      const text = message.text();
+      if (!text.startsWith(SIGNAL_PREFIX)) record(message.page(), LEVELS[message.type()] ?? 'info', text, source);
       // Otherwise each logged object stays alive, here and in the page, until the next navigation.
       for (const argument of message.args()) argument.dispose().catch(() => {});
     });

@@ -25,7 +25,7 @@ const briefly = <T>(work: Promise<T>) =>
   within(work, PART_WAIT_MS, () => new Error('No answer')).catch(() => undefined);
 
 /** A status, or why there is none. */
-export function actionResultOf({ request, response }: Exchange): string {
+export function outcomeOf({ request, response }: Exchange): string {
   const headers = response?.headers() ?? {};
   if (headers['x-wheelhouse-blocked']) return 'blocked by the egress rules';
   if (headers['x-wheelhouse-unreachable']) return 'failed (unreachable)';

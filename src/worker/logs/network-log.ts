@@ -11,16 +11,22 @@ import type { Feature } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
-import { actionResultOf, type Exchange } from './exchange.ts';
+import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
 import { detailsOf } from './request-details.ts';
+import { socketDetails } from './socket-details.ts';
+import { type SocketRecord, socketOutcome, socketRecorder } from './web-sockets.ts';
 
 const STATIC_TYPES = new Set(['image', 'font', 'script', 'stylesheet', 'media', 'manifest', 'texttrack', 'other']);
 const FILTER_TIMEOUT_MS = 2000;
 
-function isStatic({ request, response }: Exchange): boolean {
+type Entry = Exchange | SocketRecord;
+
+function isStatic(entry: Entry): boolean {
+  if (!('request' in entry)) return false;
+  const { request, response } = entry;
   const failed = response ? response.status() >= 400 : request.failure() !== null;
   return STATIC_TYPES.has(request.resourceType()) && request.method() === 'GET' && !failed;
 }
@@ -39,10 +45,11 @@ function matching<Row extends { url: string }>(rows: Row[], filter: string | und
 }
 
 export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }) => {
-  const logOf = logPerPage<Exchange>(host.spec.limits.logEntries, ({ request, finished }) => {
+  const logOf = logPerPage<Entry>(host.spec.limits.logEntries, (entry) => {
     // One that is still open may have a route waiting on it.
-    if (finished || request.failure()) releaseRequest(request);
+    if ('request' in entry && (entry.finished || entry.request.failure())) releaseRequest(entry.request);
   });
+  const recordSockets = socketRecorder(host);
   const exchanges = new WeakMap<Request, Exchange & { number?: number }>();
   const documentStarts = new WeakMap<Page, number>();
   const takeover = takeoverOf(host);
@@ -60,6 +67,9 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   }
 
   onEachContext(tabs, (context) => {
+    const followSockets = (page: Page) => recordSockets(page, logOf(page).add);
+    for (const page of context.pages()) followSockets(page);
+    context.on('page', followSockets);
     context.on('request', (request) => {
       // Chromium's PDF viewer loads some hundred files of its own.
       if (request.url().startsWith('chrome')) return;
@@ -83,7 +93,8 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   const stopFollowing = takeover.onChange((mode) => {
     if (mode !== 'private') return;
     for (const { page } of tabs.list()) {
-      for (const [, exchange] of logOf(page).list(true).entries) if (!exchange.finished) exchange.sealed = true;
+      for (const [, entry] of logOf(page).list(true).entries)
+        if ('request' in entry && !entry.finished) entry.sealed = true;
     }
   });
   firstContext.once('close', stopFollowing);
@@ -91,7 +102,11 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   function rowsOf(page: Page, all: boolean, filter: string | undefined) {
     const { entries, dropped } = logOf(page).list(all);
     const rows = entries.map(([number, exchange]) => {
-      return { number, exchange, url: host.masker.mask(redactUrl(exchange.request.url()), []) };
+      return {
+        number,
+        exchange,
+        url: host.masker.mask(redactUrl('request' in exchange ? exchange.request.url() : exchange.url), []),
+      };
     });
     return { rows: matching(rows, filter), dropped };
   }
@@ -108,14 +123,17 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
         droppedNote(dropped),
       ].join('');
       const lines = shown.map(({ number, exchange, url }) => {
-        return `${number}. ${exchange.request.method()} ${shorten(url, toFile ? 8000 : 300)} ${actionResultOf(exchange)}`;
+        const [method, outcome] =
+          'request' in exchange ? [exchange.request.method(), outcomeOf(exchange)] : ['GET', socketOutcome(exchange)];
+        return `${number}. ${method} ${shorten(url, toFile ? 8000 : 300)} ${outcome}`;
       });
       return excerptOf(host, summary, lines, toFile);
     }),
 
     onTab(readRequest, reading('Read a network request'), async (params, { tab }) => {
       const exchange = logOf(tab.page).get(params.index);
-      if (exchange) return detailsOf(host, exchange, params);
+      if (exchange)
+        return 'request' in exchange ? detailsOf(host, exchange, params) : socketDetails(host, exchange, params);
       throw new WheelhouseError('not_found', `This tab has no request ${params.index}, or no longer keeps it.`, {
         next: 'Take a number from browser_network_requests.',
       });

@@ -4,7 +4,7 @@ import { formatSize } from '../../protocol/file-name.ts';
 import type { WorkerHost } from '../call.ts';
 import { stage } from '../files/staging.ts';
 import { characterBudget } from './excerpt.ts';
-import { actionResultOf, type Body, type Exchange, type Header, readerOf } from './exchange.ts';
+import { type Body, type Exchange, type Header, outcomeOf, readerOf } from './exchange.ts';
 
 type Part = (typeof REQUEST_PARTS)[number];
 
@@ -34,7 +34,7 @@ export async function detailsOf(
   };
   const { responseEnd } = request.timing();
   const took = responseEnd >= 0 ? `, ${Math.round(responseEnd)} ms` : '';
-  const summary = `Request ${index}: ${actionResultOf(exchange)} (${request.resourceType()}${took}).`;
+  const summary = `Request ${index}: ${outcomeOf(exchange)} (${request.resourceType()}${took}).`;
   const budget = toFile ? Number.POSITIVE_INFINITY : characterBudget(host);
 
   if (part) {

@@ -31,6 +31,8 @@ const DISABLED_FEATURES = [
   'StaticStorageQuota',
 ];
 
+const ENABLED_FEATURES = ['CDPScreenshotNewSurface', 'ui-debug-tools-enable-synthetic-events'];
+
 const QUIET = [
   '--no-first-run',
   '--no-default-browser-check',
@@ -90,7 +92,9 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number, quota: Storag
     // A login in localStorage reaches the disk within a second, not five.
     '--enable-aggressive-domstorage-flushing',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,
-    `--enable-features=CDPScreenshotNewSurface,StorageQuotaSettings:PoolSizeBytes/${quota.poolBytes}`,
+    `--enable-features=${ENABLED_FEATURES.join(',')},StorageQuotaSettings:PoolSizeBytes/${quota.poolBytes}`,
+    // The worker answers Chromium's own dialogs through this port. It takes no credential, so nobody else may reach it.
+    ...(spec.privateLoopback ? ['--enable-ui-devtools=0'] : []),
     `--disk-cache-size=${Math.min(quota.cacheBytes, MAX_CACHE_BYTES)}`,
     ...QUIET,
     ...DRIVABLE,

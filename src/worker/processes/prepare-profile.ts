@@ -14,7 +14,13 @@ import { messageOf } from '../../base/errors.ts';
 import type { WorkerHost } from '../call.ts';
 
 // The hub never starts a profile twice, so a lock is left over from a crash. So are blobs, which die with their page.
-const LEFTOVERS = ['SingletonLock', 'SingletonSocket', 'SingletonCookie', 'Default/blob_storage'];
+const LEFTOVERS = [
+  'SingletonLock',
+  'SingletonSocket',
+  'SingletonCookie',
+  'UIDevToolsActivePort',
+  'Default/blob_storage',
+];
 
 const ALLOW = 1;
 

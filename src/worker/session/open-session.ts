@@ -4,6 +4,7 @@ import type { OpenSession } from '../call.ts';
 import { dataFeatures } from '../data-features.ts';
 import { guardCommands } from '../guard/feature.ts';
 import { createGuard } from '../guard/guard.ts';
+import { promptFeatures } from '../prompts/feature.ts';
 import { takeoverFeature } from '../takeover/takeover-feature.ts';
 import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
@@ -32,6 +33,7 @@ const FEATURES: Feature[] = [
   sideBySide,
   guardCommands,
   takeoverFeature,
+  ...promptFeatures,
   ...dataFeatures,
 ];
 

@@ -5,6 +5,7 @@ import type { Emulation } from './emulation.ts';
 import { type Loading, watchLoading } from './loading.ts';
 import { ownCdp } from './own-cdp.ts';
 import type { PageSource } from './page-source.ts';
+import { createTabPrompts, type TabPrompts } from './prompts.ts';
 import { type Requests, watchRequests } from './requests.ts';
 
 /** The page that a tab had before a sleep or a crash. */
@@ -38,6 +39,7 @@ export interface Tab {
   lastUsedAt: number;
   crashed: boolean;
   dialog?: Dialog;
+  readonly prompts: TabPrompts;
   /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
   fileChooser?: FileChooser;
   /** Where the agent's last input left the mouse. */
@@ -66,6 +68,7 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
     lastUsedAt: Date.now(),
     seenBy: new Set(),
     crashed: false,
+    prompts: createTabPrompts(),
     mouse: { x: 0, y: 0 },
     emulation: {},
     lastTitle: '',

@@ -6,6 +6,8 @@ export type TakeoverMode = 'none' | 'open' | 'private';
 /** Whether a person has the wheel, for the parts of a worker that must stand back meanwhile. */
 export interface TakeoverState {
   readonly mode: TakeoverMode;
+  /** Whether any part of the present takeover has been private. */
+  readonly wasPrivate: boolean;
   set(mode: TakeoverMode): void;
   /** A takeover begins only once its listeners have been called. Returns the way to stop. */
   onChange(listener: (mode: TakeoverMode) => void): () => void;
@@ -16,13 +18,18 @@ const states = new WeakMap<WorkerHost, TakeoverState>();
 function createTakeoverState(): TakeoverState {
   const listeners = createListeners<TakeoverMode>();
   let mode: TakeoverMode = 'none';
+  let wasPrivate = false;
   return {
+    get wasPrivate() {
+      return wasPrivate;
+    },
     get mode() {
       return mode;
     },
     set(next) {
       if (next === mode) return;
       mode = next;
+      wasPrivate = next === 'private' || (wasPrivate && next === 'open');
       listeners.tell(mode);
     },
     onChange: listeners.add,

@@ -3,7 +3,8 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { within } from '../../base/waiting.ts';
 import { beginTakeover, endTakeover, fillFileChooser, readFileChooser } from '../../protocol/commands/takeover.ts';
 import { handle, type WorkerHost } from '../call.ts';
-import { uploadPath } from '../files/staging.ts';
+import { capacityOf, fillChooser, refuseSeveral } from '../files/file-inputs.ts';
+import { emptyClipboard } from '../prompts/clipboard.ts';
 import type { Feature } from '../session/feature.ts';
 import { ask } from '../view/documents.ts';
 import { recordOf } from './record.ts';
@@ -35,7 +36,7 @@ function freeSpareKeys(host: WorkerHost): Promise<void> {
 }
 
 /** Keeps a summary of what a person does with the wheel, and answers the file choosers that they open. */
-export const takeoverFeature: Feature = ({ host, tabs, views }) => {
+export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
   const takeover = takeoverOf(host);
   const record = recordOf(host);
   const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
@@ -100,6 +101,8 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
       await Promise.all(tabs.list().map((tab) => briefly(views.of(tab.page).capture({}))));
       views.rememberTypedSecrets();
       dropFileChoosers();
+      // The clipboard is the agent's to read again, but not what the person left on it in private.
+      if (takeover.wasPrivate) await emptyClipboard(context);
       const activity = record.end();
       takeover.set('none');
       await walkersBriefed();
@@ -118,10 +121,8 @@ export const takeoverFeature: Feature = ({ host, tabs, views }) => {
           next: "Click the page's own button for choosing a file first.",
         });
       }
-      if (uploads.length > 1 && !chooser.isMultiple()) {
-        throw new WheelhouseError('invalid_argument', 'The page takes only one file.', { next: 'Choose one.' });
-      }
-      if (uploads.length > 0) await chooser.setFiles(uploads.map((upload) => uploadPath(host.spec, upload)));
+      refuseSeveral(await capacityOf(chooser), uploads);
+      await fillChooser(host.spec, chooser, uploads);
       dropFileChoosers();
       for (const { name } of uploads) record.add({ kind: 'uploaded', what: JSON.stringify(name) });
       return {};

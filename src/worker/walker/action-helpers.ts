@@ -42,6 +42,7 @@ export const elementHelpers = {
   filesTaken(element: Element) {
     const input = element instanceof HTMLLabelElement ? element.control : element;
     if (!input?.matches('input[type=file]:enabled')) return 'none';
+    if (input.hasAttribute('webkitdirectory')) return 'folder';
     return input.hasAttribute('multiple') ? 'several' : 'one';
   },
   facts: (element: Element) => ({

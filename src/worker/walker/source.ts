@@ -5,6 +5,7 @@ const FIELDS = 'input, textarea, [contenteditable]';
 
 /** The document's HTML as it now is, without what its secret fields hold. */
 export function source(): string {
+  if (!document.documentElement) return '';
   // A document with no window runs no scripts and fetches nothing for the copy.
   const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
   const copies = copy.querySelectorAll(FIELDS);

@@ -196,7 +196,7 @@ describe('a Basic challenge', () => {
     await agent.ok('browser_navigate', { url });
     const { text } = await load();
     expect(text).toContain(`${new URL(url).origin} needs credentials`);
-    expect(text).not.toMatch(/prompt|pending/);
+    expect(text).not.toMatch(/prompt\b|pending/);
     expect((await load()).text).toMatch(/needs credentials.*Status 401/s);
     await agent.ok('browser_http_auth', { username: 'ada', password: 'open sesame' });
     expect((await load()).text).toContain('Status 200');
