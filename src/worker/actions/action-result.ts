@@ -46,7 +46,7 @@ async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string
 }
 
 /** A page may navigate by itself just as it is looked at; the next reply then shows it. */
-async function look({ tab, view, call, signal, scrolled }: ActionContext) {
+async function look({ session, tab, view, call, signal, scrolled }: ActionContext) {
   if (tab.loading.destination) return undefined;
   const looking = new AbortController();
   const changes = view.changes({ seat: call.seat, signal: looking.signal }, { scrolled });
@@ -55,6 +55,11 @@ async function look({ tab, view, call, signal, scrolled }: ActionContext) {
       (await unlessLeaving(tab, changes, call.deadline, signal)) ??
       (tab.loading.destination ? undefined : await changes)
     );
+  } catch (error) {
+    // The action itself is done, so it must not be reported as failed.
+    if (!(error instanceof WheelhouseError) || error.details.error !== 'PageUnreadable') throw error;
+    session.notices.add(`${error.message} ${error.next}`, tab);
+    return undefined;
   } finally {
     looking.abort();
   }

@@ -73,7 +73,7 @@ export async function meetModalPrompt(context: ActionContext, key: unknown): Pro
 }
 
 /** For input that the page did not hear: throws if a prompt is in the way. Otherwise the input may be sent again. */
-export async function closedPrompt(context: ActionContext, _inDocument?: unknown): Promise<void> {
+export async function failIfCovered(context: ActionContext): Promise<void> {
   const { tab, view } = context;
   await context.ask(tab.prompts.refresh());
   const prompt = tab.prompts.open;

@@ -4,7 +4,7 @@ import type { Point, Target } from '../view/page-view.ts';
 import type { ClickFate, Delivered } from '../walker/acting/click-guard.ts';
 import type { ActionContext } from './action-context.ts';
 import { aimAt } from './aiming.ts';
-import { closedPrompt } from './browser-prompt.ts';
+import { failIfCovered } from './browser-prompt.ts';
 import { pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
 import { watchLook } from './look-changes.ts';
@@ -70,7 +70,7 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
       );
       const result: ClickFate = (await askAfterInput(context, target.callInFrame('clickFate'))) ?? { fate: 'landed' };
       unheard = result.fate === 'unheard';
-      if (unheard) await closedPrompt(context, target.callInFrame);
+      if (unheard) await failIfCovered(context);
       else if (result.fate !== 'interrupted') return result;
       else [landed, delivered] = [landed + result.clicks, result.delivered];
     }

@@ -11,7 +11,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import type { PageView, Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
-import { closedPrompt } from './browser-prompt.ts';
+import { failIfCovered } from './browser-prompt.ts';
 import { selectionSentence, watchLook } from './look-changes.ts';
 import { askAfterInput, MAX_ATTEMPTS, moveMouse } from './pointer.ts';
 import { notInteractable } from './targets.ts';
@@ -55,7 +55,7 @@ async function press(context: ActionContext, { source, aimAtStart, humanLike }: 
     if (!source || (await askAfterInput(context, source.callInFrame('pressLanded'))) !== false) return start;
     await context.input(() => mouse.up());
     const { fate } = await context.ask(source.callInFrame('clickFate'));
-    if (fate === 'unheard') await closedPrompt(context, source.callInFrame);
+    if (fate === 'unheard') await failIfCovered(context);
     if (attempt < MAX_ATTEMPTS) continue;
     throw notInteractable(
       `The press did not reach ${source.label}, so nothing was dragged.`,

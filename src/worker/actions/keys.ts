@@ -2,7 +2,7 @@ import type { Frame } from 'playwright-core';
 import type { WheelhouseError } from '../../base/errors.ts';
 import type { Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
-import { closedPrompt } from './browser-prompt.ts';
+import { failIfCovered } from './browser-prompt.ts';
 import { type Chord, isOneKey, parseChord } from './key-names.ts';
 import { askAfterInput } from './pointer.ts';
 import { authorizeAndRecheck, authorizeStep, CLICK, notInteractable, type PlannedStep, TYPE } from './targets.ts';
@@ -56,7 +56,7 @@ export async function strikeAndConfirm(
     await strike(context, key, focused?.frame);
     if (!ON_US_KEYBOARD.test(key) && !isOneKey(key)) return;
     if ((await askAfterInput(context, inDocument('heardKey', sentAt))) !== false) return;
-    await closedPrompt(context, inDocument);
+    await failIfCovered(context);
   }
   throw keyDidNotArrive(focused, what);
 }

@@ -3,7 +3,7 @@ import { pause } from '../../base/waiting.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { aimAt } from './aiming.ts';
-import { closedPrompt } from './browser-prompt.ts';
+import { failIfCovered } from './browser-prompt.ts';
 import { GLIDE_STEP_MS, glidePath } from './human-motion.ts';
 import { watchLook } from './look-changes.ts';
 import { unlessLeaving } from './settle.ts';
@@ -60,7 +60,7 @@ export async function hoverOver(
     const since = Date.now();
     await moveMouse(context, aimed.point, { humanLike, frame: target.frame });
     const fate = await askAfterInput(context, target.call('hoverFate', aimed.pointInFrame, since));
-    if (fate === 'unheard') await closedPrompt(context, target.callInFrame);
+    if (fate === 'unheard') await failIfCovered(context);
     else if (fate !== 'missed') return;
   }
   throw notInteractable(

@@ -61,7 +61,7 @@ function intentOf({ pattern, answer, headers, removeHeaders }: RouteRule): Inten
 
 /** Mocked answers, changed headers and going offline. Each holds for every tab that shares the caller's cookies. */
 export const routes: Feature = async (session) => {
-  const { context: defaultContext, host, notices, onTab } = session;
+  const { context: defaultContext, host, notices, tabs, onTab } = session;
   const mayRoute = createRouteGuard(session);
   const active = new WeakMap<BrowserContext, ActiveRoute[]>();
   const routesOf = (context: BrowserContext) => active.get(context) ?? [];
@@ -98,6 +98,8 @@ export const routes: Feature = async (session) => {
     notices.add('The browser is still offline, as browser_network_state_set left it.');
   }
 
+  tabs.onOpened((tab) => routesOf(tab.page.context()).length > 0 && tab.requests.hearEarly(tab.cdp));
+
   // None of these needs the page, or should move its tab to the front.
   const options = <Params>(sentence: (params: Params) => string) =>
     ({ use: 'read', immediate: true, intent: (params: Params) => ({ sentence: sentence(params) }) }) as const;
@@ -112,6 +114,7 @@ export const routes: Feature = async (session) => {
       }
       await add(context, rule);
       save();
+      for (const each of tabs.list()) if (each.page.context() === context) void each.requests.hearEarly(each.cdp);
       return {};
     }),
 

@@ -1,5 +1,7 @@
 import type { CDPSession, Page } from 'playwright-core';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
+import { quote } from '../../base/untrusted.ts';
 import type { api } from '../walker/api.ts';
 import type { RpcResult, Staleness } from '../walker/model.ts';
 
@@ -72,6 +74,15 @@ export function documentLeft(cause?: unknown): WheelhouseError {
   });
 }
 
+/** A page can make the walker throw, as with a form whose fields are named like the DOM's own methods. */
+function unreadable(helper: string, description: string): WheelhouseError {
+  const thrown = quote(shorten(description.split('\n')[0] ?? '', 200));
+  return new WheelhouseError('failed_precondition', `The page could not be read: ${helper} met ${thrown}.`, {
+    next: 'Read it or act on it with browser_evaluate.',
+    details: { error: 'PageUnreadable' },
+  });
+}
+
 const isDocumentLeft = (error: unknown) => error instanceof WheelhouseError && error.code === 'unavailable';
 
 const CONTEXT_LOST = /context|navigated or closed|has been closed|session closed|detached|promise was collected/i;
@@ -91,7 +102,7 @@ export async function ask<Name extends keyof Api>(
     .catch((error) => {
       throw CONTEXT_LOST.test(messageOf(error)) ? documentLeft(error) : error;
     });
-  if (exceptionDetails) throw new Error(`The walker failed in ${name}: ${exceptionDetails.exception?.description}`);
+  if (exceptionDetails) throw unreadable(name, exceptionDetails.exception?.description ?? '');
   const outcome: RpcResult = JSON.parse(String(result.value));
   if ('stale' in outcome) throw staleRef(outcome.stale);
   if ('invalid' in outcome) {

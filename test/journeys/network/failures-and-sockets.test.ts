@@ -57,6 +57,21 @@ describe('what goes wrong in an action', () => {
   });
 });
 
+test('an answer that comes through a service worker is waited for while a route is in force', async () => {
+  const worker = `oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim());
+    onfetch = (event) => { if (event.request.url.includes('/slow')) event.respondWith(fetch(event.request)) }`;
+  rig.site.page(
+    (_request, response) => void response.setHeader('content-type', 'text/javascript').end(worker),
+    '/sw.js',
+  );
+  await rig.open(`<button onclick="fetch('/slow?ms=400&say=' + ++n).then((r) => r.text()).then((t) => log.append(t.slice(-1) + '!'))">
+    Ask</button><p id="log"></p><script>let n = 0; navigator.serviceWorker.register('/sw.js')</script>`);
+  await expect.poll(() => rig.value('navigator.serviceWorker.controller !== null')).toBe(true);
+  await ok('route', { pattern: '**/unrelated', body: '' });
+  for (const n of [1, 2, 3]) expect(await ok('click', { target: 'button' })).toContain(`${n}!`);
+  await ok('unroute');
+});
+
 describe('a WebSocket', () => {
   beforeAll(() => {
     new WebSocketServer({ server: rig.site.server, path: '/live' }).on('connection', (socket) => {
