@@ -24,7 +24,7 @@ interface ExceptionDetails {
   exception?: { description?: string; value?: unknown };
 }
 
-export function describeException({ text, exception }: ExceptionDetails): string {
+function describeException({ text, exception }: ExceptionDetails): string {
   return (exception?.description ?? String(exception?.value ?? text)).replace(/\n\s+at .*/s, '');
 }
 

@@ -12,7 +12,7 @@ export const PASSKEY = `navigator.credentials.get({ publicKey: { challenge: new 
 export const pageThat = (script) => `<button id="go" onclick="go()">Go</button>${REST_OF_PAGE}
   <script>async function go() { ${script} }</script>`;
 
-export const RECEIPT = `<title>Receipt</title><h1>Receipt 4471</h1><p style="break-before: page">Second sheet</p>`;
+const RECEIPT = `<title>Receipt</title><h1>Receipt 4471</h1><p style="break-before: page">Second sheet</p>`;
 export const PRINT_IN_POPUP = `const popup = open('', '', 'width=500,height=500');
   popup.document.write(${JSON.stringify(RECEIPT)}); popup.document.close(); popup.print(); popup.close(); say('printed')`;
 export const PRINT_IN_FRAME = `const frame = Object.assign(document.createElement('iframe'), { hidden: true });
