@@ -38,7 +38,7 @@ const PARTS = [
       rmSync(join(dist, 'sandbox'), { recursive: true, force: true });
       await build({
         ...shared,
-        entryPoints: { worker: 'src/worker/main.ts', 'save-bytecode': 'src/worker/save-bytecode.ts' },
+        entryPoints: { worker: 'src/worker/main.ts' },
         outdir: 'dist/sandbox',
         outExtension: { '.js': '.mjs' },
         // So that the worker can start Chromium before it pays for importing Playwright.
@@ -51,7 +51,6 @@ const PARTS = [
         banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
         plugins: [ZOD_IN_ENGLISH],
       });
-      execFileSync(process.execPath, [join(dist, 'sandbox/save-bytecode.mjs')], { stdio: 'inherit' });
       await build({
         ...shared,
         entryPoints: ['src/worker/walker/main.ts'],

@@ -23,21 +23,6 @@ function runtimeWith(written) {
   return createRuntime(settings, createLogger('silent'));
 }
 
-test("the image's Node accepts the bytecode that was built for Playwright", async () => {
-  // The build's own step loads Playwright as a worker does. Here it is watched, and saves nothing.
-  const script = `vm.Script = class extends vm.Script {
-      constructor(source, options) {
-        super(source, options);
-        console.log(options.cachedData && !this.cachedDataRejected ? 'accepted' : 'not used');
-      }
-    };
-    fs.writeFileSync = () => {};
-    require('node:module').syncBuiltinESMExports();
-    import('./dist/sandbox/save-bytecode.mjs');`;
-  const verdicts = await rig.docker('run', '--rm', '--network=none', '--workdir=/app', rig.image, 'node', '-e', script);
-  expect(verdicts).toBe('accepted\naccepted');
-});
-
 describe('the contract', () => {
   runtimeContract({ refusal: rig.refusal, settingsOf: (hub) => onRig(hub === 'blind' ? { host: noEngine() } : {}) });
 });

@@ -1,4 +1,0 @@
-// Run by the build.
-import { savePlaywrightBytecode } from './processes/playwright-code.ts';
-
-savePlaywrightBytecode();
