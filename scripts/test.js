@@ -1,4 +1,5 @@
-// Runs every check, also after one has failed. With words, runs only the tests that they pick, without coverage.
+// Runs every check, also after one has failed. With words, runs only the tests that they pick.
+// --full adds coverage thresholds, and the tests of the store again on PostgreSQL.
 // A suite is a folder of test/ with a vitest.config.ts: each --also SUITE adds one, and --only SUITE runs nothing else.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,6 +16,7 @@ const CHECKS = {
 const words = process.argv.slice(2);
 const take = (flag) => (words.includes(flag) ? [words.splice(words.indexOf(flag), 2)[1], ...take(flag)] : []);
 const [[only], also] = [take('--only'), take('--also')];
+const full = words.includes('--full') && words.splice(words.indexOf('--full'), 1).length > 0;
 const failures = [];
 let passed = 0;
 let notRun = 0;
@@ -48,7 +50,8 @@ for (const [name, args] of only || words.length > 0 ? [] : Object.entries(CHECKS
   if (step(name, args)) passed += 1;
   else failures.push(name);
 }
-if (!only) runTests('tests', words.length > 0 ? words : ['--coverage']);
+if (!only)
+  runTests('tests', words.length > 0 ? words : full ? ['--coverage'] : ['--project=unit', '--project=journeys']);
 for (const suite of suites)
   runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
 

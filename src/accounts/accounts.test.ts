@@ -2,6 +2,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { bearer, cookieHeader, everythingStored, temporaryAccounts } from '../../test/harness/accounts.ts';
+import { BUILT_IN_TOOLSETS } from '../tools/built-in.ts';
+import { createRegistry } from '../tools/registry.ts';
 
 afterEach(() => vi.useRealTimers());
 
@@ -72,7 +74,15 @@ describe('tokens', () => {
     });
     const caller = await accounts.identify(bearer(plain.token));
     expect(caller).toMatchObject({ kind: 'agent', seat: plain.id, listedToolsets: ['core'] });
-    expect(caller.toolsets).toEqual(['core', 'unified', 'vision', 'pdf', 'storage', 'network', 'vnc']);
+    expect(createRegistry(BUILT_IN_TOOLSETS).grantedTo(caller)).toEqual([
+      'core',
+      'unified',
+      'vision',
+      'pdf',
+      'storage',
+      'network',
+      'vnc',
+    ]);
     expect(await accounts.identify(bearer(bound.token))).toMatchObject({ browserId: 'br_1', toolsets: ['ops'] });
     const stored = await everythingStored(store);
     expect([stored.includes(plain.id), stored.includes(plain.token.slice(3))]).toEqual([true, false]);

@@ -10,7 +10,7 @@ type Deps = Pick<Services, 'requests' | 'heldRequests'>;
 
 const requestLine = ({ summary }: StoredRequest) => summary.replace(/^Send /, '');
 
-export function stillHeld(request: StoredRequest, { requests }: Deps): WheelhouseError {
+function stillHeld(request: StoredRequest, { requests }: Deps): WheelhouseError {
   const { id, expires_at } = request;
   const url = requests.urlOf(id);
   const message = `The page is sending ${requestLine(request)}, which needs an approval. It is held in the browser and has not left. The request is ${id}, at ${url}`;

@@ -43,7 +43,7 @@ export const callTool = defineEndpoint({
     success: z.boolean(),
     /** What an MCP client would show to its model. */
     text: z.string(),
-    /** The same result as data. For an action it has `steps`, and for `browser_evaluate` also `value`. */
+    /** The same result as data. For `browser_evaluate`, `value` is the script's value. */
     data: z.record(z.string(), z.unknown()),
     /** The same as `data`, from the tools that reply with JSON. */
     result: z.record(z.string(), z.unknown()).optional(),

@@ -30,7 +30,7 @@ export type Restorer = ReturnType<typeof createRestorer>;
  * 2. The first call that needs the page calls `load`, which requests it unless that could repeat something.
  * 3. Once the page has settled its fields are filled in and read back, and a notice says what was kept and lost.
  */
-export function createRestorer(states: PageStates, views: PageViews, notices: Notices) {
+export function createRestorer(states: PageStates, views: PageViews, notices: Notices, stealth: boolean) {
   const reports = new WeakMap<Tab, Report>();
 
   function report(tab: Tab, notice: string, lost: Partial<Report>): void {
@@ -44,7 +44,8 @@ export function createRestorer(states: PageStates, views: PageViews, notices: No
     const since = Date.now();
     try {
       await untilAborted(input(), signal);
-      await settle({ tab, notices, requests, since, frames: new Set(), signal, deadline: since + NAVIGATION_MS });
+      const [deadline, stealthView] = [since + NAVIGATION_MS, stealth ? views.of(tab.page) : undefined];
+      await settle({ tab, notices, requests, since, frames: new Set(), signal, deadline, stealthView });
     } finally {
       requests.stop();
     }

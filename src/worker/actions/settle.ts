@@ -35,7 +35,7 @@ export interface Settling {
   signal: AbortSignal;
   deadline: number;
   /** In stealth mode a page has no activity tracker, and is watched through this. */
-  stealthView?: PageView;
+  stealthView: PageView | undefined;
 }
 
 /** Settles as `work` does, or with nothing once a navigation begins or `until` passes: the page may never answer. */

@@ -47,8 +47,6 @@ interface Deps {
   onDocumentApproved(url: string): void;
 }
 
-export type RequestGuard = Awaited<ReturnType<typeof createRequestGuard>>;
-
 /**
  * Applies the rules on requests. `cdp` is the browser's own session, which sees what every page, frame and worker sends.
  *

@@ -55,7 +55,7 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
   const provenance = createProvenance(tabs, causes);
   const repeats = createRepeats(host, tabs, provenance, notices);
   const states = keepPageStates(host, tabs, views);
-  const restorer = createRestorer(states, views, notices);
+  const restorer = createRestorer(states, views, notices, host.spec.stealth);
   const guard = await createGuard({ context, host, tabs, views, notices, provenance });
   const deps = { context, host, tabs, seats, notices, views, guard, provenance, repeats, restorer };
   const seatSessions = createSeatSessions(saved.sessions);

@@ -77,8 +77,15 @@ test.for(readdirSync(RELEASES))(
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
     expect(await agent.ok('browser_files', { action: 'read', name: 'notes.txt' })).toContain('Grüße');
     const { people, secrets } = hub.services.accounts;
-    expect(await secrets.reveal(await people.get('owner'), 'secret', 'bank', ORIGIN)).toBe(PASSWORD);
-    const bea = apiCaller(hub.url, { cookie: (await hub.signIn('bea')).cookie });
+    expect(
+      await secrets.reveal(await people.get('owner'), {
+        form: 'secret',
+        name: 'bank',
+        origin: ORIGIN,
+        field: 'password',
+      }),
+    ).toBe(PASSWORD);
+    const bea = apiCaller(hub.url, (await hub.signIn('bea')).headers);
     expect((await bea('GET', '/api/browsers')).json.items).toMatchObject([{ name: 'default', access: 'watch' }]);
     expect((await bea('GET', '/api/requests')).json.items).toMatchObject([{ summary: 'Still there?' }]);
   },
