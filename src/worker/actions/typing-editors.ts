@@ -1,4 +1,5 @@
 import type { ActionContext } from './action-context.ts';
+import { awaitExpectedPrompts } from './browser-prompt.ts';
 import { exactText } from './editor-selection.ts';
 import { describeValue, type Entry, holds } from './entry.ts';
 import { strike } from './keys.ts';
@@ -16,8 +17,16 @@ export interface Placement {
 }
 
 export const pasteText: Way = async (context, entry) => {
+  const pastedAt = Date.now();
+  const earlierPrompt = context.tab.prompts.open;
   const taken = await context.input(() => entry.target.callInFrame('pasteText', entry.text), entry.target.frame);
-  if (!taken) await insertText(context, entry);
+  if (!taken) return insertText(context, entry);
+  // An editor may look in the real clipboard too, and hold the paste back until that is allowed or refused.
+  await context.settle();
+  await awaitExpectedPrompts(context, pastedAt);
+  const { open } = context.tab.prompts;
+  if (open === earlierPrompt || open?.type !== 'permission') return;
+  await context.input(() => open.answer({ accept: false }, context.call));
 };
 
 /** Chromium gives a replacement the format of what it replaces only if it has no spaces; otherwise that of the text before. */

@@ -174,3 +174,21 @@ describe('replace', () => {
     expect(await value('[t.value === t.defaultValue, p.value === p.defaultValue]')).toEqual([true, true]);
   });
 });
+
+test('an editor that asks for the real clipboard during a paste still gets the text verbatim', async () => {
+  await open(`<textarea id=f aria-label=Code spellcheck=false rows=6 style="font-family:monospace">old</textarea><script>
+    f.addEventListener('beforeinput', (event) => {
+      if (event.inputType !== 'insertText' || !event.data?.includes('{')) return;
+      event.preventDefault();
+      f.setRangeText(event.data + '}', f.selectionStart, f.selectionEnd, 'end');
+    });
+    f.addEventListener('paste', async (event) => {
+      event.preventDefault();
+      const text = event.clipboardData.getData('text/plain');
+      await navigator.clipboard.read().catch(() => {});
+      f.setRangeText(text, f.selectionStart, f.selectionEnd, 'end');
+    })</script>`);
+  const text = 'if (a) {\n  b();\n}';
+  expect(await ok('type', { target: '#f', text })).not.toMatch(/changed the text|prompt/);
+  expect(await value('f.value')).toBe(text);
+});
