@@ -1,18 +1,32 @@
+import { actions } from './actions/feature.ts';
 import { rawCdp } from './cdp/raw-cdp.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
+import { guardCommands } from './guard/feature.ts';
 import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
 import { routes } from './network/routes.ts';
+import { promptFeatures } from './prompts/feature.ts';
 import { secretsFeature } from './secrets/feature.ts';
 import type { Feature } from './session/feature.ts';
+import { sideBySide } from './session/side-by-side.ts';
+import { sleeping } from './session/sleeping.ts';
 import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
 import { webStorage } from './storage/web-storage.ts';
+import { takeoverFeature } from './takeover/takeover-feature.ts';
+import { seeing } from './view/feature.ts';
 
-/** What lies behind a page: its logs, its network, its storage and its files. */
-export const dataFeatures: Feature[] = [
+/** All that a worker does with a running Chromium, in the order of setting up. */
+export const FEATURES: Feature[] = [
+  actions,
+  seeing,
+  sleeping,
+  sideBySide,
+  guardCommands,
+  takeoverFeature,
+  ...promptFeatures,
   consoleLog,
   networkLog,
   routes,

@@ -1,16 +1,10 @@
-import { actions } from '../actions/feature.ts';
 import { createRestorer } from '../actions/restoring.ts';
 import type { OpenSession } from '../call.ts';
-import { dataFeatures } from '../data-features.ts';
-import { guardCommands } from '../guard/feature.ts';
+import { FEATURES } from '../features.ts';
 import { createGuard } from '../guard/guard.ts';
-import { promptFeatures } from '../prompts/feature.ts';
-import { takeoverFeature } from '../takeover/takeover-feature.ts';
-import { seeing } from '../view/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
 import { withCallHooks } from './call-hooks.ts';
 import { createCauses } from './causes.ts';
-import type { Feature } from './feature.ts';
 import { closeIdleTabs } from './idle-tabs.ts';
 import { createNotices } from './notices.ts';
 import { keepPageStates } from './page-states.ts';
@@ -19,23 +13,9 @@ import { createRepeats } from './repeats.ts';
 import { keepTabsSaved, readSavedTabs } from './saved-tabs.ts';
 import { createSeatSessions } from './seat-sessions.ts';
 import { createSeats } from './seats.ts';
-import { sideBySide } from './side-by-side.ts';
-import { sleeping } from './sleeping.ts';
 import { titleOf } from './tab.ts';
 import { createTabCommands } from './tab-command.ts';
 import { createTabs } from './tabs.ts';
-
-const FEATURES: Feature[] = [
-  // One line per feature.
-  actions,
-  seeing,
-  sleeping,
-  sideBySide,
-  guardCommands,
-  takeoverFeature,
-  ...promptFeatures,
-  ...dataFeatures,
-];
 
 export const openSession: OpenSession = async (context, host, firstNotices = []) => {
   const saved = readSavedTabs(host);
