@@ -53,6 +53,8 @@ export const intentSchema = z.object({
     .optional(),
   /** For a script, raw CDP, screen input or a route: the pages that it can act on with no target for a rule to match. */
   rawAccessTo: z.union([z.literal('any_page'), z.array(upTo(4000)).max(1000)]).optional(),
+  /** The call has already sent input on an approval, so it cannot be held and run again. */
+  followsApprovedInput: z.literal(true).optional(),
   /** Changes with any action on the page, and with any sum on it. An approval holds for one value. */
   pageState: upTo(200).optional(),
 });

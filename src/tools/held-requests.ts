@@ -10,6 +10,9 @@ type Deps = Pick<Services, 'requests' | 'heldRequests'>;
 
 const requestLine = ({ summary }: StoredRequest) => summary.replace(/^Send /, '');
 
+export const noticesOf = ({ details }: WheelhouseError): unknown[] =>
+  Array.isArray(details.notices) ? details.notices : [];
+
 function stillHeld(request: StoredRequest, { requests }: Deps): WheelhouseError {
   const { id, expires_at } = request;
   const url = requests.urlOf(id);
@@ -34,6 +37,9 @@ export async function awaitSent(id: string, until: number, signal: AbortSignal, 
 /** Says that the requests were sent, and what their answers changed on the page. */
 export async function sentReply(sent: StoredRequest[], { send }: Pick<ToolContext, 'send'>, snapshot?: boolean) {
   const lines = sent.map((request) => `${request.decided_by} approved ${requestLine(request)}, and it was sent.`);
-  const result = await send(awaitReleased, { ids: sent.map(({ id }) => id), snapshot });
+  const result = await send(awaitReleased, { ids: sent.map(({ id }) => id), snapshot }).catch((error) => {
+    // Whatever keeps the page from being read, the agent must learn that the request has left.
+    throw error instanceof WheelhouseError ? error.withDetails({ notices: [...lines, ...noticesOf(error)] }) : error;
+  });
   return actionReply({ ...result, done: lines.join('\n') });
 }

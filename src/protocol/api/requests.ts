@@ -18,7 +18,14 @@ export const requestViewSchema = z.object({
   tool: z.string().nullable(),
   arguments: z.record(z.string(), z.unknown()),
   intent: intentSchema
-    .omit({ content: true, incidentalRead: true, alternatives: true, rawAccessTo: true, pageState: true })
+    .omit({
+      content: true,
+      incidentalRead: true,
+      alternatives: true,
+      rawAccessTo: true,
+      pageState: true,
+      followsApprovedInput: true,
+    })
     .nullable(),
   /** The script, parameters or text that a pending approval would put in. Only for those who may decide it. */
   content: z.string().nullable(),

@@ -17,7 +17,7 @@ import { withNotice } from '../notices.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
 import type { ToolResult } from '../tool.ts';
-import { safeArguments, type ToolCall, waitingEnds } from './call.ts';
+import { identityOf, safeArguments, type ToolCall, waitingEnds } from './call.ts';
 import { hasDoneOtherWork } from './other-work.ts';
 
 export type ApprovalDeps = Pick<Services, 'requests' | 'browsers' | 'journal' | 'settings'> & { registry: Registry };
@@ -34,8 +34,8 @@ const isRecent = (at: number | null) => at !== null && Date.now() - at < RETRY_W
 const stampOf = ({ id, used_at }: StoredRequest) => `${id} ${used_at}`;
 
 export function approvalsOf(call: ToolCall, { requests, browsers, journal, settings, registry }: ApprovalDeps) {
-  const { tool, caller, args } = call;
-  const callKey = () => requests.keyOf(caller.account.id, caller.credential.id, tool.name, args);
+  const { tool, caller } = call;
+  const callKey = () => requests.keyOf(identityOf(call));
   /** The approvals that the present attempt has taken. */
   let taken: StoredRequest[] = [];
   /** The uses of approvals that were in the store as the attempt began. */
@@ -98,12 +98,20 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
     });
   }
 
+  function targetKeyOf({ action, url, target, sentence, pageState }: Intent): string {
+    const aim = [call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence, pageState];
+    return requests.keyOf(...aim, ...(call.fileDigests ?? []));
+  }
+
+  const hasTaken = (intent: Intent) => taken.some(({ target_key }) => target_key === targetKeyOf(intent));
+
   return {
+    hasTaken,
+
     /** Takes the approval for this target, or gives the request that the call must wait for. Throws a denial. */
-    async claim({ action, url, target, sentence, pageState }: Intent, shown: Intent): Promise<Claim> {
-      const aim = [call.browser?.id, action, url, target?.name, target?.fingerprint ?? sentence, pageState];
-      const targetKey = requests.keyOf(...aim, ...(call.fileDigests ?? []));
-      if (taken.some((request) => request.target_key === targetKey)) return { approved: true };
+    async claim(intent: Intent, shown: Intent): Promise<Claim> {
+      if (hasTaken(intent)) return { approved: true };
+      const targetKey = targetKeyOf(intent);
       const earlier = await requests.ofCall(callKey());
       const voided = earlier.some(({ state, target_key }) => state === 'approved' && target_key !== targetKey);
       // The twin's run may have changed the page, so its target is not compared.

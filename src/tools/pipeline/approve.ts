@@ -24,6 +24,17 @@ function forbidden({ rule, inherited }: Ruling, { sentence }: Intent): Wheelhous
   });
 }
 
+/** Holding the call now would run it again once approved, and so repeat the step that has already run. */
+const needsOwnCall = ({ sentence }: Intent) =>
+  new WheelhouseError(
+    'failed_precondition',
+    `The approved step has run. This needs another approval, and was not done: ${sentence}`,
+    {
+      next: 'Do not repeat this call. If the rest is still needed, do it in a call of its own.',
+      details: { approved_step_ran: true },
+    },
+  );
+
 /** The intent as a person sees it, with the reason if a rule matched something other than its target. */
 function explained({ alternatives, rawAccessTo: _, pageState: __, ...shown }: Intent, { alternative }: Ruling): Intent {
   const note = alternative === undefined ? undefined : alternatives?.[alternative]?.note;
@@ -50,15 +61,16 @@ export async function approve(
   const waitUntil = waitingEnds(clock, settings.limits);
 
   async function check(intent: Intent, masked: Intent, state: { heldBy?: StoredRequest }): Promise<Verdict> {
-    const { incidentalRead } = intent;
+    const { incidentalRead, followsApprovedInput } = intent;
     const names =
       incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, aliasOf: tool.aliasOf };
     const ruling = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
     const shown = explained(masked, ruling);
-    if (!incidentalRead) call.intent = shown;
+    if (!incidentalRead && !followsApprovedInput) call.intent = shown;
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
     if (ruling.decision === 'deny' || incidentalRead) throw forbidden(ruling, shown);
     if (intent.pageState === PAGE_STATE_ON_REQUEST) return 'send_page_state';
+    if (followsApprovedInput && !approvals.hasTaken(intent)) throw needsOwnCall(shown);
     const claim = await approvals.claim(intent, shown);
     if (claim.approved) return 'approved';
     state.heldBy = claim.request;

@@ -3,6 +3,7 @@ import type { Browser } from '../../browsers/browser.ts';
 import type { Settings } from '../../config/settings.ts';
 import type { CallFacts, Effect } from '../../protocol/call-details.ts';
 import type { Intent } from '../../protocol/intent.ts';
+import { splitSeat } from '../../protocol/seat.ts';
 import type { RegisteredTool } from '../tool.ts';
 import type { CallClock } from './call-clock.ts';
 
@@ -43,3 +44,11 @@ export function safeArguments({ tool, args }: Pick<ToolCall, 'tool' | 'args'>): 
     names.map((name) => [name, JSON.stringify(args[name]).length > 4000 ? '(too long to keep)' : args[name]]),
   );
 }
+
+/** The same for each repeat of a call by one client. Clients that share a token have different seats. */
+export const identityOf = ({ caller, tool, args }: ToolCall) => [
+  caller.account.id,
+  splitSeat(caller.seat).seat,
+  tool.name,
+  args,
+];

@@ -3,12 +3,12 @@ import { pause } from '../../base/waiting.ts';
 import { HELD_REQUEST, type StoredRequest } from '../../guard/request-records.ts';
 import { RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import type { HeldRequest } from '../../protocol/held-request.ts';
-import { awaitSent, sentReply } from '../held-requests.ts';
+import { awaitSent, noticesOf, sentReply } from '../held-requests.ts';
 import { withNotice } from '../notices.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
-import { type ToolCall, waitingEnds } from './call.ts';
+import { identityOf, type ToolCall, waitingEnds } from './call.ts';
 import { hasDoneOtherWork } from './other-work.ts';
 
 /** A tool gets this long to end by itself, before it is taken to be waiting for the held request. */
@@ -21,8 +21,8 @@ export type RequestHolds = ReturnType<typeof requestHoldsOf>;
 /** What the rules on requests mean for one call: it waits for the decisions on the requests that it caused. */
 export function requestHoldsOf(call: ToolCall, services: Services, registry: Registry) {
   const { requests, heldRequests, settings } = services;
-  const { tool, caller, args } = call;
-  const callKey = requests.keyOf(HELD_REQUEST, caller.account.id, caller.credential.id, tool.name, args);
+  const { caller, args } = call;
+  const callKey = requests.keyOf(HELD_REQUEST, identityOf(call));
   const until = waitingEnds(call.clock, settings.limits);
   const cutOff = new AbortController();
   const ids: string[] = [];
@@ -81,7 +81,7 @@ export function requestHoldsOf(call: ToolCall, services: Services, registry: Reg
       if (ids.length === 0) return result;
       const after = await awaitAll(context).catch((error) => {
         const done = 'text' in result ? result.text : JSON.stringify(result.json);
-        throw error instanceof WheelhouseError ? error.withDetails({ notices: [done] }) : error;
+        throw error instanceof WheelhouseError ? error.withDetails({ notices: [done, ...noticesOf(error)] }) : error;
       });
       return withNotice(result, 'after_approval', after.text, 'after');
     },

@@ -30,7 +30,10 @@ export async function noticePrompt(context: ActionContext): Promise<void> {
   if (context.since === undefined) return;
   const waited = await awaitExpectedPrompts(context, context.since);
   // The page gets to show what it makes of the answer.
-  if (waited) await context.input(async () => {}).then(() => context.settle());
+  if (waited) {
+    context.watchPage();
+    await context.settle();
+  }
   // A prompt that came unannounced may be what keeps the page busy.
   else if (context.pending.length > 0) await context.ask(context.tab.prompts.refresh());
 }

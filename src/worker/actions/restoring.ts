@@ -19,6 +19,8 @@ export interface Report {
   lostState: boolean;
   /** A script of the caller's had run there, and whatever it left in the page is gone. */
   lostScript: boolean;
+  /** The seat that last acted on the page has called since. */
+  reachedActor?: boolean;
 }
 
 export type Restorer = ReturnType<typeof createRestorer>;
@@ -146,6 +148,14 @@ export function createRestorer(states: PageStates, views: PageViews, notices: No
 
     /** For a caller who asks for that very page. Whoever calls this has authorized a repeat, if it is one. */
     loadOnRequest: (tab: Tab, page: UnloadedPage) => tab.restoring?.done ?? begin(tab, page),
+
+    /** Someone who only watches may have been given the report. It is meant above all for whoever works in the tab. */
+    remind(tab: Tab, seat: string, keepsPage: boolean): void {
+      const found = reports.get(tab);
+      if (!found || found.reachedActor || seat !== (tab.lastActor ?? tab.owner)) return;
+      found.reachedActor = true;
+      if (keepsPage) notices.add(found.notice, tab);
+    },
 
     /** The report that no reply has carried yet. */
     untold(tab: Tab): Report | undefined {

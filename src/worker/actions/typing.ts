@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
+import { watchSubmit } from '../guard/submit-watch.ts';
 import type { SeenNode } from '../view/capture.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
@@ -9,7 +10,7 @@ import { type Listening, listeningAt } from './key-listeners.ts';
 import { focusOn, PRESS_ENTER, strike, strikeAndConfirm } from './keys.ts';
 import { readBack } from './pointer.ts';
 import { checkReplaceable, replacePart } from './replacing.ts';
-import { authorizeStep, CLICK, entering, type PlannedStep, recheck, TYPE } from './targets.ts';
+import { authorizeStep, CLICK, entering, notInteractable, type PlannedStep, recheck, TYPE } from './targets.ts';
 import { enterInEditor, pasteText } from './typing-editors.ts';
 import { insertText, typeKeys } from './typing-keys.ts';
 
@@ -161,6 +162,8 @@ export async function typeInto(
   await authorizeStep(context, step, target);
   const mayPressEnter = submits || (seen.kind === 'terminal' && /[\r\n]/.test(written));
   const authorized = mayPressEnter ? await authorizeSubmit(context, target, step) : undefined;
+  const isGuarded = submits && context.session.host.policy.restrictsCalls;
+  const changedSince = isGuarded ? await context.ask(watchSubmit(context.view, target)) : undefined;
   await recheck(context, step, target);
 
   context.done = `Began to type into ${target.label}; check what it holds.`;
@@ -190,7 +193,15 @@ export async function typeInto(
     return;
   }
   if (!typedIn.focused) await focusOn(context, last);
-  await authorizeSubmit(context, (await context.ask(context.view.focused())) ?? last, step, authorized);
+  const focused = (await context.ask(context.view.focused())) ?? last;
+  const changed = changedSince && (await context.ask(changedSince(focused)));
+  if (changed?.sumsChanged && context.call.approved) {
+    throw notInteractable(
+      `${typed}. That changed a sum on the page since the approval, so Enter was not pressed.`,
+      'Check the page. Then press Enter with browser_press_key.',
+    );
+  }
+  await authorizeSubmit(context, focused, step, changed?.hasNewButtons ? undefined : authorized);
   context.done = `${typed} and pressed Enter.${remark}`;
   await strikeAndConfirm(context, 'Enter', last, `${typed}, but Enter`);
 }

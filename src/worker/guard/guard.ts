@@ -81,11 +81,12 @@ export async function createGuard({ context, host, tabs, views, notices, provena
           .digest('base64url'));
       let pageState: Promise<string> | undefined;
       let authorized = false;
+      let followsApprovedInput: true | undefined;
 
       return {
         async authorize(intent: Intent): Promise<void> {
           // Read once, before the call's own input: all its approvals are for the page as the call found it.
-          await call.authorize(intent, () => (pageState ??= states.read(tab, callKey())));
+          await call.authorize({ ...intent, followsApprovedInput }, () => (pageState ??= states.read(tab, callKey())));
           authorized ||= !intent.incidentalRead;
           if (!intent.rawAccessTo) return;
           acting.set(call, tab);
@@ -96,6 +97,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
         /** Policy fails closed: a command that has passed no check cannot send input. */
         beforeInput(): void {
           if (!authorized) throw new Error('The command sent input before it was authorized.');
+          if (call.approved) followsApprovedInput = true;
           states.noteAction(tab, callKey());
           acting.set(call, tab);
         },

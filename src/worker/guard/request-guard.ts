@@ -112,11 +112,12 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     holds.set(id, { id, paused, tab, notice, ended: false });
     const [oldest] = holds.size > MAX_REMEMBERED ? [...holds.values()].filter(({ sent }) => sent) : [];
     if (oldest) holds.delete(oldest.id);
+    // From a frame or a worker, it is not known whose secrets the body may hold, so all are masked.
     const body = describeBody(paused.request);
     const request = {
       id,
       ...shown,
-      body: body && host.masker.mask(body, [paused.request.url, ...(tab ? [urlOf(tab)] : [])]),
+      body: body && host.masker.mask(body, tab && [paused.request.url, urlOf(tab)]),
     };
     await deps.reportToCall(tab, request).catch(() => {
       if (!holds.get(id)?.sent) notices.add(notice, tab);

@@ -101,6 +101,7 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
       views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;
       if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) await loadPage(on);
+      restorer.remind(tab, on.call.seat, use !== 'open');
       if (use === 'act' && !immediate && !answersDialog)
         await requireKnownPage(on, params, command.name === evaluate.name);
       const { note, authorize, end } = recordSteps(on, use !== 'read');

@@ -103,7 +103,9 @@ export function createRepeats(host: WorkerHost, tabs: Tabs, provenance: Provenan
     const call = acting.get(tab);
     if (call) {
       await authorize(tab, source).catch((error) => {
-        call.refusal = error;
+        // The action itself has run on its approval, and a failure would invite the agent to repeat it.
+        if (error instanceof WheelhouseError && error.details.approved_step_ran) reportStopped(tab, source);
+        else call.refusal = error;
       });
       return call.authorized.has(source);
     }
@@ -112,11 +114,15 @@ export function createRepeats(host: WorkerHost, tabs: Tabs, provenance: Provenan
       provenance.expectRepeat(tab, source);
       return true;
     }
+    reportStopped(tab, source);
+    return false;
+  }
+
+  function reportStopped(tab: Tab, source: PageSource): void {
     notices.add(
       `A reload or history step was stopped: ${addressOf(source)} ${describeSource(source)}, which it would have repeated.`,
       tab,
     );
-    return false;
   }
 
   async function repeatedSource(tab: Tab, frameId: string, url: string, post: boolean) {

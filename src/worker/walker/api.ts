@@ -25,7 +25,7 @@ import {
 import { brief, expectStoredSecret } from './secret-typing.ts';
 import { containsAny } from './secrets.ts';
 import { select } from './select.ts';
-import { readSums } from './sums.ts';
+import { readSums, shownSums } from './sums.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
 import { walk } from './walk.ts';
@@ -88,6 +88,7 @@ export const api = {
   pressedByEnter: (id: number) => describeIfAny(pressedByEnter(elementOf(id))),
   otherLabels: (id: number, withButtons: boolean) => otherLabels(elementOf(id), withButtons),
   readSums,
+  shownSums,
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,

@@ -46,15 +46,24 @@ function figureOf(holder: Element, shown: string): Figure[] {
   return [{ text, isSum: DECIMALS.test(text) || CURRENCY.test(words) || SUM_WORD.test(words), part }];
 }
 
-function figures(): Figure[] {
+function figuresInText(): Figure[] {
   const pieces = document.body ? textPieces(document.body, MAX_PIECES) : [];
-  const inText = pieces.flatMap((piece) => {
+  return pieces.flatMap((piece) => {
     const holder = /\p{Nd}/u.test(piece.data) ? parentOf(piece) : undefined;
     return holder ? figureOf(holder, piece.data) : [];
   });
+}
+
+/** The sums in the page's text, without those in its fields. */
+export const shownSums = () =>
+  figuresInText()
+    .filter(({ isSum }) => isSum)
+    .map(({ text }) => text);
+
+function figures(): Figure[] {
   const inputs = allRoots().flatMap((root) => [...root.querySelectorAll('input')]);
   const inFields = inputs.filter(({ type }) => type !== 'hidden').flatMap((input) => figureOf(input, input.value));
-  return [...inText, ...inFields];
+  return [...figuresInText(), ...inFields];
 }
 
 function watchChanges(): void {

@@ -239,7 +239,7 @@ test('stored files reach a page by its chooser, by a named input and by a drop',
   expect(await ok('click', { target: 'button' })).toContain('A file chooser is open');
   await ok('file_upload', {});
   await ok('click', { target: 'button' });
-  expect(await fails('file_upload', { paths: [...paths, ...paths] })).toContain('takes one file');
+  expect(await fails('file_upload', { paths: [...paths, ...paths] })).toContain('takes only one file');
   await ok('file_upload', { paths });
   await ok('file_upload', { paths, target: '#f' });
   await ok('drop', { paths, target: '#zone' });

@@ -187,3 +187,10 @@ test('new rules reach a running browser; an approval in time answers the call; a
   expect(await hasty.agent.fails(...click('#form'))).toMatch(/has expired.*was not sent/s);
   expect(received).toHaveLength(2);
 });
+
+test('the agent learns that a request was sent, although its answer opens a dialog', async () => {
+  const id = await rig.held('browser_evaluate', { function: '() => { post().then(() => alert("Paid")) }' });
+  await rig.decide(id);
+  expect((await rig.agent.call(...wait(id))).text).toMatch(/owner approved POST .* and it was sent/);
+  await expect.poll(async () => (await rig.agent.call('browser_handle_dialog', { accept: true })).isError).toBe(false);
+});

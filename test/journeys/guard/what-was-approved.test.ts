@@ -127,3 +127,62 @@ test('on a page that no rule covers, scripts run at once, and what outlasts the 
     params: { source: 'send()' },
   });
 });
+
+test('a page that reloads itself after an approved payment does not get the payment made again', async () => {
+  const invoice = rig.site.page(
+    `<button id="pay" onclick="fetch('/pay', { method: 'POST' }).then(() => location.reload())">Pay</button>`,
+  );
+  await rig.open(new URL(rig.site.page(`<a id="pay" href="${invoice}">Pay an invoice</a>`)).pathname);
+  await rig.decide(await rig.held(...PAY));
+  await rig.agent.ok(...PAY);
+  await rig.agent.ok('browser_hover', { target: '#pay' });
+  await rig.decide(await rig.held(...PAY));
+  expect(await rig.agent.ok(...PAY)).toContain('A reload or history step was stopped');
+  expect(await rig.agent.ok(...PAY)).toContain('has already run');
+  expect(payments).toHaveLength(1);
+});
+
+describe('typing with submit', () => {
+  const TYPE = ['browser_type', { target: '#count', text: '500', submit: true }];
+  const openForm = (button, oninput) =>
+    rig.agent.ok('browser_navigate', {
+      url: rig.site.page(`<p>Total <b id="total">$10</b></p><form onsubmit="return false">
+        <input id="count" oninput="${oninput}" onkeydown="if (event.key === 'Enter') fetch('/pay', { method: 'POST' })">
+        <button type="button">Help</button>${button}</form>`),
+    });
+
+  test('is held if the text makes a Pay button appear', async () => {
+    await openForm('<button type="button" id="pay" hidden>Pay</button>', 'pay.hidden = false');
+    await rig.decide(await rig.held(...TYPE));
+    expect(payments).toEqual([]);
+    await rig.agent.ok(...TYPE);
+    expect(payments).toHaveLength(1);
+  });
+
+  test('stops before Enter if the text changes a sum that was approved', async () => {
+    await openForm('<button type="button">Pay</button>', "total.textContent = '$' + value * 10");
+    await rig.decide(await rig.held(...TYPE));
+    expect(await rig.agent.fails(...TYPE)).toContain('so Enter was not pressed');
+    expect(payments).toEqual([]);
+  });
+});
+
+test("a client that shares the token does not get another's result for its own call", async () => {
+  const other = await rig.hub.connect({ sdk: 'v1' });
+  await other.ok('browser_navigate', { url: rig.site.url() });
+  await rig.decide(await rig.held(...PAY));
+  await rig.agent.ok(...PAY);
+  expect(await other.fails(...PAY)).toContain('approval_pending');
+});
+
+test("a watcher's look after a sleep does not let the owner act on a page that lost state", async () => {
+  const opened = await rig.agent.ok('browser_navigate', {
+    url: rig.site.page('<input id="word" type="password"><button>Send</button>'),
+  });
+  await rig.agent.ok('browser_type', { target: '#word', text: 'open sesame' });
+  await rig.agent.ok('browser_control', { action: 'stop' });
+  const watcher = await rig.hub.connect({ token: await rig.hub.tokenFor('owner', { readOnly: true }) });
+  await watcher.ok('browser_snapshot', { tab_id: /\[tab (\w+)\]/.exec(opened)[1] });
+  expect(await rig.agent.fails('browser_click', { target: 'button' })).toContain('the page is not as you left it');
+  await rig.agent.ok('browser_click', { target: 'button' });
+});
