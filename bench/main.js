@@ -40,7 +40,7 @@ function count(given) {
 }
 
 const options = new Command('npm run bench --')
-  .description('Measures Wheelhouse and its peers side by side. docs/performance.md gives the method.')
+  .description('Measures Wheelhouse and its peers side by side. bench/README.md gives the method.')
   .option('--measures <names>', 'what to measure, with commas', someOf(Object.keys(MEASURES)), Object.keys(MEASURES))
   .option('--contenders <names>', 'whom to measure', someOf(CONTENDERS), CONTENDERS)
   .option('--tasks <names>', 'which tasks', someOf(Object.keys(TASKS)), Object.keys(TASKS))

@@ -1,4 +1,4 @@
-// Measures what docs/deployment.md sizes a cluster from: `MEASURE=1 npm run test:cluster`. Times are processor times.
+// Measures what docs/performance.md sizes a cluster from: `MEASURE=1 npm run test:cluster`. Times are processor times.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
