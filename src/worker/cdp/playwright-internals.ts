@@ -7,9 +7,7 @@ import type { CdpMessage, CdpRouter } from './router.ts';
 /** Never reaches Chromium. Playwright keeps a session's id to itself, and this is how the router learns it. */
 const CLAIM_SESSION = 'Wheelhouse.claimSession';
 
-const MAX_REPORTED_BODY_BYTES = 4 * 1024 ** 2;
-
-/** The router's first client, with two of the commands that Playwright sends corrected on the way. */
+/** The router's first client, with the claim answered and one of Playwright's commands corrected. */
 export function transportForPlaywright(router: CdpRouter): ConnectOverCDPTransport {
   const { root } = router;
   const forward = root.send.bind(root);
@@ -20,9 +18,7 @@ export function transportForPlaywright(router: CdpRouter): ConnectOverCDPTranspo
       const result = { send: router.send.bind(router, sessionId) };
       return void setImmediate(() => root.onmessage?.({ id, sessionId, result }));
     }
-    // Unless told a limit, Chromium reports each request with its whole body, and a large one stalls the browser.
-    const limit = method === 'Network.enable' && { params: { maxPostDataSize: MAX_REPORTED_BODY_BYTES, ...params } };
-    forward({ ...message, ...limit });
+    forward(message);
     // Ending an emulated outage also ends our override.
     if (method === 'Network.emulateNetworkConditions' && params?.offline === false) appearOnline(router, sessionId);
   };

@@ -22,6 +22,8 @@ interface Pending {
   settle(reply?: CdpMessage): void;
 }
 
+const MAX_REPORTED_BODY_BYTES = 4 * 1024 ** 2;
+
 /** Worded as Playwright's own errors, since callers meet both. */
 const failure = (reason: string) => new Error(`cdpSession.send: ${reason}`);
 const closed = () => failure('Target page, context or browser has been closed');
@@ -47,7 +49,9 @@ export function createRouter(pipe: Transport) {
     if (!isOpen) return void setImmediate(settle);
     lastId += 1;
     pending.set(lastId, { sessionId, settle });
-    pipe.send({ id: lastId, sessionId, method, params });
+    // Unless told a limit, Chromium reports each request with its whole body, and a large one stalls the pipe for all.
+    const limit = method === 'Network.enable' && { params: { maxPostDataSize: MAX_REPORTED_BODY_BYTES, ...params } };
+    pipe.send({ id: lastId, sessionId, method, params, ...limit });
   }
 
   /** A command of the worker's own, on any session. */

@@ -80,6 +80,15 @@ test("a client neither uses nor hears another's session", async () => {
   guest.close();
 });
 
+test('no session is told of a whole large body, whoever turns its network events on', async () => {
+  const session = await sendDirectly(await context.newCDPSession(await newPage()));
+  await session.send('Network.enable', { maxTotalBufferSize: 0 });
+  expect(sent.findLast(({ method }) => method === 'Network.enable').params).toEqual({
+    maxPostDataSize: 4 * 1024 ** 2,
+    maxTotalBufferSize: 0,
+  });
+});
+
 test('a page has its overrides before its first script', async () => {
   const page = await context.newPage();
   await page.goto(site.page('<script>document.title = (1234.5).toLocaleString()</script>'));
