@@ -17,7 +17,7 @@ export const route = defineTool({
   name: 'browser_route',
   description:
     'Answer matching requests with status and body, or else send them on with changed headers. ' +
-    'Holds in every tab until it is removed or the browser stops; the newest route wins.',
+    'Holds in every tab until it is removed, also after a sleep; the newest route wins.',
   input: {
     pattern: pattern.describe('Glob for the whole URL, such as **/api/users or **/*.{png,jpg}'),
     status: z.number().int().min(200).max(599).optional().describe('200 if only body is given'),
