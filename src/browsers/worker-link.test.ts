@@ -79,7 +79,7 @@ test('an event that met an outage is handled again, without waiting for another 
 test('a secret is given only inside a call that may have it', async () => {
   const { link, say, sent } = await linked();
   link.call(ECHO, {}, later()).catch(() => undefined);
-  const question = { kind: 'secret', form: 'secret', name: 'bank', origin: 'https://bank.test' };
+  const question = { kind: 'secret', form: 'secret', name: 'bank', origin: 'https://bank.test', field: 'password' };
   for (const callId of [1, 9]) say({ type: 'ask', id: callId, callId, question });
   await expect
     .poll(() => sent.flatMap(({ failure }) => failure?.error_code ?? []))

@@ -13,6 +13,8 @@ async function ownTab(html) {
   const agent = await rig.hub.connect({ token: await rig.hub.tokenFor() });
   const url = rig.site.page(html);
   const [, tab_id] = /\[tab (t\d+)\]/.exec(await until('browser_navigate', { url }, agent));
+  // The agent under test acts only on a page that it has seen.
+  await until('browser_snapshot', { tab_id });
   return { tab_id };
 }
 

@@ -109,5 +109,6 @@ test.skipIf(HAS_EDGE)('browser start keeps no setting that the browser could not
     .select('options')
     .where('id', '=', id)
     .executeTakeFirst();
-  expect(JSON.parse(stored.options)).toEqual({ headless: true, proxy_server: proxy });
+  expect(stored.options).not.toContain('sesame');
+  expect((await hub.services.browsers.get(id)).options).toEqual({ headless: true, proxy_server: proxy });
 });

@@ -19,7 +19,10 @@ beforeAll(async () => {
   const settings = {
     database_url: await temporaryDatabase(),
     browser: { max_browsers: 2, cleanup_interval: '300ms' },
-    policy: [{ target: 'Pay', decision: 'ask' }],
+    policy: [
+      { target: 'Pay', decision: 'ask' },
+      { tool: 'browser_evaluate', decision: 'allow' },
+    ],
     limits: { decision_wait: '100ms' },
   };
   const first = await startHub({ sites: [site], settings });

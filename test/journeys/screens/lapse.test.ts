@@ -32,6 +32,6 @@ test('control outlasts a restart of the hub, the idle limit and a still screen, 
   await rig.heard('12');
 
   again.close();
-  await expect.poll(() => rig.events).toMatchObject([{ type: 'ended', why: 'lapsed', account: 'Filled in "Code"' }]);
+  await expect.poll(() => rig.events).toMatchObject([{ type: 'ended', why: 'lapsed', summary: 'Filled in "Code"' }]);
   await expect.poll(stateOf).toBe('asleep');
 });
