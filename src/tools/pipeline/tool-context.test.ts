@@ -5,7 +5,7 @@ import { createToolContext } from './tool-context.ts';
 function askDuring(args, form, name) {
   const services = {
     settings: {},
-    accounts: { secrets: { reveal: async (_account, ...asked) => asked.slice(0, 2).join(' of ') } },
+    accounts: { secrets: { reveal: async (_account, { form, name }) => `${form} of ${name}` } },
     browsers: {
       send: (_id, _command, _params, { answer }) => answer({ kind: 'secret', form, name, origin: 'https://a.example' }),
     },
