@@ -19,6 +19,7 @@ import { REPLY_MS } from './settle.ts';
 import { authorizeAndRecheck, findTarget } from './targets.ts';
 
 const LONGEST_RUN_MS = 30_000;
+const GUARD_SPIN_MS = 1000;
 
 const PROMPT_GRACE_MS = 1000;
 /** Answered by the worker, so that it needs no secure origin and the site gains no permission. Matched without spaces. */
@@ -42,7 +43,9 @@ async function withinTimeLimit<T>({ tab, call, session }: ActionContext, running
 
 /** The script's value if it only reads, and otherwise `HAS_SIDE_EFFECTS`, with nothing done to the page. */
 function tryReadOnly(context: ActionContext, source: string, target?: Target): Promise<ReadOnlyResult> {
-  return context.ask(withinTimeLimit(context, runReadOnlyScript(context.tab, source, target)));
+  // Where a rule depends on the answer, a page is given up sooner than a side effect is let through.
+  const spinMs = context.session.host.policy.restrictsCalls ? undefined : GUARD_SPIN_MS;
+  return context.ask(withinTimeLimit(context, runReadOnlyScript(context.tab, source, target, spinMs)));
 }
 
 /** Settles as `running` does, or with nothing once the script has brought up a prompt and waits for its answer. */
@@ -95,7 +98,10 @@ export const evaluation: Feature = (session) => [
       // A page in which scripts have only read can still be handed to a person in private.
       const mayBeHandedOver = !session.host.spec.headless && !session.views.separation.isListenedTo(on.tab.page);
       const { restrictsCalls } = session.host.policy;
-      const read = mayBeHandedOver || restrictsCalls ? await tryReadOnly(context, source, target) : HAS_SIDE_EFFECTS;
+      const trial = mayBeHandedOver || restrictsCalls ? tryReadOnly(context, source, target) : undefined;
+      // A script that was cut off has not been shown to only read.
+      trial?.catch(allowSideEffects);
+      const read = (await trial) ?? HAS_SIDE_EFFECTS;
       if (read !== HAS_SIDE_EFFECTS) {
         json = read.json;
         return;

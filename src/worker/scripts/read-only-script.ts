@@ -23,13 +23,15 @@ const BY_ID_INSTEAD = "((id) => [...document.querySelectorAll('[id]')].find((eac
  *    there, which empties the queue. The page has nothing of its own in it between two tasks.
  * 4. A stop in the debugger would not do for the spin. On resuming, Chromium queues a microtask for the page's mutation
  *    observers, and once that one is lost it never calls them again.
+ * 5. After an endless script was terminated, Chromium takes no second termination until the spin ends. So the spin
+ *    gives up after `spinMs`, and the page goes on. Without a limit nothing can slip through, but that page is lost.
  */
-const guarded = (expression: string, hasTarget: boolean, guardName: string) => `function () {
+const guarded = (expression: string, hasTarget: boolean, guardName: string, spinMs: number) => `function () {
   (async () => ({ then() {
     const signal = ${guardName};
     delete ${guardName};
     signal('');
-    for (;;);
+    for (const end = Date.now() + ${spinMs}; Date.now() < end; );
   } }))();
   const value = ((script) => (typeof script === 'function' ? script(${hasTarget ? 'this' : ''}) : script))(
     (() => ${expression})(),
@@ -38,7 +40,7 @@ const guarded = (expression: string, hasTarget: boolean, guardName: string) => `
   return typeof value?.then === 'function' || !keysWork ? null : (${writeJsonPieces})(value, Object.keys);
 }`;
 
-async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTarget: boolean) {
+async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTarget: boolean, spinMs: number) {
   const guardName = `guard${randomUUID().replaceAll('-', '')}`;
   let terminated: Promise<unknown> | undefined;
   function onBinding({ name }: { name: string }) {
@@ -51,7 +53,7 @@ async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTa
     // What the script throws stays in the page: describing it would run its getters.
     const { result, exceptionDetails } = await cdp.send('Runtime.callFunctionOn', {
       functionDeclaration: `function () {
-        try { return (${guarded(expression, hasTarget, guardName)}).call(this); } catch { return null; }
+        try { return (${guarded(expression, hasTarget, guardName, spinMs)}).call(this); } catch { return null; }
       }`,
       objectId,
       throwOnSideEffect: true,
@@ -71,14 +73,19 @@ async function attempt({ cdp, objectId }: ScriptScope, expression: string, hasTa
  * Runs a script with side effects forbidden. `HAS_SIDE_EFFECTS` stands for all that could not be shown to only read,
  * which includes a script that waits or throws; nothing has then happened in the page.
  */
-export async function runReadOnlyScript(tab: Tab, source: string, target: Target | undefined): Promise<ReadOnlyResult> {
+export async function runReadOnlyScript(
+  tab: Tab,
+  source: string,
+  target: Target | undefined,
+  spinMs = Number.POSITIVE_INFINITY,
+): Promise<ReadOnlyResult> {
   // Agents write `async` out of habit, and a promise's value cannot be read under the check.
   const expression = asExpression(/\bawait\b/.test(source) ? source : source.replace(/^\s*async\b(?!\s*=>)/, ''));
   if (!expression) return HAS_SIDE_EFFECTS;
   return inScriptScope(tab, target, async (scope) => {
-    const result = await attempt(scope, expression, target !== undefined);
+    const result = await attempt(scope, expression, target !== undefined, spinMs);
     const rewritten = asExpression(expression.replace(BY_ID, BY_ID_INSTEAD));
     if (result !== HAS_SIDE_EFFECTS || !rewritten || !expression.match(BY_ID)) return result;
-    return attempt(scope, rewritten, target !== undefined);
+    return attempt(scope, rewritten, target !== undefined, spinMs);
   });
 }
