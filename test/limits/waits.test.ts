@@ -11,7 +11,12 @@ beforeAll(async () => {
   site = await startSite({ '/never': () => {} });
   hub = await startHub({
     sites: [site],
-    settings: { policy: [{ tool: 'browser_click', target: 'Pay', decision: 'ask' }] },
+    settings: {
+      policy: [
+        { tool: 'browser_click', target: 'Pay', decision: 'ask' },
+        { tool: 'browser_evaluate', decision: 'allow' },
+      ],
+    },
   });
   await (await hub.connect()).ok('browser_snapshot');
 });
