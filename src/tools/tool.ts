@@ -6,6 +6,7 @@ import type { Capability, Role } from '../protocol/access.ts';
 import type { CallFacts, Effect } from '../protocol/call-details.ts';
 import type { Command } from '../protocol/command.ts';
 import type { Intent } from '../protocol/intent.ts';
+import type { Step } from '../protocol/step.ts';
 import type { Services } from './services.ts';
 
 export interface Image {
@@ -19,7 +20,12 @@ type Data = Record<string, unknown>;
  * Either `text` for a model with the `data` that it was rendered from, or `json`, which serves as both.
  * `failed` marks a result that is itself bad news, such as exit code 1.
  */
-export type ToolResult = ({ text: string; data?: Data } | { json: Data }) & { images?: Image[]; failed?: boolean };
+export type ToolResult = ({ text: string; data?: Data } | { json: Data }) & {
+  images?: Image[];
+  failed?: boolean;
+  /** What the call did, as data. The pipeline fills it in. */
+  steps?: Step[];
+};
 
 export type ServiceName = keyof Services;
 
@@ -40,6 +46,8 @@ export interface ToolContext<Needs extends ServiceName = never> {
   bindFiles(files: readonly { sha256: string }[]): void;
   /** Adds facts to the call's journal entry. */
   note(facts: CallFacts): void;
+  /** Reports a step that the tool has done. The steps of an action that `send` ran are reported already. */
+  addStep(step: Step): void;
   /**
    * The call's browser, checked for ownership and control, and not woken. The first use settles which it is: the one
    * given here, else the one that `browser_id` names, else the caller's default.

@@ -28,6 +28,7 @@ export function toolRoutes({ registry, invoke }: Invoker): Route[] {
         ...('text' in result
           ? { text: result.text, data: result.data ?? {} }
           : { text: JSON.stringify(result.json), data: result.json, result: result.json }),
+        steps: result.steps,
         images: result.images?.map(({ mimeType, base64 }) => ({ mime_type: mimeType, base64 })),
       };
     }),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
 import { effectSchema } from '../call-details.ts';
+import { stepSchema } from '../step.ts';
 import { defineEndpoint } from './endpoint.ts';
 
 export const listTools = defineEndpoint({
@@ -47,6 +48,8 @@ export const callTool = defineEndpoint({
     data: z.record(z.string(), z.unknown()),
     /** The same as `data`, from the tools that reply with JSON. */
     result: z.record(z.string(), z.unknown()).optional(),
+    /** What the call did in the page: each action, its target, its value and what followed. */
+    steps: z.array(stepSchema).optional(),
     images: z.array(z.object({ mime_type: z.string(), base64: z.string() })).optional(),
   }),
 });

@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
 import { querySchema } from '../selector.ts';
+import { MODIFIERS, MOUSE_BUTTONS, SCROLL_DIRECTIONS } from '../step.ts';
 import { uploadSchema } from './files.ts';
 import { dialogFactsSchema, pageFactsSchema } from './page-facts.ts';
 
-export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
-export const MODIFIERS = ['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'] as const;
 export const FIELD_TYPES = ['textbox', 'checkbox', 'radio', 'combobox', 'slider'] as const;
-export const SCROLL_DIRECTIONS = ['down', 'up', 'left', 'right', 'top', 'bottom'] as const;
 
 export const actionResultSchema = pageFactsSchema.extend({
   /** What was done, as read back from the page. */

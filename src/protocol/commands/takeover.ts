@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
+import { stepSchema } from '../step.ts';
 import { uploadSchema } from './files.ts';
 
 export const MAX_PERSON_STEPS = 200;
@@ -51,6 +52,12 @@ export const readScreenCover = defineCommand({
 
 /** Sent as it happens, unless the takeover is private. */
 export const personStepped = defineEvent({ name: 'takeover.step', data: personStepSchema });
+
+/** What a person did in an open takeover, with values, for saving as a routine. It is never journalled. */
+export const personDemonstrated = defineEvent({
+  name: 'takeover.demonstrated',
+  data: z.object({ epoch: z.number().int(), step: stepSchema }),
+});
 
 /** The file chooser that a person's click has opened, if one waits. */
 export const readFileChooser = defineCommand({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as commands from '../../protocol/commands/actions.ts';
+import { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/step.ts';
 import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
@@ -12,8 +13,8 @@ export const click = defineTool({
   input: {
     target: targetSchema,
     doubleClick: z.boolean().optional(),
-    button: z.enum(commands.MOUSE_BUTTONS).optional(),
-    modifiers: z.array(z.enum(commands.MODIFIERS)).optional(),
+    button: z.enum(MOUSE_BUTTONS).optional(),
+    modifiers: z.array(z.enum(MODIFIERS)).optional(),
     position: positionSchema.optional().describe("CSS px from the target's top left"),
     hold: z.number().min(0).max(10_000).optional().describe('ms before release'),
     ...ACTION_ARGUMENTS,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as commands from '../../protocol/commands/actions.ts';
+import { SCROLL_DIRECTIONS } from '../../protocol/step.ts';
 import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
@@ -10,7 +11,7 @@ export const scroll = defineTool({
     'Scroll the page, or the scroller that `target` is or lies in, and return what came into view. With only a `target` that does not scroll, brings it into view.',
   input: {
     target: targetSchema.optional(),
-    direction: z.enum(commands.SCROLL_DIRECTIONS).optional().describe('Default down'),
+    direction: z.enum(SCROLL_DIRECTIONS).optional().describe('Default down'),
     amount: z.number().positive().optional().describe('Pixels; default most of one view'),
     ...ACTION_ARGUMENTS,
   },

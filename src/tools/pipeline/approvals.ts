@@ -131,10 +131,13 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
     },
 
     /** A call that failed leaves `null`: there is nothing to replay, and another try needs another approval. */
+    /** Steps hold typed text, so they are not stored with the request. */
     async storeResult(result: ToolResult | null): Promise<void> {
       for (const { id, decided_by } of taken) {
         Object.assign(call.facts, { request_id: id, approved_by: decided_by });
-        await requests.records.change(id, 'used', { result: JSON.stringify(result) });
+        await requests.records.change(id, 'used', {
+          result: JSON.stringify(result && { ...result, steps: undefined }),
+        });
       }
     },
 

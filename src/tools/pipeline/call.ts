@@ -4,6 +4,7 @@ import type { Settings } from '../../config/settings.ts';
 import type { CallFacts, Effect } from '../../protocol/call-details.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import { splitSeat } from '../../protocol/seat.ts';
+import type { Step } from '../../protocol/step.ts';
 import type { RegisteredTool } from '../tool.ts';
 import type { CallClock } from './call-clock.ts';
 
@@ -20,6 +21,8 @@ export interface ToolCall {
   /** The masked intent, at first from the arguments alone and then with the real target. */
   intent: Intent;
   facts: CallFacts;
+  /** The steps that it has done itself, even if it failed later. Those of the tools that it invoked are theirs. */
+  steps: Step[];
   /** True once policy has let a step through that changes something. */
   begun: boolean;
   browser?: Browser;

@@ -77,7 +77,8 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     }
     const effect = tool.access.effectOf?.(args) ?? tool.access.effect;
     const intent = tool.policy.intent(args);
-    return { tool, caller, args, effect, controller, clock, intent, startedAt: Date.now(), facts: {}, begun: false };
+    const startedAt = Date.now();
+    return { tool, caller, args, effect, controller, clock, intent, startedAt, facts: {}, steps: [], begun: false };
   }
 
   async function approveAndRun(call: ToolCall): Promise<ToolResult> {

@@ -42,7 +42,8 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
     if (!checked && !call.facts.replayed) await context.authorize(context.intent);
     const noted = call.maskedPageText ? withNotice(result, 'masked', MASKED, 'before') : result;
     const complete = await withTakeoverSummary(call, egress.annotate(noted), services);
-    return capReply(complete, services.settings.limits.reply_characters);
+    const capped = capReply(complete, services.settings.limits.reply_characters);
+    return call.steps.length > 0 ? { ...capped, steps: call.steps } : capped;
   } catch (error) {
     throw egress.explain(toWheelhouseError(error));
   } finally {

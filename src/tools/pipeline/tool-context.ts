@@ -71,6 +71,7 @@ export function createToolContext(
       call.fileDigests = files.map(({ sha256 }) => sha256);
     },
     note: (facts) => void Object.assign(call.facts, facts),
+    addStep: (step) => void call.steps.push(step),
     async send(command, params) {
       const seen = await browser();
       const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen };

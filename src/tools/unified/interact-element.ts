@@ -2,12 +2,13 @@ import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import { selectorSchema } from '../../protocol/selector.ts';
+import { SCROLL_DIRECTIONS } from '../../protocol/step.ts';
 import { needed } from '../arguments.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
 import { actionJson } from './replies.ts';
 
-const SCROLL_VALUE = new RegExp(`^(${commands.SCROLL_DIRECTIONS.join('|')})?[\\s:]*(-?\\d+)?$`);
+const SCROLL_VALUE = new RegExp(`^(${SCROLL_DIRECTIONS.join('|')})?[\\s:]*(-?\\d+)?$`);
 
 const input = {
   action: z.enum(['click', 'type', 'hover', 'press_key', 'drag', 'scroll']),
@@ -26,11 +27,11 @@ function scrollOf(value = '') {
   const [whole, word, number] = SCROLL_VALUE.exec(value.trim().toLowerCase()) ?? [];
   if (whole === undefined) {
     throw new WheelhouseError('invalid_argument', 'That `value` is no way to scroll.', {
-      next: `Give one of ${commands.SCROLL_DIRECTIONS.join(', ')}, a number of pixels, or both, as in "down 300".`,
+      next: `Give one of ${SCROLL_DIRECTIONS.join(', ')}, a number of pixels, or both, as in "down 300".`,
     });
   }
   const pixels = number === undefined ? undefined : Number(number);
-  const direction = commands.SCROLL_DIRECTIONS.find((known) => known === word);
+  const direction = SCROLL_DIRECTIONS.find((known) => known === word);
   return { direction: direction ?? (pixels && pixels < 0 ? 'up' : undefined), pixels: pixels && Math.abs(pixels) };
 }
 

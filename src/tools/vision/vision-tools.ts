@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import * as commands from '../../protocol/commands/actions.ts';
+import { MOUSE_BUTTONS } from '../../protocol/step.ts';
 import { ACTION_ARGUMENTS } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool, type Tool } from '../tool.ts';
 
-const button = z.enum(commands.MOUSE_BUTTONS).optional();
+const button = z.enum(MOUSE_BUTTONS).optional();
 
 const move = defineTool({
   name: 'browser_mouse_move_xy',

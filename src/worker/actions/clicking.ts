@@ -1,5 +1,5 @@
 import type { WheelhouseError } from '../../base/errors.ts';
-import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/commands/actions.ts';
+import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/step.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ClickFate, Delivered } from '../walker/acting/click-guard.ts';
 import type { ActionContext } from './action-context.ts';
