@@ -2,11 +2,11 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { Target } from '../view/page-view.ts';
 import type { ListLook, ListStage } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
-import { clickTarget } from './clicking.ts';
+import { clickTarget } from './click.ts';
 import { prepareEntry } from './entry.ts';
 import { focusOn, strike } from './keys.ts';
 import { authorizeStep, entering, retryUntilReady, TYPE } from './targets.ts';
-import { enter } from './typing.ts';
+import { enter } from './type-text.ts';
 
 const MAX_SCAN_MS = 20_000;
 

@@ -1,16 +1,16 @@
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Feature } from '../session/feature.ts';
-import { clickAndReadBack } from './clicking.ts';
-import { dragTarget } from './dragging.ts';
+import { clickAndReadBack } from './click.ts';
+import { dragTarget } from './drag.ts';
 import { fillFields } from './form.ts';
 import { pressChord } from './keys.ts';
 import { watchLook } from './look-changes.ts';
 import { onAction } from './perform.ts';
 import { hoverOver } from './pointer.ts';
-import { scrollBy } from './scrolling.ts';
-import { choose } from './selecting.ts';
+import { scrollBy } from './scroll.ts';
+import { choose } from './select-option.ts';
 import { authorizeAndRecheck, findField, findTarget, SELECT } from './targets.ts';
-import { typeInto } from './typing.ts';
+import { typeInto } from './type-text.ts';
 
 export const elementActions: Feature = (session) => [
   onAction(session, commands.click, {}, async (context, { target, ...options }) =>

@@ -6,15 +6,15 @@ import type { Target } from '../view/page-view.ts';
 import type { FieldAddress } from '../walker/acting/field-twins.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
-import { aimAt } from './aiming.ts';
-import { pressOn } from './clicking.ts';
+import { pressOn } from './click.ts';
+import { aimAt } from './click-point.ts';
 import { pressInList } from './drawn-lists.ts';
 import { awaitTypable, holds, prepareEntry, verifyEntry } from './entry.ts';
 import { focusOn, PRESS_ENTER, strike } from './keys.ts';
 import { askAfterInput, controlAt, readBack } from './pointer.ts';
-import { choose } from './selecting.ts';
+import { choose } from './select-option.ts';
 import { asField, authorizeStep, CLICK, notInteractable, type PlannedStep, SELECT, TYPE } from './targets.ts';
-import { enter } from './typing.ts';
+import { enter } from './type-text.ts';
 
 export type Field = z.output<typeof fillForm.params>['fields'][number];
 

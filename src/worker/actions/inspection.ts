@@ -9,7 +9,7 @@ import type { Target } from '../view/page-view.ts';
 import { MASK } from '../walker/occurrences.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
-import { waitLimit, watchFor } from './waiting.ts';
+import { waitLimit, watchFor } from './wait.ts';
 
 const MAX_LISTED = 50;
 const MAX_LIST_LENGTH = 24_000;

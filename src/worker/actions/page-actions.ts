@@ -7,7 +7,7 @@ import { urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
 import { answerPrompt, awaitExpectedPrompts } from './browser-prompt.ts';
 import { onAction } from './perform.ts';
-import { waitForText } from './waiting.ts';
+import { waitForText } from './wait.ts';
 
 async function answerDialog(context: ActionContext, accept: boolean, promptText: string | undefined): Promise<void> {
   const { tab, session } = context;

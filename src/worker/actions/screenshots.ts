@@ -7,8 +7,8 @@ import { takeoverOf } from '../takeover/state.ts';
 import { ask } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
+import { type InnerScroller, innerScrollers, unroll } from './scroller-screenshot.ts';
 import { authorizeStep, findTarget, notInteractable } from './targets.ts';
-import { type InnerScroller, innerScrollers, unroll } from './unrolling.ts';
 
 /** Chromium draws nothing larger, and WebP holds nothing larger. */
 const MAX_SIDE = 16_383;

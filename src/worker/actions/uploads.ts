@@ -8,8 +8,8 @@ import { uploadPath } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
-import { aimAt } from './aiming.ts';
-import { dropOn } from './dropping.ts';
+import { aimAt } from './click-point.ts';
+import { dropOn } from './drop.ts';
 import { onAction } from './perform.ts';
 import { authorizeAndRecheck, findTarget, notInteractable } from './targets.ts';
 

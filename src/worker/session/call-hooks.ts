@@ -4,7 +4,7 @@ import { reportChanges, waitFor } from '../../protocol/commands/actions.ts';
 import { evaluate, findElements, pageSource, screenshot } from '../../protocol/commands/inspection.ts';
 import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
 import type { Intent } from '../../protocol/intent.ts';
-import type { Restorer } from '../actions/restoring.ts';
+import type { Restorer } from '../actions/page-restore.ts';
 import type { WorkerHost } from '../call.ts';
 import type { Changes, PageViews } from '../view/page-view.ts';
 import type { Causes } from './causes.ts';

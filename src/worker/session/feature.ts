@@ -1,5 +1,5 @@
 import type { BrowserContext } from 'playwright-core';
-import type { Restorer } from '../actions/restoring.ts';
+import type { Restorer } from '../actions/page-restore.ts';
 import type { Handler, WorkerHost } from '../call.ts';
 import type { Guard } from '../guard/guard.ts';
 import type { PageViews } from '../view/page-view.ts';

@@ -1,4 +1,4 @@
-import { createRestorer } from '../actions/restoring.ts';
+import { createRestorer } from '../actions/page-restore.ts';
 import type { OpenSession } from '../call.ts';
 import { FEATURES } from '../features.ts';
 import { createGuard } from '../guard/guard.ts';

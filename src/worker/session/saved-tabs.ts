@@ -1,7 +1,7 @@
 import type { BrowserContext } from 'playwright-core';
 import { z } from 'zod';
 import { shorten } from '../../base/text.ts';
-import type { Restorer } from '../actions/restoring.ts';
+import type { Restorer } from '../actions/page-restore.ts';
 import type { WorkerHost } from '../call.ts';
 import { emulationSchema } from './emulation.ts';
 import type { Notices } from './notices.ts';

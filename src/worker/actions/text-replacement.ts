@@ -2,11 +2,11 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
+import { enterInEditor } from './editor-input.ts';
 import { awaitDrawn, exactText, scrollingBudget, selectByKeys } from './editor-selection.ts';
 import { type Entry, prepareEntry } from './entry.ts';
 import { focusOn } from './keys.ts';
 import { notInteractable } from './targets.ts';
-import { enterInEditor } from './typing-editors.ts';
 
 const MAX_LINES_NAMED = 8;
 const TYPE_ALL = 'Leave `replace` out, and type all of its text.';

@@ -9,7 +9,7 @@ import type { PageStates, SavedPage } from '../session/page-states.ts';
 import { showPlaceholder, whyWithheld } from '../session/placeholder.ts';
 import { type Tab, type UnloadedPage, urlOf } from '../session/tab.ts';
 import type { PageViews } from '../view/page-view.ts';
-import { type Refill, refill } from './refilling.ts';
+import { type Refill, refill } from './form-refill.ts';
 import { NAVIGATION_MS, settle } from './settle.ts';
 
 /** What the next reply has to say of a restored page. */

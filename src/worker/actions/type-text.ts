@@ -4,15 +4,15 @@ import type { SeenNode } from '../view/capture.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
+import { enterInEditor, pasteText } from './editor-input.ts';
 import { exactText, selectInEditor } from './editor-selection.ts';
 import { awaitTypable, type Entry, holds, prepareEntry, takesNoText, verifyEntry } from './entry.ts';
 import { type Listening, listeningAt } from './key-listeners.ts';
 import { focusOn, PRESS_ENTER, strike, strikeAndConfirm } from './keys.ts';
+import { insertText, typeKeys } from './keystrokes.ts';
 import { readBack } from './pointer.ts';
-import { checkReplaceable, replacePart } from './replacing.ts';
 import { authorizeStep, CLICK, entering, notInteractable, type PlannedStep, recheck, TYPE } from './targets.ts';
-import { enterInEditor, pasteText } from './typing-editors.ts';
-import { insertText, typeKeys } from './typing-keys.ts';
+import { checkReplaceable, replacePart } from './text-replacement.ts';
 
 export interface TypingOptions {
   append?: boolean;

@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
-import { aimAt, awaitFramesDrawn, checkInViewport, explainObstacle } from './aiming.ts';
+import { aimAt, awaitFramesDrawn, checkInViewport, explainObstacle } from './click-point.ts';
 import { dragMouse } from './drag-motion.ts';
 import { atPosition, controlAt } from './pointer.ts';
 import { authorizeAndRecheck, authorizeStep, CLICK, type PlannedStep } from './targets.ts';

@@ -3,9 +3,9 @@ import { awaitExpectedPrompts } from './browser-prompt.ts';
 import { exactText } from './editor-selection.ts';
 import { describeValue, type Entry, holds } from './entry.ts';
 import { strike } from './keys.ts';
+import { insertText, typeKeys } from './keystrokes.ts';
 import { readBack } from './pointer.ts';
 import { notInteractable } from './targets.ts';
-import { insertText, typeKeys } from './typing-keys.ts';
 
 type Way = (context: ActionContext, entry: Entry) => Promise<void>;
 

@@ -4,12 +4,12 @@ import { quote } from '../../base/untrusted.ts';
 import type { Target } from '../view/page-view.ts';
 import type { Unchosen } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
-import { clickTarget } from './clicking.ts';
+import { clickTarget } from './click.ts';
 import { revealOption } from './drawn-lists.ts';
 import { awaitTypable, obstacleError, prepareEntry } from './entry.ts';
 import { askAfterInput, readBack } from './pointer.ts';
 import { authorizeStep, entering, notInteractable, retryUntilReady, TYPE } from './targets.ts';
-import { enter } from './typing.ts';
+import { enter } from './type-text.ts';
 
 export interface Choice {
   /** The labels, quoted. */
