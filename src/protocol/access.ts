@@ -17,5 +17,6 @@ export const toolsetSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'Use the
  * - `lifecycle`: make, start, stop and remove them
  * - `screens`: watch their screens
  * - `files`: use their files
+ * - `routines`: read, change and run the account's routines
  */
-export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files';
+export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files' | 'routines';
