@@ -7,9 +7,11 @@ import { takeSessionKeyFromAddress } from './api/session-key.ts';
 import { ConsentPage } from './pages/entry/consent.tsx';
 import { router } from './router.tsx';
 import { applySavedTheme } from './shell/theme.ts';
+import { ignoreRepeatedInput } from './ui/repeated-input.ts';
 import { Toasts } from './ui/toasts.tsx';
 
 applySavedTheme();
+ignoreRepeatedInput();
 await takeSessionKeyFromAddress();
 
 // The consent page's query is signed, and the router would rewrite it.

@@ -2,32 +2,23 @@ import { type IncomingMessage, type RequestListener, STATUS_CODES } from 'node:h
 import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { z } from 'zod';
 import { type Caller, requirePerson, requireRole } from '../accounts/caller.ts';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import type { Endpoint } from '../protocol/api/endpoint.ts';
 import { SESSION_KEY_HEADER, SIGNATURE_PARAMETER } from '../protocol/session-key.ts';
 import type { Upgrade } from '../screens/gateway/viewer-socket.ts';
-import { describeIssues } from '../tools/arguments.ts';
 import type { Registry } from '../tools/registry.ts';
 import type { Services } from '../tools/services.ts';
 import { readJson } from './body.ts';
 import { API_HEADERS, errorResponse } from './error-response.ts';
 import { createIdentify } from './identity.ts';
 import { createOriginCheck } from './origins.ts';
+import { parseRequestPart } from './parse-request.ts';
 import type { HttpContext, Route } from './route.ts';
 
 export interface HttpApp {
   onRequest: RequestListener;
   onUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
-}
-
-function parse(schema: z.ZodType | undefined, value: unknown, where: string): unknown {
-  const parsed = schema?.safeParse(value);
-  if (!parsed || parsed.success) return parsed?.data;
-  throw new WheelhouseError('invalid_argument', `The ${where} is not valid. ${describeIssues(parsed.error)}`, {
-    next: 'See /api/openapi.json for what this route takes.',
-  });
 }
 
 function requireAccess(
@@ -79,7 +70,7 @@ export function createApp(services: Services, registry: Registry, routes: Route[
     requireAccess(registry, endpoint, caller, headers);
     refuseCrossSiteCookie(endpoint, headers);
     const { [SIGNATURE_PARAMETER]: _, ...query } = request.query();
-    return { caller, params: request.param(), query: parse(endpoint.query, query, 'query') };
+    return { caller, params: request.param(), query: parseRequestPart(endpoint.query, query, 'query') };
   }
 
   function router<Bindings extends object>() {
@@ -91,6 +82,7 @@ export function createApp(services: Services, registry: Registry, routes: Route[
       .notFound((http) => {
         const error = new WheelhouseError('not_found', `There is no ${http.req.method} route at this address.`, {
           next: 'MCP is at /mcp, and /api/openapi.json lists every route.',
+          details: { no_route: true },
         });
         return errorResponse(error, '');
       })
@@ -112,7 +104,8 @@ export function createApp(services: Services, registry: Registry, routes: Route[
       if (publicPage && isNavigation(http.req.raw.headers)) return publicPage();
       const admitted = await admit(endpoint, http.req.raw.headers, http.req);
       if (!respond) throw new WheelhouseError('invalid_argument', 'This address takes only a WebSocket.');
-      const body = endpoint.body && parse(endpoint.body, await readJson(http, settings.limits.request_body), 'body');
+      const body =
+        endpoint.body && parseRequestPart(endpoint.body, await readJson(http, settings.limits.request_body), 'body');
       const reply = await respond({ ...admitted, body, http } as never);
       if (reply instanceof Response) return reply;
       return http.json(reply as object, 200, API_HEADERS);

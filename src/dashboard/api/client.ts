@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Endpoint, ParamsOf, ResponseOf } from '../../protocol/api/endpoint.ts';
 import { failureSchema } from '../../protocol/failure.ts';
 import { SIGNATURE_PARAMETER } from '../../protocol/session-key.ts';
+import { ApiError, fieldError, toApiError } from './errors.ts';
 import { sessionKeyHeader, signatureOf } from './session-key.ts';
 
 type Params<E extends Endpoint> = keyof ParamsOf<E> extends never ? unknown : { params: ParamsOf<E> };
@@ -17,20 +18,6 @@ interface AnyInput {
   params?: Record<string, string>;
   query?: Record<string, unknown>;
   body?: unknown;
-}
-
-export class ApiError extends Error {
-  /** One of the API's error codes. */
-  readonly code: string;
-  readonly next: string | undefined;
-  readonly details: Record<string, unknown>;
-
-  constructor(code: string, message: string, next?: string, details: Record<string, unknown> = {}) {
-    super(message);
-    this.code = code;
-    this.next = next;
-    this.details = details;
-  }
 }
 
 export function hasCode(error: unknown, code: string): boolean {
@@ -58,6 +45,9 @@ const unreachable = () =>
   new ApiError('unavailable', 'The hub does not answer.', 'Check that it is running, then try again.');
 
 async function send(endpoint: Endpoint, input: AnyInput, init: RequestInit): Promise<Response> {
+  // A browser would read these as steps in the path, and so call another route.
+  const [unusable] = Object.entries(input.params ?? {}).find(([, value]) => /^\.{0,2}$/.test(value)) ?? [];
+  if (unusable) throw fieldError(unusable, 'Enter a name that has a letter or a digit.');
   const url = withQuery(pathOf(endpoint, input), input.query);
   const headers = { ...init.headers, ...sessionKeyHeader() };
   const response = await fetch(url, { ...init, method: endpoint.method, headers }).catch((error) => {
@@ -65,7 +55,7 @@ async function send(endpoint: Endpoint, input: AnyInput, init: RequestInit): Pro
   });
   if (response.ok) return response;
   const failure = failureSchema.safeParse(await response.json().catch(() => undefined)).data;
-  if (failure) throw new ApiError(failure.error_code, failure.message, failure.next_step, failure.details);
+  if (failure) throw toApiError(failure);
   // Not the hub's own answer, so a proxy in front of it gave it.
   throw response.status >= 502 ? unreachable() : new ApiError('internal', `The answer was HTTP ${response.status}.`);
 }

@@ -1,5 +1,7 @@
 import { keepPreviousData, QueryClient, useInfiniteQuery, useMutation, useQuery } from '@tanstack/react-query';
+import { useRef } from 'react';
 import type { Endpoint, Page, ResponseOf } from '../../protocol/api/endpoint.ts';
+import { noteChangeStarted } from '../ui/repeated-input.ts';
 import { showFailure } from '../ui/toasts.tsx';
 import { call, hasCode, type Input } from './client.ts';
 
@@ -58,21 +60,43 @@ export function useList<E extends Endpoint>(
 
 interface ActionOptions<Result> {
   onDone?(result: Result): unknown;
-  /** The caller shows `error` itself, as a form does. Otherwise a failure appears as a toast. */
+  /** If true, the caller shows `error` itself, as a form does. Otherwise a failure appears as a toast. */
   inline?: boolean;
+  /** Reverses the change. With it, a dialog can be cancelled while the change is under way. */
+  undo?(result: Result): Promise<unknown>;
 }
 
-/** Runs a change, then refreshes what is on the page. It is pending until both are done. */
+/**
+ * Every control that changes something goes through this. It runs the change, then refreshes what is on the page.
+ * It is pending until both are done, and ignores `mutate` meanwhile, so give each row of a list its own.
+ */
 export function useChange<Argument, Result>(
   change: (argument: Argument) => Promise<Result>,
-  { onDone, inline }: ActionOptions<Result> = {},
+  { onDone, inline, undo }: ActionOptions<Result> = {},
 ) {
-  return useMutation({
+  // Not `isPending`, which is still false for a second press that comes before the next render.
+  const phase = useRef<'idle' | 'running' | 'cancelled'>('idle');
+  const isCancelled = () => phase.current === 'cancelled';
+  const mutation = useMutation({
     mutationFn: change,
-    onSuccess: (result) => onDone?.(result),
-    onError: (error) => inline || showFailure(error),
-    onSettled: refreshPage,
+    onSuccess: (result) => isCancelled() || onDone?.(result),
+    onError: (error) => inline || isCancelled() || showFailure(error),
+    async onSettled(result) {
+      if (!isCancelled()) await refreshPage();
+      if (isCancelled() && result !== undefined) await undo?.(result).then(refreshPage, showFailure);
+      phase.current = 'idle';
+    },
   });
+  const mutate: typeof mutation.mutate = (...input) => {
+    if (phase.current !== 'idle') return;
+    phase.current = 'running';
+    noteChangeStarted();
+    mutation.mutate(...input);
+  };
+  function cancel(): void {
+    if (phase.current === 'running') phase.current = 'cancelled';
+  }
+  return { ...mutation, mutate, cancel: undo && cancel };
 }
 
 export function useAction<E extends Endpoint>(endpoint: E, options?: ActionOptions<ResponseOf<E>>) {

@@ -18,7 +18,7 @@ import { NewBrowserButton } from './browser/new-browser.tsx';
 import { hasScreen } from './browser/no-screen.tsx';
 import { Picture } from './browser/picture.tsx';
 import { CONNECT_PROMISE, ConnectGuide } from './connect.tsx';
-import { useWaitingRequests } from './requests/waiting.ts';
+import { useDecidableRequests } from './requests/waiting.ts';
 import { WaitingList } from './requests/waiting-list.tsx';
 
 const THUMBNAIL_MS = 2000;
@@ -101,7 +101,7 @@ function Desktops() {
 
 export function HomePage() {
   const browsers = useList(listBrowsers, { query: { limit: 48 } }, { every: HEALTH_MS });
-  const waiting = useWaitingRequests().data ?? [];
+  const waiting = useDecidableRequests() ?? [];
   const operator = useHasRole('operator');
   const none = browsers.data?.length === 0;
   const guide = (

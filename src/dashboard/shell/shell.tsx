@@ -6,7 +6,7 @@ import { call } from '../api/client.ts';
 import { useLiveUpdates } from '../api/live.ts';
 import { useApi } from '../api/queries.ts';
 import { forgetSessionKey } from '../api/session-key.ts';
-import { useWaitingRequests } from '../pages/requests/waiting.ts';
+import { useDecidableRequests } from '../pages/requests/waiting.ts';
 import { Menu, MenuItem, MenuRule } from '../ui/menu.tsx';
 import { showFailure } from '../ui/toasts.tsx';
 import { Logo } from './logo.tsx';
@@ -24,7 +24,7 @@ function leave(): void {
 }
 
 function Navigation() {
-  const waiting = useWaitingRequests().data;
+  const waiting = useDecidableRequests();
   useAnnouncements(waiting);
   const onScreen = useLocation({ select: ({ pathname }) => /^\/(browsers|desktops)\//.test(pathname) });
   return (

@@ -1,7 +1,8 @@
 import { LockKeyhole, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { listSecrets, putSecret, removeSecret, type Secret } from '../../../protocol/api/secrets.ts';
-import { ApiError, call } from '../../api/client.ts';
+import { call } from '../../api/client.ts';
+import { ApiError } from '../../api/errors.ts';
 import { useChange, useList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';

@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { Play, SquareTerminal } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { ConsoleListing } from '../../../protocol/ops-replies.ts';
-import { ApiError } from '../../api/client.ts';
+import { ApiError } from '../../api/errors.ts';
 import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Code, Copyable } from '../../ui/copy.tsx';

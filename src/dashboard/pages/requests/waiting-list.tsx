@@ -13,8 +13,9 @@ const ICONS = { handoff: ShipWheel, question: CircleHelp, approval: ShieldQuesti
 export function WaitingList() {
   const waiting = useWaitingRequests().data;
   if (!waiting?.length) return null;
+  const anyToDecide = waiting.some((request) => request.can_decide);
   return (
-    <Section title="Waiting for you">
+    <Section title={anyToDecide ? 'Waiting for you' : 'Waiting for someone else'}>
       <ul className="divide-y divide-brass/40 rounded-md border border-brass bg-brass-wash">
         {waiting.map((request) => {
           const Icon = ICONS[request.kind];
@@ -33,7 +34,9 @@ export function WaitingList() {
                     {request.browser_name && ` in ${request.browser_name}`} · <Relative at={request.created_at} />
                   </span>
                 </span>
-                <span className={`${buttonClasses({ look: 'brass' })} max-sm:hidden`}>Review</span>
+                <span className={`${buttonClasses({ look: request.can_decide ? 'brass' : 'plain' })} max-sm:hidden`}>
+                  {request.can_decide ? 'Review' : 'View'}
+                </span>
                 <ChevronRight className="sm:hidden" />
               </Link>
             </li>

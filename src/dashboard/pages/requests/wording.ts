@@ -3,6 +3,13 @@ import type { Tone } from '../../ui/badge.tsx';
 
 const NEEDS = { handoff: 'asks you to take the wheel', question: 'has a question', approval: 'needs your approval' };
 
+/** For someone who sees a request but may not decide it. */
+const WAITS = {
+  handoff: 'waits for someone to take the wheel',
+  question: 'waits for an answer',
+  approval: 'waits for an approval',
+};
+
 export const KINDS = { handoff: 'Handoff', question: 'Question', approval: 'Approval' };
 
 /** The labels of the two answers. */
@@ -12,11 +19,11 @@ export const ANSWERS = {
   approval: { yes: 'Approve', no: 'Deny' },
 };
 
-export function headingOf({ credential_name, kind }: RequestView): string {
-  return `${credential_name} ${NEEDS[kind]}`;
+export function headingOf({ credential_name, kind, can_decide }: RequestView): string {
+  return `${credential_name} ${(can_decide ? NEEDS : WAITS)[kind]}`;
 }
 
-export function outcomeOf({ kind, state }: RequestView): { tone: Tone; label: string } {
+export function outcomeOf({ kind, state, decided_by }: RequestView): { tone: Tone; label: string } {
   switch (state) {
     case 'pending':
       return { tone: 'warn', label: 'Waiting' };
@@ -29,6 +36,6 @@ export function outcomeOf({ kind, state }: RequestView): { tone: Tone; label: st
     case 'cancelled':
       return { tone: 'neutral', label: 'Withdrawn' };
     case 'expired':
-      return { tone: 'neutral', label: 'Expired' };
+      return { tone: 'neutral', label: decided_by ? 'Approved, never used' : 'Expired' };
   }
 }
