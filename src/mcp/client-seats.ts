@@ -7,8 +7,11 @@ const CONNECTING_MS = 3000;
 const MAX_PLACES = 1000;
 const MAX_GROUPS = 10_000;
 
-/** The digest of the client's name, its place, and what makes the session unique, which begins with the time. */
-const SESSION_ID = /^([0-9a-f]{8})\.(\d{1,4})\.([0-9a-z]{25})$/;
+/**
+ * The digest of the client's name, its place, what makes the session unique (which begins with the time), and a mark
+ * if the client declared URL elicitation.
+ */
+const SESSION_ID = /^([0-9a-f]{8})\.(\d{1,4})\.([0-9a-z]{25})(\.links)?$/;
 
 interface Place {
   session: string;
@@ -34,6 +37,8 @@ export function seatOfSession(seat: string, sessionId: string): string | undefin
   const [, digest, place, session] = SESSION_ID.exec(sessionId) ?? [];
   return session && withSession(`${seat}/mcp.${digest}.${place}`, session);
 }
+
+export const sessionOpensLinks = (sessionId: string) => SESSION_ID.exec(sessionId)?.[4] !== undefined;
 
 export type ClientSessions = ReturnType<typeof createClientSessions>;
 
@@ -100,11 +105,11 @@ export function createClientSessions({ replicas }: Pick<Store, 'replicas'>) {
   return {
     note,
     /** Returns the id of a new session. */
-    begin(seat: string, name: string): string {
+    begin(seat: string, name: string, opensLinks = false): string {
       const digest = digestOf(name);
       lastBegunAt = Math.max(Date.now(), lastBegunAt + 1);
       const unique = lastBegunAt.toString(36).padStart(9, '0') + randomBytes(8).toString('hex');
-      const sessionId = `${digest}.${choosePlace(placesOf(seat, digest))}.${unique}`;
+      const sessionId = `${digest}.${choosePlace(placesOf(seat, digest))}.${unique}${opensLinks ? '.links' : ''}`;
       note(seat, sessionId, 'began');
       return sessionId;
     },

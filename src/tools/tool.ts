@@ -38,6 +38,8 @@ export interface ToolContext<Needs extends ServiceName = never> {
   signal: AbortSignal;
   /** In milliseconds since 1970. */
   deadline: number;
+  /** The most that the reply's images may take together, in base64. Those past it are left out. */
+  imageBytes: number;
   /** What the arguments alone say. */
   intent: Intent;
   /** Checks a resolved intent against policy. Throws if it is denied or needs an approval; do not catch that. */
@@ -65,7 +67,7 @@ export interface ToolContext<Needs extends ServiceName = never> {
   /** Another tool of the hub, if the name is known. */
   findTool(name: string): RegisteredTool | undefined;
   /** Runs another tool through the whole pipeline, under this call's deadline. Throws its error. */
-  invoke(name: string, args: unknown): Promise<ToolResult>;
+  invoke(name: string, args: unknown, options?: { imageBytes: number }): Promise<ToolResult>;
 }
 
 interface Access<Args, Needs extends ServiceName> {

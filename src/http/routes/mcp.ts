@@ -10,7 +10,14 @@ import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
 import { createCancellations } from '../../mcp/cancellations.ts';
-import { type ClientSessions, createClientSessions, seatOfName, seatOfSession } from '../../mcp/client-seats.ts';
+import {
+  type ClientSessions,
+  createClientSessions,
+  seatOfName,
+  seatOfSession,
+  sessionOpensLinks,
+} from '../../mcp/client-seats.ts';
+import { supportsUrlElicitation } from '../../mcp/elicitation.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
 import { asWholeReply } from '../../mcp/whole-reply.ts';
 import { deleteMcp, getMcp, openSse, postMcp, postSseMessage } from '../../protocol/api/transports.ts';
@@ -73,7 +80,7 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
   return [
     route(postMcp, async ({ caller: { seat, ...identity }, query, http }) => {
       const parsedBody = await readJson(http, settings.limits.request_body);
-      const { method } = Object(parsedBody);
+      const { method, params } = Object(parsedBody);
       const sessionId = http.req.header(SESSION_HEADER) ?? '';
       // A client that names its seat has said who it is.
       const name = http.req.header(SEAT_HEADER) ? undefined : clientNameIn(parsedBody);
@@ -82,8 +89,10 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
       if (method === 'tools/call' && sessionId) clients.note(seat, sessionId, 'called');
       cancel(caller, parsedBody);
       const { incoming, outgoing } = http.env;
+      const mayStream = takesStreams(incoming.headers.accept);
       const connection: Connection = {
         ...connectionOf(invoker, caller, query.tools),
+        opensLinks: mayStream && sessionOpensLinks(sessionId),
         cancellation(requestId) {
           const { controller, end } = cancellations.begin(caller.seat, requestId);
           outgoing.once('close', () => {
@@ -93,14 +102,16 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
           return controller.signal;
         },
       };
-      const mayStream = takesStreams(incoming.headers.accept);
       const authInfo = { token: '', clientId: caller.credential.id, scopes: [] };
       connections.set(authInfo, connection);
       http.req.raw.headers.set('accept', BOTH_FORMS);
       const response = await handler.fetch(http.req.raw, { authInfo, parsedBody });
       const reply = mayStream ? response : await asWholeReply(response, Array.isArray(parsedBody));
       if (method === 'initialize' && name !== undefined && reply.ok) {
-        reply.headers.set(SESSION_HEADER, clients.begin(seat, name));
+        reply.headers.set(
+          SESSION_HEADER,
+          clients.begin(seat, name, supportsUrlElicitation(Object(params).capabilities)),
+        );
       }
       return reply;
     }),

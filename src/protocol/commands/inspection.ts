@@ -29,15 +29,26 @@ export const screenshot = defineCommand({
     format: z.enum(IMAGE_FORMATS),
     fullPage: z.boolean().optional(),
     devicePixels: z.boolean().optional(),
-    toFile: z.boolean(),
+    /** The most that the inline image may take, in base64. */
+    maxBytes: z.number().positive(),
+    stageOriginal: z.enum(['always', 'if reduced', 'never']),
   }),
   result: z.object({
     description: z.string(),
     notices: z.array(z.string()),
     base64: z.string(),
-    /** The full size, if it was asked for or is too large to go inline. */
+    /** Of the inline image, which is a JPEG if the format asked for took too much room. */
+    format: z.enum(IMAGE_FORMATS),
     staged: stagedSchema.optional(),
   }),
+  unmasked: true,
+});
+
+/** Turns an image into a JPEG of at most `maxBytes` in base64. */
+export const fitImage = defineCommand({
+  name: 'image.fit',
+  params: z.object({ base64: z.string(), maxBytes: z.number().positive() }),
+  result: z.object({ base64: z.string(), scale: z.number() }),
   unmasked: true,
 });
 

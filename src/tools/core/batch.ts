@@ -55,6 +55,15 @@ function toolOfStep(name: string, { findTool }: ToolContext) {
   return { name: fullName, canKeepChanges: 'snapshot' in (findTool(fullName)?.input.shape ?? {}) };
 }
 
+const IMAGE_TOOLS = ['browser_take_screenshot', 'browser_files'];
+
+/** An equal share, among the steps still to come, of the room for images that earlier steps have left. */
+function imageShare(remaining: { name: string }[], earlier: Image[], { imageBytes }: ToolContext): number {
+  const room = earlier.reduce((left, { base64 }) => left - base64.length, imageBytes);
+  const sharers = remaining.filter(({ name }) => IMAGE_TOOLS.includes(name)).length;
+  return Math.max(1, Math.floor(room / Math.max(1, sharers)));
+}
+
 const NAME = 'browser_batch';
 
 export const batch = defineTool({
@@ -91,7 +100,9 @@ export const batch = defineTool({
         if (index > 0 && context.deadline - Date.now() < LEAST_STEP_MS) {
           throw new WheelhouseError('timeout', "The call's time (limits.call_timeout) was used up before it began.");
         }
-        const result = await context.invoke(name, args);
+        const result = await context.invoke(name, args, {
+          imageBytes: imageShare(tools.slice(index), images, context),
+        });
         const text = 'text' in result ? result.text : JSON.stringify(result.json);
         if (result.failed) throw new WheelhouseError('failed_precondition', text);
         replies.push(`${index + 1}. ${withoutKnownPage(text, replies)}`);

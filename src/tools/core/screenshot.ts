@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { WheelhouseError } from '../../base/errors.ts';
+import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
+import type { Staged } from '../../protocol/commands/files.ts';
 import * as commands from '../../protocol/commands/inspection.ts';
-import { FILE_SERVICES, saveFile, timestampedName } from '../files/saving.ts';
+import { FILE_SERVICES, type FileContext, saveFile, timestampedName } from '../files/saving.ts';
 import { TAB_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 
@@ -10,6 +11,15 @@ const filename = z.string().min(1).max(1000).optional();
 function formatOf(name = ''): (typeof commands.IMAGE_FORMATS)[number] {
   if (/\.jpe?g$/i.test(name)) return 'jpeg';
   return /\.webp$/i.test(name) ? 'webp' : 'png';
+}
+
+/** Nobody asked for this file, so a store that is full or closed to the caller does not cost them the screenshot. */
+async function keepOriginal(context: FileContext, format: string, staged: Staged): Promise<string> {
+  try {
+    return (await saveFile(context, timestampedName('page', format), staged)).line;
+  } catch (error) {
+    return `The full picture was not saved: ${toWheelhouseError(error).message}`;
+  }
 }
 
 export const takeScreenshot = defineTool({
@@ -32,17 +42,21 @@ export const takeScreenshot = defineTool({
         next: 'Give one of them.',
       });
     }
-    const { description, notices, base64, staged } = await context.send(commands.screenshot, {
+    const unasked = context.caller.readOnly ? 'never' : 'if reduced';
+    const { description, notices, base64, format, staged } = await context.send(commands.screenshot, {
       target,
       format: type,
       fullPage,
       devicePixels: scale === 'device',
-      toFile: filename !== undefined,
+      maxBytes: context.imageBytes,
+      stageOriginal: filename === undefined ? unasked : 'always',
     });
-    const saved = staged && (await saveFile(context, filename ?? timestampedName('page', type), staged));
+    const saved =
+      staged &&
+      (filename ? (await saveFile(context, filename, staged)).line : await keepOriginal(context, type, staged));
     return {
-      text: [description, ...(saved ? [saved.line] : []), ...notices].join('\n'),
-      images: [{ mimeType: `image/${type}`, base64 }],
+      text: [description, ...(saved ? [saved] : []), ...notices].join('\n'),
+      images: [{ mimeType: `image/${format}`, base64 }],
     };
   },
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { changesBetween } from '../../screens/pictures/changes.ts';
-import { shrink } from '../../screens/pictures/frame.ts';
+import { type Frame, shrink } from '../../screens/pictures/frame.ts';
 import { encodePng } from '../../screens/pictures/png.ts';
 import { centreOf, findText, readFrame, squeeze } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
@@ -19,6 +19,16 @@ export function located<Item extends { box: Box }>(item: Item, region: Box | und
   return { ...item, box, center: centreOf(box) };
 }
 
+const base64Length = ({ length }: Buffer) => Math.ceil(length / 3) * 4;
+
+/** Shrinks `frame`, of which `png` is the encoding, until it takes at most `maxBytes` in base64. */
+async function fitted(frame: Frame, png: Buffer, maxBytes: number): Promise<{ shown: Frame; png: Buffer }> {
+  const side = Math.max(frame.width, frame.height);
+  if (base64Length(png) <= maxBytes || side === 1) return { shown: frame, png };
+  const smaller = shrink(frame, Math.max(1, Math.floor(0.95 * side * Math.sqrt(maxBytes / base64Length(png)))));
+  return fitted(smaller, await encodePng(smaller), maxBytes);
+}
+
 export const desktopScreenshot = defineTool({
   name: 'desktop_screenshot',
   description:
@@ -33,9 +43,10 @@ export const desktopScreenshot = defineTool({
       const { screens } = context.services;
       const frame = await client.capture();
       const part = partOf(frame, region);
-      const shown = shrink(part, context.limits.screenshot_side);
+      const inline = shrink(part, context.limits.screenshot_side);
       const whole = await encodePng(frame);
-      const png = shown === frame ? whole : await encodePng(shown);
+      const encoded = inline === frame ? whole : await encodePng(inline);
+      const { shown, png } = await fitted(inline, encoded, context.imageBytes);
       return {
         json: {
           success: true,

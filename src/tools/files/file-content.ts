@@ -3,13 +3,14 @@ import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { fence } from '../../base/untrusted.ts';
 import type { FileView } from '../../protocol/api/files.ts';
+import { fitImage } from '../../protocol/commands/inspection.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import type { Image, ToolContext, ToolResult } from '../tool.ts';
 import { textOf } from './text-encoding.ts';
 
 /** Of a longer text file, only this much can be paged through. */
 const MAX_TEXT_BYTES = 16 * 1024 ** 2;
-const MAX_IMAGE_BYTES = 3 * 1024 ** 2;
+const MAX_IMAGE_BYTES = 16 * 1024 ** 2;
 const HEAD_BYTES = 1024;
 
 const IMAGE_MARKS: [RegExp, Image['mimeType']][] = [
@@ -42,12 +43,26 @@ function textPage(heading: string, text: string, offset: number, budget: number)
   return `${heading}\n${fence(part)}\nCut at character ${end} of ${text.length}. Read on with offset ${end}.`;
 }
 
+async function imageReply(context: ToolContext, heading: string, image: Image): Promise<ToolResult> {
+  if (image.base64.length <= context.imageBytes) return { text: heading, images: [image] };
+  try {
+    const { base64, scale } = await context.send(fitImage, { base64: image.base64, maxBytes: context.imageBytes });
+    const text = `${heading}, compressed to fit in a reply, at ${Math.round(scale * 100)}% of its size; ${FETCH_IT}.`;
+    return { text, images: [{ mimeType: 'image/jpeg', base64 }] };
+  } catch {
+    context.signal.throwIfAborted();
+    return { text: `${heading} is too large an image to show, and the browser could not reduce it. ${FETCH_IT}.` };
+  }
+}
+
 /** A file as an agent can use it, told by its bytes and not by its name: text, the text of a PDF, or an image. */
 export async function readContent(
-  { services: { files }, limits, signal }: ToolContext<'files'>,
+  context: ToolContext<'files'>,
   file: FileView,
   { offset = 0, encoding }: { offset?: number; encoding?: string },
 ): Promise<ToolResult> {
+  const { limits, signal } = context;
+  const { files } = context.services;
   const heading = describeFile(file);
   const budget = Math.min(limits.snapshot_tokens * 3, Math.floor(limits.reply_characters / 2));
   const bytesFrom = async (start: number, count: number) =>
@@ -72,7 +87,7 @@ export async function readContent(
   }
   const mimeType = IMAGE_MARKS.find(([mark]) => mark.test(head.toString('hex', 0, 12)))?.[1];
   if (mimeType && file.size <= MAX_IMAGE_BYTES) {
-    return { text: heading, images: [{ mimeType, base64: (await bytesFrom(0, file.size)).toString('base64') }] };
+    return imageReply(context, heading, { mimeType, base64: (await bytesFrom(0, file.size)).toString('base64') });
   }
   const charset = encoding === 'text' ? undefined : encoding;
   if (mimeType || !(charset || looksLikeText(head))) {

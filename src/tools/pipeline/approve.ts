@@ -80,6 +80,7 @@ export async function approve(
 
   /** Returns if the request is approved in time. Otherwise throws the refusal, or `pending`. */
   async function awaitDecision({ id }: StoredRequest, pending: unknown): Promise<void> {
+    call.onHumanRequest?.(id);
     const decided = await requests.waitFor(id, waitUntil, signal, ({ state }) => state !== 'pending');
     if (!decided) throw noSuchRequest(id);
     if (decided.state === 'pending' || Date.now() > waitUntil + 1000) throw pending;

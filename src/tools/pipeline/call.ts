@@ -17,6 +17,10 @@ export interface ToolCall {
   /** Ends the call early, with a WheelhouseError as the reason. */
   controller: AbortController;
   clock: CallClock;
+  /** The most that the reply's images may take together, in base64. */
+  imageBytes: number;
+  /** Told of each request for a person that the call may have to wait on. */
+  onHumanRequest?(id: string): void;
   startedAt: number;
   /** The masked intent, at first from the arguments alone and then with the real target. */
   intent: Intent;

@@ -5,12 +5,16 @@ import type { Services } from '../services.ts';
 import { startCallClock } from './call-clock.ts';
 import { createPipeline } from './pipeline.ts';
 import type { CallResult, Invocation } from './record.ts';
+import { MAX_IMAGE_BYTES } from './reply-cap.ts';
 import { keepTakeoverSummaries } from './takeover-summaries.ts';
 
 export interface Invoker {
   registry: Registry;
-  /** `signal` aborts when the client cancels or goes away. Never rejects. */
-  invoke(invocation: Invocation & { signal: AbortSignal }): Promise<CallResult>;
+  /**
+   * `signal` aborts when the client cancels or goes away. `onPending` gets the address of each request that the call
+   * waits for a person to decide. Never rejects.
+   */
+  invoke(invocation: Invocation & { signal: AbortSignal; onPending?(url: string): void }): Promise<CallResult>;
   /** Refuses new calls, lets those under way finish for a moment, and ends the rest. */
   drain(): Promise<void>;
 }
@@ -35,10 +39,24 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
   const underWay = new Map<AbortController, Promise<unknown>>();
   let draining = false;
 
+  /** Tells `onPending` of each request once, unless it has been decided already. */
+  function pendingRequestsTo(onPending: (url: string) => void) {
+    const seen = new Set<string>();
+    return (id: string) => {
+      if (seen.has(id)) return;
+      seen.add(id);
+      services.requests.get(id).then(
+        (request) => request?.state === 'pending' && onPending(services.requests.urlOf(id)),
+        // The call meets the same fault of the store, and reports it.
+        () => undefined,
+      );
+    };
+  }
+
   return {
     registry,
 
-    async invoke({ signal, ...invocation }) {
+    async invoke({ signal, onPending, ...invocation }) {
       if (draining) return { error: shuttingDown() };
       const controller = new AbortController();
       setMaxListeners(0, controller.signal);
@@ -54,12 +72,15 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
           signal.removeEventListener('abort', cancel);
           answer({ error });
         });
-        const outcome = handle(invocation, { controller, clock }).finally(() => {
-          underWay.delete(controller);
-          clock.stop();
-          credential.stop();
-          signal.removeEventListener('abort', cancel);
-        });
+        const onHumanRequest = onPending && pendingRequestsTo(onPending);
+        const outcome = handle(invocation, { controller, clock, imageBytes: MAX_IMAGE_BYTES, onHumanRequest }).finally(
+          () => {
+            underWay.delete(controller);
+            clock.stop();
+            credential.stop();
+            signal.removeEventListener('abort', cancel);
+          },
+        );
         underWay.set(controller, outcome);
         void outcome.then(answer);
       });

@@ -18,7 +18,7 @@ import { createResolver } from './resolve.ts';
 import { run } from './run.ts';
 
 /** The steps of a batch share these with the batch. */
-type Bounds = Pick<ToolCall, 'controller' | 'clock'>;
+type Bounds = Pick<ToolCall, 'controller' | 'clock' | 'imageBytes' | 'onHumanRequest'>;
 
 // A query cannot be cancelled, so this keeps a store that hangs from holding up the answer.
 const JOURNAL_WAIT_MS = 5000;
@@ -66,7 +66,7 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     return { tool, result: withNotice(ended.result, 'warning', NOT_JOURNALLED, 'after') };
   }
 
-  function parse(tool: RegisteredTool, { caller, args: given }: Invocation, { controller, clock }: Bounds): ToolCall {
+  function parse(tool: RegisteredTool, { caller, args: given }: Invocation, bounds: Bounds): ToolCall {
     let args: Record<string, unknown>;
     try {
       args = parseArguments(tool, given);
@@ -78,7 +78,7 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     const effect = tool.access.effectOf?.(args) ?? tool.access.effect;
     const intent = tool.policy.intent(args);
     const startedAt = Date.now();
-    return { tool, caller, args, effect, controller, clock, intent, startedAt, facts: {}, steps: [], begun: false };
+    return { tool, caller, args, effect, ...bounds, intent, startedAt, facts: {}, steps: [], begun: false };
   }
 
   async function approveAndRun(call: ToolCall): Promise<ToolResult> {
@@ -93,8 +93,14 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     return capError(call?.begun && isOutage(error) ? mayHaveActed(error) : error, settings.limits.reply_characters);
   }
 
-  async function invoke(parent: ToolCall, name: string, args: unknown): Promise<ToolResult> {
-    const ended = await handle({ caller: parent.caller, name, args }, parent);
+  async function invoke(
+    parent: ToolCall,
+    name: string,
+    args: unknown,
+    imageBytes = parent.imageBytes,
+  ): Promise<ToolResult> {
+    const { caller, controller, clock, onHumanRequest } = parent;
+    const ended = await handle({ caller, name, args }, { controller, clock, imageBytes, onHumanRequest });
     if ('error' in ended) throw ended.error;
     return ended.result;
   }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fc } from '../../../test/harness/seeded.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { failureJson, failureText } from '../failure-reply.ts';
-import { capError, capReply } from './reply-cap.ts';
+import { capError, capImages, capReply } from './reply-cap.ts';
 
 test('cut text says so, and still closes its fence', () => {
   const { text } = capReply({ text: `<untrusted-page>\n${'😀'.repeat(2000)}\n</untrusted-page>` }, 1000);
@@ -32,6 +32,14 @@ test('a reply of just the limit is whole, and one character more is cut', () => 
   const text = 'x'.repeat(1000);
   expect(capReply({ text }, 1000).text).toBe(text);
   expect(capReply({ text: `${text}x` }, 1000).text).toContain('limits.reply_characters');
+});
+
+test('images past the room for them are left out, and the reply says so', () => {
+  const images = [600, 600, 400].map((length) => ({ mimeType: 'image/png', base64: 'A'.repeat(length) }));
+  expect(capImages({ text: 'Three', images }, 1000)).toMatchObject({
+    text: 'Three\nLeft out 1 image, to keep the reply under 1 MB.',
+    images: [images[0], images[2]],
+  });
 });
 
 test('a long failure is cut, and keeps its code, its beginning and its next step', () => {

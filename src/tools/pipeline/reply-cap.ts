@@ -1,8 +1,16 @@
+import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { closeFence, FENCE_END_LENGTH } from '../../base/untrusted.ts';
 import { failureJson } from '../failure-reply.ts';
+import { withNotice } from '../notices.ts';
 import type { ToolResult } from '../tool.ts';
+
+/**
+ * All of a reply's images, in base64. Claude Desktop refuses a result over 1 MB, and the default amount of text takes
+ * up to 192 kB as JSON.
+ */
+export const MAX_IMAGE_BYTES = 750_000;
 
 const sizeOf = (value: unknown) => JSON.stringify(value)?.length ?? 0;
 
@@ -44,7 +52,21 @@ export function capReply(result: ToolResult, maxCharacters: number): ToolResult 
   return { ...result, json: { ...json, truncated: notice } };
 }
 
-/** The same bound for a failure, which may quote an argument or a page. Its JSON is the longer of its two forms. */
+/** The last bound on images, for a tool that did not keep to `imageBytes` itself. */
+export function capImages(result: ToolResult, maxBytes: number): ToolResult {
+  const { images = [] } = result;
+  let room = maxBytes;
+  const kept = images.filter(({ base64 }) => {
+    const fits = base64.length <= room;
+    if (fits) room -= base64.length;
+    return fits;
+  });
+  if (kept.length === images.length) return result;
+  const notice = `Left out ${counted(images.length - kept.length, 'image')}, to keep the reply under 1 MB.`;
+  return withNotice({ ...result, images: kept }, 'images_left_out', notice, 'after');
+}
+
+/** The bound on text, for a failure, which may quote an argument or a page. Its JSON is the longer of its two forms. */
 export function capError(error: WheelhouseError, maxCharacters: number): WheelhouseError {
   if (sizeOf(failureJson(error)) <= maxCharacters) return error;
   // Cutting the page's text would cost it its fence.

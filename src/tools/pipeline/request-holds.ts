@@ -61,6 +61,7 @@ export function requestHoldsOf(call: ToolCall, services: Services, registry: Reg
     async add(browserId: string, request: HeldRequest): Promise<void> {
       await heldRequests.open(browserId, request, { caller, callKey });
       ids.push(request.id);
+      call.onHumanRequest?.(request.id);
       const finished = pause(FINISH_MS);
       whenSent(request.id).catch((error) => finished.then(() => cutOff.abort(error)));
     },

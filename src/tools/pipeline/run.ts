@@ -5,7 +5,7 @@ import type { ToolResult } from '../tool.ts';
 import type { CheckIntent } from './approve.ts';
 import type { ToolCall } from './call.ts';
 import { watchEgress } from './egress-notes.ts';
-import { capReply } from './reply-cap.ts';
+import { capImages, capReply } from './reply-cap.ts';
 import { requestHoldsOf } from './request-holds.ts';
 import { withTakeoverSummary } from './takeover-summaries.ts';
 import { type ContextDeps, createToolContext } from './tool-context.ts';
@@ -42,7 +42,7 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
     if (!checked && !call.facts.replayed) await context.authorize(context.intent);
     const noted = call.maskedPageText ? withNotice(result, 'masked', MASKED, 'before') : result;
     const complete = await withTakeoverSummary(call, egress.annotate(noted), services);
-    const capped = capReply(complete, services.settings.limits.reply_characters);
+    const capped = capImages(capReply(complete, services.settings.limits.reply_characters), call.imageBytes);
     return call.steps.length > 0 ? { ...capped, steps: call.steps } : capped;
   } catch (error) {
     throw egress.explain(toWheelhouseError(error));

@@ -14,7 +14,7 @@ export interface ContextDeps {
   registry: Registry;
   resolver: Resolver;
   /** Runs another tool as a part of `parent`. */
-  invoke(parent: ToolCall, name: string, args: unknown): Promise<ToolResult>;
+  invoke(parent: ToolCall, name: string, args: unknown, imageBytes?: number): Promise<ToolResult>;
 }
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
@@ -64,13 +64,17 @@ export function createToolContext(
     limits: services.settings.limits,
     signal,
     deadline,
+    imageBytes: call.imageBytes,
     browser,
     intent: tool.policy.intent(args),
     authorize: async (intent) => void (await check(intent, intent)),
     bindFiles(files) {
       call.fileDigests = files.map(({ sha256 }) => sha256);
     },
-    note: (facts) => void Object.assign(call.facts, facts),
+    note(facts) {
+      Object.assign(call.facts, facts);
+      if (facts.request_id) call.onHumanRequest?.(facts.request_id);
+    },
     addStep: (step) => void call.steps.push(step),
     async send(command, params) {
       const seen = await browser();
@@ -80,6 +84,6 @@ export function createToolContext(
     can: (capability) => registry.can(caller, capability),
     mayCall: (name) => registry.listFor(caller).some((other) => other.name === name),
     findTool: registry.find,
-    invoke: (name, stepArgs) => deps.invoke(call, name, stepArgs),
+    invoke: (name, stepArgs, options) => deps.invoke(call, name, stepArgs, options?.imageBytes),
   };
 }

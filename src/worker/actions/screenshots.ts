@@ -1,5 +1,5 @@
 import { untilAborted } from '../../base/waiting.ts';
-import { type IMAGE_FORMATS, screenshot } from '../../protocol/commands/inspection.ts';
+import { fitImage, type IMAGE_FORMATS, screenshot } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
@@ -113,7 +113,8 @@ async function fullPagePicture(context: ActionContext, framing: Framing): Promis
 }
 
 export const screenshots: Feature = (session) => [
-  session.onTab(screenshot, { use: 'read' }, async ({ target: query, format, fullPage, devicePixels, toFile }, on) => {
+  session.onTab(screenshot, { use: 'read' }, async (params, on) => {
+    const { target: query, format, fullPage, devicePixels, maxBytes, stageOriginal } = params;
     const { tab } = on;
     const { spec, masker } = session.host;
     const context = beginAction(session, on);
@@ -145,17 +146,30 @@ export const screenshots: Feature = (session) => [
     };
 
     const picture = await (fullPage ? fullPagePicture : plainPicture)(context, framing);
-    const shrink = shrinkOf(context, picture, density);
+    const fitting = { base64: picture.shown, maxBytes, maxSide: spec.limits.screenshotSide };
+    const jpeg =
+      picture.shown.length > maxBytes ? await ask(await context.view.document(), 'fitImage', fitting) : undefined;
+    const shrink = shrinkOf(context, picture, density) * (jpeg?.scale ?? 1);
+    const stages = stageOriginal === 'always' || (stageOriginal === 'if reduced' && (jpeg || shrink < 1));
     const description = [
       `Screenshot of ${target?.label ?? (fullPage ? 'the whole page' : 'the viewport')}, ${picture.width}x${picture.height}.`,
       ...picture.notes,
       wanted.height > MAX_SIDE + 1 && `The page is ${Math.round(wanted.height)} px high; scroll to see the rest.`,
       shrink < 1 && `Shown at ${Math.round(shrink * 100)}% of its size.`,
+      jpeg && 'It is compressed to fit in a reply.',
     ];
     return {
       ...masker.maskData({ description: description.filter(Boolean).join(' '), notices: session.notices.take(tab) }),
-      base64: picture.shown,
-      staged: toFile || shrink < 1 ? await stage(spec, Buffer.from(picture.full, 'base64')) : undefined,
+      base64: jpeg?.base64 ?? picture.shown,
+      format: jpeg ? 'jpeg' : format,
+      staged: stages ? await stage(spec, Buffer.from(picture.full, 'base64')) : undefined,
     };
   }),
+
+  session.onTab(fitImage, { use: 'read', needsPage: () => false }, async (params, { tab }) =>
+    ask(await session.views.of(tab.page).document(), 'fitImage', {
+      ...params,
+      maxSide: session.host.spec.limits.screenshotSide,
+    }),
+  ),
 ];

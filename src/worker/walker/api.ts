@@ -2,6 +2,7 @@ import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
 import { drawCollage } from './collage.ts';
 import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
+import { fitImage } from './fit-image.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
 import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
@@ -116,6 +117,7 @@ export const api = {
   measureScroller: (id: number | null) => measureScroller(id === null ? undefined : elementOf(id)),
   scrollAndDraw: (id: number, top: number) => scrollAndDraw(elementOf(id), top),
   drawCollage,
+  fitImage,
   pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),
   onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
     (elementHelpers[name] as Helper)(elementOf(id), ...args),

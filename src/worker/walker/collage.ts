@@ -15,10 +15,10 @@ export interface Collage {
 
 const BACKGROUND = '#eee';
 
-const decode = (base64: string) =>
+export const decodeImage = (base64: string) =>
   createImageBitmap(new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]));
 
-function toBase64(blob: Blob): Promise<string> {
+export function toBase64(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).replace(/^.*?,/, ''));
@@ -42,7 +42,7 @@ export async function drawCollage({
   context.fillStyle = BACKGROUND;
   context.fillRect(0, 0, width, height);
   for (const { image, from, x, y } of pieces) {
-    const bitmap = await decode(images[image] ?? '');
+    const bitmap = await decodeImage(images[image] ?? '');
     context.drawImage(bitmap, from.x, from.y, from.width, from.height, x, y, from.width, from.height);
     bitmap.close();
   }

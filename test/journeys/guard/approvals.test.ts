@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
 import { startHub } from '../../harness/hub.ts';
@@ -269,6 +270,30 @@ test('a client that opens links is given the request, and one that never answers
   await expect.poll(() => asked).toContain('/requests/req_');
   await decide(idIn(asked));
   expect(await silent.ok('browser_click', pay)).toContain('Receipt 2');
+});
+
+test('a client whose user dismisses the link gets its answer with no second wait', async () => {
+  const dismissing = await hub.connect({ capabilities: { elicitation: { url: {} } } });
+  dismissing.client.setRequestHandler('elicitation/create', async () => ({ action: 'cancel' }));
+  const id = await held('browser_click', pay, dismissing);
+  const calls = await hub.journal({ kind: 'call' });
+  expect(calls.filter(({ details }) => details?.request_id === id)).toHaveLength(1);
+  await decide(id);
+  expect(await dismissing.ok('browser_click', pay)).toContain('Receipt 1');
+});
+
+test.for(['v1', 'sse'])('a %s client that declared URL elicitation is sent the link, once', async (sdk) => {
+  const older = await hub.connect({ sdk, capabilities: { elicitation: { url: {} } } });
+  const links = [];
+  older.client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
+    links.push(params.url);
+    return { action: 'accept' };
+  });
+  const id = await held('browser_click', pay, older);
+  await held('ask_human', { action: 'wait', request_id: id }, older);
+  await decide(id);
+  expect(await older.ok('browser_click', pay)).toContain('Receipt 1');
+  expect(links).toEqual([`${hub.url}/requests/${id}`]);
 });
 
 test('a question is answered, or cancelled', async () => {
