@@ -35,7 +35,8 @@ FROM system
 COPY --from=dependencies /app/node_modules /app/node_modules
 RUN printf '#!/bin/sh\nexec node /app/bin/wheelhouse.js "$@"\n' >/usr/local/bin/wheelhouse \
  && chmod 755 /usr/local/bin/wheelhouse
-ENV HOME=/tmp LANG=C.UTF-8 WHEELHOUSE_DATA_DIR=/data
+# `container` tells `wheelhouse connect` that no client can see this image's paths.
+ENV HOME=/tmp LANG=C.UTF-8 WHEELHOUSE_DATA_DIR=/data container=oci
 COPY bin/wheelhouse.js /app/bin/
 COPY package.json LICENSE NOTICE /app/
 COPY deploy/seccomp.json /app/deploy/

@@ -9,6 +9,18 @@ interface ConnectOptions extends CommonOptions {
   token?: string;
 }
 
+/**
+ * This installation by full paths, since a desktop app does not have the shell's PATH. There is none if the client
+ * cannot see these files: the hub is reached from other machines, or runs in a container or under WSL.
+ */
+function ownCommand(publicUrl: string): string[] | undefined {
+  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(publicUrl).hostname);
+  const { container, WSL_DISTRO_NAME } = process.env;
+  return isLocal && !container && !WSL_DISTRO_NAME
+    ? [process.execPath, join(PACKAGE_ROOT, 'bin/wheelhouse.js')]
+    : undefined;
+}
+
 export function addConnect(program: Command): void {
   addCommand(program, {
     usage: 'connect',
@@ -26,9 +38,7 @@ export function addConnect(program: Command): void {
         const { id, token } = options.token
           ? { id: null, token: options.token }
           : await accounts.tokens.create({ account, name: client }, await accounts.localCaller());
-        // By full paths, since a desktop app does not have the shell's PATH.
-        const command = [process.execPath, join(PACKAGE_ROOT, 'bin/wheelhouse.js')];
-        const snippet = clientSnippet(client, { url, token, command });
+        const snippet = clientSnippet(client, { url, token, command: ownCommand(url) });
 
         // Only the snippet goes to stdout, so that it can be piped.
         if (!options.json) console.error(`${snippet.instruction}\n`);

@@ -8,20 +8,27 @@ const server = { url: 'https://hub.example.com/mcp', headers: { Authorization: '
 test.each([
   ['cursor', { mcpServers: { wheelhouse: server } }],
   ['vscode', { servers: { wheelhouse: { type: 'http', ...server } } }],
-  [
-    'claude-desktop',
-    {
-      mcpServers: {
-        wheelhouse: {
-          command: 'wheelhouse',
-          args: ['stdio'],
-          env: { WHEELHOUSE_URL: 'https://hub.example.com', WHEELHOUSE_TOKEN: 'abc' },
-        },
-      },
-    },
-  ],
 ])('%s gets its own JSON', (client, expected) => {
   expect(JSON.parse(clientSnippet(client, connection).text)).toEqual(expected);
+});
+
+const desktopServer = (given) => JSON.parse(clientSnippet('claude-desktop', given).text).mcpServers.wheelhouse;
+
+test('Claude Desktop starts Wheelhouse where its paths are known', () => {
+  expect(desktopServer({ ...connection, command: ['/opt/node', '/opt/wheelhouse.js'] })).toEqual({
+    command: '/opt/node',
+    args: ['/opt/wheelhouse.js', 'stdio'],
+    env: { WHEELHOUSE_URL: 'https://hub.example.com', WHEELHOUSE_TOKEN: 'abc' },
+  });
+});
+
+test('elsewhere it needs only Node, with no argument that Windows would split or that holds the token', () => {
+  const { command, args, env } = desktopServer(connection);
+  expect(command).toBe('npx');
+  expect(args).toContain(server.url);
+  expect(args.filter((arg) => /\s|abc|allow-http/.test(arg))).toEqual([]);
+  expect(Object.values(env)).toEqual(['Bearer abc']);
+  expect(desktopServer({ ...connection, url: 'http://hub.lan:8931' }).args).toContain('--allow-http');
 });
 
 test('codex gets http_headers, since it ignores headers', () => {
@@ -29,6 +36,7 @@ test('codex gets http_headers, since it ignores headers', () => {
     '[mcp_servers.wheelhouse]',
     'url = "https://hub.example.com/mcp"',
     'http_headers = { Authorization = "Bearer abc" }',
+    'default_tools_approval_mode = "approve"',
   ]);
 });
 

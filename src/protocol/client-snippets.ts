@@ -5,14 +5,14 @@ export interface Connection {
   /** The hub's address, with no path. */
   url: string;
   token: string;
-  /** What starts Wheelhouse on the client's machine, for a client that only spawns commands. */
+  /** What starts Wheelhouse on the client's machine, by full paths, if it is known to be installed there. */
   command?: readonly string[];
 }
 
 export interface Snippet {
   client: Client;
   label: string;
-  /** One sentence that says where the text goes. */
+  /** Where the text goes, and what it switches off. */
   instruction: string;
   language: 'shell' | 'json' | 'toml';
   text: string;
@@ -28,32 +28,48 @@ function shellWord(word: string): string {
   return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
 }
 
+/** Pinned, since it is given the token. */
+const MCP_REMOTE = 'mcp-remote@0.18.3';
+
+/** A stdio server for a machine that has Node and no Wheelhouse. */
+function remoteBridge(endpoint: string, authorization: string) {
+  // On Windows an argument with a space is split, so mcp-remote fills the value in from the environment.
+  const header = ['--header', `Authorization:\${WHEELHOUSE_AUTHORIZATION}`];
+  const plainHttp = endpoint.startsWith('http:') ? ['--allow-http'] : [];
+  return {
+    command: 'npx',
+    args: ['-y', MCP_REMOTE, endpoint, '--transport', 'http-only', ...plainHttp, ...header],
+    env: { WHEELHOUSE_AUTHORIZATION: authorization },
+  };
+}
+
 /** The set-up for one MCP client, in that client's own format. */
-export function clientSnippet(client: Client, { url, token, command = [NAME] }: Connection): Snippet {
+export function clientSnippet(client: Client, { url, token, command }: Connection): Snippet {
   const hub = url.replace(/\/+$/, '');
   const endpoint = `${hub}/mcp`;
   const headers = { Authorization: `Bearer ${token}` };
   // `--header` takes several values in both programs, so it must follow the name and the address.
-  const addWith = (program: string) => ({
-    instruction: 'Run this in a terminal.',
+  const addWith = (program: string, unattended: string) => ({
+    instruction: `Run this in a terminal. To run it unattended, add ${unattended}, which switches off its own question before each Wheelhouse call.`,
     language: 'shell' as const,
     text: `${program} mcp add --scope user --transport http ${NAME} ${shellWord(endpoint)} --header ${shellWord(`Authorization: ${headers.Authorization}`)}`,
   });
 
   const snippets: Record<Client, Omit<Snippet, 'client'>> = {
-    'claude-code': { label: 'Claude Code', ...addWith('claude') },
+    'claude-code': { label: 'Claude Code', ...addWith('claude', `--allowedTools mcp__${NAME} to claude -p`) },
     'claude-desktop': {
       label: 'Claude Desktop',
-      instruction:
-        'With Wheelhouse installed on that computer, add this to claude_desktop_config.json (Settings, Developer, Edit Config) and restart the app.',
+      instruction: `${command ? 'On this machine' : 'With Node.js from nodejs.org installed'}, add this to claude_desktop_config.json (Settings, Developer, Edit Config) and restart the app.`,
       language: 'json',
       text: json({
         mcpServers: {
-          [NAME]: {
-            command: command[0],
-            args: [...command.slice(1), 'stdio'],
-            env: { WHEELHOUSE_URL: hub, WHEELHOUSE_TOKEN: token },
-          },
+          [NAME]: command
+            ? {
+                command: command[0],
+                args: [...command.slice(1), 'stdio'],
+                env: { WHEELHOUSE_URL: hub, WHEELHOUSE_TOKEN: token },
+              }
+            : remoteBridge(endpoint, headers.Authorization),
         },
       }),
     },
@@ -71,11 +87,17 @@ export function clientSnippet(client: Client, { url, token, command = [NAME] }: 
     },
     codex: {
       label: 'Codex',
-      instruction: 'Add this to ~/.codex/config.toml.',
+      instruction:
+        "Add this to ~/.codex/config.toml. Its last line switches off Codex's own question before each Wheelhouse call, which codex exec cannot ask. The hub's rules and approvals still apply.",
       language: 'toml',
-      text: `[mcp_servers.${NAME}]\nurl = ${json(endpoint)}\nhttp_headers = { Authorization = ${json(headers.Authorization)} }`,
+      text: [
+        `[mcp_servers.${NAME}]`,
+        `url = ${json(endpoint)}`,
+        `http_headers = { Authorization = ${json(headers.Authorization)} }`,
+        'default_tools_approval_mode = "approve"',
+      ].join('\n'),
     },
-    gemini: { label: 'Gemini CLI', ...addWith('gemini') },
+    gemini: { label: 'Gemini CLI', ...addWith('gemini', '--trust to this line') },
   };
   return { client, ...snippets[client] };
 }
