@@ -55,6 +55,8 @@ test.for(Object.keys(CODING_AGENTS))('%s navigates, types, sees a screenshot and
   if (model.failure) throw model.failure;
   expect(output).toContain(LAST_WORDS);
   expect(paymentsBy(client)).toHaveLength(1);
+  // Gemini CLI does not declare URL elicitation.
+  expect(computer.receivedFrom(hubPort).includes('elicitation/create')).toBe(client !== 'gemini');
   expect(model.tools).toHaveLength((await (await hub.connect()).toolNames()).length);
   const schemas = JSON.stringify(model.tools);
   expect(schemas).not.toMatch(/"(exclusiveM..imum|multipleOf|\$ref|const)":|"pattern":"/);

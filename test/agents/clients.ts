@@ -8,6 +8,8 @@ export const CODING_AGENTS = {
       ANTHROPIC_API_KEY: 'made-up',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       DISABLE_TELEMETRY: '1',
+      // Otherwise the model must search for a tool before it sees the schema.
+      ENABLE_TOOL_SEARCH: 'false',
     };
     await computer.run(snippet, env);
     return computer.run('claude -p "Pay the bill." --allowedTools mcp__wheelhouse', env);

@@ -28,8 +28,12 @@ export async function startComputer(ports) {
   const [home, bin, sockets] = ['home', 'bin', 'sockets'].map((name) => join(folder, name));
   for (const path of [home, bin, sockets]) mkdirSync(path);
   for (const [name, path] of Object.entries(PROGRAMS)) symlinkSync(join(MODULES, path), join(bin, name));
+  const received = new Map(ports.map((port) => [port, []]));
   for (const port of ports) {
-    const relay = createServer((client) => pipeline(client, connect(port, '127.0.0.1'), client, () => {}));
+    const relay = createServer((client) => {
+      const server = connect(port, '127.0.0.1').on('data', (bytes) => received.get(port).push(bytes));
+      pipeline(client, server, client, () => {});
+    });
     await once(relay.listen(join(sockets, String(port))), 'listening');
     onTestFinished(() => void relay.close());
   }
@@ -49,6 +53,7 @@ export async function startComputer(ports) {
 
   return {
     inside,
+    receivedFrom: (port) => Buffer.concat(received.get(port)).toString(),
     write(path, content) {
       mkdirSync(dirname(join(home, path)), { recursive: true });
       writeFileSync(join(home, path), content, { flag: 'a' });
