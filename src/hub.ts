@@ -12,6 +12,7 @@ import { createEgress } from './egress/egress.ts';
 import { createNotifier } from './guard/notifier.ts';
 import { createRateLimits } from './guard/rate-limits.ts';
 import { createRequests } from './guard/requests.ts';
+import { createRules } from './guard/rules.ts';
 import { createApp } from './http/app.ts';
 import { type Listener, listen } from './http/listener.ts';
 import type { Route } from './http/route.ts';
@@ -22,6 +23,7 @@ import { fileRoutes } from './http/routes/files.ts';
 import { journalRoutes } from './http/routes/journal.ts';
 import { mcpRoutes } from './http/routes/mcp.ts';
 import { requestRoutes } from './http/routes/requests.ts';
+import { ruleRoutes } from './http/routes/rules.ts';
 import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
@@ -73,6 +75,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   defer(notifier.close);
   const requests = createRequests({ ...basics, notifier });
   defer(requests.stop);
+  const rules = createRules(basics);
 
   const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
@@ -92,6 +95,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     ...basics,
     people: accounts.people,
     egress,
+    rules,
     createRuntime: (onEgress) => createRuntime(settings, logger, onEgress),
   });
   defer(browsers.close);
@@ -108,6 +112,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     rateLimits,
     notifier,
     requests,
+    rules,
     heldRequests,
     egress,
     browsers,
@@ -153,6 +158,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...browserRoutes(services),
       ...journalRoutes(services),
       ...requestRoutes(services),
+      ...ruleRoutes(services, registry),
       ...fileRoutes(services),
       ...screenRoutes(services),
       ...vncRoutes(services, invoker),

@@ -40,6 +40,8 @@ export interface SendOptions {
   wake?: boolean;
   /** The record as the caller has just read it, which shows what another replica has done to the browser. */
   seen?: Pick<Browser, 'state' | 'generation'>;
+  /** The browser's stored rules as the caller has just read them. A worker that has others is brought up to date first. */
+  rules?: readonly { id: string }[];
   /** Answers the worker's questions. Without it every intent is cleared and no secret is given. */
   answer?(question: Question): Promise<string | undefined>;
 }

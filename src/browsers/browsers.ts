@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { Semaphore } from 'async-mutex';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
 import { loadKeys } from '../accounts/keys.ts';
@@ -8,7 +9,7 @@ import type { Logger } from '../base/logger.ts';
 import { untilAborted, within } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
-import { workerPolicyOf } from '../guard/policy.ts';
+import type { RuleScope, Rules } from '../guard/rules.ts';
 import type { Journal } from '../journal/journal.ts';
 import { partFailed } from '../protocol/commands/parts.ts';
 import { framed } from '../protocol/egress-frames.ts';
@@ -26,6 +27,7 @@ import { createShares } from './shares.ts';
 import { createSpares } from './spares.ts';
 import { createUsage } from './usage.ts';
 import { createViewer } from './views.ts';
+import { createWorkerPolicies } from './worker-policies.ts';
 
 interface BrowsersDeps {
   settings: Settings;
@@ -34,10 +36,12 @@ interface BrowsersDeps {
   journal: Journal;
   people: Accounts['people'];
   egress: Egress;
+  rules: Rules;
   createRuntime(onEgress: EgressHandler): Runtime;
 }
 
 const MAX_CLOSED_SEATS = 200;
+const POLICIES_AT_ONCE = 20;
 
 const notRunning = () =>
   new WheelhouseError('unavailable', 'The browser is not running.', { next: 'Start it, or make any call to wake it.' });
@@ -48,7 +52,8 @@ const stillStarting = () =>
 /** `Browsers`, with what the API, `browser_control` and the hub itself also need. */
 export type BrowserService = ReturnType<typeof createBrowsers>;
 
-export function createBrowsers({ settings, logger, store, journal, people, egress, createRuntime }: BrowsersDeps) {
+export function createBrowsers(deps: BrowsersDeps) {
+  const { settings, logger, store, journal, people, egress, rules, createRuntime } = deps;
   const shutdown = new AbortController();
   const closing = shutdown.signal;
   setMaxListeners(0, closing);
@@ -79,8 +84,9 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     else allowed.delete(String(id));
   });
 
+  const policies = createWorkerPolicies(settings, rules);
   const links = createLinks({
-    policy: workerPolicyOf(settings.policy),
+    policies,
     runtime,
     records,
     logger,
@@ -110,7 +116,22 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
     return link;
   }
 
-  const send: Browsers['send'] = (browserId, command, params, { wake = true, seen, ...options } = {}) => {
+  const sendPolicy = (browserId: string) =>
+    inTurn(browserId, async (browser) => {
+      const link = await lifecycle.linkOf(browser);
+      if (link) await policies.send(link, browser, closing);
+    });
+
+  /** A worker that cannot be reached gets its policy with its next link, or before its next call. */
+  const trySendPolicy = (browserId: string) =>
+    sendPolicy(browserId).catch((error) => logger.warn({ err: error, browser_id: browserId }, 'Rules were not sent'));
+
+  // A warm spare was started before it had an owner.
+  journal.follow(({ action, browser_id: id }) => {
+    if (action === 'browser.created' && id && links.get(id)) void trySendPolicy(id);
+  });
+
+  const send: Browsers['send'] = (browserId, command, params, { wake = true, seen, rules: stored, ...options } = {}) => {
     const { signal = closing, deadline = Date.now() + settings.limits.call_timeout } = options;
     async function call() {
       let link = links.get(browserId);
@@ -118,6 +139,7 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
         const coming = wake ? inTurn(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
         link = await within(untilAborted(coming, signal), deadline - Date.now(), stillStarting);
       }
+      if (stored && !policies.hasSent(link, stored)) await untilAborted(sendPolicy(browserId), signal);
       try {
         return await link.call(command, params, { ...options, deadline });
       } catch (error) {
@@ -218,6 +240,15 @@ export function createBrowsers({ settings, logger, store, journal, people, egres
         await records.update(browserId, { closed_seats: JSON.stringify(seats) });
         return true;
       }),
+
+    /** Resolves once the running browsers in `scope` enforce the rules that are stored now. */
+    async applyRules({ ownerId, browserId }: RuleScope): Promise<void> {
+      const covered = (await records.unsettled()).filter(
+        (browser) => (!ownerId || browser.ownerId === ownerId) && (!browserId || browser.id === browserId),
+      );
+      const slots = new Semaphore(POLICIES_AT_ONCE);
+      await Promise.all(covered.map(({ id }) => slots.runExclusive(() => trySendPolicy(id))));
+    },
 
     setPendingTakeoverSummary: (browserId: string, account: string | null) =>
       records.update(browserId, { unread_account: account }),

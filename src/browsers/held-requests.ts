@@ -14,6 +14,7 @@ import {
 } from '../protocol/commands/guard.ts';
 import type { HeldRequest } from '../protocol/held-request.ts';
 import { intentSchema } from '../protocol/intent.ts';
+import { describeRule } from '../protocol/request-rules.ts';
 import type { Browsers } from './browser.ts';
 
 interface Deps {
@@ -51,11 +52,11 @@ export function createHeldRequests({ browsers, requests, journal, logger, people
     return { caller: { kind: 'agent', account, credential: { id: ANY_CREDENTIAL, name: 'A page' } }, callKey: id };
   }
 
-  function open(browserId: string, { id, method, url, body }: HeldRequest, cause?: Cause): Promise<void> {
+  function open(browserId: string, { id, method, url, body, pageUrl, rule }: HeldRequest, cause?: Cause): Promise<void> {
     return mutex.run(id, async () => {
       if (await requests.records.get(id)) return;
       const { caller, callKey } = cause ?? (await ownerAsCause(browserId, id));
-      const intent = intentSchema.parse({ sentence: `Send ${method} ${url}`, url, content: body });
+      const intent = intentSchema.parse({ sentence: `Send ${method} ${url}`, url, pageUrl, content: body, rule });
       const wanted = { id, caller, callKey, browserId, intent, summary: intent.sentence };
       await requests.open({ kind: 'approval', ...wanted, tool: HELD_REQUEST, targetKey: id });
     });
@@ -105,7 +106,7 @@ export function createHeldRequests({ browsers, requests, journal, logger, people
     Promise.all([withdrawAbandoned(browserId), ...ids.map((id) => deliver(browserId, id))]).catch(warn);
   });
   browsers.onEvent(requestForbidden, async ({ method, url, rule }, { browserId, key }) => {
-    const summary = `Rule ${rule} of the policy stopped ${method} ${url}`;
+    const summary = `${describeRule(rule)} stopped ${method} ${url}`;
     const entry = { action: 'request.forbidden', summary, outcome: 'permission_denied', browserId, eventKey: key };
     await journal.record({ kind: 'blocked', ...entry, details: { url, policy_rule: rule } });
   });

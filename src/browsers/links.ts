@@ -2,18 +2,18 @@ import type { Duplex } from 'node:stream';
 import { WheelhouseError } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import { pause } from '../base/waiting.ts';
-import { setPolicy, type WorkerPolicy } from '../protocol/commands/guard.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Browsers } from './browser.ts';
 import type { BrowserRecord, BrowserRecords } from './records.ts';
 import { openWorkerLink, type WorkerLink } from './worker-link.ts';
+import type { WorkerPolicies } from './worker-policies.ts';
 
 interface LinksDeps {
   runtime: Runtime;
   records: BrowserRecords;
   logger: Logger;
-  policy: WorkerPolicy;
+  policies: WorkerPolicies;
   onLost(browserId: string): void;
 }
 
@@ -23,12 +23,11 @@ type EventHandler = (data: unknown, source: { browserId: string; key: string }) 
 const REF_BLOCK = 200;
 const FIRST_DIAL_PAUSE_MS = 10;
 const LAST_DIAL_PAUSE_MS = 250;
-const POLICY_WAIT_MS = 15_000;
 
 export type Links = ReturnType<typeof createLinks>;
 
 /** This hub's connections to workers. They are only a cache: any hub can dial any worker again. */
-export function createLinks({ runtime, records, logger, policy, onLost }: LinksDeps) {
+export function createLinks({ runtime, records, logger, policies, onLost }: LinksDeps) {
   const open = new Map<string, WorkerLink>();
   const eventHandlers: { name: string; handle: EventHandler }[] = [];
 
@@ -83,7 +82,7 @@ export function createLinks({ runtime, records, logger, policy, onLost }: LinksD
       if (hello.version !== LINK_VERSION || hello.generation !== generation || hello.browserId !== browserId) {
         throw new WheelhouseError('unavailable', "The browser's worker is from another release or an earlier start.");
       }
-      await link.call(setPolicy, policy, { signal, deadline: Date.now() + POLICY_WAIT_MS });
+      await policies.send(link, browser, signal);
       return link;
     } catch (error) {
       link.close();

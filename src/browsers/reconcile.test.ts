@@ -4,6 +4,7 @@ import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts
 import { createAccounts } from '../accounts/accounts.ts';
 import { createLogger } from '../base/logger.ts';
 import { settingsSchema } from '../config/settings.ts';
+import { createRules } from '../guard/rules.ts';
 import { createJournal } from '../journal/journal.ts';
 import { listParts } from '../protocol/commands/parts.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
@@ -71,7 +72,7 @@ async function world(cleanup_interval = '50ms', browser = {}) {
   const accounts = createAccounts(parts);
   const runtime = fakeRuntime();
   async function boot() {
-    const browsers = createBrowsers({ ...parts, people: accounts.people, createRuntime: () => runtime });
+    const browsers = createBrowsers({ ...parts, people: accounts.people, rules: createRules(parts), createRuntime: () => runtime });
     onTestFinished(() => browsers.close({ sleep: false }));
     await browsers.start();
     return browsers;

@@ -8,7 +8,13 @@ const REGULAR_EXPRESSION = /^\/(.+)\/([a-z]*)$/s;
 
 const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-const toGlob = (written: string) => new RegExp(`^${written.split('*').map(escapeRegExp).join('.*')}$`, 'is');
+/** Each part between two stars is taken at its first place and never tried again, so many stars cannot stall a match. */
+function toGlob(written: string): RegExp {
+  const [first, ...rest] = written.split('*').map(escapeRegExp);
+  const last = rest.pop();
+  const between = rest.map((part, index) => `(?=(.*?${part}))\\${index + 1}`).join('');
+  return new RegExp(`^${first}${between}${last === undefined ? '' : `.*${last}`}$`, 'is');
+}
 
 /** `/pay|delete/i` is a regular expression. Other text matches whole, in any case, with `*` for any characters. */
 export function toPattern(written: string): RegExp {

@@ -4,11 +4,13 @@ import { nearest, normalizeLabel } from '../base/text.ts';
 import { parseRequestPattern, toPattern } from '../config/patterns.ts';
 import type { PolicyRule } from '../config/sections/policy.ts';
 import type { Role } from '../protocol/access.ts';
+import { ON_REQUEST, type RuleConditions } from '../protocol/api/rules.ts';
 import type { WorkerPolicy } from '../protocol/commands/guard.ts';
 import type { Intent } from '../protocol/intent.ts';
-import { hostsOf } from '../protocol/request-rules.ts';
+import { hostsOf, type RuleLabel, STRICTNESS } from '../protocol/request-rules.ts';
+import type { StoredRule } from './rules.ts';
 
-interface NamedTool {
+export interface NamedTool {
   name: string;
   toolsets: readonly string[];
 }
@@ -24,8 +26,8 @@ export interface Action {
 
 export interface Ruling {
   decision: PolicyRule['decision'];
-  /** The deciding rule's place in the list, from 1. Absent when none matched. */
-  rule?: number;
+  /** Absent when no rule matched. */
+  rule?: RuleLabel;
   /** Set if the rule matched one of the intent's `alternatives`: its index. */
   alternative?: number;
   /** True if the rule is about the page, and was applied because raw access would get around it. */
@@ -34,9 +36,11 @@ export interface Ruling {
 
 export type Policy = (action: Action) => Ruling;
 
-const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+/** The tools that click, type or navigate. */
+export const inputToolsOf = (tools: readonly (NamedTool & { policy: { checks: string } })[]): NamedTool[] =>
+  tools.filter(({ policy }) => policy.checks === 'input');
 
-/** The first of two that are equally strict. */
+/** On a tie, the first wins. */
 const stricter = (one: Ruling, other: Ruling) => (STRICTNESS[other.decision] > STRICTNESS[one.decision] ? other : one);
 
 /** An absent condition is met by anything; a present one needs a value that matches. */
@@ -125,13 +129,33 @@ export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool
     }, ownRuling(action));
 }
 
+/** A stored rule in the terms of the `policy` setting. It holds no regular expression, since any operator can write one. */
+export function toPolicyRule(rule: RuleConditions & Pick<PolicyRule, 'decision'>): PolicyRule {
+  const { action, words, requests, sites, decision } = rule;
+  const host = sites.length > 0 ? sites.flatMap((site) => [site, `*.${site}`]) : undefined;
+  if (action === ON_REQUEST) return { request: requests, host, decision };
+  const target = words.length > 0 ? words.map((each) => `*${normalizeLabel(each)}*`) : undefined;
+  return { tool: [action], target, host, decision };
+}
+
+/** Adds stored rules to a policy. The strictest decision wins, so no stored rule can loosen another rule. */
+export function tighten(policy: Policy, stored: StoredRule[], inputTools: readonly NamedTool[]): Policy {
+  const added = stored.map((rule) => ({ name: rule.name, decide: createPolicy([toPolicyRule(rule)], inputTools) }));
+  return (action) =>
+    added.reduce((strictest, { name, decide }) => stricter(strictest, { ...decide(action), rule: name }), policy(action));
+}
+
 /** The part of the policy that a worker needs. */
-export function workerPolicyOf(rules: PolicyRule[]): WorkerPolicy {
+export function workerPolicyOf(configured: PolicyRule[], stored: StoredRule[]): WorkerPolicy {
+  const rules = [
+    ...configured.map((rule, index) => ({ ...rule, label: index + 1 })),
+    ...stored.map((rule) => ({ ...toPolicyRule(rule), label: rule.name })),
+  ];
   const asData = ({ source, flags }: RegExp) => ({ source, flags });
-  const requestRules = rules.flatMap(({ request, host, decision }, index) => {
+  const requestRules = rules.flatMap(({ request, host, decision, label }) => {
     const requests = request?.map(parseRequestPattern).map(({ method, path }) => ({ method, path: asData(path) }));
     const hosts = host?.map((written) => asData(toPattern(inPunycode(written))));
-    return requests ? { number: index + 1, decision, requests, hosts } : [];
+    return requests ? { label, decision, requests, hosts } : [];
   });
   return {
     restrictsCalls: rules.some(({ request, decision }) => !request && decision !== 'allow'),

@@ -45,7 +45,7 @@ export interface Journal {
   followEverywhere(listener: (entry: JournalEntry) => void): () => void;
 }
 
-type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
+export type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
   id: Generated<number>;
   details: string;
   event_key: string | null;
@@ -54,7 +54,7 @@ type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
 const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
 
 /** Addresses are masked here too, for the entries that earlier releases stored as they were. */
-function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
+export function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
   return { ...row, summary: maskAddresses(row.summary), details: maskAddressesIn(JSON.parse(details)) };
 }
 

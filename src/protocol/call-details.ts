@@ -1,7 +1,14 @@
 import { z } from 'zod';
+import { intentSchema } from './intent.ts';
 
 export const effectSchema = z.enum(['read', 'act', 'destroy']);
 export type Effect = z.infer<typeof effectSchema>;
+
+export const MAX_SENT_REQUESTS = 10;
+
+/** A request that a call made its page send. The address is masked, and has no query. */
+export const sentRequestSchema = z.object({ method: z.string().max(20), url: z.string().max(500) });
+export type SentRequest = z.infer<typeof sentRequestSchema>;
 
 /** What a tool or a stage of the pipeline may add to a call's journal entry. */
 const callFactsSchema = z
@@ -11,6 +18,9 @@ const callFactsSchema = z
     approved_by: z.string().nullable(),
     /** The call got the stored result of an earlier run, and did not run. */
     replayed: z.boolean(),
+    sent: z.array(sentRequestSchema),
+    /** The pages that a script or other raw input could reach. */
+    raw_access: intentSchema.shape.rawAccessTo.unwrap(),
     file_id: z.string(),
     file_name: z.string(),
     screen: z.string(),
@@ -34,7 +44,11 @@ export type CallFacts = z.infer<typeof callFactsSchema>;
 export const callDetailsSchema = callFactsSchema.extend({
   effect: effectSchema.optional(),
   arguments: z.record(z.string(), z.unknown()).optional(),
+  /** The core tool that the call amounted to, if it was another than the one called. */
+  amounts_to: z.string().optional(),
   url: z.string().optional(),
+  /** The tab's address, when `url` is a frame's. */
+  page_url: z.string().optional(),
   target: z.string().optional(),
 });
 export type CallDetails = z.infer<typeof callDetailsSchema>;

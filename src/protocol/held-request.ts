@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../base/text.ts';
+import { ruleLabelSchema } from './request-rules.ts';
 
 /** The worker picks it, and it is also the id of the approval. So a request that is reported twice is opened once. */
 export const heldRequestIdSchema = z.string().regex(/^req_[a-z0-9]{1,40}$/);
@@ -10,5 +11,8 @@ export const heldRequestSchema = z.object({
   method: z.string().overwrite((text) => shorten(text, 20)),
   url: z.string().overwrite((text) => shorten(text, 4000)),
   body: z.string().optional(),
+  /** The address of the tab that sent it, if that is known. */
+  pageUrl: z.string().overwrite((text) => shorten(text, 4000)).optional(),
+  rule: ruleLabelSchema,
 });
 export type HeldRequest = z.infer<typeof heldRequestSchema>;

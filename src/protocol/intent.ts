@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../base/text.ts';
+import { ruleLabelSchema } from './request-rules.ts';
 
 // Pages choose these texts, so one that is too long is cut: refusing it would end the link.
 const upTo = (max: number) => z.string().overwrite((text) => shorten(text, max));
@@ -53,6 +54,8 @@ export const intentSchema = z.object({
     .optional(),
   /** For a script, raw CDP, screen input or a route: the pages that it can act on with no target for a rule to match. */
   rawAccessTo: z.union([z.literal('any_page'), z.array(upTo(4000)).max(1000)]).optional(),
+  /** The rule that asks for an approval. The hub adds it, for whoever decides. */
+  rule: ruleLabelSchema.optional(),
   /** The call has already sent input on an approval, so it cannot be held and run again. */
   followsApprovedInput: z.literal(true).optional(),
   /** Changes with any action on the page, and with any sum on it. An approval holds for one value. */

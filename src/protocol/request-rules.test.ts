@@ -10,6 +10,7 @@ const ruleFor = matchRequestRules(
       { request: 'POST /checkout/coupons/*', decision: 'allow' },
       { request: ['post /checkout/*', '* /pay', 'GET /do?*action=delete*'], host: '*.bücher.example', decision: 'ask' },
     ]),
+    [],
   ).requestRules,
 );
 
@@ -30,7 +31,7 @@ test.each([
   ['POST', '/payments', undefined],
   ['POST', '/%ff%', undefined],
 ])('%s %s meets rule %s', (method, path, number) => {
-  expect(ruleFor(method, `https://shop.bücher.example${path}`)?.number).toBe(number);
+  expect(ruleFor(method, `https://shop.bücher.example${path}`)?.label).toBe(number);
 });
 
 test('a rule with a host leaves other hosts alone', () => {

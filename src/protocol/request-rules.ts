@@ -3,9 +3,18 @@ import { z } from 'zod';
 
 const patternSchema = z.object({ source: z.string(), flags: z.string() });
 
+export const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+
+/** A rule's place in the `policy` setting, from 1, or the name of a stored rule. */
+export const ruleLabelSchema = z.union([z.number(), z.string().max(200)]);
+export type RuleLabel = z.infer<typeof ruleLabelSchema>;
+
+/** The subject of a sentence about a rule. */
+export const describeRule = (label: RuleLabel | undefined) =>
+  typeof label === 'string' ? `The rule ${JSON.stringify(label)}` : `Rule ${label} of this hub's policy`;
+
 export const requestRuleSchema = z.object({
-  /** Its place in the policy, from 1. */
-  number: z.number(),
+  label: ruleLabelSchema,
   decision: z.enum(['allow', 'ask', 'deny']),
   requests: z.array(z.object({ method: z.string(), path: patternSchema })),
   hosts: z.array(patternSchema).optional(),
@@ -42,7 +51,7 @@ function pathsOf({ pathname, search }: URL, decision: RequestRule['decision']): 
   return paths.flatMap((each) => [each, each + search, each + percentDecoded(search)]);
 }
 
-/** Returns a function that gives the first rule that matches a request. */
+/** Returns a function that gives a request's rule: the setting's first match, or a stored rule that is stricter. */
 export function matchRequestRules(rules: readonly RequestRule[]) {
   const toRegExp = ({ source, flags }: z.infer<typeof patternSchema>) => new RegExp(source, flags);
   const compiled = rules.map((rule) => ({
@@ -55,11 +64,13 @@ export function matchRequestRules(rules: readonly RequestRule[]) {
     const url = URL.parse(address);
     if (!url || !/^https?:$/.test(url.protocol)) return undefined;
     const hostNames = hostsOf(address);
-    return compiled.find(({ rule, hosts, requests }) => {
+    const matching = compiled.filter(({ rule, hosts, requests }) => {
       if (hosts && !hosts.some((host) => hostNames.some((name) => host.test(name)))) return false;
       const paths = pathsOf(url, rule.decision);
       const ofMethod = requests.filter((request) => request.method === '*' || request.method === method.toUpperCase());
       return ofMethod.some(({ path }) => paths.some((each) => path.test(each)));
-    })?.rule;
+    });
+    const candidates = matching.filter(({ rule }, index) => index === 0 || typeof rule.label === 'string');
+    return candidates.map(({ rule }) => rule).sort((one, other) => STRICTNESS[other.decision] - STRICTNESS[one.decision])[0];
   };
 }

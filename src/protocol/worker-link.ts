@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { MAX_SENT_REQUESTS, sentRequestSchema } from './call-details.ts';
 import { failureSchema } from './failure.ts';
 import { heldRequestSchema } from './held-request.ts';
 import { intentSchema } from './intent.ts';
 
 /** Raised whenever a hub and a worker of different releases would misunderstand each other. */
-export const LINK_VERSION = 2;
+export const LINK_VERSION = 3;
 
 export const MAX_LINK_LINE_BYTES = 32 * 1024 * 1024;
 
@@ -31,6 +32,8 @@ const questionSchema = z.discriminatedUnion('kind', [
   secretUseSchema.extend({ kind: z.literal('secret') }),
   // Needs no answer. It comes just before a result in which page text was masked, so that the reply can say so.
   z.object({ kind: z.literal('masked') }),
+  // Needs no answer either. What the call's page has sent, for the journal.
+  z.object({ kind: z.literal('sent'), requests: z.array(sentRequestSchema).max(MAX_SENT_REQUESTS) }),
 ]);
 export type Question = z.infer<typeof questionSchema>;
 

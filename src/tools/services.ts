@@ -8,6 +8,7 @@ import type { Egress } from '../egress/egress.ts';
 import type { Notifier } from '../guard/notifier.ts';
 import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Requests } from '../guard/requests.ts';
+import type { Rules } from '../guard/rules.ts';
 import type { Backlog } from '../journal/backlog.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Ops } from '../ops/ops.ts';
@@ -28,6 +29,7 @@ export interface Services {
   rateLimits: RateLimits;
   notifier: Notifier;
   requests: Requests;
+  rules: Rules;
   heldRequests: HeldRequests;
   egress: Egress;
   browsers: BrowserService;

@@ -1,5 +1,6 @@
 import type { BrowserContext } from 'playwright-core';
 import type { z } from 'zod';
+import type { SentRequest } from '../protocol/call-details.ts';
 import type { Command, WorkerEvent } from '../protocol/command.ts';
 import type { HeldRequest } from '../protocol/held-request.ts';
 import type { Intent } from '../protocol/intent.ts';
@@ -24,6 +25,8 @@ export interface Call {
   authorize(intent: Intent, pageState?: () => Promise<string>): Promise<void>;
   /** Has the call wait for the decision on a request that it caused. */
   reportHeld(request: HeldRequest): Promise<void>;
+  /** Names, for the journal, the requests that the call made its page send. */
+  reportSent(requests: SentRequest[]): void;
   /** A stored secret, or its current one-time code, if it may be typed there. */
   secret(use: SecretUse): Promise<string>;
 }

@@ -51,6 +51,11 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
     return answer.value ?? '';
   }
 
+  /** For a question that needs no answer. */
+  function tell(callId: number, question: Question): void {
+    channel.send({ type: 'ask', id: ++lastQuestion, callId, question });
+  }
+
   async function run({ id, command, params, seat, tabId, timeoutMs }: CallMessage, scope: CallScope): Promise<void> {
     const controller = new AbortController();
     const { signal } = controller;
@@ -72,6 +77,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
         if (verdict === 'approved') call.approved = true;
       },
       reportHeld: async (request) => void (await ask(id, { kind: 'held', request }, signal)),
+      reportSent: (requests) => tell(id, { kind: 'sent', requests }),
       async secret(use) {
         const value = await ask(id, { kind: 'secret', ...use }, signal);
         host.masker.secrets.add({ value, kind: 'stored', site: siteOf(use.origin) });
@@ -90,7 +96,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
       }
       // What was masked may have been left out of the reply, as the unchanged part of a page is.
       if (scope.masked && (json.includes(MASK) || json.includes('"stagedId"'))) {
-        channel.send({ type: 'ask', id: ++lastQuestion, callId: id, question: { kind: 'masked' } });
+        tell(id, { kind: 'masked' });
       }
       channel.send({ type: 'result', id, value, nextRef: host.refs.next });
     } catch (thrown) {

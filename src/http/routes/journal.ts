@@ -1,11 +1,13 @@
 import { Mutex } from 'async-mutex';
 import type { Caller } from '../../accounts/caller.ts';
-import { followJournal, type JournalEntry, listAudit, listTimeline } from '../../protocol/api/journal.ts';
+import { WheelhouseError } from '../../base/errors.ts';
+import { findReplayStep } from '../../journal/timeline.ts';
+import { followJournal, getReplayStep, type JournalEntry, listAudit, listTimeline } from '../../protocol/api/journal.ts';
 import type { Services } from '../../tools/services.ts';
 import { openEventStream } from '../event-stream.ts';
 import { type Route, route } from '../route.ts';
 
-export function journalRoutes({ journal, browsers, accounts, logger }: Services): Route[] {
+export function journalRoutes({ journal, browsers, accounts, logger, store }: Services): Route[] {
   async function maySee(caller: Caller, entry: JournalEntry): Promise<boolean> {
     const { id, role } = caller.account;
     if (role === 'admin' || entry.account_id === id || entry.details.owner_id === id) return true;
@@ -17,6 +19,14 @@ export function journalRoutes({ journal, browsers, accounts, logger }: Services)
     route(listTimeline, async ({ caller, params, query }) => {
       const browser = await browsers.existing(caller, params.id, 'watch');
       return journal.list({ browser_id: browser.id }, query);
+    }),
+    route(getReplayStep, async ({ caller, params, query }) => {
+      const browser = await browsers.existing(caller, params.id, 'watch');
+      const step = await findReplayStep(store, browser.id, query);
+      if (step) return step;
+      throw new WheelhouseError('not_found', 'This browser has no such step.', {
+        next: 'It may be older than the journal keeps. Choose one in the timeline.',
+      });
     }),
     route(followJournal, async ({ caller }) => {
       const inOrder = new Mutex();

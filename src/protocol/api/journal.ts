@@ -69,6 +69,28 @@ export const listTimeline = defineEndpoint({
   response: pageSchema(journalEntrySchema),
 });
 
+const replayStepSchema = z.object({
+  entry: journalEntrySchema,
+  /** From 1, the oldest step that is kept. */
+  position: z.number(),
+  total: z.number(),
+  previous_id: z.number().nullable(),
+  next_id: z.number().nullable(),
+});
+export type ReplayStep = z.infer<typeof replayStepSchema>;
+
+export const getReplayStep = defineEndpoint({
+  method: 'GET',
+  path: '/api/browsers/:id/replay',
+  summary: "One step of a browser's timeline, by its `entry` or its `position`; by default the first",
+  access: { role: 'viewer', capability: 'browsers' },
+  query: z.object({
+    entry: z.coerce.number().int().optional(),
+    position: z.coerce.number().int().min(1).optional(),
+  }),
+  response: replayStepSchema,
+});
+
 export const followJournal = defineEndpoint({
   method: 'GET',
   path: '/api/events',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
 import { heldRequestIdSchema, heldRequestSchema } from '../held-request.ts';
 import { intentSchema } from '../intent.ts';
-import { requestRuleSchema } from '../request-rules.ts';
+import { requestRuleSchema, ruleLabelSchema } from '../request-rules.ts';
 import { actionResultSchema } from './actions.ts';
 
 export const workerPolicySchema = z.object({
@@ -12,7 +12,7 @@ export const workerPolicySchema = z.object({
 });
 export type WorkerPolicy = z.infer<typeof workerPolicySchema>;
 
-/** Sent on every new link, because a worker outlives the hub that started it, and with it that hub's policy. */
+/** Sent whenever the browser's rules change, and on every new link, because a worker outlives the hub that started it. */
 export const setPolicy = defineCommand({ name: 'guard.set_policy', params: workerPolicySchema, result: z.object({}) });
 
 /** Checks input that goes to the screen and not through the worker, for all the pages that it could reach. */
@@ -52,5 +52,5 @@ export const heldRequestsListed = defineEvent({
 
 export const requestForbidden = defineEvent({
   name: 'request.forbidden',
-  data: heldRequestSchema.pick({ method: true, url: true }).extend({ rule: z.number() }),
+  data: heldRequestSchema.pick({ method: true, url: true }).extend({ rule: ruleLabelSchema }),
 });

@@ -6,6 +6,7 @@ import { settingsSchema } from '../../config/settings.ts';
 import { createNotifier } from '../../guard/notifier.ts';
 import { createPolicy } from '../../guard/policy.ts';
 import { createRequests } from '../../guard/requests.ts';
+import { createRules } from '../../guard/rules.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { approve } from './approve.ts';
 
@@ -29,7 +30,8 @@ async function world() {
     const clock = { deadline: Date.now() + 60_000 };
     const tool = { name: 'pay', toolsets: ['core'], policy: {}, audit: { arguments: [] } };
     const call = { tool, caller, args, clock, controller: new AbortController(), startedAt: Date.now(), facts: {} };
-    return approve(call, { ...parts, requests, policy: createPolicy(settings.policy, []) }, async (authorize) => {
+    const deps = { ...parts, requests, rules: createRules(parts), browsers: { find: async () => undefined } };
+    return approve(call, { ...deps, policy: createPolicy(settings.policy, []) }, async (authorize) => {
       await beforeCheck();
       await authorize(PAY, PAY);
       return { text: 'Paid here.' };

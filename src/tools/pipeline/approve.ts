@@ -1,25 +1,39 @@
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
-import type { Policy, Ruling } from '../../guard/policy.ts';
+import { type NamedTool, type Policy, type Ruling, tighten } from '../../guard/policy.ts';
 import { noSuchRequest, refused, stillPending, stillRunning } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { type Intent, PAGE_STATE_ON_REQUEST } from '../../protocol/intent.ts';
+import { describeRule } from '../../protocol/request-rules.ts';
 import type { Verdict } from '../../protocol/worker-link.ts';
 import { failureText } from '../failure-reply.ts';
+import type { Services } from '../services.ts';
 import type { ToolResult } from '../tool.ts';
 import { type ApprovalDeps, approvalsOf } from './approvals.ts';
 import { type ToolCall, waitingEnds } from './call.ts';
+import { type CallRules, loadCallRules } from './call-rules.ts';
 
 /** Throws if the intent is denied or must wait for a person. `shown` is its masked copy. */
 export type CheckIntent = (intent: Intent, shown: Intent) => Promise<Verdict>;
+
+interface Attempt {
+  rules: CallRules;
+  /** The approval that it must wait for. */
+  heldBy?: StoredRequest;
+}
+
+const MAX_RECORDED_PAGES = 10;
+
+const recordable = (pages: NonNullable<Intent['rawAccessTo']>) =>
+  pages === 'any_page' ? pages : pages.slice(0, MAX_RECORDED_PAGES);
 
 const VOIDED = 'The page has changed since it was approved, so that approval no longer holds. ';
 
 function forbidden({ rule, inherited }: Ruling, { sentence }: Intent): WheelhouseError {
   const why = inherited ? 'covers this page, and this could get around it' : 'forbids this';
-  return new WheelhouseError('permission_denied', `Rule ${rule} of this hub's policy ${why}: ${sentence}`, {
+  return new WheelhouseError('permission_denied', `${describeRule(rule)} ${why}: ${sentence}`, {
     next: inherited
-      ? 'Use the tools that click and type, or a script that only reads. An admin sets the policy.'
-      : 'Do not try another way to the same end. Tell your user; an admin sets the policy.',
+      ? 'Use the tools that click and type, or a script that only reads. Only a person can change the rules.'
+      : 'Do not try another way to the same end. Tell your user; only a person can change the rules.',
     details: { policy_rule: rule },
   });
 }
@@ -36,7 +50,9 @@ const needsOwnCall = ({ sentence }: Intent) =>
   );
 
 /** The intent as a person sees it, with the reason if a rule matched something other than its target. */
-function explained({ alternatives, rawAccessTo: _, pageState: __, ...shown }: Intent, { alternative }: Ruling): Intent {
+function explained({ alternatives, rawAccessTo: _, pageState: __, ...rest }: Intent, ruling: Ruling): Intent {
+  const { alternative, decision, rule } = ruling;
+  const shown = { ...rest, rule: decision === 'ask' ? rule : undefined };
   const note = alternative === undefined ? undefined : alternatives?.[alternative]?.note;
   return note ? { ...shown, sentence: `${shown.sentence} (${note})` } : shown;
 }
@@ -51,22 +67,24 @@ function explained({ alternatives, rawAccessTo: _, pageState: __, ...shown }: In
  */
 export async function approve(
   call: ToolCall,
-  deps: ApprovalDeps & { policy: Policy },
+  deps: ApprovalDeps & Pick<Services, 'rules'> & { policy: Policy; inputTools: readonly NamedTool[] },
   attempt: (check: CheckIntent) => Promise<ToolResult>,
 ): Promise<ToolResult> {
-  const { policy, requests, settings } = deps;
+  const { requests, settings } = deps;
   const { tool, caller, clock } = call;
   const { signal } = call.controller;
   const approvals = approvalsOf(call, deps);
   const waitUntil = waitingEnds(clock, settings.limits);
 
-  async function check(intent: Intent, masked: Intent, state: { heldBy?: StoredRequest }): Promise<Verdict> {
+  async function check(intent: Intent, masked: Intent, state: Attempt): Promise<Verdict> {
     const { incidentalRead, followsApprovedInput } = intent;
     const names =
       incidentalRead && intent.action ? { tool: intent.action } : { tool: tool.name, aliasOf: tool.aliasOf };
+    const policy = tighten(deps.policy, await state.rules.on(call.browser), deps.inputTools);
     const ruling = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
     const shown = explained(masked, ruling);
     if (!incidentalRead && !followsApprovedInput) call.intent = shown;
+    if (masked.rawAccessTo) call.facts.raw_access = recordable(masked.rawAccessTo);
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
     if (ruling.decision === 'deny' || incidentalRead) throw forbidden(ruling, shown);
     if (intent.pageState === PAGE_STATE_ON_REQUEST) return 'send_page_state';
@@ -88,11 +106,12 @@ export async function approve(
     if (tool.policy.resetTimeoutOnApproval && decided.state === 'approved') clock.restart(stillRunning(decided));
   }
 
-  const mayAsk = settings.policy.some(({ decision, request }) => decision === 'ask' && !request);
   for (;;) {
-    const replayed = mayAsk ? await approvals.replay() : undefined;
+    // Read for each attempt, since a rule may have been added while a person was deciding.
+    call.rules = await loadCallRules(call, deps);
+    const replayed = call.rules.mayHoldCall ? await approvals.replay() : undefined;
     if (replayed) return replayed;
-    const state: { heldBy?: StoredRequest } = {};
+    const state: Attempt = { rules: call.rules };
     try {
       const result = await attempt((intent, shown) => check(intent, shown, state));
       await approvals.storeResult(result);

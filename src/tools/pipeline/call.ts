@@ -7,6 +7,7 @@ import { splitSeat } from '../../protocol/seat.ts';
 import type { Step } from '../../protocol/step.ts';
 import type { RegisteredTool } from '../tool.ts';
 import type { CallClock } from './call-clock.ts';
+import type { CallRules } from './call-rules.ts';
 
 /** One call on its way through the pipeline. The later fields fill in as they become known. */
 export interface ToolCall {
@@ -29,6 +30,7 @@ export interface ToolCall {
   steps: Step[];
   /** True once policy has let a step through that changes something. */
   begun: boolean;
+  rules?: CallRules;
   browser?: Browser;
   /** The worker has masked a secret in the page's text. */
   maskedPageText?: boolean;

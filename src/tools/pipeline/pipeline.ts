@@ -1,7 +1,7 @@
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
 import { isOutage } from '../../base/outage.ts';
 import { untilAborted, within } from '../../base/waiting.ts';
-import { createPolicy, requireKnownNames } from '../../guard/policy.ts';
+import { createPolicy, inputToolsOf, requireKnownNames } from '../../guard/policy.ts';
 import type { Backlog } from '../../journal/backlog.ts';
 import { withNotice } from '../notices.ts';
 import type { Registry } from '../registry.ts';
@@ -37,8 +37,8 @@ const mayHaveActed = ({ message, details, cause }: WheelhouseError) =>
 export function createPipeline(services: Services, registry: Registry, backlog: Backlog) {
   const { settings, logger, rateLimits } = services;
   requireKnownNames(settings.policy, registry.tools);
-  const inputTools = registry.tools.filter(({ policy }) => policy.checks === 'input');
-  const approvalDeps = { ...services, registry, policy: createPolicy(settings.policy, inputTools) };
+  const inputTools = inputToolsOf(registry.tools);
+  const approvalDeps = { ...services, registry, inputTools, policy: createPolicy(settings.policy, inputTools) };
   const runDeps = { services, registry, resolver: createResolver(services), invoke };
 
   /** Never rejects. */

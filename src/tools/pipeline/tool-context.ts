@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
+import { MAX_SENT_REQUESTS } from '../../protocol/call-details.ts';
 import { secretsNamedIn } from '../../protocol/secret-placeholder.ts';
 import type { Question } from '../../protocol/worker-link.ts';
 import type { Registry } from '../registry.ts';
@@ -42,6 +43,10 @@ export function createToolContext(
       call.maskedPageText = true;
       return undefined;
     }
+    if (question.kind === 'sent') {
+      call.facts.sent = [...(call.facts.sent ?? []), ...question.requests].slice(0, MAX_SENT_REQUESTS);
+      return undefined;
+    }
     if (question.kind === 'held') {
       if (!holds || !call.browser) throw new WheelhouseError('failed_precondition', 'This call sends no requests.');
       return void (await holds.add(call.browser.id, question.request));
@@ -78,7 +83,8 @@ export function createToolContext(
     addStep: (step) => void call.steps.push(step),
     async send(command, params) {
       const seen = await browser();
-      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen };
+      const rules = await call.rules?.on(seen);
+      const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen, rules };
       return services.browsers.send(seen.id, command, params, options);
     },
     can: (capability) => registry.can(caller, capability),

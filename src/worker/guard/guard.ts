@@ -1,16 +1,20 @@
 import { createHash } from 'node:crypto';
 import type { BrowserContext } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
+import { createListeners } from '../../base/listeners.ts';
 import { shorten } from '../../base/text.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Call, WorkerHost } from '../call.ts';
+import { onEachContext } from '../session/each-context.ts';
 import type { Notices } from '../session/notices.ts';
+import { pageOf } from '../session/request-page.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import type { PageViews } from '../view/page-view.ts';
 import { createApprovalStates } from './approval-state.ts';
 import { createRequestGuard } from './request-guard.ts';
+import { collectSentRequests, type SentRequests } from './sent-requests.ts';
 
 interface Deps {
   context: BrowserContext;
@@ -36,7 +40,22 @@ export type Guard = Awaited<ReturnType<typeof createGuard>>;
 export async function createGuard({ context, host, tabs, views, notices, provenance }: Deps) {
   const states = createApprovalStates(views);
   /** The calls that have acted and not yet ended, oldest first. */
-  const acting = new Map<Call, Tab>();
+  const acting = new Map<Call, { tab: Tab; sent: SentRequests }>();
+  const inputListeners = createListeners<void>();
+  const readListeners = createListeners<Tab>();
+
+  /** The call that a tab's request is put down to. A frame, a worker or a popup that has yet to load has no known tab. */
+  const actingOn = (tab: Tab | undefined) =>
+    [...acting].findLast(([, own]) => !tab || own.tab === tab || own.tab.id === tab.openerId) ?? [];
+
+  onEachContext(tabs, (each) =>
+    each.on('request', (request) => {
+      if (acting.size === 0) return;
+      const page = pageOf(request);
+      const [, own] = actingOn(page && tabs.of(page));
+      own?.sent.add(request);
+    }),
+  );
 
   const browser = context.browser();
   if (!browser) throw new Error('The context has no browser.');
@@ -46,8 +65,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
     notices,
     onDocumentApproved: provenance.markApproved,
     async reportToCall(tab, request) {
-      // A frame, a worker or a popup that has yet to load belongs to no known tab.
-      const [call] = [...acting].findLast(([, own]) => !tab || own === tab || own.id === tab.openerId) ?? [];
+      const [call] = actingOn(tab);
       if (!call) throw new Error('No call is acting.');
       await call.reportHeld(request);
     },
@@ -61,6 +79,10 @@ export async function createGuard({ context, host, tabs, views, notices, provena
 
   return {
     requests,
+    /** Calls `listener` just before any call sends input. */
+    onInput: inputListeners.add,
+    /** Calls `listener` when an agent's call on a tab ends without having sent any. */
+    onRead: readListeners.add,
     openPages: () => [...new Set(tabs.list().flatMap(addressesIn))],
 
     refuseWhileNavigationHeld(tab: Tab): void {
@@ -72,7 +94,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
       });
     },
 
-    /** One call's dealings with policy on one tab. `identity` is the same for each repeat of the call. */
+    /** Checks one call on one tab against policy. `identity` is the same for each repeat of the call. */
     begin(tab: Tab, call: Call, identity: unknown) {
       let key: string | undefined;
       const callKey = () =>
@@ -83,13 +105,19 @@ export async function createGuard({ context, host, tabs, views, notices, provena
       let authorized = false;
       let followsApprovedInput: true | undefined;
 
+      function markActing(): void {
+        if (!acting.has(call)) acting.set(call, { tab, sent: collectSentRequests(host.masker) });
+        inputListeners.tell();
+      }
+
       return {
         async authorize(intent: Intent): Promise<void> {
+          await host.policy.requireApplied();
           // Read once, before the call's own input: all its approvals are for the page as the call found it.
           await call.authorize({ ...intent, followsApprovedInput }, () => (pageState ??= states.read(tab, callKey())));
           authorized ||= !intent.incidentalRead;
           if (!intent.rawAccessTo) return;
-          acting.set(call, tab);
+          markActing();
           // A script is noted by its input, on its own tab.
           if (intent.action !== 'browser_evaluate') noteActionOnAll(callKey());
         },
@@ -99,10 +127,15 @@ export async function createGuard({ context, host, tabs, views, notices, provena
           if (!authorized) throw new Error('The command sent input before it was authorized.');
           if (call.approved) followsApprovedInput = true;
           states.noteAction(tab, callKey());
-          acting.set(call, tab);
+          markActing();
         },
 
-        end: () => void acting.delete(call),
+        end(): void {
+          const sent = acting.get(call)?.sent.list();
+          acting.delete(call);
+          if (sent?.length) call.reportSent(sent);
+          if (!sent && call.seat) readListeners.tell(tab);
+        },
       };
     },
   };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { WheelhouseError } from '../../base/errors.ts';
-import { within } from '../../base/waiting.ts';
+import { pause } from '../../base/waiting.ts';
 import type { WorkerPolicy } from '../../protocol/commands/guard.ts';
 
 // A frozen Chromium must not keep the hub from connecting. It applies the rules when it wakes or is restarted.
@@ -8,10 +8,21 @@ const APPLY_WAIT_MS = 3000;
 
 export type PolicyState = ReturnType<typeof createPolicyState>;
 
-/** The hub's policy, as far as a worker needs it. It outlives each Chromium. */
+/** The part of the hub's policy that a worker needs. It outlives each Chromium. */
 export function createPolicyState() {
   let current: WorkerPolicy | undefined;
   let apply: (() => Promise<void>) | undefined;
+  /** Settles with whether Chromium enforces the current rules on requests. */
+  let applied = Promise.resolve(true);
+
+  function applyNow(): void {
+    applied = applied
+      .then(() => apply?.())
+      .then(
+        () => true,
+        () => false,
+      );
+  }
 
   return {
     get restrictsCalls(): boolean {
@@ -20,18 +31,28 @@ export function createPolicyState() {
     get requestRules(): WorkerPolicy['requestRules'] {
       return current?.requestRules ?? [];
     },
+
     async set(policy: WorkerPolicy): Promise<void> {
-      // Chromium intercepts only for the pages and workers that start after interception does.
-      if (apply && policy.requestRules.length > 0 && current?.requestRules.length === 0) {
-        throw new WheelhouseError('unavailable', 'The browser must restart to apply the new rules on requests.');
-      }
       const changed = !isDeepStrictEqual(policy.requestRules, current?.requestRules ?? []);
       current = policy;
-      if (changed && apply) await within(apply(), APPLY_WAIT_MS, () => new Error('slow')).catch(() => undefined);
+      if (changed) applyNow();
+      await Promise.race([applied, pause(APPLY_WAIT_MS)]);
     },
-    /** The running Chromium's way to apply new rules on requests. */
+
+    /** Fails closed: no call goes on while some page might send a request past the rules. */
+    async requireApplied(): Promise<void> {
+      if (await applied) return;
+      applyNow();
+      if (await applied) return;
+      throw new WheelhouseError('unavailable', 'The rules on requests could not be applied, so nothing was done.', {
+        next: 'Try again. If it keeps failing, stop the browser with browser_control; it keeps its tabs and logins.',
+      });
+    },
+
+    /** Registers how the running Chromium applies new rules on requests. */
     onRequestRules(listener: () => Promise<void>): void {
       apply = listener;
+      applied = Promise.resolve(true);
     },
   };
 }

@@ -5,13 +5,14 @@ import { quote } from '../../base/untrusted.ts';
 import { heldRequestsListed, requestForbidden, requestHeld } from '../../protocol/commands/guard.ts';
 import type { HeldRequest } from '../../protocol/held-request.ts';
 import { maskAddresses } from '../../protocol/mask-addresses.ts';
-import { matchRequestRules } from '../../protocol/request-rules.ts';
+import { describeRule, matchRequestRules, type RuleLabel } from '../../protocol/request-rules.ts';
 import type { WorkerHost } from '../call.ts';
 import { redactUrl } from '../logs/redaction.ts';
 import type { Notices } from '../session/notices.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
 import { takeoverOf } from '../takeover/state.ts';
+import { interceptRunningTargets } from './intercept-running.ts';
 import { describeBody, headerOf, type PausedRequest } from './request-body.ts';
 
 // A page in a loop must not bury a person in approvals, nor the journal in refusals.
@@ -61,6 +62,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
   const watched = new WeakSet<BrowserContext>();
   let ruleFor = matchRequestRules([]);
   let round: NodeJS.Timeout | undefined;
+  let intercepting = false;
 
   const waiting = () => [...holds.values()].filter(({ sent }) => !sent);
   const listWaiting = () =>
@@ -88,6 +90,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     if (!hold.sent && send && paused.resourceType === 'Document') deps.onDocumentApproved(paused.request.url);
     notices.withdraw(hold.notice);
     hold.sent ??= send ? proceed(paused) : fail(paused);
+    stopIfUnused();
     return hold.sent;
   }
 
@@ -106,8 +109,11 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     listWaiting();
   }
 
-  async function hold(paused: Paused, tab: Tab | undefined, shown: Pick<HeldRequest, 'method' | 'url'>): Promise<void> {
+  const maskUrl = (url: string) => maskAddresses(host.masker.mask(redactUrl(url)));
+
+  async function hold(paused: Paused, tab: Tab | undefined, rule: RuleLabel): Promise<void> {
     const id = newId('req');
+    const shown = { method: paused.request.method, url: maskUrl(paused.request.url) };
     const notice = `A request is held until a person approves it: ${lineOf(shown)}. Wait with ask_human (action "wait", request_id "${id}").`;
     holds.set(id, { id, paused, tab, notice, ended: false });
     const [oldest] = holds.size > MAX_REMEMBERED ? [...holds.values()].filter(({ sent }) => sent) : [];
@@ -117,6 +123,8 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     const request = {
       id,
       ...shown,
+      rule,
+      pageUrl: tab && maskUrl(urlOf(tab)),
       body: body && host.masker.mask(body, tab && [paused.request.url, urlOf(tab)]),
     };
     await deps.reportToCall(tab, request).catch(() => {
@@ -134,18 +142,18 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
       return void proceed(paused);
 
     const tab = tabs.list().find(({ loading }) => loading.mainFrameId === paused.frameId);
-    const shown = { method, url: maskAddresses(host.masker.mask(redactUrl(url))) };
-    if (rule.decision === 'ask' && waiting().length < MAX_HELD) return void hold(paused, tab, shown);
+    if (rule.decision === 'ask' && waiting().length < MAX_HELD) return void hold(paused, tab, rule.label);
     void fail(paused);
+    const shown = { method, url: maskUrl(url) };
     const why =
       rule.decision === 'ask'
         ? `${MAX_HELD} requests already wait for an approval`
-        : `rule ${rule.number} of this hub's policy forbids it. Do not try another way to the same end`;
+        : `${describeRule(rule.label).replace(/^./, (first) => first.toLowerCase())} forbids it. Do not try another way to the same end`;
     const line = lineOf(shown);
     notices.add(`${line} was not sent (permission_denied): ${why}.`, tab);
     if (forbiddenThisRound.has(line) || forbiddenThisRound.size >= MAX_FORBIDDEN_PER_ROUND) return;
     forbiddenThisRound.add(line);
-    host.emit(requestForbidden, { ...shown, rule: rule.number });
+    host.emit(requestForbidden, { ...shown, rule: rule.label });
   }
 
   function watchEnds(): void {
@@ -156,20 +164,29 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     }
   }
 
+  /** Disabling would send whatever is paused, so requests that a removed rule held are decided first. */
+  function stopIfUnused(): void {
+    if (host.policy.requestRules.length > 0 || waiting().length > 0) return;
+    intercepting = false;
+    void succeeds(cdp.send('Fetch.disable'));
+  }
+
   async function applyRules(): Promise<void> {
     const rules = host.policy.requestRules;
     ruleFor = matchRequestRules(rules);
-    if (rules.length === 0) {
-      // Disabling would send whatever is paused.
-      await Promise.all(waiting().map(({ id }) => release(id, false)));
-      return void (await cdp.send('Fetch.disable'));
-    }
+    if (rules.length === 0) return stopIfUnused();
+    if (intercepting) return;
     round ??= setInterval(() => {
       forbiddenThisRound.clear();
       if (waiting().length > 0) listWaiting();
     }, ROUND_MS).unref();
     watchEnds();
     await cdp.send('Fetch.enable', { patterns: [{ urlPattern: '*' }] });
+    for (const url of await interceptRunningTargets(cdp)) {
+      const site = URL.parse(url)?.origin ?? 'a site';
+      notices.add(`A new rule on requests ended a shared worker of ${site}. If its pages stop updating, reload them.`);
+    }
+    intercepting = true;
   }
 
   cdp.on('Fetch.requestPaused', onPaused);

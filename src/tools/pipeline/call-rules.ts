@@ -1,0 +1,46 @@
+import type { Browser } from '../../browsers/browser.ts';
+import { type StoredRule, rulesOnBrowser } from '../../guard/rules.ts';
+import { ON_REQUEST } from '../../protocol/api/rules.ts';
+import type { Services } from '../services.ts';
+import type { ToolCall } from './call.ts';
+
+/** The rules that one attempt at a call runs under. */
+export interface CallRules {
+  /** If false, no rule can hold the call, so there is no earlier approval to look for. */
+  mayHoldCall: boolean;
+  /** The same for the requests that it causes. */
+  mayHoldRequests: boolean;
+  /** The stored rules on a browser. With none given, on the one that the call's arguments name. */
+  on(browser: Browser | undefined): Promise<StoredRule[]>;
+}
+
+export async function loadCallRules(
+  { caller, args }: ToolCall,
+  { rules, browsers, settings }: Pick<Services, 'rules' | 'browsers' | 'settings'>,
+): Promise<CallRules> {
+  const own = await rules.ofAccount(caller.account.id);
+  // A person may act in another account's browser, whose rules are not known until that browser is.
+  const mayBeAnothers = caller.kind === 'person';
+
+  /** For a tool that is judged by its arguments, before it has asked for its browser. */
+  async function named(): Promise<Browser | undefined> {
+    if (!mayBeAnothers && own.every(({ browserId }) => browserId === null)) return undefined;
+    return (await browsers.find(caller, typeof args.browser_id === 'string' ? args.browser_id : undefined))?.browser;
+  }
+
+  return {
+    mayHoldCall:
+      mayBeAnothers ||
+      settings.policy.some(({ decision, request }) => decision === 'ask' && !request) ||
+      own.some(({ decision, action }) => decision === 'ask' && action !== ON_REQUEST),
+    mayHoldRequests:
+      mayBeAnothers ||
+      settings.policy.some(({ request }) => request) ||
+      own.some(({ action }) => action === ON_REQUEST),
+    async on(given) {
+      const browser = given ?? (await named());
+      const isAnothers = browser && browser.ownerId !== caller.account.id;
+      return rulesOnBrowser(isAnothers ? await rules.ofAccount(browser.ownerId) : own, browser?.id);
+    },
+  };
+}
