@@ -131,7 +131,12 @@ export function createBrowsers(deps: BrowsersDeps) {
     if (action === 'browser.created' && id && links.get(id)) void trySendPolicy(id);
   });
 
-  const send: Browsers['send'] = (browserId, command, params, { wake = true, seen, rules: stored, ...options } = {}) => {
+  const send: Browsers['send'] = (
+    browserId,
+    command,
+    params,
+    { wake = true, seen, rules: stored, ...options } = {},
+  ) => {
     const { signal = closing, deadline = Date.now() + settings.limits.call_timeout } = options;
     async function call() {
       let link = links.get(browserId);

@@ -52,7 +52,11 @@ export function createHeldRequests({ browsers, requests, journal, logger, people
     return { caller: { kind: 'agent', account, credential: { id: ANY_CREDENTIAL, name: 'A page' } }, callKey: id };
   }
 
-  function open(browserId: string, { id, method, url, body, pageUrl, rule }: HeldRequest, cause?: Cause): Promise<void> {
+  function open(
+    browserId: string,
+    { id, method, url, body, pageUrl, rule }: HeldRequest,
+    cause?: Cause,
+  ): Promise<void> {
     return mutex.run(id, async () => {
       if (await requests.records.get(id)) return;
       const { caller, callKey } = cause ?? (await ownerAsCause(browserId, id));

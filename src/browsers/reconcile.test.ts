@@ -72,7 +72,12 @@ async function world(cleanup_interval = '50ms', browser = {}) {
   const accounts = createAccounts(parts);
   const runtime = fakeRuntime();
   async function boot() {
-    const browsers = createBrowsers({ ...parts, people: accounts.people, rules: createRules(parts), createRuntime: () => runtime });
+    const browsers = createBrowsers({
+      ...parts,
+      people: accounts.people,
+      rules: createRules(parts),
+      createRuntime: () => runtime,
+    });
     onTestFinished(() => browsers.close({ sleep: false }));
     await browsers.start();
     return browsers;

@@ -142,7 +142,10 @@ export function toPolicyRule(rule: RuleConditions & Pick<PolicyRule, 'decision'>
 export function tighten(policy: Policy, stored: StoredRule[], inputTools: readonly NamedTool[]): Policy {
   const added = stored.map((rule) => ({ name: rule.name, decide: createPolicy([toPolicyRule(rule)], inputTools) }));
   return (action) =>
-    added.reduce((strictest, { name, decide }) => stricter(strictest, { ...decide(action), rule: name }), policy(action));
+    added.reduce(
+      (strictest, { name, decide }) => stricter(strictest, { ...decide(action), rule: name }),
+      policy(action),
+    );
 }
 
 /** The part of the policy that a worker needs. */

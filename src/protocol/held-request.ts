@@ -12,7 +12,10 @@ export const heldRequestSchema = z.object({
   url: z.string().overwrite((text) => shorten(text, 4000)),
   body: z.string().optional(),
   /** The address of the tab that sent it, if that is known. */
-  pageUrl: z.string().overwrite((text) => shorten(text, 4000)).optional(),
+  pageUrl: z
+    .string()
+    .overwrite((text) => shorten(text, 4000))
+    .optional(),
   rule: ruleLabelSchema,
 });
 export type HeldRequest = z.infer<typeof heldRequestSchema>;

@@ -71,6 +71,8 @@ export function matchRequestRules(rules: readonly RequestRule[]) {
       return ofMethod.some(({ path }) => paths.some((each) => path.test(each)));
     });
     const candidates = matching.filter(({ rule }, index) => index === 0 || typeof rule.label === 'string');
-    return candidates.map(({ rule }) => rule).sort((one, other) => STRICTNESS[other.decision] - STRICTNESS[one.decision])[0];
+    return candidates
+      .map(({ rule }) => rule)
+      .sort((one, other) => STRICTNESS[other.decision] - STRICTNESS[one.decision])[0];
   };
 }

@@ -2,7 +2,13 @@ import { Mutex } from 'async-mutex';
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { findReplayStep } from '../../journal/timeline.ts';
-import { followJournal, getReplayStep, type JournalEntry, listAudit, listTimeline } from '../../protocol/api/journal.ts';
+import {
+  followJournal,
+  getReplayStep,
+  type JournalEntry,
+  listAudit,
+  listTimeline,
+} from '../../protocol/api/journal.ts';
 import type { Services } from '../../tools/services.ts';
 import { openEventStream } from '../event-stream.ts';
 import { type Route, route } from '../route.ts';

@@ -33,7 +33,8 @@ const wordsSchema = line
 const requestSchema = line.transform((written, context) => {
   const parts = written.split(/\s+/);
   const [method = '', path = '*', ...rest] = /^(\/|\*\S)/.test(written) ? ['*', ...parts] : parts;
-  if (written.includes('://')) context.addIssue('Give only the path here, such as POST /checkout/*, and the site below');
+  if (written.includes('://'))
+    context.addIssue('Give only the path here, such as POST /checkout/*, and the site below');
   else if (!METHODS.test(method.toUpperCase()) || !/^[/*]/.test(path) || rest.length > 0) {
     context.addIssue(`"${written}" is not a method and a path. Write it like POST /checkout/*`);
   } else if (/\.\*\S|[|^\\{#]|\/:\w/.test(path)) {

@@ -1,5 +1,5 @@
 import type { Browser } from '../../browsers/browser.ts';
-import { type StoredRule, rulesOnBrowser } from '../../guard/rules.ts';
+import { rulesOnBrowser, type StoredRule } from '../../guard/rules.ts';
 import { ON_REQUEST } from '../../protocol/api/rules.ts';
 import type { Services } from '../services.ts';
 import type { ToolCall } from './call.ts';

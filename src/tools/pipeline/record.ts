@@ -25,7 +25,15 @@ function unparsedDetails(tool: RegisteredTool, given: unknown): CallDetails {
 function detailsOf(call: ToolCall): CallDetails {
   const { effect, intent, facts } = call;
   const amounts_to = intent.action === call.tool.name ? undefined : intent.action;
-  return { effect, arguments: safeArguments(call), amounts_to, url: intent.url, page_url: intent.pageUrl, target: intent.target?.name, ...facts };
+  return {
+    effect,
+    arguments: safeArguments(call),
+    amounts_to,
+    url: intent.url,
+    page_url: intent.pageUrl,
+    target: intent.target?.name,
+    ...facts,
+  };
 }
 
 /** Stage 6: the call's one journal entry. An error's message may quote what was typed, so only its code is kept. */

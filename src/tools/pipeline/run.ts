@@ -29,8 +29,7 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
   };
 
   controller.signal.throwIfAborted();
-  const mayBeHeld =
-    call.effect !== 'read' && !tool.policy.passive && call.rules?.mayHoldRequests;
+  const mayBeHeld = call.effect !== 'read' && !tool.policy.passive && call.rules?.mayHoldRequests;
   const holds = mayBeHeld ? requestHoldsOf(call, services, deps.registry) : undefined;
   const context = createToolContext(call, check, holds, deps);
   const egress = watchEgress(services.egress, (browserId) => browserId === call.browser?.id);
