@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { TOOLS } from '../../test/harness/tools.ts';
 import { policySection } from '../config/sections/policy.ts';
-import { createPolicy, requireKnownNames } from './policy.ts';
+import { createPolicy, requireKnownNames, tighten } from './policy.ts';
 
 const INPUT_TOOLS = TOOLS.filter(({ policy }) => policy.checks === 'input');
 const CLICK = { tool: 'browser_click', toolsets: ['core'], role: 'operator' };
@@ -132,4 +132,47 @@ test('the words that a target shows can make a decision stricter, and never loos
   expect(decide([PAY], shows('Submit', 'Pay'))).toEqual({ decision: 'ask', rule: 1, alternative: 0 });
   expect(decide([next, PAY], shows('Pay', 'Next')).decision).toBe('ask');
   expect(decide([next, { decision: 'deny' }], shows('Next', 'Onward')).decision).toBe('allow');
+});
+
+const stored = (decision, more = {}) => ({
+  name: decision,
+  decision,
+  action: 'browser_click',
+  words: [],
+  sites: [],
+  ...more,
+});
+const decideWith = (configured, rules, intent) =>
+  tighten(createPolicy(policySection.parse(configured), INPUT_TOOLS), rules, INPUT_TOOLS)({ ...CLICK, intent });
+
+test.each([
+  ['allow', ['ask'], { decision: 'ask', rule: 'ask' }],
+  ['deny', ['ask'], { decision: 'deny', rule: 1 }],
+  ['ask', ['ask', 'deny'], { decision: 'deny', rule: 'deny' }],
+])('the setting says %s and stored rules say %j: the strictest wins', (decision, others, ruling) => {
+  expect(
+    decideWith(
+      [{ decision }],
+      others.map((each) => stored(each)),
+      {},
+    ),
+  ).toEqual(ruling);
+});
+
+test.each([
+  ['https://www.shop.test/', 'Now PAY £5', 'ask'],
+  ['https://shop.test:8443/', 'Pay', 'ask'],
+  ['https://myshop.test/', 'Pay', 'allow'],
+  ['https://shop.test/', 'Cancel', 'allow'],
+])('a stored rule covers subdomains, and names that contain its words: %s, %s', (url, name, decision) => {
+  const rule = stored('ask', { words: ['pay'], sites: ['shop.test'] });
+  expect(decideWith([], [rule], { url, target: { name } }).decision).toBe(decision);
+});
+
+test('a pattern with many stars does not stall on a name that nearly matches', () => {
+  const rule = stored('ask', { words: [`${'a*'.repeat(100)}b`] });
+  const decisions = ['', 'b'].map(
+    (end) => decideWith([], [rule], { target: { name: 'a'.repeat(900) + end } }).decision,
+  );
+  expect(decisions).toEqual(['allow', 'ask']);
 });

@@ -15,6 +15,7 @@ const NAMED_BY = {
   observations: 'browser',
   files: 'file',
   requests: 'request',
+  rules: 'rule',
   tokens: 'token',
   secrets: 'secret',
   invitations: 'invitation',

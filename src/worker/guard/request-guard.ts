@@ -181,12 +181,18 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
       if (waiting().length > 0) listWaiting();
     }, ROUND_MS).unref();
     watchEnds();
-    await cdp.send('Fetch.enable', { patterns: [{ urlPattern: '*' }] });
-    for (const url of await interceptRunningTargets(cdp)) {
+    intercepting = true;
+    const endedWorkers = await cdp
+      .send('Fetch.enable', { patterns: [{ urlPattern: '*' }] })
+      .then(() => interceptRunningTargets(cdp))
+      .catch((error) => {
+        intercepting = false;
+        throw error;
+      });
+    for (const url of endedWorkers) {
       const site = URL.parse(url)?.origin ?? 'a site';
       notices.add(`A new rule on requests ended a shared worker of ${site}. If its pages stop updating, reload them.`);
     }
-    intercepting = true;
   }
 
   cdp.on('Fetch.requestPaused', onPaused);

@@ -96,6 +96,11 @@ export async function startCast() {
         })
       ).id;
     },
+    async rule(owner) {
+      const rule = { name: label(owner), decision: 'ask', action: 'browser_hover', words: [], requests: [] };
+      const scope = { ownerId: people[owner].account.id, browserId: null };
+      return (await hub.services.rules.add(await asPerson(owner), scope, { ...rule, sites: ['a.example'] })).id;
+    },
     token: async (owner) => (await newToken(owner)).id,
     async grant(owner) {
       const { access_token } = await (await plainOAuthClient(hub, { client_name: label(owner) })).connect(

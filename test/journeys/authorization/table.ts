@@ -19,6 +19,7 @@
  */
 
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
+const RULE = { action: 'browser_hover', sites: ['a.example'] };
 const PASSWORD = 'long enough to pass';
 
 const BROWSER = { sets: 'core unified cdp vision pdf storage network vnc desktop' };
@@ -146,10 +147,23 @@ export const ROUTES = [
     { at: '/api/requests/{request}/decision', body: { decision: 'approve' } },
   ],
 
+  ['GET /api/rules', 'viewer person'],
+  ['GET /api/admin/policy', 'admin person'],
+  ...[
+    ['POST /api/rules', { name: 'a', decision: 'ask' }],
+    ['POST /api/rules/preview', {}],
+  ].flatMap(([route, more]) => [
+    [route, 'operator person', { body: { ...RULE, ...more, scope: 'account' } }],
+    [route, 'operator person own', { body: { ...RULE, ...more, scope: 'browser', browser_id: '{browser}' } }],
+    [route, 'admin person', { body: { ...RULE, ...more, scope: 'hub' } }],
+  ]),
+  ['DELETE /api/rules/:id', 'operator person account', { at: '/api/rules/{rule}' }],
+
   ['GET /api/audit', 'admin person'],
   ['GET /api/audit/export', 'admin person'],
   ['GET /api/events', 'viewer person'],
   ['GET /api/browsers/:id/timeline', 'viewer watch', BROWSER],
+  ['GET /api/browsers/:id/replay', 'viewer watch', BROWSER],
 
   ['POST /api/files', 'operator control', { ...FILES, at: '/api/files?name=a.json&browser_id={browser}', body: {} }],
   ['GET /api/files/:id', 'viewer inspect', { ...FILES, at: '/api/files/{file}' }],
