@@ -14,7 +14,7 @@ import {
 } from '../protocol/commands/guard.ts';
 import type { HeldRequest } from '../protocol/held-request.ts';
 import { intentSchema } from '../protocol/intent.ts';
-import { describeRule } from '../protocol/request-rules.ts';
+import { describeRule } from '../protocol/rule-label.ts';
 import type { Browsers } from './browser.ts';
 
 interface Deps {

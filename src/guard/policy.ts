@@ -7,7 +7,8 @@ import type { Role } from '../protocol/access.ts';
 import { ON_REQUEST, type RuleConditions } from '../protocol/api/rules.ts';
 import type { WorkerPolicy } from '../protocol/commands/guard.ts';
 import type { Intent } from '../protocol/intent.ts';
-import { hostsOf, type RuleLabel, STRICTNESS } from '../protocol/request-rules.ts';
+import { hostsOf, STRICTNESS } from '../protocol/request-rules.ts';
+import type { RuleLabel } from '../protocol/rule-label.ts';
 import type { StoredRule } from './rules.ts';
 
 export interface NamedTool {

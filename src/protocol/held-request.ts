@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../base/text.ts';
-import { ruleLabelSchema } from './request-rules.ts';
+import { ruleLabelSchema } from './rule-label.ts';
 
 /** The worker picks it, and it is also the id of the approval. So a request that is reported twice is opened once. */
 export const heldRequestIdSchema = z.string().regex(/^req_[a-z0-9]{1,40}$/);

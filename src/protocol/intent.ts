@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shorten } from '../base/text.ts';
-import { ruleLabelSchema } from './request-rules.ts';
+import { ruleLabelSchema } from './rule-label.ts';
 
 // Pages choose these texts, so one that is too long is cut: refusing it would end the link.
 const upTo = (max: number) => z.string().overwrite((text) => shorten(text, max));

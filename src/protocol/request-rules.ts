@@ -1,17 +1,10 @@
 // Rules on requests are written in the hub's policy and matched in the worker, where each request waits for the answer.
 import { z } from 'zod';
+import { ruleLabelSchema } from './rule-label.ts';
 
 const patternSchema = z.object({ source: z.string(), flags: z.string() });
 
 export const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
-
-/** A rule's place in the `policy` setting, from 1, or the name of a stored rule. */
-export const ruleLabelSchema = z.union([z.number(), z.string().max(200)]);
-export type RuleLabel = z.infer<typeof ruleLabelSchema>;
-
-/** The subject of a sentence about a rule. */
-export const describeRule = (label: RuleLabel | undefined) =>
-  typeof label === 'string' ? `The rule ${JSON.stringify(label)}` : `Rule ${label} of this hub's policy`;
 
 export const requestRuleSchema = z.object({
   label: ruleLabelSchema,

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
 import { heldRequestIdSchema, heldRequestSchema } from '../held-request.ts';
 import { intentSchema } from '../intent.ts';
-import { requestRuleSchema, ruleLabelSchema } from '../request-rules.ts';
+import { requestRuleSchema } from '../request-rules.ts';
+import { ruleLabelSchema } from '../rule-label.ts';
 import { actionResultSchema } from './actions.ts';
 
 export const workerPolicySchema = z.object({

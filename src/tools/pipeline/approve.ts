@@ -3,7 +3,7 @@ import { type NamedTool, type Policy, type Ruling, tighten } from '../../guard/p
 import { noSuchRequest, refused, stillPending, stillRunning } from '../../guard/request-errors.ts';
 import type { StoredRequest } from '../../guard/request-records.ts';
 import { type Intent, PAGE_STATE_ON_REQUEST } from '../../protocol/intent.ts';
-import { describeRule } from '../../protocol/request-rules.ts';
+import { describeRule } from '../../protocol/rule-label.ts';
 import type { Verdict } from '../../protocol/worker-link.ts';
 import { failureText } from '../failure-reply.ts';
 import type { Services } from '../services.ts';
