@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 import { createAttempts } from './attempts.ts';
 import type { Caller, CredentialRef } from './caller.ts';
 import type { AccountsContext } from './context.ts';
-import { personCaller } from './credentials.ts';
+import { DATA_FOLDER, personCaller } from './credentials.ts';
 import { loadKeys } from './keys.ts';
 import { lazy } from './lazy.ts';
 import { createDiscovery } from './oauth/discovery.ts';
@@ -35,7 +35,6 @@ interface AccountsOptions {
 }
 
 const OWNER = 'owner';
-const DATA_FOLDER = { id: 'local', name: 'command line' };
 
 export type Accounts = ReturnType<typeof createAccounts>;
 
@@ -97,6 +96,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     passwords: createPasswords(context, { auth, attempts, sessions }),
     ensureOwner,
     current,
+    wasDisabled: sessions.wasDisabled,
     challenge: discovery.challenge,
     sweep: () => sweep(context),
 

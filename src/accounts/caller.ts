@@ -11,6 +11,8 @@ export interface Account {
 export interface Caller {
   kind: 'agent' | 'person';
   account: Account;
+  /** A person's. An agent goes by its credential's name. */
+  displayName?: string;
   /** The token, grant or session: its public id and a name to show, never its secret. */
   credential: { id: string; name: string };
   /** The toolsets that the caller may use: these, those that are granted by default, or all. */
@@ -19,6 +21,8 @@ export interface Caller {
   listedToolsets: readonly string[];
   /** If true, the caller may do no more than a viewer, whatever its account's role. */
   readOnly?: boolean;
+  /** If true, a call that needs an approval answers at once, and does not wait for the decision. */
+  skipsApprovalWait?: boolean;
   /** The only browser that the caller may reach, if it is bound to one. */
   browserId?: string;
   /** Callers with the same seat share a current tab. */
@@ -27,6 +31,11 @@ export interface Caller {
 
 /** Enough to look a caller up again. */
 export type CredentialRef = Pick<Caller, 'kind'> & { account: { id: string }; credential: { id: string } };
+
+/** What other people are told to call the caller. */
+export const shownNameOf = (caller: Pick<Caller, 'account' | 'displayName'>) => caller.displayName ?? caller.account.name;
+
+export const mayOnlyRead = ({ account, readOnly }: Caller) => account.role === 'viewer' || readOnly === true;
 
 export function requireRole(caller: Caller, least: Role, what: string): void {
   const { name, role } = caller.account;

@@ -5,7 +5,7 @@ import { WheelhouseError } from '../base/errors.ts';
 export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown, field: string): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new WheelhouseError('invalid_argument', `That is not a valid ${field}.`, {
+  throw new WheelhouseError('invalid_argument', `That is not a valid ${field.replaceAll('_', ' ')}.`, {
     next: `${parsed.error.issues[0]?.message}.`,
     details: { field },
   });

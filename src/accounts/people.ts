@@ -4,14 +4,16 @@ import { newId } from '../base/ids.ts';
 import { shorten } from '../base/text.ts';
 import type { Role } from '../protocol/access.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
-import { accountNameSchema, emailSchema, type Person } from '../protocol/api/people.ts';
+import { accountNameSchema, displayNameSchema, emailSchema, type Person } from '../protocol/api/people.ts';
 import type { Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
 import { parseInput } from './parse-input.ts';
+import { endSessionsOfDisabled } from './sign-in/sessions.ts';
 import type { AccountTables, PersonRow } from './tables.ts';
 
 export interface NewPerson {
   name: string;
+  display_name?: string;
   role: Role;
   email?: string | null;
   /** The email is only the person's own word, so it never ties the account to an OpenID Connect identity. */
@@ -25,10 +27,11 @@ export function storedEmail({ id, email }: Pick<Person, 'id' | 'email'>): string
   return email ?? `${id}${NO_EMAIL_DOMAIN}`;
 }
 
-function toPerson({ id, name, role, email, disabled, created_at }: PersonRow): Person {
+function toPerson({ id, name, display_name, role, email, disabled, created_at }: PersonRow): Person {
   return {
     id,
     name,
+    display_name: display_name ?? name,
     role,
     email: email.endsWith(NO_EMAIL_DOMAIN) ? null : email,
     disabled: disabled === 1,
@@ -47,6 +50,7 @@ export async function insertPerson(db: Kysely<AccountTables>, person: NewPerson)
     .values({
       id,
       name,
+      display_name: parseInput(displayNameSchema.optional(), person.display_name, 'display_name'),
       role: person.role,
       email: storedEmail({ id, email }),
       email_verified: person.emailUnverified ? 0 : 1,
@@ -90,7 +94,7 @@ export function createPeople({ db, record }: AccountsContext) {
     });
   }
 
-  async function change(person: Person, values: Partial<Pick<PersonRow, 'role' | 'disabled'>>): Promise<Person> {
+  async function update(person: Person, values: Partial<Pick<PersonRow, 'role' | 'disabled' | 'display_name'>>): Promise<Person> {
     return db.transaction().execute(async (transaction) => {
       // A write that changes nothing locks the admins, so that two cannot each remove the other at once.
       const admins = await transaction
@@ -107,9 +111,10 @@ export function createPeople({ db, record }: AccountsContext) {
         });
       }
       if (values.disabled === 1) {
-        await transaction.deleteFrom('auth_sessions').where('user_id', '=', person.id).execute();
+        await endSessionsOfDisabled(transaction, person.id);
         await transaction.deleteFrom('sign_in_links').where('account_id', '=', person.id).execute();
       }
+      if (values.disabled === 0) await transaction.deleteFrom('auth_sessions').where('user_id', '=', person.id).execute();
       const row = await transaction
         .updateTable('people')
         .set({ ...values, updated_at: new Date().toISOString() })
@@ -161,25 +166,33 @@ export function createPeople({ db, record }: AccountsContext) {
       const before = await get(idOrName);
       if (before.role === role) return before;
       const summary = `Changed ${before.name} from ${before.role} to ${role}`;
-      return recorded(await change(before, { role }), 'account.role_changed', summary, by);
+      return recorded(await update(before, { role }), 'account.role_changed', summary, by);
+    },
+
+    async setDisplayName(idOrName: string, given: string, by?: Caller): Promise<Person> {
+      const display_name = parseInput(displayNameSchema, given, 'display_name');
+      const before = await get(idOrName);
+      if (before.display_name === display_name) return before;
+      const summary = `Changed the display name of ${before.name} to "${display_name}"`;
+      return recorded(await update(before, { display_name }), 'account.renamed', summary, by);
     },
 
     /** Ends the person's sessions. Their tokens stop working until the account is enabled again. */
     async disable(idOrName: string, by?: Caller): Promise<Person> {
       const before = await get(idOrName);
       if (before.disabled) return before;
-      return recorded(await change(before, { disabled: 1 }), 'account.disabled', `Disabled ${before.name}`, by);
+      return recorded(await update(before, { disabled: 1 }), 'account.disabled', `Disabled ${before.name}`, by);
     },
 
     async enable(idOrName: string, by?: Caller): Promise<Person> {
       const before = await get(idOrName);
       if (!before.disabled) return before;
-      return recorded(await change(before, { disabled: 0 }), 'account.enabled', `Enabled ${before.name}`, by);
+      return recorded(await update(before, { disabled: 0 }), 'account.enabled', `Enabled ${before.name}`, by);
     },
 
     async remove(idOrName: string, by?: Caller): Promise<Person> {
       // Disabled first: the account makes nothing new while its things are removed, and a failure can be retried.
-      const person = await change(await get(idOrName), { disabled: 1 });
+      const person = await update(await get(idOrName), { disabled: 1 });
       for (const handler of removalHandlers) await handler(person.id);
       await db.deleteFrom('people').where('id', '=', person.id).execute();
       return recorded(person, 'account.removed', `Removed ${person.name}`, by);

@@ -6,6 +6,7 @@ type IsoTime = string;
 export interface PersonRow {
   id: string;
   name: string;
+  display_name: string | null;
   email: string;
   email_verified: number;
   role: Role;
@@ -19,6 +20,8 @@ export interface TokenRow {
   account_id: string;
   name: string;
   hash: string;
+  /** The token's last characters. Null for one made by version 0.1.0. */
+  ends_with: string | null;
   browser_id: string | null;
   /** JSON; null for the default toolsets. */
   toolsets: string | null;
@@ -41,7 +44,7 @@ export interface SecretRow {
   last_used_at: number | null;
 }
 
-export type GrantRow = Omit<TokenRow, 'hash' | 'expires_at' | 'replaced_by'> & { client_id: string };
+export type GrantRow = Omit<TokenRow, 'hash' | 'ends_with' | 'expires_at' | 'replaced_by'> & { client_id: string };
 
 interface OAuthTokenRow {
   /** Hashed as `hashOf` does. */
@@ -58,6 +61,7 @@ export type AccountTables = {
   tokens: TokenRow;
   secrets: SecretRow;
   grants: GrantRow;
+  browsers: { id: string; name: string };
   sign_in_links: { hash: string; account_id: string; resets_password: 0 | 1; expires_at: number };
   invitations: {
     id: string;

@@ -6,7 +6,7 @@ import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
 import { newestFirst } from '../store/pages.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
-import { agentCaller, mayManage, noteUse, parseToolsets, storedToolsets } from './credentials.ts';
+import { agentCaller, DATA_FOLDER, describeCredential, LISTED_COLUMNS, type ListedRow, mayManage, recordLastUse, storedToolsets } from './credentials.ts';
 import { hashOf } from './keys.ts';
 import { parseInput } from './parse-input.ts';
 import type { TokenRow } from './tables.ts';
@@ -28,25 +28,12 @@ export interface NewToken {
 /** The only time that the token itself is seen. */
 type IssuedToken = Token & { token: string };
 
-function toToken(row: TokenRow & { account_name: string }): Token {
-  const { id, name, account_id, account_name, browser_id, created_at, expires_at, last_used_at, replaced_by } = row;
-  const toolsets = parseToolsets(row.toolsets);
-  return {
-    id,
-    name,
-    account_id,
-    account_name,
-    browser_id,
-    toolsets,
-    read_only: row.read_only === 1,
-    created_at,
-    expires_at,
-    last_used_at,
-    replaced_by,
-  };
+function toToken(row: TokenRow & ListedRow): Token {
+  const { ends_with, expires_at, replaced_by } = row;
+  return { ...describeCredential(row), ends_with, expires_at, replaced_by };
 }
 
-function mint(
+function newTokenRow(
   limits: Pick<TokenRow, 'account_id' | 'name' | 'browser_id' | 'toolsets' | 'read_only'>,
   lifetimeMs?: number,
 ) {
@@ -56,6 +43,7 @@ function mint(
     ...limits,
     id: newId('tok'),
     hash: hashOf(token),
+    ends_with: token.slice(-4),
     created_at: now,
     expires_at: lifetimeMs === undefined ? null : now + lifetimeMs,
     last_used_at: null,
@@ -69,8 +57,11 @@ export function createTokens(context: AccountsContext) {
   const withAccounts = db
     .selectFrom('tokens')
     .innerJoin('people', 'people.id', 'tokens.account_id')
+    .leftJoin('browsers', 'browsers.id', 'tokens.browser_id')
     .selectAll('tokens')
-    .select(['people.name as account_name', 'people.role']);
+    .select(LISTED_COLUMNS);
+
+  const stored = async (id: string) => toToken(await withAccounts.where('tokens.id', '=', id).executeTakeFirstOrThrow());
 
   const liveBy = (column: 'tokens.id' | 'tokens.hash', value: string) =>
     withAccounts
@@ -113,9 +104,9 @@ export function createTokens(context: AccountsContext) {
         toolsets: storedToolsets(toolsets),
         read_only: Number(readOnly ?? false),
       };
-      const { token, row } = mint(limits, expiresInMs);
+      const { token, row } = newTokenRow(limits, expiresInMs);
       await db.insertInto('tokens').values(row).execute();
-      const created = toToken({ ...row, account_name: account.name });
+      const created = await stored(row.id);
       await recordChange('Created', created, by);
       return { ...created, token };
     },
@@ -130,7 +121,13 @@ export function createTokens(context: AccountsContext) {
     async rotate(id: string, by: Caller, overlapMs = DEFAULT_OVERLAP_MS): Promise<IssuedToken> {
       const old = await get(id, by);
       const { account_id, name, browser_id } = old;
-      const { token, row } = mint(
+      // The new token acts as its owner, and goes to whoever rotates.
+      if (account_id !== by.account.id && by.credential.id !== DATA_FOLDER.id) {
+        throw new WheelhouseError('permission_denied', `Only ${old.account_display_name} can rotate this token.`, {
+          next: 'If it may have leaked, revoke it.',
+        });
+      }
+      const { token, row } = newTokenRow(
         { account_id, name, browser_id, toolsets: storedToolsets(old.toolsets), read_only: Number(old.read_only) },
         old.expires_at === null ? undefined : old.expires_at - old.created_at,
       );
@@ -144,14 +141,15 @@ export function createTokens(context: AccountsContext) {
           .returning('id')
           .executeTakeFirst();
         if (!claimed) {
-          throw new WheelhouseError('failed_precondition', `The token ${id} has been rotated already.`, {
-            next: `Rotate the one that replaced it${old.replaced_by ? `, ${old.replaced_by}` : ''}.`,
+          throw new WheelhouseError('failed_precondition', `The token "${name}" has been rotated already.`, {
+            next: 'Rotate the one that replaced it.',
+ details: { replaced_by: old.replaced_by },
           });
         }
         await transaction.insertInto('tokens').values(row).execute();
       });
       await recordChange('Rotated', { ...old, ...ending }, by);
-      return { ...toToken({ ...row, account_name: old.account_name }), token };
+      return { ...(await stored(row.id)), token };
     },
 
     async revoke(id: string, by: Caller): Promise<Token> {
@@ -163,7 +161,7 @@ export function createTokens(context: AccountsContext) {
 
     async identify(token: string): Promise<Caller | undefined> {
       const row = await liveBy('tokens.hash', hashOf(token));
-      if (row) await noteUse(context, 'tokens', row);
+      if (row) await recordLastUse(context, 'tokens', row);
       return row && agentCaller(row);
     },
 

@@ -8,9 +8,13 @@ import type { Channel, Question } from '../protocol/worker-link.ts';
 /** `asleep` wakes on the next call; so does `failed`, which says in `stateReason` why its last start did not work. */
 export type BrowserState = 'starting' | 'running' | 'stopping' | 'asleep' | 'failed';
 
+export const DEFAULT_BROWSER = 'default';
+
 export interface Browser {
   id: string;
   name: string;
+  /** If true, its owner's agents get it when they name no browser. */
+  isDefault: boolean;
   ownerId: string;
   persistent: boolean;
   headless: boolean;
@@ -28,6 +32,9 @@ export interface Browser {
 
 /** `watch` reads, `control` also drives, and `own` also stops, changes, shares and removes. */
 export type Need = 'watch' | 'control' | 'own';
+
+/** A share is always for the person, and may also be for that person's read-only tokens. */
+export type ShareAudience = 'person' | 'tokens';
 
 export interface SendOptions {
   /** Whose current tab to use. The hub's own calls leave it out. */
@@ -49,7 +56,8 @@ export interface SendOptions {
 export interface Browsers {
   /**
    * The one ownership check. Finds by id, or by name among the caller's own; with neither, the caller's bound or
-   * default browser, which is made on first use. A browser that the caller may not see is `not_found`.
+   * default browser, which is made on first use unless the caller may only read.
+   * A browser that the caller may not see is `not_found`.
    */
   resolve(caller: Caller, idOrName: string | undefined, need: Need): Promise<Browser>;
   /** No ownership check: for the hub's own work. */

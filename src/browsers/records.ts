@@ -1,4 +1,4 @@
-import type { ExpressionBuilder, Updateable } from 'kysely';
+import type { ExpressionBuilder, Generated, Selectable, Updateable } from 'kysely';
 import type { Keys } from '../accounts/keys.ts';
 import { newId } from '../base/ids.ts';
 import type { ShareLevel } from '../protocol/api/browsers.ts';
@@ -6,13 +6,15 @@ import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
 import { eraseOldRows } from '../store/erase-old-rows.ts';
 import type { Store } from '../store/store.ts';
-import type { Browser, BrowserState } from './browser.ts';
+import { type Browser, type BrowserState, DEFAULT_BROWSER, type ShareAudience } from './browser.ts';
 import { decodeOptions, encodeOptions, holdsPlainPassword } from './stored-options.ts';
 
 interface BrowserRow {
   id: string;
   owner_id: string | null;
   name: string;
+  /** 1 for the browser that was named `default`, and is still its owner's default under another name. */
+  renamed_default: Generated<number>;
   persistent: number;
   options: string;
   allowed_addresses: string;
@@ -35,8 +37,8 @@ interface BrowserRow {
 
 export type BrowserTables = {
   browsers: BrowserRow;
-  browser_shares: { browser_id: string; account_id: string; level: ShareLevel };
-  people: { id: string; name: string };
+  browser_shares: { browser_id: string; account_id: string; level: ShareLevel; read_only_tokens: number };
+  people: { id: string; name: string; display_name: string | null };
 };
 
 /** A browser with what only its lifecycle needs. A spare's `ownerId` is empty. */
@@ -63,10 +65,11 @@ export interface Quota {
 
 const AWAKE: BrowserState[] = ['starting', 'running'];
 
-function recordOf(row: BrowserRow, key: Buffer): BrowserRecord {
+function recordOf(row: Selectable<BrowserRow>, key: Buffer): BrowserRecord {
   return {
     id: row.id,
     name: row.name,
+    isDefault: row.name === DEFAULT_BROWSER || row.renamed_default === 1,
     ownerId: row.owner_id ?? '',
     persistent: row.persistent === 1,
     headless: row.headless === 1,
@@ -93,10 +96,15 @@ export type BrowserRecords = ReturnType<typeof createBrowserRecords>;
 
 /** The queries on the table of browsers. A change of state holds only if nobody else has changed it first. */
 export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
-  const toRecord = (row: BrowserRow) => recordOf(row, key);
-  const maybeRecord = (row: BrowserRow | undefined) => row && toRecord(row);
+  const toRecord = (row: Selectable<BrowserRow>) => recordOf(row, key);
+  const maybeRecord = (row: Selectable<BrowserRow> | undefined) => row && toRecord(row);
   const db = store.db.withTables<BrowserTables>();
   const browsers = () => db.selectFrom('browsers').selectAll();
+
+  function sharedIds(accountId: string, audience: ShareAudience) {
+    const shares = db.selectFrom('browser_shares').select('browser_id').where('account_id', '=', accountId);
+    return audience === 'tokens' ? shares.where('read_only_tokens', '=', 1) : shares;
+  }
 
   const awakeBesides = (id: string, ownerId?: string) =>
     db
@@ -123,8 +131,18 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
   return {
     get: async (id: string) => maybeRecord(await browsers().where('id', '=', id).executeTakeFirst()),
 
-    byName: async (ownerId: string, name: string) =>
-      maybeRecord(await browsers().where('owner_id', '=', ownerId).where('name', '=', name).executeTakeFirst()),
+    /** `default` also finds the default browser after it has been renamed. */
+    async byName(ownerId: string, name: string): Promise<BrowserRecord | undefined> {
+      const renamed = name === DEFAULT_BROWSER;
+      const query = browsers()
+        .where('owner_id', '=', ownerId)
+        .where((eb) => eb.or([eb('name', '=', name), ...(renamed ? [eb('renamed_default', '=', 1)] : [])]));
+      return maybeRecord(await query.executeTakeFirst());
+    },
+
+    /** Other people's browsers that this account's read-only tokens may read. */
+    sharedWithTokensOf: async (accountId: string) =>
+      (await browsers().where('id', 'in', sharedIds(accountId, 'tokens')).orderBy('id').execute()).map(toRecord),
 
     ownedBy: async (ownerId: string) => (await browsers().where('owner_id', '=', ownerId).execute()).map(toRecord),
 
@@ -137,13 +155,12 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
     },
 
     /** By id. Without `ownerId`, everyone's. */
-    async page(scope: { ownerId?: string; withShared?: boolean }, page: PageQuery): Promise<Page<BrowserRecord>> {
-      const { ownerId, withShared } = scope;
+    async page(scope: { ownerId?: string; sharedWith?: ShareAudience }, page: PageQuery): Promise<Page<BrowserRecord>> {
+      const { ownerId, sharedWith } = scope;
       const rows = await browsers()
         .where((eb) => {
           if (ownerId === undefined) return eb('owner_id', 'is not', null);
-          const shared = db.selectFrom('browser_shares').select('browser_id').where('account_id', '=', ownerId);
-          return eb.or([eb('owner_id', '=', ownerId), ...(withShared ? [eb('id', 'in', shared)] : [])]);
+          return eb.or([eb('owner_id', '=', ownerId), ...(sharedWith ? [eb('id', 'in', sharedIds(ownerId, sharedWith))] : [])]);
         })
         .where('id', '>', page.cursor ?? '')
         .orderBy('id')

@@ -1,12 +1,12 @@
-import { type Caller, requireRole } from '../accounts/caller.ts';
-import { WheelhouseError } from '../base/errors.ts';
+import { type Caller, mayOnlyRead, requireRole } from '../accounts/caller.ts';
+import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
 import { withoutCredentials } from '../protocol/proxy-address.ts';
-import { accessOf, noSuchBrowser, requireLevel } from './access.ts';
-import type { Browser, Need } from './browser.ts';
+import { accessOf, noDefaultBrowser, noSuchBrowser, requireLevel, shareAudienceOf } from './access.ts';
+import { type Browser, DEFAULT_BROWSER, type Need } from './browser.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { BrowserRecord, BrowserRecords, NewBrowser } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
@@ -27,11 +27,14 @@ interface Found {
   access: Need;
 }
 
-export const DEFAULT_BROWSER = 'default';
-
-function nameTaken(name: string): WheelhouseError {
-  return new WheelhouseError('failed_precondition', `There is already a browser named ${name}.`, {
+function nameTaken(name: string, holder = name): WheelhouseError {
+  const message =
+    holder === name
+      ? `There is already a browser named ${name}.`
+      : `Agents that ask for ${name} get the browser ${holder}, which had that name.`;
+  return new WheelhouseError('failed_precondition', message, {
     next: 'Use that one, or pick another name.',
+    details: { field: 'name' },
   });
 }
 
@@ -44,13 +47,35 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     return added;
   }
 
+  const sharedWithToken = async (caller: Caller) =>
+    shareAudienceOf(caller) === 'tokens' && !caller.browserId ? records.sharedWithTokensOf(caller.account.id) : [];
+
+  /** The caller's own comes first. A read-only token may also mean a shared one, if only one fits. */
+  async function lookUp(caller: Caller, idOrName: string | undefined): Promise<Browser | undefined> {
+    const wanted = idOrName ?? caller.browserId ?? DEFAULT_BROWSER;
+    if (wanted.startsWith('br_')) return records.get(wanted);
+    const own = await records.byName(caller.account.id, wanted);
+    if (own) return own;
+    const fitting = (await sharedWithToken(caller)).filter(({ name }) => idOrName === undefined || name === idOrName);
+    return fitting.length === 1 ? fitting[0] : undefined;
+  }
+
   /** The browser and what the caller may do with it, if the caller may see it. */
   async function find(caller: Caller, idOrName?: string): Promise<Found | undefined> {
-    const wanted = idOrName ?? caller.browserId ?? DEFAULT_BROWSER;
-    const browser = await (wanted.startsWith('br_') ? records.get(wanted) : records.byName(caller.account.id, wanted));
+    const browser = await lookUp(caller, idOrName);
     const access = browser && (await accessOf(caller, browser, shares));
     return browser && access && { browser, access };
   }
+
+  async function requireFreeName(ownerId: string, name: string, renamedId?: string): Promise<void> {
+    const holder = await records.byName(ownerId, name);
+    if (holder && holder.id !== renamedId) throw nameTaken(name, holder.name);
+  }
+
+  const checkProxy = (address: string, allowed?: string[]) =>
+    egress.checkUpstream(address, allowed).catch((error) => {
+      throw toWheelhouseError(error).withDetails({ field: 'proxy_server' });
+    });
 
   function checked(caller: Caller, idOrName: string | undefined, found: Found | undefined, need: Need): Browser {
     if (!found) throw noSuchBrowser(idOrName ?? caller.browserId ?? DEFAULT_BROWSER);
@@ -67,6 +92,7 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     const found = await find(caller, idOrName);
     const isDefault = !caller.browserId && (idOrName ?? DEFAULT_BROWSER) === DEFAULT_BROWSER;
     if (found || !isDefault) return checked(caller, idOrName, found, need);
+    if (mayOnlyRead(caller)) throw noDefaultBrowser(await sharedWithToken(caller));
     // When two first calls race, one adds it and both find it.
     await add(caller, { ownerId: caller.account.id, name: DEFAULT_BROWSER, persistent: true, options: {} });
     return existing(caller, idOrName, need);
@@ -88,8 +114,9 @@ export function createRegistry({ settings, egress, records, shares, spares, life
           next: 'Use that browser, or ask for a token that is not bound.',
         });
       }
-      if (wanted.options.proxy_server) await egress.checkUpstream(wanted.options.proxy_server);
+      if (wanted.options.proxy_server) await checkProxy(wanted.options.proxy_server);
       const name = wanted.name ?? `browser-${newId('').slice(-5)}`;
+      await requireFreeName(caller.account.id, name);
       const browser = await add(caller, { ...wanted, name, ownerId: caller.account.id });
       if (!browser) throw nameTaken(name);
       return browser;
@@ -102,12 +129,15 @@ export function createRegistry({ settings, egress, records, shares, spares, life
       // A form sends back the address as it was shown, without its password.
       if (oldProxy && options.proxy_server === withoutCredentials(oldProxy)) options.proxy_server = oldProxy;
       if (options.proxy_server && options.proxy_server !== oldProxy) {
-        await egress.checkUpstream(options.proxy_server, browser.allowedAddresses);
+        await checkProxy(options.proxy_server, browser.allowedAddresses);
       }
-      if (name !== browser.name && (await records.byName(browser.ownerId, name))) throw nameTaken(name);
+      await requireFreeName(browser.ownerId, name, browser.id);
       const headless = browser.state === 'running' ? browser.headless : launchOf(settings, options).headless;
-      await records.update(browser.id, { name, options, headless: Number(headless) });
-      await lifecycle.record(await lifecycle.load(browser.id), 'changed', `Changed the settings of ${name}`, caller);
+      // Agents that name no browser must keep this one and its logins.
+      const renamed_default = Number(browser.isDefault && name !== DEFAULT_BROWSER);
+      await records.update(browser.id, { name, renamed_default, options, headless: Number(headless) });
+      const summary = name === browser.name ? `Changed the settings of ${name}` : `Renamed ${browser.name} to ${name}`;
+      await lifecycle.record(await lifecycle.load(browser.id), 'changed', summary, caller);
     },
   };
 }

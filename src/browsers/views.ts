@@ -50,10 +50,12 @@ export function createViewer({ people, runtime, send }: ViewDeps) {
 
   return async (browser: Browser, access: Need, measure = false): Promise<BrowserView> => {
     const parts = await partsOf(browser, measure);
+    const { name = '', display_name = '' } = (await people.find(browser.ownerId)) ?? {};
     return {
       id: browser.id,
       name: browser.name,
-      owner: { id: browser.ownerId, name: (await people.find(browser.ownerId))?.name ?? '' },
+      is_default: browser.isDefault,
+      owner: { id: browser.ownerId, name, display_name },
       access,
       persistent: browser.persistent,
       headless: browser.headless,

@@ -35,7 +35,7 @@ const durationFrom = (leastMs: number) => (text: string) => {
 
 async function findBrowser(records: BrowserRecords, account: Account, idOrName: string): Promise<string> {
   // As on an agent's first call, the default browser is made when it is first named.
-  if (idOrName === 'default') {
+  if (idOrName === 'default' && account.role !== 'viewer' && !(await records.byName(account.id, idOrName))) {
     await records.insert({ ownerId: account.id, name: idOrName, persistent: true, options: {} }, false);
   }
   const browser = (await records.byName(account.id, idOrName)) ?? (await records.get(idOrName));

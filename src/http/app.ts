@@ -21,6 +21,12 @@ export interface HttpApp {
   onUpgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
 }
 
+const accountDisabled = () =>
+  new WheelhouseError('unauthenticated', 'Your account is disabled.', {
+    next: 'Ask an admin to enable it.',
+    details: { account_disabled: true },
+  });
+
 function requireAccess(
   registry: Registry,
   { access, summary }: Endpoint,
@@ -65,8 +71,9 @@ export function createApp(services: Services, registry: Registry, routes: Route[
   const checkOrigin = createOriginCheck(settings, publicUrl);
   const identify = createIdentify(accounts, registry, localKey);
 
-  async function admit(endpoint: Endpoint, headers: Headers, request: HttpContext['req']) {
+  async function checkRequest(endpoint: Endpoint, headers: Headers, request: HttpContext['req']) {
     const caller = await identify(headers, endpoint.method === 'GET' ? request.url : undefined);
+    if (!caller && endpoint.access !== 'public' && (await accounts.wasDisabled(headers))) throw accountDisabled();
     requireAccess(registry, endpoint, caller, headers);
     refuseCrossSiteCookie(endpoint, headers);
     const { [SIGNATURE_PARAMETER]: _, ...query } = request.query();
@@ -102,17 +109,17 @@ export function createApp(services: Services, registry: Registry, routes: Route[
   for (const { endpoint, respond, upgrade, publicPage } of routes) {
     requests.on(endpoint.method, endpoint.path, async (http) => {
       if (publicPage && isNavigation(http.req.raw.headers)) return publicPage();
-      const admitted = await admit(endpoint, http.req.raw.headers, http.req);
+      const checked = await checkRequest(endpoint, http.req.raw.headers, http.req);
       if (!respond) throw new WheelhouseError('invalid_argument', 'This address takes only a WebSocket.');
       const body =
         endpoint.body && parseRequestPart(endpoint.body, await readJson(http, settings.limits.request_body), 'body');
-      const reply = await respond({ ...admitted, body, http } as never);
+      const reply = await respond({ ...checked, body, http } as never);
       if (reply instanceof Response) return reply;
       return http.json(reply as object, 200, API_HEADERS);
     });
     if (!upgrade) continue;
     upgrades.get(endpoint.path, async (http) => {
-      await upgrade({ ...(await admit(endpoint, http.req.raw.headers, http.req)), ...http.env } as never);
+      await upgrade({ ...(await checkRequest(endpoint, http.req.raw.headers, http.req)), ...http.env } as never);
       return http.body(null, TAKEN_OVER);
     });
   }

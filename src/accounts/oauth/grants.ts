@@ -6,7 +6,7 @@ import type { Grant } from '../../protocol/api/grants.ts';
 import { newestFirst } from '../../store/pages.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
-import { agentCaller, mayManage, noteUse, parseToolsets } from '../credentials.ts';
+import { agentCaller, describeCredential, LISTED_COLUMNS, type ListedRow, mayManage, recordLastUse } from '../credentials.ts';
 import { hashOf } from '../keys.ts';
 import type { AccountTables, GrantRow } from '../tables.ts';
 
@@ -17,7 +17,7 @@ export const REFRESH_TOKEN_PREFIX = 'whr_';
 const TOKEN_TABLES = ['oauth_access_tokens', 'oauth_refresh_tokens'] as const;
 
 /** A grant is in force while its client holds a token that works. */
-export function isInForce(where: ExpressionBuilder<AccountTables, 'grants'>) {
+export function isInForce(where: ExpressionBuilder<Omit<AccountTables, 'browsers'>, 'grants'>) {
   return where.or(
     TOKEN_TABLES.map((table) =>
       where.exists(
@@ -34,22 +34,7 @@ export function isInForce(where: ExpressionBuilder<AccountTables, 'grants'>) {
 
 const storedForm = (token: string) => hashOf(token.slice(token.indexOf('_') + 1));
 
-function toGrant(row: GrantRow & { account_name: string }): Grant {
-  const { id, name, client_id, account_id, account_name, browser_id, created_at, last_used_at } = row;
-  const toolsets = parseToolsets(row.toolsets);
-  return {
-    id,
-    name,
-    client_id,
-    account_id,
-    account_name,
-    browser_id,
-    toolsets,
-    read_only: row.read_only === 1,
-    created_at,
-    last_used_at,
-  };
-}
+const toGrant = (row: GrantRow & ListedRow): Grant => ({ ...describeCredential(row), client_id: row.client_id });
 
 export type Grants = ReturnType<typeof createGrants>;
 
@@ -59,8 +44,9 @@ export function createGrants(context: AccountsContext) {
   const withAccounts = db
     .selectFrom('grants')
     .innerJoin('people', 'people.id', 'grants.account_id')
+    .leftJoin('browsers', 'browsers.id', 'grants.browser_id')
     .selectAll('grants')
-    .select(['people.name as account_name', 'people.role']);
+    .select(LISTED_COLUMNS);
 
   function holding(table: (typeof TOKEN_TABLES)[number], token: string) {
     const holders = db
@@ -131,7 +117,7 @@ export function createGrants(context: AccountsContext) {
 
     async identify(token: string): Promise<Caller | undefined> {
       const row = await holding('oauth_access_tokens', token).where('people.disabled', '=', 0).executeTakeFirst();
-      if (row) await noteUse(context, 'grants', row);
+      if (row) await recordLastUse(context, 'grants', row);
       return row && agentCaller(row);
     },
 

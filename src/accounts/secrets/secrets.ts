@@ -103,7 +103,8 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
       };
       if (!changes.sealed_password && !changes.sealed_totp) {
         throw new WheelhouseError('invalid_argument', 'A secret needs a value.', {
-          next: 'Give a password, a TOTP seed or both.',
+          next: 'Give a password, a seed for one-time codes, or both.',
+ details: { field: 'password' },
         });
       }
       const row = await db

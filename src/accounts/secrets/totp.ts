@@ -20,7 +20,7 @@ function parse(seed: string): TOTP | undefined {
 function generatorOf(seed: string): TOTP {
   const generator = parse(seed.trim());
   if (generator) return generator;
-  throw new WheelhouseError('invalid_argument', 'That is not a TOTP seed.', {
+  throw new WheelhouseError('invalid_argument', 'That is not a seed for one-time codes (TOTP).', {
     next: "Paste the set-up key that the site shows beside its QR code, or the code's otpauth://totp/ address.",
     details: { field: 'totp_seed' },
   });

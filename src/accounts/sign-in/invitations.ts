@@ -27,7 +27,7 @@ export function createInvitations({ db, publicUrl, record }: AccountsContext) {
       .selectFrom('invitations')
       .innerJoin('people', 'people.id', 'inviter_id')
       .select(['invitations.id', 'invitations.role', 'invitations.email', 'invitations.created_at', 'expires_at'])
-      .select('people.name as invited_by')
+      .select(({ fn }) => fn.coalesce('people.display_name', 'people.name').as('invited_by'))
       .where('expires_at', '>', Date.now())
       .where('people.role', '=', 'admin')
       .where('people.disabled', '=', 0);

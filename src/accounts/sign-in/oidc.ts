@@ -3,7 +3,7 @@ import { betterAuth } from 'better-auth/minimal';
 import { genericOAuth } from 'better-auth/plugins/generic-oauth';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { within } from '../../base/waiting.ts';
-import { accountNameSchema, emailSchema } from '../../protocol/api/people.ts';
+import { accountNameSchema, displayNameSchema, emailSchema, usernameFrom } from '../../protocol/api/people.ts';
 import { finishOidc, type SignInError } from '../../protocol/api/sign-in.ts';
 import { authOptions } from '../auth-options.ts';
 import type { AccountsContext } from '../context.ts';
@@ -25,14 +25,10 @@ const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 function toUser(profile: Record<string, unknown>) {
   // An email that the provider has not verified counts as none: it could name someone else's account here.
   const email = profile.emailVerified === true ? (emailSchema.safeParse(profile.email).data ?? null) : null;
-  const wanted = String(profile.preferred_username ?? email ?? profile.name ?? '')
-    .replace(/@.*/s, '')
-    .normalize('NFKD')
-    .replace(/\s+/g, '.')
-    .replace(/[^\w.-]/g, '')
-    .slice(0, 50);
+  const wanted = usernameFrom(String(profile.preferred_username ?? email ?? profile.name ?? '').replace(/@.*/s, ''));
   return {
     name: accountNameSchema.safeParse(wanted).data ?? 'person',
+    displayName: displayNameSchema.safeParse(profile.name).data,
     email: storedEmail({ id: hashOf(`${profile.sub}`).toLowerCase(), email }),
     emailVerified: true,
     image: undefined,
@@ -57,7 +53,7 @@ function createAuth(context: AccountsContext) {
   return betterAuth({
     ...shared,
     onAPIError: { errorURL: '/sign-in' },
-    user: { ...shared.user, additionalFields: { role: { type: 'string', input: false, defaultValue: role } } },
+    user: { ...shared.user, additionalFields: { role: { type: 'string', input: false, defaultValue: role }, displayName: { type: 'string', required: false } } },
     account: { ...shared.account, updateAccountOnSignIn: false, accountLinking: { allowDifferentEmails: true } },
     databaseHooks: {
       ...shared.databaseHooks,

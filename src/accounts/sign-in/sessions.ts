@@ -1,9 +1,11 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { parse } from 'hono/utils/cookie';
+import { type Kysely, sql } from 'kysely';
 import { SESSION_KEY_HEADER, SIGNATURE_PARAMETER } from '../../protocol/session-key.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { personCaller } from '../credentials.ts';
+import type { AccountTables } from '../tables.ts';
 
 export function cookieSettings({ keys, publicUrl }: AccountsContext) {
   return { cookiePrefix: `wheelhouse-${keys.hubId}`, useSecureCookies: publicUrl.startsWith('https:') };
@@ -28,6 +30,14 @@ function showsKey(key: string, headers: Headers, urlOfGet: string | undefined): 
   return isSame(Buffer.from(searchParams.get(SIGNATURE_PARAMETER) ?? '', 'hex'), hmac(key, pathname));
 }
 
+const DISABLED_PREFIX = 'disabled:';
+
+/** No cookie matches the changed tokens. The rows stay so that a person can be told why they were signed out. */
+export async function endSessionsOfDisabled(db: Kysely<AccountTables>, accountId: string): Promise<void> {
+  const token = sql<string>`${sql.lit(DISABLED_PREFIX)} || token`;
+  await db.updateTable('auth_sessions').set({ token }).where('user_id', '=', accountId).execute();
+}
+
 export type Sessions = ReturnType<typeof createSessions>;
 
 /** Reads the sessions that better-auth makes, in one query and without loading it. */
@@ -47,7 +57,7 @@ export function createSessions(context: AccountsContext) {
     const row = await db
       .selectFrom('auth_sessions')
       .innerJoin('people', 'people.id', 'user_id')
-      .select(['people.id', 'name', 'role', 'auth_sessions.id as session_id'])
+      .select(['people.id', 'name', 'display_name', 'role', 'auth_sessions.id as session_id'])
       .where(column, '=', value)
       .where('expires_at', '>', new Date().toISOString())
       .where('disabled', '=', 0)
@@ -60,6 +70,14 @@ export function createSessions(context: AccountsContext) {
     async identify(headers: Headers, urlOfGet?: string): Promise<Caller | undefined> {
       const token = signedToken(headers.get('cookie') ?? '');
       return token && showsKey(keyOf(token), headers, urlOfGet) ? findLive('token', token) : undefined;
+    },
+
+    /** Whether the request comes from a session that ended because its account was disabled. */
+    async wasDisabled(headers: Headers): Promise<boolean> {
+      const token = signedToken(headers.get('cookie') ?? '');
+      if (!token || !showsKey(keyOf(token), headers, undefined)) return false;
+      const ended = db.selectFrom('auth_sessions').select('id').where('token', '=', DISABLED_PREFIX + token);
+      return (await ended.executeTakeFirst()) !== undefined;
     },
 
     /** The session that these `Set-Cookie` values start, if any. Never pass it a cookie that came with a request. */

@@ -1,5 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import type { Invitation } from '../../protocol/api/people.ts';
+import { type Invitation, usernameFrom } from '../../protocol/api/people.ts';
 import type { Attempts } from '../attempts.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
@@ -23,10 +23,12 @@ interface Deps {
 /** `Set-Cookie` values. */
 type Cookies = string[];
 
+type Newcomer = Pick<NewPerson, 'name' | 'display_name'>;
+
 const SIGN_UPS_PER_ADDRESS = 10;
 const OIDC_STARTS_PER_ADDRESS = 300;
 
-/** The ways in and out. `address` is the visitor's, for the journal and for counting attempts. */
+/** Every way to sign in and out. `address` is the visitor's, for the journal and for counting attempts. */
 export function createSignIn(context: AccountsContext, { auth, attempts, people, links, invitations, sessions }: Deps) {
   const { db, record, settings } = context;
   const { passwords, sign_up, sign_up_role } = settings.accounts;
@@ -91,8 +93,10 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
 
     async byPassword({ name, password }: { name: string; password: string }, address: string): Promise<NewSession> {
       requirePasswordsOn(context);
-      const person = await people.find(name);
-      const allowances = guessAllowances(context, person?.id ?? name.trim().toLowerCase(), address);
+      // People type the name that they see, from which their username was suggested.
+      const username = /[^\w.@+-]/.test(name.trim()) && !name.includes('@') ? usernameFrom(name) : name;
+      const person = await people.find(username);
+      const allowances = guessAllowances(context, person?.id ?? username.trim().toLowerCase(), address);
       await attempts.take(allowances);
       // An unknown name goes the same way as a known one, so that neither the answer nor its time tells them apart.
       const result = await (await auth()).signIn(storedEmail(person ?? { id: 'nobody', email: null }), password);
@@ -118,7 +122,7 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       throw error;
     },
 
-    async bySignUp({ password, ...given }: { name: string; email?: string; password: string }, address: string) {
+    async bySignUp({ password, ...given }: Newcomer & { email?: string; password: string }, address: string) {
       if (!sign_up) {
         throw new WheelhouseError('permission_denied', 'This hub has no open sign-up.', {
           next: 'Ask an admin for an invitation.',
@@ -129,9 +133,9 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       return join({ ...given, role: sign_up_role, emailUnverified: true }, password, address);
     },
 
-    async byInvitation({ code, name, password }: { code: string; name: string; password?: string }, address: string) {
+    async byInvitation({ code, password, ...names }: Newcomer & { code: string; password?: string }, address: string) {
       const invitation = await invitations.read(code);
-      return join({ name, role: invitation.role, email: invitation.email }, password, address, invitation);
+      return join({ ...names, role: invitation.role, email: invitation.email }, password, address, invitation);
     },
 
     /** With the headers of a signed-in person, ties that account to the identity instead of signing in. */

@@ -1,6 +1,7 @@
-import type { Caller } from '../../accounts/caller.ts';
+import { type Caller, shownNameOf } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
-import { noSuchBrowser } from '../../browsers/access.ts';
+import { shorten } from '../../base/text.ts';
+import { noSuchBrowser, shareAudienceOf } from '../../browsers/access.ts';
 import type { Browser } from '../../browsers/browser.ts';
 import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
 import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
@@ -11,7 +12,7 @@ import type { Services } from '../../tools/services.ts';
 import { DONE, type Route, route } from '../route.ts';
 
 export function browserRoutes({ browsers, accounts, journal, screens }: Services): Route[] {
-  const by = (caller: Caller, verb: string) => ({ caller, reason: `${verb} by ${caller.account.name}.` });
+  const by = (caller: Caller, verb: string) => ({ caller, reason: `${verb} by ${shownNameOf(caller)}.` });
 
   async function viewOf(caller: Caller, idOrName: string) {
     const found = await browsers.find(caller, idOrName);
@@ -36,7 +37,7 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
         const bound = await browsers.find(caller);
         return { items: bound ? [await browsers.view(bound.browser, bound.access)] : [], next_cursor: null };
       }
-      const page = await browsers.page({ ownerId: caller.account.id, withShared: caller.kind === 'person' }, query);
+      const page = await browsers.page({ ownerId: caller.account.id, sharedWith: shareAudienceOf(caller) }, query);
       // One may be removed while the others are being asked about their health.
       const views = await Promise.allSettled(page.items.map(({ id }) => viewOf(caller, id)));
       return { ...page, items: views.flatMap((view) => (view.status === 'fulfilled' ? [view.value] : [])) };
@@ -76,18 +77,27 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     route(api.listShares, async ({ caller, params, query }) =>
       browsers.shares.list((await browsers.existing(caller, params.id, 'own')).id, query),
     ),
-    route(api.shareBrowser, async ({ caller, params, body: { level } }) => {
+    route(api.shareBrowser, async ({ caller, params, body: { level, read_only_tokens } }) => {
       const browser = await browsers.existing(caller, params.id, 'own');
-      const account = await accounts.people.get(params.account);
+      const account = await accounts.people.find(params.account);
+      if (!account) {
+        throw new WheelhouseError('not_found', `There is no account ${shorten(params.account, 80)}.`, {
+          next: 'Ask them for the username or the email on their account page.',
+          details: { field: 'account' },
+        });
+      }
       if (account.id === browser.ownerId) {
         throw new WheelhouseError('invalid_argument', `${account.name} owns this browser.`, {
           next: 'Name another account.',
+ details: { field: 'account' },
         });
       }
-      await browsers.shares.put(browser.id, account, level);
-      await record(caller, browser, 'shared', `Shared with ${account.name}, to ${level}`, {
+      await browsers.shares.put(browser.id, account, level, read_only_tokens);
+      const tokens = read_only_tokens ? ', and with their read-only tokens' : '';
+      await record(caller, browser, 'shared', `Shared with ${account.name}, to ${level}${tokens}`, {
         account: account.name,
         level,
+ read_only_tokens,
       });
       return DONE;
     }),

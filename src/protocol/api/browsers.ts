@@ -7,16 +7,28 @@ export const browserNameSchema = z
   .string()
   .regex(
     /^(?!br_)[\p{L}\p{N}][\p{L}\p{N} ._-]{0,62}$/u,
-    'Use up to 63 letters, digits, spaces, dots, dashes or underscores',
+    'Use up to 63 letters, digits, spaces, dots, dashes or underscores, starting with a letter or digit',
   );
 
 export const shareLevelSchema = z.enum(['watch', 'control']);
 export type ShareLevel = z.infer<typeof shareLevelSchema>;
 
+const shareSchema = z.object({
+  account_id: z.string(),
+  account_name: z.string(),
+  account_display_name: z.string(),
+  level: shareLevelSchema,
+  /** If true, that account's read-only tokens may read the browser too. All of a viewer's tokens are read-only. */
+  read_only_tokens: z.boolean(),
+});
+export type Share = z.infer<typeof shareSchema>;
+
 export const browserViewSchema = z.object({
   id: z.string(),
   name: z.string(),
-  owner: z.object({ id: z.string(), name: z.string() }),
+  /** If true, its owner's agents get it when they name no browser, or ask for `default`. */
+  is_default: z.boolean(),
+  owner: z.object({ id: z.string(), name: z.string(), display_name: z.string() }),
   /** What the caller may do with it. */
   access: z.enum(['watch', 'control', 'own']),
   persistent: z.boolean(),
@@ -40,7 +52,7 @@ export type BrowserView = z.infer<typeof browserViewSchema>;
 export const listBrowsers = defineEndpoint({
   method: 'GET',
   path: '/api/browsers',
-  summary: "List the caller's browsers and, for a person, those shared with them",
+  summary: "List the caller's browsers and, for a person or a read-only token, those shared with them",
   access: { role: 'viewer', capability: 'browsers' },
   query: pageQuerySchema,
   response: pageSchema(browserViewSchema),
@@ -129,7 +141,7 @@ export const listShares = defineEndpoint({
   summary: 'List the accounts that a browser is shared with',
   access: { role: 'operator', person: true },
   query: pageQuerySchema,
-  response: pageSchema(z.object({ account_id: z.string(), account_name: z.string(), level: shareLevelSchema })),
+  response: pageSchema(shareSchema),
 });
 
 export const shareBrowser = defineEndpoint({
@@ -137,7 +149,7 @@ export const shareBrowser = defineEndpoint({
   path: '/api/browsers/:id/shares/:account',
   summary: 'Share a browser with an account, given by name or id',
   access: { role: 'operator', person: true },
-  body: z.strictObject({ level: shareLevelSchema }),
+  body: z.strictObject({ level: shareLevelSchema, read_only_tokens: z.boolean().optional().describe("If true, that account's read-only tokens may read it too") }),
   response: doneSchema,
 });
 

@@ -8,9 +8,32 @@ export const accountNameSchema = z
   .toLowerCase()
   .regex(
     /^[a-z0-9][a-z0-9._-]{0,63}$/,
-    'Use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit',
+    'Use up to 64 letters from a to z, digits, dots, dashes and underscores, starting with a letter or digit',
   )
   .refine((name) => !name.startsWith('acc_'), 'Only ids start with acc_');
+
+/** Letters that are not a plain letter with an accent. */
+const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ı: 'i' };
+
+/** Suggests an account's name, which may still be taken or empty: `Zoë Müller` becomes `zoe.muller`. */
+export function usernameFrom(displayName: string): string {
+  return displayName
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[ßæœøłđðþı]/g, (letter) => PLAIN_LETTERS[letter] ?? '')
+    .replace(/[^\w\s.-]/g, '')
+    .replace(/^[\s._-]+/, '')
+    .trim()
+    .replace(/\.?\s+/g, '.')
+    .slice(0, 50);
+}
+
+export const displayNameSchema = z
+  .string()
+  .trim()
+  .min(1, 'Enter a name')
+  .max(100, 'Use at most 100 characters')
+  .regex(/^[^\p{Cc}\u202a-\u202e\u2066-\u2069]*$/u, 'Use no line breaks or control characters');
 
 export const emailSchema = z
   .string()
@@ -28,7 +51,10 @@ export const passwordSchema = z
 
 export const personSchema = z.object({
   id: z.string(),
+  /** Unique. The person signs in with it, and commands take it. */
   name: z.string(),
+  /** What the dashboard calls the person. The same as `name` until one is set. */
+  display_name: z.string(),
   email: z.string().nullable(),
   role: roleSchema,
   disabled: z.boolean(),
@@ -52,6 +78,15 @@ export const getMe = defineEndpoint({
     needs_current_password: z.boolean(),
     oidc_linked: z.boolean(),
   }),
+});
+
+export const changeMe = defineEndpoint({
+  method: 'PATCH',
+  path: '/api/me',
+  summary: "Change one's own display name",
+  access: ANY_PERSON,
+  body: z.strictObject({ display_name: displayNameSchema }),
+  response: personSchema,
 });
 
 export const setMyPassword = defineEndpoint({
@@ -93,16 +128,16 @@ export const addPerson = defineEndpoint({
   path: '/api/people',
   summary: 'Add an account, which signs in by link until it has a password',
   access: ADMIN,
-  body: z.strictObject({ name: accountNameSchema, role: roleSchema, email: emailSchema.optional() }),
+  body: z.strictObject({ name: accountNameSchema, display_name: displayNameSchema.optional(), role: roleSchema, email: emailSchema.optional() }),
   response: personSchema,
 });
 
 export const changePerson = defineEndpoint({
   method: 'PATCH',
   path: '/api/people/:id',
-  summary: "Change an account's role, or disable or enable it",
+  summary: "Change an account's role or display name, or disable or enable it",
   access: ADMIN,
-  body: z.strictObject({ role: roleSchema.optional(), disabled: z.boolean().optional() }),
+  body: z.strictObject({ role: roleSchema.optional(), display_name: displayNameSchema.optional(), disabled: z.boolean().optional() }),
   response: personSchema,
 });
 

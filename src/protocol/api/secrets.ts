@@ -41,7 +41,7 @@ export const putSecret = defineEndpoint({
   access: OPERATOR,
   body: z.strictObject({
     /** Such as `https://example.com`. A bare host means HTTPS, and a whole address is cut to its origin. */
-    origins: z.array(z.string().max(2000)).min(1, 'Name at least one origin').max(50),
+    origins: z.array(z.string().max(2000)).min(1, 'Name at least one site').max(50),
     /** Left out, it is `password` for a new secret, and stays as it is for one that exists. */
     fields: fieldsSchema.optional(),
     password: z.string().min(1).max(10_000).nullish(),

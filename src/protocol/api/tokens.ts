@@ -8,9 +8,16 @@ export const tokenSchema = z.object({
   id: z.string(),
   name: z.string(),
   account_id: z.string(),
+  /** Its last four characters, to tell it from others of that name. Null for a token made by version 0.1.0. */
+  ends_with: z.string().nullable(),
   account_name: z.string(),
+  account_display_name: z.string(),
+  /** If true, it does not work until the account is enabled again. */
+  account_disabled: z.boolean(),
   /** The only browser that it reaches, if it is bound to one. */
   browser_id: z.string().nullable(),
+  /** Null beside a `browser_id` means that the browser has been removed. */
+  browser_name: z.string().nullable(),
   /** Null stands for every toolset but `cdp`, `desktop` and `ops`. */
   toolsets: z.array(toolsetSchema).nullable(),
   read_only: z.boolean(),
@@ -31,7 +38,7 @@ export const reachSchema = z.object({
   /** An id, or the name of one's own browser. Left out, every browser of the account. */
   browser_id: z.string().min(1).max(100).optional(),
   /** Left out, every toolset but `cdp`, `desktop` and `ops`, of which `core` is listed unasked. */
-  toolsets: z.array(toolsetSchema).min(1, 'Name at least one toolset').max(50).optional(),
+  toolsets: z.array(toolsetSchema).min(1, 'Choose at least one toolset').max(50).optional(),
   /** If true, it lists and calls only what reads. */
   read_only: z.boolean().optional(),
 });
@@ -76,7 +83,7 @@ export const createToken = defineEndpoint({
 export const rotateToken = defineEndpoint({
   method: 'POST',
   path: '/api/tokens/:id/rotate',
-  summary: 'Replace a token with a new one; the old one works on for the overlap, by default an hour',
+  summary: "Replace one's own token with a new one; the old one works on for the overlap, by default an hour",
   access: ANY_PERSON,
   body: z.strictObject({ overlap_ms: z.number().int().min(0).max(LONGEST_LIFETIME_MS).optional() }),
   response: issuedTokenSchema,

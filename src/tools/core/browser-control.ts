@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Browser } from '../../browsers/browser.ts';
-import { DEFAULT_BROWSER } from '../../browsers/registry.ts';
+import { shareAudienceOf } from '../../browsers/access.ts';
+import { DEFAULT_BROWSER } from '../../browsers/browser.ts';
 import { browserNameSchema } from '../../protocol/api/browsers.ts';
 import { listTabs } from '../../protocol/commands/tabs.ts';
 import { type LaunchOptions, launchOptionsSchema } from '../../protocol/launch.ts';
@@ -70,7 +71,7 @@ async function list({ caller, services: { browsers, accounts } }: Context) {
   const bound = caller.browserId ? await browsers.existing(caller, undefined, 'watch') : undefined;
   const page = bound
     ? { items: [bound], next_cursor: null }
-    : await browsers.page({ ownerId: caller.account.id }, { limit: MAX_LISTED });
+    : await browsers.page({ ownerId: caller.account.id, sharedWith: shareAudienceOf(caller) }, { limit: MAX_LISTED });
   const secrets = await accounts.secrets.names(caller.account);
   return {
     browsers: page.items.map(summaryOf),

@@ -64,6 +64,7 @@ export const ROUTES = [
   ['GET /api/auth/callback/oidc', 'anyone', { ends: 'no OpenID Connect provider' }],
 
   ['GET /api/me', 'viewer'],
+  ['PATCH /api/me', 'viewer person', { body: { display_name: 'Zoë Müller' } }],
   ['PUT /api/me/password', 'viewer person', { body: { password: PASSWORD } }],
   ['POST /api/me/link', 'viewer person'],
   ['POST /api/me/oidc', 'viewer person', { ends: 'no OpenID Connect provider' }],
@@ -82,7 +83,7 @@ export const ROUTES = [
   ['GET /api/tokens', 'admin person', { at: '/api/tokens?scope=all' }],
   ['POST /api/tokens', 'viewer person', { body: { name: 'new' } }],
   ['GET /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
-  ['POST /api/tokens/:id/rotate', 'viewer person account', { at: '/api/tokens/{token}/rotate' }],
+  ['POST /api/tokens/:id/rotate', 'viewer person private', { at: '/api/tokens/{token}/rotate' }],
   ['DELETE /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
   ['POST /api/tokens', 'viewer person private', { body: { name: 'bound', browser_id: '{browser}' } }],
   ['GET /api/secrets', 'operator person'],

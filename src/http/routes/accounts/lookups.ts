@@ -18,8 +18,10 @@ export function accountInScope(caller: Caller, scope: 'own' | 'all'): string | u
   return undefined;
 }
 
-/** Looked up as the new credential will see it: only a person's own cookie gives an admin others' browsers. */
-export async function browserToBind({ browsers }: Services, caller: Caller, idOrName: string | undefined) {
-  if (idOrName === undefined) return undefined;
-  return (await browsers.resolve({ ...caller, kind: 'agent' }, idOrName, 'watch')).id;
+/** Looked up as the new credential will see it: an admin's reaches no one else's browser, a read-only one may. */
+export async function browserToBind({ browsers }: Services, caller: Caller, limits: { browser_id?: string; read_only?: boolean }) {
+  if (limits.browser_id === undefined) return undefined;
+  const agent: Caller = { ...caller, kind: 'agent' };
+  const found = await browsers.find({ ...agent, readOnly: limits.read_only }, limits.browser_id);
+  return (found?.browser ?? (await browsers.resolve(agent, limits.browser_id, 'watch'))).id;
 }

@@ -1,6 +1,7 @@
 import type { Account, Caller } from '../../../accounts/caller.ts';
 import {
   addPerson,
+  changeMe,
   changePerson,
   createInvitation,
   createMyLink,
@@ -30,6 +31,8 @@ export function peopleRoutes(services: Services): Route[] {
       kind: caller.kind,
     })),
 
+    route(changeMe, ({ caller, body }) => people.setDisplayName(caller.account.id, body.display_name, caller)),
+
     route(setMyPassword, async ({ caller, body, http }) => {
       await passwords.set(caller, body, addressOf(services, http));
       return DONE;
@@ -46,7 +49,8 @@ export function peopleRoutes(services: Services): Route[] {
 
     route(addPerson, ({ caller, body }) => people.add(body, caller)),
 
-    route(changePerson, async ({ caller, params: { id }, body: { role, disabled } }) => {
+    route(changePerson, async ({ caller, params: { id }, body: { role, display_name, disabled } }) => {
+      if (display_name) await people.setDisplayName(id, display_name, caller);
       if (role) await people.setRole(id, role, caller);
       if (disabled !== undefined) await (disabled ? people.disable : people.enable)(id, caller);
       return people.get(id);

@@ -13,7 +13,7 @@ export function tokenRoutes(services: Services, registry: Registry): Route[] {
 
     route(createToken, async ({ caller, body: { name, toolsets, browser_id, read_only, expires_in_ms } }) => {
       registry.requireKnown(toolsets);
-      const browserId = await browserToBind(services, caller, browser_id);
+      const browserId = await browserToBind(services, caller, { browser_id, read_only });
       return tokens.create(
         { account: caller.account, name, toolsets, browserId, readOnly: read_only, expiresInMs: expires_in_ms },
         caller,
