@@ -153,7 +153,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     const routes: Route[] = [
       ...systemRoutes(services, () => closed !== undefined),
       ...mcpRoutes(services, invoker),
-      ...toolRoutes(invoker),
+      ...toolRoutes(services, invoker),
       ...accountRoutes(services, registry),
       ...browserRoutes(services),
       ...journalRoutes(services),

@@ -33,7 +33,8 @@ export interface Caller {
 export type CredentialRef = Pick<Caller, 'kind'> & { account: { id: string }; credential: { id: string } };
 
 /** What other people are told to call the caller. */
-export const shownNameOf = (caller: Pick<Caller, 'account' | 'displayName'>) => caller.displayName ?? caller.account.name;
+export const shownNameOf = (caller: Pick<Caller, 'account' | 'displayName'>) =>
+  caller.displayName ?? caller.account.name;
 
 export const mayOnlyRead = ({ account, readOnly }: Caller) => account.role === 'viewer' || readOnly === true;
 

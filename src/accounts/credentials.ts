@@ -4,7 +4,10 @@ import type { AccountsContext } from './context.ts';
 /** The credential of whoever can read the data folder, and so can act as any account. */
 export const DATA_FOLDER = { id: 'local', name: 'command line' };
 
-export function personCaller({ id, name, role, display_name }: Account & { display_name: string | null }, credential: Caller['credential']): Caller {
+export function personCaller(
+  { id, name, role, display_name }: Account & { display_name: string | null },
+  credential: Caller['credential'],
+): Caller {
   return {
     kind: 'person',
     account: { id, name, role },

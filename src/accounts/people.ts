@@ -94,7 +94,10 @@ export function createPeople({ db, record }: AccountsContext) {
     });
   }
 
-  async function update(person: Person, values: Partial<Pick<PersonRow, 'role' | 'disabled' | 'display_name'>>): Promise<Person> {
+  async function update(
+    person: Person,
+    values: Partial<Pick<PersonRow, 'role' | 'disabled' | 'display_name'>>,
+  ): Promise<Person> {
     return db.transaction().execute(async (transaction) => {
       // A write that changes nothing locks the admins, so that two cannot each remove the other at once.
       const admins = await transaction
@@ -114,7 +117,8 @@ export function createPeople({ db, record }: AccountsContext) {
         await endSessionsOfDisabled(transaction, person.id);
         await transaction.deleteFrom('sign_in_links').where('account_id', '=', person.id).execute();
       }
-      if (values.disabled === 0) await transaction.deleteFrom('auth_sessions').where('user_id', '=', person.id).execute();
+      if (values.disabled === 0)
+        await transaction.deleteFrom('auth_sessions').where('user_id', '=', person.id).execute();
       const row = await transaction
         .updateTable('people')
         .set({ ...values, updated_at: new Date().toISOString() })

@@ -6,7 +6,16 @@ import { type Token, tokenNameSchema } from '../protocol/api/tokens.ts';
 import { newestFirst } from '../store/pages.ts';
 import type { Account, Caller } from './caller.ts';
 import type { AccountsContext } from './context.ts';
-import { agentCaller, DATA_FOLDER, describeCredential, LISTED_COLUMNS, type ListedRow, mayManage, recordLastUse, storedToolsets } from './credentials.ts';
+import {
+  agentCaller,
+  DATA_FOLDER,
+  describeCredential,
+  LISTED_COLUMNS,
+  type ListedRow,
+  mayManage,
+  recordLastUse,
+  storedToolsets,
+} from './credentials.ts';
 import { hashOf } from './keys.ts';
 import { parseInput } from './parse-input.ts';
 import type { TokenRow } from './tables.ts';
@@ -61,7 +70,8 @@ export function createTokens(context: AccountsContext) {
     .selectAll('tokens')
     .select(LISTED_COLUMNS);
 
-  const stored = async (id: string) => toToken(await withAccounts.where('tokens.id', '=', id).executeTakeFirstOrThrow());
+  const stored = async (id: string) =>
+    toToken(await withAccounts.where('tokens.id', '=', id).executeTakeFirstOrThrow());
 
   const liveBy = (column: 'tokens.id' | 'tokens.hash', value: string) =>
     withAccounts
@@ -143,7 +153,7 @@ export function createTokens(context: AccountsContext) {
         if (!claimed) {
           throw new WheelhouseError('failed_precondition', `The token "${name}" has been rotated already.`, {
             next: 'Rotate the one that replaced it.',
- details: { replaced_by: old.replaced_by },
+            details: { replaced_by: old.replaced_by },
           });
         }
         await transaction.insertInto('tokens').values(row).execute();

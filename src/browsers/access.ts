@@ -25,13 +25,17 @@ export async function accessOf(caller: Caller, browser: Browser, shares: Shares)
 /** For a caller that names no browser, has no default one, and may not make it. */
 export function noDefaultBrowser(shared: Browser[]): WheelhouseError {
   const choices = shared.slice(0, 20).map(({ id, name }) => `${id} (${JSON.stringify(name)})`);
-  return new WheelhouseError('not_found', 'There is no default browser, and a caller that only reads cannot make one.', {
-    next:
-      choices.length > 0
-        ? `Give one of the shared browsers as browser_id: ${choices.join(', ')}.`
-        : "A browser's owner can share it with this account's read-only tokens, on its Sharing tab.",
-    details: { error: 'BrowserNotFound' },
-  });
+  return new WheelhouseError(
+    'not_found',
+    'There is no default browser, and a caller that only reads cannot make one.',
+    {
+      next:
+        choices.length > 0
+          ? `Give one of the shared browsers as browser_id: ${choices.join(', ')}.`
+          : "A browser's owner can share it with this account's read-only tokens, on its Sharing tab.",
+      details: { error: 'BrowserNotFound' },
+    },
+  );
 }
 
 /** The same answer for a browser that does not exist and for one that is someone else's. */

@@ -160,7 +160,10 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
       const rows = await browsers()
         .where((eb) => {
           if (ownerId === undefined) return eb('owner_id', 'is not', null);
-          return eb.or([eb('owner_id', '=', ownerId), ...(sharedWith ? [eb('id', 'in', sharedIds(ownerId, sharedWith))] : [])]);
+          return eb.or([
+            eb('owner_id', '=', ownerId),
+            ...(sharedWith ? [eb('id', 'in', sharedIds(ownerId, sharedWith))] : []),
+          ]);
         })
         .where('id', '>', page.cursor ?? '')
         .orderBy('id')

@@ -45,7 +45,9 @@ export function createShares(store: Store) {
       await db
         .insertInto('browser_shares')
         .values({ browser_id: browserId, account_id: account.id, level, read_only_tokens: read_only_tokens ?? 0 })
-        .onConflict((conflict) => conflict.columns(['browser_id', 'account_id']).doUpdateSet({ level, read_only_tokens }))
+        .onConflict((conflict) =>
+          conflict.columns(['browser_id', 'account_id']).doUpdateSet({ level, read_only_tokens }),
+        )
         .execute();
     },
 

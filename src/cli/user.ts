@@ -47,7 +47,10 @@ export function addUser(program: Command): void {
     .option('--display-name <name>', 'what the dashboard calls the person, such as "Ada Lovelace"')
     .action((name: string, options: RoleOptions & { displayName?: string }) =>
       asAdmin(options, async ({ accounts }, by) => {
-        const person = await accounts.people.add({ name, display_name: options.displayName, role: options.role, email: options.email }, by);
+        const person = await accounts.people.add(
+          { name, display_name: options.displayName, role: options.role, email: options.email },
+          by,
+        );
         print(options, person, [
           `Added ${person.name} as ${person.role}. For a sign-in link: wheelhouse user link ${person.name}`,
         ]);

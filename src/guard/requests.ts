@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
-import type { Caller } from '../accounts/caller.ts';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { type Caller, shownNameOf } from '../accounts/caller.ts';
 import { loadKeys } from '../accounts/keys.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
@@ -30,7 +30,7 @@ export interface NewRequest {
   /** A new one unless given. */
   id?: string;
   kind: StoredRequest['kind'];
-  caller: Pick<Caller, 'kind' | 'account' | 'credential'>;
+  caller: Pick<Caller, 'kind' | 'account' | 'credential' | 'displayName'>;
   summary: string;
   callKey: string;
   targetKey?: string;
@@ -40,6 +40,8 @@ export interface NewRequest {
   shownArguments?: Record<string, unknown>;
   intent?: Intent;
 }
+
+type ClosedState = 'approved' | 'denied' | 'cancelled' | 'expired';
 
 interface Closing {
   by?: Pick<Caller, 'kind' | 'account' | 'credential'>;
@@ -61,6 +63,12 @@ const SWEEP_MS = 5000;
 
 const ASKS = { approval: 'needs an approval', question: 'has a question', handoff: 'asks for a person' };
 
+function closingVerb({ kind, state: before }: StoredRequest, state: ClosedState): string {
+  if (state === 'approved' && kind === 'handoff') return 'Finished';
+  if (state === 'expired' && before === 'approved') return 'Approved, never used';
+  return state.replace(/^./, (first) => first.toUpperCase());
+}
+
 /** With keys in order, so that the same arguments hash the same however a client orders them. */
 const canonicalJson = (value: unknown) =>
   JSON.stringify(value, (_, inner) =>
@@ -71,7 +79,7 @@ const canonicalJson = (value: unknown) =>
 
 export type Requests = ReturnType<typeof createRequests>;
 
-/** The one mechanism by which an agent waits on a person: for a handoff, an answer or an approval. */
+/** Handoffs, questions and approvals: everything for which a call waits on a person. */
 export function createRequests({ settings, logger, publicUrl, store, journal, notifier }: RequestsDeps) {
   const records = createRequestRecords(store);
   const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
@@ -95,26 +103,18 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     changes.emit(request.id);
   }
 
-  async function close(
-    request: StoredRequest,
-    state: 'approved' | 'denied' | 'cancelled' | 'expired',
-    how: Closing = {},
-  ) {
+  async function close(request: StoredRequest, state: ClosedState, how: Closing = {}) {
     const now = Date.now();
     const closed = await records.change(request.id, request.state, {
       state,
-      decided_at: now,
+      decided_at: request.decided_at ?? now,
       decided_by: how.by?.account.name ?? request.decided_by,
       note: how.note || request.note,
       result: how.result ?? null,
       // An approval gets its whole time to be used, however late it came.
       expires_at: state === 'approved' ? now + lifetime : request.expires_at,
     });
-    const verb =
-      request.kind === 'handoff' && state === 'approved'
-        ? 'Finished'
-        : state.replace(/^./, (first) => first.toUpperCase());
-    if (closed) await record(closed, state, `${verb}: ${request.summary}`, how.by);
+    if (closed) await record(closed, state, `${closingVerb(request, state)}: ${request.summary}`, how.by);
     return closed;
   }
 
@@ -157,7 +157,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       account_id: caller.account.id,
       account_name: caller.account.name,
       credential_id: caller.credential.id,
-      credential_name: caller.credential.name,
+      credential_name: caller.kind === 'person' ? shownNameOf(caller) : caller.credential.name,
       browser_id: wanted.browserId ?? null,
       tool: wanted.tool ?? null,
       arguments: JSON.stringify(wanted.shownArguments ?? {}),
@@ -183,10 +183,11 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
 
     const { id, summary, browser_id, expires_at } = request;
-    await record(request, 'opened', `An agent ${ASKS[kind]}: ${summary}`, caller);
+    const person = caller.kind === 'person' && caller.account.name;
+    await record(request, 'opened', `${person || 'An agent'} ${ASKS[kind]}: ${summary}`, caller);
     await notifier.send({
       event: 'request.opened',
-      text: `An agent of ${caller.account.name} ${ASKS[kind]}: ${summary}`,
+      text: `${person || `An agent of ${caller.account.name}`} ${ASKS[kind]}: ${summary}`,
       url: urlOf(id),
       data: { id, kind, summary, account: caller.account.name, browser_id, expires_at },
     });
@@ -210,6 +211,10 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     if (retention > 0) await records.deleteOlderThan(Date.now() - retention);
   }
 
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const stopSweeping = repeat(SWEEP_MS, logger, 'expire requests', sweep);
+
   return {
     records,
     get,
@@ -226,6 +231,11 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       }
     },
     keyOf: (...parts: unknown[]) => createHmac('sha256', hashKey).update(canonicalJson(parts)).digest('base64url'),
-    stop: repeat(SWEEP_MS, logger, 'expire requests', sweep),
+    /** Aborts when the hub shuts down, for a wait that belongs to no call. */
+    stopping: stopping.signal,
+    stop() {
+      stopping.abort();
+      return stopSweeping();
+    },
   };
 }

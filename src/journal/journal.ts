@@ -2,10 +2,11 @@ import { type Generated, type Selectable, sql } from 'kysely';
 import { createListeners } from '../base/listeners.ts';
 import { shorten } from '../base/text.ts';
 import { type Page, type PageQuery, toPage } from '../protocol/api/endpoint.ts';
-import type { JournalEntry, JournalFilter } from '../protocol/api/journal.ts';
+import type { JournalEntry, JournalFilter, NamedEntry } from '../protocol/api/journal.ts';
 import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
+import { createNames } from './names.ts';
 
 /** Who did what an entry records. */
 interface Actor {
@@ -39,6 +40,8 @@ export interface Journal {
   /** Resolves once the entry is committed, with undefined if its `eventKey` was already there. */
   record(entry: NewEntry): Promise<JournalEntry | undefined>;
   list(filter: JournalFilter, page: PageQuery): Promise<Page<JournalEntry>>;
+  /** Adds the present names of each entry's browser and account. */
+  withNames(entries: JournalEntry[]): Promise<NamedEntry[]>;
   /** Calls `listener` with each entry that this process records. Returns the way to stop. */
   follow(listener: (entry: JournalEntry) => void): () => void;
   /** The same, with the entries of every other replica too. */
@@ -51,7 +54,8 @@ export type JournalTable = Omit<JournalEntry, 'id' | 'details'> & {
   event_key: string | null;
 };
 
-const MATCHED_COLUMNS = ['kind', 'action', 'account_name', 'browser_id'] as const;
+/** The name of a tool or an event, such as `browser_click` or `token.revoked`, as opposed to words to look for. */
+const ACTION_NAME = /^[a-z0-9-]+(_[\w-]+|\.[a-z_]+)$/i;
 
 /** Addresses are masked here too, for the entries that earlier releases stored as they were. */
 export function toEntry({ event_key: _, details, ...row }: Selectable<JournalTable>): JournalEntry {
@@ -77,16 +81,24 @@ function toRow({ caller, ...entry }: NewEntry) {
   };
 }
 
+/** Words are looked for in the action and in the summary, in any letter case. No index serves that. */
+function matchesAction(text: string) {
+  if (ACTION_NAME.test(text)) return sql<boolean>`action = ${text.toLowerCase()}`;
+  const pattern = `%${text.replace(/[!%_]/g, '!$&')}%`;
+  return sql<boolean>`lower(action || ' ' || summary) like lower(${pattern}) escape '!'`;
+}
+
 export function createJournal(store: Store): Journal {
   const db = store.db.withTables<{ journal: JournalTable }>();
+  const names = createNames(store);
   const listeners = createListeners<JournalEntry>();
-  const farListeners = createListeners<JournalEntry>();
+  const allReplicaListeners = createListeners<JournalEntry>();
 
   store.replicas.hear('journal', async (id) => {
-    if (farListeners.isEmpty()) return;
+    if (allReplicaListeners.isEmpty()) return;
     const query = db.selectFrom('journal').selectAll().where('id', '=', Number(id));
     const row = await query.executeTakeFirst().catch(() => undefined);
-    if (row) farListeners.tell(toEntry(row));
+    if (row) allReplicaListeners.tell(toEntry(row));
   });
 
   function between(since: number | undefined, until: number | undefined) {
@@ -123,24 +135,25 @@ export function createJournal(store: Store): Journal {
       if (!row) return undefined;
       const entry = toEntry(row);
       listeners.tell(entry);
-      farListeners.tell(entry);
+      allReplicaListeners.tell(entry);
       store.replicas.tell('journal', entry.id);
       return entry;
     },
 
     async list(filter, { limit, cursor }) {
       let query = (await newestFirst(filter, numberInCursor(cursor))).limit(limit + 1);
-      for (const column of MATCHED_COLUMNS) {
-        const value = filter[column];
-        if (value !== undefined) query = query.where(column, '=', value);
-      }
+      if (filter.kind) query = query.where('kind', '=', filter.kind);
+      if (filter.action) query = query.where(matchesAction(filter.action.trim()));
+      if (filter.account_name) query = query.where('account_name', 'in', await names.usernamesFor(filter.account_name));
+      if (filter.browser_id) query = query.where('browser_id', 'in', await names.browserIdsFor(filter.browser_id));
       // A literal, since only that lets the store see that its index of failures applies.
       if (filter.outcome === 'failed') query = query.where('outcome', '!=', sql.lit('ok'));
       else if (filter.outcome) query = query.where('outcome', '=', filter.outcome);
       return toPage((await query.execute()).map(toEntry), limit, (entry) => String(entry.id));
     },
 
+    withNames: names.addTo,
     follow: listeners.add,
-    followEverywhere: farListeners.add,
+    followEverywhere: allReplicaListeners.add,
   };
 }

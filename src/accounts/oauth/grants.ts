@@ -6,7 +6,14 @@ import type { Grant } from '../../protocol/api/grants.ts';
 import { newestFirst } from '../../store/pages.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
-import { agentCaller, describeCredential, LISTED_COLUMNS, type ListedRow, mayManage, recordLastUse } from '../credentials.ts';
+import {
+  agentCaller,
+  describeCredential,
+  LISTED_COLUMNS,
+  type ListedRow,
+  mayManage,
+  recordLastUse,
+} from '../credentials.ts';
 import { hashOf } from '../keys.ts';
 import type { AccountTables, GrantRow } from '../tables.ts';
 

@@ -38,7 +38,7 @@ function parseOrigin(written: string, index: number): string {
   const text = written.includes('://') ? written.trim() : `https://${written.trim()}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !/[*,]/.test(url.hostname)) return url.origin;
-  throw new WheelhouseError('invalid_argument', `Origin ${index + 1} is not the address of a site.`, {
+  throw new WheelhouseError('invalid_argument', `Site ${index + 1} in the list is not a valid address.`, {
     next: 'Name each site in full, such as https://login.example.com. There are no wildcards.',
     details: { field: 'origins' },
   });
@@ -104,7 +104,7 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
       if (!changes.sealed_password && !changes.sealed_totp) {
         throw new WheelhouseError('invalid_argument', 'A secret needs a value.', {
           next: 'Give a password, a seed for one-time codes, or both.',
- details: { field: 'password' },
+          details: { field: 'password' },
         });
       }
       const row = await db

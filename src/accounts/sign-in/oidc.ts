@@ -53,7 +53,13 @@ function createAuth(context: AccountsContext) {
   return betterAuth({
     ...shared,
     onAPIError: { errorURL: '/sign-in' },
-    user: { ...shared.user, additionalFields: { role: { type: 'string', input: false, defaultValue: role }, displayName: { type: 'string', required: false } } },
+    user: {
+      ...shared.user,
+      additionalFields: {
+        role: { type: 'string', input: false, defaultValue: role },
+        displayName: { type: 'string', required: false },
+      },
+    },
     account: { ...shared.account, updateAccountOnSignIn: false, accountLinking: { allowDifferentEmails: true } },
     databaseHooks: {
       ...shared.databaseHooks,

@@ -76,7 +76,10 @@ export function createSessions(context: AccountsContext) {
     async wasDisabled(headers: Headers): Promise<boolean> {
       const token = signedToken(headers.get('cookie') ?? '');
       if (!token || !showsKey(keyOf(token), headers, undefined)) return false;
-      const ended = db.selectFrom('auth_sessions').select('id').where('token', '=', DISABLED_PREFIX + token);
+      const ended = db
+        .selectFrom('auth_sessions')
+        .select('id')
+        .where('token', '=', DISABLED_PREFIX + token);
       return (await ended.executeTakeFirst()) !== undefined;
     },
 

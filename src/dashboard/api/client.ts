@@ -42,7 +42,9 @@ export function urlOf<E extends Endpoint>(endpoint: E, input: Params<E> & Query<
 }
 
 const unreachable = () =>
-  new ApiError('unavailable', 'The hub does not answer.', 'Check that it is running, then try again.');
+  new ApiError('unavailable', 'The hub does not answer.', 'Check that it is running, then try again.', {
+    no_answer: true,
+  });
 
 async function send(endpoint: Endpoint, input: AnyInput, init: RequestInit): Promise<Response> {
   // A browser would read these as steps in the path, and so call another route.

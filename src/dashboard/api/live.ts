@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { followJournal, type JournalEntry } from '../../protocol/api/journal.ts';
-import { urlOf } from './client.ts';
+import { getMe } from '../../protocol/api/people.ts';
+import { call, hasCode, urlOf } from './client.ts';
 import { refreshPage } from './queries.ts';
 
 const RETRY_MS = 2000;
@@ -9,11 +10,11 @@ const REFRESH_AFTER_CALL_MS = 1500;
 
 const listeners = new Set<(entry: JournalEntry) => void>();
 
-/** Hears each new journal entry that the person may see. */
+/** Calls `listener` with each new journal entry that the person may see. */
 export function useJournal(listener: (entry: JournalEntry) => void): void {
-  const hear = useEffectEvent(listener);
+  const onEntry = useEffectEvent(listener);
   useEffect(() => {
-    const added = (entry: JournalEntry) => hear(entry);
+    const added = (entry: JournalEntry) => onEntry(entry);
     listeners.add(added);
     return () => void listeners.delete(added);
   }, []);
@@ -52,7 +53,9 @@ function openStream(setReachable: (reachable: boolean) => void): () => void {
     // EventSource gives up for good on an HTTP error, such as a proxy's 502 while the hub restarts.
     source.onerror = () => {
       source.close();
-      setReachable(false);
+      // The hub also ends a stream when the person's role changes, so only another call can tell whether it is away.
+      const check = call(getMe, {}).catch((error) => error);
+      void check.then((answer) => setReachable(source.readyState === source.OPEN || !hasCode(answer, 'unavailable')));
       refreshSoon();
       retry = window.setTimeout(connect, RETRY_MS);
     };

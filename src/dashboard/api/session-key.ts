@@ -9,6 +9,9 @@ const STORAGE_NAME = 'session-key';
 // Read each time, because another tab may have signed in since.
 const sessionKey = () => localStorage.getItem(STORAGE_NAME) ?? '';
 
+/** False once the person has signed out, in this tab or another. */
+export const hasSessionKey = () => sessionKey() !== '';
+
 export const sessionKeyHeader = () => ({ [SESSION_KEY_HEADER]: sessionKey() });
 
 /** Not by Web Crypto, which a hub on plain HTTP does not get. */

@@ -1,7 +1,7 @@
 import { useSearch } from '@tanstack/react-router';
 import { Bell, Smartphone } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { createMyLink, endMyOtherSessions, setMyPassword } from '../../protocol/api/people.ts';
+import { changeMe, createMyLink, endMyOtherSessions, setMyPassword } from '../../protocol/api/people.ts';
 import { getSignInMethods, startOidcLinking } from '../../protocol/api/sign-in.ts';
 import { useAction, useApi } from '../api/queries.ts';
 import { useNotificationPermission } from '../shell/notifications.ts';
@@ -30,6 +30,32 @@ function Setting({ title, about, children }: { title: string; about: string; chi
   );
 }
 
+function DisplayName() {
+  const me = useMe();
+  const action = useAction(changeMe, { inline: true, onDone: () => showDone('Your name is saved.') });
+  const footer = (
+    <Button type="submit" className="self-start" busy={action.isPending}>
+      Save name
+    </Button>
+  );
+  return (
+    <Form
+      error={action.error}
+      footer={footer}
+      onSubmit={(values) => action.mutate({ body: { display_name: values.text('display_name') } })}
+    >
+      <TextField
+        name="display_name"
+        label="Display name"
+        required
+        autoComplete="name"
+        autoCapitalize="words"
+        defaultValue={me.display_name}
+      />
+    </Form>
+  );
+}
+
 function Password() {
   const me = useMe();
   const action = useAction(setMyPassword, { inline: true, onDone: () => showDone('Your password is saved.') });
@@ -43,14 +69,23 @@ function Password() {
       error={action.error}
       footer={footer}
       onSubmit={(values, form) => {
-        const body = { password: values.text('password'), current_password: values.text('current') || undefined };
+        const body = {
+          password: values.text('password'),
+          current_password: values.text('current_password') || undefined,
+        };
         action.mutate({ body }, { onSuccess: () => form.reset() });
       }}
     >
       {/* Tells a password manager whose password this is. */}
       <input hidden readOnly autoComplete="username" value={me.name} />
       {me.needs_current_password && (
-        <TextField name="current" type="password" label="Current password" required autoComplete="current-password" />
+        <TextField
+          name="current_password"
+          type="password"
+          label="Current password"
+          required
+          autoComplete="current-password"
+        />
       )}
       <NewPasswordField label="New password" />
     </Form>
@@ -100,6 +135,9 @@ export function AccountPage() {
     >
       <SignInFailure code={useSearch({ from: '/shell/account' }).error} />
       <div className="card divide-y">
+        <Setting title="Name" about={`What others see. Your username stays ${me.name}.`}>
+          <DisplayName />
+        </Setting>
         {methods?.password && (
           <Setting
             title="Password"

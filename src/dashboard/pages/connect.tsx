@@ -2,18 +2,20 @@ import { Link } from '@tanstack/react-router';
 import { Check, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { getSystem } from '../../protocol/api/admin.ts';
-import { createToken, getToken } from '../../protocol/api/tokens.ts';
 import { CLIENTS, type Client, clientSnippet } from '../../protocol/client-snippets.ts';
-import { useAction, useApi } from '../api/queries.ts';
+import { useApi } from '../api/queries.ts';
+import { useHasRole } from '../shell/signed-in.tsx';
 import { Status } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Code, Copyable, CopyButton } from '../ui/copy.tsx';
 import { Loaded } from '../ui/loaded.tsx';
+import { Notice } from '../ui/notice.tsx';
 import { Page, Section } from '../ui/page.tsx';
+import { useGuideToken } from './use-guide-token.ts';
 
-const FIRST_CALL_POLL_MS = 1000;
 const FIRST_TASK = 'Use Wheelhouse to open example.com and tell me what the page says.';
+const FIRST_READING_TASK = 'Use Wheelhouse to list the browsers, and tell me what their pages say.';
 
 type Choice = Client | 'other';
 
@@ -56,16 +58,9 @@ function Step({
 
 function Steps({ url }: { url: string }) {
   const [choice, setChoice] = useState<Choice>(CLIENTS[0]);
-  const issue = useAction(createToken);
-  const issued = issue.data;
-  const [connected, setConnected] = useState(false);
+  const { issue, issued, connected, ended } = useGuideToken();
   const watching = issued !== undefined && !connected;
-  const token = useApi(
-    getToken,
-    { params: { id: issued?.id ?? '' } },
-    { enabled: watching, every: FIRST_CALL_POLL_MS },
-  );
-  if (watching && token.data?.last_used_at) setConnected(true);
+  const mayAct = useHasRole('operator');
   const setUp = setUpFor(choice, url, issued?.token ?? 'YOUR_TOKEN');
 
   return (
@@ -94,13 +89,18 @@ function Steps({ url }: { url: string }) {
           </>
         ) : (
           <>
+            {ended && (
+              <Notice tone="warn" title="The token that was shown here no longer works">
+                It has been revoked or replaced. Fill in a new one.
+              </Notice>
+            )}
             <Code className="text-muted">{setUp.text}</Code>
             <Button
               look="primary"
               icon={KeyRound}
               className="self-start"
               busy={issue.isPending}
-              onClick={() => issue.mutate({ body: { name: choice === 'other' ? 'Agent' : setUp.label } })}
+              onClick={() => issue.mutate(choice === 'other' ? 'Agent' : setUp.label)}
             >
               Fill in a new token
             </Button>
@@ -108,13 +108,13 @@ function Steps({ url }: { url: string }) {
         )}
       </Step>
       <Step number={3} title="Ask it for something" done={connected}>
-        <Copyable text={FIRST_TASK} label="the first task" />
+        <Copyable text={mayAct ? FIRST_TASK : FIRST_READING_TASK} label="the first task" />
         <p role="status" className="flex flex-wrap gap-x-3 font-semibold empty:hidden">
           {watching && <Status tone="info">Waiting for its first call</Status>}
           {connected && (
             <>
               <Status tone="good">Connected</Status>
-              <span className="font-normal text-muted">
+              <span hidden={!mayAct} className="font-normal text-muted">
                 Its browser appears under{' '}
                 <Link to="/" className="link">
                   Browsers
@@ -165,11 +165,15 @@ export function ConnectGuide() {
   );
 }
 
-export const CONNECT_PROMISE = 'Any MCP client gets a real browser of its own. You can watch it, and take the wheel.';
+export function useConnectPromise(): string {
+  return useHasRole('operator')
+    ? 'Any MCP client gets a real browser of its own. You can watch it, and take the wheel.'
+    : "A viewer's agent gets no browser of its own. It can read those that are shared with your read-only tokens.";
+}
 
 export function ConnectPage() {
   return (
-    <Page title="Connect an agent" about={CONNECT_PROMISE}>
+    <Page title="Connect an agent" about={useConnectPromise()}>
       <ConnectGuide />
     </Page>
   );

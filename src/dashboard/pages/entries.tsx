@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../../protocol/api/journal.ts';
+import type { JournalEntry, NamedEntry } from '../../protocol/api/journal.ts';
 import { Badge } from '../ui/badge.tsx';
 import { humanize } from '../ui/format.ts';
 
@@ -8,9 +8,10 @@ const HELD: Record<string, string> = {
   human_in_control: 'A person was driving',
 };
 
-export function actorOf({ actor_kind, account_name, credential_name }: JournalEntry): string {
+export function actorOf(entry: JournalEntry & Partial<NamedEntry>): string {
+  const { actor_kind, account_display_name, account_name, credential_name } = entry;
   if (actor_kind === 'system') return 'Hub';
-  return (actor_kind === 'agent' ? credential_name : account_name) ?? humanize(actor_kind);
+  return (actor_kind === 'agent' ? credential_name : (account_display_name ?? account_name)) ?? humanize(actor_kind);
 }
 
 /** Shows nothing for an entry that went well. */

@@ -17,7 +17,7 @@ import { Health, isAwake, Traits } from './browser/health.tsx';
 import { NewBrowserButton } from './browser/new-browser.tsx';
 import { hasScreen } from './browser/no-screen.tsx';
 import { Picture } from './browser/picture.tsx';
-import { CONNECT_PROMISE, ConnectGuide } from './connect.tsx';
+import { ConnectGuide, useConnectPromise } from './connect.tsx';
 import { useDecidableRequests } from './requests/waiting.ts';
 import { WaitingList } from './requests/waiting-list.tsx';
 
@@ -72,7 +72,7 @@ function BrowserCard({ browser, waiting }: { browser: BrowserView; waiting: bool
             <span>
               Used <Relative at={browser.last_used_at} />
             </span>
-            {!mine && <span className="foreign">Shared by {browser.owner.name}</span>}
+            {!mine && <span className="foreign">Shared by {browser.owner.display_name}</span>}
           </p>
         </div>
         <div className="relative has-aria-expanded:z-10">
@@ -103,12 +103,14 @@ export function HomePage() {
   const browsers = useList(listBrowsers, { query: { limit: 48 } }, { every: HEALTH_MS });
   const waiting = useDecidableRequests() ?? [];
   const operator = useHasRole('operator');
+  const promise = useConnectPromise();
   const none = browsers.data?.length === 0;
   const guide = (
     <>
       {!operator && (
         <Notice tone="info" title="Nothing is shared with you yet">
-          As a viewer, you and your agents can watch and read the browsers that others share with you.
+          As a viewer, you can watch the browsers that others share with you. Your agents can read one only if its owner
+          also shares it with your read-only tokens.
         </Notice>
       )}
       <ConnectGuide />
@@ -117,7 +119,7 @@ export function HomePage() {
   return (
     <Page
       title={none ? 'Connect your first agent' : 'Browsers'}
-      about={none && CONNECT_PROMISE}
+      about={none && promise}
       actions={operator && <NewBrowserButton look={none ? 'plain' : 'primary'} />}
     >
       <WaitingList />

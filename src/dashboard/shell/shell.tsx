@@ -2,13 +2,11 @@ import { Link, Outlet, useLocation, useNavigate } from '@tanstack/react-router';
 import { Bell, ChevronDown, LogOut, ShieldOff, Unplug, UserRound } from 'lucide-react';
 import { getSystem } from '../../protocol/api/admin.ts';
 import { signOut } from '../../protocol/api/sign-in.ts';
-import { call } from '../api/client.ts';
 import { useLiveUpdates } from '../api/live.ts';
-import { useApi } from '../api/queries.ts';
+import { useAction, useApi } from '../api/queries.ts';
 import { forgetSessionKey } from '../api/session-key.ts';
 import { useDecidableRequests } from '../pages/requests/waiting.ts';
 import { Menu, MenuItem, MenuRule } from '../ui/menu.tsx';
-import { showFailure } from '../ui/toasts.tsx';
 import { Logo } from './logo.tsx';
 import { useAnnouncements, useNotificationPermission } from './notifications.ts';
 import { SignedIn, useHasRole, useMe } from './signed-in.tsx';
@@ -63,7 +61,8 @@ function Navigation() {
 }
 
 function AccountMenu() {
-  const { name } = useMe();
+  const { display_name: name } = useMe();
+  const signingOut = useAction(signOut, { onDone: leave });
   const navigate = useNavigate();
   const { permission, ask } = useNotificationPermission();
   const button = 'flex h-9 min-w-0 items-center gap-1.5 rounded px-2 font-semibold text-mist hover:text-foam';
@@ -87,7 +86,7 @@ function AccountMenu() {
           Your account
         </MenuItem>
         <MenuRule />
-        <MenuItem icon={LogOut} onSelect={() => call(signOut, {}).then(leave, showFailure)}>
+        <MenuItem icon={LogOut} onSelect={() => signingOut.mutate({})}>
           Sign out
         </MenuItem>
       </Menu>

@@ -7,6 +7,8 @@ import { Menu, MenuItem, MenuRule } from './menu.tsx';
 interface ActionsMenuProps {
   /** The name of what the items act on. */
   subject: string;
+  /** The heading of the question before removal. */
+  removeTitle?: string;
   busy?: boolean;
   remove(): Promise<unknown>;
   /** What will follow from removing it. */
@@ -15,7 +17,7 @@ interface ActionsMenuProps {
 }
 
 /** What can be done to one thing. The last item is Remove, which asks first. */
-export function ActionsMenu({ subject, busy, remove, warning, children }: ActionsMenuProps) {
+export function ActionsMenu({ subject, removeTitle, busy, remove, warning, children }: ActionsMenuProps) {
   const [removing, setRemoving] = useState(false);
   return (
     <>
@@ -27,7 +29,7 @@ export function ActionsMenu({ subject, busy, remove, warning, children }: Action
         </MenuItem>
       </Menu>
       {removing && (
-        <Confirm verb="Remove" subject={subject} run={remove} onClose={() => setRemoving(false)}>
+        <Confirm verb="Remove" subject={subject} title={removeTitle} run={remove} onClose={() => setRemoving(false)}>
           {warning}
         </Confirm>
       )}

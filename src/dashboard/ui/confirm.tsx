@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useChange } from '../api/queries.ts';
-import { Button } from './button.tsx';
+import { Button, type ButtonProps } from './button.tsx';
 import { FormDialog } from './dialog.tsx';
 
 interface Question {
@@ -8,24 +8,36 @@ interface Question {
   verb: string;
   /** The name of what it is done to. */
   subject: string;
+  /** The dialog's heading, if the verb and the subject do not say enough. */
+  title?: string;
+  /** By default `danger`. */
+  look?: ButtonProps['look'];
   run(): Promise<unknown>;
   /** What will follow. */
   children: ReactNode;
 }
 
-/** Asks before something that cannot be undone. */
-export function Confirm({ verb, subject, run, children, onClose }: Question & { onClose(): void }) {
+/** Asks before something that cannot be undone, or that changes what someone may do. */
+export function Confirm({
+  verb,
+  subject,
+  title,
+  look = 'danger',
+  run,
+  children,
+  onClose,
+}: Question & { onClose(): void }) {
   const action = useChange(run, { inline: true, onDone: onClose });
   return (
     <FormDialog
-      title={`${verb} ${subject}?`}
+      title={title ?? `${verb} ${subject}?`}
       submit={verb}
-      look="danger"
+      look={look}
       action={action}
       onSubmit={() => action.mutate(undefined)}
       onClose={onClose}
     >
-      <p>{children}</p>
+      <p className="foreign">{children}</p>
     </FormDialog>
   );
 }

@@ -15,6 +15,12 @@ const controlsOf = (form: HTMLFormElement | null) => [
   ...(form?.querySelectorAll<Control>('input, select, textarea') ?? []),
 ];
 
+/** The browser's own verdict, except that spaces alone do not fill a required field. */
+function problemOf({ required, type, value, willValidate, validationMessage }: Control): string {
+  const blank = required && type !== 'checkbox' && (type === 'password' ? value : value.trim()) === '';
+  return willValidate && blank ? 'Fill this in.' : validationMessage;
+}
+
 function reveal(control: Control | undefined): void {
   control?.closest('details')?.setAttribute('open', '');
   control?.focus();
@@ -43,8 +49,8 @@ export function useFormErrors(error: Error | null | undefined) {
 
     /** Checks `required`, `min` and the like. False if the form must not be sent. */
     validate(): boolean {
-      const invalid = controlsOf(form.current).filter((control) => !control.checkValidity());
-      setByField(Object.fromEntries(invalid.map(({ name, validationMessage }) => [name, validationMessage])));
+      const invalid = controlsOf(form.current).filter(problemOf);
+      setByField(Object.fromEntries(invalid.map((control) => [control.name, problemOf(control)])));
       reveal(invalid[0]);
       if (invalid[0]?.name === '') invalid[0].reportValidity();
       return invalid.length === 0;

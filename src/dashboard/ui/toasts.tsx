@@ -6,7 +6,7 @@ import { Failure, Notice } from './notice.tsx';
 const SHOWN_MS = 4000;
 
 /** One at a time: the newest replaces the last. */
-let current: Error | string | undefined;
+let current: Error | { message: string; tone: 'good' | 'info' } | undefined;
 let timer: number | undefined;
 const listeners = new Set<() => void>();
 
@@ -21,8 +21,13 @@ export function showFailure(error: Error): void {
   show(error);
 }
 
+/** For a change that someone else has made. Stays until it is dismissed. */
+export function showNews(message: string): void {
+  show({ message, tone: 'info' });
+}
+
 export function showDone(message: string): void {
-  show(message);
+  show({ message, tone: 'good' });
   timer = window.setTimeout(() => show(undefined), SHOWN_MS);
 }
 
@@ -36,10 +41,10 @@ export function Toasts() {
   const dismiss = <IconButton label="Dismiss" icon={X} onClick={() => show(undefined)} />;
   return (
     <div aria-live="polite" className="fixed inset-x-3 bottom-3 z-50 mx-auto max-w-md rounded shadow-float">
-      {typeof toast === 'string' ? (
-        <Notice tone="good" title={toast} />
+      {toast instanceof Error ? (
+        <Failure error={toast} action={dismiss} />
       ) : (
-        toast && <Failure error={toast} action={dismiss} />
+        toast && <Notice tone={toast.tone} title={toast.message} action={toast.tone === 'info' && dismiss} />
       )}
     </div>
   );

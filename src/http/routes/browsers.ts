@@ -89,7 +89,7 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
       if (account.id === browser.ownerId) {
         throw new WheelhouseError('invalid_argument', `${account.name} owns this browser.`, {
           next: 'Name another account.',
- details: { field: 'account' },
+          details: { field: 'account' },
         });
       }
       await browsers.shares.put(browser.id, account, level, read_only_tokens);
@@ -97,7 +97,7 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
       await record(caller, browser, 'shared', `Shared with ${account.name}, to ${level}${tokens}`, {
         account: account.name,
         level,
- read_only_tokens,
+        read_only_tokens,
       });
       return DONE;
     }),

@@ -21,7 +21,10 @@ export function journalRoutes({ journal, browsers, accounts, logger, store }: Se
   }
 
   return [
-    route(listAudit, ({ query: { limit, cursor, ...filter } }) => journal.list(filter, { limit, cursor })),
+    route(listAudit, async ({ query: { limit, cursor, ...filter } }) => {
+      const page = await journal.list(filter, { limit, cursor });
+      return { ...page, items: await journal.withNames(page.items) };
+    }),
     route(listTimeline, async ({ caller, params, query }) => {
       const browser = await browsers.existing(caller, params.id, 'watch');
       return journal.list({ browser_id: browser.id }, query);

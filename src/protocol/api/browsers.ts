@@ -149,7 +149,10 @@ export const shareBrowser = defineEndpoint({
   path: '/api/browsers/:id/shares/:account',
   summary: 'Share a browser with an account, given by name or id',
   access: { role: 'operator', person: true },
-  body: z.strictObject({ level: shareLevelSchema, read_only_tokens: z.boolean().optional().describe("If true, that account's read-only tokens may read it too") }),
+  body: z.strictObject({
+    level: shareLevelSchema,
+    read_only_tokens: z.boolean().optional().describe("If true, that account's read-only tokens may read it too"),
+  }),
   response: doneSchema,
 });
 

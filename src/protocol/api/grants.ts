@@ -4,7 +4,9 @@ import { ANY_PERSON, defineEndpoint, doneSchema, pageSchema } from './endpoint.t
 import { ownOrAllQuerySchema, reachSchema, tokenSchema } from './tokens.ts';
 
 /** What a person has allowed an MCP client through OAuth. Its `name` is the client's own word. */
-export const grantSchema = tokenSchema.omit({ ends_with: true, expires_at: true, replaced_by: true }).extend({ client_id: z.string() });
+export const grantSchema = tokenSchema
+  .omit({ ends_with: true, expires_at: true, replaced_by: true })
+  .extend({ client_id: z.string() });
 export type Grant = z.infer<typeof grantSchema>;
 
 /** The whole query string of `/consent`, without the `?`. The hub has signed it. */

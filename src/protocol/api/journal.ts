@@ -39,12 +39,21 @@ export const journalEntrySchema = z.object({
 });
 export type JournalEntry = z.infer<typeof journalEntrySchema>;
 
+const namedEntrySchema = journalEntrySchema.extend({
+  browser_name: z.string().nullable(),
+  account_display_name: z.string().nullable(),
+});
+export type NamedEntry = z.infer<typeof namedEntrySchema>;
+
 export const journalFilterSchema = z.object({
   kind: z.enum(JOURNAL_KINDS).optional(),
+  /** A tool's or an event's name, or words to look for in those names and in summaries. */
   action: z.string().max(100).optional(),
   /** An outcome, or `failed` for all but `ok`. */
   outcome: z.string().max(100).optional(),
+  /** A username, an email or a display name. */
   account_name: z.string().max(200).optional(),
+  /** An id or a name. */
   browser_id: z.string().max(100).optional(),
   since: z.coerce.number().int().optional(),
   until: z.coerce.number().int().optional(),
@@ -57,7 +66,7 @@ export const listAudit = defineEndpoint({
   summary: 'List the journal of the whole hub, newest first',
   access: { role: 'admin', person: true },
   query: journalFilterSchema.extend(pageQuerySchema.shape),
-  response: pageSchema(journalEntrySchema),
+  response: pageSchema(namedEntrySchema),
 });
 
 export const listTimeline = defineEndpoint({

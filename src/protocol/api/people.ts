@@ -13,7 +13,17 @@ export const accountNameSchema = z
   .refine((name) => !name.startsWith('acc_'), 'Only ids start with acc_');
 
 /** Letters that are not a plain letter with an accent. */
-const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ı: 'i' };
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ð: 'd',
+  þ: 'th',
+  ı: 'i',
+};
 
 /** Suggests an account's name, which may still be taken or empty: `Zoë Müller` becomes `zoe.muller`. */
 export function usernameFrom(displayName: string): string {
@@ -128,7 +138,12 @@ export const addPerson = defineEndpoint({
   path: '/api/people',
   summary: 'Add an account, which signs in by link until it has a password',
   access: ADMIN,
-  body: z.strictObject({ name: accountNameSchema, display_name: displayNameSchema.optional(), role: roleSchema, email: emailSchema.optional() }),
+  body: z.strictObject({
+    name: accountNameSchema,
+    display_name: displayNameSchema.optional(),
+    role: roleSchema,
+    email: emailSchema.optional(),
+  }),
   response: personSchema,
 });
 
@@ -137,7 +152,11 @@ export const changePerson = defineEndpoint({
   path: '/api/people/:id',
   summary: "Change an account's role or display name, or disable or enable it",
   access: ADMIN,
-  body: z.strictObject({ role: roleSchema.optional(), display_name: displayNameSchema.optional(), disabled: z.boolean().optional() }),
+  body: z.strictObject({
+    role: roleSchema.optional(),
+    display_name: displayNameSchema.optional(),
+    disabled: z.boolean().optional(),
+  }),
   response: personSchema,
 });
 

@@ -30,6 +30,7 @@ export const requestViewSchema = z.object({
   /** The script, parameters or text that a pending approval would put in. Only for those who may decide it. */
   content: z.string().nullable(),
   account_name: z.string(),
+  /** Who asks: the name of an agent's token or app, or a person's display name. */
   credential_name: z.string(),
   created_at: z.number(),
   expires_at: z.number(),

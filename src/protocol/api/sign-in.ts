@@ -3,7 +3,8 @@ import { defineEndpoint, doneSchema } from './endpoint.ts';
 import { accountNameSchema, displayNameSchema, emailSchema, invitationSchema, passwordSchema } from './people.ts';
 
 /** Why the hub sent someone to `/sign-in?error=`. */
-export type SignInError = 'link_expired' | 'oidc_failed' | 'oidc_no_account' | 'oidc_email_taken' | 'account_disabled' | 'session_ended';
+export type SignInError =
+  'link_expired' | 'oidc_failed' | 'oidc_no_account' | 'oidc_email_taken' | 'account_disabled' | 'session_ended';
 
 const codeSchema = z.string().max(200);
 
@@ -49,7 +50,12 @@ export const signUp = defineEndpoint({
   path: '/api/auth/sign-up',
   summary: 'Make an account and sign in, where open sign-up is on',
   access: 'public',
-  body: z.strictObject({ name: accountNameSchema, display_name: displayNameSchema.optional(), email: emailSchema.optional(), password: passwordSchema }),
+  body: z.strictObject({
+    name: accountNameSchema,
+    display_name: displayNameSchema.optional(),
+    email: emailSchema.optional(),
+    password: passwordSchema,
+  }),
   response: signedInSchema,
 });
 
@@ -76,7 +82,12 @@ export const acceptInvitation = defineEndpoint({
   summary: 'Accept an invitation: makes the account and signs it in',
   access: 'public',
   /** The password is left out where passwords are off, or by someone who will only use links or OpenID Connect. */
-  body: z.strictObject({ code: codeSchema, name: accountNameSchema, display_name: displayNameSchema.optional(), password: passwordSchema.optional() }),
+  body: z.strictObject({
+    code: codeSchema,
+    name: accountNameSchema,
+    display_name: displayNameSchema.optional(),
+    password: passwordSchema.optional(),
+  }),
   response: signedInSchema,
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
 import { effectSchema } from '../call-details.ts';
 import { stepSchema } from '../step.ts';
-import { defineEndpoint } from './endpoint.ts';
+import { ANY_PERSON, defineEndpoint, doneSchema } from './endpoint.ts';
 
 export const listTools = defineEndpoint({
   method: 'GET',
@@ -33,23 +33,51 @@ export const listToolsets = defineEndpoint({
   }),
 });
 
+const toolReplySchema = z.object({
+  /** False when the tool ran and its own news is bad, such as a command that exited with 1. */
+  success: z.boolean(),
+  /** What an MCP client would show to its model. */
+  text: z.string(),
+  /** The same result as data. For `browser_evaluate`, `value` is the script's value. */
+  data: z.record(z.string(), z.unknown()),
+  /** The same as `data`, from the tools that reply with JSON. */
+  result: z.record(z.string(), z.unknown()).optional(),
+  /** What the call did in the page: each action, its target, its value and what followed. */
+  steps: z.array(stepSchema).optional(),
+  images: z.array(z.object({ mime_type: z.string(), base64: z.string() })).optional(),
+});
+
+export type ToolReply = z.infer<typeof toolReplySchema>;
+
 export const callTool = defineEndpoint({
   method: 'POST',
   path: '/api/tools/:name',
   summary: 'Call a tool with the body as its arguments. A failed call answers with the status of its error code',
   access: { role: 'viewer' },
-  body: z.record(z.string(), z.unknown()),
-  response: z.object({
-    /** False when the tool ran and its own news is bad, such as a command that exited with 1. */
-    success: z.boolean(),
-    /** What an MCP client would show to its model. */
-    text: z.string(),
-    /** The same result as data. For `browser_evaluate`, `value` is the script's value. */
-    data: z.record(z.string(), z.unknown()),
-    /** The same as `data`, from the tools that reply with JSON. */
-    result: z.record(z.string(), z.unknown()).optional(),
-    /** What the call did in the page: each action, its target, its value and what followed. */
-    steps: z.array(stepSchema).optional(),
-    images: z.array(z.object({ mime_type: z.string(), base64: z.string() })).optional(),
+  query: z.object({
+    when_held: z
+      .enum(['wait', 'run_later'])
+      .optional()
+      .describe(
+        'With `run_later`, a person gets `approval_pending` at once, and the hub runs the call when it is approved',
+      ),
   }),
+  body: z.record(z.string(), z.unknown()),
+  response: toolReplySchema,
+});
+
+export const getHeldCall = defineEndpoint({
+  method: 'GET',
+  path: '/api/held-calls/:id',
+  summary: "Read how one's own `run_later` call stands, by its request's id. A call that failed answers with its error",
+  access: ANY_PERSON,
+  response: z.object({ state: z.enum(['waiting', 'running', 'done']), reply: toolReplySchema.optional() }),
+});
+
+export const cancelHeldCall = defineEndpoint({
+  method: 'DELETE',
+  path: '/api/held-calls/:id',
+  summary: "Withdraw one's own `run_later` call, so that it never runs",
+  access: ANY_PERSON,
+  response: doneSchema,
 });

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
-import type { Browser } from '../../browsers/browser.ts';
 import { shareAudienceOf } from '../../browsers/access.ts';
+import type { Browser } from '../../browsers/browser.ts';
 import { DEFAULT_BROWSER } from '../../browsers/browser.ts';
 import { browserNameSchema } from '../../protocol/api/browsers.ts';
 import { listTabs } from '../../protocol/commands/tabs.ts';

@@ -74,7 +74,7 @@ export async function approve(
   const { tool, caller, clock } = call;
   const { signal } = call.controller;
   const approvals = approvalsOf(call, deps);
-  const waitUntil = waitingEnds(clock, settings.limits);
+  const waitUntil = caller.skipsApprovalWait ? 0 : waitingEnds(clock, settings.limits);
 
   async function check(intent: Intent, masked: Intent, state: Attempt): Promise<Verdict> {
     const { incidentalRead, followsApprovedInput } = intent;

@@ -127,9 +127,11 @@ describe('getting in', () => {
     await guest.button('New browser').waitFor();
 
     await owner.field('Role of ada').selectOption('admin');
+    await owner.confirm('Change role');
     await expect.poll(async () => (await hub.services.accounts.people.get('ada')).role).toBe('admin');
     await owner.choose('Actions for ada', 'Disable');
-    await guest.heading('Sign in').waitFor();
+    await owner.confirm('Disable');
+    await guest.sees('Your account is disabled');
 
     await owner.choose('Actions for ada', 'Remove');
     await owner.confirm('Remove');

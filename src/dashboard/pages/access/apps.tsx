@@ -6,20 +6,21 @@ import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Listed } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Relative } from '../../ui/time.tsx';
-import { useCredentialList } from './reach.tsx';
-
-function Disconnect({ id, name }: Grant) {
-  return (
-    <ConfirmButton verb="Disconnect" subject={name} run={() => call(revokeGrant, { params: { id } })}>
-      It is cut off within seconds, and has to ask again to come back.
-    </ConfirmButton>
-  );
-}
+import { CREDENTIALS_POLL_MS, Origin, useCredentialList } from './credential-list.tsx';
 
 export function AppsPart() {
-  const { scope, scopeSwitch, columns } = useCredentialList();
-  const grants = useList(listGrants, { query: { scope } }, { keepWhileLoading: true });
+  const { scope, scopeSwitch, columns, whose } = useCredentialList('App');
+  const grants = useList(listGrants, { query: { scope } }, { keepWhileLoading: true, every: CREDENTIALS_POLL_MS });
+  const disconnect = (grant: Grant) => (
+    <ConfirmButton
+      verb="Disconnect"
+      subject={grant.name}
+      title={`Disconnect ${whose(grant)} app ${grant.name}?`}
+      run={() => call(revokeGrant, { params: { id: grant.id } })}
+    >
+      <Origin credential={grant} />. It is cut off within seconds, and has to ask again to come back.
+    </ConfirmButton>
+  );
   const empty = (
     <Empty icon={Plug} title="No connected apps">
       Give a client the hub's MCP address and no token. It sends you here to allow it.
@@ -33,12 +34,7 @@ export function AppsPart() {
             label="Connected apps"
             rows={rows}
             keyOf={(grant) => grant.id}
-            columns={[
-              { title: 'App', cell: ({ name }) => <span className="foreign font-semibold">{name}</span> },
-              ...columns,
-              { title: 'Allowed', cell: ({ created_at }) => <Relative at={created_at} /> },
-              { title: 'Actions', kind: 'actions', cell: (grant) => <Disconnect {...grant} /> },
-            ]}
+            columns={[...columns, { title: 'Actions', kind: 'actions', cell: disconnect }]}
           />
         )}
       </Listed>

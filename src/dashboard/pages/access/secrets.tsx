@@ -2,7 +2,7 @@ import { LockKeyhole, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { listSecrets, putSecret, removeSecret, type Secret } from '../../../protocol/api/secrets.ts';
 import { call } from '../../api/client.ts';
-import { ApiError } from '../../api/errors.ts';
+import { fieldError } from '../../api/errors.ts';
 import { useChange, useList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
@@ -12,6 +12,7 @@ import { Listed } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
+import { sitesIn } from './sites.ts';
 
 interface SecretDialogProps {
   /** Absent for a new one. */
@@ -25,17 +26,10 @@ function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
     const name = secret?.name ?? values.text('name').trim();
     // The hub would replace it, and a stored value cannot be read back.
     if (!secret && taken.includes(name)) {
-      throw new ApiError(
-        'failed_precondition',
-        `You have a secret named ${name}.`,
-        'Edit that one, or pick another name.',
-      );
+      throw fieldError('name', `You have a secret named ${name}. Edit that one, or pick another name.`);
     }
     const entered = (field: string) => (values.checked(`drop_${field}`) ? null : values.text(field) || undefined);
-    const origins = values
-      .text('origins')
-      .split(/[\s,]+/)
-      .filter(Boolean);
+    const origins = sitesIn(values.text('origins'));
     return call(putSecret, {
       params: { name },
       body: {
@@ -46,7 +40,9 @@ function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
       },
     });
   };
-  const action = useChange(save, { inline: true, onDone: onClose });
+  // An edit cannot be undone, since the value that it replaces cannot be read.
+  const undo = secret ? undefined : ({ name }: Secret) => call(removeSecret, { params: { name } });
+  const action = useChange(save, { inline: true, onDone: onClose, undo });
   const kept = (form: Secret['forms'][number]) => (secret?.forms.includes(form) ? 'Unchanged' : undefined);
   const hasBoth = secret?.forms.length === 2;
 
@@ -68,7 +64,7 @@ function SecretDialog({ secret, taken, onClose }: SecretDialogProps) {
         spellCheck={false}
         defaultValue={secret?.origins.join('\n')}
         placeholder="https://shop.example.com"
-        hint="One origin on each line. The secret is typed nowhere else."
+        hint="One address on each line. The secret is typed nowhere else."
       />
       <TextField
         name="password"

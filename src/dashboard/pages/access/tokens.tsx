@@ -3,7 +3,6 @@ import { useState } from 'react';
 import { createToken, listTokens, revokeToken, rotateToken, type Token } from '../../../protocol/api/tokens.ts';
 import { call } from '../../api/client.ts';
 import { useAction, useList } from '../../api/queries.ts';
-import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Copyable } from '../../ui/copy.tsx';
@@ -13,12 +12,11 @@ import { Listed } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
-import { ReachFields, reachOf, useCredentialList } from './reach.tsx';
+import { CREDENTIALS_POLL_MS, Origin, problemOf, useCredentialList } from './credential-list.tsx';
+import { LimitFields, limitsOf } from './limit-fields.tsx';
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
-
-const hasExpired = ({ expires_at }: Token) => expires_at !== null && expires_at <= Date.now();
 
 function IssuedDialog({ token, onClose }: { token: string; onClose(): void }) {
   return (
@@ -33,7 +31,7 @@ function IssuedDialog({ token, onClose }: { token: string; onClose(): void }) {
 }
 
 function NewTokenDialog({ onClose }: { onClose(): void }) {
-  const action = useAction(createToken, { inline: true });
+  const action = useAction(createToken, { inline: true, undo: ({ id }) => call(revokeToken, { params: { id } }) });
   if (action.data) return <IssuedDialog token={action.data.token} onClose={onClose} />;
   return (
     <FormDialog
@@ -43,7 +41,7 @@ function NewTokenDialog({ onClose }: { onClose(): void }) {
       onClose={onClose}
       onSubmit={(values) => {
         const expires_in_ms = Number(values.text('lifetime')) || undefined;
-        action.mutate({ body: { name: values.text('name'), expires_in_ms, ...reachOf(values) } });
+        action.mutate({ body: { name: values.text('name'), expires_in_ms, ...limitsOf(values) } });
       }}
     >
       <TextField
@@ -53,7 +51,7 @@ function NewTokenDialog({ onClose }: { onClose(): void }) {
         maxLength={100}
         hint="Requests and the timeline call the agent by it."
       />
-      <ReachFields />
+      <LimitFields />
       <Select name="lifetime" label="Expires" defaultValue={90 * DAY_MS}>
         <option value={DAY_MS}>In a day</option>
         <option value={30 * DAY_MS}>In 30 days</option>
@@ -78,6 +76,9 @@ function RotateDialog({ token, onClose }: { token: Token; onClose(): void }) {
         action.mutate({ params: { id: token.id }, body: { overlap_ms: Number(values.text('overlap')) } })
       }
     >
+      <p>
+        <Origin credential={token} />.
+      </p>
       <Select
         name="overlap"
         label="The old token stops working"
@@ -93,36 +94,31 @@ function RotateDialog({ token, onClose }: { token: Token; onClose(): void }) {
   );
 }
 
-const NAME: Column<Token> = {
-  title: 'Name',
-  cell: (token) => (
-    <>
-      <span className="foreign mr-2 font-semibold">{token.name}</span>
-      {hasExpired(token) ? <Badge tone="bad">Expired</Badge> : token.replaced_by && <Badge>Rotated</Badge>}
-    </>
-  ),
-};
-
 const EXPIRY: Column<Token> = {
   title: 'Expires',
   cell: ({ expires_at }) => (expires_at ? <Relative at={expires_at} /> : 'Never'),
 };
 
 export function TokensPart() {
-  const { scope, scopeSwitch, columns } = useCredentialList();
-  const tokens = useList(listTokens, { query: { scope } }, { keepWhileLoading: true });
+  const { scope, scopeSwitch, columns, isMine, whose } = useCredentialList('Name');
+  const tokens = useList(listTokens, { query: { scope } }, { keepWhileLoading: true, every: CREDENTIALS_POLL_MS });
   const [creating, setCreating] = useState(false);
   const [rotating, setRotating] = useState<Token>();
 
   const actions = (token: Token) => (
     <>
-      {!token.replaced_by && !hasExpired(token) && (
+      {isMine(token) && !token.replaced_by && !problemOf(token) && (
         <Button size="small" aria-label={`Rotate ${token.name}`} onClick={() => setRotating(token)}>
           Rotate
         </Button>
       )}
-      <ConfirmButton verb="Revoke" subject={token.name} run={() => call(revokeToken, { params: { id: token.id } })}>
-        Agents that use it are cut off within seconds. Their browsers stay.
+      <ConfirmButton
+        verb="Revoke"
+        subject={token.name}
+        title={`Revoke ${whose(token)} token ${token.name}?`}
+        run={() => call(revokeToken, { params: { id: token.id } })}
+      >
+        <Origin credential={token} />. Agents that use it are cut off within seconds. Their browsers stay.
       </ConfirmButton>
     </>
   );
@@ -149,7 +145,7 @@ export function TokensPart() {
             label="Tokens"
             rows={rows}
             keyOf={(token) => token.id}
-            columns={[NAME, ...columns, EXPIRY, { title: 'Actions', kind: 'actions', cell: actions }]}
+            columns={[...columns, EXPIRY, { title: 'Actions', kind: 'actions', cell: actions }]}
           />
         )}
       </Listed>

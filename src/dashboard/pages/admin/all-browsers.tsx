@@ -50,7 +50,7 @@ function BrowserRow({ browser }: { browser: BrowserView }) {
           <Link to="/browsers/$id" params={{ id: browser.id }} className="foreign font-bold text-base hover:underline">
             {browser.name}
           </Link>
-          <span className="foreign text-muted">{browser.owner.name}</span>
+          <span className="foreign text-muted">{browser.owner.display_name}</span>
           <Health browser={browser} />
           <Traits browser={browser} />
           {!isAwake(browser) && <span className="foreign text-muted">{browser.state_reason}</span>}

@@ -3,10 +3,10 @@ import { Download, SearchX } from 'lucide-react';
 import { useState } from 'react';
 import {
   JOURNAL_KINDS,
-  type JournalEntry,
   type JournalFilter,
   journalFilterSchema,
   listAudit,
+  type NamedEntry,
 } from '../../../protocol/api/journal.ts';
 import { exportAudit } from '../../../protocol/api/upkeep.ts';
 import { urlOf } from '../../api/client.ts';
@@ -20,6 +20,7 @@ import { Empty, Facts, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Clock } from '../../ui/time.tsx';
 import { actorOf, Outcome } from '../entries.tsx';
+import { PersonName } from '../person-name.tsx';
 import { asFacts } from '../values.ts';
 
 export const auditSearchSchema = journalFilterSchema.catch({});
@@ -61,17 +62,29 @@ function Filters({ filter }: { filter: JournalFilter }) {
           <option value="ok">Succeeded</option>
           <option value="failed">Failed or refused</option>
         </Select>
-        <TextField name="account_name" label="Account" maxLength={200} defaultValue={filter.account_name} />
+        <TextField
+          name="account_name"
+          label="Account"
+          placeholder="Name or email"
+          maxLength={200}
+          defaultValue={filter.account_name}
+        />
         <TextField
           name="action"
           label="Action"
           maxLength={100}
-          placeholder="Such as browser_click"
+          placeholder="Such as click"
           defaultValue={filter.action}
         />
         <TextField name="since" label="From" type="datetime-local" defaultValue={toLocalTime(filter.since)} />
         <TextField name="until" label="Until" type="datetime-local" defaultValue={toLocalTime(filter.until)} />
-        <TextField name="browser_id" label="Browser id" maxLength={100} defaultValue={filter.browser_id} />
+        <TextField
+          name="browser_id"
+          label="Browser"
+          placeholder="Its name"
+          maxLength={100}
+          defaultValue={filter.browser_id}
+        />
         <div className="flex gap-2 *:flex-1">
           <Button type="submit" look="primary">
             Filter
@@ -85,10 +98,10 @@ function Filters({ filter }: { filter: JournalFilter }) {
   );
 }
 
-function EntryDialog({ entry, onClose }: { entry: JournalEntry; onClose(): void }) {
+function EntryDialog({ entry, onClose }: { entry: NamedEntry; onClose(): void }) {
   const { browser_id: id } = entry;
   return (
-    <Dialog title={`Entry ${entry.id}`} onClose={onClose}>
+    <Dialog title="Audit entry" onClose={onClose}>
       <p className="foreign mb-3 font-semibold">{entry.summary}</p>
       <Facts
         facts={{
@@ -97,18 +110,26 @@ function EntryDialog({ entry, onClose }: { entry: JournalEntry; onClose(): void 
             Action: <code>{entry.action}</code>,
             Outcome: <code>{entry.outcome}</code>,
           },
-          ...{ Took: entry.duration_ms !== null && formatDuration(entry.duration_ms), Account: entry.account_name },
-          Credential: entry.credential_id && `${entry.credential_name} (${entry.credential_id})`,
+          ...{
+            Took: entry.duration_ms !== null && formatDuration(entry.duration_ms),
+            Account: entry.account_name && (
+              <PersonName name={entry.account_name} displayName={entry.account_display_name ?? entry.account_name} />
+            ),
+          },
+          Through: entry.credential_name,
           Browser: id && (
             <Link to="/browsers/$id" params={{ id }} search={{ step: entry.id }} className="link">
-              {id}
+              {entry.browser_name ?? 'A removed browser'}
             </Link>
           ),
         }}
       />
-      <div className="mt-3 border-t pt-3 has-[dl:empty]:hidden">
-        <Facts facts={asFacts(entry.details)} />
-      </div>
+      <details open className="mt-3 border-t pt-2">
+        <summary className="mb-1 py-1 font-semibold">As recorded</summary>
+        <Facts
+          facts={asFacts({ entry: entry.id, credential_id: entry.credential_id, browser_id: id, ...entry.details })}
+        />
+      </details>
     </Dialog>
   );
 }
@@ -116,9 +137,9 @@ function EntryDialog({ entry, onClose }: { entry: JournalEntry; onClose(): void 
 export function AuditPart() {
   const filter = useSearch({ from: '/shell/admin/audit' });
   const entries = useList(listAudit, { query: { ...filter, limit: 50 } }, { keepWhileLoading: true });
-  const [opened, setOpened] = useState<JournalEntry>();
+  const [opened, setOpened] = useState<NamedEntry>();
 
-  const columns: Column<JournalEntry>[] = [
+  const columns: Column<NamedEntry>[] = [
     {
       title: 'What',
       cell: (entry) => (
@@ -133,10 +154,14 @@ export function AuditPart() {
     },
     { title: 'Action', cell: ({ action }) => <code className="text-muted max-md:foreign">{action}</code> },
     {
+      title: 'Browser',
+      cell: ({ browser_name }) => browser_name && <span className="block max-w-40 truncate">{browser_name}</span>,
+    },
+    {
       title: 'Who',
       cell: (entry) => (
-        <span className="block max-w-52 truncate">
-          {entry.actor_kind === 'agent' && `${entry.account_name} / `}
+        <span className="block max-w-52 truncate" title={entry.account_name ?? undefined}>
+          {entry.actor_kind === 'agent' && `${entry.account_display_name} / `}
           {actorOf(entry)}
         </span>
       ),

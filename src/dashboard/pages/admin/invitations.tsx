@@ -1,5 +1,11 @@
 import { ROLES, roleSchema } from '../../../protocol/access.ts';
-import { addPerson, createInvitation, listInvitations, revokeInvitation } from '../../../protocol/api/people.ts';
+import {
+  addPerson,
+  createInvitation,
+  listInvitations,
+  removePerson,
+  revokeInvitation,
+} from '../../../protocol/api/people.ts';
 import { call } from '../../api/client.ts';
 import { useAction, useList } from '../../api/queries.ts';
 import { ConfirmButton } from '../../ui/confirm.tsx';
@@ -10,7 +16,7 @@ import { ShowMore } from '../../ui/loaded.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
-import { NewNameField } from '../entry/entry-card.tsx';
+import { NewNameFields, namesOf } from '../entry/entry-card.tsx';
 import { LinkDialog } from '../link-dialog.tsx';
 import { ROLE_MEANINGS } from '../roles.ts';
 
@@ -35,7 +41,10 @@ const newcomerOf = (values: Values) => ({
 });
 
 export function InviteDialog({ onClose }: { onClose(): void }) {
-  const action = useAction(createInvitation, { inline: true });
+  const action = useAction(createInvitation, {
+    inline: true,
+    undo: ({ id }) => call(revokeInvitation, { params: { id } }),
+  });
   if (action.data) {
     return (
       <LinkDialog title="Send this invitation" url={action.data.url} onClose={onClose}>
@@ -57,16 +66,20 @@ export function InviteDialog({ onClose }: { onClose(): void }) {
 }
 
 export function AddAccountDialog({ onClose }: { onClose(): void }) {
-  const action = useAction(addPerson, { inline: true, onDone: onClose });
+  const action = useAction(addPerson, {
+    inline: true,
+    onDone: onClose,
+    undo: ({ id }) => call(removePerson, { params: { id } }),
+  });
   return (
     <FormDialog
       title="Add an account"
       submit="Add"
       action={action}
       onClose={onClose}
-      onSubmit={(values) => action.mutate({ body: { name: values.text('name'), ...newcomerOf(values) } })}
+      onSubmit={(values) => action.mutate({ body: { ...namesOf(values), ...newcomerOf(values) } })}
     >
-      <NewNameField />
+      <NewNameFields />
       <NewcomerFields />
     </FormDialog>
   );

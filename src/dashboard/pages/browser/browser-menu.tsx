@@ -8,7 +8,7 @@ import {
 } from '../../../protocol/api/browsers.ts';
 import { call } from '../../api/client.ts';
 import { useChange } from '../../api/queries.ts';
-import { useHasRole } from '../../shell/signed-in.tsx';
+import { useHasRole, useMe } from '../../shell/signed-in.tsx';
 import { ActionsMenu } from '../../ui/actions-menu.tsx';
 import { MenuItem } from '../../ui/menu.tsx';
 import { isAwake } from './health.tsx';
@@ -19,15 +19,19 @@ type Change = typeof startBrowser | typeof stopBrowser | typeof restartBrowser;
 export function BrowserMenu({ browser, onRemoved }: { browser: BrowserView; onRemoved?(): unknown }) {
   const input = { params: { id: browser.id } };
   const change = useChange((endpoint: Change) => call(endpoint, input));
+  const mine = browser.owner.id === useMe().id;
   if (!useHasRole('operator') || browser.access !== 'own') return null;
 
   const awake = isAwake(browser);
+  const whose = mine ? 'your' : `${browser.owner.display_name}'s`;
+  const afterwards = browser.is_default ? ` Agents that name no browser then get a new one, signed in nowhere.` : '';
   return (
     <ActionsMenu
-      subject={browser.name}
+      subject={mine ? browser.name : `${whose} ${browser.name}`}
+      removeTitle={`Remove ${whose} browser ${browser.name}?`}
       busy={change.isPending}
       remove={() => call(removeBrowser, input).then(onRemoved)}
-      warning="Its logins, tabs and files are deleted for good. The audit log keeps what it did."
+      warning={`Its logins, tabs and files are deleted for good.${afterwards} The audit log keeps what it did.`}
     >
       <MenuItem icon={awake ? RotateCw : Play} onSelect={() => change.mutate(awake ? restartBrowser : startBrowser)}>
         {awake ? 'Restart' : 'Start'}

@@ -7,7 +7,7 @@ const DEFAULT = "Hub's default";
 /** An empty field is left out, and so follows the hub's settings. */
 export function launchOptionsOf(values: Values): LaunchOptions {
   const flag = (name: string) => (values.optional(name) ? values.text(name) === 'true' : undefined);
-  const number = (name: string) => Number(values.text(name)) || undefined;
+  const number = (name: string) => (values.optional(name) ? Number(values.text(name)) : undefined);
   return {
     browser_type: BROWSER_TYPES.find((type) => type === values.text('browser_type')),
     headless: flag('headless'),

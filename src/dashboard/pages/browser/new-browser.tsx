@@ -1,7 +1,8 @@
 import { useNavigate } from '@tanstack/react-router';
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
-import { createBrowser } from '../../../protocol/api/browsers.ts';
+import { createBrowser, removeBrowser } from '../../../protocol/api/browsers.ts';
+import { call } from '../../api/client.ts';
 import { useAction } from '../../api/queries.ts';
 import { Button, type ButtonProps } from '../../ui/button.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
@@ -12,6 +13,7 @@ function NewBrowserDialog({ oneOff, onClose }: { oneOff: boolean; onClose(): voi
   const navigate = useNavigate();
   const action = useAction(createBrowser, {
     inline: true,
+    undo: ({ id }) => call(removeBrowser, { params: { id } }),
     onDone: ({ id }) => navigate({ to: '/browsers/$id', params: { id } }),
   });
   const submit = (values: Values) =>
@@ -30,13 +32,7 @@ function NewBrowserDialog({ oneOff, onClose }: { oneOff: boolean; onClose(): voi
       onSubmit={submit}
       onClose={onClose}
     >
-      <TextField
-        name="name"
-        label="Name"
-        maxLength={63}
-        placeholder="Optional"
-        hint="Agents pick it by this name, as browser_id."
-      />
+      <TextField name="name" label="Name" maxLength={63} placeholder="Optional" hint="Agents pick it by this name." />
       <Checkbox
         name="persistent"
         label="Keep its logins and tabs"

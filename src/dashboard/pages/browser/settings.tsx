@@ -9,8 +9,19 @@ import { Relative } from '../../ui/time.tsx';
 import { showDone } from '../../ui/toasts.tsx';
 import { LaunchFields, launchOptionsOf } from './launch-fields.tsx';
 
-function AllowedAddresses({ browser }: { browser: BrowserView }) {
+function BlockAgain({ id, address }: { id: string; address: string }) {
   const disallow = useAction(disallowAddress);
+  return (
+    <IconButton
+      label={`Block ${address} again`}
+      icon={X}
+      busy={disallow.isPending}
+      onClick={() => disallow.mutate({ params: { id, address } })}
+    />
+  );
+}
+
+function AllowedAddresses({ browser }: { browser: BrowserView }) {
   const admin = useHasRole('admin');
   return (
     <Section
@@ -21,13 +32,7 @@ function AllowedAddresses({ browser }: { browser: BrowserView }) {
         {browser.allowed_addresses.map((address) => (
           <li key={address} className="flex min-h-9 items-center justify-between pl-3">
             <code className="foreign">{address}</code>
-            {admin && (
-              <IconButton
-                label={`Block ${address} again`}
-                icon={X}
-                onClick={() => disallow.mutate({ params: { id: browser.id, address } })}
-              />
-            )}
+            {admin && <BlockAgain id={browser.id} address={address} />}
           </li>
         ))}
       </ul>
@@ -54,13 +59,23 @@ export function SettingsPanel({ browser }: { browser: BrowserView }) {
     <>
       <Facts
         facts={{
-          Id: <code>{browser.id}</code>,
-          Owner: browser.owner.name,
+          Owner: browser.owner.display_name,
           Created: <Relative at={browser.created_at} />,
         }}
       />
       <Form onSubmit={submit} error={save.error} footer={footer}>
-        <TextField name="name" label="Name" required maxLength={63} defaultValue={browser.name} />
+        <TextField
+          name="name"
+          label="Name"
+          required
+          maxLength={63}
+          defaultValue={browser.name}
+          hint={
+            browser.is_default
+              ? 'Agents that name no browser get this one, whatever you call it.'
+              : 'If you rename it, agents that pick it by name must be told the new one.'
+          }
+        />
         <LaunchFields options={browser.options} />
       </Form>
       {browser.allowed_addresses.length > 0 && <AllowedAddresses browser={browser} />}

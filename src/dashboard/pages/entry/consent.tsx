@@ -6,7 +6,7 @@ import { Form } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
-import { ReachFields, reachOf } from '../access/reach.tsx';
+import { LimitFields, limitsOf } from '../access/limit-fields.tsx';
 import { EntryCard } from './entry-card.tsx';
 
 function Question({ request }: { request: string }) {
@@ -18,10 +18,14 @@ function Question({ request }: { request: string }) {
 
   const footer = (
     <div className="flex gap-2 *:flex-1">
-      <Button size="large" onClick={() => action.mutate({ body: { request, allow: false } })}>
+      <Button
+        size="large"
+        busy={action.isPending && !action.variables.body.allow}
+        onClick={() => action.mutate({ body: { request, allow: false } })}
+      >
         Refuse
       </Button>
-      <Button type="submit" look="primary" size="large" busy={action.isPending}>
+      <Button type="submit" look="primary" size="large" busy={action.isPending && action.variables.body.allow}>
         Allow
       </Button>
     </div>
@@ -32,12 +36,12 @@ function Question({ request }: { request: string }) {
         <Form
           error={action.error}
           footer={footer}
-          onSubmit={(values) => action.mutate({ body: { request, allow: true, ...reachOf(values) } })}
+          onSubmit={(values) => action.mutate({ body: { request, allow: true, ...limitsOf(values) } })}
         >
           <p>
             An app that calls itself <strong className="foreign">{client.client_name}</strong> asks to use browsers as{' '}
-            <strong>{me.name}</strong>, with the sites that they are signed in to. Allow it only if you have just
-            started this.
+            <strong className="foreign">{me.display_name}</strong>, with the sites that they are signed in to. Allow it
+            only if you have just started this.
           </p>
           <div className="rounded bg-sunken p-3">
             <Facts
@@ -52,7 +56,7 @@ function Question({ request }: { request: string }) {
               }}
             />
           </div>
-          <ReachFields suggested={client.toolsets} />
+          <LimitFields suggested={client.toolsets} />
         </Form>
       )}
     </Loaded>

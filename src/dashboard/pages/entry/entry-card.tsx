@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
-import { PASSWORD_LENGTH } from '../../../protocol/api/people.ts';
+import { type ReactNode, useState } from 'react';
+import { PASSWORD_LENGTH, usernameFrom } from '../../../protocol/api/people.ts';
 import { startOidcSignIn } from '../../../protocol/api/sign-in.ts';
 import { storeSessionKey } from '../../api/session-key.ts';
 import { Logo } from '../../shell/logo.tsx';
-import { TextField } from '../../ui/form.tsx';
+import { TextField, type Values } from '../../ui/form.tsx';
 import { useTitle } from '../../ui/page.tsx';
 
 /** Where to go after signing in: `next` only if it is a path on this hub. */
@@ -38,18 +38,33 @@ export function EntryCard({ title, children }: { title: string; children: ReactN
   );
 }
 
-export function NewNameField() {
+/** A name in any script, and the username, which follows from it unless one is typed. */
+export function NewNameFields() {
+  const [suggested, setSuggested] = useState('');
+  const [typed, setTyped] = useState<string>();
   return (
-    <TextField
-      name="name"
-      label="Name"
-      required
-      maxLength={64}
-      autoComplete="username"
-      hint="Letters, digits, dots, dashes and underscores."
-    />
+    <>
+      <TextField
+        name="display_name"
+        label="Name"
+        required
+        autoCapitalize="words"
+        onChange={({ target }) => setSuggested(usernameFrom(target.value))}
+      />
+      <TextField
+        name="name"
+        label="Username"
+        required
+        autoComplete="username"
+        value={typed ?? suggested}
+        onChange={({ target }) => setTyped(target.value)}
+        hint="For signing in, and for sharing a browser."
+      />
+    </>
   );
 }
+
+export const namesOf = (values: Values) => ({ name: values.text('name'), display_name: values.text('display_name') });
 
 export function NewPasswordField({ label = 'Password', optional = false }) {
   return (

@@ -7,7 +7,7 @@ import { Loading } from '../../ui/loaded.tsx';
 import { Failure } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { ROLE_MEANINGS } from '../roles.ts';
-import { EntryCard, enterAt, NewNameField, NewPasswordField } from './entry-card.tsx';
+import { EntryCard, enterAt, NewNameFields, NewPasswordField, namesOf } from './entry-card.tsx';
 
 export function InvitationPage() {
   const { code } = useParams({ from: '/invite/$code' });
@@ -16,7 +16,7 @@ export function InvitationPage() {
   const { data: invitation, error } = useApi(getInvitation, { query: { code } }, { enabled: action.isIdle });
   const methods = useApi(getSignInMethods, {}).data;
   const submit = (values: Values) =>
-    action.mutate({ body: { code, name: values.text('name'), password: values.text('password') || undefined } });
+    action.mutate({ body: { code, ...namesOf(values), password: values.text('password') || undefined } });
 
   const footer = (
     <Button type="submit" look="primary" size="large" busy={action.isPending}>
@@ -43,7 +43,7 @@ export function InvitationPage() {
               Role: `${invitation.role}, who ${ROLE_MEANINGS[invitation.role]}`,
             }}
           />
-          <NewNameField />
+          <NewNameFields />
           {methods?.password && <NewPasswordField optional={methods.oidc !== null} />}
         </Form>
       )}

@@ -12,6 +12,7 @@ const EXPLANATIONS: Record<SignInError, [title: string, next: string]> = {
     'An account with your email is here already',
     'Sign in to it another way, then link your identity provider under Your account.',
   ],
+  session_ended: ['You have been signed out', 'Your session ran out, or was ended elsewhere. Sign in again.'],
   account_disabled: ['Your account is disabled', 'Ask an admin to enable it.'],
 };
 

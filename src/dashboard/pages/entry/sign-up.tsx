@@ -5,7 +5,7 @@ import { Button } from '../../ui/button.tsx';
 import { Form, TextField, type Values } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { destination, EntryCard, enterAt, NewNameField, NewPasswordField } from './entry-card.tsx';
+import { destination, EntryCard, enterAt, NewNameFields, NewPasswordField, namesOf } from './entry-card.tsx';
 
 export function SignUpPage() {
   const { next } = useSearch({ from: '/sign-up' });
@@ -13,7 +13,7 @@ export function SignUpPage() {
   const action = useAction(signUp, { inline: true, onDone: enterAt(destination(next)) });
   const submit = (values: Values) =>
     action.mutate({
-      body: { name: values.text('name'), email: values.optional('email'), password: values.text('password') },
+      body: { ...namesOf(values), email: values.optional('email'), password: values.text('password') },
     });
 
   const footer = (
@@ -27,7 +27,7 @@ export function SignUpPage() {
         {({ sign_up }) =>
           sign_up ? (
             <Form onSubmit={submit} error={action.error} footer={footer}>
-              <NewNameField />
+              <NewNameFields />
               <TextField name="email" type="email" label="Email (optional)" autoComplete="email" />
               <NewPasswordField />
             </Form>

@@ -1,18 +1,20 @@
-import { hasCode } from '../../api/client.ts';
-import { useMe } from '../../shell/signed-in.tsx';
-import { useWaitingRequests } from '../requests/waiting.ts';
+import { Button } from '../../ui/button.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import type { ToolChange } from './tool-calls.ts';
 
-/** Shown while a call waits on policy. The link opens another tab, so that the call keeps waiting in this one. */
-export function ApprovalHint({ tool, call }: { tool: string; call: { isPending: boolean; error: Error | null } }) {
-  const { name } = useMe();
-  const waiting = useWaitingRequests().data?.find((request) => request.tool === tool && request.account_name === name);
-  if (!waiting || !(call.isPending || hasCode(call.error, 'approval_pending'))) return null;
+/** Shown while a rule holds the call. The link opens another tab, so that this one can show the result. */
+export function ApprovalHint({ change, offersCancel }: { change: ToolChange; offersCancel?: boolean }) {
+  if (!change.heldBy) return null;
   return (
-    <p role="status" className="rounded bg-brass-wash p-3 text-brass-ink">
-      This needs an approval.{' '}
-      <a className="link" href={`/requests/${waiting.id}`} target="_blank" rel="noreferrer">
+    <Notice
+      tone="warn"
+      title="This needs an approval."
+      action={offersCancel && <Button onClick={change.cancel}>Cancel</Button>}
+    >
+      It runs as soon as it is approved, unless you cancel it.{' '}
+      <a className="link" href={`/requests/${change.heldBy}`} target="_blank" rel="noreferrer">
         Open the request
       </a>
-    </p>
+    </Notice>
   );
 }

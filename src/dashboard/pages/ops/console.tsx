@@ -1,4 +1,3 @@
-import { useMutation } from '@tanstack/react-query';
 import { Play, SquareTerminal } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { ConsoleListing } from '../../../protocol/ops-replies.ts';
@@ -13,7 +12,7 @@ import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { ApprovalHint } from './approval-hint.tsx';
 import { RefreshButton } from './refresh-button.tsx';
-import { runTool, useToolRead } from './tool-calls.ts';
+import { type ToolChange, useToolChange, useToolRead } from './tool-calls.ts';
 
 type Command = ConsoleListing['commands'][number];
 
@@ -22,8 +21,6 @@ interface Draft {
   command: string;
   console?: string;
 }
-
-const TOOL = 'execute_console_command';
 
 const COMMAND: Column<Command> = {
   title: 'Command',
@@ -40,14 +37,10 @@ const COMMAND: Column<Command> = {
 
 const CONSOLE: Column<Command> = { title: 'Console', cell: (command) => command.console };
 
-function useRun() {
-  return useMutation({ mutationFn: (draft: Draft) => runTool(TOOL, { ...draft }) });
-}
-
-function Outcome({ run }: { run: ReturnType<typeof useRun> }) {
+function Outcome({ run }: { run: ToolChange }) {
   const partial = run.error instanceof ApiError && run.error.details.output;
   if (typeof partial === 'string') return <Code>{partial}</Code>;
-  if (!run.data) return <ApprovalHint tool={TOOL} call={run} />;
+  if (!run.data) return <ApprovalHint change={run} offersCancel />;
   const { success, text = '' } = run.data;
   return (
     <>
@@ -59,7 +52,7 @@ function Outcome({ run }: { run: ReturnType<typeof useRun> }) {
 
 export function ConsolePart() {
   const list = useToolRead<ConsoleListing>('list_console_commands');
-  const run = useRun();
+  const run = useToolChange('execute_console_command');
   const [draft, setDraft] = useState<Draft>({ command: '' });
   const field = useRef<HTMLInputElement>(null);
   const isOperator = useHasRole('operator');
@@ -92,7 +85,7 @@ export function ConsolePart() {
       {isOperator && (
         <Section title="Run a command" about="There is no shell: quotes group words, and nothing else is special.">
           <Form error={run.error} onSubmit={() => run.mutate({ command: draft.command.trim(), console: chosen })}>
-            <div className="flex flex-wrap items-end gap-2">
+            <div className="flex flex-wrap items-start gap-2">
               {consoles.length > 1 && (
                 <Select
                   label="Console"
@@ -106,13 +99,14 @@ export function ConsolePart() {
               )}
               <TextField
                 ref={field}
+                name="command"
                 label="Command"
                 className="flex-1 basis-48 [&_input]:font-mono"
                 required
                 value={draft.command}
                 onChange={({ target }) => setDraft({ ...draft, command: target.value })}
               />
-              <Button type="submit" look="primary" icon={Play} busy={run.isPending}>
+              <Button type="submit" look="primary" icon={Play} className="mt-6" busy={run.isPending}>
                 Run
               </Button>
             </div>

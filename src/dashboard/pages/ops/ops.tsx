@@ -1,4 +1,6 @@
 import { Link, Outlet } from '@tanstack/react-router';
+import { useHasRole } from '../../shell/signed-in.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
 import { TAB, TabLinks } from '../../ui/tabs.tsx';
 
@@ -16,6 +18,12 @@ export function OpsPage() {
           Console
         </Link>
       </TabLinks>
+      {!useHasRole('operator') && (
+        <Notice title="As a viewer, you can look but not change anything">
+          Starting and stopping services, signalling processes and running commands need the operator role. An admin can
+          give it to you.
+        </Notice>
+      )}
       <Outlet />
     </Page>
   );

@@ -49,8 +49,8 @@ export function DetailsDialog({ process, onClose }: Props) {
 
 export function SignalDialog({ process, onDone, onClose }: Props & { onDone(): void }) {
   const { pid, start_time } = process;
-  const change = useToolChange<{ message: string }>('process_send_signal', ({ message }) => {
-    showDone(message);
+  const change = useToolChange('process_send_signal', ({ data }) => {
+    showDone(String(data.message));
     onDone();
     onClose();
   });
@@ -72,7 +72,7 @@ export function SignalDialog({ process, onDone, onClose }: Props & { onDone(): v
         ))}
       </Select>
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      <ApprovalHint tool="process_send_signal" call={change} />
+      <ApprovalHint change={change} />
     </FormDialog>
   );
 }

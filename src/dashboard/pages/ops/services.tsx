@@ -57,13 +57,14 @@ function ChangeDialog({
   onDone(): void;
   onClose(): void;
 }) {
-  const change = useToolChange<UnitChange>(action.tool, onDone);
-  if (change.data) {
+  const change = useToolChange(action.tool, onDone);
+  const changed = change.data?.result as UnitChange | undefined;
+  if (changed) {
     return (
       <Dialog title={unit} onClose={onClose}>
         <div className="flex flex-col gap-4">
-          <Notice tone={change.data.success ? 'good' : 'bad'} title={change.data.message} />
-          <UnitFacts status={change.data} health={change.data.health} />
+          <Notice tone={changed.success ? 'good' : 'bad'} title={changed.message} />
+          <UnitFacts status={changed} health={changed.health} />
         </div>
       </Dialog>
     );
@@ -78,7 +79,7 @@ function ChangeDialog({
       onSubmit={(values) => change.mutate({ unit_name: unit, ...action.args, reason: values.optional('reason') })}
     >
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      <ApprovalHint tool={action.tool} call={change} />
+      <ApprovalHint change={change} />
     </FormDialog>
   );
 }

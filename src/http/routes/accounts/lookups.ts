@@ -19,7 +19,11 @@ export function accountInScope(caller: Caller, scope: 'own' | 'all'): string | u
 }
 
 /** Looked up as the new credential will see it: an admin's reaches no one else's browser, a read-only one may. */
-export async function browserToBind({ browsers }: Services, caller: Caller, limits: { browser_id?: string; read_only?: boolean }) {
+export async function browserToBind(
+  { browsers }: Services,
+  caller: Caller,
+  limits: { browser_id?: string; read_only?: boolean },
+) {
   if (limits.browser_id === undefined) return undefined;
   const agent: Caller = { ...caller, kind: 'agent' };
   const found = await browsers.find({ ...agent, readOnly: limits.read_only }, limits.browser_id);

@@ -55,7 +55,7 @@ export function oauthRoutes(services: Services, registry: Registry): Route[] {
       const headers = new Headers({ cookie: http.req.header('cookie') ?? '', accept: 'application/json' });
       if (!allow) return { url: await server.consent.refuse(request, caller, headers) };
       registry.requireKnown(toolsets);
-      const browserId = await browserToBind(services, caller, browser_id);
+      const browserId = await browserToBind(services, caller, { browser_id, read_only });
       return {
         url: await server.consent.allow(request, caller, headers, { browserId, toolsets, readOnly: read_only }),
       };

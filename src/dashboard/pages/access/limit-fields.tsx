@@ -1,38 +1,36 @@
 import { useState } from 'react';
 import { listBrowsers } from '../../../protocol/api/browsers.ts';
-import type { Token } from '../../../protocol/api/tokens.ts';
 import { listToolsets } from '../../../protocol/api/tools.ts';
 import { useApi, useList } from '../../api/queries.ts';
 import { useHasRole, useMe } from '../../shell/signed-in.tsx';
-import { Checkbox, Select, type Values } from '../../ui/form.tsx';
+import { Checkbox, CheckboxGroup, Select, type Values } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import type { Column } from '../../ui/table.tsx';
-import { Relative } from '../../ui/time.tsx';
 
 function useOwnBrowsers() {
   const { id } = useMe();
   return useList(listBrowsers, { query: { limit: 500 } }).data?.filter((browser) => browser.owner.id === id) ?? [];
 }
 
-export function reachOf(values: Values) {
+export function limitsOf(values: Values) {
   return {
-    browser_id: values.optional('browser'),
+    browser_id: values.optional('browser_id'),
     toolsets: values.text('tools') === 'chosen' ? values.all('toolsets') : undefined,
-    read_only: values.all('read_only').length > 0,
+    read_only: values.checked('read_only'),
   };
 }
 
 /** The fields that limit a token or an app to one browser, to some toolsets and to reading. */
-export function ReachFields({ suggested }: { suggested?: string[] | null }) {
+export function LimitFields({ suggested }: { suggested?: string[] | null }) {
   const [choosing, setChoosing] = useState(Boolean(suggested));
   const [ticked, setTicked] = useState<string[]>(suggested ?? ['core']);
   const toolsets = useApi(listToolsets, {}).data?.toolsets ?? [];
   const optIn = toolsets.filter((set) => !set.granted_by_default).map(({ name }) => name);
+  const mayAct = useHasRole('operator');
   const powerful = ticked.filter((set) => optIn.includes(set));
   return (
     <>
-      <Select name="browser" label="Browser">
-        <option value="">All of my browsers</option>
+      <Select name="browser_id" label="Browser">
+        <option value="">{mayAct ? 'All of my browsers' : 'All that my tokens may read'}</option>
         {useOwnBrowsers().map(({ id, name }) => (
           <option key={id} value={id}>
             Only {name}
@@ -51,8 +49,7 @@ export function ReachFields({ suggested }: { suggested?: string[] | null }) {
         <option value="chosen">Only the toolsets that I choose</option>
       </Select>
       {choosing && (
-        <fieldset className="grid grid-cols-2 gap-x-3 gap-y-2">
-          <legend className="sr-only">Toolsets</legend>
+        <CheckboxGroup name="toolsets" label="Toolsets">
           {toolsets.map(({ name: set, description }) => (
             <Checkbox
               key={set}
@@ -66,43 +63,23 @@ export function ReachFields({ suggested }: { suggested?: string[] | null }) {
               }
             />
           ))}
-        </fieldset>
+        </CheckboxGroup>
       )}
       {choosing && powerful.length > 0 && (
         <Notice tone="warn" title={`This includes ${powerful.join(', ')}`}>
-          That reaches beneath the page or past the browser. Give it only to an agent that you trust with it.
+          That gives raw access to the browser, or access to the machine. Give it only to an agent that you trust with
+          it.
         </Notice>
       )}
-      <Checkbox
-        name="read_only"
-        label="Read-only"
-        hint="It can look at pages and files, and cannot click, type or navigate"
-      />
+      {mayAct ? (
+        <Checkbox
+          name="read_only"
+          label="Read-only"
+          hint="It can look at pages and files, and cannot click, type or navigate."
+        />
+      ) : (
+        <Notice title="It will be read-only">As a viewer, you can give an agent no more than that.</Notice>
+      )}
     </>
   );
-}
-
-type Credential = Pick<Token, 'account_name' | 'browser_id' | 'toolsets' | 'read_only' | 'last_used_at'>;
-
-/** What the lists of tokens and of apps share: an admin's switch to everyone's, and the columns about reach. */
-export function useCredentialList() {
-  const [everyone, setEveryone] = useState(false);
-  const browsers = useOwnBrowsers();
-  const nameOf = (id: string) => browsers.find((browser) => browser.id === id)?.name ?? id;
-  const columns: Column<Credential>[] = [
-    ...(everyone ? [{ title: 'Account', cell: (row: Credential) => row.account_name }] : []),
-    {
-      title: 'Browser',
-      cell: ({ browser_id }) => <span className="foreign">{browser_id ? nameOf(browser_id) : 'All'}</span>,
-    },
-    {
-      title: 'Tools',
-      cell: ({ toolsets, read_only }) => `${toolsets?.join(', ') ?? 'Standard'}${read_only ? ' (read-only)' : ''}`,
-    },
-    { title: 'Last used', cell: ({ last_used_at }) => (last_used_at ? <Relative at={last_used_at} /> : 'Never') },
-  ];
-  const scopeSwitch = useHasRole('admin') && (
-    <Checkbox label="Show everyone's" checked={everyone} onChange={({ target }) => setEveryone(target.checked)} />
-  );
-  return { scope: everyone ? ('all' as const) : ('own' as const), scopeSwitch, columns };
 }
