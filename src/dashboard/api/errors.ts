@@ -47,6 +47,7 @@ export function toApiError({ error_code: code, message, next_step = '', details 
   if (details.required_role) {
     return say(`This needs the ${details.required_role} role, and yours is ${details.role}.`, 'Ask an admin.');
   }
+  if (code === 'approval_pending') return say('This needs an approval.', 'It is waiting under Requests.');
   if (details.policy_rule !== undefined) return say('A rule forbids this.', 'An admin can change the rules.');
   if (code === 'not_found' && (RAW_ID.test(message) || details.no_route)) {
     return say('That is no longer there.', 'It may have been removed, or no longer be shared with you.');

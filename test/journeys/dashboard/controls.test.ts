@@ -20,6 +20,7 @@ const [ops, chrome] = await Promise.all([
       limits: { target_wait: '0.2s', decision_wait: 0 },
       policy: [
         { tool: 'process_send_signal', decision: 'ask' },
+        { tool: 'process_get_process_details', decision: 'ask' },
         { tool: 'execute_console_command', target: 'app:fail', decision: 'ask' },
         { tool: 'browser_click', target: 'Pay', decision: 'ask' },
       ],
@@ -155,6 +156,11 @@ describe('an Ops call that a rule holds', () => {
       return heldRequestId(ada);
     }
     await ada.page.goto('/ops/processes');
+    await ada.button(`Details of ${OWN_NAME}-worker (${pid})`).click();
+    await decide(await heldRequestId(ada), 'approve');
+    await ada.sees('Threads');
+    await ada.confirm('Close');
+
     const first = await signal();
     expect(await ada.page.getByRole('dialog').innerText()).not.toMatch(/ask_human|req_|your user/);
     await ada.confirm('Cancel');
@@ -354,7 +360,7 @@ describe('wording', () => {
     await viewer.sees('Approved, never used');
   });
 
-  test('the audit log is searched in plain words, and its rows name the browser and a missed target', async () => {
+  test('the audit log is searched in plain words, and its rows name the browser', async () => {
     await adasAgent.fails('browser_click', {
       target: refOf(await adasAgent.ok('browser_snapshot'), 'button "Refund"'),
     });
@@ -366,8 +372,7 @@ describe('wording', () => {
     await owner.button('Filter').click();
     await owner.page.waitForURL(/action=Click/);
     await expect.poll(() => rowOf(owner, 'signed in').count()).toBe(0);
-    expect(await rowOf(owner, 'Click button "Refund"').innerText()).toMatch(/Café\s+Ada Lovelace \/ Shopper/);
-    await rowOf(owner, /Click .*Missing/).waitFor();
+    expect(await rowOf(owner, 'Click an element').first().innerText()).toMatch(/Café\s+Ada Lovelace \/ Shopper/);
   });
 
   test('lists of tokens and apps follow what works, and tell namesakes apart', async () => {

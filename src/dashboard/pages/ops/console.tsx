@@ -6,11 +6,10 @@ import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Code, Copyable } from '../../ui/copy.tsx';
 import { Form, Select, TextField } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { ApprovalHint } from './approval-hint.tsx';
+import { ApprovalHint, ToolResult } from './approval-hint.tsx';
 import { RefreshButton } from './refresh-button.tsx';
 import { type ToolChange, useToolChange, useToolRead } from './tool-calls.ts';
 
@@ -40,7 +39,7 @@ const CONSOLE: Column<Command> = { title: 'Console', cell: (command) => command.
 function Outcome({ run }: { run: ToolChange }) {
   const partial = run.error instanceof ApiError && run.error.details.output;
   if (typeof partial === 'string') return <Code>{partial}</Code>;
-  if (!run.data) return <ApprovalHint change={run} offersCancel />;
+  if (!run.data) return <ApprovalHint heldBy={run.heldBy} onCancel={run.cancel} />;
   const { success, text = '' } = run.data;
   return (
     <>
@@ -118,7 +117,7 @@ export function ConsolePart() {
         {list.data?.failures?.map(({ console, message }) => (
           <Notice key={console} tone="warn" title={`${console}: ${message}`} />
         ))}
-        <Loaded query={list}>
+        <ToolResult query={list}>
           {({ commands }) =>
             commands.length === 0 ? (
               <Empty icon={SquareTerminal} title="No commands are allowed">
@@ -133,7 +132,7 @@ export function ConsolePart() {
               />
             )
           }
-        </Loaded>
+        </ToolResult>
       </Section>
     </>
   );

@@ -5,11 +5,10 @@ import { Code } from '../../ui/copy.tsx';
 import { Dialog, FormDialog } from '../../ui/dialog.tsx';
 import { Select, TextField } from '../../ui/form.tsx';
 import { formatDuration, humanize } from '../../ui/format.ts';
-import { Loaded } from '../../ui/loaded.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Clock } from '../../ui/time.tsx';
 import { showDone } from '../../ui/toasts.tsx';
-import { ApprovalHint } from './approval-hint.tsx';
+import { ApprovalHint, ToolResult } from './approval-hint.tsx';
 import { useToolChange, useToolRead } from './tool-calls.ts';
 
 interface Props {
@@ -23,7 +22,7 @@ export function DetailsDialog({ process, onClose }: Props) {
   const query = useToolRead<ProcessDetails>('process_get_process_details', { pid: process.pid });
   return (
     <Dialog title={nameOf(process)} onClose={onClose}>
-      <Loaded query={query}>
+      <ToolResult query={query}>
         {(details) => (
           <div className="flex flex-col gap-4">
             <Code>{details.command_line}</Code>
@@ -42,7 +41,7 @@ export function DetailsDialog({ process, onClose }: Props) {
             {details.open_files?.paths[0] && <Code>{details.open_files.paths.join('\n')}</Code>}
           </div>
         )}
-      </Loaded>
+      </ToolResult>
     </Dialog>
   );
 }
@@ -72,7 +71,7 @@ export function SignalDialog({ process, onDone, onClose }: Props & { onDone(): v
         ))}
       </Select>
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      <ApprovalHint change={change} />
+      <ApprovalHint heldBy={change.heldBy} />
     </FormDialog>
   );
 }

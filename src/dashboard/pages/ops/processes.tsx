@@ -5,10 +5,10 @@ import type { ProcessPage, ProcessSummary } from '../../../protocol/ops-replies.
 import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Form, Select, TextField } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
+import { ToolResult } from './approval-hint.tsx';
 import { DetailsDialog, nameOf, SignalDialog } from './process-dialogs.tsx';
 import { RefreshButton } from './refresh-button.tsx';
 import { useToolRead } from './tool-calls.ts';
@@ -104,7 +104,7 @@ export function ProcessesPart() {
   return (
     <Section title="Processes" about="Those of the allowed users and names." actions={<RefreshButton query={list} />}>
       <FilterForm onChange={setFilter} />
-      <Loaded query={list}>
+      <ToolResult query={list}>
         {(page) => (
           <>
             {page.processes.length === 0 ? (
@@ -122,7 +122,7 @@ export function ProcessesPart() {
             <Pager page={page} offset={filter.offset} onMove={(offset) => setFilter({ ...filter, offset })} />
           </>
         )}
-      </Loaded>
+      </ToolResult>
       {reading && <DetailsDialog process={reading} onClose={() => setReading(undefined)} />}
       {signalling && (
         <SignalDialog

@@ -5,12 +5,11 @@ import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Dialog, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
-import { ApprovalHint } from './approval-hint.tsx';
+import { ApprovalHint, ToolResult } from './approval-hint.tsx';
 import { RefreshButton } from './refresh-button.tsx';
 import { useToolChange, useToolRead } from './tool-calls.ts';
 import { UnitFacts, UnitState } from './unit-status.tsx';
@@ -41,7 +40,7 @@ function StatusDialog({ unit, onClose }: { unit: string; onClose(): void }) {
   const status = useToolRead<UnitStatus>('service_get_status', { unit_name: unit });
   return (
     <Dialog title={unit} onClose={onClose}>
-      <Loaded query={status}>{(data) => <UnitFacts status={data} />}</Loaded>
+      <ToolResult query={status}>{(data) => <UnitFacts status={data} />}</ToolResult>
     </Dialog>
   );
 }
@@ -79,7 +78,7 @@ function ChangeDialog({
       onSubmit={(values) => change.mutate({ unit_name: unit, ...action.args, reason: values.optional('reason') })}
     >
       <TextField name="reason" label="Reason" maxLength={500} hint="Optional. It goes in the audit log." />
-      <ApprovalHint change={change} />
+      <ApprovalHint heldBy={change.heldBy} />
     </FormDialog>
   );
 }
@@ -142,7 +141,7 @@ export function ServicesPart() {
       about="The systemd units that the settings allow."
       actions={<RefreshButton query={list} />}
     >
-      <Loaded query={list}>
+      <ToolResult query={list}>
         {({ services }) =>
           services.length === 0 ? (
             <Empty icon={Server} title="No units are allowed">
@@ -157,7 +156,7 @@ export function ServicesPart() {
             />
           )
         }
-      </Loaded>
+      </ToolResult>
       {list.data?.note && <Notice title="There are more units than one list holds." />}
       {chosen?.action && (
         <ChangeDialog unit={chosen.unit} action={chosen.action} onDone={() => void list.refetch()} onClose={close} />
