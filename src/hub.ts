@@ -20,6 +20,7 @@ import { accountRoutes } from './http/routes/accounts.ts';
 import { browserRoutes } from './http/routes/browsers.ts';
 import { dashboardRoutes } from './http/routes/dashboard.ts';
 import { fileRoutes } from './http/routes/files.ts';
+import { heldCallRoutes } from './http/routes/held-calls.ts';
 import { journalRoutes } from './http/routes/journal.ts';
 import { mcpRoutes } from './http/routes/mcp.ts';
 import { requestRoutes } from './http/routes/requests.ts';
@@ -153,7 +154,8 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     const routes: Route[] = [
       ...systemRoutes(services, () => closed !== undefined),
       ...mcpRoutes(services, invoker),
-      ...toolRoutes(services, invoker),
+      ...toolRoutes(invoker),
+      ...heldCallRoutes(services, invoker),
       ...accountRoutes(services, registry),
       ...browserRoutes(services),
       ...journalRoutes(services),

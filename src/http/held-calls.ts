@@ -5,7 +5,7 @@
 // 3. The reply is stored on the request, so any replica can answer `read`.
 //
 // The arguments are kept only in memory. If this hub stops first, the call does not run, and `read` says so.
-import { type Caller, requirePerson } from '../accounts/caller.ts';
+import type { Caller } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { noSuchRequest } from '../guard/request-errors.ts';
@@ -74,7 +74,6 @@ export function createHeldCalls({ requests, accounts, settings, logger }: Servic
 
   return {
     async start(given: Invocation, signal: AbortSignal): Promise<CallResult> {
-      requirePerson(given.caller, 'Having a call run later');
       // A seat of its own makes each press of a button a new call, never a retry that collects an earlier result.
       const caller = { ...given.caller, seat: `${given.caller.seat}/${newId('call')}`, skipsApprovalWait: true };
       const invocation = { ...given, caller };

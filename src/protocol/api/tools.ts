@@ -54,22 +54,24 @@ export const callTool = defineEndpoint({
   path: '/api/tools/:name',
   summary: 'Call a tool with the body as its arguments. A failed call answers with the status of its error code',
   access: { role: 'viewer' },
-  query: z.object({
-    when_held: z
-      .enum(['wait', 'run_later'])
-      .optional()
-      .describe(
-        'With `run_later`, a person gets `approval_pending` at once, and the hub runs the call when it is approved',
-      ),
-  }),
   body: z.record(z.string(), z.unknown()),
+  response: toolReplySchema,
+});
+
+export const startHeldCall = defineEndpoint({
+  method: 'POST',
+  path: '/api/held-calls',
+  summary:
+    'Call a tool as a person. If a rule holds the call, the answer is `approval_pending` at once, and the hub runs it on approval',
+  access: ANY_PERSON,
+  body: z.strictObject({ tool: z.string().max(100), arguments: z.record(z.string(), z.unknown()) }),
   response: toolReplySchema,
 });
 
 export const getHeldCall = defineEndpoint({
   method: 'GET',
   path: '/api/held-calls/:id',
-  summary: "Read how one's own `run_later` call stands, by its request's id. A call that failed answers with its error",
+  summary: "Read how one's own held call stands, by its request's id. A call that failed answers with its error",
   access: ANY_PERSON,
   response: z.object({ state: z.enum(['waiting', 'running', 'done']), reply: toolReplySchema.optional() }),
 });
@@ -77,7 +79,7 @@ export const getHeldCall = defineEndpoint({
 export const cancelHeldCall = defineEndpoint({
   method: 'DELETE',
   path: '/api/held-calls/:id',
-  summary: "Withdraw one's own `run_later` call, so that it never runs",
+  summary: "Withdraw one's own held call, so that it never runs",
   access: ANY_PERSON,
   response: doneSchema,
 });

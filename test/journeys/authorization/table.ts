@@ -8,7 +8,6 @@
  *   inspect                it reads what can hold the browser's logins: for its owner, and for whoever has control
  *   account                it names a thing of one account, which that account and a signed-in admin reach
  *   private                the same, without the admin
- *   holder                 the same, but an admin, who can see the thing, is refused
  *   asker                  it names a request, which only the token that made it reaches
  *
  * A sample is a request that is valid. In it, {browser}, {file} and the other things of cast.ts become real ids.
@@ -84,7 +83,7 @@ export const ROUTES = [
   ['GET /api/tokens', 'admin person', { at: '/api/tokens?scope=all' }],
   ['POST /api/tokens', 'viewer person', { body: { name: 'new' } }],
   ['GET /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
-  ['POST /api/tokens/:id/rotate', 'viewer person holder', { at: '/api/tokens/{token}/rotate' }],
+  ['POST /api/tokens/:id/rotate', 'viewer person account', { at: '/api/tokens/{token}/rotate' }],
   ['DELETE /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
   ['POST /api/tokens', 'viewer person private', { body: { name: 'bound', browser_id: '{browser}' } }],
   ['GET /api/secrets', 'operator person'],
@@ -141,6 +140,11 @@ export const ROUTES = [
     { at: '/api/admin/browsers/{browser}/parts/worker', body: { action: 'stop' } },
   ],
 
+  [
+    'POST /api/held-calls',
+    'viewer person watch',
+    { body: { tool: 'browser_snapshot', arguments: { browser_id: '{browser}' } } },
+  ],
   // No session of the cast has a held call. dashboard/controls.test.ts tries one that is someone else's.
   ['GET /api/held-calls/:id', 'viewer person', { at: '/api/held-calls/req_none', ends: '^404' }],
   ['DELETE /api/held-calls/:id', 'viewer person', { at: '/api/held-calls/req_none', ends: '^404' }],

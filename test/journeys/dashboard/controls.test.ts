@@ -87,7 +87,8 @@ describe('a control acts once', () => {
     const sent = [];
     ada.page.on(
       'request',
-      (request) => request.url().includes('execute_console') && sent.push(request.postDataJSON().command),
+      (request) =>
+        request.postData()?.includes('execute_console') && sent.push(request.postDataJSON().arguments.command),
     );
     const finished = async (word) => {
       await ada.sees(`["${word}"]`);
@@ -194,7 +195,10 @@ describe('an Ops call that a rule holds', () => {
 
   test('is not run for someone who has lost the role meanwhile', async () => {
     const { api } = await hub.signIn('operator');
-    const held = await api('POST', '/api/tools/execute_console_command?when_held=run_later', { command: 'app:fail' });
+    const held = await api('POST', '/api/held-calls', {
+      tool: 'execute_console_command',
+      arguments: { command: 'app:fail' },
+    });
     const id = held.json.details.request_id;
     await accounts.people.setRole('operator', 'viewer');
     await decide(id, 'approve');

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { callTool, cancelHeldCall, getHeldCall, type ToolReply } from '../../../protocol/api/tools.ts';
+import { cancelHeldCall, getHeldCall, startHeldCall, type ToolReply } from '../../../protocol/api/tools.ts';
 import { call } from '../../api/client.ts';
 import { ApiError } from '../../api/errors.ts';
 import { useAction, useChange } from '../../api/queries.ts';
@@ -26,9 +26,9 @@ async function replyOfHeldCall(id: string, onApproved: () => void, signal?: Abor
 /** If a rule holds the call, `heldBy` is its request's id, and the hub runs it on approval. `signal` withdraws it. */
 function useToolCall(name: string) {
   const [heldBy, setHeldBy] = useState<string>();
-  async function run(body: Arguments, signal?: AbortSignal): Promise<ToolReply> {
+  async function run(args: Arguments, signal?: AbortSignal): Promise<ToolReply> {
     try {
-      return await call(callTool, { params: { name }, query: { when_held: 'run_later' }, body });
+      return await call(startHeldCall, { body: { tool: name, arguments: args } });
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== 'approval_pending') throw error;
       const id = String(error.details.request_id);
