@@ -53,6 +53,9 @@ export function judge(samples) {
       bar(`Tokens, labels known: ${task}`, [task, 'tokens', 'wheelhouse:informed'], PEER_RUNS, { below: true }),
     ),
     ...perTask((task) => bar(`Calls: ${task}`, [task, 'calls'], PEERS, { below: true })),
+    ...perTask((task) =>
+      absolute(`Tokens of a replay: ${task}`, `routine: ${task}`, 'tokens', 150, (tokens) => tokens <= 150),
+    ),
     bar('Click until a 300 ms fetch is seen', ['fetch', 'ms'], ['raw-cdp'], { limit: 1.2 }),
     absolute('Calls for that', 'fetch', 'calls', 1, (calls) => calls === 1),
     bar('First reply on 5,000 rows', ['huge', 'ms'], PEERS, { limit: 0.35 }),

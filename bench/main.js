@@ -11,6 +11,7 @@ import { startXvfb } from './machine.js';
 import { measureCrowd, measureHubCpu } from './measures/hub.js';
 import { measureMemory } from './measures/memory.js';
 import { measureFetch, measureHugePage, measureTasks } from './measures/pages.js';
+import { measureRoutines } from './measures/routines.js';
 import { measureStarts } from './measures/starts.js';
 import { measureViewer } from './measures/viewer.js';
 import { asText, summarise } from './report.js';
@@ -19,6 +20,7 @@ import { TASKS } from './tasks.js';
 
 const MEASURES = {
   tasks: measureTasks,
+  routines: measureRoutines,
   fetch: measureFetch,
   huge: measureHugePage,
   starts: measureStarts,

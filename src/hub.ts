@@ -24,6 +24,7 @@ import { heldCallRoutes } from './http/routes/held-calls.ts';
 import { journalRoutes } from './http/routes/journal.ts';
 import { mcpRoutes } from './http/routes/mcp.ts';
 import { requestRoutes } from './http/routes/requests.ts';
+import { routineRoutes } from './http/routes/routines.ts';
 import { ruleRoutes } from './http/routes/rules.ts';
 import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
@@ -35,6 +36,7 @@ import { createJournal } from './journal/journal.ts';
 import { startFailureAlerts } from './ops/failure-alerts.ts';
 import { createOps } from './ops/ops.ts';
 import { hostAndPort } from './protocol/address-rule.ts';
+import { createRoutines } from './routines/routines.ts';
 import { createRuntime } from './runtimes/create-runtime.ts';
 import { createScreens } from './screens/screens.ts';
 import { createBlobs } from './store/blobs.ts';
@@ -45,6 +47,7 @@ import { BUILT_IN_TOOLSETS } from './tools/built-in.ts';
 import { ops } from './tools/ops/toolset.ts';
 import { createInvoker, type Invoker } from './tools/pipeline/invoke.ts';
 import { createRegistry } from './tools/registry.ts';
+import { createRunCalls } from './tools/routines/run-calls.ts';
 import type { Services } from './tools/services.ts';
 import { expiriesOf, startRetention } from './upkeep/retention.ts';
 
@@ -119,6 +122,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     browsers,
     files,
     screens,
+    routines: createRoutines({ ...basics, accounts, requests, browsers, files, screens }),
     ops: createOps(settings),
   };
 }
@@ -149,7 +153,8 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     defer(startFailureAlerts(services, ops.tools).stop);
     const registry = createRegistry(BUILT_IN_TOOLSETS);
     const invoker = createInvoker(services, registry);
-    defer(invoker.drain);
+    // A run ends with the step that it is in, which the drain gives its time.
+    defer(() => Promise.all([services.routines.close(), invoker.drain()]));
 
     const routes: Route[] = [
       ...systemRoutes(services, () => closed !== undefined),
@@ -163,6 +168,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...ruleRoutes(services, registry),
       ...fileRoutes(services),
       ...screenRoutes(services),
+      ...routineRoutes(services, invoker),
       ...vncRoutes(services, invoker),
       ...upkeepRoutes(services, invoker, () => routes),
       ...dashboardRoutes(),
@@ -171,6 +177,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     await services.accounts.ensureOwner();
     // A frozen worker takes long to give up on. Meanwhile only the calls to its own browser need wait.
     await Promise.race([services.browsers.start(), setTimeout(ADOPTION_WAIT_MS, undefined, { ref: false })]);
+    await services.routines.start(createRunCalls(invoker));
     defer(startRetention(expiriesOf(services), logger).stop);
     const key = newSecret();
     listener.serve(createApp(services, registry, routes, key));

@@ -4,7 +4,7 @@ import { newId } from '../base/ids.ts';
 import type { Logger } from '../base/logger.ts';
 import { isOutage } from '../base/outage.ts';
 import { maskAddressesIn } from '../protocol/mask-addresses.ts';
-import type { NewEntry, Recorder } from './journal.ts';
+import type { Journal, NewEntry } from './journal.ts';
 import { createSpool } from './spool.ts';
 
 const RETRY_MS = 500;
@@ -14,13 +14,15 @@ const SCAN_MS = 30_000;
 const SLOW_MS = 200;
 const MAX_WAITING = 10_000;
 
+type OnWritten = (entryId: number) => void;
+
 export type Backlog = ReturnType<typeof createBacklog>;
 
 /**
  * Records what has already happened, and so cannot be refused. An entry that the store does not take waits on disk,
  * where this hub, the next one or a replica delivers it. Its key makes a second delivery harmless.
  */
-export function createBacklog(journal: Recorder, logger: Logger, dataDir: string) {
+export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, dataDir: string) {
   const self = newId('hub');
   const spool = createSpool(dataDir);
   /** The entries' names in the spool. */
@@ -33,9 +35,10 @@ export function createBacklog(journal: Recorder, logger: Logger, dataDir: string
   let closed = false;
 
   /** False if it is worth another try. */
-  async function write(entry: () => NewEntry): Promise<boolean> {
+  async function write(entry: () => NewEntry, onWritten?: OnWritten): Promise<boolean> {
     try {
-      await journal.record(entry());
+      const written = await journal.record(entry());
+      if (written) onWritten?.(written.id);
     } catch (error) {
       if (isOutage(toWheelhouseError(error))) return false;
       logger.error({ err: error }, 'A journal entry could not be written');
@@ -90,14 +93,14 @@ export function createBacklog(journal: Recorder, logger: Logger, dataDir: string
   const scanning = setInterval(scan, SCAN_MS).unref();
 
   return {
-    /** Never rejects. False if the entry has to wait. */
-    async record(given: NewEntry): Promise<boolean> {
+    /** Never rejects. False if the entry has to wait, in which case `onWritten` is not called. */
+    async record(given: NewEntry, onWritten?: OnWritten): Promise<boolean> {
       const eventKey = `${self}:${++lastNumber}`;
       const happened_at = Date.now();
       const name = `${happened_at}-${self}-${String(lastNumber).padStart(12, '0')}`;
       const keepIt = () => keep(name, { ...given, eventKey, details: { ...given.details, happened_at } });
       const slow = setTimeout(keepIt, SLOW_MS);
-      const written = await write(() => ({ ...given, eventKey }));
+      const written = await write(() => ({ ...given, eventKey }), onWritten);
       clearTimeout(slow);
       if (!written) {
         if (!retry) logger.error('The journal cannot be written; entries wait in the data folder until it can');

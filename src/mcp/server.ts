@@ -53,8 +53,8 @@ function toReply(outcome: CallResult): CallToolResult {
 /** A server for one request or one stream. It holds no state. */
 export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks, cancellation }: Connection): Server {
   const server = new Server(SERVER_INFO, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  server.setRequestHandler('tools/list', () => ({
-    tools: invoker.registry.listFor(caller, toolsets).map((tool) => listed(tool, caller)),
+  server.setRequestHandler('tools/list', async () => ({
+    tools: (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller)),
   }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, { mcpReq }) => {
     const dismissed = replyIfDismissed(mcpReq);

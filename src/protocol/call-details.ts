@@ -23,6 +23,10 @@ const callFactsSchema = z
     raw_access: intentSchema.shape.rawAccessTo.unwrap(),
     file_id: z.string(),
     file_name: z.string(),
+    /** The run of a routine that the call started or is a part of; and for a part, its row and step. */
+    run_id: z.string(),
+    row: z.number(),
+    step: z.number(),
     screen: z.string(),
     console: z.string(),
     command: z.string(),

@@ -53,7 +53,7 @@ export const STEP_ACTIONS = [
   'verify_count', // The number.
   'verify_console',
 
-  'ask_human', // The message.
+  'ask_human', // The message. question, open
 ] as const;
 export type StepAction = (typeof STEP_ACTIONS)[number];
 
@@ -88,6 +88,9 @@ export const stepOptionsSchema = z
     scroll: z.boolean(),
     page: z.number(),
     fullPage: z.boolean(),
+    /** If true, a person answers yes or no. Otherwise they take the wheel: in private, unless `open`. */
+    question: z.boolean(),
+    open: z.boolean(),
   })
   .partial();
 export type StepOptions = z.infer<typeof stepOptionsSchema>;

@@ -12,6 +12,7 @@ import type { Rules } from '../guard/rules.ts';
 import type { Backlog } from '../journal/backlog.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Ops } from '../ops/ops.ts';
+import type { Routines } from '../routines/routines.ts';
 import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
@@ -36,5 +37,6 @@ export interface Services {
   blobs: Blobs;
   files: Files;
   screens: Screens;
+  routines: Routines;
   ops: Ops;
 }

@@ -81,6 +81,12 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
       return ['browser_evaluate', { function: text, target, filename }];
     case 'screenshot':
       return ['browser_take_screenshot', { target, filename, fullPage: options.fullPage }];
+    case 'download':
+      return ['browser_files', { action: 'save_page', name: filename }];
+    case 'ask_human':
+      return options.question
+        ? ['ask_human', { action: 'confirm', question: text }]
+        : ['ask_human', { action: 'handoff', reason: text, private: !options.open }];
     default:
       return undefined;
   }

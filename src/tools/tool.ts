@@ -55,6 +55,8 @@ export interface ToolContext<Needs extends ServiceName = never> {
    * given here, else the one that `browser_id` names, else the caller's default.
    */
   browser(idOrName?: string): Promise<Browser>;
+  /** For a call that from here on only waits: a takeover of its browser no longer ends it. */
+  leaveBrowser(): void;
   /** Runs a command in that browser's worker, on the tab that `tab_id` or the caller's seat names. Wakes it. */
   send<Params extends z.ZodType, Result extends z.ZodType>(
     command: Command<Params, Result>,
@@ -136,6 +138,12 @@ export interface Toolset {
   /** The groups of HTTP routes that a token with this toolset may use too. */
   capabilities?: readonly Capability[];
   tools: readonly Tool[];
+  /** Further tools, which differ from account to account. Each name begins with `prefix`. */
+  accountTools?: {
+    prefix: string;
+    list(services: Services, accountId: string): Promise<Tool[]>;
+    find(services: Services, accountId: string, name: string): Promise<Tool | undefined>;
+  };
 }
 
 export function defineTool<Shape extends z.ZodRawShape, Needs extends ServiceName = never>(

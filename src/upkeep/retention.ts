@@ -3,6 +3,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Files } from '../browsers/files/files.ts';
 import type { Settings } from '../config/settings.ts';
+import type { Routines } from '../routines/routines.ts';
 import type { Screens } from '../screens/screens.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
@@ -38,14 +39,31 @@ interface Keepers {
   accounts: Accounts;
   files: Files;
   screens: Screens;
+  routines: Routines;
 }
 
 /** All that a hub keeps only for a time. */
-export function expiriesOf({ settings: { limits }, store, blobs, accounts, files, screens }: Keepers): Expiry[] {
+export function expiriesOf({
+  settings: { limits },
+  store,
+  blobs,
+  accounts,
+  files,
+  screens,
+  routines,
+}: Keepers): Expiry[] {
   return [
     { what: 'journal entries', keepMs: limits.journal_retention, removeOlderThan: pruneJournal.bind(undefined, store) },
     { what: 'thumbnails', keepMs: limits.thumbnail_retention, removeOlderThan: screens.thumbnails.removeOlderThan },
     { what: 'files', keepMs: limits.file_retention, removeOlderThan: files.removeOlderThan },
+    // Here 0 keeps none, and the steps from before that setting go too.
+    {
+      what: 'recent steps',
+      keepMs: limits.step_retention || INTERVAL_MS,
+      removeOlderThan: routines.recent.removeOlderThan,
+    },
+    { what: 'runs of routines', keepMs: limits.run_retention, removeOlderThan: routines.records.removeOlderThan },
+    { what: 'passwords of stopped runs', keepMs: INTERVAL_MS, removeOlderThan: routines.records.forgetPasswords },
     { what: 'unfinished files', keepMs: 0, removeOlderThan: blobs.sweep },
     { what: 'expired sign-ins', keepMs: 0, removeOlderThan: accounts.sweep },
   ];

@@ -15,6 +15,7 @@ const HUB_LAYERS = [
   ['runtimes'],
   ['browsers'],
   ['screens'],
+  ['routines'],
   ['ops'],
   ['upkeep'],
   ['tools'],

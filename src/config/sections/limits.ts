@@ -23,5 +23,7 @@ export const limitsSection = z.strictObject({
   journal_retention: duration.prefault('90d').describe('How long journal entries are kept; 0 for ever'),
   thumbnail_interval: duration.prefault(0).describe("A browser's calls within this time share one thumbnail"),
   thumbnail_retention: duration.prefault('7d').describe('How long thumbnails are kept; 0 for ever'),
+  step_retention: duration.prefault('1d').describe('How long steps can still be saved as a routine; 0 keeps none'),
+  run_retention: duration.prefault('30d').describe("How long a routine's past runs are kept; 0 for ever"),
   file_retention: duration.prefault(0).describe("How long a browser's files are kept; 0 until it is removed"),
 });

@@ -4,10 +4,10 @@ import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import { type Route, route } from '../route.ts';
 import { toolReplyOf } from '../tool-reply.ts';
 
-export function toolRoutes({ registry, invoke }: Invoker): Route[] {
+export function toolRoutes({ registry, invoke, listTools: toolsOf }: Invoker): Route[] {
   return [
     route(listTools, async ({ caller, query }) => ({
-      tools: registry.listFor(caller, query.tools ? registry.parseToolsets(query.tools) : undefined).map((tool) => {
+      tools: (await toolsOf(caller, query.tools ? registry.parseToolsets(query.tools) : undefined)).map((tool) => {
         const { name, description, toolsets } = tool;
         const { effect, inputSchema } = describeTool(tool, caller);
         return { name, description, toolsets: [...toolsets], effect, input_schema: inputSchema };

@@ -52,6 +52,14 @@ async function afterHandBack(summary: string, browserId: string, context: Contex
   return { text: [summary, page && actionText(page)].filter(Boolean).join('\n') };
 }
 
+/** A routine that is saved with this step asks again. */
+async function addAsStep({ kind, summary, private: isPrivate, browser_id }: StoredRequest, context: Context) {
+  if (!browser_id) return;
+  await context.browser(browser_id);
+  const options = kind === 'question' ? { question: true } : isPrivate ? undefined : { open: true };
+  context.addStep({ action: 'ask_human', value: summary, options, result: {} });
+}
+
 async function answerOf(id: string, context: Context): Promise<ToolResult> {
   const { requests } = context.services;
   context.note({ request_id: id });
@@ -65,10 +73,12 @@ async function answerOf(id: string, context: Context): Promise<ToolResult> {
   const { kind, state, decided_by: person, note, browser_id: browserId } = request;
   if (state === 'pending') throw stillPending(request, requests.urlOf(id));
   if (kind !== 'approval') await requests.records.change(id, state, { used_at: Date.now() });
+  if (kind !== 'approval' && state === 'approved' && request.used_at === null) await addAsStep(request, context);
 
   const noted = note ? ` Note: ${JSON.stringify(note)}` : '';
   if (kind === 'question' && (state === 'approved' || state === 'denied')) {
-    return { text: `${person} answered ${state === 'approved' ? 'yes' : 'no'}.${noted}` };
+    const answer = state === 'approved' ? 'yes' : 'no';
+    return { text: `${person} answered ${answer}.${noted}`, data: { answer } };
   }
   if (state === 'used') return { text: `${person} approved it, and the call has run.` };
   if (state !== 'approved') throw refused(request);

@@ -1,4 +1,5 @@
 import { browserFiles } from '../files/files-tool.ts';
+import { browserRoutine } from '../routines/routine-tool.ts';
 import { defineToolset } from '../tool.ts';
 import { askHuman } from './ask-human.ts';
 import { batch } from './batch.ts';
@@ -29,7 +30,7 @@ export const core = defineToolset({
   name: 'core',
   description: 'Browse, read and fill in',
   grantedByDefault: true,
-  capabilities: ['browsers', 'lifecycle', 'screens', 'files'],
+  capabilities: ['browsers', 'lifecycle', 'screens', 'files', 'routines'],
   tools: [
     navigate,
     navigateBack,
@@ -61,5 +62,6 @@ export const core = defineToolset({
     networkRequests,
     networkRequest,
     browserFiles,
+    browserRoutine,
   ],
 });

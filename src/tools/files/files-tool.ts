@@ -55,6 +55,8 @@ async function list({ offset = 0 }: Args, context: FileContext): Promise<string>
 async function run(args: Args, context: FileContext): Promise<ToolResult> {
   if (args.action === 'save_page') {
     const file = await saveShownPage(context, { filename: args.name });
+    const options = args.name === undefined ? undefined : { filename: args.name };
+    context.addStep({ action: 'download', options, result: { file: file.name } });
     return { text: `Saved ${describeSaved(file)}` };
   }
   const { files } = context.services;

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { decodeText } from '../../base/decode-text.ts';
 import { WheelhouseError } from '../../base/errors.ts';
+import { asSpreadsheetText, FORMULA } from '../../base/spreadsheet-text.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
 import type { TableData } from '../../protocol/commands/seeing.ts';
@@ -25,11 +26,7 @@ export const tableFormatOf = (filename = '') =>
   /\.(csv|json)$/i.exec(filename.trim())?.[1]?.toLowerCase() as TableFormat | undefined;
 
 const BOM = '\ufeff';
-/** What a spreadsheet would run. A negative amount or a lone dash is only a value. */
-const FORMULA = /^(?!-\p{Sc}?[\d.,]*\s?[%\p{Sc}]?$)[=+\-@\t\r＝＋－＠]/u;
 const recordsSchema = z.array(z.record(z.string(), z.unknown()));
-
-const asText = (cell: string) => (FORMULA.test(cell) ? `'${cell}` : cell);
 
 function cannotAppend(reason: string, details?: Record<string, unknown>): WheelhouseError {
   return new WheelhouseError('failed_precondition', `Nothing was added: ${reason}.`, {
@@ -50,8 +47,8 @@ const endsWith = (all: unknown[], last: unknown[]) =>
 
 /** Rows as they were typed stay as they are, and the new ones take the file's delimiter. */
 function toCsv({ header, rows }: TableData, earlier: string): TableFile {
-  const titles = header?.map(asText);
-  const cells = rows.map((row) => row.map(asText));
+  const titles = header?.map(asSpreadsheetText);
+  const cells = rows.map((row) => row.map(asSpreadsheetText));
   const escaped = [header ?? [], ...rows].flat().filter((cell) => FORMULA.test(cell)).length;
   // A blank line would be no row at all.
   const quotes = (titles ?? cells[0])?.length === 1 && ((cell: string) => cell === '');

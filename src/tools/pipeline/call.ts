@@ -5,6 +5,7 @@ import type { CallFacts, Effect } from '../../protocol/call-details.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import { splitSeat } from '../../protocol/seat.ts';
 import type { Step } from '../../protocol/step.ts';
+import type { RunStep } from '../../routines/tool-calls.ts';
 import type { RegisteredTool } from '../tool.ts';
 import type { CallClock } from './call-clock.ts';
 import type { CallRules } from './call-rules.ts';
@@ -15,6 +16,8 @@ export interface ToolCall {
   caller: Caller;
   args: Record<string, unknown>;
   effect: Effect;
+  /** Set if a routine's run makes the call. */
+  runStep?: RunStep;
   /** Ends the call early, with a WheelhouseError as the reason. */
   controller: AbortController;
   clock: CallClock;
@@ -55,9 +58,11 @@ export function safeArguments({ tool, args }: Pick<ToolCall, 'tool' | 'args'>): 
 }
 
 /** The same for each repeat of a call by one client. Clients that share a token have different seats. */
-export const identityOf = ({ caller, tool, args }: ToolCall) => [
+export const identityOf = ({ caller, tool, args, runStep }: ToolCall) => [
   caller.account.id,
   splitSeat(caller.seat).seat,
   tool.name,
   args,
+  // The same step of another row is no repeat.
+  ...(runStep ? [runStep.runId, runStep.row, runStep.step] : []),
 ];

@@ -1,7 +1,10 @@
 import { setMaxListeners } from 'node:events';
+import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
+import { listTools } from '../account-tools.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
+import type { RegisteredTool } from '../tool.ts';
 import { startCallClock } from './call-clock.ts';
 import { createPipeline } from './pipeline.ts';
 import type { CallResult, Invocation } from './record.ts';
@@ -10,11 +13,15 @@ import { keepTakeoverSummaries } from './takeover-summaries.ts';
 
 export interface Invoker {
   registry: Registry;
+  /** The tools that the caller may call, in these toolsets or else in all. */
+  listTools(caller: Caller, toolsets?: readonly string[]): Promise<RegisteredTool[]>;
   /**
    * `signal` aborts when the client cancels or goes away. `onPending` gets the address of each request that the call
    * waits for a person to decide. Never rejects.
    */
-  invoke(invocation: Invocation & { signal: AbortSignal; onPending?(url: string): void }): Promise<CallResult>;
+  invoke(
+    invocation: Invocation & { signal: AbortSignal; onPending?(url: string, id: string): void },
+  ): Promise<CallResult>;
   /** Refuses new calls, lets those under way finish for a moment, and ends the rest. */
   drain(): Promise<void>;
 }
@@ -40,13 +47,13 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
   let draining = false;
 
   /** Tells `onPending` of each request once, unless it has been decided already. */
-  function pendingRequestsTo(onPending: (url: string) => void) {
+  function pendingRequestsTo(onPending: (url: string, id: string) => void) {
     const seen = new Set<string>();
     return (id: string) => {
       if (seen.has(id)) return;
       seen.add(id);
       services.requests.get(id).then(
-        (request) => request?.state === 'pending' && onPending(services.requests.urlOf(id)),
+        (request) => request?.state === 'pending' && onPending(services.requests.urlOf(id), id),
         // The call meets the same fault of the store, and reports it.
         () => undefined,
       );
@@ -55,6 +62,7 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
 
   return {
     registry,
+    listTools: (caller, toolsets) => listTools(caller, toolsets, registry, services),
 
     async invoke({ signal, onPending, ...invocation }) {
       if (draining) return { error: shuttingDown() };

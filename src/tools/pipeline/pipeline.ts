@@ -3,6 +3,8 @@ import { isOutage } from '../../base/outage.ts';
 import { untilAborted, within } from '../../base/waiting.ts';
 import { createPolicy, inputToolsOf, requireKnownNames } from '../../guard/policy.ts';
 import type { Backlog } from '../../journal/backlog.ts';
+import type { NewEntry } from '../../journal/journal.ts';
+import { accountToolsIn, findTool } from '../account-tools.ts';
 import { withNotice } from '../notices.ts';
 import type { Registry } from '../registry.ts';
 import type { Services } from '../services.ts';
@@ -15,6 +17,7 @@ import { parseArguments } from './parse.ts';
 import { type CallResult, entryFor, type Invocation } from './record.ts';
 import { capError } from './reply-cap.ts';
 import { createResolver } from './resolve.ts';
+import { keepSteps, markAsRunStep } from './routine-hooks.ts';
 import { run } from './run.ts';
 
 /** The steps of a batch share these with the batch. */
@@ -36,7 +39,7 @@ const mayHaveActed = ({ message, details, cause }: WheelhouseError) =>
 /** The stages of every call: parse, authorize, resolve, approve, run, record. Each has a file beside this one. */
 export function createPipeline(services: Services, registry: Registry, backlog: Backlog) {
   const { settings, logger, rateLimits } = services;
-  requireKnownNames(settings.policy, registry.tools);
+  requireKnownNames(settings.policy, [...registry.tools, ...accountToolsIn(settings.policy, registry)]);
   const inputTools = inputToolsOf(registry.tools);
   const approvalDeps = { ...services, registry, inputTools, policy: createPolicy(settings.policy, inputTools) };
   const runDeps = { services, registry, resolver: createResolver(services), invoke };
@@ -50,20 +53,29 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     let call: ToolCall | undefined;
     let ended: CallResult;
     try {
-      tool = registry.get(invocation.name, caller);
+      tool = await findTool(invocation.name, caller, registry, services);
       call = parse(tool, invocation, bounds);
+      if (invocation.runStep) markAsRunStep(call, invocation.runStep);
       authorize(registry, tool, caller, call.effect);
       ended = { tool, result: await untilAborted(approveAndRun(call), overdue.signal) };
     } catch (thrown) {
       ended = { tool, error: explain(thrown, invocation, call) };
     }
     const entry = entryFor(invocation, call, ended, performance.now() - startedAt);
-    const recording = untilAborted(backlog.record(entry), overdue.signal);
+    const recording = untilAborted(record(entry, call, ended), overdue.signal);
     const recorded = await within(recording, JOURNAL_WAIT_MS, () => new Error('The store is slow.')).catch(() => false);
     overdue.stop();
     // The call has happened whether or not it was recorded, so the caller still gets its real result.
     if (recorded || 'error' in ended) return ended;
-    return { tool, result: withNotice(ended.result, 'warning', NOT_JOURNALLED, 'after') };
+    return { ...ended, result: withNotice(ended.result, 'warning', NOT_JOURNALLED, 'after') };
+  }
+
+  /** Adds to `ended` what a routine's run must know of the call. False if the journal entry has to wait. */
+  async function record(entry: NewEntry, call: ToolCall | undefined, ended: CallResult): Promise<boolean> {
+    Object.assign(ended, { begun: call?.begun, steps: call?.steps });
+    const recorded = await backlog.record(entry, (entryId) => Object.assign(ended, { entryId }));
+    if (call && recorded) await keepSteps(call, ended.entryId, services);
+    return recorded;
   }
 
   function parse(tool: RegisteredTool, { caller, args: given }: Invocation, bounds: Bounds): ToolCall {

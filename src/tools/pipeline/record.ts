@@ -9,10 +9,14 @@ export interface Invocation {
   caller: Caller;
   name: string;
   args: unknown;
+  runStep?: ToolCall['runStep'];
 }
 
-/** `tool` is absent only when there is none of that name. */
-export type CallResult = { tool?: RegisteredTool } & ({ result: ToolResult } | { error: WheelhouseError });
+/** `tool` is absent only when there is none of that name. `entryId` is the call's journal entry, if that is written. */
+export type CallResult = Partial<Pick<ToolCall, 'tool' | 'begun' | 'steps'>> & { entryId?: number } & (
+    | { result: ToolResult }
+    | { error: WheelhouseError }
+  );
 
 /** For arguments that did not parse. A nested value is left out, since nobody has checked what it holds. */
 function unparsedDetails(tool: RegisteredTool, given: unknown): CallDetails {

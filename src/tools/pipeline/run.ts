@@ -40,7 +40,10 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
     // A tool that found no target to check is judged by its arguments.
     if (!checked && !call.facts.replayed) await context.authorize(context.intent);
     const noted = call.maskedPageText ? withNotice(result, 'masked', MASKED, 'before') : result;
-    const complete = await withTakeoverSummary(call, egress.annotate(noted), services);
+    const annotated = egress.annotate(noted);
+    // Nobody reads the reply to a run's step, and a token that only runs routines is told nothing of the browser.
+    const hearsOfTakeovers = !call.runStep && deps.registry.can(call.caller, 'browsers');
+    const complete = hearsOfTakeovers ? await withTakeoverSummary(call, annotated, services) : annotated;
     const capped = capImages(capReply(complete, services.settings.limits.reply_characters), call.imageBytes);
     return call.steps.length > 0 ? { ...capped, steps: call.steps } : capped;
   } catch (error) {

@@ -71,6 +71,7 @@ export function createToolContext(
     deadline,
     imageBytes: call.imageBytes,
     browser,
+    leaveBrowser: () => resolver.release(call),
     intent: tool.policy.intent(args),
     authorize: async (intent) => void (await check(intent, intent)),
     bindFiles(files) {

@@ -11,6 +11,8 @@ import { createAccounts } from '../../accounts/accounts.ts';
 import { createLogger } from '../../base/logger.ts';
 import { loadSettings } from '../../config/load.ts';
 import { createJournal } from '../../journal/journal.ts';
+import { createRunRecords } from '../../routines/run-records.ts';
+import { createSavedRoutines } from '../../routines/saved-routines.ts';
 import { openStore } from '../../store/open-store.ts';
 import { backUp } from './backup.ts';
 import { copyProfile } from './profile-copy.ts';
@@ -66,6 +68,30 @@ const manifestOf = (store, format = 1) => [
   { name: 'backup.json' },
   JSON.stringify({ format, version: '0', created_at: 1, store }),
 ];
+
+test('routines and runs are restored, and no row that was still open can run a second time', async () => {
+  const source = await dataFolder();
+  const caller = await source.accounts.localCaller();
+  const definition = { version: 1, name: 'back', params: {}, steps: [{ action: 'back', result: {} }] };
+  await createSavedRoutines(source.store).put(caller, definition);
+  const records = createRunRecords(source.store, randomBytes(32));
+  const by = { account_id: caller.account.id, caller_kind: 'person', credential_id: 'local', started_by: 'owner' };
+  const run = { id: 'run_1', routine: 'back', definition, browser_id: 'br_1', seat: 'local', total: 2, ...by };
+  await records.insert({ ...run, state: 'running', lease: 'held', renewed_at: 1, created_at: 1 }, [{}, {}]);
+  await records.changeRow({ run_id: 'run_1', number: 1 }, ['pending'], { status: 'succeeded' });
+  await source.backUp();
+
+  const dataDir = temporaryFolder();
+  await restore(source.file, dataDir);
+  const { store } = await open(dataDir);
+  expect((await createSavedRoutines(store).get(caller.account.id, 'back')).routine).toEqual(definition);
+  const restored = createRunRecords(store, randomBytes(32));
+  expect(await restored.get('run_1')).toMatchObject({ state: 'failed', lease: null });
+  expect((await restored.rows('run_1', { limit: 9 })).items).toMatchObject([
+    { status: 'succeeded' },
+    { status: 'unknown' },
+  ]);
+});
 
 test('a restored folder has the same rows, keys, settings, blobs and profiles, and nothing that ran', async () => {
   const kept = {

@@ -7,6 +7,7 @@ import { newId } from '../../base/ids.ts';
 import { SETTINGS_FILE } from '../../config/load.ts';
 import { readSettingsText } from '../../config/settings-file.ts';
 import { createJournal } from '../../journal/journal.ts';
+import { closeRestoredRuns } from '../../routines/run-records.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import { openStore } from '../../store/open-store.ts';
 import { STORE_FILE } from '../../store/store.ts';
@@ -88,8 +89,8 @@ async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: str
   }
   const store = await openStore(target);
   const summary = `Restored from a backup made at ${new Date(created_at).toISOString()}`;
-  await createJournal(store)
-    .record({ kind: 'account', action: 'backup.restored', summary })
+  await closeRestoredRuns(store)
+    .then(() => createJournal(store).record({ kind: 'account', action: 'backup.restored', summary }))
     .finally(() => store.close());
 }
 

@@ -47,7 +47,7 @@ export const CALLERS = [
 /** A hub with those accounts. Its browsers fail to start at once: whoever gets as far as that was let in. */
 export async function startCast() {
   const hub = await startHub({ settings: { limits: { decision_wait: '1ms' } } });
-  const { accounts, browsers, files, requests, store } = hub.services;
+  const { accounts, browsers, files, requests, routines, store } = hub.services;
   // Thousands of calls are journalled here, and none of it need survive a power cut.
   if (store.dialect === 'sqlite') await sql`pragma synchronous = off`.execute(store.db);
   const starts = vi
@@ -72,6 +72,12 @@ export async function startCast() {
     return id;
   }
 
+  const routineOf = (owner) => ({
+    version: 1,
+    name: label(owner),
+    params: {},
+    steps: [{ action: 'back', result: {} }],
+  });
   const standing = {};
   const THINGS = {
     async browser(owner) {
@@ -110,6 +116,16 @@ export async function startCast() {
     },
     secret: async (owner) =>
       (await accounts.secrets.put(await asPerson(owner), label(owner), { origins: ['a.example'], password: 'p' })).name,
+    routine: async (owner) => (await routines.saved.put(people[owner], routineOf(owner))).name,
+    async run(owner) {
+      const definition = routineOf(owner);
+      const place = { account_id: people[owner].account.id, browser_id: await THINGS.browser(owner), seat: 'seat' };
+      const by = { caller_kind: 'agent', credential_id: 'token', started_by: owner };
+      const ended = { state: 'succeeded', total: 0, created_at: Date.now(), renewed_at: 0 };
+      const run = { id: `run_${++count}`, routine: definition.name, definition, ...place, ...by, ...ended };
+      await routines.records.insert(run, []);
+      return run.id;
+    },
     invitation: async () => (await accounts.invitations.create({ role: 'viewer' }, await asPerson('owner'))).id,
     person: async () => (await hub.addUser(label('person'))).id,
     consent: async () => (await people.viewer.follow(client.address())).search.slice(1),

@@ -6,7 +6,7 @@ import { ROUTES, TOOLS } from './table.ts';
 
 const ROLES = ['viewer', 'operator', 'admin'];
 const NEEDS = ['watch', 'control', 'own'];
-const OTHER_WORDS = ['anyone', 'person', 'inspect', 'account', 'private', 'asker'];
+const OTHER_WORDS = ['anyone', 'person', 'inspect', 'account', 'private', 'routine', 'asker'];
 
 const cast = await startCast();
 const { hub } = cast;
@@ -32,6 +32,8 @@ function expected({ least, person, need }, caller) {
   if (ROLES.indexOf(caller.role) < ROLES.indexOf(least) || (person && caller.by !== 'cookie')) return 'denied';
   if (need === 'account') return caller.manages ? 'admitted' : 'hidden';
   if (need === 'private') return caller.name === caller.on && caller.reach ? 'admitted' : 'hidden';
+  if (need === 'routine' && caller.name !== caller.on) return 'hidden';
+  if (need === 'routine') return caller.reach || least === 'viewer' ? 'admitted' : 'denied';
   if (need === 'asker') return caller.name === caller.on && caller.by === 'token' ? 'admitted' : 'hidden';
   if (need && !caller.reach) return 'hidden';
   if (need === 'inspect') return caller.name === caller.on || caller.reach !== 'watch' ? 'admitted' : 'denied';
@@ -152,6 +154,8 @@ describe('tools', async () => {
         ([name, written]) => ROLES.indexOf(parseRule(written).least) <= ROLES.indexOf(role) && !unlisted.includes(name),
       )
       .map(([name]) => name);
-    expect((await agent.toolNames()).sort()).toEqual([...new Set(callable)].sort());
+    const saved = await hub.services.routines.saved.all((await hub.services.accounts.people.get(role)).id);
+    const own = role === 'viewer' ? [] : saved.map(({ name }) => `routine_${name}`);
+    expect((await agent.toolNames()).sort()).toEqual([...new Set(callable), ...own].sort());
   });
 });

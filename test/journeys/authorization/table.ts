@@ -8,6 +8,7 @@
  *   inspect                it reads what can hold the browser's logins: for its owner, and for whoever has control
  *   account                it names a thing of one account, which that account and a signed-in admin reach
  *   private                the same, without the admin
+ *   routine                it names a routine, which its account reaches; a token bound to another browser only to read
  *   asker                  it names a request, which only the token that made it reaches
  *
  * A sample is a request that is valid. In it, {browser}, {file} and the other things of cast.ts become real ids.
@@ -20,9 +21,11 @@
 
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 const RULE = { action: 'browser_hover', sites: ['a.example'] };
+const ROUTINE = 'version: 1\nname: back\nsteps:\n  - action: back';
 const PASSWORD = 'long enough to pass';
 
 const BROWSER = { sets: 'core unified cdp vision pdf storage network vnc desktop' };
+const CORE = { sets: 'core' };
 const LIFECYCLE = { sets: 'core unified' };
 const FILES = { sets: 'core unified cdp pdf storage network' };
 const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
@@ -184,6 +187,32 @@ export const ROUTES = [
     { at: '/api/file-links/{file}', ends: '^401 .*not whole' },
   ]),
 
+  ['GET /api/routines', 'viewer', CORE],
+  ['GET /api/routines/:name', 'viewer routine', { ...CORE, at: '/api/routines/{routine}' }],
+  ['PUT /api/routines/:name', 'operator', { ...CORE, at: '/api/routines/{fresh}', body: { yaml: ROUTINE } }],
+  ['DELETE /api/routines/:name', 'operator routine', { ...CORE, at: '/api/routines/{routine}' }],
+  ['GET /api/browsers/:id/steps', 'operator person control'],
+  [
+    'POST /api/routines',
+    'operator person control',
+    { body: { name: 'new', browser_id: '{browser}', step_ids: [0] }, ends: 'no longer kept' },
+  ],
+  [
+    'POST /api/routine-runs',
+    'operator control',
+    { ...CORE, body: { yaml: ROUTINE, browser_id: '{browser}', params: { a: 'a' } }, ends: 'has no parameter' },
+  ],
+  ['GET /api/routine-runs', 'viewer', CORE],
+  ['GET /api/routine-runs/:id', 'viewer private', { ...CORE, at: '/api/routine-runs/{run}' }],
+  ['GET /api/routine-runs/:id/rows', 'viewer private', { ...CORE, at: '/api/routine-runs/{run}/rows' }],
+  ['POST /api/routine-runs/:id/cancel', 'operator private', { ...CORE, at: '/api/routine-runs/{run}/cancel' }],
+  ['POST /api/routine-runs/:id/resume', 'operator private', { ...CORE, at: '/api/routine-runs/{run}/resume' }],
+  [
+    'POST /api/routine-runs/:id/rows/:number/verdict',
+    'operator person private',
+    { at: '/api/routine-runs/{run}/rows/1/verdict', body: { status: 'failed' }, ends: 'has no row' },
+  ],
+
   ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/status', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { ...PICTURES, websocket: true }],
@@ -256,6 +285,13 @@ export const TOOLS = {
     ['browser_console_messages', READS],
     ['browser_network_requests', READS],
     ['browser_network_request', INSPECTS, { index: 1 }],
+    ['browser_routine', 'viewer', { action: 'list' }],
+    ['browser_routine', READS, { action: 'steps' }],
+    ['browser_routine', 'viewer routine', { action: 'get', name: '{routine}' }],
+    ['browser_routine', 'viewer private', { action: 'status', run_id: '{run}' }],
+    ['browser_routine', DRIVES, { action: 'save', name: 'new' }, { ends: 'recent steps' }],
+    ['browser_routine', 'operator routine', { action: 'delete', name: '{routine}' }],
+    ['browser_routine', 'operator private', { action: 'cancel', run_id: '{run}' }],
     ['browser_files', READS, { action: 'list' }],
     ['browser_files', INSPECTS, { action: 'read', name: '{file}' }],
     ['browser_files', INSPECTS, { action: 'link', name: '{file}' }],
