@@ -55,9 +55,9 @@ export function compareResults(saved: StepResult, now: StepResult, values: reado
     saved.url && now.url && (saved.navigated || now.navigated) && !isSamePage(saved.url, now.url, values);
   const otherDialog =
     now.dialog && !(saved.dialog?.type === now.dialog.type && saysTheSame(saved.dialog.message, now.dialog.message));
-  // Where nothing else marks success, an alert in place of the usual one is how a page refuses.
-  const otherAlerts =
-    saved.alerts?.length && !elsewhere && newIn(saved.alerts, now.alerts).length === saved.alerts.length;
+  const [said, says] = [saved, now].map(({ alerts = [], messages = [] }) => [...alerts, ...messages]);
+  const alerts = newIn(now.alerts, said);
+  const isSilent = said?.length && newIn(said, says).length === said.length;
   return [
     now.asksForPassword && !saved.asksForPassword && 'The page asks for a password, so the login may have ended.',
     (now.status ?? 0) >= 400 && now.status !== saved.status && `The site answered with HTTP status ${now.status}.`,
@@ -68,8 +68,9 @@ export function compareResults(saved: StepResult, now: StepResult, values: reado
     saved.navigated && !now.navigated && !elsewhere && 'No new page loaded, as one did when the step was saved.',
     otherDialog && `An unexpected dialog opened: ${quoted([now.dialog?.message ?? ''])}.`,
     saved.dialog && !now.dialog && `The dialog ${quoted([saved.dialog.message])} did not open.`,
-    otherAlerts &&
-      `The page did not say ${quoted(saved.alerts ?? [])}${now.alerts?.length ? `, but ${quoted(now.alerts)}` : ''}.`,
+    alerts.length > 0 && `The page shows an unexpected alert: ${quoted(alerts)}.`,
+    isSilent && `The page did not say ${quoted(said)}.`,
+    saved.fieldsCleared && now.fieldsCleared === false && 'The form still holds what was entered.',
     saved.downloads?.length && !now.downloads?.length && 'No download began.',
     saved.newTabs?.length && !now.newTabs?.length && 'No new tab opened.',
     saved.fileChooser && !now.fileChooser && 'No file chooser opened.',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../base/errors.ts';
+import { showsWords } from '../base/wording.ts';
 
 const words = z.string().max(500);
 
@@ -16,14 +17,19 @@ export const frameLocatorSchema = z
   .partial();
 export type FrameLocator = z.infer<typeof frameLocatorSchema>;
 
+const contextSchema = z.enum(['section', 'column', 'after', 'before']);
+export type LocatorContext = z.infer<typeof contextSchema>;
+
 /** An element as a person would describe it, so that it can be found again in a later version of its page. */
 export const locatorSchema = z.strictObject({
   /** An ARIA role; `clickable` or `generic` for an element that has none. */
   role: words,
-  /** The accessible name, or the text of an element that has none. */
+  /** The accessible name, or the text of an element that has none. Absent for one whose text is what is read. */
   name: words.optional(),
   /** If true, `name` is data, such as a parameter's value, so a similar name is another element. */
   exact: z.boolean().optional(),
+  /** If true, the name of another element of its role contains this name, as "Save as" does "Save". */
+  partOfOthers: z.boolean().optional(),
   /** The text of a field's `<label>`, where that is not its name. */
   label: words.optional(),
   placeholder: words.optional(),
@@ -31,25 +37,34 @@ export const locatorSchema = z.strictObject({
   testId: words.optional(),
   /** The attribute that holds `testId`, where that is not `data-testid`. */
   testIdAttribute: words.optional(),
-  /** A form control's `name` attribute. */
+  /** A form control's `name` attribute. Like `testId`, `id` and `href`, it is kept only if no other element has it. */
   field: words.optional(),
-  /** These three are kept only where the words above do not tell the element from others. */
   id: words.optional(),
   href: words.optional(),
   tag: words.optional(),
+  /** If true, it is not drawn, as a file input often is not. */
+  hidden: z.boolean().optional(),
   /** The texts that pick its row, list item or card. The row must show each of them. */
   row: z.array(words).max(12).optional(),
+  /** If true, each of `row` may be only some words of a text. */
+  rowContains: z.boolean().optional(),
+  rowRole: words.optional(),
   /** The row's other texts. Finding ignores them; `forParameters` may pick the row by one of them. */
   restOfRow: z.array(words).max(12).optional(),
   /** The header of its table column. */
   column: words.optional(),
-  /** The name of the dialog, fieldset or region around it, or else the heading above it. */
+  /** The name of the dialog, fieldset or region around it, or else the heading above it. Empty if it had none. */
   section: words.optional(),
+  /** That container's role, or `heading`. */
+  sectionRole: words.optional(),
+  inDialog: z.boolean().optional(),
   /** Its neighbours: it comes after this text, and before that one. */
   after: words.optional(),
   before: words.optional(),
-  /** If true, the page had others of the same role and name, so its row, section or neighbours must match too. */
+  /** If true, the page had others of the same role and name, so that those are not enough. */
   repeated: z.boolean().optional(),
+  /** What told it from those others, besides its row. */
+  mustMatch: z.array(contextSchema).optional(),
   /** From the page inwards. */
   frames: z.array(frameLocatorSchema).max(10).optional(),
   /** The tags of the shadow hosts around it, from the outside in. */
@@ -97,25 +112,26 @@ export function describeLocator(locator: Locator): string {
 export function forParameters(locator: Locator, values: readonly string[]): Locator {
   const holdsValue = (text = '') => values.some((value) => showsWords(text, value));
   const { restOfRow = [], ...saved } = locator;
-  const { row = [], href: _, id: __, after: ___, before: ____, testId, ...lasting } = saved;
-  const inRow = [...row, ...restOfRow].filter(holdsValue);
+  const texts = [...(saved.row ?? []), ...restOfRow];
+  const row = values.filter((value) => showsWords(texts.join(' '), value));
   const inName = holdsValue(saved.name);
-  if (!inName && inRow.length === 0) return saved;
-  // Only the value itself: "Order 1042 of 3 May" will have another date.
-  const picked = values.filter((value) => inRow.some((text) => showsWords(text, value)));
-  const wholeCells = inRow.filter((text) => values.includes(text));
+  if (!inName && row.length === 0) return saved;
+
+  const { row: _, href, id, testId, after, before, section, sectionRole, mustMatch = [], repeated, ...lasting } = saved;
+  const keeps = (part: LocatorContext) => mustMatch.includes(part) || holdsValue(saved[part]);
+  // The value alone picks the row: "Order 1042 of 3 May" will have another date.
+  const isWholeText = (value: string) => texts.some((text) => text.toLowerCase() === value.trim().toLowerCase());
   return {
     ...lasting,
-    ...(testId && (holdsValue(testId) || !(inName || /\d/.test(testId))) && { testId }),
     ...(inName && { exact: true }),
-    ...(picked.length > 0 && { row: wholeCells.length > 0 ? [...new Set(wholeCells)] : picked }),
+    ...(testId && (holdsValue(testId) || !(inName || /\d/.test(testId))) && { testId }),
+    ...(row.length > 0 && { row: [...new Set(row)], ...(!row.every(isWholeText) && { rowContains: true }) }),
+    ...((keeps('section') || saved.inDialog) && { section, sectionRole }),
+    ...(mustMatch.includes('after') && { after }),
+    ...(mustMatch.includes('before') && { before }),
+    ...(repeated && (row.length > 0 || mustMatch.length > 0) && { repeated }),
+    ...(mustMatch.length > 0 && { mustMatch }),
   };
-}
-
-/** Whether `text` holds `part` as whole words, so that "104" is not found in "1042". */
-export function showsWords(text: string, part: string): boolean {
-  const escaped = part.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return escaped !== '' && new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, 'iu').test(text);
 }
 
 /** In the `details` of a `not_found` error, when a locator fits no element clearly. Nothing was done. */

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
-const part = z.string().min(1).max(2000);
+/** Room for a locator. */
+export const MAX_TARGET_LENGTH = 8000;
+
+const part = z.string().min(1).max(MAX_TARGET_LENGTH);
 
 /** The unified tools' way to name an element. An element must meet every part that is given. */
 export const selectorSchema = z
@@ -21,6 +24,6 @@ export const selectorSchema = z
   .partial();
 export type Selector = z.infer<typeof selectorSchema>;
 
-/** A ref, a Playwright selector or locator expression, or a selector object. */
+/** A ref, a locator from `toTarget`, a Playwright selector or locator expression, or a selector object. */
 export const querySchema = z.union([part, selectorSchema]);
 export type Query = z.infer<typeof querySchema>;

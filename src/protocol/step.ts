@@ -19,11 +19,12 @@ export const STEP_ACTIONS = [
   'press', // The key or chord. The locator is what had the focus.
   'select', // The options' labels or values, as a list.
   'set_checked', // "true" or "false".
+  'set_slider', // A number, for a slider that the page draws.
   'scroll', // direction, pixels
   'upload', // Stored files, as a list. With no locator, it answers the open file chooser.
   'drop', // Stored files, as a list. data
-  'mouse_down', // button, position
-  'mouse_up', // button, position
+  'mouse_down', // button. Both act where the mouse is.
+  'mouse_up',
 
   'accept_dialog', // A prompt's answer.
   'dismiss_dialog',
@@ -44,6 +45,7 @@ export const STEP_ACTIONS = [
   'evaluate', // The script. filename
   'screenshot', // filename, fullPage
   'download', // Saves the page or the PDF that it shows. filename
+  'save_pdf', // Prints the page. filename
 
   'verify_visible',
   'verify_text', // The text.
@@ -112,8 +114,12 @@ export const stepResultSchema = z
     fileChooser: z.boolean(),
     /** Error messages that appeared. */
     errors: z.array(z.string()),
-    /** Other alerts and status messages that appeared. */
+    /** Other alerts that appeared, after a step that may send a form. */
     alerts: z.array(z.string()),
+    /** Status messages that did. */
+    messages: z.array(z.string()),
+    /** After such a step, whether text that was in the page's fields is gone, as it is once a form is accepted. */
+    fieldsCleared: z.boolean(),
     /** The names of the fields that the page or the browser refused. */
     invalidFields: z.array(z.string()),
     /** Requests that would have changed something and were refused, such as `POST /issues 422`. */

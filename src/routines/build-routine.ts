@@ -1,6 +1,7 @@
 // From the steps of one run to a routine: values become parameters, and what belongs to that run alone is dropped.
 import { WheelhouseError } from '../base/errors.ts';
-import { forParameters, type Locator, showsWords } from '../protocol/locator.ts';
+import { showsWords } from '../base/wording.ts';
+import { forParameters, type Locator } from '../protocol/locator.ts';
 import { ROUTINE_VERSION, type Routine } from '../protocol/routine.ts';
 import type { Step, StepResult } from '../protocol/step.ts';
 import { checkRoutine } from './check-routine.ts';

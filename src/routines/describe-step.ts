@@ -34,6 +34,8 @@ function sentenceOf({ action, locator, value, options = {} }: Step): string {
         : value === 'false'
           ? `Uncheck ${target}`
           : `Set ${target} to ${text}`;
+    case 'set_slider':
+      return `Set ${target} to ${text}`;
     case 'scroll':
       return `Scroll ${target} ${options.direction ?? ''}`.trim();
     case 'upload':
@@ -77,6 +79,8 @@ function sentenceOf({ action, locator, value, options = {} }: Step): string {
       return `Take a screenshot of ${target}${intoFile}`;
     case 'download':
       return `Save the page${intoFile}`;
+    case 'save_pdf':
+      return `Print the page as a PDF${intoFile}`;
     case 'verify_visible':
       return `Check that ${target} is visible`;
     case 'verify_text':

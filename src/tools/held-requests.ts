@@ -41,5 +41,5 @@ export async function sentReply(sent: StoredRequest[], { send }: Pick<ToolContex
     // Whatever keeps the page from being read, the agent must learn that the request has left.
     throw error instanceof WheelhouseError ? error.withDetails({ notices: [...lines, ...noticesOf(error)] }) : error;
   });
-  return actionReply({ ...result, done: lines.join('\n') });
+  return actionReply(result, '', lines.join('\n'));
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { MAX_TARGET_LENGTH } from '../protocol/selector.ts';
 
-/** A ref or a selector. */
-export const targetSchema = z.string().min(1).max(2000);
+/** A ref, a selector or a locator. */
+export const targetSchema = z.string().min(1).max(MAX_TARGET_LENGTH);
 
 export const urlSchema = z.string().min(1).max(2_000_000);
 

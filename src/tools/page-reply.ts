@@ -1,6 +1,9 @@
 import { quote } from '../base/untrusted.ts';
 import type { ActionResult } from '../protocol/commands/actions.ts';
 import type { PageFacts } from '../protocol/commands/page-facts.ts';
+import { describeAction, noticeLines } from './action-sentences.ts';
+
+type Reported = Omit<ActionResult, 'steps'>;
 
 /** The title is the page's own text, so it is quoted. */
 function pageLine({ url, title, tabId }: Omit<PageFacts, 'notices'>): string {
@@ -16,11 +19,11 @@ export function pageData({ tabId, url, title, notices }: PageFacts) {
   return { tab_id: tabId, url, title, ...(notices.length > 0 && { notices }) };
 }
 
-export function actionData(result: ActionResult) {
-  const { done, status, dialog, pending, changes } = result;
+export function actionData(result: Reported, message = describeAction(result.facts)) {
+  const { status, dialog, pending, changes } = result;
   return {
-    ...(done && { message: done }),
-    ...pageData(result),
+    ...(message && { message }),
+    ...pageData({ ...result, notices: noticeLines(result) }),
     ...(status !== undefined && { status }),
     ...(dialog && { dialog }),
     ...(pending.length > 0 && { pending }),
@@ -29,13 +32,13 @@ export function actionData(result: ActionResult) {
 }
 
 /** An action's result as text, with `middle` between the notices and the page's changes. */
-export function actionText(result: ActionResult, middle = ''): string {
-  const { done, moved, status = 0, notices, pending, changes } = result;
+export function actionText(result: Reported, middle = '', message = describeAction(result.facts)): string {
+  const { moved, status = 0, pending, changes } = result;
   const lines = [
-    done,
+    message,
     moved && pageLine(result),
     status >= 400 && `The site answered with HTTP status ${status}.`,
-    ...notices,
+    ...noticeLines(result),
     pending.length > 0 && `Still pending: ${pending.join('; ')}. Use browser_wait_for if the result is missing.`,
     middle,
     changes,
@@ -44,7 +47,7 @@ export function actionText(result: ActionResult, middle = ''): string {
   return lines.join('\n') || pageLine(result);
 }
 
-export const actionReply = (result: ActionResult, middle = '') => ({
-  text: actionText(result, middle),
-  data: actionData(result),
+export const actionReply = (result: Reported, middle = '', message?: string) => ({
+  text: actionText(result, middle, message),
+  data: { ...actionData(result, message), facts: result.facts, effects: result.effects },
 });

@@ -40,6 +40,7 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
     case 'select':
       return ['browser_select_option', { target, values: list }];
     case 'set_checked':
+    case 'set_slider':
       return ['browser_fill_form', { fields: [{ target, value: text }] }];
     case 'scroll':
       return ['browser_scroll', { target, direction: options.direction, amount: options.pixels }];
@@ -49,7 +50,7 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
       return ['browser_drop', { target, paths: list, data: options.data }];
     case 'mouse_down':
     case 'mouse_up':
-      return [`browser_${action}`, { button, target, position }];
+      return [`browser_${action}`, { button }];
     case 'accept_dialog':
     case 'dismiss_dialog':
       return ['browser_handle_dialog', { accept: action === 'accept_dialog', promptText: text }];
@@ -83,6 +84,8 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
       return ['browser_take_screenshot', { target, filename, fullPage: options.fullPage }];
     case 'download':
       return ['browser_files', { action: 'save_page', name: filename }];
+    case 'save_pdf':
+      return ['browser_pdf_save', { filename }];
     case 'ask_human':
       return options.question
         ? ['ask_human', { action: 'confirm', question: text }]

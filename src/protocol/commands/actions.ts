@@ -1,15 +1,19 @@
 import { z } from 'zod';
+import { actionFactSchema, sideEffectSchema } from '../action-facts.ts';
 import { defineCommand } from '../command.ts';
 import { querySchema } from '../selector.ts';
-import { MODIFIERS, MOUSE_BUTTONS, SCROLL_DIRECTIONS } from '../step.ts';
+import { MODIFIERS, MOUSE_BUTTONS, SCROLL_DIRECTIONS, stepSchema } from '../step.ts';
 import { uploadSchema } from './files.ts';
 import { dialogFactsSchema, pageFactsSchema } from './page-facts.ts';
 
 export const FIELD_TYPES = ['textbox', 'checkbox', 'radio', 'combobox', 'slider'] as const;
 
 export const actionResultSchema = pageFactsSchema.extend({
-  /** What was done, as read back from the page. */
-  done: z.string(),
+  /** What was done, in the form in which it can be done again. */
+  steps: z.array(stepSchema),
+  /** How that went, as read back from the page. */
+  facts: z.array(actionFactSchema),
+  effects: z.array(sideEffectSchema),
   /** The tab shows another document or address than before, or one that the caller has not seen. */
   moved: z.boolean(),
   /** Fenced page state: the new page, or a diff. Absent if the page was not looked at. */
@@ -21,6 +25,14 @@ export const actionResultSchema = pageFactsSchema.extend({
   dialog: dialogFactsSchema.optional(),
 });
 export type ActionResult = z.infer<typeof actionResultSchema>;
+
+/** In `details.unfinished` of an action that failed after some input. `steps` are those that it had finished. */
+export const unfinishedActionSchema = actionResultSchema.pick({
+  tabId: true,
+  steps: true,
+  effects: true,
+  notices: true,
+});
 
 /** Every action answers with its outcome. With `snapshot: false` its changes are kept for the next reply. */
 function defineAction<Shape extends z.ZodRawShape>(name: string, shape: Shape) {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
+import { locatorSchema } from '../locator.ts';
 import { querySchema } from '../selector.ts';
+import { stepSchema } from '../step.ts';
 import { actionResultSchema } from './actions.ts';
 import { stagedSchema } from './files.ts';
 import { pageFactsSchema } from './page-facts.ts';
@@ -15,7 +17,9 @@ export const evaluate = defineCommand({
     toFile: z.boolean(),
     snapshot: z.boolean().optional(),
   }),
-  result: actionResultSchema.extend({
+  result: actionResultSchema.omit({ steps: true }).extend({
+    /** The hub adds the script's value to it. */
+    step: stepSchema.optional(),
     /** The value as JSON, or its start. Absent if the script was interrupted. */
     value: z.object({ json: z.string(), length: z.number() }).optional(),
     staged: stagedSchema.optional(),
@@ -34,6 +38,8 @@ export const screenshot = defineCommand({
     stageOriginal: z.enum(['always', 'if reduced', 'never']),
   }),
   result: z.object({
+    tabId: z.string(),
+    locator: locatorSchema.optional(),
     description: z.string(),
     notices: z.array(z.string()),
     base64: z.string(),
@@ -75,14 +81,14 @@ export const findElements = defineCommand({
     want: z.enum(['any', 'visible', 'all']),
     seconds: z.number().optional(),
   }),
-  result: z.object({ elements: z.array(elementSchema), total: z.number() }),
+  result: z.object({ elements: z.array(elementSchema), total: z.number(), steps: z.array(stepSchema).optional() }),
 });
 
 export const readElement = defineCommand({
   name: 'read_element',
   /** Without `attribute`, its text. */
   params: z.object({ query: querySchema, attribute: z.string().optional(), seconds: z.number().optional() }),
-  result: z.object({ ref: z.string(), value: z.string().nullable(), length: z.number() }),
+  result: z.object({ ref: z.string(), value: z.string().nullable(), length: z.number(), steps: z.array(stepSchema) }),
 });
 
 export const pageInfo = defineCommand({

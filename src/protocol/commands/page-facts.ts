@@ -1,6 +1,13 @@
 import { z } from 'zod';
+import { quote } from '../../base/untrusted.ts';
 
 export const dialogFactsSchema = z.object({ tab_id: z.string(), type: z.string(), message: z.string() });
+
+/** Such as `a confirm dialog: "Delete it?"`. */
+export function describeDialog({ type, message }: { type: string; message: string }): string {
+  if (type === 'beforeunload') return 'a beforeunload dialog: the page asks whether to leave unsaved changes';
+  return `${type === 'alert' ? 'an' : 'a'} ${type} dialog: ${quote(message)}`;
+}
 
 /** What every reply about a tab can say of it. */
 export const pageFactsSchema = z.object({

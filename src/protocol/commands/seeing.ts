@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
+import { locatorSchema } from '../locator.ts';
 import { stagedSchema } from './files.ts';
 import { pageFactsSchema } from './page-facts.ts';
 
@@ -30,7 +31,7 @@ export const findInPage = defineCommand({
 export const readPage = defineCommand({
   name: 'view.read',
   params: z.object({ target, page: z.number(), scroll: z.boolean(), toFile }),
-  result: sightSchema.extend({ isPdf: z.boolean().optional() }),
+  result: sightSchema.extend({ isPdf: z.boolean().optional(), locator: locatorSchema.optional() }),
 });
 
 /** Every row has a cell for each column. */
@@ -41,5 +42,10 @@ export type TableData = z.infer<typeof tableDataSchema>;
 export const readTable = defineCommand({
   name: 'view.readTable',
   params: z.object({ target, scroll: z.boolean(), append: z.boolean() }),
-  result: z.object({ facts: pageFactsSchema, note: z.string().optional(), staged: stagedSchema }),
+  result: z.object({
+    facts: pageFactsSchema,
+    note: z.string().optional(),
+    staged: stagedSchema,
+    locator: locatorSchema.optional(),
+  }),
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../command.ts';
+import { stepSchema } from '../step.ts';
 import { actionResultSchema } from './actions.ts';
 
 export const tabSummarySchema = z.object({
@@ -42,7 +43,7 @@ export const selectTab = defineCommand({
 export const closeTab = defineCommand({
   name: 'close_tab',
   params: whichTab,
-  result: tabList.extend({ closed: z.string() }),
+  result: tabList.extend({ closed: z.string(), steps: z.array(stepSchema) }),
 });
 
 /** `tabs` are those that remain, leaving out a blank one that only keeps the window open. */

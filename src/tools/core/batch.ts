@@ -106,7 +106,7 @@ export const batch = defineTool({
         const text = 'text' in result ? result.text : JSON.stringify(result.json);
         if (result.failed) throw new WheelhouseError('failed_precondition', text);
         replies.push(`${index + 1}. ${withoutKnownPage(text, replies)}`);
-        results.push('json' in result ? result.json : (result.data ?? {}));
+        results.push({ ...('json' in result ? result.json : result.data), steps: result.steps });
         images.push(...(result.images ?? []));
       } catch (error) {
         if (!(error instanceof WheelhouseError)) throw error;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import * as commands from '../../protocol/commands/actions.ts';
 import { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/step.ts';
-import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
+import { ACTION_ARGUMENTS, targetSchema, unlisted } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
 import { positionSchema } from './position.ts';
@@ -13,6 +13,7 @@ export const click = defineTool({
   input: {
     target: targetSchema,
     doubleClick: z.boolean().optional(),
+    clickCount: unlisted(z.number().int().min(1).max(10).optional()),
     button: z.enum(MOUSE_BUTTONS).optional(),
     modifiers: z.array(z.enum(MODIFIERS)).optional(),
     position: positionSchema.optional().describe("CSS px from the target's top left"),
@@ -21,7 +22,7 @@ export const click = defineTool({
   },
   access: { effect: 'act' },
   policy: { checks: 'input', intent: () => ({ sentence: 'Click an element' }) },
-  audit: { arguments: ['target', 'button', 'doubleClick', 'modifiers', 'position', 'hold'] },
-  run: async ({ doubleClick, hold, ...args }, { send }) =>
-    actionReply(await send(commands.click, { ...args, count: doubleClick ? 2 : 1, holdMs: hold })),
+  audit: { arguments: ['target', 'button', 'doubleClick', 'clickCount', 'modifiers', 'position', 'hold'] },
+  run: async ({ doubleClick, clickCount = 1, hold, ...args }, { send }) =>
+    actionReply(await send(commands.click, { ...args, count: doubleClick ? 2 : clickCount, holdMs: hold })),
 });

@@ -31,12 +31,17 @@ export const evaluate = defineTool({
   audit: { arguments: ['target', 'filename'] },
   async run({ function: source, target, filename, snapshot }, context) {
     const params = { source, target, toFile: filename !== undefined, snapshot };
-    const { value, staged, ...result } = await context.send(commands.evaluate, params);
-    if (staged && filename) return actionReply(result, (await saveFile(context, filename, staged)).line);
-    if (!value) return actionReply(result);
-    const isCut = value.json.length < value.length;
+    const { value, staged, step, ...result } = await context.send(commands.evaluate, params);
+    const saved = staged && filename ? await saveFile(context, filename, staged) : undefined;
+    const isCut = value !== undefined && value.json.length < value.length;
+    const output = value && (isCut ? value.json : parseValue(value.json));
+    if (step) {
+      const options = saved && { filename };
+      context.addStep({ ...step, options, result: { ...step.result, output, file: saved?.file.name } });
+    }
+    if (!value) return actionReply(result, saved?.line);
     const cut = `\nCut at ${value.json.length} of ${value.length} characters; \`filename\` saves all of it.`;
     const { text, data } = actionReply(result, `${fence(value.json)}${isCut ? cut : ''}`);
-    return { text, data: { ...data, ...(isCut ? { truncated: true } : { value: parseValue(value.json) }) } };
+    return { text, data: { ...data, ...(isCut ? { truncated: true } : { value: output }) } };
   },
 });

@@ -55,7 +55,15 @@ export const read = defineTool({
       return { text: await readPdf(context, file, page, filename) };
     }
     const sight = await context.send(readPage, { target, page, scroll, toFile: filename !== undefined });
-    if (sight.isPdf) return { text: pageReply(sight.facts, await readPdf(context, undefined, page, filename)) };
-    return reply(context, sight, filename);
+    const pdf = sight.isPdf ? await readPdf(context, undefined, page, filename) : undefined;
+    const result = pdf ? { text: pageReply(sight.facts, pdf) } : await reply(context, sight, filename);
+    context.addStep({
+      action: 'read',
+      locator: sight.locator,
+      options: { filename, ...(scroll && { scroll }), ...(page > 1 && { page }) },
+      tab: sight.facts.tabId,
+      result: filename ? { file: filename } : { output: pdf ?? sight.text },
+    });
+    return result;
   },
 });

@@ -43,7 +43,7 @@ export const takeScreenshot = defineTool({
       });
     }
     const unasked = context.caller.readOnly ? 'never' : 'if reduced';
-    const { description, notices, base64, format, staged } = await context.send(commands.screenshot, {
+    const { description, notices, base64, format, staged, tabId, locator } = await context.send(commands.screenshot, {
       target,
       format: type,
       fullPage,
@@ -54,7 +54,18 @@ export const takeScreenshot = defineTool({
     const saved =
       staged &&
       (filename ? (await saveFile(context, filename, staged)).line : await keepOriginal(context, type, staged));
+    // One that is not saved is only a look.
+    if (filename) {
+      context.addStep({
+        action: 'screenshot',
+        locator,
+        options: { filename, fullPage },
+        tab: tabId,
+        result: { file: filename },
+      });
+    }
     return {
+      data: { tab_id: tabId, description },
       text: [description, ...(saved ? [saved] : []), ...notices].join('\n'),
       images: [{ mimeType: `image/${format}`, base64 }],
     };

@@ -34,13 +34,16 @@ export const tabs = defineTool({
   policy: { checks: 'target', intent: ({ action }) => ({ sentence: `Tabs: ${action}` }) },
   audit: { arguments: ['action', 'index', 'isolatedContext'] },
   async run({ action, index, url, isolatedContext, snapshot, tab_id }, { send }) {
-    if (action === 'list') return { text: tabLines((await send(commands.listTabs, {})).tabs) };
+    if (action === 'list') {
+      const { tabs } = await send(commands.listTabs, {});
+      return { text: tabLines(tabs), data: { tabs } };
+    }
     if (action === 'new') {
       return actionReply(await send(commands.openTab, { url: url && toAddress(url), isolatedContext, snapshot }));
     }
     if (action === 'close') {
       const { closed, tabs } = await send(commands.closeTab, { index });
-      return { text: `Closed tab ${closed}.\n${tabLines(tabs)}` };
+      return { text: `Closed tab ${closed}.\n${tabLines(tabs)}`, data: { closed, tabs } };
     }
     if (index === undefined && tab_id === undefined) {
       throw new WheelhouseError('invalid_argument', 'No tab is named.', { next: 'Give `index` or `tab_id`.' });

@@ -57,7 +57,7 @@ async function run(args: Args, context: FileContext): Promise<ToolResult> {
     const file = await saveShownPage(context, { filename: args.name });
     const options = args.name === undefined ? undefined : { filename: args.name };
     context.addStep({ action: 'download', options, result: { file: file.name } });
-    return { text: `Saved ${describeSaved(file)}` };
+    return { text: `Saved ${describeSaved(file)}`, data: { file } };
   }
   const { files } = context.services;
   const { id: browserId } = await (args.action === 'list' ? context.browser() : trustedBrowser(context));

@@ -28,7 +28,7 @@ export async function saveTable(context: FileContext, request: TableRequest): Pr
   const { files } = context.services;
   requireMaySave(context);
   const { id: browserId } = await trustedBrowser(context);
-  const { facts, note, staged } = await context.send(readTable, { target, scroll, append });
+  const { facts, note, staged, locator } = await context.send(readTable, { target, scroll, append });
   const json = await files.readStaged(staged, browserId, MAX_BYTES, context.signal);
   if (!json) throw tooLarge('The table', 'Show fewer rows on the page.');
   const table = tableDataSchema.parse(JSON.parse(json.toString()));
@@ -39,6 +39,8 @@ export async function saveTable(context: FileContext, request: TableRequest): Pr
     const content = toTableFile(format, table, earlier && (await buffer(await files.open(earlier))));
     const file = await files.save({ browserId, name: filename, source: 'saved', bytes: Buffer.from(content.text) });
     context.note({ file_id: file.id, file_name: file.name });
+    const options = { filename, ...(scroll && { scroll }), ...(append && { append }) };
+    context.addStep({ action: 'read', locator, options, tab: facts.tabId, result: { file: file.name } });
     const lines = [`Saved ${describeFile(file)}.`, ...describeTableFile(table, content), note];
     return {
       text: pageReply(facts, lines.filter(Boolean).join('\n')),

@@ -11,8 +11,11 @@ export const pdfSave = defineTool({
   access: { effect: 'read', services: FILE_SERVICES },
   policy: { checks: 'target', intent: () => ({ sentence: 'Save the page as a PDF' }) },
   audit: { arguments: ['filename'] },
-  async run({ filename = timestampedName('page', 'pdf') }, context) {
+  async run({ filename, tab_id }, context) {
     await trustedBrowser(context);
-    return { text: (await saveFile(context, filename, await context.send(printPdf, {}))).line };
+    const staged = await context.send(printPdf, {});
+    const { file, line } = await saveFile(context, filename ?? timestampedName('page', 'pdf'), staged);
+    context.addStep({ action: 'save_pdf', options: { filename }, tab: tab_id, result: { file: file.name } });
+    return { text: line, data: { file } };
   },
 });

@@ -131,8 +131,8 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
     },
 
     /** A call that failed leaves `null`: there is nothing to replay, and another try needs another approval. */
-    /** Steps hold typed text, so they are not stored with the request. */
     async storeResult(result: ToolResult | null): Promise<void> {
+      // Steps hold typed text, so they are left out.
       for (const { id, decided_by } of taken) {
         Object.assign(call.facts, { request_id: id, approved_by: decided_by });
         await requests.records.change(id, 'used', {

@@ -29,6 +29,8 @@ export async function run(call: ToolCall, checkIntent: CheckIntent, deps: Contex
   };
 
   controller.signal.throwIfAborted();
+  // An attempt after an approval does every step again.
+  call.steps = [];
   const mayBeHeld = call.effect !== 'read' && !tool.policy.passive && call.rules?.mayHoldRequests;
   const holds = mayBeHeld ? requestHoldsOf(call, services, deps.registry) : undefined;
   const context = createToolContext(call, check, holds, deps);

@@ -7,6 +7,7 @@ import type { Services } from '../services.ts';
 import type { ServiceName, ToolContext, ToolResult } from '../tool.ts';
 import type { CheckIntent } from './approve.ts';
 import type { ToolCall } from './call.ts';
+import { collectSteps } from './reported-steps.ts';
 import type { RequestHolds } from './request-holds.ts';
 import type { Resolver } from './resolve.ts';
 
@@ -86,7 +87,7 @@ export function createToolContext(
       const seen = await browser();
       const rules = await call.rules?.on(seen);
       const options = { seat: caller.seat, tabId: textOf(args.tab_id), signal, deadline, answer, seen, rules };
-      return services.browsers.send(seen.id, command, params, options);
+      return collectSteps(services.browsers.send(seen.id, command, params, options), call.steps);
     },
     can: (capability) => registry.can(caller, capability),
     mayCall: (name) => registry.listFor(caller).some((other) => other.name === name),

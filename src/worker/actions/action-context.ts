@@ -1,17 +1,20 @@
 import type { Frame } from 'playwright-core';
 import { untilAborted } from '../../base/waiting.ts';
+import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import type { TabCall } from '../session/tab-command.ts';
 import type { PageView, Point } from '../view/page-view.ts';
 import { awaitTimers, hasStartedWork, type Settling, settle } from './settle.ts';
+import { createStepRecorder, type StepRecorder } from './step-recorder.ts';
 
 /** One action in progress on one tab. */
 export interface ActionContext extends TabCall {
   session: SessionDeps;
   view: PageView;
-  /** What has been done so far. It is the reply's first line, also when a dialog cuts the action short. */
-  done: string;
+  /** What has been done so far. It makes the reply's first line, also when a dialog cuts the action short. */
+  facts: ActionFact[];
+  readonly steps: StepRecorder;
   /** The reply also shows what came into view. */
   scrolled: boolean;
   /** The documents in which `watchLook` has begun to watch. */
@@ -62,7 +65,8 @@ export function beginAction(session: SessionDeps, on: TabCall): ActionContext & 
     ...on,
     session,
     view,
-    done: '',
+    facts: [],
+    steps: createStepRecorder(tab, view, session.host.masker),
     scrolled: false,
     watchedDocuments: [],
     get since() {

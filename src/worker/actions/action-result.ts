@@ -1,37 +1,16 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { shorten } from '../../base/text.ts';
-import { quote } from '../../base/untrusted.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
 import { promptFacts } from '../prompts/announcing.ts';
-import { areRelated, describeDialog, dialogFacts } from '../session/dialogs.ts';
+import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
-import { type Tab, titleOf, urlOf } from '../session/tab.ts';
+import { urlOf } from '../session/tab.ts';
 import { authorizeOn, LOOKING } from '../session/tab-command.ts';
 import type { ActionContext } from './action-context.ts';
 import { arrivalOf } from './arrival.ts';
-import { failureLines } from './failure-lines.ts';
 import { lookChangesOf } from './look-changes.ts';
 import { unlessLeaving } from './settle.ts';
-
-const POPUP_TITLE_WAIT_MS = 1000;
-/** The popups and file choosers that a reply has told of. */
-const announced = new WeakSet<object>();
-
-async function announcePopup(popup: Tab): Promise<string> {
-  announced.add(popup);
-  if (!popup.dialog) {
-    await popup.page.waitForLoadState('domcontentloaded', { timeout: POPUP_TITLE_WAIT_MS }).catch(() => {});
-  }
-  if (popup.page.isClosed()) return '';
-  const title = quote(shorten(await titleOf(popup), 100));
-  return `New tab ${popup.id}: ${shorten(urlOf(popup), 300)} ${title}. Work in it with tab_id, or select it.`;
-}
-
-export function dialogLine(holder: Tab, tab: Tab): string {
-  if (!holder.dialog) return '';
-  const where = holder === tab ? 'The page' : `Tab ${holder.id}`;
-  return `${where} shows ${describeDialog(holder.dialog)}. Answer it with browser_handle_dialog.`;
-}
+import { failuresOf, newFileChooser, newPopups } from './side-effects.ts';
+import { pageAnswer, stepResultOf } from './step-result.ts';
 
 /** A link or a redirect can lead to a site that policy lets nobody read. */
 async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string): Promise<string | undefined> {
@@ -40,7 +19,7 @@ async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string
     await authorizeOn(tab, call, LOOKING);
     return undefined;
   } catch (error) {
-    if (error instanceof WheelhouseError && error.code === 'permission_denied') return `Not shown: ${error.message}`;
+    if (error instanceof WheelhouseError && error.code === 'permission_denied') return error.message;
     throw error;
   }
 }
@@ -71,35 +50,31 @@ export async function actionResultOf(
   looks: boolean,
 ): Promise<ActionResult> {
   const { tab, session, call } = context;
-  const refusal = looks ? await refusalOfNewSite(context, before.url) : undefined;
-  const changes = looks && !refusal ? await look(context) : undefined;
-  const lookChanges = changes?.kind === 'none' ? await lookChangesOf(context) : '';
+  const refusal = await refusalOfNewSite(context, before.url);
+  const [changes, answer] = refusal ? [] : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
+  const lookChanges = changes?.kind === 'none' ? await lookChangesOf(context) : [];
   const closed = tab.page.isClosed();
-  const shown = closed ? session.seats.looksAt(call.seat) : tab;
-  const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
-  const popupLines = await Promise.all(popups.map(announcePopup));
+  const popups = await newPopups(context);
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
-  const facts = await pageFactsOf(shown, session.notices);
-  const chooserOpened = tab.fileChooser !== undefined && !announced.has(tab.fileChooser);
-  if (tab.fileChooser) announced.add(tab.fileChooser);
-  const mayBeRead = looks ? !refusal : URL.parse(before.url)?.origin === URL.parse(urlOf(tab))?.origin;
-  const { open: prompt } = tab.prompts;
-  return {
-    ...facts,
-    done: closed ? `${context.done} Tab ${tab.id} then closed.` : context.done,
-    moved: closed || changes?.kind === 'page' || tab.loading.committedAt >= before.at || urlOf(tab) !== before.url,
+  const page = await pageFactsOf(closed ? session.seats.looksAt(call.seat) : tab, session.notices);
+  const dialog = holder?.dialog && dialogFacts(holder, holder.dialog);
+  const navigated = tab.loading.committedAt >= before.at || urlOf(tab) !== before.url;
+  const result: Omit<ActionResult, 'steps'> = {
+    ...page,
+    facts: closed ? [...context.facts, { kind: 'tab_closed', tab: tab.id }] : context.facts,
+    moved: closed || changes?.kind === 'page' || navigated,
     changes: changes?.text,
     pending: context.pending,
     status: arrivalOf(context)?.status,
-    dialog: holder?.dialog ? dialogFacts(holder, holder.dialog) : prompt && promptFacts(tab, prompt),
-    notices: [
-      lookChanges,
-      ...(mayBeRead ? failureLines(context) : []),
-      ...facts.notices,
-      refusal ?? '',
-      ...popupLines,
-      chooserOpened ? 'A file chooser is open. Answer it with browser_file_upload.' : '',
-      holder ? dialogLine(holder, tab) : '',
-    ].filter(Boolean),
+    dialog: dialog ?? (tab.prompts.open && promptFacts(tab, tab.prompts.open)),
+    effects: [
+      ...lookChanges,
+      ...(refusal ? [] : failuresOf(context)),
+      ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal }] : []),
+      ...popups,
+      ...newFileChooser(tab),
+      ...(dialog ? [{ kind: 'dialog_open' as const, dialog }] : []),
+    ],
   };
+  return { ...result, steps: await context.steps.all({ ...stepResultOf(context, result, navigated), ...answer }) };
 }

@@ -19,15 +19,15 @@ export function arrivalOf({ tab, since }: ActionContext): Arrival | undefined {
   return since !== undefined && arrival && arrival.at >= since ? arrival : undefined;
 }
 
-export function unreachable(url: string, reason: string, done = ''): WheelhouseError {
+export function unreachable(url: string, reason: string, afterInput = false): WheelhouseError {
   const message = `${shorten(url, 300)} did not load (${shorten(reason, 300)}).`;
-  return new WheelhouseError('unavailable', done ? `${done} But ${message}` : message, {
+  return new WheelhouseError('unavailable', afterInput ? `The action was done, but ${message}` : message, {
     next: ADVICE.find(([pattern]) => pattern.test(reason))?.[1] ?? 'Check the address, and that the site is up.',
     details: { error: 'NavigationFailed', failed_url: shorten(url, 4000) },
   });
 }
 
-export function failIfUnreachable(context: ActionContext, done = context.done): void {
+export function failIfUnreachable(context: ActionContext, afterInput = context.facts.length > 0): void {
   const arrival = arrivalOf(context);
-  if (arrival && isFailure(arrival.error)) throw unreachable(arrival.url, arrival.error, done);
+  if (arrival && isFailure(arrival.error)) throw unreachable(arrival.url, arrival.error, afterInput);
 }

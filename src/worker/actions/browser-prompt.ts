@@ -49,8 +49,10 @@ export async function answerPrompt(context: ActionContext, prompt: BrowserPrompt
   if (tab.prompts.open !== prompt) {
     throw new WheelhouseError('failed_precondition', 'That prompt has closed meanwhile.', { next: 'Take a snapshot.' });
   }
-  const { done, reopen } = await context.input(() => prompt.answer(answer, call));
-  context.done = done;
+  const action = answer.accept ? 'accept_dialog' : 'dismiss_dialog';
+  context.steps.begin({ action, value: answer.text, password: answer.accept && prompt.type === 'sign-in' });
+  const { fact, reopen } = await context.input(() => prompt.answer(answer, call));
+  context.facts = [fact];
   if (reopen) await context.input(() => tab.cdp.send('Page.navigate', { url: reopen }));
   // The request that brought the prompt up ends a moment after it.
   else if (prompt.type !== 'sign-in')

@@ -8,7 +8,7 @@ import { aimAt } from './click-point.ts';
 import { pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
 import { watchLook } from './look-changes.ts';
-import { askAfterInput, atPosition, controlAt, MAX_ATTEMPTS, moveMouse, readBack } from './pointer.ts';
+import { askAfterInput, controlAt, MAX_ATTEMPTS, moveMouse, readBack } from './pointer.ts';
 import { authorizeStep, CLICK, notInteractable, recheck } from './targets.ts';
 
 export interface ClickOptions {
@@ -27,10 +27,9 @@ type LostClick = Extract<ClickFate, { fate: 'lost' }>;
 const CHECK_FIRST = 'See what changed, and click again if that is still wanted.';
 const LOST_BECAUSE = { disabled: 'disabled', covered: 'covered or hidden', removed: 'removed or redrawn' };
 
-export function clickWords({ button, count = 1 }: ClickOptions): { verb: string; past: string } {
+export function clickVerb({ button, count = 1 }: ClickOptions): string {
   const kind = button && button !== 'left' ? `${button}-` : count === 2 ? 'double-' : '';
-  const verb = `${kind}click`.replace(/^./, (first) => first.toUpperCase());
-  return { verb, past: `${verb}ed` };
+  return `${kind}click`.replace(/^./, (first) => first.toUpperCase());
 }
 
 const lostClick = ({ label }: Target, { because }: LostClick): WheelhouseError =>
@@ -92,9 +91,8 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
   );
 }
 
-function noteAnswer(context: ActionContext, { label }: Target, { holdMs }: ClickOptions): void {
-  const held = holdMs ? ` for ${holdMs} ms` : '';
-  context.done = `Pressed the mouse on ${label}${held}. The page reacted to that, so the release fell elsewhere.`;
+function noteAnswer(context: ActionContext, { shown }: Target, { holdMs }: ClickOptions): void {
+  context.facts = [{ kind: 'press_answered', target: shown, holdMs }];
 }
 
 /** Clicks a target whose step is authorized: at `at`, a point of the viewport, or else where it can be reached. */
@@ -108,10 +106,9 @@ const isPlain = ({ button = 'left', count = 1, modifiers = [], position, holdMs 
   button === 'left' && count === 1 && modifiers.length === 0 && !position && !holdMs;
 
 export async function clickTarget(context: ActionContext, first: Target, options: ClickOptions = {}): Promise<void> {
-  const { position, holdMs, humanLike } = options;
-  const { verb, past } = clickWords(options);
-  const step = { ...CLICK, verb };
-  const isOwnAction = context.done === '';
+  const { position, button, count, holdMs, humanLike } = options;
+  const step = { ...CLICK, verb: clickVerb(options) };
+  const isOwnAction = context.facts.length === 0;
   for (let target = first; ; ) {
     const aimed = await aimAt(context, target, {
       needsEnabled: true,
@@ -122,13 +119,13 @@ export async function clickTarget(context: ActionContext, first: Target, options
     await authorizeStep(context, step, control, aimed.box);
     if (humanLike) await moveMouse(context, aimed.point, { humanLike });
     await recheck(context, step, control);
-    const label = control.name || !target.name ? control.label : target.label;
+    const { shown } = control.name || !target.name ? control : target;
     if (aimed.screenReaderOnly) {
-      if (isOwnAction) context.done = `Activated ${label} as a screen reader does, since no mouse can reach it.`;
+      if (isOwnAction) context.facts = [{ kind: 'activated', target: shown }];
       return context.input(() => target.call('activate'), target.frame);
     }
-    if (isOwnAction)
-      context.done = `${past} ${label}${atPosition(position)}${holdMs ? `, held for ${holdMs} ms` : ''}.`;
+    const place = { target: shown, point: position };
+    if (isOwnAction) context.facts = [{ kind: 'clicked', place, button, count, holdMs }];
     const result = await deliverClicks(context, target, options);
     if (result.fate === 'answered' && isOwnAction) noteAnswer(context, control, options);
     if (result.fate !== 'lost') return;
@@ -139,6 +136,9 @@ export async function clickTarget(context: ActionContext, first: Target, options
 
 /** A click that a checkbox ignores looks like success, so its state is read back. */
 export async function clickAndReadBack(context: ActionContext, target: Target, options: ClickOptions): Promise<void> {
+  const { button, count, modifiers, position, holdMs } = options;
+  const clicking = { action: 'click', options: { button, count, modifiers, position, holdMs } } as const;
+  const step = context.steps.begin(clicking, target, { purpose: position ? 'act' : 'click' });
   const toggles = /^(checkbox|radio|switch)$/.test(target.role);
   const before = toggles ? await context.ask(target.call('fieldState')) : undefined;
   await clickTarget(context, target, options);
@@ -146,5 +146,6 @@ export async function clickAndReadBack(context: ActionContext, target: Target, o
   await context.settle();
   const after = await readBack(context, target);
   if (after?.checked === undefined) return;
-  context.done += ` It is ${after.checked === before.checked ? 'still' : 'now'} ${after.checked ? '' : 'un'}checked.`;
+  step.result.checked = after.checked;
+  context.facts.push({ kind: 'checked_state', checked: after.checked, changed: after.checked !== before.checked });
 }

@@ -7,12 +7,14 @@
 //    mouse rests on it. The rest also keeps a map or a list from gliding on after the release.
 // 5. Release. If the drag fails before that, go back to the start first: to a page that follows the mouse, a release
 //    anywhere else is a real drop.
+
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
+import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { PageView, Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { failIfCovered } from './browser-prompt.ts';
-import { selectionSentence, watchLook } from './look-changes.ts';
+import { watchLook } from './look-changes.ts';
 import { askAfterInput, MAX_ATTEMPTS, moveMouse } from './pointer.ts';
 import { notInteractable } from './targets.ts';
 
@@ -35,7 +37,7 @@ export interface Drag {
   heading: Point | undefined;
   /** Runs with the button down, again after each arrival: a drag may scroll, or make its own drop zone appear. */
   findEnd(hasArrived: boolean): Promise<Point>;
-  done: string;
+  fact: ActionFact;
   humanLike?: boolean;
 }
 
@@ -114,9 +116,9 @@ function asUndone(error: unknown): unknown {
 }
 
 export async function dragMouse(context: ActionContext, drag: Drag): Promise<void> {
-  const { source, path, heading, done } = drag;
+  const { source, path, heading, fact } = drag;
   const inDocument = source?.callInFrame ?? context.view.call;
-  context.done = 'The drag was broken off.';
+  context.facts = [{ kind: 'drag_broken_off' }];
   const [selectedBefore] = await context.ask(
     Promise.all([
       inDocument('selectedText'),
@@ -135,10 +137,10 @@ export async function dragMouse(context: ActionContext, drag: Drag): Promise<voi
     await context.ask(undo(context, inDocument, start)).catch(() => {});
     throw context.signal.aborted ? error : asUndone(error);
   }
-  context.done = done;
+  context.facts = [fact];
   await context.input(() => context.tab.page.mouse.up());
   const ending = Promise.all([inDocument('wasDropRefused'), inDocument('selectedText')]);
   const [refused, selected] = (await askAfterInput(context, ending)) ?? [];
   if (refused) throw notInteractable('The page refused the drop.', 'Aim at the drop zone itself.');
-  if (selected?.trim() && selected !== selectedBefore) context.done += ` ${selectionSentence(selected)}`;
+  if (selected?.trim() && selected !== selectedBefore) context.facts.push({ kind: 'text_selected', text: selected });
 }

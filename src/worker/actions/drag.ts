@@ -3,7 +3,7 @@ import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { aimAt, awaitFramesDrawn, checkInViewport, explainObstacle } from './click-point.ts';
 import { dragMouse } from './drag-motion.ts';
-import { atPosition, controlAt } from './pointer.ts';
+import { controlAt } from './pointer.ts';
 import { authorizeAndRecheck, authorizeStep, CLICK, type PlannedStep } from './targets.ts';
 
 export const DRAG: PlannedStep = { action: 'browser_drag', verb: 'Drag' };
@@ -59,6 +59,8 @@ async function followEnd(context: ActionContext, to: Target, hasArrived: boolean
 
 export async function dragTarget(context: ActionContext, from: Target, to: Target, given: DragOptions): Promise<void> {
   const { startPosition, endPosition, path = [], humanLike } = withEnd(from, to, given);
+  const options = { position: startPosition, endPosition, path };
+  context.steps.begin({ action: 'drag', options }, from, { to: from.ref === to.ref ? undefined : to });
   const preview = await previewEnd(context, to, endPosition);
   const start = await aimAt(context, from, { needsEnabled: true, position: startPosition });
   const corner = { x: start.pointInFrame.x - start.offset.x, y: start.pointInFrame.y - start.offset.y };
@@ -80,8 +82,7 @@ export async function dragTarget(context: ActionContext, from: Target, to: Targe
   else if (endPosition && releasedOn && releasedOn.ref !== to.ref) await authorizeStep(context, DROP_ON, releasedOn);
   await authorizeAndRecheck(context, DRAG, pressed, start.box);
 
-  const end =
-    from.ref === to.ref && endPosition ? `${endPosition.x},${endPosition.y}` : to.label + atPosition(endPosition);
+  const end = { target: from.ref === to.ref && endPosition ? undefined : to.shown, point: endPosition };
   await dragMouse(context, {
     source: from,
     aimAtStart: async () =>
@@ -94,7 +95,7 @@ export async function dragTarget(context: ActionContext, from: Target, to: Targe
       await context.ask(track(aimed.offset));
       return aimed.point;
     },
-    done: `Dragged ${from.label}${atPosition(startPosition)} to ${end}.`,
+    fact: { kind: 'dragged', from: { target: from.shown, point: startPosition }, to: end },
     humanLike,
   });
 }

@@ -33,12 +33,13 @@ export const elementActions: Feature = (session) => [
   }),
   onAction(session, commands.selectOption, {}, async (context, { target: query, values }) => {
     const target = await findField(context, query);
+    context.steps.begin({ action: 'select', value: values }, target);
     await authorizeAndRecheck(context, { ...SELECT, content: values.join('\n') }, target);
-    context.done = `Began to choose in ${target.label}; check what it holds.`;
-    const { chosen, doubtAbout } = await choose(context, target, values);
-    context.done = `Chose ${chosen} in ${target.label}.`;
+    context.facts = [{ kind: 'began', action: 'choose', target: target.shown }];
+    const { labels, doubtAbout } = await choose(context, target, values);
+    context.facts = [{ kind: 'chose', target: target.shown, labels }];
     await context.settle();
-    context.done += (await doubtAbout(target)) ?? '';
+    context.facts.push(...(await doubtAbout(target)));
   }),
   onAction(session, commands.fillForm, {}, (context, { fields }) => fillFields(context, fields)),
   onAction(session, commands.scroll, {}, scrollBy),

@@ -12,7 +12,8 @@ export const emulation: Feature = (session) => [
       await context.input(() => emulate(context.tab, { viewport: { width, height } }));
       await context.settle();
       const viewport = await context.ask(context.view.call('viewport'));
-      context.done = `The viewport is ${viewport.width}x${viewport.height}.`;
+      context.steps.begin({ action: 'resize', options: { width, height } });
+      context.facts = [{ kind: 'resized', width: viewport.width, height: viewport.height }];
       context.scrolled = true;
     },
   ),
@@ -22,8 +23,9 @@ export const emulation: Feature = (session) => [
     { intent: () => ({ sentence: 'Emulate media features' }) },
     async (context, { features }) => {
       await context.input(() => emulate(context.tab, { media: features }));
-      const set = Object.entries(features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
-      context.done = set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
+      const media = Object.fromEntries(Object.entries(features).filter(([, value]) => value !== undefined));
+      context.steps.begin({ action: 'emulate_media', options: { media } });
+      context.facts = [{ kind: 'media_set', features }];
     },
   ),
 ];

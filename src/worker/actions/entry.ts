@@ -2,6 +2,7 @@
 import type { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
+import type { ActionFact, HeldText } from '../../protocol/action-facts.ts';
 import { fillInSecrets, rememberFieldValue } from '../secrets/typing-secrets.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
@@ -69,7 +70,10 @@ export async function prepareEntry(
   // A line break in a one-line field would send its form.
   const text = before.kind === 'line' ? full.replace(/\n/g, ' ') : full;
   const expected = around.join(text);
-  if (before.secret) rememberFieldValue(context, target, expected);
+  if (before.secret) {
+    rememberFieldValue(context, target, expected);
+    context.steps.notePassword(written);
+  }
   return { target, before, written, text, expected, hidden: before.secret || filled.hasSecret, followed: [] };
 }
 
@@ -93,55 +97,61 @@ export function holds({ expected, before }: Entry, { value, row }: Pick<FieldSta
 /** A long text is shown from a little before the first place where it is not as expected. */
 function shownPart(context: ActionContext, value: string, expected: string): string {
   const masked = context.session.host.masker.mask(value);
-  if (masked.length <= MAX_SHOWN) return quote(masked);
+  if (masked.length <= MAX_SHOWN) return masked;
   let same = 0;
   while (same < masked.length && masked[same] === expected[same]) same++;
   const from = Math.max(0, same - BEFORE_DIFFERENCE);
-  return quote(`${from > 0 ? '…' : ''}${shorten(masked.slice(from), MAX_SHOWN)}`);
+  return `${from > 0 ? '…' : ''}${shorten(masked.slice(from), MAX_SHOWN)}`;
 }
 
-export function describeValue(context: ActionContext, { target, hidden, expected }: Entry, value: string): string {
+function heldText(context: ActionContext, { target, hidden, expected }: Entry, value: string): HeldText {
   if (!hidden) return shownPart(context, value, expected);
   rememberFieldValue(context, target, value);
-  return `${value.length} characters`;
+  return { characters: value.length };
 }
 
-async function verifyAcrossFields(context: ActionContext, entry: Entry, last: Target): Promise<string> {
+/** For an error's message. */
+export function describeValue(context: ActionContext, entry: Entry, value: string): string {
+  const held = heldText(context, entry, value);
+  return typeof held === 'string' ? quote(held) : `${held.characters} characters`;
+}
+
+async function verifyAcrossFields(context: ActionContext, entry: Entry, last: Target): Promise<ActionFact> {
   const states = await Promise.all([entry.target, ...entry.followed].map((field) => readBack(context, field)));
   const values = states.flatMap((state) => state?.value || []);
-  const moved = ` The page moved the focus on to ${last.label}.`;
+  const moved = { kind: 'focus_moved', to: last.shown } as const;
   if (!states.at(-1) || sameCharacters(values.join(''), entry.expected) || values.at(-1) === entry.expected)
     return moved;
   const hidden = entry.hidden || states.some((state) => state?.secret);
-  return `${moved} Together the fields hold ${describeValue(context, { ...entry, hidden }, values.join(' '))}.`;
+  return { ...moved, together: heldText(context, { ...entry, hidden }, values.join(' ')) };
 }
 
 /** Reads the field back. Throws if it took nothing; says what it holds if that is not what was typed. */
-export async function verifyEntry(context: ActionContext, entry: Entry): Promise<string> {
+export async function verifyEntry(context: ActionContext, entry: Entry): Promise<ActionFact[]> {
   const { target, before, followed, editorText } = entry;
-  if (before.kind === 'terminal') return '';
-  if (editorText === null) return ' Its text cannot be read back: check it with a screenshot.';
+  if (before.kind === 'terminal') return [];
+  if (editorText === null) return [{ kind: 'not_read_back', because: 'unreadable' }];
   const last = followed.at(-1);
-  if (last) return verifyAcrossFields(context, entry, last);
+  if (last) return [await verifyAcrossFields(context, entry, last)];
   const state = await readBack(context, target);
   if (!state)
     return target.element.document.gone || context.tab.loading.destination
-      ? ''
-      : ' The field was then gone, so it was not read back.';
+      ? []
+      : [{ kind: 'not_read_back', because: 'gone' }];
   const after = { ...state, value: editorText ?? state.value };
   // A hidden input that empties itself has passed the keys on.
-  if (holds(entry, after) || (before.kind === 'line' && before.concealed && after.value === '')) return '';
+  if (holds(entry, after) || (before.kind === 'line' && before.concealed && after.value === '')) return [];
   const [was, value] =
     before.row?.oneField && after.row ? [before.row.value, after.row.value] : [before.value, after.value];
-  const held = describeValue(context, entry, value);
-  if (value !== was) return ` The page changed the text: ${target.label} holds ${held}.`;
+  const held = heldText(context, entry, value);
+  if (value !== was) return [{ kind: 'text_changed', target: target.shown, held }];
   // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
   const madeChips = value === '' && /[,; ]$/.test(entry.text);
   if (after.inputs > before.inputs && (madeChips || sameCharacters(value, entry.expected))) {
-    return ` The page then set ${target.label} to ${held}.`;
+    return [{ kind: 'value_reset', target: target.shown, held }];
   }
   throw notInteractable(
-    `${target.label} did not take the text; it still holds ${held}.`,
+    `${target.label} did not take the text; it still holds ${describeValue(context, entry, value)}.`,
     'It may be read-only, accept only some characters, or want a choice from a list.',
   );
 }

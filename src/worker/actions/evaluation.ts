@@ -87,8 +87,9 @@ function authorizeScript(context: ActionContext, source: string, target: Target 
 export const evaluation: Feature = (session) => [
   session.onTab(evaluate, { use: 'act' }, async ({ source, target: query, toFile, snapshot }, on) => {
     let json: string | undefined;
-    const outcome = await perform(session, on, snapshot, async (context) => {
+    const { steps, ...done } = await perform(session, on, snapshot, async (context) => {
       const target = query === undefined ? undefined : await findTarget(context, query);
+      context.steps.begin({ action: 'evaluate', value: source }, target, { purpose: 'read' });
       await authorizeScript(context, source, target);
       const allowSideEffects = await admitScript(context, target);
       if (ONLY_READS_CLIPBOARD.test(source.replace(/\s+/g, ''))) {
@@ -108,12 +109,13 @@ export const evaluation: Feature = (session) => [
       }
       if (restrictsCalls) await authorizeScript(context, source, target, addressesIn(on.tab));
       allowSideEffects();
-      context.done = 'The script began, and has given no value.';
+      context.facts = [{ kind: 'script_unfinished', pageLeft: false }];
       json = await run(context, source, target);
       const isAsking = on.tab.prompts.open ?? on.tab.fileChooser;
-      if (json !== undefined) context.done = '';
-      else if (!isAsking) context.done = 'The page was left before the script gave a value.';
+      if (json !== undefined) context.facts = [];
+      else if (!isAsking) context.facts = [{ kind: 'script_unfinished', pageLeft: true }];
     });
+    const outcome = { ...done, step: steps[0] };
     if (json === undefined) return outcome;
     const masked = session.host.masker.mask(json);
     if (toFile) return { ...outcome, staged: await stage(session.host.spec, masked) };

@@ -1,7 +1,9 @@
 // Filling one field of a form, whatever its kind.
 import type { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
+import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { fillForm } from '../../protocol/commands/actions.ts';
+import type { Step } from '../../protocol/step.ts';
 import type { Target } from '../view/page-view.ts';
 import type { FieldAddress } from '../walker/acting/field-twins.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
@@ -32,7 +34,7 @@ export interface Checks {
   /** It is as if it had not been filled. */
   isUndone(target: Target): Promise<boolean>;
   /** Throws if it refused the value; says what it holds if that is something else. */
-  verify(target: Target): Promise<string>;
+  verify(target: Target): Promise<ActionFact[]>;
 }
 
 const MAX_SLIDER_STEPS = 500;
@@ -70,8 +72,8 @@ async function setChecked(context: ActionContext, target: Target, value: string)
     await pressOn(context, target);
   }
   const isUndone = async (now: Target) => (await readBack(context, now))?.checked === !wanted;
-  async function verify(now: Target): Promise<string> {
-    if (!(await isUndone(now))) return '';
+  async function verify(now: Target): Promise<ActionFact[]> {
+    if (!(await isUndone(now))) return [];
     const next = now.role === 'radio' ? 'Choose another button of the group.' : 'The page may not allow the change.';
     throw notInteractable(`${now.label} is ${wanted ? 'un' : ''}checked, against what was asked.`, next);
   }
@@ -102,7 +104,7 @@ async function slide(context: ActionContext, target: Target, value: string): Pro
     isUndone: async (slider) => (await positionOf(slider)) !== now,
     async verify(slider) {
       const reached = await positionOf(slider);
-      return reached === wanted ? '' : ` ${slider.label} stopped at ${reached}.`;
+      return reached === wanted ? [] : [{ kind: 'slider_stopped', target: slider.shown, at: String(reached) }];
     },
   };
 }
@@ -115,8 +117,8 @@ async function select(context: ActionContext, { target, state }: Plan, value: st
   }
   return {
     isAsGiven: (now) => now.kind === 'select' && now.value === value,
-    isUndone: async (now) => (await doubtAbout(now)) !== undefined,
-    verify: async (now) => (await doubtAbout(now)) ?? '',
+    isUndone: async (now) => (await doubtAbout(now)).length > 0,
+    verify: doubtAbout,
   };
 }
 
@@ -132,6 +134,13 @@ async function write(context: ActionContext, target: Target, value: string): Pro
   const inNewField = (now: Target) => ({ ...entry, target: now, followed: [], editorText: undefined });
   const isAsGiven = (state: FieldState) => entry.followed.length === 0 && !state.partial && holds(entry, state);
   return { isAsGiven, isUndone, verify: (now) => verifyEntry(context, now === target ? entry : inNewField(now)) };
+}
+
+/** The step that filling this field amounts to. */
+export function stepOf({ step, state }: Plan, value: string): Pick<Step, 'action' | 'value'> {
+  if (step === CLICK) return { action: 'set_checked', value: value.trim().toLowerCase() };
+  if (step === SELECT) return { action: 'select', value: [value] };
+  return { action: state.kind === 'slider' ? 'set_slider' : 'type', value };
 }
 
 /** The plan's step must be authorized. */

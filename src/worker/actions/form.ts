@@ -1,22 +1,23 @@
+import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Target } from '../view/page-view.ts';
 import { refIn } from '../view/refs.ts';
 import type { ActionContext } from './action-context.ts';
-import { type Checks, type Field, fillField, type Plan, planField } from './form-fields.ts';
+import { type Checks, type Field, fillField, type Plan, planField, stepOf } from './form-fields.ts';
 import { askAfterInput, readBack } from './pointer.ts';
+import type { StepDraft } from './step-recorder.ts';
 import { authorizeStep, entering, findTarget, notInteractable, recheck, retryUntilReady } from './targets.ts';
 
 interface Filled {
   field: Field;
   plan: Plan;
   checks: Checks;
+  step: StepDraft;
   /** The element that got the value. `plan.target` is another once the page has drawn the field anew. */
   filledIn: Target;
   /** It did not keep the value even before any other field was touched. */
   refused: Promise<boolean>;
 }
-
-const fieldCount = (count: number) => `${count} field${count === 1 ? '' : 's'}`;
 
 const hasCode = (error: unknown, code: string) => error instanceof WheelhouseError && error.code === code;
 
@@ -71,7 +72,11 @@ function authorizeIfOther(context: ActionContext, field: Field, earlier: Plan, f
   return isSame ? fresh : authorized(context, field, fresh);
 }
 
-async function fillAndWait(context: ActionContext, field: Field, planned: Plan, isLast: boolean): Promise<Filled> {
+async function fillAndWait(
+  context: ActionContext,
+  { field, plan: planned, step }: Pick<Filled, 'field' | 'plan' | 'step'>,
+  isLast: boolean,
+): Promise<Filled> {
   let plan = planned;
   const checks = await fillField(context, plan, field.value).catch(async (error) => {
     if (!hasCode(error, 'stale_ref')) throw error;
@@ -80,6 +85,7 @@ async function fillAndWait(context: ActionContext, field: Field, planned: Plan, 
       async () => (await planAfresh(context, field, planned)) ?? error,
     );
     plan = await authorizeIfOther(context, field, planned, fresh);
+    context.steps.aim(step, plan.target);
     return fillField(context, plan, field.value);
   });
   const { target } = plan;
@@ -87,7 +93,8 @@ async function fillAndWait(context: ActionContext, field: Field, planned: Plan, 
   if (!isLast) context.input(() => target.call('leave'), target.frame).catch(() => {});
   await context.settle({ ifBusy: !isLast });
   context.view.noteFilled(context.call.seat, target.element, field.value);
-  return { field, plan, checks, filledIn: target, refused: checks.isUndone(target).catch(() => false) };
+  step.finished = true;
+  return { field, plan, step, checks, filledIn: target, refused: checks.isUndone(target).catch(() => false) };
 }
 
 /** Points `filled` at the field that has taken its place. False if there is none. */
@@ -125,9 +132,10 @@ async function checkAll(context: ActionContext, all: Filled[]): Promise<void> {
   const wasSent = all.at(-1)?.filledIn.element.document.gone;
   const toRefill = wasSent ? [] : those('undone');
   for (const filled of toRefill) {
-    Object.assign(filled, await fillAndWait(context, filled.field, filled.plan, filled === toRefill.at(-1)));
+    Object.assign(filled, await fillAndWait(context, filled, filled === toRefill.at(-1)));
   }
   if (toRefill.length > 0) those = await review(context, all);
+  for (const { step } of [...those('undone'), ...those('doubtful')]) step.finished = false;
   const lost = labelsOf(those('undone'));
   if (lost && wasSent) {
     throw notInteractable(
@@ -142,13 +150,14 @@ async function checkAll(context: ActionContext, all: Filled[]): Promise<void> {
     );
   }
   const remarks = await Promise.all(those('doubtful').map(({ plan, checks }) => checks.verify(plan.target)));
-  const unchecked = labelsOf(those('gone').filter(({ filledIn }) => !filledIn.element.document.gone));
-  context.done += remarks.join('') + (unchecked && ` No longer on the page, and so not read back: ${unchecked}.`);
+  const gone = those('gone').filter(({ filledIn }) => !filledIn.element.document.gone);
+  context.facts.push(...remarks.flat());
+  if (gone.length > 0) context.facts.push({ kind: 'fields_gone', targets: gone.map(({ plan }) => plan.target.shown) });
 }
 
 function inField(error: unknown, index: number, context: ActionContext): unknown {
   if (!(error instanceof WheelhouseError) || index === 0 || context.signal.aborted) return error;
-  const message = `Field ${index + 1}: ${error.message} The ${fieldCount(index)} before it stay filled.`;
+  const message = `Field ${index + 1}: ${error.message} The ${counted(index, 'field')} before it stay filled.`;
   return new WheelhouseError(error.code, message, { next: error.next, details: { ...error.details, filled: index } });
 }
 
@@ -166,18 +175,19 @@ export async function fillFields(context: ActionContext, fields: Field[]): Promi
 
   let all: Filled[] = [];
   for (const [index, field] of fields.entries()) {
-    context.done = `Filled ${fieldCount(index)} of ${fields.length} and began the next; no later field is filled.`;
+    context.facts = [{ kind: 'filled', count: index, of: fields.length }];
     try {
       const plan =
         plans[index] ??
         (await authorized(context, field, await planField(context, field, await findTarget(context, field.target))));
-      const filled = await fillAndWait(context, field, plan, index === fields.length - 1);
+      const step = context.steps.begin(stepOf(plan, field.value), plan.target);
+      const filled = await fillAndWait(context, { field, plan, step }, index === fields.length - 1);
       // Of two values for one field, the later counts.
       all = [...all.filter((earlier) => earlier.filledIn.ref !== filled.filledIn.ref), filled];
     } catch (error) {
       throw inField(error, index, context);
     }
   }
-  context.done = `Filled ${fieldCount(fields.length)}.`;
+  context.facts = [{ kind: 'filled', count: fields.length }];
   await checkAll(context, all);
 }

@@ -74,12 +74,15 @@ export const inspection: Feature = (session) => {
       const chosen = want === 'all' ? found.targets : [...found.shown, ...found.targets].slice(0, 1);
       const elements = await Promise.all(chosen.map((target) => factsOf(target, masker)));
       while (JSON.stringify(elements).length > MAX_LIST_LENGTH) elements.pop();
-      return { elements, total: found.total };
+      if (want === 'visible') context.steps.begin({ action: 'wait_for_element', options: { seconds } }, chosen[0]);
+      return { elements, total: found.total, steps: await context.steps.all({}) };
     }),
 
     onTab(commands.readElement, reading('Read an element'), async ({ query, attribute, seconds }, on) => {
       const context = beginAction(session, on);
       const target = await context.view.resolve(query, { signal: on.signal, waitMs: waitLimit(context, seconds) });
+      const action = attribute === undefined ? 'read_text' : 'read_attribute';
+      context.steps.begin({ action, value: attribute }, target, { purpose: 'read' });
       const [facts, state] = await Promise.all([target.call('facts'), target.call('fieldState')]);
       const isField = /^(input|textarea|select)$/.test(facts.tag) && HOLDS_VALUE.includes(state.kind);
       // The `value` attribute keeps what a field began with; callers mean what it holds.
@@ -87,7 +90,13 @@ export const inspection: Feature = (session) => {
       const stated = attribute === undefined ? facts.text : new Map(Object.entries(facts.attributes)).get(attribute);
       const value = live ? (state.secret && state.value ? MASK : state.value) : stated;
       const masked = value === undefined ? undefined : masker.mask(value);
-      return { ref: target.ref, value: masked === undefined ? null : excerpt(masked), length: masked?.length ?? 0 };
+      const output = masked === undefined ? null : excerpt(masked);
+      return {
+        ref: target.ref,
+        value: output,
+        length: masked?.length ?? 0,
+        steps: await context.steps.all({ output }),
+      };
     }),
 
     onTab(commands.pageInfo, { ...reading("Read the tab's address"), immediate: true }, async (_params, { tab }) => {

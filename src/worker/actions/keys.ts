@@ -92,13 +92,15 @@ export async function pressChord(context: ActionContext, text: string, target: T
   }
   // An element may pass the focus on, and the key goes to where it is.
   const focused = await context.ask(context.view.focused());
+  const password = focused?.secret && name === 'a key';
+  context.steps.begin({ action: 'press', value: [...chord.modifiers, chord.key].join('+'), password }, focused);
   if (focused) {
     const meaning = await context.ask(meaningOf(chord, name, focused));
     if (focused.ref !== target?.ref) await authorizeAndRecheck(context, meaning.step, meaning.target);
   } else await context.authorize({ action: 'browser_press_key', sentence: `Press ${name}` });
 
   const shown = focused?.secret ? name : [...chord.modifiers, chord.key].join('+');
-  context.done = `Pressed ${shown}${focused ? ` in ${focused.label}` : ''}.`;
+  context.facts = [{ kind: 'key_pressed', key: shown, target: focused?.shown }];
   context.scrolled = SCROLLING_KEYS.test(chord.key);
   // With Control held, a capital would be another shortcut than the one meant.
   const key = isShortcut && /^[A-Z]$/.test(chord.key) ? `Key${chord.key}` : chord.key;

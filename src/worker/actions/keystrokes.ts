@@ -12,6 +12,7 @@ import { authorizeStep, entering, notInteractable, TYPE } from './targets.ts';
 async function follow(context: ActionContext, entry: Entry, id: number): Promise<void> {
   const field = await context.ask(entry.target.related(id));
   await authorizeStep(context, entering(TYPE, entry.written, { secret: field.secret || entry.before.secret }), field);
+  if (field.secret) context.steps.notePassword(entry.written);
   await fillInSecrets(context, field, entry.written);
   if (![entry.target, ...entry.followed].some(({ ref }) => ref === field.ref)) entry.followed.push(field);
 }

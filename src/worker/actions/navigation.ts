@@ -41,7 +41,7 @@ async function arrive(context: ActionContext): Promise<void> {
   await context.settle();
   const { destination } = context.tab.loading;
   if (destination) await giveUp(context, destination);
-  failIfUnreachable(context, '');
+  failIfUnreachable(context, false);
 }
 
 /** A page in an endless loop cannot be left until its script is stopped. */
@@ -71,6 +71,8 @@ export async function goTo(context: ActionContext, address: string): Promise<voi
   const { tab, call, session } = context;
   const { unloaded } = tab;
   const source = session.provenance.current(tab);
+  // An address can hold a password, as in https://name:password@example.com.
+  context.steps.begin({ action: 'navigate', value: address, password: Boolean(URL.parse(address)?.password) });
   context.view.startOver(call.seat);
   if (unloaded?.broken && address === unloaded.url && !source?.post) return bringBack(context, unloaded);
   // Opening the address that the tab is at amounts to a reload, except that it sends no form.
@@ -88,8 +90,9 @@ export async function goTo(context: ActionContext, address: string): Promise<voi
   if (address === 'about:blank') tab.unloaded = undefined;
   await arrive(context);
   if (isFailure(answer.errorText)) throw unreachable(arrivalOf(context)?.url ?? address, answer.errorText);
-  if (answer.isDownload) context.done = 'The address is a download; the tab keeps its page.';
-  else if (answer.errorText === 'net::ERR_ABORTED') context.done = 'The address gave no page; the tab keeps its own.';
+  if (answer.isDownload || answer.errorText === 'net::ERR_ABORTED') {
+    context.facts = [{ kind: 'no_page', isDownload: answer.isDownload === true }];
+  }
 }
 
 /** For commands whose own answer does not say when the navigation began or ended. */
@@ -105,6 +108,7 @@ async function travel(context: ActionContext, start: () => Promise<unknown>): Pr
 
 async function traverse(context: ActionContext, direction: 'back' | 'forward'): Promise<void> {
   const { cdp } = context.tab;
+  context.steps.begin({ action: direction });
   const { entries, currentIndex } = await context.ask(cdp.send('Page.getNavigationHistory'));
   const entry = entries[currentIndex + (direction === 'back' ? -1 : 1)];
   if (!entry || context.tab.unloaded) {
@@ -124,6 +128,7 @@ async function traverse(context: ActionContext, direction: 'back' | 'forward'): 
 
 async function reload(context: ActionContext, ignoreCache: boolean | undefined): Promise<void> {
   const { tab, session } = context;
+  context.steps.begin({ action: 'reload' });
   await context.authorize(navigationIntent(shorten(urlOf(tab), 4000), 'Reload'));
   if (tab.unloaded) return bringBack(context, tab.unloaded);
   const source = session.provenance.current(tab);

@@ -1,7 +1,8 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import * as commands from '../../protocol/commands/actions.ts';
-import { areRelated, describeDialog } from '../session/dialogs.ts';
+import { describeDialog } from '../../protocol/commands/page-facts.ts';
+import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
@@ -26,7 +27,7 @@ async function answerDialog(context: ActionContext, accept: boolean, promptText:
   }
   await context.authorize({
     action: 'browser_handle_dialog',
-    sentence: `${accept ? 'Accept' : 'Dismiss'} ${describeDialog(dialog)}`,
+    sentence: `${accept ? 'Accept' : 'Dismiss'} ${describeDialog(dialogFacts(holder, dialog))}`,
     ...(accept && promptText && { content: promptText, concealed: true }),
     url: urlOf(holder),
     target: { role: 'dialog', name: shorten(dialog.message(), 1000) },
@@ -37,7 +38,8 @@ async function answerDialog(context: ActionContext, accept: boolean, promptText:
     });
   }
   holder.dialog = undefined;
-  context.done = `${accept ? 'Accepted' : 'Dismissed'} the ${dialog.type()} dialog.`;
+  context.steps.begin(accept ? { action: 'accept_dialog', value: promptText } : { action: 'dismiss_dialog' });
+  context.facts = [{ kind: 'dialog_answered', type: dialog.type(), accepted: accept }];
   await context.input(() => (accept ? dialog.accept(promptText ?? dialog.defaultValue()) : dialog.dismiss()));
 }
 

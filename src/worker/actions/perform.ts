@@ -21,10 +21,11 @@ async function withChanges(
   before: { url: string; at: number },
 ): Promise<WheelhouseError> {
   await context.settle();
-  const { changes, notices } = await actionResultOf(context, before, true);
+  const { changes, tabId, effects, notices } = await actionResultOf(context, before, true);
   const { code, message, next, cause, details } = error;
   const shown = [details.dom_snapshot, changes].filter(Boolean).join('\n');
-  const news = { ...(shown && { dom_snapshot: shown }), ...(notices.length > 0 && { notices }) };
+  const unfinished = { tabId, effects, notices, steps: await context.steps.finished() };
+  const news = { ...(shown && { dom_snapshot: shown }), unfinished };
   return new WheelhouseError(code, message, { next, cause, details: { ...details, ...news } });
 }
 
@@ -55,6 +56,10 @@ export async function perform(
     const mayShowChanges = context.since !== undefined && snapshot !== false && !refused && !signal.aborted;
     if (mayShowChanges && error instanceof WheelhouseError && OWN_FAILURES.includes(error.code)) {
       throw await withChanges(error, context, before).catch(() => error);
+    }
+    const steps = signal.aborted || tab.page.isClosed() ? [] : await context.steps.finished();
+    if (steps.length > 0 && error instanceof WheelhouseError) {
+      throw error.withDetails({ unfinished: { tabId: tab.id, effects: [], notices: [], steps } });
     }
     const cause = signal.aborted ? signal.reason : error;
     const dialogOpened = cause instanceof WheelhouseError && cause.code === 'dialog_open';

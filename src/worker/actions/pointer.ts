@@ -43,20 +43,19 @@ export const askAfterInput = <T>({ tab, call, signal }: ActionContext, question:
 /** Nothing if the field has gone, as it does when its input sends the form. */
 export const readBack = (context: ActionContext, target: Target) => askAfterInput(context, target.call('fieldState'));
 
-export const atPosition = (position: Point | undefined) => (position ? ` at ${position.x},${position.y}` : '');
-
 export async function hoverOver(
   context: ActionContext,
   target: Target,
   { position, humanLike }: { position?: Point; humanLike?: boolean },
 ): Promise<void> {
+  context.steps.begin({ action: 'hover', options: { position } }, target);
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     const aimed = await aimAt(context, target, { needsEnabled: false, position });
     if (attempt === 1) {
       await authorizeAndRecheck(context, HOVER, target, aimed.box);
       await watchLook(context, target, { isHover: true });
     }
-    context.done = `Hovering over ${target.label}${atPosition(position)}.`;
+    context.facts = [{ kind: 'hovering', place: { target: target.shown, point: position } }];
     const since = Date.now();
     await moveMouse(context, aimed.point, { humanLike, frame: target.frame });
     const fate = await askAfterInput(context, target.call('hoverFate', aimed.pointInFrame, since));

@@ -160,6 +160,8 @@ export const screenshots: Feature = (session) => [
     ];
     return {
       ...masker.maskData({ description: description.filter(Boolean).join(' '), notices: session.notices.take(tab) }),
+      tabId: tab.id,
+      locator: stageOriginal === 'always' ? await target?.describe('read') : undefined,
       base64: jpeg?.base64 ?? picture.shown,
       format: jpeg ? 'jpeg' : format,
       staged: stages ? await stage(spec, Buffer.from(picture.full, 'base64')) : undefined,

@@ -1,6 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
+import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { Target } from '../view/page-view.ts';
 import type { Unchosen } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
@@ -12,10 +13,9 @@ import { authorizeStep, entering, notInteractable, retryUntilReady, TYPE } from 
 import { enter } from './type-text.ts';
 
 export interface Choice {
-  /** The labels, quoted. */
-  chosen: string;
+  labels: string[];
   /** What to tell the caller if `control` does not show the choice. Nothing once it has gone. */
-  doubtAbout(control: Target): Promise<string | undefined>;
+  doubtAbout(control: Target): Promise<ActionFact[]>;
 }
 
 const quoted = (labels: string[]) => labels.map((label) => quote(shorten(label, 80))).join(', ');
@@ -102,18 +102,18 @@ export async function choose(context: ActionContext, target: Target, values: str
     values,
   );
 
-  async function doubtAbout(control: Target): Promise<string | undefined> {
+  async function doubtAbout(control: Target): Promise<ActionFact[]> {
     if (kind === 'select') {
       const after = await readBack(context, control);
       const sorted = (text: string) => text.split(', ').sort().join();
-      if (!after || sorted(after.value) === sorted(labels.join(', '))) return undefined;
-      return ` The page then set ${control.label} to ${quoted([after.value])}.`;
+      if (!after || sorted(after.value) === sorted(labels.join(', '))) return [];
+      return [{ kind: 'value_reset', target: control.shown, held: shorten(after.value, 80) }];
     }
     const shown = await shownBy(context, control);
     // A menu's button, or a list that marks nothing, never shows a choice.
-    if (!shown || (shown.length === 0 && control.role !== 'combobox')) return undefined;
-    if (labels.every((label) => shows(shown, label))) return undefined;
-    return ` Afterwards ${control.label} shows ${quoted(shown.slice(0, 5)) || 'nothing'}.`;
+    if (!shown || (shown.length === 0 && control.role !== 'combobox')) return [];
+    if (labels.every((label) => shows(shown, label))) return [];
+    return [{ kind: 'choice_not_shown', target: control.shown, shown: shown.slice(0, 5) }];
   }
-  return { chosen: quoted(labels) || 'nothing', doubtAbout };
+  return { labels, doubtAbout };
 }

@@ -4,13 +4,14 @@ import { untilAborted } from '../../base/waiting.ts';
 import { toAddress } from '../../protocol/address.ts';
 import { type ActionResult, navigate, reportChanges } from '../../protocol/commands/actions.ts';
 import * as commands from '../../protocol/commands/tabs.ts';
+import type { Step } from '../../protocol/step.ts';
 import { type Call, type Handler, handle } from '../call.ts';
+import { dialogFacts } from '../session/dialogs.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { closingNotice } from '../session/seats.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import { authorizeOn } from '../session/tab-command.ts';
-import { dialogLine } from './action-result.ts';
 import { goTo, navigationIntent } from './navigation.ts';
 import { onAction } from './perform.ts';
 
@@ -74,7 +75,16 @@ export const tabActions: Feature = (session) => {
         const outcome = address
           ? await runOn(tab, load, { url: address, snapshot: snapshot ?? !background }, call)
           : await runOn(tab, look, { snapshot: false }, call);
-        return { ...outcome, moved: true, done: `Opened tab ${tab.id}. ${outcome.done}`.trim() };
+        const [loaded] = outcome.steps;
+        const step: Step = {
+          ...loaded,
+          action: 'open_tab',
+          options: contextName || background ? { isolatedContext: contextName, background } : undefined,
+          tab: tab.id,
+          result: { ...loaded?.result, newTabs: [{ tab: tab.id, url: outcome.url }] },
+        };
+        const opened = { kind: 'tab_opened', tab: tab.id } as const;
+        return { ...outcome, moved: true, facts: [opened, ...outcome.facts], steps: [step] };
       } catch (error) {
         if (!(error instanceof WheelhouseError)) throw error;
         throw new WheelhouseError(error.code, `Opened tab ${tab.id}. ${error.message}`, error);
@@ -87,10 +97,14 @@ export const tabActions: Feature = (session) => {
       const tab = named(call, index);
       await authorizeOn(tab, call, { action: 'browser_tabs', sentence: `Switch to tab ${tab.id}` });
       seats.select(call.seat, tab);
-      const done = `Switched to tab ${tab.id}.`;
-      if (!tab.dialog) return { ...(await runOn(tab, look, { snapshot }, call)), moved: true, done };
-      const facts = await pageFactsOf(tab, session.notices);
-      return { ...facts, notices: [...facts.notices, dialogLine(tab, tab)], moved: true, done, pending: [] };
+      const selected: Pick<ActionResult, 'moved' | 'facts' | 'steps'> = {
+        moved: true,
+        facts: [{ kind: 'tab_selected', tab: tab.id }],
+        steps: [{ action: 'select_tab', tab: tab.id, result: {} }],
+      };
+      if (!tab.dialog) return { ...(await runOn(tab, look, { snapshot }, call)), ...selected };
+      const effect = { kind: 'dialog_open', dialog: dialogFacts(tab, tab.dialog) } as const;
+      return { ...(await pageFactsOf(tab, session.notices)), ...selected, effects: [effect], pending: [] };
     }),
 
     handle(commands.closeTab, async ({ index }, call) => {
@@ -99,7 +113,8 @@ export const tabActions: Feature = (session) => {
       await untilAborted(tabs.close(tab), call.signal);
       // The list says which tab is current now.
       session.notices.withdraw(closingNotice(tab, seats.looksAt(call.seat)));
-      return { closed: tab.id, tabs: await summarize(call) };
+      const step: Step = { action: 'close_tab', tab: tab.id, result: {} };
+      return { closed: tab.id, tabs: await summarize(call), steps: [step] };
     }),
 
     handle(commands.closeOwnTabs, async (_params, call) => {

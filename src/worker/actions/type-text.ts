@@ -151,12 +151,13 @@ export async function typeInto(
   options: TypingOptions & { submit?: boolean; replace?: string },
 ): Promise<void> {
   const target = named.role === 'iframe' ? await editorInFrame(context, named) : named;
-  const { replace } = options;
+  const { replace, append, keyByKey, submit } = options;
   const seen = await awaitTypable(context, target);
+  context.steps.begin({ action: 'type', value: written, options: { replace, append, keyByKey, submit } }, named);
   if (replace !== undefined) checkReplaceable(target, seen);
   const isOneLine = seen.kind === 'line' || seen.kind === 'terminal';
   const endsInEnter = isOneLine && replace === undefined && /[\r\n]$/.test(written);
-  const submits = options.submit || endsInEnter;
+  const submits = submit || endsInEnter;
   // All is authorized before the first key, so that an approval finds the form as it was.
   const step = entering(TYPE, written, seen);
   await authorizeStep(context, step, target);
@@ -166,30 +167,27 @@ export async function typeInto(
   const changedSince = isGuarded ? await context.ask(watchSubmit(context.view, target)) : undefined;
   await recheck(context, step, target);
 
-  context.done = `Began to type into ${target.label}; check what it holds.`;
+  context.facts = [{ kind: 'began', action: 'type', target: target.shown }];
   const state = replace === undefined ? await withTrueKind(context, target, seen) : seen;
   if (state !== seen && !authorized && /[\r\n]/.test(written)) await authorizeSubmit(context, target, step);
   const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
   const entry = await (replace === undefined
     ? typeText(context, target, state, text, options)
     : replacePart(context, target, state, { part: replace, written: text }, (whole) => enter(context, whole)));
-  const typed =
-    replace === undefined
-      ? `Typed into ${target.label}`
-      : `Replaced that text in ${entry.line ? `line ${entry.line} of ` : ''}${target.label}`;
-  context.done = `${typed}.`;
+  const replaced = replace === undefined ? undefined : { line: entry.line };
+  const typed = { kind: 'typed', target: target.shown, replaced } as const;
+  context.facts = [typed];
   if (!submits) await context.settle();
-  const keptText =
-    state !== seen && seen.value !== '' ? ' It takes only keys, so the text that it showed was not replaced.' : '';
-  const remark = keptText + (await verifyEntry(context, entry));
-  context.done += remark;
+  const remarks = await verifyEntry(context, entry);
+  if (state !== seen && seen.value !== '') remarks.unshift({ kind: 'takes_only_keys' });
+  context.facts.push(...remarks);
   if (!submits) return;
 
   // The text may have sent the form by itself, or the page may have moved the focus on.
   const last = entry.followed.at(-1) ?? target;
   const typedIn = await readBack(context, last);
   if (!typedIn) {
-    context.done = `${typed}. The field was then gone, so Enter was not pressed.`;
+    context.facts = [{ ...typed, enter: 'field_gone' }];
     return;
   }
   if (!typedIn.focused) await focusOn(context, last);
@@ -197,11 +195,11 @@ export async function typeInto(
   const changed = changedSince && (await context.ask(changedSince(focused)));
   if (changed?.sumsChanged && context.call.approved) {
     throw notInteractable(
-      `${typed}. That changed a sum on the page since the approval, so Enter was not pressed.`,
+      `Typed into ${target.label}. That changed a sum on the page since the approval, so Enter was not pressed.`,
       'Check the page. Then press Enter with browser_press_key.',
     );
   }
   await authorizeSubmit(context, focused, step, changed?.hasNewButtons ? undefined : authorized);
-  context.done = `${typed} and pressed Enter.${remark}`;
-  await strikeAndConfirm(context, 'Enter', last, `${typed}, but Enter`);
+  context.facts = [{ ...typed, enter: 'pressed' }, ...remarks];
+  await strikeAndConfirm(context, 'Enter', last, `Typed into ${target.label}, but Enter`);
 }

@@ -13,6 +13,7 @@ import { dropOn } from './drop.ts';
 import { onAction } from './perform.ts';
 import { authorizeAndRecheck, findTarget, notInteractable } from './targets.ts';
 
+const fileNames = (files: Upload[]) => files.map(({ name }) => name);
 const namesOf = (files: Upload[]) => files.map(({ name }) => quote(name)).join(', ');
 const pathsOf = ({ session }: ActionContext, files: Upload[]) =>
   files.map((file) => uploadPath(session.host.spec, file));
@@ -35,7 +36,8 @@ async function answerChooser(context: ActionContext, files: Upload[]): Promise<v
     ...(/^https?:/.test(frameUrl) && { url: frameUrl, pageUrl: urlOf(tab).slice(0, 4000) }),
   });
   tab.fileChooser = undefined;
-  context.done = files.length > 0 ? `Gave the page ${namesOf(files)}.` : 'Cancelled the file chooser.';
+  context.steps.begin({ action: 'upload', value: fileNames(files) });
+  context.facts = [{ kind: 'uploaded', files: fileNames(files) }];
   await context.input(() => fillChooser(context.session.host.spec, chooser, files), frame);
 }
 
@@ -43,24 +45,28 @@ export const uploads: Feature = (session) => [
   onAction(session, commands.upload, {}, async (context, { files, target: query }) => {
     if (query === undefined) return answerChooser(context, files);
     const target = await findTarget(context, query);
+    context.steps.begin({ action: 'upload', value: fileNames(files) }, target);
     const takes = await context.ask(target.call('filesTaken'));
     if (takes === 'none') {
       throw notInteractable(`${target.label} is no enabled file input.`, 'Click it, then call this without `target`.');
     }
     refuseSeveral(takes, files);
     await authorizeAndRecheck(context, { action: 'browser_file_upload', verb: `Upload ${namesOf(files)} to` }, target);
-    context.done = files.length > 0 ? `Gave ${target.label} ${namesOf(files)}.` : `Emptied ${target.label}.`;
+    context.facts = [{ kind: 'uploaded', target: target.shown, files: fileNames(files) }];
     const paths = await pathsFor(session.host.spec, takes, files);
     await context.input(() => target.locator.setInputFiles(paths), target.frame);
   }),
 
   onAction(session, commands.drop, {}, async (context, { target: query, files, data }) => {
     const target = await findTarget(context, query);
+    const options = Object.keys(data).length > 0 ? { data } : {};
+    context.steps.begin({ action: 'drop', value: fileNames(files), options }, target);
     const { box, point } = await aimAt(context, target, { needsEnabled: false });
-    const what = [namesOf(files), ...Object.keys(data).map((type) => quote(type))].filter(Boolean).join(', ');
+    const items = [...fileNames(files), ...Object.keys(data)];
+    const what = items.map(quote).join(', ');
     const content = Object.values(data).join('\n');
     await authorizeAndRecheck(context, { action: 'browser_drop', verb: `Drop ${what} on`, content }, target, box);
-    context.done = `Dropped ${what} on ${target.label}.`;
+    context.facts = [{ kind: 'dropped', target: target.shown, items }];
     await dropOn(context, target, point, { files: pathsOf(context, files), data });
   }),
 ];

@@ -39,16 +39,19 @@ export async function waitForText(
   const ms = waitLimit(context, seconds);
   if (!text && !textGone) {
     await pause(ms, context.signal);
-    context.done = `Waited ${inSeconds(ms)}${ms < (seconds ?? 0) * 1000 ? ', the most for one call' : ''}.`;
+    context.steps.begin({ action: 'wait', options: { seconds } });
+    context.facts = [{ kind: 'waited', ms, cutShort: ms < (seconds ?? 0) * 1000 }];
     return;
   }
   const found = await watchFor(context, ms, async () => {
-    if (text && (await view.showsText(text))) return `${quoted(text)} is on the page.`;
-    if (textGone && !(await view.showsText(textGone))) return `${quoted(textGone)} is gone.`;
+    if (text && (await view.showsText(text))) return { text, shown: true };
+    if (textGone && !(await view.showsText(textGone))) return { text: textGone, shown: false };
     return undefined;
   });
   if (found) {
-    context.done = found;
+    const action = found.shown ? 'wait_for_text' : 'wait_for_text_gone';
+    context.steps.begin({ action, value: found.text, options: { seconds } });
+    context.facts = [{ kind: 'text_awaited', ...found }];
     return;
   }
   const unmet = [text && `${quoted(text)} did not appear`, textGone && `${quoted(textGone)} did not go`];

@@ -16,6 +16,7 @@ import { stage, stagingFolders } from './staging.ts';
 import { NOTE } from './staging-server.ts';
 
 const EXPECTATION_MS = 5000;
+const DOWNLOADS_NOTED = 10;
 const REANNOUNCE_MS = 60_000;
 /** Downloads in progress may hold this many full-size files between them. */
 const FULL_SIZE_AT_ONCE = 4;
@@ -133,6 +134,10 @@ export const downloads: Feature = async (session) => {
     const download: Download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
     const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
     const stored = begin(download, tab);
+    // A download from a frame names no tab, and one in a new tab belongs to the click in its opener.
+    for (const each of tabs.list().filter(({ id }) => [tab?.id ?? tabs.front().id, tab?.openerId].includes(id))) {
+      each.downloads = [...each.downloads.slice(1 - DOWNLOADS_NOTED), { name: download.name, at: Date.now() }];
+    }
     notices.hold(`the download of ${JSON.stringify(download.name)}`, stored, tab);
     lastBegunUrl = download.url;
     for (const fulfil of expectations) fulfil(stored);

@@ -92,9 +92,9 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     async function answer({ accept, text = '' }: PromptAnswer, call: Call) {
       if (accept) await remember(origin, ...splitCredentials(text), call);
       offers.get(tab)?.close();
-      if (!accept) return { done: 'Dismissed the prompt.' };
+      if (!accept) return { fact: { kind: 'prompt_answered' } } as const;
       const reopen = pageToReopen(tab, origin);
-      return { done: `Gave the credentials to ${origin}.${reopen ? '' : ' Repeat what needed them.'}`, reopen };
+      return { fact: { kind: 'credentials_given', origin, reloaded: reopen !== undefined }, reopen } as const;
     }
     const prompt = { type: 'sign-in' as const, message: origin, modal: false, answer };
     offers.set(tab, { origin, close: announcePrompt(notices, tab, prompt, line) });

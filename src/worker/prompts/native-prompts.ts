@@ -88,7 +88,7 @@ function watchDialogs(session: SessionDeps, ui: UiDevTools) {
     await press(widget, () => (clicked ? ui.click(clicked) : ui.pressEscape(widget)));
     forget(widget.id);
     await refresh();
-    return { done: button ? `Chose ${quote(button.label)} in the prompt.` : 'Dismissed the prompt.' };
+    return { fact: { kind: 'prompt_answered', button: button?.label } } as const;
   }
 
   async function adopt(widget: UiNode): Promise<() => void> {

@@ -12,7 +12,7 @@ export function maskResult<T>(masker: Masker, schema: z.ZodType, data: T): T {
   if (masked === data) return data;
   for (const { code, path } of schema.safeParse(masked).error?.issues ?? []) {
     const key = path.at(-1);
-    if (code !== 'invalid_value' || key === undefined) continue;
+    if ((code !== 'invalid_value' && !(code === 'invalid_union' && key === 'kind')) || key === undefined) continue;
     holderAt(masked, path.slice(0, -1))[key] = holderAt(data, path.slice(0, -1))[key];
   }
   return masked;

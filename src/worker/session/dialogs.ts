@@ -1,22 +1,15 @@
 import type { Dialog } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import { quote } from '../../base/untrusted.ts';
+import { describeDialog } from '../../protocol/commands/page-facts.ts';
 import type { Tab } from './tab.ts';
-
-/** `a confirm dialog: "Delete it?"` */
-export function describeDialog(dialog: Dialog): string {
-  if (dialog.type() === 'beforeunload') return 'a beforeunload dialog: the page asks whether to leave unsaved changes';
-  const article = dialog.type() === 'alert' ? 'an' : 'a';
-  return `${article} ${dialog.type()} dialog: ${quote(shorten(dialog.message(), 500))}`;
-}
 
 export function dialogFacts(tab: Tab, dialog: Dialog) {
   return { tab_id: tab.id, type: dialog.type(), message: shorten(dialog.message(), 500) };
 }
 
 export function dialogOpen(tab: Tab, dialog: Dialog): WheelhouseError {
-  return new WheelhouseError('dialog_open', `Tab ${tab.id} shows ${describeDialog(dialog)}.`, {
+  return new WheelhouseError('dialog_open', `Tab ${tab.id} shows ${describeDialog(dialogFacts(tab, dialog))}.`, {
     next: 'Answer it with browser_handle_dialog. If dialogs never end, close the tab.',
     details: { dialog: dialogFacts(tab, dialog) },
   });

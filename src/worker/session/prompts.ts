@@ -1,3 +1,4 @@
+import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { Call } from '../call.ts';
 
 /** A question from the browser itself, and not from the page's script: for a passkey, a permission, a password. */
@@ -16,8 +17,7 @@ export interface PromptAnswer {
 }
 
 export interface PromptOutcome {
-  /** A sentence for the reply. */
-  done: string;
+  fact: ActionFact;
   /** An address that has to be opened again for the answer to count. */
   reopen?: string;
 }

@@ -42,6 +42,8 @@ export interface Tab {
   readonly prompts: TabPrompts;
   /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
   fileChooser?: FileChooser;
+  /** The latest downloads that it or one of its popups began. */
+  downloads: { name: string; at: number }[];
   /** Where the agent's last input left the mouse. */
   mouse: { x: number; y: number };
   emulation: Emulation;
@@ -69,6 +71,7 @@ export async function attachTab(id: string, page: Page): Promise<Tab> {
     seenBy: new Set(),
     crashed: false,
     prompts: createTabPrompts(),
+    downloads: [],
     mouse: { x: 0, y: 0 },
     emulation: {},
     lastTitle: '',

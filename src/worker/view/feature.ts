@@ -1,5 +1,6 @@
 import { paginate, showPage } from '../../base/paging.ts';
 import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/commands/seeing.ts';
+import type { Locator } from '../../protocol/locator.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
@@ -17,6 +18,7 @@ const KEEP_READING_MS = 120_000;
 
 /** The later pages of a text are cut from the same reading as its first, so that no row is lost between two. */
 interface KeptReading extends Reading {
+  locator?: Locator;
   key: string;
   pages: string[];
   expiry: NodeJS.Timeout;
@@ -39,11 +41,12 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
 
   async function readingOptions({ tab, call, signal }: TabCall, params: { target?: string; scroll: boolean }) {
     const view = views.of(tab.page);
-    const root = params.target === undefined ? undefined : (await view.resolve(params.target, { signal })).element;
-    return { view, root, scroll: params.scroll, signal, ...editorReading(call) };
+    const target = params.target === undefined ? undefined : await view.resolve(params.target, { signal });
+    const locator = await target?.describe('read');
+    return { view, root: target?.element, locator, scroll: params.scroll, signal, ...editorReading(call) };
   }
 
-  function keep(tab: Tab, key: string, reading: Reading): KeptReading {
+  function keep(tab: Tab, key: string, reading: Reading & { locator?: Locator }): KeptReading {
     clearTimeout(kept.get(tab)?.expiry);
     // Masked before it is cut, so that no secret lies across two pages.
     const pages = paginate(host.masker.mask(reading.markdown), snapshotTokens * 0.98);
@@ -87,23 +90,21 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       const { tab, call } = on;
       const key = JSON.stringify([call.seat, params.target, params.scroll, views.of(tab.page).looks()]);
       const earlier = params.page > 1 ? kept.get(tab) : undefined;
-      const reading =
-        earlier?.key === key && !earlier.document?.gone
-          ? earlier
-          : keep(tab, key, await readMarkdown(await readingOptions(on, params), tab.page.url()));
+      async function readAfresh() {
+        const options = await readingOptions(on, params);
+        return keep(tab, key, { ...(await readMarkdown(options, tab.page.url())), locator: options.locator });
+      }
+      const reading = earlier?.key === key && !earlier.document?.gone ? earlier : await readAfresh();
       if (!reading.document) return { ...(await sight(tab, '', false)), isPdf: true };
-      return sight(
-        tab,
-        params.toFile ? reading.markdown : showPage(reading.pages, params.page),
-        params.toFile,
-        reading.note,
-      );
+      const text = params.toFile ? reading.markdown : showPage(reading.pages, params.page);
+      return { ...(await sight(tab, text, params.toFile, reading.note)), locator: reading.locator };
     }),
 
     onTab(readTable, { use: 'read', intent: () => ({ sentence: 'Read a table' }) }, async (params, on) => {
-      const { data, note } = await readTableData(await readingOptions(on, params), params.append);
+      const options = await readingOptions(on, params);
+      const { data, note } = await readTableData(options, params.append);
       const staged = await stage(host.spec, JSON.stringify(host.masker.maskData(data)));
-      return { facts: await pageFactsOf(on.tab, notices), note, staged };
+      return { facts: await pageFactsOf(on.tab, notices), note, staged, locator: options.locator };
     }),
   ];
 };

@@ -1,7 +1,10 @@
-import type { Frame, Locator, Page } from 'playwright-core';
+import type { Frame, Page, Locator as PlaywrightLocator } from 'playwright-core';
+import type { ElementName } from '../../protocol/action-facts.ts';
+import type { Locator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
 import type { Separation } from '../secrets/separation.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
+import type { Purpose } from '../walker/locators/describe-element.ts';
 import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
 import type { PageDocument, PageElement } from './documents.ts';
@@ -38,6 +41,8 @@ export interface Target {
   ref: string;
   role: string;
   name: string;
+  /** Its role, and its name masked and cut for a reply. */
+  shown: ElementName;
   /** `button "Pay"`, safe to put in a sentence. */
   label: string;
   /** A secret field: never show its value. */
@@ -51,7 +56,9 @@ export interface Target {
   /** The address of the element's own document. */
   url: string;
   /** Finds exactly this element, inside closed shadow roots too. Costs nothing until it is used. */
-  locator: Locator;
+  locator: PlaywrightLocator;
+  /** A description by which it can be found again in a later version of the page. */
+  describe(purpose?: Purpose): Promise<Locator>;
   /** The same element with its box and fingerprint as they are now: one round trip for each level of frames. */
   refresh(): Promise<Target>;
   /** Another element of the same document, by the id that a helper got from `idOf`. */
@@ -91,6 +98,8 @@ export interface PageView {
   capture: Capturer;
   /** The main frame's. */
   document(): Promise<PageDocument>;
+  /** The document that a frame element shows now. */
+  inside(frame: PageElement): Promise<PageDocument | undefined>;
   refs: Refs;
   /** The documents of all its frames, as far as they are known without a round trip. */
   documents(): PageDocument[];
@@ -104,7 +113,7 @@ export interface PageView {
   /** How often `changes` has been asked, which every action does: it tells a reader that the page may differ. */
   looks(): number;
   /**
-   * Exactly one element; a selector is waited for. Throws `stale_ref`, `not_found`, or `invalid_argument` for a bad
+   * Exactly one element; a selector or a locator is waited for. Throws `stale_ref`, `not_found`, or `invalid_argument` for a bad
    * selector or several matches, which it lists. `details.dom_snapshot` holds the nearest candidates.
    */
   resolve(query: Query, options: { signal: AbortSignal; waitMs?: number }): Promise<Target>;

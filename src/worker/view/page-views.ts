@@ -101,6 +101,7 @@ export async function createPageViews(
     return {
       capture,
       document: () => despiteNavigation(frames.main),
+      inside: frames.inside,
       refs,
       documents: frames.all,
       snapshot: snapshots.snapshot,

@@ -4,6 +4,7 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fenceDefused, quote } from '../../base/untrusted.ts';
 import { pause, within } from '../../base/waiting.ts';
+import { describeLocator, type Locator, locatorIn as parseLocator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
 import type { api } from '../walker/api.ts';
 import type { Description } from '../walker/model.ts';
@@ -21,6 +22,7 @@ import {
 import type { Frames } from './frames.ts';
 import { elementKey, toLines } from './lines.ts';
 import { isLocatorExpression, locatorFrom } from './locator-expression.ts';
+import { createLocatorSearch } from './locators.ts';
 import type { Target } from './page-view.ts';
 import { type Refs, refIn } from './refs.ts';
 import type { SelectorEngine } from './selector-engine.ts';
@@ -42,6 +44,7 @@ interface Deps {
 }
 
 const spelled = (query: Query) => shorten(JSON.stringify(query), 200);
+const locatorOf = (query: Query) => parseLocator(typeof query === 'string' ? query : query.ref);
 const sum = (found: Found[], of: 'total' | 'visible') => found.reduce((total, each) => total + each[of], 0);
 
 function badSelector(selector: string, error: unknown): WheelhouseError {
@@ -59,6 +62,8 @@ function badSelector(selector: string, error: unknown): WheelhouseError {
 }
 
 export function createResolver({ frames, refs, engine, targets, capture, waitMs: defaultWaitMs }: Deps) {
+  const locators = createLocatorSearch({ frames, refs, capture });
+
   function elementFor(text: string): PageElement {
     const ref = refIn(text);
     const element = ref === undefined ? 'unknown' : refs.lookUp(ref);
@@ -125,7 +130,9 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   async function candidates(query: Query): Promise<string> {
-    return nearestLines(toLines((await capture({ extent: 'brief' })).nodes), query, refs);
+    const locator = locatorOf(query);
+    const { nodes } = await capture({ extent: 'brief' });
+    return nearestLines(toLines(nodes), locator ? describeLocator(locator) : query, refs);
   }
 
   async function ambiguous(query: Query, count: number, matches: [PageDocument, Description][]) {
@@ -160,19 +167,39 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     return matches[0] && targets.from(...matches[0]);
   }
 
+  /** Looks until `look` finds something, or for `waitMs`. */
+  async function poll<T>(look: () => Promise<T | undefined>, waitMs: number, signal: AbortSignal) {
+    for (const started = Date.now(); ; ) {
+      const found = await look();
+      const waited = Date.now() - started;
+      if (found || waited >= waitMs) return found;
+      await pause(Math.min(waitMs - waited, 20 + waited / 10), signal);
+    }
+  }
+
+  const limitNote = (waitMs: number) =>
+    waitMs > 0 && waitMs === defaultWaitMs ? ` within ${waitMs / 1000} s (limits.target_wait)` : '';
+
+  /** Two candidates are waited out too: a page may draw the new element before it removes the old. */
+  async function resolveLocator(locator: Locator, waitMs: number, signal: AbortSignal): Promise<Target> {
+    let matches: Awaited<ReturnType<typeof locators.search>> = [];
+    async function look() {
+      matches = await locators.search(locator);
+      return matches.length === 1 ? matches[0] : undefined;
+    }
+    const match = await poll(look, waitMs, signal);
+    if (!match) throw await locators.refusal(locator, matches, limitNote(waitMs));
+    return targets.from(match.document, match.description);
+  }
+
   async function resolve(query: Query, options: { signal: AbortSignal; waitMs?: number }): Promise<Target> {
     const { signal, waitMs = defaultWaitMs } = options;
-    const started = Date.now();
+    const locator = locatorOf(query);
+    if (locator) return resolveLocator(locator, waitMs, signal);
     try {
-      for (;;) {
-        const target = await resolveOnce(query);
-        if (target) return target;
-        const waited = Date.now() - started;
-        if (waited >= waitMs) break;
-        await pause(Math.min(waitMs - waited, 20 + waited / 10), signal);
-      }
-      const limit = waitMs > 0 && waitMs === defaultWaitMs ? ` within ${waitMs / 1000} s (limits.target_wait)` : '';
-      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}${limit}.`, {
+      const target = await poll(() => resolveOnce(query), waitMs, signal);
+      if (target) return target;
+      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}${limitNote(waitMs)}.`, {
         next: 'Use the ref of one of the nearest elements, or look with browser_find.',
         details: { error: 'ElementNotFound' },
       });
@@ -185,6 +212,12 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   async function resolveAll(query: Query, limit: number): Promise<{ targets: Target[]; total: number }> {
+    const locator = locatorOf(query);
+    if (locator) {
+      const matches = await locators.search(locator);
+      const listed = matches.slice(0, limit).map(({ document, description }) => targets.from(document, description));
+      return { targets: await Promise.all(listed), total: matches.length };
+    }
     const found = await search(query, limit, false);
     const matches = found.flatMap(({ document, first }) => first.map((match) => ({ document, match }))).slice(0, limit);
     const resolved = await Promise.all(matches.map(({ document, match }) => targets.from(document, match)));

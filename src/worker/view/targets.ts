@@ -6,6 +6,7 @@ import type { Masker } from '../masking.ts';
 import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Description } from '../walker/model.ts';
 import { ask, orStale, type PageDocument, type PageElement, staleRef } from './documents.ts';
+import { locatorOf } from './locators.ts';
 import type { Target } from './page-view.ts';
 import { boxOutOfFrames, intoFrames, outOfFrames, type Placement } from './placement.ts';
 import type { Refs } from './refs.ts';
@@ -44,12 +45,14 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine, ma
     const { id, role, name, secret, visible, box, url, meaning } = description;
     const element = { document, id };
     const [placement, frame] = await Promise.all([placementOf(document), frameOf(document)]);
+    const shown = { role, name: shorten(masker.mask(name, addressesOf(document)), 80) };
     return {
       element,
       ref: refs.of({ ...element, role, name }),
       role,
       name,
-      label: name ? `${role} ${quote(shorten(masker.mask(name, addressesOf(document)), 80))}` : role,
+      shown,
+      label: name ? `${role} ${quote(shown.name)}` : role,
       secret,
       visible,
       box: boxOutOfFrames(box, placement),
@@ -57,6 +60,7 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine, ma
       frame,
       url,
       locator: engine.locate(frame, element),
+      describe: (purpose = 'act') => locatorOf(element, purpose, masker),
       refresh: () => of(element),
       related: (other) => of({ document, id: other }),
       frameOwner: async () => document.owner && of(document.owner),

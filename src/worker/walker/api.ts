@@ -8,8 +8,11 @@ import { isVisible } from './geometry.ts';
 import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
 import { takeOffered } from './handover.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
+import { describeElement, type Purpose } from './locators/describe-element.ts';
+import { describeFrame, findByLocator, findFrames, nearestTo } from './locators/find-element.ts';
 import type { Walk, WalkOptions } from './model.ts';
 import { otherLabels } from './other-labels.ts';
+import { takeMessages } from './page-messages.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
 import { compareFields } from './saved-fields.ts';
 import { readState, scrollBack } from './saved-state.ts';
@@ -76,6 +79,12 @@ function showsText(text: string) {
 export const api = {
   walk: (options: WalkOptions): Walk => ({ ...walk(options), collected: takeCollectedIds() }),
   describe: (id: number) => describe(elementOf(id)),
+  locatorOf: (id: number, purpose: Purpose) => describeElement(elementOf(id), purpose),
+  describeFrame: (id: number) => describeFrame(elementOf(id)),
+  findByLocator,
+  findFrames,
+  nearestTo,
+  takeMessages,
   select: (selector: Selector, only: number | null, limit: number) =>
     describeMatches(select(selector, only === null ? undefined : elementOf(only)), limit),
   offered: (token: string, limit: number) => describeMatches(takeOffered(token), limit),

@@ -6,6 +6,7 @@ import { api } from './api.ts';
 import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
 import type { RpcResult } from './model.ts';
+import { noteInvalid } from './page-messages.ts';
 import { learn, takeUnprobed } from './probe.ts';
 import { noteTyping } from './records.ts';
 import { watchState } from './saved-state.ts';
@@ -27,6 +28,7 @@ function listen(): void {
   watchForLockedTyping();
   addEventListener(channel, onHandover);
   addEventListener('input', noteTyping, true);
+  addEventListener('invalid', noteInvalid, true);
   listenToPointer();
   watchForSecrets(document);
   watchTouches();

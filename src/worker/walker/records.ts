@@ -18,7 +18,7 @@ export interface RowRecord {
 const ROW_ROLES = /^(row|listitem|option|treeitem|article)$/;
 const KEY_ATTRIBUTE = /^(id|aria-rowindex|aria-posinset|data-(.+-)?(id|key|index|row|sku))$/;
 /** A count, a price or a share; not a date, nor a number long enough to be an order's. */
-const QUANTITY =
+export const QUANTITY =
   /^(?:[^\p{L}\d#]*(?:\d{0,2}|\d[\d,]*[.,]\d{1,4})[^\p{L}\d]*|[-+]?\p{Sc}[\d\s.,]+|[\d\s.,]+(?:\p{Sc}|%|\p{Lu}{3}))$/u;
 const LETTER = /\p{L}/u;
 const BUTTONS = 'button, a, [role=button], [onclick], input[type=button], input[type=checkbox]';
