@@ -8,14 +8,12 @@ import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { untilAborted } from '../base/waiting.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
 import type { ProxyAddress } from '../protocol/proxy-address.ts';
+import { connectionRefused, credentialsRefused, nameOfHop, proxyFailure } from './proxy-errors.ts';
 import { unreachable } from './refusal.ts';
 import type { Route } from './routing.ts';
 import type { Destination } from './rules.ts';
 
 const CONNECT_TIMEOUT_MS = 30_000;
-
-const nameOf = (hop: Destination | ProxyAddress) =>
-  `${'scheme' in hop ? 'The upstream proxy ' : ''}${hostAndPort(hop.host, hop.port)}`;
 
 export function proxyAuthorization({ credentials }: ProxyAddress): Record<string, string> {
   if (!credentials) return {};
@@ -23,26 +21,12 @@ export function proxyAuthorization({ credentials }: ProxyAddress): Record<string
   return { 'Proxy-Authorization': `Basic ${pair.toString('base64')}` };
 }
 
-export function credentialsRefused(proxy: ProxyAddress): WheelhouseError {
-  const what = proxy.credentials ? 'refused its user name or password' : 'wants a user name and password';
-  return new WheelhouseError('unavailable', `${nameOf(proxy)} ${what}.`, {
-    next: "Put them in the proxy's address: USER:PASSWORD@HOST:PORT, with special characters percent-encoded.",
-  });
-}
-
-function tunnelRefused(proxy: ProxyAddress, to: Destination, answer: string): WheelhouseError {
-  return new WheelhouseError('unavailable', `${nameOf(proxy)} did not connect to ${nameOf(to)} (${answer}).`, {
-    next: 'Check the address, and what that proxy allows.',
-  });
-}
-
 async function httpTunnel(socket: Socket, proxy: ProxyAddress, to: Destination): Promise<Socket> {
   const path = hostAndPort(to.host, to.port);
   const headers = { Host: path, Connection: 'keep-alive', ...proxyAuthorization(proxy) };
   const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
-  const [{ statusCode }, , head] = await once(asking, 'connect');
-  if (statusCode === 407) throw credentialsRefused(proxy);
-  if (statusCode < 200 || statusCode > 299) throw tunnelRefused(proxy, to, `status ${statusCode}`);
+  const [answer, , head] = await once(asking, 'connect');
+  if (answer.statusCode < 200 || answer.statusCode > 299) throw proxyFailure(proxy, to, answer);
   if (head.length > 0) socket.unshift(head);
   return socket;
 }
@@ -59,7 +43,7 @@ async function socksTunnel(socket: Socket, proxy: ProxyAddress, to: Destination)
     return tunnel.socket;
   } catch (error) {
     if (/authentication/i.test(messageOf(error))) throw credentialsRefused(proxy);
-    throw tunnelRefused(proxy, to, messageOf(error));
+    throw connectionRefused(proxy, to, messageOf(error));
   }
 }
 
@@ -128,7 +112,7 @@ export async function dial(route: Route, end: 'destination' | 'last proxy', canc
   } catch (error) {
     socket.destroy();
     tcp.destroy();
-    throw error instanceof WheelhouseError ? error : unreachable(nameOf(hop), systemCodeOf(error));
+    throw error instanceof WheelhouseError ? error : unreachable(nameOfHop(hop), systemCodeOf(error));
   } finally {
     clearTimeout(timer);
   }

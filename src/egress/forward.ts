@@ -2,7 +2,8 @@ import { Agent, type ClientRequest, type IncomingMessage, request, type ServerRe
 import { type Duplex, pipeline } from 'node:stream';
 import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
-import { credentialsRefused, dial, forwarderOf, proxyAuthorization } from './dial.ts';
+import { dial, forwarderOf, proxyAuthorization } from './dial.ts';
+import { isProxyFailure, proxyFailure } from './proxy-errors.ts';
 import { unreachable } from './refusal.ts';
 import type { Route } from './routing.ts';
 
@@ -95,7 +96,7 @@ export function createForwarder(closed: AbortSignal) {
     }
     const proxy = forwarderOf(route);
     try {
-      if (proxy && answer.statusCode === 407) throw credentialsRefused(proxy);
+      if (proxy && isProxyFailure(answer)) throw proxyFailure(proxy, route.destination, answer);
       const chunked = answer.headers['transfer-encoding'] !== undefined;
       const framing = chunked ? /^(transfer-encoding|content-length)$/i : /^transfer-encoding$/i;
       const headers = forwardable(answer).filter(

@@ -4,7 +4,7 @@ import { proxyConfig } from './proxy-config.ts';
 const hub = { host: '0.0.0.0', port: 8931, public_url: 'https://wheelhouse.example.com' };
 
 test('points at the hub over loopback, and says what the hub must trust', () => {
-  expect(proxyConfig('caddy', hub)).toMatch(/^https:\/\/wheelhouse.example.com \{.*reverse_proxy 127.0.0.1:8931$/ms);
+  expect(proxyConfig('caddy', hub)).toMatch(/^https:\/\/wheelhouse.example.com \{.*reverse_proxy 127.0.0.1:8931 /ms);
   expect(proxyConfig('nginx', { ...hub, host: '::1' })).toMatch(/trusted_proxies: \["::1"\].*server \[::1\]:8931 /s);
 });
 

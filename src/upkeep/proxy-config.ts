@@ -24,6 +24,7 @@ server {
     listen 80;
     listen [::]:80;
     server_name ${url.hostname};
+    access_log off;
     return 308 ${url.origin}$request_uri;
 }
 `;
@@ -53,7 +54,9 @@ server {
     add_header Strict-Transport-Security "max-age=31536000" always;
 
     # Sign-in, invitation and file links carry their secret in the address. The hub keeps its own journal.
+    # Below crit, the error log quotes the address of each request that fails.
     access_log off;
+    error_log stderr crit;
 
     location / {
         proxy_pass http://wheelhouse;
@@ -72,6 +75,10 @@ server {
         client_max_body_size 0;
         proxy_read_timeout 1h;
 
+        # A redirect during OAuth sign-in repeats the client's whole address, which can pass the default of 4k.
+        proxy_buffer_size 16k;
+        proxy_buffers 4 16k;
+
         # A tool call must never run twice.
         proxy_next_upstream off;
     }
@@ -85,7 +92,16 @@ ${hubNote}
 
 ${url.origin} {
 ${certificate ? `\ttls "${certificate}" "${key}"\n` : ''}\theader Strict-Transport-Security "max-age=31536000"
-\treverse_proxy ${upstream}
+\treverse_proxy ${upstream} {
+\t\ttransport http {
+\t\t\t# Less than the hub's own, so that no request is sent down a connection that the hub is closing.
+\t\t\tkeepalive 60s
+\t\t}
+\t}
+\t# Caddy logs an unhandled error with its address, and sign-in, invitation and file links carry their secret there.
+\thandle_errors {
+\t\trespond "Wheelhouse is not answering." 502
+\t}
 }
 `;
 }
