@@ -2,9 +2,10 @@
 # Installs the named packages as root. No service that comes with them starts, now or at the next boot.
 set -eu
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 PATH="$PATH:/usr/sbin:/sbin"
+root=${SETUP_ROOT:-}   # a stand-in root folder, in tests
 
 # Debian's packages ask this program before they start a service, and 101 means no.
-policy=/usr/sbin/policy-rc.d
+policy=$root/usr/sbin/policy-rc.d
 kept=$policy.before-wheelhouse
 mark='# Left by an interrupted Wheelhouse set-up? Remove this file.'
 restore_policy() {
@@ -19,9 +20,9 @@ printf '#!/bin/sh\n%s\nexit 101\n' "$mark" >$policy
 chmod 755 $policy
 
 at_boot() {
-  ls -d /etc/init.d/* 2>/dev/null || true
-  if [ -d /run/systemd/system ]; then
-    ls -d /etc/systemd/system/multi-user.target.wants/* /etc/systemd/system/sockets.target.wants/* 2>/dev/null || true
+  ls -d $root/etc/init.d/* 2>/dev/null || true
+  if [ -d $root/run/systemd/system ]; then
+    ls -d $root/etc/systemd/system/*.target.wants/* 2>/dev/null || true
   fi
 }
 
@@ -32,7 +33,7 @@ apt-get install -y -qq --no-install-recommends --no-remove -o DPkg::Lock::Timeou
 for path in $(at_boot); do
   if echo "$before" | grep -qxF "$path"; then continue; fi
   case $path in
-    /etc/init.d/*) update-rc.d "${path##*/}" disable ;;
+    */init.d/*) update-rc.d "${path##*/}" disable ;;
     *) systemctl disable "${path##*/}" ;;
   esac >/dev/null 2>&1 || echo "${path##*/} may start at the next boot." >&2
 done

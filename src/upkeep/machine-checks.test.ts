@@ -68,9 +68,9 @@ test('notices a port in use', async () => {
   expect(check).toMatchObject(failsWith(/another port/));
 });
 
-test("gives a profile for bwrap only where AppArmor's limit is on", () => {
+test("names the script that adds a profile only where AppArmor's limit is on", () => {
   const limit = join(temporaryFolder(), 'limit');
   expect(checkAppArmor(limit)).toEqual([]);
   writeFileSync(limit, '1\n');
-  expect(checkAppArmor(limit)).toMatchObject([failsWith(/userns,.*apparmor_parser/)]);
+  expect(checkAppArmor(limit)).toMatchObject([failsWith(/^sudo sh '.*deploy\/allow-user-namespaces.sh'$/)]);
 });

@@ -5,6 +5,7 @@ import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { sql } from 'kysely';
 import { messageOf, systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { PACKAGE_ROOT } from '../base/installation.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Check } from '../runtimes/runtime.ts';
 import { openStore } from '../store/open-store.ts';
@@ -50,13 +51,12 @@ export function checkOcr(env = process.env): Check {
 /** Explains a refusal of namespaces, where Ubuntu's limit is behind it. */
 export function checkAppArmor(limitFile = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns'): Check[] {
   if (!existsSync(limitFile) || readFileSync(limitFile, 'utf8').trim() !== '1') return [];
-  const profile = 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }';
   return [
     {
       name: 'AppArmor',
       ok: false,
       detail: 'Only programs with a profile may make user namespaces here.',
-      fix: `echo '${profile}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`,
+      fix: `sudo sh '${join(PACKAGE_ROOT, 'deploy/allow-user-namespaces.sh')}'`,
     },
   ];
 }

@@ -12,8 +12,9 @@ async function setUpOn({
   const complete = await installSystemPackages(groups, {
     platform: 'linux',
     has: (program) => programs.includes(program),
-    installed: (names) => names.filter((name) => !missing.includes(name)),
-    refusesNamespaces: () => false,
+    output: (_, names) => names.flatMap((name) => (missing.includes(name) ? [] : `installed ${name}`)).join('\n'),
+    exists: () => false,
+    read: () => '',
     confirm: async () => events.push('ask') && agrees,
     run: (program, args) => events.push(`run ${[program, ...args].join(' ')}`) > 0,
     say: (text) => events.push(`say ${text}`),
@@ -61,11 +62,4 @@ test('other systems are told what to install', async () => {
     events: [like(/bubblewrap/), 'say Not found now: openbox.'],
   });
   expect(await setUpOn({ platform: 'darwin' })).toEqual({ complete: false, events: [like(/Linux only/)] });
-});
-
-test("Ubuntu's snap is not installed, and its limit on namespaces is named", async () => {
-  expect(await setUpOn({ isUbuntu: true, missing: ['chromium'], refusesNamespaces: () => true })).toEqual({
-    complete: false,
-    events: [like(/snap.*Google Chrome/s), like(/AppArmor.*doctor/s)],
-  });
 });

@@ -4,7 +4,9 @@ import { proxyAddressSchema } from '../../protocol/proxy-address.ts';
 import { duration, flag, listOf, oneOf, size, text, whole } from '../values.ts';
 
 export const browserSection = z.strictObject({
-  browser_type: oneOf(BROWSER_TYPES).prefault('chromium').describe('The browser to find on this machine'),
+  browser_type: oneOf(BROWSER_TYPES)
+    .prefault('chromium')
+    .describe('The browser to find on this machine. Where there is no Chromium, `chromium` takes Chrome or Edge'),
   executable_path: text.optional().describe('A Chromium-based program to use in place of `browser_type`'),
   headless_mode: flag.prefault(false).describe('No screen: nobody can watch or take the wheel'),
   window_width: whole(200, 8192).prefault(1280).describe('Width of the screen, in pixels'),

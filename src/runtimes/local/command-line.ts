@@ -26,7 +26,11 @@ function systemRoots(): string[] {
     );
 }
 
-export const findBubblewrap = () => findProgram('bwrap', `${SYSTEM_PATH}:${process.env.PATH ?? ''}`);
+// Where deploy/allow-user-namespaces.sh puts the copy that has an AppArmor profile.
+const APPARMOR_COPY_FOLDER = '/usr/local/lib/wheelhouse';
+
+export const findBubblewrap = () =>
+  findProgram('bwrap', `${APPARMOR_COPY_FOLDER}:${SYSTEM_PATH}:${process.env.PATH ?? ''}`);
 
 /** Runs `command` with its own user, processes, network and files, and writes its first pid to descriptor 3. */
 export function bubblewrapped(mounts: Mount[], command: string[]): string[] {

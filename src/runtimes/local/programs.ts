@@ -39,12 +39,14 @@ export function findProgram(name: string, searchPath = SYSTEM_PATH): string | un
 }
 
 export function findBrowser(type: SandboxSpec['browserType'], executablePath: string | undefined): string {
-  const standard = BROWSER_PATHS[type].find(isProgram);
+  // Ubuntu has Chromium only as a snap, so the default type also takes the browsers that are built on it.
+  const paths = type === 'chromium' ? Object.values(BROWSER_PATHS).flat() : BROWSER_PATHS[type];
+  const standard = paths.find(isProgram);
   if (executablePath === undefined || (standard && WRAPPERS.includes(executablePath))) {
     if (standard) return realpathSync(standard);
     throw new WheelhouseError('failed_precondition', `The browser ${type} is not installed on the hub's machine.`, {
       next: `${type === 'chromium' ? 'Run `npm run setup`' : 'Install it'}, or set browser.executable_path. A snap cannot run in the sandbox.`,
-      details: { looked_in: BROWSER_PATHS[type] },
+      details: { looked_in: paths },
     });
   }
   if (isProgram(executablePath)) return realpathSync(executablePath);
