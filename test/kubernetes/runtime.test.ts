@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
@@ -24,6 +24,14 @@ import { runtimeContract } from '../runtimes/contract.ts';
 const NAMESPACE = 'contract';
 const EGRESS_PORT = 8932;
 const credentials = hostFolder('cp', 'service-account');
+const seccompFile = hostFolder('node1', 'var-lib/kubelet/seccomp/wheelhouse/seccomp.json');
+const installSeccompProfile = () => cpSync(join(PACKAGE_ROOT, 'deploy/seccomp.json'), seccompFile);
+const TOLERATION = {
+  key: 'node.kubernetes.io/unreachable',
+  operator: 'Exists',
+  effect: 'NoExecute',
+  tolerationSeconds: 60,
+};
 
 const settingsWith = (kubernetes) => ({
   runtime: 'kubernetes',
@@ -34,12 +42,14 @@ const settingsWith = (kubernetes) => ({
     hub_address: `${CONTROL_PLANE}:${EGRESS_PORT}`,
     storage_class: NAMESPACE,
     node_selector: { 'kubernetes.io/hostname': 'node1' },
+    tolerations: [TOLERATION],
+    pod_annotations: { 'example.com/scrape': false },
     image,
     ...kubernetes,
   },
 });
 
-// The hubs here have just the chart's rights, in a namespace that admits only restricted pods.
+// The hubs here have just the chart's rights, in a namespace that admits only restricted pods and has a quota.
 beforeAll(async () => {
   if (refusal) return;
   await kubectl('create', 'namespace', NAMESPACE);
@@ -50,11 +60,17 @@ beforeAll(async () => {
   mkdirSync(credentials);
   writeFileSync(join(credentials, 'token'), await kubectl('create', 'token', 'wheelhouse', '--namespace', NAMESPACE));
   cpSync(hostFolder('cp', 'pki/ca.crt'), join(credentials, 'ca.crt'));
-  cpSync(
-    join(PACKAGE_ROOT, 'deploy/seccomp.json'),
-    hostFolder('node1', 'var-lib/kubelet/seccomp/wheelhouse/seccomp.json'),
+  installSeccompProfile();
+  await kubectl(
+    'create',
+    'quota',
+    'team',
+    '--hard=pods=5,secrets=20,persistentvolumeclaims=5',
+    '--namespace',
+    NAMESPACE,
   );
   await kubectl('wait', '--for=create', '--timeout=120s', 'serviceaccount/default', '--namespace', NAMESPACE);
+  await kubectl('wait', '--for=jsonpath={.status.used.pods}', '--timeout=120s', 'quota/team', '--namespace', NAMESPACE);
 });
 
 describe('the kubernetes runtime', () => {
@@ -87,12 +103,19 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
     expect(await objects('pods', '--namespace', NAMESPACE)).toEqual([]);
   });
 
-  test('starts one where the port is closed, and reports what the worker found', async () => {
+  test('starts one where the port is closed, though the seccomp profile comes late, and reports what it found', async () => {
     // The rig enforces no policy, so its control plane's own firewall stands in for one.
     const rule = ['INPUT', '--protocol', 'tcp', '--dport', String(EGRESS_PORT + 1), '--jump', 'DROP'];
     await inCluster(['iptables', '--append', ...rule]);
     onTestFinished(() => inCluster(['iptables', '--delete', ...rule]));
-    await hub.api('POST', '/api/browsers', { name: 'default', persistent: true });
+    rmSync(seccompFile);
+    const starting = hub.api('POST', '/api/browsers', { name: 'default', persistent: true });
+    const pods = async () => JSON.stringify(await objects('pods', '--namespace', NAMESPACE));
+    await expect.poll(pods).toMatch(/seccomp.*CreateContainerError/);
+    installSeccompProfile();
+    // Any change to the pod makes the kubelet try again at once.
+    await kubectl('annotate', 'pods', '--all', '--namespace', NAMESPACE, 'retry=now');
+    expect((await starting).json).toMatchObject({ state: 'running' });
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Inside');
     const { boundaries } = (await hub.api('GET', '/api/system')).json.isolation;
     expect(boundaries).toContainEqual({
@@ -100,6 +123,15 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
       in_force: true,
       detail: expect.stringContaining('found it closed'),
     });
+  });
+
+  test('gives the pod its annotations and tolerations', async () => {
+    const [{ metadata, spec }] = await objects('pods', '--namespace', NAMESPACE);
+    expect(metadata.annotations).toMatchObject({
+      'cluster-autoscaler.kubernetes.io/safe-to-evict': 'true',
+      'example.com/scrape': 'false',
+    });
+    expect(spec.tolerations).toContainEqual(TOLERATION);
   });
 
   test("keeps tokens and the credential out of the pod's spec, and both listeners take this generation's alone", async () => {

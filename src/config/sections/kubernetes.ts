@@ -3,7 +3,22 @@ import { flag, size, text, whole } from '../values.ts';
 
 const name = text.regex(/^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/, 'Use up to 63 lower-case letters, digits and dashes');
 const cores = z.coerce.number('Use a number such as 2 or 0.5').min(0.01, 'Use at least 0.01');
-const words = z.record(z.string(), z.string());
+// Kubernetes takes only text here, and YAML reads `true` and `8080` as something else.
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'Use text').transform(String);
+const labels = z.record(z.string(), scalar);
+const annotations = labels.refine(
+  (given) => !Object.keys(given).some((key) => key.startsWith('wheelhouse.') && !key.includes('/')),
+  "Annotations that start with `wheelhouse.` are the hub's own. Use another name",
+);
+const toleration = z
+  .strictObject({
+    key: z.string().describe("The taint's key"),
+    operator: z.string().describe('`Equal` or `Exists`'),
+    value: scalar.describe("The taint's value"),
+    effect: z.string().describe('`NoSchedule`, `PreferNoSchedule` or `NoExecute`'),
+    tolerationSeconds: whole(0, Number.MAX_SAFE_INTEGER).describe('How long a pod stays after a `NoExecute` taint'),
+  })
+  .partial();
 
 export const kubernetesSection = z.strictObject({
   api_url: z
@@ -33,7 +48,8 @@ export const kubernetesSection = z.strictObject({
   cpu_request: cores.prefault(0.1).describe('Processor cores set aside for each browser'),
   memory_request: size.prefault('512MB').describe('Memory set aside for each browser'),
   max_cpus: cores.optional().describe('Processor cores per browser, in place of `browser.max_cpus`'),
-  node_selector: words.prefault({}).describe('Labels of the nodes that may run browsers'),
-  tolerations: z.array(words).prefault([]).describe("Taints that browsers' pods tolerate, written as in a pod"),
+  node_selector: labels.prefault({}).describe('Labels of the nodes that may run browsers'),
+  tolerations: z.array(toleration).prefault([]).describe("Taints that browsers' pods tolerate, written as in a pod"),
+  pod_annotations: annotations.prefault({}).describe("Annotations of browsers' pods, laid over the defaults"),
   runtime_class: name.optional().describe("The RuntimeClass of browsers' pods"),
 });

@@ -119,6 +119,9 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
       name: nameOf(browserId),
       labels: { ...labelsOf(settings, browserId), [LABELS.hub]: hubId, [LABELS.generation]: String(generation) },
       annotations: {
+        // The Cluster Autoscaler never removes a node whose pod has no controller, unless told that it may.
+        'cluster-autoscaler.kubernetes.io/safe-to-evict': 'true',
+        ...kubernetes.pod_annotations,
         [SECRET_ANNOTATION]: secretName,
         'wheelhouse.spec': JSON.stringify({ ...workerSpecInImage(settings, spec), cluster }),
         'wheelhouse.policy': JSON.stringify(chromiumPolicy(spec.caCertificates)),

@@ -9,6 +9,7 @@ test.each([
   [{ phase: 'Pending', conditions: [unscheduled] }, true, 'kubernetes: Unschedulable: 0/2 nodes'],
   [container('Pending', { waiting: { reason: 'ContainerCreating' } }), true, 'kubernetes: ContainerCreating'],
   [container('Pending', { waiting: { reason: 'ImagePullBackOff' } }), false, 'kubernetes: ImagePullBackOff'],
+  [container('Pending', { waiting: { reason: 'CreateContainerError' } }), true, 'kubernetes: CreateContainerError'],
   [container('Running', { terminated: { reason: 'OOMKilled' } }), false, 'kubernetes: OOMKilled'],
   // The worker's own last line says more.
   [container('Failed', { terminated: { reason: 'Error' } }), false, undefined],

@@ -42,8 +42,8 @@ const CONFIRMATION_MS = 20_000;
 const CLAIM_REMOVAL_MS = 60_000;
 const LOG_TIMEOUT_MS = 5000;
 const ONLY_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
-// Waiting mends none of these.
-const HOPELESS = /^(ImagePullBackOff|ErrImageNeverPull|InvalidImageName|CreateContainer(Config)?Error)$/;
+// CreateContainerError is not among these: the kubelet tries again, and a new node gets its seccomp profile late.
+const NO_IMAGE = /^(ImagePullBackOff|ErrImageNeverPull|InvalidImageName)$/;
 
 export const sandboxOf = ({ labels = {} }: Metadata): Sandbox => ({
   browserId: labels[LABELS.browser] ?? '',
@@ -54,7 +54,7 @@ export const sandboxOf = ({ labels = {} }: Metadata): Sandbox => ({
 export function isLiving({ metadata, status }: Pod): boolean {
   const { waiting, terminated } = status.containerStatuses?.[0]?.state ?? {};
   const ended = status.phase === 'Succeeded' || status.phase === 'Failed' || terminated !== undefined;
-  return !ended && !metadata.deletionTimestamp && !HOPELESS.test(waiting?.reason ?? '');
+  return !ended && !metadata.deletionTimestamp && !NO_IMAGE.test(waiting?.reason ?? '');
 }
 
 /** What the cluster knows and the worker's log cannot: no node, no image, evicted, out of memory. */

@@ -16,7 +16,8 @@ spec:
   {{- if $database }}
   strategy:
     type: RollingUpdate
-    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    # All new hubs start at once, so that two releases serve side by side only briefly.
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 100% }
   {{- else }}
   # SQLite takes one hub at a time.
   strategy: { type: Recreate }
@@ -24,7 +25,10 @@ spec:
   template:
     metadata:
       labels: {{ $labels }}
-      annotations: {{ merge (dict "checksum/settings" (print (include "wheelhouse.settings" .) .Values.database.url | sha256sum)) .Values.hub.podAnnotations | toJson }}
+      {{- $checksum := dict "checksum/settings" (print (include "wheelhouse.settings" .) .Values.database.url | sha256sum) }}
+      {{- /* An emptyDir would otherwise keep the Cluster Autoscaler from removing the node. */}}
+      {{- $evictable := dict "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" "temporary" }}
+      annotations: {{ merge $checksum .Values.hub.podAnnotations $evictable | toJson }}
     spec:
       serviceAccountName: {{ $name }}
       # Covers shutdown_delay and the calls under way. SIGTERM leaves browsers running.
