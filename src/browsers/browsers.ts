@@ -14,10 +14,12 @@ import type { Journal } from '../journal/journal.ts';
 import { partFailed } from '../protocol/commands/parts.ts';
 import { framed } from '../protocol/egress-frames.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
+import { LINK_VERSION } from '../protocol/worker-link.ts';
 import type { EgressHandler, Runtime } from '../runtimes/runtime.ts';
 import type { Store } from '../store/store.ts';
 import type { Browser, Browsers } from './browser.ts';
 import { type Cause, createLifecycle } from './lifecycle.ts';
+import { versionLabel } from './link-versions.ts';
 import { createLinks } from './links.ts';
 import { createReconciler } from './reconcile.ts';
 import { type BrowserRecord, createBrowserRecords } from './records.ts';
@@ -92,7 +94,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     logger,
     onLost: (browserId) => void reconciler.check(browserId),
   });
-  const shared = { settings, logger, journal, runtime, records, links, mutex, usage, closing };
+  const shared = { settings, logger, store, journal, runtime, records, links, mutex, usage, closing };
   const lifecycle = createLifecycle({
     ...shared,
     async beforeRemoval(browserId) {
@@ -266,6 +268,7 @@ export function createBrowsers(deps: BrowsersDeps) {
 
     /** Adopts what an earlier hub left running, and keeps reconciling from then on. */
     async start(): Promise<void> {
+      await store.replicas.addLabel(versionLabel(LINK_VERSION));
       await records
         .encryptPlainPasswords()
         .catch((error) => logger.error({ err: error }, 'Plain proxy passwords may be left in the store'));

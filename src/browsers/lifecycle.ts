@@ -7,7 +7,9 @@ import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import { awaitReady, shutDown } from '../protocol/commands/parts.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
+import type { Store } from '../store/store.ts';
 import { noSuchBrowser } from './access.ts';
+import { OtherLinkVersion, versionLabel } from './link-versions.ts';
 import type { Links } from './links.ts';
 import type { BrowserRecord, BrowserRecords, Quota } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
@@ -16,6 +18,7 @@ import type { WorkerLink } from './worker-link.ts';
 interface LifecycleDeps {
   settings: Settings;
   logger: Logger;
+  store: Store;
   journal: Journal;
   runtime: Runtime;
   records: BrowserRecords;
@@ -47,7 +50,7 @@ export type Lifecycle = ReturnType<typeof createLifecycle>;
 
 /** The steps between a browser's states. Whoever calls one holds that browser's lock. */
 export function createLifecycle(deps: LifecycleDeps) {
-  const { settings, logger, journal, runtime, records, links, closing } = deps;
+  const { settings, logger, store, journal, runtime, records, links, closing } = deps;
   const quota = quotaOf(settings);
   const keys = loadKeys(settings);
 
@@ -133,7 +136,10 @@ export function createLifecycle(deps: LifecycleDeps) {
     }
   }
 
-  /** Connects to a sandbox that this hub did not start, or whose connection broke. Undefined if it is gone or broken. */
+  /**
+   * Connects to a sandbox that this hub did not start, or whose connection broke. Undefined if it is gone or broken.
+   * Throws `OtherLinkVersion` if a replica of another release serves it.
+   */
   async function adopt(browser: BrowserRecord): Promise<WorkerLink | undefined> {
     if (!(await runtime.isAlive(browser.id))) return undefined;
     try {
@@ -144,6 +150,8 @@ export function createLifecycle(deps: LifecycleDeps) {
       return link;
     } catch (error) {
       closing.throwIfAborted();
+      if (error instanceof OtherLinkVersion && (await store.replicas.anyHasLabel(versionLabel(error.version))))
+        throw error;
       logger.warn({ browser_id: browser.id, fault: messageOf(error) }, 'A sandbox could not be adopted');
       return undefined;
     }
@@ -156,10 +164,22 @@ export function createLifecycle(deps: LifecycleDeps) {
     return browser.state === 'running' || browser.state === 'starting' ? adopt(browser) : undefined;
   }
 
+  async function ensureRunning(browser: BrowserRecord, caller?: Caller): Promise<WorkerLink> {
+    const link = await linkOf(browser).catch((error) => {
+      if (!(error instanceof OtherLinkVersion && error.isOlder)) throw error;
+    });
+    return link ?? start(browser, caller);
+  }
+
   /** Ends the sandbox in order and keeps the profile, whether or not the browser is persistent. */
   async function sleep(browser: BrowserRecord, { caller, reason }: Cause): Promise<void> {
     if (browser.state === 'asleep') return;
-    if (browser.state === 'running') await linkOf(browser);
+    if (browser.state === 'running') {
+      // The runtime can end a worker of any release.
+      await linkOf(browser).catch((error) => {
+        if (!(error instanceof OtherLinkVersion)) throw error;
+      });
+    }
     const link = links.take(browser.id);
     try {
       const stopping = await records.move(browser, { state: 'stopping', state_reason: reason });
@@ -193,6 +213,7 @@ export function createLifecycle(deps: LifecycleDeps) {
     fail,
     start,
     linkOf,
+    ensureRunning,
     sleep,
     remove,
 
@@ -201,8 +222,6 @@ export function createLifecycle(deps: LifecycleDeps) {
       if (!browser) throw noSuchBrowser(browserId);
       return browser;
     },
-
-    ensureRunning: async (browser: BrowserRecord, caller?: Caller) => (await linkOf(browser)) ?? start(browser, caller),
 
     /** Puts a persistent browser to sleep, and removes a throw-away one. */
     stop: (browser: BrowserRecord, cause: Cause) =>

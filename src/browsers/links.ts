@@ -5,6 +5,7 @@ import { pause } from '../base/waiting.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Browsers } from './browser.ts';
+import { OtherLinkVersion } from './link-versions.ts';
 import type { BrowserRecord, BrowserRecords } from './records.ts';
 import { openWorkerLink, type WorkerLink } from './worker-link.ts';
 import type { WorkerPolicies } from './worker-policies.ts';
@@ -61,7 +62,9 @@ export function createLinks({ runtime, records, logger, policies, onLost }: Link
         await records.raise(browserId, 'ref_floor', floor);
         refFloor = Math.max(refFloor, floor);
       },
-      async onEvent({ name, data, number }) {
+      async onEvent({ name, data, number }, { version }) {
+        // Unacknowledged, it goes to a hub that can read it.
+        if (version !== LINK_VERSION) throw new OtherLinkVersion(version);
         const source = { browserId, key: `${browserId}:${generation}:${number}` };
         try {
           for (const handler of eventHandlers) if (handler.name === name) await handler.handle(data, source);
@@ -79,9 +82,10 @@ export function createLinks({ runtime, records, logger, policies, onLost }: Link
     });
     const { hello } = link;
     try {
-      if (hello.version !== LINK_VERSION || hello.generation !== generation || hello.browserId !== browserId) {
-        throw new WheelhouseError('unavailable', "The browser's worker is from another release or an earlier start.");
+      if (hello.generation !== generation || hello.browserId !== browserId) {
+        throw new WheelhouseError('unavailable', "The browser's worker is from an earlier start.");
       }
+      if (hello.version !== LINK_VERSION) throw new OtherLinkVersion(hello.version);
       await policies.send(link, browser, signal);
       return link;
     } catch (error) {

@@ -9,6 +9,7 @@ import { createJournal } from '../journal/journal.ts';
 import { listParts } from '../protocol/commands/parts.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import { createBrowsers } from './browsers.ts';
+import { versionLabel } from './link-versions.ts';
 
 /** Sandboxes whose workers say yes to everything, with faults to order. */
 function fakeRuntime() {
@@ -59,7 +60,9 @@ function fakeRuntime() {
 async function world(cleanup_interval = '50ms', browser = {}) {
   const real = await temporaryStore();
   const spy = { transformQuery: vi.fn(({ node }) => node), transformResult: async ({ result }) => result };
-  const store = { ...real, db: real.db.withPlugin(spy) };
+  const otherHubs = new Set();
+  const replicas = { ...real.replicas, anyHasLabel: async (label) => otherHubs.has(label) };
+  const store = { ...real, replicas, db: real.db.withPlugin(spy) };
   const written = { browser: { warm_spares: 0, cleanup_interval, ...browser } };
   const settings = { ...settingsSchema.parse(written), data_dir: temporaryFolder() };
   const parts = {
@@ -84,7 +87,7 @@ async function world(cleanup_interval = '50ms', browser = {}) {
   }
   const browsers = await boot();
   const { id } = await browsers.launch(await accounts.localCaller(), { persistent: true, options: {} });
-  return { runtime, browsers, id, boot, onQuery: spy.transformQuery };
+  return { runtime, browsers, id, boot, otherHubs, onQuery: spy.transformQuery };
 }
 
 const patiently = { timeout: 20_000 };
@@ -146,6 +149,38 @@ test('a worker of another link version is replaced, and its profile is kept', as
   const next = await boot();
   await expect.poll(() => next.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
   expect(destroy).not.toHaveBeenCalled();
+});
+
+/** A hub that boots beside a replica of another link version, whose worker runs the browser. */
+async function besideVersion(version) {
+  const { runtime, browsers, id, boot, otherHubs } = await world();
+  await browsers.close({ sleep: false });
+  runtime.sandboxes.get(id).version = version;
+  otherHubs.add(versionLabel(version));
+  const hub = await boot();
+  await somePasses(runtime);
+  expect(await hub.get(id)).toMatchObject({ state: 'running', generation: 1 });
+  return { hub, id, otherHubs, call: () => hub.send(id, listParts, { measure: false }) };
+}
+
+test("in a rolling upgrade, the newer hub restarts an older hub's worker only for a call", async () => {
+  const { hub, id, call } = await besideVersion(LINK_VERSION - 1);
+  expect(await call()).toEqual([]);
+  expect(await hub.get(id)).toMatchObject({ state: 'running', generation: 2, failures: 0 });
+});
+
+test("the older hub leaves a newer hub's worker alone until that hub is gone, as after a rollback", async () => {
+  const { hub, id, call, otherHubs } = await besideVersion(LINK_VERSION + 1);
+  await expect(call()).rejects.toMatchObject({ code: 'unavailable', next: expect.stringContaining('repeat the call') });
+  expect(await hub.get(id)).toMatchObject({ state: 'running', generation: 1 });
+  otherHubs.clear();
+  await expect.poll(() => hub.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
+});
+
+test("either hub stops the other's worker when told to", async () => {
+  const { hub, id } = await besideVersion(LINK_VERSION + 1);
+  await hub.stop(id, { reason: 'Stopped.' });
+  expect(await hub.get(id)).toMatchObject({ state: 'asleep' });
 });
 
 test('a hub that gives up on an old worker leaves alone the successor that another hub started', async () => {

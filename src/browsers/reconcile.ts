@@ -7,6 +7,7 @@ import { listParts } from '../protocol/commands/parts.ts';
 import { hasUnsavedWork, isDownloading } from '../protocol/commands/sleep.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { OtherLinkVersion } from './link-versions.ts';
 import type { Links } from './links.ts';
 import type { BrowserRecord, BrowserRecords } from './records.ts';
 import type { Spares } from './spares.ts';
@@ -112,7 +113,8 @@ export function createReconciler(deps: ReconcileDeps) {
     try {
       await mutex.run(browserId, () => settle(browserId, atBoot));
     } catch (error) {
-      if (!closing.aborted) logger.error({ err: error, browser_id: browserId }, 'A browser could not be reconciled');
+      if (closing.aborted || error instanceof OtherLinkVersion) return;
+      logger.error({ err: error, browser_id: browserId }, 'A browser could not be reconciled');
     }
   }
 

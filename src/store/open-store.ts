@@ -4,7 +4,13 @@ import { migrate } from './migrate.ts';
 import { openSqlite } from './sqlite.ts';
 import { type Database, type Replicas, STORE_FILE, type Store } from './store.ts';
 
-const ALONE: Replicas = { exclusively: (_, work) => work(), tell: () => undefined, hear: () => () => undefined };
+const ALONE: Replicas = {
+  exclusively: (_, work) => work(),
+  tell: () => undefined,
+  hear: () => () => undefined,
+  addLabel: async () => undefined,
+  anyHasLabel: async () => false,
+};
 
 async function openSqliteStore(dataDir: string): Promise<Store> {
   const database = await openSqlite(join(dataDir, STORE_FILE));

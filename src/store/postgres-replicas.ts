@@ -12,6 +12,11 @@ const RECONNECT_MS = 1000;
 // With these the server notices within half a minute that a hub's machine is gone, and frees its locks.
 const SET_UP = `set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_keepalives_count = 3;
   listen ${CHANNEL}`;
+// A label is a shared lock. It is looked up, not tried, so that two who ask at once do not see each other.
+const ADD_LABEL = 'select pg_advisory_lock_shared(hashtextextended($1, 0))';
+const FIND_LABEL = `select 1 from pg_locks
+  where locktype = 'advisory' and database = (select oid from pg_database where datname = current_database())
+  and objsubid = 1 and ((classid::bigint << 32) | objid::bigint) = hashtextextended($1, 0)`;
 
 /** Advisory locks and notifications, all on one connection of this process, whose end releases its locks. */
 export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { close(): Promise<void> } {
@@ -20,6 +25,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
   // A session may take its own lock twice, so work within this process needs its own order.
   const mutex = createKeyedMutex();
   const queries = new Mutex();
+  const labels = new Set<string>();
   let session: Promise<pg.Client> | undefined;
   let closed = false;
 
@@ -40,6 +46,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
       throw cannotUse(config, cause);
     });
     await client.query(SET_UP);
+    for (const label of labels) await client.query(ADD_LABEL, [label]);
     return client;
   }
 
@@ -86,6 +93,13 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
       topics.on(topic, listener);
       return () => void topics.off(topic, listener);
     },
+
+    async addLabel(label) {
+      labels.add(label);
+      await query(await connected(), ADD_LABEL, [label]);
+    },
+
+    anyHasLabel: async (label) => (await query(await connected(), FIND_LABEL, [label])).rows.length > 0,
 
     async close() {
       closed = true;

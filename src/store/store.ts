@@ -11,6 +11,10 @@ export interface Replicas {
   tell(topic: string, message: unknown): void;
   /** Returns the way to stop. */
   hear(topic: string, listener: (message: unknown) => void): () => void;
+  /** Marks this process with a label for as long as its store is open. A process that dies loses its labels. */
+  addLabel(label: string): Promise<void>;
+  /** Whether some living process has the label. Ask only about labels that this one lacks. */
+  anyHasLabel(label: string): Promise<boolean>;
 }
 
 /**

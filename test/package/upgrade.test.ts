@@ -6,6 +6,7 @@ import { LINK_VERSION } from '../../src/protocol/worker-link.ts';
 import { connectAgent } from '../harness/agent.ts';
 import buildFirst from '../harness/build-first.ts';
 import { startMembersSite } from '../harness/members-site.ts';
+import { startPostgres } from '../harness/postgres-server.ts';
 import { serve, servedFolder } from '../harness/served-hub.ts';
 import { temporaryFolder } from '../harness/temporary.ts';
 
@@ -43,4 +44,34 @@ test("after an upgrade, an older release's worker is restarted with its logins k
   await expect.poll(sandboxes).toMatchObject([{ generation: 2 }]);
   expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
   await agent.ok('browser_wait_for', { text: 'Stored: local-ada, indexed-ada' });
+});
+
+test('two releases share a database through an upgrade and a rollback, and each restarts a browser once', async () => {
+  const site = await startMembersSite();
+  onTestFinished(() => site.close());
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.remove());
+  const { dataDir, sandboxes } = servedFolder();
+  const env = { WHEELHOUSE_DATABASE_URL: postgres.url, WHEELHOUSE_BROWSER_CLEANUP_INTERVAL: '200ms' };
+  const flags = ['--port', '0', '--allow', site.rules[0]];
+  const older = await serve(dataDir, flags, { env, command: olderRelease() });
+  const atOlder = await connectAgent(older.url, older.token);
+  onTestFinished(() => atOlder.close());
+  await site.signIn(atOlder, 'ada');
+  const expectSignedIn = async (agent, generation) => {
+    expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
+    expect(await sandboxes()).toMatchObject([{ generation }]);
+  };
+
+  const newer = await serve(dataDir, flags, { env });
+  const atNewer = await connectAgent(newer.url, older.token);
+  onTestFinished(() => atNewer.close());
+  await expectSignedIn(atOlder, 1);
+  await expectSignedIn(atNewer, 2);
+  expect(await atOlder.fails('browser_snapshot')).toMatch(/unavailable.*nothing was done.*repeat the call/s);
+  await expectSignedIn(atNewer, 2);
+
+  await newer.end('SIGTERM');
+  await expect.poll(sandboxes).toMatchObject([{ generation: 3 }]);
+  await expectSignedIn(atOlder, 3);
 });
