@@ -6,6 +6,7 @@ import { connectToSystemd } from './dbus-manager.ts';
 
 const { signal } = new AbortController();
 const JOB = '/org/freedesktop/systemd1/job/7';
+const SYSTEMD_NAME = ':1.1';
 
 /** A bus on which `methods` stand for systemd. Each gets the ways to answer; what is not named gets an empty reply. */
 async function connectToFake(methods) {
@@ -18,9 +19,10 @@ async function connectToFake(methods) {
       const peer = {
         reply: (signature, ...body) => send({ type: 2, replySerial, ...(signature && { signature, body }) }),
         refuse: (errorName, text) => send({ type: 3, replySerial, errorName, signature: 's', body: [text] }),
-        endJob: (job, result) =>
+        endJob: (job, result, sender = SYSTEMD_NAME) =>
           send({
             type: 4,
+            sender,
             path: '/org/freedesktop/systemd1',
             interface: 'org.freedesktop.systemd1.Manager',
             member: 'JobRemoved',
@@ -30,6 +32,7 @@ async function connectToFake(methods) {
         hangUp: () => connection.stream.destroy(),
       };
       if (methods[member]) methods[member](peer);
+      else if (member === 'GetNameOwner') peer.reply('s', SYSTEMD_NAME);
       else peer.reply();
     });
   });
@@ -66,6 +69,17 @@ test("a job's own end counts, also when it comes before the reply", async () => 
   });
   expect(await systemd.runJob('a.service', 'start', signal)).toBe(true);
   expect(await systemd.runJob('a.service', 'stop', signal)).toBe(false);
+});
+
+test("a skipped job has succeeded, and another client's signal ends no job", async () => {
+  const systemd = await connectToFake({
+    StartUnit(peer) {
+      peer.endJob(JOB, 'skipped');
+      peer.endJob(JOB, 'failed', ':1.99');
+      peer.reply('o', JOB);
+    },
+  });
+  expect(await systemd.runJob('a.service', 'start', signal)).toBe(true);
 });
 
 test('a bus that is lost leaves a change unknown, and a read unavailable', async () => {

@@ -42,8 +42,12 @@ export async function connectToSystemd(manager: ServiceSettings['manager']): Pro
       bus.invokeDbus({ member: 'Hello' }),
       bus.invokeDbus({ member: 'GetNameOwner', signature: 's', body: [SYSTEMD] }),
     ]);
-    await within(Promise.race([greeted, lost]), CONNECT_TIMEOUT_MS, () => new Error('The bus is silent.'));
-    return overBus(bus, lost);
+    const [, systemdName] = await within(
+      Promise.race([greeted, lost]),
+      CONNECT_TIMEOUT_MS,
+      () => new Error('The bus is silent.'),
+    );
+    return overBus(bus, systemdName, lost);
   } catch {
     bus?.connection.stream.destroy();
     return undefined;
@@ -56,7 +60,8 @@ function isRefusal(error: unknown): boolean {
   return reply !== undefined && dbusName !== 'org.freedesktop.DBus.Error.NoReply';
 }
 
-function overBus(bus: MessageBus, lost: Promise<never>): BusConnection {
+/** `systemdName` is its unique name on the bus, which the bus puts on each message from it. */
+function overBus(bus: MessageBus, systemdName: unknown, lost: Promise<never>): BusConnection {
   const call = (member: string, signature = '', ...body: unknown[]) =>
     bus.invoke<unknown>({ ...MANAGER, member, ...(signature && { signature, body }) });
 
@@ -86,8 +91,9 @@ function overBus(bus: MessageBus, lost: Promise<never>): BusConnection {
     // A quick job ends before the reply that names it arrives.
     const ended = new Map<unknown, unknown>();
     let onEnded = () => {};
-    bus.connection.on('message', ({ member, body = [] }: Message) => {
-      if (member !== 'JobRemoved') return;
+    bus.connection.on('message', ({ sender, member, body = [] }: Message) => {
+      // Any client may address a signal to this one, whatever the match rule says.
+      if (member !== 'JobRemoved' || sender !== systemdName) return;
       ended.set(body[1], body[3]);
       onEnded();
     });
@@ -100,7 +106,8 @@ function overBus(bus: MessageBus, lost: Promise<never>): BusConnection {
         onEnded = resolve;
       });
     }
-    return ended.get(job) === 'done';
+    // A job is skipped when there is nothing to do, which systemctl also counts as success.
+    return ended.get(job) === 'done' || ended.get(job) === 'skipped';
   }
 
   return {

@@ -38,9 +38,12 @@ export interface ServiceManager {
 
 const UNSET = 2 ** 64;
 
+/** systemctl quotes a name with an escape in it as for a shell: `a\x2db.service` becomes `"a\\x2db.service"`. */
+const unquote = (word: string) => (word.startsWith('"') ? word.slice(1, -1).replace(/\\(.)/g, '$1') : word);
+
 // D-Bus gives lists, numbers and microseconds where systemctl gives text. Both have ways to say "no value".
 const names = z
-  .union([z.array(z.string()), z.string().transform((text) => text.split(' ').filter(Boolean))])
+  .union([z.array(z.string()), z.string().transform((text) => text.split(' ').filter(Boolean).map(unquote))])
   .default([]);
 const amount = z.coerce
   .number()

@@ -69,10 +69,17 @@ describe('the log', () => {
   const entry = (MESSAGE) => JSON.stringify({ __REALTIME_TIMESTAMP: '1000000', MESSAGE });
 
   test('skips what is malformed, decodes bytes and masks secrets', async () => {
-    const stdout = [entry('token=abc'), '{"cut', entry(null), entry([...Buffer.from('\x1b[31mred')])].join('\n');
+    const stdout = [
+      entry('token=abc'),
+      '{"cut',
+      entry(null),
+      entry([...Buffer.from('\x1b[31mred')]),
+      entry(['a', [98]]),
+    ].join('\n');
     expect((await read(answering({ stdout }))).log_lines).toEqual([
       '1970-01-01T00:00:01.000Z token=***',
       '1970-01-01T00:00:01.000Z red',
+      '1970-01-01T00:00:01.000Z a b',
     ]);
   });
 
@@ -86,6 +93,8 @@ describe('the log', () => {
   test('says why it cannot be read', async () => {
     const closed = answering({ exitCode: 1, stderr: 'No journal files were opened due to insufficient permissions.' });
     expect((await read(closed)).log_note).toMatch(/systemd-journal/);
+    const none = answering({ stderr: 'No journal files were found.\n' });
+    expect((await read(none)).log_note).toBe('journalctl said: No journal files were found.');
     const absent = (_, args) => runProgram('/nonexistent/journalctl', args, signal);
     expect((await read(absent)).log_note).toMatch(/could not be run \(ENOENT\)/);
   });

@@ -21,6 +21,8 @@ const UNITS = {
   'shop-hubonly.service': SLEEP,
   'shop-db.service': SLEEP,
   'wheelhouse.service': `[Unit]\nRequires=shop-db.service\n${SLEEP}`,
+  'shop-cache.service': SLEEP,
+  'wheelhouse-a\\x2db.service': `[Unit]\nRequires=shop-cache.service\n${SLEEP}`,
   'other.service': SLEEP,
 };
 
@@ -177,6 +179,11 @@ describe.skipIf(rigRefusal()).each(['D-Bus', 'systemctl'])(
       await rig.systemctl('start', 'wheelhouse');
       expect((await control('shop-db', 'stop')).json.message).toContain('take the protected wheelhouse.service down');
       expect(await rig.systemctl('is-active', 'wheelhouse')).toBe('active');
+    });
+
+    test('a protected unit is also known by a name that systemctl quotes', async () => {
+      await rig.systemctl('start', 'wheelhouse-a\\x2db');
+      expect((await control('shop-cache', 'stop')).json.message).toContain('protected wheelhouse-a\\x2db.service');
     });
 
     test('with the agent down reads work, and a refused restart is not counted', async () => {

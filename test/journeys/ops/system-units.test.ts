@@ -58,6 +58,19 @@ describe.skipIf(rigRefusal())(`both shipped units, under a system manager (${rig
     expect((await control('stop', 'wheelhouse-ops-agent')).error_code).toBe('permission_denied');
   });
 
+  test("it reads a unit's last failure from systemd's own entries, and not from what another program logs", async () => {
+    const lastFailure = async () => (await call('service_get_status', { unit_name: 'shop-web' })).last_failure;
+    await rig.asRoot('systemctl', 'start', 'shop-web');
+    await rig.asRoot('systemctl', 'kill', '--signal=KILL', 'shop-web');
+    await expect.poll(() => logOf('shop-web')).toContain('Failed with result');
+    await rig.asRoot('systemctl', 'start', 'shop-web');
+    const fields =
+      'MESSAGE=Imitation MESSAGE_ID=d9b373ed55a64feb8242e02dbe79a49c UNIT=shop-web.service UNIT_RESULT=other';
+    await rig.asRoot('sh', '-c', `printf '%s\\n' ${fields} | logger --journald`);
+    await expect.poll(() => rig.asRoot('journalctl', '--output=cat')).toContain('Imitation');
+    expect(await lastFailure()).toMatchObject({ result: 'signal' });
+  });
+
   test("it signals another user's process", async () => {
     const { pid } = await control('start');
     expect((await call('process_list_processes')).processes).toMatchObject([{ pid, user: 'www-data' }]);
