@@ -147,5 +147,6 @@ export async function startLinkServer(host: WorkerHost, dispatch: Dispatch, outb
   });
   const path = join(host.spec.paths.sockets, 'worker.sock');
   rmSync(path, { force: true });
-  await once(server.listen(path), 'listening');
+  // A rootless engine runs the worker as another user than the hub. The sockets' folder is what keeps others out.
+  await once(server.listen({ path, writableAll: true }), 'listening');
 }

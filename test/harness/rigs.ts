@@ -108,6 +108,14 @@ export async function startDockerRig({ forBuilding = false } = {}) {
   return { folder, env, stop, host, docker };
 }
 
+/** Podman, or a rootless engine of the user `uid`. test/rigs/engine-up.sh names them. */
+export async function startEngineRig(engine, uid) {
+  const { folder, stop } = await start('engine', { variables: { ENGINE: engine, ENGINE_UID: String(uid) } });
+  const host = `unix://${folder}/engine/api.sock`;
+  const docker = async (...args) => (await run('docker', ['--host', host, ...args])).stdout.trim();
+  return { folder, stop, host, docker };
+}
+
 /** No image can be pulled, so the rig's busybox borrows this machine's PHP. The console is at its default path. */
 export async function startPhpContainer({ docker }, name) {
   const borrowed = ['/usr', '/lib', '/lib64', '/etc/php', '/etc/alternatives'].filter(existsSync);

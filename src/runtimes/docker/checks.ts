@@ -9,14 +9,7 @@ import type { Check } from '../runtime.ts';
 import { confined, containerName } from './container-config.ts';
 import { createContainer, howToBuild, removeContainer } from './containers.ts';
 import { type EngineFacts, factsOf } from './engine-facts.ts';
-import {
-  containerUid,
-  type DockerSettings,
-  mounterFor,
-  renewSockets,
-  sharedFolder,
-  sharedRoot,
-} from './shared-folder.ts';
+import { type DockerSettings, renewSockets, sharedFolder, sharedRoot, sharingWith } from './shared-folder.ts';
 
 // It answers through the folder where a browser's sockets would be, which shows that the hub shares that folder.
 const PROBE = `cd ${IN_IMAGE.sockets} && { cat /app/package.json >package; unshare --user true 2>namespaces; }`;
@@ -37,11 +30,11 @@ function failed(name: string, error: unknown, fix?: string): Check {
 async function probe(settings: DockerSettings, engine: Engine, facts: EngineFacts) {
   const name = newId('check');
   const folder = sharedFolder(settings, name);
-  const mount = await mounterFor(settings, engine, facts);
-  const { HostConfig, ...config } = confined(settings, facts);
-  const Mounts = [mount(folder.sockets, IN_IMAGE.sockets, 'write')];
+  const sharing = await sharingWith(settings, engine, facts);
+  renewSockets(folder, settings, facts);
+  const { HostConfig, ...config } = confined(settings, facts, folder, sharing);
+  const Mounts = [sharing.mount(folder.sockets, IN_IMAGE.sockets, 'write')];
   const container = { ...config, Cmd: ['sh', '-c', PROBE], HostConfig: { ...HostConfig, Mounts, AutoRemove: true } };
-  renewSockets(folder, containerUid(settings));
   try {
     const id = await createContainer(engine, containerName(name), container);
     try {
@@ -104,7 +97,8 @@ export async function checkDockerRuntime(settings: DockerSettings, engine: Engin
     if (!facts.linux) {
       return [{ name: 'engine', ok: false, detail: 'It runs no Linux containers.', fix: 'Switch it to Linux ones.' }];
     }
-    const found = { name: 'engine', ok: true, detail: `Docker ${facts.version} at ${engine.host}.` };
+    const kind = `${facts.rootless ? 'Rootless ' : ''}${facts.podman ? 'Podman' : 'Docker'}`;
+    const found = { name: 'engine', ok: true, detail: `${kind} ${facts.version} at ${engine.host}.` };
     return [found, ...(await containerChecks(settings, engine, facts))];
   } catch (error) {
     return [failed('engine', error, 'Check docker.host and docker.image.')];

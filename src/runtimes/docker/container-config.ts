@@ -1,9 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { POLICY_FOLDERS } from '../chromium-policy.ts';
 import { IN_IMAGE, seccompProfile } from '../image.ts';
 import type { Sandbox } from '../runtime.ts';
 import type { EngineFacts } from './engine-facts.ts';
-import { containerUid, type DockerSettings, type Mounter, type SharedFolder } from './shared-folder.ts';
+import { containerUid, type DockerSettings, type SharedFolder, type Sharing } from './shared-folder.ts';
 
 export const LABELS = { hub: 'wheelhouse.hub', browser: 'wheelhouse.browser', generation: 'wheelhouse.generation' };
 
@@ -16,9 +17,16 @@ export const profileVolume = (browserId: string) => `wheelhouse-profile-${browse
 export const cpuLimit = ({ docker, browser }: DockerSettings, facts: EngineFacts) =>
   Math.min(docker.max_cpus ?? browser.max_cpus, facts.cpus);
 
-/** All that confines a container: a browser's, and the one that `check` tries. */
-export function confined(settings: DockerSettings, facts: EngineFacts) {
-  const uid = containerUid(settings);
+/** Docker takes only the profile itself, and Podman only the path of a file on its machine. */
+function seccompOption(facts: EngineFacts, folder: SharedFolder, sharing: Sharing): string {
+  if (!facts.podman) return `seccomp=${seccompProfile()}`;
+  writeFileSync(folder.seccomp, seccompProfile());
+  return `seccomp=${sharing.pathOnEngine(folder.seccomp)}`;
+}
+
+/** All that confines a container: a browser's, and the one that `check` tries. Its `folder` must exist. */
+export function confined(settings: DockerSettings, facts: EngineFacts, folder: SharedFolder, sharing: Sharing) {
+  const uid = containerUid(settings, facts);
   const memory = settings.browser.max_memory;
   return {
     Image: settings.docker.image,
@@ -30,11 +38,14 @@ export function confined(settings: DockerSettings, facts: EngineFacts) {
       ReadonlyRootfs: true,
       CapDrop: ['ALL'],
       // Without Chromium's sandbox, the engine's own profile is enough.
-      SecurityOpt: ['no-new-privileges', ...(settings.isolation === 'sandbox' ? [`seccomp=${seccompProfile()}`] : [])],
-      Memory: memory,
-      MemorySwap: memory,
-      NanoCpus: facts.limitsCpu ? Math.round(cpuLimit(settings, facts) * 1e9) : 0,
-      PidsLimit: settings.docker.max_pids,
+      SecurityOpt: [
+        'no-new-privileges',
+        ...(settings.isolation === 'sandbox' ? [seccompOption(facts, folder, sharing)] : []),
+      ],
+      // Podman starts no container with a limit that it cannot enforce.
+      ...(facts.limitsMemory && { Memory: memory, MemorySwap: memory }),
+      ...(facts.limitsCpu && { NanoCpus: Math.round(cpuLimit(settings, facts) * 1e9) }),
+      ...(facts.limitsPids && { PidsLimit: settings.docker.max_pids }),
       // Both count towards the memory limit, which is thus their only bound.
       ShmSize: memory,
       Tmpfs: { [IN_IMAGE.temporary]: `rw,nosuid,nodev,noexec,mode=1777,size=${memory}` },
@@ -46,12 +57,13 @@ export function confined(settings: DockerSettings, facts: EngineFacts) {
 interface BrowserContainer extends Sandbox {
   hubId: string;
   folder: SharedFolder;
-  mount: Mounter;
+  sharing: Sharing;
 }
 
 export function browserContainer(settings: DockerSettings, facts: EngineFacts, container: BrowserContainer) {
-  const { hubId, browserId, generation, folder, mount } = container;
-  const { HostConfig, ...config } = confined(settings, facts);
+  const { hubId, browserId, generation, folder, sharing } = container;
+  const { mount } = sharing;
+  const { HostConfig, ...config } = confined(settings, facts, folder, sharing);
   const owner = { [LABELS.hub]: hubId, [LABELS.browser]: browserId };
   const Mounts = [
     { Type: 'volume', Source: profileVolume(browserId), Target: IN_IMAGE.profile, VolumeOptions: { Labels: owner } },

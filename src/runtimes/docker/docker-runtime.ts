@@ -14,7 +14,7 @@ import { browserContainer, containerName, profileVolume } from './container-conf
 import { createContainer, findContainer, listRunning, outputOf, removeContainer } from './containers.ts';
 import { factsOf } from './engine-facts.ts';
 import { describeIsolation } from './isolation.ts';
-import { containerUid, type DockerSettings, mounterFor, renewSockets, sharedFolder } from './shared-folder.ts';
+import { containerUid, type DockerSettings, renewSockets, sharedFolder, sharingWith } from './shared-folder.ts';
 
 /** A container for each browser, on one Docker engine. */
 export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHandler): Runtime {
@@ -50,12 +50,11 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
     await stop(browserId);
 
     const facts = await factsOf(engine);
-    const mount = await mounterFor(settings, engine, facts);
+    const sharing = await sharingWith(settings, engine, facts);
     const folder = folderOf(browserId);
-    const uid = containerUid(settings);
-    renewSockets(folder, uid);
-    writeBootFiles(folder.boot, workerSpecInImage(settings, spec), uid);
-    const config = browserContainer(settings, facts, { hubId: hubId(), browserId, generation, folder, mount });
+    renewSockets(folder, settings, facts);
+    writeBootFiles(folder.boot, workerSpecInImage(settings, spec), containerUid(settings, facts));
+    const config = browserContainer(settings, facts, { hubId: hubId(), browserId, generation, folder, sharing });
     const id = await createContainer(engine, containerName(browserId), config);
     await egress.open(browserId);
     await engine.send('POST', `/containers/${id}/start`);

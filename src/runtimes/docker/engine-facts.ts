@@ -1,7 +1,12 @@
 import { z } from 'zod';
 import type { Engine } from '../../base/docker-engine.ts';
 
-const versionSchema = z.object({ Version: z.string(), ApiVersion: z.string(), Os: z.string() });
+const versionSchema = z.object({
+  Version: z.string(),
+  ApiVersion: z.string(),
+  Os: z.string(),
+  Components: z.array(z.object({ Name: z.string() })).nullish(),
+});
 
 const infoSchema = z.object({
   NCPU: z.number(),
@@ -9,7 +14,19 @@ const infoSchema = z.object({
   CpuCfsQuota: z.boolean(),
   PidsLimit: z.boolean(),
   SecurityOptions: z.array(z.string()).nullish(),
+  /** Podman's own. Older versions leave it out of `SecurityOptions`. */
+  Rootless: z.boolean().optional(),
 });
+
+const podmanInfoSchema = z.object({
+  host: z.object({ cgroupVersion: z.string(), cgroupControllers: z.array(z.string()).nullish() }),
+});
+
+/** Through the Docker API, rootless Podman reports the kernel's controllers, and not those that its user may use. */
+async function delegatedControllers(engine: Engine): Promise<string[]> {
+  const { host } = await engine.read(podmanInfoSchema, 'GET', '/v4.0.0/libpod/info');
+  return host.cgroupVersion === 'v2' ? (host.cgroupControllers ?? []) : [];
+}
 
 export type EngineFacts = Awaited<ReturnType<typeof factsOf>>;
 
@@ -20,15 +37,21 @@ export async function factsOf(engine: Engine) {
     engine.read(infoSchema, 'GET', '/info'),
   ]);
   const [major = 0, minor = 0] = version.ApiVersion.split('.').map(Number);
+  const has = (feature: string) => (info.SecurityOptions ?? []).some((option) => option.startsWith(`name=${feature}`));
+  const podman = (version.Components ?? []).some(({ Name }) => Name.startsWith('Podman'));
+  const rootless = info.Rootless ?? has('rootless');
+  const controllers = podman && rootless ? await delegatedControllers(engine) : ['memory', 'cpu', 'pids'];
   return {
+    podman,
+    rootless,
     version: version.Version,
     linux: version.Os === 'linux',
-    // Older engines ignore a subpath, and would mount the whole volume.
-    subpaths: major > 1 || minor >= 45,
-    seccomp: (info.SecurityOptions ?? []).some((option) => option.startsWith('name=seccomp')),
+    // An engine that ignores a subpath would mount the whole volume. Podman's API version does not tell.
+    subpaths: !podman && (major > 1 || minor >= 45),
+    seccomp: has('seccomp'),
     cpus: info.NCPU,
-    limitsMemory: info.MemoryLimit,
-    limitsCpu: info.CpuCfsQuota,
-    limitsPids: info.PidsLimit,
+    limitsMemory: info.MemoryLimit && controllers.includes('memory'),
+    limitsCpu: info.CpuCfsQuota && controllers.includes('cpu'),
+    limitsPids: info.PidsLimit && controllers.includes('pids'),
   };
 }

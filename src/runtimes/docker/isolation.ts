@@ -9,10 +9,13 @@ type Boundary = Isolation['boundaries'][number];
 const always = (name: string, detail: string): Boundary => ({ name, in_force: true, detail });
 
 function engineBoundaries(settings: DockerSettings, facts: EngineFacts): Boundary[] {
+  const lacking = facts.rootless
+    ? 'This rootless engine cannot enforce it. Limits need cgroup v2, with the controller delegated to its user.'
+    : 'This Docker engine cannot enforce it: see the warnings of `docker info`.';
   const given = (name: string, supported: boolean, detail: string): Boundary => ({
     name,
     in_force: supported,
-    detail: supported ? detail : 'This Docker engine cannot enforce it: see the warnings of `docker info`.',
+    detail: supported ? detail : lacking,
   });
   const filter =
     settings.isolation === 'sandbox'
@@ -42,7 +45,10 @@ export function describeIsolation(settings: DockerSettings, facts: EngineFacts |
         detail: sandboxed ? 'Pages run inside it.' : 'It is switched off.',
       },
       always('Managed policy', 'Chromium itself refuses file: and chrome: addresses.'),
-      always('User', `Browsers run as user ${containerUid(settings)}, with no capability and no way to gain one.`),
+      always(
+        'User',
+        `Browsers run as user ${containerUid(settings, facts)}, with no capability and no way to gain one.`,
+      ),
       ...(facts ? engineBoundaries(settings, facts) : [unknown]),
       profileBoundary(settings.browser.max_profile_size),
     ],

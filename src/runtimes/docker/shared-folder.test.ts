@@ -7,14 +7,15 @@ import { createEngine } from '../../base/docker-engine.ts';
 import { settingsSchema } from '../../config/settings.ts';
 import { factsOf } from './engine-facts.ts';
 import { describeIsolation } from './isolation.ts';
-import { mounterFor } from './shared-folder.ts';
+import { sharingWith } from './shared-folder.ts';
 
 const settings = settingsSchema.parse({ docker: { sockets_folder: '/run/wheelhouse', sockets_volume: 'sockets' } });
 
 /** The rig has one engine, so others are played here. */
-async function engineOf(ApiVersion, info = {}) {
+async function engineOf(ApiVersion, info = {}, podmanHost = undefined) {
   const answers = {
-    '/version': { Version: 'any', ApiVersion, Os: 'linux' },
+    '/version': { Version: 'any', ApiVersion, Os: 'linux', Components: podmanHost && [{ Name: 'Podman Engine' }] },
+    '/v4.0.0/libpod/info': { host: podmanHost },
     '/info': {
       NCPU: 1,
       MemoryLimit: true,
@@ -43,7 +44,7 @@ test.each([
   ['1.100', BY_SUBPATH],
 ])('with API %s, a container is never given the whole volume', async (version, expected) => {
   const { engine, facts } = await engineOf(version);
-  const mount = await mounterFor(settings, engine, facts);
+  const { mount } = await sharingWith(settings, engine, facts);
   expect(mount('/run/wheelhouse/br_a/boot', '/run/hub', 'read')).toEqual({
     ...expected,
     Target: '/run/hub',
@@ -57,5 +58,8 @@ test('no limit is claimed that the engine lacks, or while it does not answer', a
   const { facts } = await engineOf('1.45', { MemoryLimit: false, PidsLimit: false, SecurityOptions: null });
   expect(lacking(facts)).toEqual(['System calls', 'Memory', 'Processes']);
   expect(lacking((await engineOf('1.45')).facts)).toEqual([]);
+  // Older systemd delegates just these two to a user.
+  const host = { cgroupVersion: 'v2', cgroupControllers: ['memory', 'pids'] };
+  expect(lacking((await engineOf('1.41', { Rootless: true }, host)).facts)).toEqual(['Processor']);
   expect(lacking(undefined)).toEqual(['Limits']);
 });

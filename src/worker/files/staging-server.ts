@@ -90,6 +90,6 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
   });
   const socketPath = join(spec.paths.sockets, 'files.sock');
   await rm(socketPath, { force: true });
-  await once(server.listen(socketPath), 'listening');
+  await once(server.listen({ path: socketPath, writableAll: true }), 'listening');
   return { close: () => void server.close().closeAllConnections() };
 }

@@ -17,7 +17,7 @@ export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<string> 
     '-depth': String(Math.min(spec.colorDepth, 24)),
     '-rfbport': '-1',
     '-rfbunixpath': socket,
-    '-rfbunixmode': '0600',
+    '-rfbunixmode': '0666',
     // Only the hub's gateway can reach the socket, and it decides who may watch or drive.
     '-SecurityTypes': 'None',
     '-desktop': 'Wheelhouse',
