@@ -33,14 +33,19 @@ export function findCpuCgroupHome(memoryHome: CgroupHome | undefined): CpuCgroup
   }
 }
 
+export function setCpuLimit(home: CpuCgroupHome, browserId: string, cores: number): void {
+  const folder = cgroupOf(home, browserId);
+  const quota = Math.round(cores * PERIOD_MICROSECONDS);
+  if (home.version === 2) writeFileSync(join(folder, 'cpu.max'), `${quota} ${PERIOD_MICROSECONDS}`);
+  else writeFileSync(join(folder, 'cpu.cfs_quota_us'), String(quota));
+}
+
 /** Every cgroup has the same weight, so busy browsers share the processor equally, however many threads each runs. */
 function enterCpuCgroup(home: CpuCgroupHome, browserId: string, pid: number, cores: number): void {
   const folder = cgroupOf(home, browserId);
-  const quota = Math.round(cores * PERIOD_MICROSECONDS);
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'cgroup.procs'), String(pid));
-  if (home.version === 2) writeFileSync(join(folder, 'cpu.max'), `${quota} ${PERIOD_MICROSECONDS}`);
-  else writeFileSync(join(folder, 'cpu.cfs_quota_us'), String(quota));
+  setCpuLimit(home, browserId, cores);
 }
 
 /** The cores that the hub may use, which the kernel lists like `0-3,8`. */

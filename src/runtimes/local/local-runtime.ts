@@ -12,10 +12,10 @@ import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
 import { lastLines, trimLog } from '../sandbox-log.ts';
 import { dialSocket } from '../unix-sockets.ts';
 import { checkLocalRuntime } from './checks.ts';
-import { findCpuCgroupHome, limitCpu } from './cpu-share.ts';
+import { findCpuCgroupHome, limitCpu, setCpuLimit } from './cpu-share.ts';
 import { describeIsolation } from './isolation.ts';
 import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
-import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup } from './memory-cap.ts';
+import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup, setMemoryLimit } from './memory-cap.ts';
 import { prepareFolder, removeStagedUploads, sandboxFolder } from './sandbox-folder.ts';
 import {
   endSandbox,
@@ -43,11 +43,14 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
   const cpuCgroups = findCpuCgroupHome(cgroups);
   const maxBytes = settings.browser.max_memory;
   const egress = createEgressSockets((browserId) => folderOf(browserId).egressSocket, onEgress);
+  /** Sandboxes whose cgroup has counted their memory from the start. The watchdog measures all others. */
+  const cappedByKernel = new Set<string>();
 
   async function stop(browserId: string): Promise<void> {
     const folder = folderOf(browserId);
     await endSandbox(folder);
     egress.close(browserId);
+    cappedByKernel.delete(browserId);
     removeStagedUploads(folder);
     for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
     for (const home of [cgroups, cpuCgroups]) {
@@ -58,7 +61,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
   async function start(spec: SandboxSpec): Promise<void> {
     const { browserId } = spec;
     const folder = folderOf(browserId);
-    if (livingGeneration(folder) === spec.generation) return egress.open(browserId);
+    if (livingGeneration(folder) === spec.generation) return adopt(browserId);
     const plan = planLaunch(settings, folder, spec);
     await stop(browserId);
     mkdirSync(folder.root, { recursive: true, mode: 0o700 });
@@ -77,7 +80,10 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     await once(child, 'spawn');
     try {
       writeRecord(folder, spec.generation, child.pid ?? 0);
-      if (cgroups) enterCgroup(cgroups, browserId, child.pid ?? 0, maxBytes);
+      if (cgroups) {
+        enterCgroup(cgroups, browserId, child.pid ?? 0, maxBytes);
+        cappedByKernel.add(browserId);
+      }
       if (child.pid) await limitCpu(cpuCgroups, browserId, child.pid, settings.browser.max_cpus);
       child.stdin?.write('go\n');
     } finally {
@@ -85,8 +91,24 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     }
   }
 
+  /**
+   * Under systemd, cgroup v2 controllers are off between two hubs (see deploy/wheelhouse.service). A sandbox's cgroup
+   * comes back with no limits, and counts only the memory that it takes from then on.
+   */
+  function restoreLimits(browserId: string): void {
+    if (!cgroups || !hasCgroup(cgroups, browserId)) return;
+    if (cgroups.limitFile !== 'memory.max') return void cappedByKernel.add(browserId);
+    setMemoryLimit(cgroups, browserId, maxBytes);
+    if (cpuCgroups) setCpuLimit(cpuCgroups, browserId, settings.browser.max_cpus);
+  }
+
+  async function adopt(browserId: string): Promise<void> {
+    if (!egress.browserIds().includes(browserId)) restoreLimits(browserId);
+    await egress.open(browserId);
+  }
+
   async function watch(): Promise<void> {
-    const uncapped = egress.browserIds().filter((browserId) => !hasCgroup(cgroups, browserId));
+    const uncapped = egress.browserIds().filter((browserId) => !cappedByKernel.has(browserId));
     const all = uncapped.length > 0 ? listProcesses() : [];
     for (const browserId of uncapped) {
       const pid = processOverCap(processesOf(folderOf(browserId), all), maxBytes);
@@ -106,7 +128,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     isolation: async () =>
       describeIsolation(settings, { memory: cgroups !== undefined, cpu: cpuCgroups !== undefined }),
     start,
-    adopt: egress.open,
+    adopt,
     stop,
     async list() {
       const browserIds = await readdir(browsersFolder).catch((error) => {

@@ -13,7 +13,7 @@ function candidateHome(): CgroupHome | undefined {
   const [, legacy] = /^\d+:memory:(.*)$/m.exec(memberships) ?? [];
   if (legacy) return { folder: join('/sys/fs/cgroup/memory', legacy), limitFile: 'memory.limit_in_bytes' };
   // A unified cgroup with processes in it cannot have children, so the hub must be in a leaf beside its sandboxes.
-  // systemd arranges that with Delegate=yes and DelegateSubgroup=hub.
+  // systemd arranges that with Delegate=yes and DelegateSubgroup=hub. The unit's ExecStopPost undoes the write below.
   const [, unified = ''] = /^0::(.*)$/m.exec(memberships) ?? [];
   if (basename(unified) !== 'hub') return undefined;
   const folder = join('/sys/fs/cgroup', dirname(unified));
@@ -35,11 +35,19 @@ type AnyHome = Pick<CgroupHome, 'folder'>;
 
 export const cgroupOf = (home: AnyHome, browserId: string) => join(home.folder, `wheelhouse-${browserId}`);
 
+export function setMemoryLimit(home: CgroupHome, browserId: string, maxBytes: number): void {
+  const folder = cgroupOf(home, browserId);
+  writeFileSync(join(folder, home.limitFile), String(maxBytes));
+  // `memory.max` leaves swap unlimited, so a runaway page would fill it. The file is missing where swap is not counted.
+  const swapLimit = join(folder, 'memory.swap.max');
+  if (existsSync(swapLimit)) writeFileSync(swapLimit, '0');
+}
+
 /** Moves a process that has no children yet into a cgroup of its own. */
 export function enterCgroup(home: CgroupHome, browserId: string, pid: number, maxBytes: number): void {
   const folder = cgroupOf(home, browserId);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, home.limitFile), String(maxBytes));
+  setMemoryLimit(home, browserId, maxBytes);
   writeFileSync(join(folder, 'cgroup.procs'), String(pid));
 }
 
