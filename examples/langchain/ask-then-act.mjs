@@ -49,7 +49,7 @@ try {
   let status = JSON.parse(await call('check_vnc_status'));
   if (status.viewers === 0) console.log(`Nobody is watching. Open ${status.endpoint}`);
   while (status.viewers === 0) {
-    await call('observe_vnc_activity', { duration_seconds: 1 });
+    await call('observe_vnc_activity', { wait_seconds: 5 });
     status = JSON.parse(await call('check_vnc_status'));
   }
   console.log(`${status.watchers[0].account_name} is watching. Asking first.`);

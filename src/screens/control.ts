@@ -5,7 +5,13 @@ import { repeat } from '../base/repeat.ts';
 import type { Browsers } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
-import { type Activity, beginTakeover, endTakeover, personStepped } from '../protocol/commands/takeover.ts';
+import {
+  type Activity,
+  beginTakeover,
+  chromiumClosed,
+  endTakeover,
+  personStepped,
+} from '../protocol/commands/takeover.ts';
 import { browserIdOf, type Directory, requireHeaded } from './directory.ts';
 import { type Control, type ControlEvent, isHolder, type Lease, leaseTickMs } from './lease.ts';
 import type { Ending, LeaseStore, StoredLease } from './lease-store.ts';
@@ -22,6 +28,8 @@ interface ControlDeps {
   observations: Observations;
   /** Whether a handoff that was asked for as private waits on the screen. */
   mustBePrivate(screenId: string): Promise<boolean>;
+  /** Keeps the handoffs that wait on the screen from expiring while a person is answering them. */
+  extendHandoffs(screenId: string): Promise<void>;
 }
 
 export interface ControlKeeper extends Control {
@@ -43,7 +51,7 @@ const changingHands = () =>
   new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
 
 export function createControl(deps: ControlDeps): ControlKeeper {
-  const { settings, logger, journal, browsers, directory, leases, observations, mustBePrivate } = deps;
+  const { settings, logger, journal, browsers, directory, leases, observations, mustBePrivate, extendHandoffs } = deps;
   const listeners = new Set<Parameters<Control['onChange']>[0]>();
   const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
 
@@ -113,6 +121,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     if (lease.ending) return expired ? finish(lease, lease.ending) : undefined;
     if (!(await isAlive(lease))) return end(lease, { why: 'browser_stopped' });
     if (expired) return end(lease, { why: 'lapsed' });
+    await extendHandoffs(lease.screenId);
   }
 
   async function keepAwake(): Promise<StoredLease[]> {
@@ -151,6 +160,11 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     });
   });
 
+  browsers.onEvent(chromiumClosed, async (_, { browserId, key }) => {
+    const summary = 'Chromium was closed, and is being opened again';
+    await journal.record({ kind: 'browser', action: 'browser.reopened', summary, browserId, eventKey: key });
+  });
+
   return {
     current: leases.current,
     end,
@@ -180,6 +194,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
         : leases.claim(screen.id, caller, inPrivate, woken?.generation));
       if (!claimed) throw changingHands();
 
+      await extendHandoffs(screen.id);
       // Agents are stopped, and the browser has paused its logs, before the first key can pass.
       await emit({ type: 'taken', lease: claimed });
       try {

@@ -6,12 +6,14 @@ import { untilAborted, within } from '../base/waiting.ts';
 import type { Browser, Browsers, Need } from '../browsers/browser.ts';
 import type { DesktopSettings } from '../config/sections/desktops.ts';
 import type { Settings } from '../config/settings.ts';
+import { mapKeysym } from '../protocol/commands/takeover.ts';
 import { coverSecrets } from './covering.ts';
 import { dialDesktop, readDesktopPassword } from './outside-desktop.ts';
 import type { Frame } from './pictures/frame.ts';
 import { ProtocolFault, StreamEnded } from './rfb/byte-reader.ts';
 import { createRfbClient, type RfbClient } from './rfb/client.ts';
 import { greetServer, type ServerConnection } from './rfb/handshake.ts';
+import type { PrepareKey } from './rfb/keysyms.ts';
 
 /** Something that can be watched: a browser's screen, or an outside desktop. */
 export type Screen =
@@ -21,6 +23,7 @@ export type Screen =
 const DESKTOP_PREFIX = 'desktop:';
 const DEFAULT_BROWSER = ['browser', 'playwright'];
 const GREETING_MS = 10_000;
+const MAP_KEYSYM_MS = 30_000;
 
 /** Undefined for an outside desktop. */
 export const browserIdOf = (screenId: string) => (screenId.startsWith(DESKTOP_PREFIX) ? undefined : screenId);
@@ -105,6 +108,14 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
     desktopsOf,
     find,
     connect,
+
+    /** Undefined for an outside desktop, whose keymap is not ours to change. */
+    keyPreparer(screen: Screen): PrepareKey | undefined {
+      if (screen.kind === 'desktop') return undefined;
+      return async (keysym) => {
+        await browsers.send(screen.id, mapKeysym, { keysym }, { wake: false, deadline: Date.now() + MAP_KEYSYM_MS });
+      };
+    },
 
     /** Lends `use` the hub's own viewer, which the signal cuts off. Its pictures are for the timeline if `forTimeline`. */
     async withClient<T>(

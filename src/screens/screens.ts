@@ -28,6 +28,9 @@ interface ScreensOptions {
   requests: Pick<Requests, 'records'>;
 }
 
+// Several times the longest pause between two checks of a lease.
+const MIN_EXTENSION_MS = 10_000;
+
 export type Screens = ReturnType<typeof createScreens>;
 
 export function createScreens(options: ScreensOptions) {
@@ -39,7 +42,15 @@ export function createScreens(options: ScreensOptions) {
     const handoffs = await options.requests.records.pendingHandoffs(screenId);
     return handoffs.some((handoff) => handoff.private === 1);
   }
-  const deps = { ...options, directory, leases, observations, screenshots, mustBePrivate };
+  async function extendHandoffs(screenId: string): Promise<void> {
+    const { records } = options.requests;
+    const lifetime = Math.max(options.settings.limits.request_lifetime, MIN_EXTENSION_MS);
+    for (const { id, expires_at } of await records.pendingHandoffs(screenId)) {
+      if (expires_at - Date.now() < lifetime * 0.9)
+        await records.change(id, 'pending', { expires_at: Date.now() + lifetime });
+    }
+  }
+  const deps = { ...options, directory, leases, observations, screenshots, mustBePrivate, extendHandoffs };
   const presence = createPresence(deps);
   const control = createControl(deps);
   const gateway = createGateway({ ...deps, control, presence });

@@ -12,7 +12,7 @@ cp "$PROJECT/package.json" "$ROOT/app/"; cp -r "$PROJECT/dist/sandbox" "$ROOT/ap
 cp -rL "$PROJECT/node_modules/playwright-core" "$ROOT/app/node_modules/"; chmod -R a+rX "$ROOT/app"
 node=$(realpath "$(command -v node)"); [[ $node == /usr/local/bin/node ]] || ln -s "$node" "$ROOT/usr/local/bin/node"
 
-programs=("$node" /usr/bin/{tini,Xtigervnc,xkbcomp,setxkbmap,openbox})
+programs=("$node" /usr/bin/{tini,Xtigervnc,xkbcomp,openbox})
 # Chromium loads these by name, so ldd does not show them.
 plugins=(/usr/lib/*/lib{softokn3,freebl3,freeblpriv3,nssckbi}.so)
 {

@@ -5,15 +5,16 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Copyable } from '../ui/copy.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form, TextArea, TextField } from '../ui/form.tsx';
-import { KEYSYMS, pressWithControl, typeText } from './keys.ts';
+import type { ScreenInput } from './use-input.ts';
 
-function ClipboardDialog({ rfb, copied, onClose }: { rfb: RFB; copied: string; onClose(): void }) {
+function ClipboardDialog({ rfb, input, onClose }: { rfb: RFB; input: ScreenInput; onClose(): void }) {
+  const { keyboard, copied } = input;
   return (
     <Dialog title="Clipboard" onClose={onClose}>
       <Form
         onSubmit={(values) => {
           rfb.clipboardPasteFrom(values.text('text'));
-          pressWithControl(rfb, 'v');
+          keyboard?.press({ key: 'v', modifiers: ['Control'] });
           onClose();
         }}
       >
@@ -26,7 +27,7 @@ function ClipboardDialog({ rfb, copied, onClose }: { rfb: RFB; copied: string; o
       {copied ? (
         <Copyable text={copied} label="the screen's text" />
       ) : (
-        <p className="text-muted">Select or copy text on the screen, and it appears here.</p>
+        <p className="text-muted">Copy text on the screen, and it appears here.</p>
       )}
     </Dialog>
   );
@@ -34,18 +35,17 @@ function ClipboardDialog({ rfb, copied, onClose }: { rfb: RFB; copied: string; o
 
 interface DrivingToolsProps {
   rfb: RFB;
-  /** What was last copied on the screen. */
-  copied: string;
+  input: ScreenInput;
   /** The button that gives the keyboard to the screen, and to which F8 returns. */
   keyboardButton: Ref<HTMLButtonElement>;
 }
 
-/** A phone shows no keyboard for a canvas, so text is written here first and then typed into the page. */
-export function DrivingTools({ rfb, copied, keyboardButton }: DrivingToolsProps) {
+/** Ways to type besides the keyboard. A password manager can fill the text box, which it cannot do to the screen. */
+export function DrivingTools({ rfb, input, keyboardButton }: DrivingToolsProps) {
   const [text, setText] = useState('');
   const [shown, setShown] = useState(false);
   const [clipboardOpen, setClipboardOpen] = useState(false);
-  const press = (keysym: number) => () => rfb.sendKey(keysym, null);
+  const press = (key: string) => () => input.keyboard?.press({ key, modifiers: [] });
 
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 border-t bg-surface px-3 py-2">
@@ -53,7 +53,7 @@ export function DrivingTools({ rfb, copied, keyboardButton }: DrivingToolsProps)
         className="flex min-w-0 flex-1 basis-72 items-center gap-1"
         onSubmit={(event) => {
           event.preventDefault();
-          typeText(rfb, text);
+          input.keyboard?.type(text);
           setText('');
         }}
       >
@@ -74,17 +74,17 @@ export function DrivingTools({ rfb, copied, keyboardButton }: DrivingToolsProps)
         <Button type="submit">Type</Button>
       </form>
       <div className="flex items-center max-sm:w-full max-sm:justify-between">
-        <IconButton label="Press Backspace" icon={Delete} onClick={press(KEYSYMS.Backspace)} />
-        <IconButton label="Press Tab" icon={ArrowRightToLine} onClick={press(KEYSYMS.Tab)} />
-        <IconButton label="Press Enter" icon={CornerDownLeft} onClick={press(KEYSYMS.Enter)} />
+        <IconButton label="Press Backspace" icon={Delete} onClick={press('Backspace')} />
+        <IconButton label="Press Tab" icon={ArrowRightToLine} onClick={press('Tab')} />
+        <IconButton label="Press Enter" icon={CornerDownLeft} onClick={press('Enter')} />
         <Button look="quiet" icon={ClipboardList} onClick={() => setClipboardOpen(true)}>
           Clipboard
         </Button>
-        <Button ref={keyboardButton} look="quiet" icon={Keyboard} className="max-sm:hidden" onClick={() => rfb.focus()}>
-          Keyboard <span className="font-normal text-xs">(F8 leaves)</span>
+        <Button ref={keyboardButton} look="quiet" icon={Keyboard} onClick={input.focus}>
+          Keyboard <span className="font-normal text-xs max-sm:hidden">(F8 leaves)</span>
         </Button>
       </div>
-      {clipboardOpen && <ClipboardDialog rfb={rfb} copied={copied} onClose={() => setClipboardOpen(false)} />}
+      {clipboardOpen && <ClipboardDialog rfb={rfb} input={input} onClose={() => setClipboardOpen(false)} />}
     </div>
   );
 }

@@ -16,7 +16,6 @@ declare module '@novnc/novnc' {
     clipboardPasteFrom(text: string): void;
     /** Without `down`, presses and releases. */
     sendKey(keysym: number, code: string | null, down?: boolean): void;
-    focus(options?: FocusOptions): void;
     disconnect(): void;
   }
 }

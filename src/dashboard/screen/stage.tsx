@@ -4,9 +4,10 @@ import { IconButton } from '../ui/button.tsx';
 import { classes } from '../ui/classes.ts';
 import { ControlBar } from './control-bar.tsx';
 import { DrivingTools } from './driving-tools.tsx';
+import { FileChooserBar } from './file-chooser-bar.tsx';
 import { type Mark, TargetMark } from './target-mark.tsx';
-import { useClipboard } from './use-clipboard.ts';
 import { useConnection } from './use-connection.ts';
+import { useInput } from './use-input.ts';
 import type { Wheel } from './use-wheel.ts';
 
 const PHONE_WIDTH = 640;
@@ -61,7 +62,7 @@ export function Stage({ wheel, mayForce = false, marks = [], cover, ...rest }: S
   const keyboardButton = useRef<HTMLButtonElement>(null);
   const { rfb, size, needsReload } = useConnection(frame, wheel);
   const driven = wheel.driving ? rfb : undefined;
-  const copied = useClipboard(frame, driven);
+  const input = useInput(frame, driven);
 
   const curtain = cover || curtainFor(wheel, rfb !== undefined, needsReload);
   const shownMarks = curtain || wheel.status?.controller ? [] : marks;
@@ -137,16 +138,36 @@ export function Stage({ wheel, mayForce = false, marks = [], cover, ...rest }: S
               ref={frame}
               className={classes('absolute inset-0 *:overflow-hidden!', !driven && 'pointer-events-none')}
             />
+            {driven && (
+              <textarea
+                ref={input.field}
+                aria-label="Keyboard input for the screen"
+                tabIndex={-1}
+                autoCapitalize="off"
+                autoComplete="off"
+                autoCorrect="off"
+                spellCheck={false}
+                className="pointer-events-none absolute size-px resize-none text-[16px] opacity-0"
+              />
+            )}
             {shownMarks.map((mark) => (
               <TargetMark key={mark.id} mark={mark} screen={size} />
             ))}
           </div>
         </div>
         {driven && <div className="pointer-events-none absolute inset-0 border-2 border-brass" />}
+        {input.composing && (
+          <p className="foreign pointer-events-none absolute bottom-2 left-2 rounded bg-surface px-2 py-1 text-base underline">
+            {input.composing}
+          </p>
+        )}
         {curtain}
       </div>
       {rest.children}
-      {driven && <DrivingTools rfb={driven} copied={copied} keyboardButton={keyboardButton} />}
+      {wheel.driving && wheel.status?.file_chooser && (
+        <FileChooserBar browserId={wheel.status.id} multiple={wheel.status.file_chooser.multiple} />
+      )}
+      {driven && <DrivingTools rfb={driven} input={input} keyboardButton={keyboardButton} />}
     </section>
   );
 }

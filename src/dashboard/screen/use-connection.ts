@@ -83,9 +83,7 @@ export function useConnection(frame: RefObject<HTMLElement | null>, wheel: Wheel
   }, [frame, accessible, type, viewer, renewViewer]);
 
   useEffect(() => {
-    if (!rfb) return;
-    rfb.viewOnly = !driving;
-    if (driving) rfb.focus({ preventScroll: true });
+    if (rfb) rfb.viewOnly = !driving;
   }, [rfb, driving]);
 
   return { rfb, size, needsReload };

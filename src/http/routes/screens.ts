@@ -1,5 +1,6 @@
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
+import { requireFileName } from '../../browsers/files/file-store.ts';
 import { toPage } from '../../protocol/api/endpoint.ts';
 import {
   answerFileChooser,
@@ -80,7 +81,13 @@ export function screenRoutes({ screens, browsers, files }: Services): Route[] {
           },
         );
       }
-      const chosen = await Promise.all(body.file_ids.map((id) => files.find(screen.id, id)));
+      const chosen = await Promise.all(
+        body.file_ids.map(async (id, index) => {
+          const file = await files.find(screen.id, id);
+          // The store numbers files that share a name.
+          return { ...file, name: requireFileName(body.names?.[index] ?? file.name) };
+        }),
+      );
       await browsers.send(screen.id, fillFileChooser, { uploads: await files.stage(screen.id, chosen) });
       return DONE;
     }),

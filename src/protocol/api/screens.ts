@@ -106,7 +106,14 @@ export const answerFileChooser = defineEndpoint({
   path: '/api/vnc-proxy/:type/file-chooser',
   summary: "Give the page files from the browser's file store, while holding control; none cancels",
   access: { role: 'operator', person: true },
-  body: z.strictObject({ file_ids: z.array(z.string().max(100)).max(100) }),
+  body: z.strictObject({
+    file_ids: z.array(z.string().max(100)).max(100),
+    names: z
+      .array(z.string().max(1000))
+      .max(100)
+      .optional()
+      .describe('What the page sees each file called, if not its name in the store'),
+  }),
   response: doneSchema,
 });
 

@@ -34,6 +34,13 @@ export const endTakeover = defineCommand({
   result: activitySchema.nullable(),
 });
 
+/** Answers once the display has a key for this X11 keysym. It is part of what is typed, so it is never logged. */
+export const mapKeysym = defineCommand({
+  name: 'display.map_keysym',
+  params: z.object({ keysym: z.uint32() }),
+  result: z.object({}),
+});
+
 /** Fails if an agent's code may be listening in the caller's tab, so that nobody should be asked to type there. */
 export const checkPrivateTyping = defineCommand({
   name: 'takeover.check_private_typing',
@@ -58,6 +65,9 @@ export const personDemonstrated = defineEvent({
   name: 'takeover.demonstrated',
   data: z.object({ epoch: z.number().int(), step: stepSchema }),
 });
+
+/** Chromium has quit in good order, as when a person closes its window. The worker starts it again. */
+export const chromiumClosed = defineEvent({ name: 'chromium.closed', data: z.object({}) });
 
 /** The file chooser that a person's click has opened, if one waits. */
 export const readFileChooser = defineCommand({

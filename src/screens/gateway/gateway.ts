@@ -144,6 +144,7 @@ export function createGateway(deps: GatewayDeps) {
         server,
         mode: modeOf(viewer),
         reconnect: () => directory.connect(screen),
+        prepareKey: directory.keyPreparer(screen),
         // In private not even counts are kept: they would give away the length of a password.
         onInput: (message) => (viewer.lease?.private ? undefined : input.count(message)),
         isPrivate: () => viewer.lease?.private === true,

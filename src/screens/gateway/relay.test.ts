@@ -1,7 +1,7 @@
 import { Duplex } from 'node:stream';
 import { setImmediate as settled } from 'node:timers/promises';
 import { constants, deflateSync, inflateSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
 import { ProtocolFault, StreamEnded } from '../rfb/byte-reader.ts';
@@ -29,7 +29,7 @@ function fakePeer({ stalled = false } = {}) {
   return { ...peerOf(stream), size: SIZE, format: RGBX, received, say };
 }
 
-function relayIn(mode, viewer = fakePeer()) {
+function relayIn(mode, viewer = fakePeer(), prepareKey = undefined) {
   const servers = [fakePeer()];
   const ends = [];
   const relay = startRelay({
@@ -37,6 +37,7 @@ function relayIn(mode, viewer = fakePeer()) {
     server: servers[0],
     mode,
     reconnect: async () => servers[servers.push(fakePeer()) - 1],
+    prepareKey,
     onInput() {},
     isPrivate: () => false,
     onEnd: (side, error) => ends.push({ side, error }),
@@ -67,6 +68,33 @@ test('no input of a watcher reaches the server, however it is split or damaged',
     }),
     { numRuns: 300 },
   ));
+
+describe('a key that the screen lacks', () => {
+  const ZHE = key(0x6d6, true);
+  const pastedText = { type: 'cutText', extended: true, body: Buffer.of(16, 0, 0, 1) };
+
+  function driveSlowly() {
+    let prepared;
+    const driving = relayIn('drive', fakePeer(), () => new Promise((resolve) => (prepared = resolve)));
+    return { ...driving, finishPreparing: () => settled(prepared()) };
+  }
+
+  test('holds up later input until it is prepared, but no picture and no text that is being pasted', async () => {
+    const { viewer, server, finishPreparing } = driveSlowly();
+    await viewer.say(...encoded(ZHE, key(0x61, true), request(true), pastedText));
+    expect(server.received).toEqual(encoded(request(true), pastedText));
+    await finishPreparing();
+    expect(server.received.slice(2)).toEqual(encoded(ZHE, key(0x61, true)));
+  });
+
+  test('is dropped if its viewer loses the wheel meanwhile', async () => {
+    const { relay, viewer, server, finishPreparing } = driveSlowly();
+    await viewer.say(...encoded(ZHE, key(0x61, true)));
+    relay.setMode('watch');
+    await finishPreparing();
+    expect(server.received).toEqual([]);
+  });
+});
 
 test('whatever a server sends ends in a fault or runs dry', () => {
   const rectangle = fc

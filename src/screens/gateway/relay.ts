@@ -1,10 +1,14 @@
 import { windowSideSchema } from '../../protocol/launch.ts';
-import { drained } from '../rfb/byte-reader.ts';
+import { drained, ProtocolFault } from '../rfb/byte-reader.ts';
 import { type ClientMessage, encodeClientMessage, readClientMessage } from '../rfb/client-messages.ts';
+import { isTransfer } from '../rfb/clipboard.ts';
 import type { Peer, ServerConnection } from '../rfb/handshake.ts';
+import type { PrepareKey } from '../rfb/keysyms.ts';
 import { blackUpdate, createCopier, isPassable, readServerCutText } from '../rfb/server-messages.ts';
-import { encodeCutText, isClipboardGreeting, SERVER_MESSAGE } from '../rfb/wire.ts';
+import { ENCODING, encodeCutText, isClipboardGreeting, SERVER_MESSAGE } from '../rfb/wire.ts';
 import { createHeldInput } from './held-input.ts';
+import { createInputQueue } from './input-queue.ts';
+import { createShortcutTranslator } from './latin-shortcuts.ts';
 
 export type ViewerMode = 'watch' | 'drive' | 'blank';
 
@@ -20,6 +24,8 @@ interface RelayOptions {
   server: ServerConnection;
   mode: ViewerMode;
   reconnect(): Promise<ServerConnection>;
+  /** Undefined if the screen's keymap is not ours to change. */
+  prepareKey: PrepareKey | undefined;
   /** A message from the driver has passed. */
   onInput(message: ClientMessage): void;
   isPrivate(): boolean;
@@ -36,8 +42,17 @@ const isUsableSize = (...sides: number[]) => sides.every((side) => windowSideSch
  * Carries RFB between one viewer and a connection of its own to the server, so that a slow viewer holds back only
  * itself. A blank viewer has no connection to the server at all: there is nothing that could leak.
  */
-export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...first }: RelayOptions): Relay {
+export function startRelay({
+  viewer,
+  reconnect,
+  prepareKey,
+  onInput,
+  isPrivate,
+  onEnd,
+  ...first
+}: RelayOptions): Relay {
   const held = createHeldInput();
+  let toLatinShortcut = createShortcutTranslator();
   let { size, format } = first.server;
   let encodings: number[] = [];
   let mode: ViewerMode = 'watch';
@@ -50,6 +65,25 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
 
   const tell = (message: ClientMessage) => server?.stream.write(encodeClientMessage(message));
 
+  function deliver(message: ClientMessage): void {
+    held.note(message);
+    if (isPrivate()) held.notePrivateInput();
+    tell(message);
+    onInput(message);
+  }
+
+  const input = createInputQueue({
+    prepareKey,
+    deliver,
+    onError: (error) => fail(error instanceof ProtocolFault ? 'viewer' : 'server', error),
+  });
+
+  function releaseInput(): void {
+    input.clear();
+    toLatinShortcut = createShortcutTranslator();
+    held.release().forEach(tell);
+  }
+
   function dropServer(): void {
     const stream = server?.stream;
     server = undefined;
@@ -61,7 +95,7 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
 
   function close(): void {
     closed = true;
-    held.release().forEach(tell);
+    releaseInput();
     dropServer();
   }
 
@@ -140,7 +174,7 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
     if (closed || next === mode) return;
     const previous = mode;
     mode = next;
-    held.release().forEach(tell);
+    releaseInput();
     if (previous === 'blank') resume().catch((error: unknown) => fail('server', error));
     if (next !== 'blank') return;
     dropServer();
@@ -154,7 +188,10 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
       format = message.format;
       tell(message);
     } else if (message.type === 'encodings') {
-      encodings = message.encodings.filter(isPassable);
+      encodings = message.encodings.filter(
+        // Scancodes serve only to translate shortcuts, which an outside desktop does by itself.
+        (encoding) => isPassable(encoding) && (prepareKey || encoding !== ENCODING.qemuKeyEvent),
+      );
       tell({ type: 'encodings', encodings });
     } else if (message.type === 'updateRequest') {
       viewerWaits = true;
@@ -164,10 +201,9 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
     } else if (message.type === 'cutText' && isClipboardGreeting(message)) {
       tell(message);
     } else if (mode === 'drive' && (message.type !== 'resize' || isUsableSize(message.width, message.height))) {
-      held.note(message);
-      if (isPrivate()) held.notePrivateInput();
-      tell(message);
-      onInput(message);
+      // Chromium stands still until it has the text that it pastes, so that cannot wait behind a key that waits for it.
+      if (message.type === 'cutText' && isTransfer(message)) deliver(message);
+      else input.push(prepareKey ? toLatinShortcut(message) : message);
     }
   }
 
@@ -175,6 +211,7 @@ export function startRelay({ viewer, reconnect, onInput, isPrivate, onEnd, ...fi
     while (!closed) {
       const message = await readClientMessage(viewer.reader);
       if (message && !closed) receive(message);
+      await input.hasRoom();
       if (server) await drained(server.stream);
       else await drained(viewer.stream);
     }

@@ -51,7 +51,7 @@ test('damaged streams end in a fault or run dry, and read the same however they 
 
 test.each([
   ['a key', '04 01 0000 0000ff0d', { type: 'key', down: true, keysym: 0xff0d }],
-  ["QEMU's key", 'ff 00 0001 00000061 0000001e', { type: 'key', down: true, keysym: 0x61 }],
+  ["QEMU's key", 'ff 00 0001 00000061 0000001e', { type: 'key', down: true, keysym: 0x61, scancode: 0x1e }],
   ['the pointer', '05 01 0102 0304', { type: 'pointer', buttons: 1, x: 258, y: 772 }],
   ['Latin-1 text', '06 000000 00000002 6869', { type: 'cutText', extended: false, body: Buffer.from('hi') }],
   ['a fence', 'f8 000000 00000001 02 abcd', undefined],

@@ -16,7 +16,8 @@ export type ClientMessage =
   | { type: 'pixelFormat'; format: PixelFormat }
   | { type: 'encodings'; encodings: number[] }
   | { type: 'updateRequest'; incremental: boolean; box: Box }
-  | { type: 'key'; down: boolean; keysym: number }
+  /** `scancode` is the key's place on a PC keyboard, if the viewer says it. It is never sent on. */
+  | { type: 'key'; down: boolean; keysym: number; scancode?: number }
   | { type: 'pointer'; buttons: number; x: number; y: number }
   | ({ type: 'cutText' } & CutText)
   | { type: 'resize'; width: number; height: number; screens: Buffer };
@@ -81,7 +82,12 @@ export async function readClientMessage(reader: ByteReader): Promise<ClientMessa
     case TYPE.qemu: {
       if ((await reader.byte()) !== 0) throw new ProtocolFault('Of the QEMU messages, only the key is known.');
       const body = await reader.read(10);
-      return { type: 'key', down: body.readUInt16BE(0) !== 0, keysym: body.readUInt32BE(2) };
+      return {
+        type: 'key',
+        down: body.readUInt16BE(0) !== 0,
+        keysym: body.readUInt32BE(2),
+        scancode: body.readUInt32BE(6),
+      };
     }
     case TYPE.continuousUpdates:
       await reader.skip(9);

@@ -24,5 +24,9 @@ export function provideText(text: string): ClientMessage {
 
 export const isRequestForText = ({ extended, body }: CutText) => extended && body[0] === ACTION.request;
 
+/** A request or its answer, as opposed to a change of the clipboard. */
+export const isTransfer = ({ extended, body }: CutText) =>
+  extended && (body[0] === ACTION.request || body[0] === ACTION.provide);
+
 /** Of a server's greeting. x11vnc greets too, but takes no announcements and does nothing with the text. */
 export const takesAnnouncements = ({ body }: CutText) => (body.readUInt8(0) & ACTION.notify) !== 0;

@@ -44,6 +44,16 @@ export function keysymOfCharacter(character: string): number {
   return codePoint <= 0xff ? codePoint : 0x01000000 + codePoint;
 }
 
+/** Resolves once a screen has a key for the keysym. */
+export type PrepareKey = (keysym: number) => Promise<void>;
+
+const COMPOSE_KEY = 0xff20;
+const ALT_GRAPH = 0xfe03;
+
+/** True of ASCII, and of modifiers, arrows and the other keys that type nothing. */
+export const isOnUsKeyboard = (keysym: number) =>
+  keysym < 0x7f || keysym === ALT_GRAPH || (keysym >>> 8 === 0xff && keysym !== COMPOSE_KEY);
+
 function keysymOfName(name: string): number {
   if ([...name].length === 1 && !/\p{Cc}/u.test(name)) return keysymOfCharacter(name);
   const keysym = KEYSYMS.get(name.toLowerCase().replace(/[\s_-]/g, ''));
@@ -53,6 +63,12 @@ function keysymOfName(name: string): number {
     next: `${guess ? `Did you mean "${guess}"? ` : ''}Name a key such as Enter, PageDown or F5, or a chord such as Control+s.`,
   });
 }
+
+/** A server takes a capital without Shift for a sign of Caps Lock, and presses that key. */
+export const chordOfCharacter = (character: string): number[] => [
+  ...(/[A-Z]/.test(character) ? [keysymOfName('shift')] : []),
+  keysymOfCharacter(character),
+];
 
 /** `Control+Shift+t` as its keys, in the order in which they go down. */
 export function parseChord(chord: string): number[] {

@@ -144,6 +144,7 @@ export function createCopier(
       const box = parseBox(header);
       const encoding = header.readInt32BE(8);
       if (encoding === ENCODING.lastRect) break;
+      if (encoding === ENCODING.qemuKeyEvent) continue;
       if (encoding === ENCODING.raw) await copy(box.width * box.height * format.pixelBytes);
       else if (encoding === ENCODING.copyRect) await copy(4);
       else if (encoding === ENCODING.hextile) await copyHextile(box, format);

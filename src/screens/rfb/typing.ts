@@ -1,23 +1,33 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import type { RfbClient } from './client.ts';
-import { keysymOfCharacter, parseChord, pressKeys } from './keysyms.ts';
+import { chordOfCharacter, isOnUsKeyboard, type PrepareKey, parseChord, pressKeys } from './keysyms.ts';
 
-const KEYS_AT_ONCE = 32;
+const KEYS_AT_ONCE = 16;
 const PASTE_WAIT_MS = 5000;
 // A program may read the clipboard more than once for one paste, and nothing says when it has finished.
 const PASTE_SETTLE_MS = 250;
 
-async function pressEach(client: RfbClient, text: string): Promise<void> {
-  const presses = [...text].map((character) => pressKeys([keysymOfCharacter(character)]));
-  for (let start = 0; start < presses.length; start += KEYS_AT_ONCE) {
-    client.send(...presses.slice(start, start + KEYS_AT_ONCE).flat());
-    await client.flush();
+export interface Keyboard {
+  client: RfbClient;
+  /** Undefined if the screen's keymap is not ours to change. */
+  prepareKey: PrepareKey | undefined;
+  signal: AbortSignal;
+}
+
+/** Presses each chord, which is its keys in the order in which they go down. */
+export async function pressChords({ client, prepareKey, signal }: Keyboard, chords: number[][]): Promise<void> {
+  for (const [index, chord] of chords.entries()) {
+    for (const keysym of chord) if (!isOnUsKeyboard(keysym)) await prepareKey?.(keysym);
+    signal.throwIfAborted();
+    client.send(...pressKeys(chord));
+    if ((index + 1) % KEYS_AT_ONCE === 0) await client.flush();
   }
+  await client.flush();
 }
 
 /** False if the server cannot do it. Shift+Insert pastes in terminals too, where Control+V does not. */
-async function paste(client: RfbClient, text: string, signal: AbortSignal): Promise<boolean> {
+async function paste({ client, signal }: Keyboard, text: string): Promise<boolean> {
   const fetched = await client.offerText(text);
   if (!fetched) return false;
   client.send(...pressKeys(parseChord('Shift+Insert')));
@@ -32,15 +42,15 @@ async function paste(client: RfbClient, text: string, signal: AbortSignal): Prom
 }
 
 /**
- * An X server gives each character that its keyboard lacks a spare key, and once the few are used up it drops the rest
- * without a word. So such text is pasted wherever the server allows.
+ * On an outside desktop, a character that the keyboard lacks may be dropped without a word, so such text is pasted
+ * wherever the server allows. `sure` is false if it had to be typed all the same.
  */
-export async function typeText(client: RfbClient, text: string, signal: AbortSignal): Promise<{ sure: boolean }> {
+export async function typeText(keyboard: Keyboard, text: string): Promise<{ sure: boolean }> {
   let sure = true;
   for (const run of text.replace(/\r\n?/g, '\n').split(/([\n\t]+)/)) {
-    const needsPasting = /\P{ASCII}/u.test(run);
-    if (needsPasting && (await paste(client, run, signal))) continue;
-    await pressEach(client, run);
+    const needsPasting = !keyboard.prepareKey && /\P{ASCII}/u.test(run);
+    if (needsPasting && (await paste(keyboard, run))) continue;
+    await pressChords(keyboard, [...run].map(chordOfCharacter));
     sure &&= !needsPasting;
   }
   return { sure };

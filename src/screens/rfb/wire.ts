@@ -19,6 +19,7 @@ export const ENCODING = {
   desktopSize: -223,
   lastRect: -224,
   cursor: -239,
+  qemuKeyEvent: -258,
   extendedDesktopSize: -308,
   extendedClipboard: 0xc0a1e5ce | 0,
 } as const;

@@ -4,7 +4,7 @@ import { pause } from '../../base/waiting.ts';
 import { secretsNamedIn } from '../../protocol/secret-placeholder.ts';
 import type { ClientMessage } from '../../screens/rfb/client-messages.ts';
 import { parseChord, pressKeys } from '../../screens/rfb/keysyms.ts';
-import { typeText } from '../../screens/rfb/typing.ts';
+import { pressChords, typeText } from '../../screens/rfb/typing.ts';
 import { defineTool } from '../tool.ts';
 import {
   coordinateSchema,
@@ -98,7 +98,7 @@ export const desktopMouseClick = defineTool({
 export const desktopKeyboardType = defineTool({
   name: 'desktop_keyboard_type',
   description:
-    'Type text, in any script, into whatever has the focus. A newline is Enter, and a tab is Tab. A line with more than ASCII may go in by the clipboard.',
+    'Type text, in any script, into whatever has the focus. A newline is Enter, and a tab is Tab. On an outside desktop, a line with more than ASCII may go in by the clipboard.',
   input: {
     vnc_type: vncTypeSchema,
     text: z
@@ -121,8 +121,8 @@ export const desktopKeyboardType = defineTool({
         next: 'Use browser_type, which knows the origin of the field.',
       });
     }
-    return onScreen(context, vnc_type, 'act', async ({ client, signal }) => {
-      const { sure } = await typeText(client, text, signal);
+    return onScreen(context, vnc_type, 'act', async (keyboard) => {
+      const { sure } = await typeText(keyboard, text);
       return { json: { success: true, characters: [...text].length, ...(!sure && { warning: MAY_DROP }) } };
     });
   },
@@ -148,10 +148,9 @@ export const desktopSpecialKey = defineTool({
   },
   audit: { arguments: ['vnc_type', 'times'] },
   async run({ vnc_type, key, times }, context) {
-    const press = pressKeys(parseChord(key));
-    return onScreen(context, vnc_type, 'act', async ({ client }) => {
-      client.send(...Array.from({ length: times }, () => press).flat());
-      await client.flush();
+    const chord = parseChord(key);
+    return onScreen(context, vnc_type, 'act', async (keyboard) => {
+      await pressChords(keyboard, Array<number[]>(times).fill(chord));
       return { json: { success: true } };
     });
   },

@@ -4,7 +4,7 @@ import { authorizeScreenInput } from '../../protocol/commands/guard.ts';
 import { requireHeaded, type Screen } from '../../screens/directory.ts';
 import { humanInControl, type Lease } from '../../screens/lease.ts';
 import { crop, type Frame } from '../../screens/pictures/frame.ts';
-import type { RfbClient } from '../../screens/rfb/client.ts';
+import type { Keyboard } from '../../screens/rfb/typing.ts';
 import type { Box, Size } from '../../screens/rfb/wire.ts';
 import type { ToolContext } from '../tool.ts';
 
@@ -25,8 +25,7 @@ export const regionSchema = z
   .optional()
   .describe('Only this part of the screen');
 
-export interface OnScreen {
-  client: RfbClient;
+export interface OnScreen extends Keyboard {
   screen: Screen;
   /** Also aborts when a person takes the wheel. */
   signal: AbortSignal;
@@ -40,7 +39,7 @@ export async function onScreen<T>(
   context: ToolContext<(typeof SCREEN_SERVICES)[number]>,
   vncType: string | undefined,
   purpose: 'read' | 'act',
-  use: (parts: OnScreen) => Promise<T>,
+  use: (target: OnScreen) => Promise<T>,
 ): Promise<T> {
   const { caller, services, intent } = context;
   const { directory, control } = services.screens;
@@ -65,7 +64,8 @@ export async function onScreen<T>(
   const signal = AbortSignal.any([context.signal, takeover.signal]);
   try {
     yieldTo(await control.current(screen.id));
-    const result = await directory.withClient(screen, signal, (client) => use({ client, screen, signal }));
+    const prepareKey = directory.keyPreparer(screen);
+    const result = await directory.withClient(screen, signal, (client) => use({ client, prepareKey, screen, signal }));
     // A private takeover on another replica may go unheard, and what was read during it must not go out.
     if (purpose === 'read') yieldTo(await control.current(screen.id));
     takeover.signal.throwIfAborted();

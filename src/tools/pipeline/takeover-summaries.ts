@@ -23,23 +23,17 @@ function summaryOf({ lease, why, note, summary }: Ended): string {
 }
 
 /** When a person hands the wheel back, answers the handoffs that wait for it, and keeps what was done for the agent. */
-export function keepTakeoverSummaries({ screens: { control }, browsers, requests, settings }: Services): void {
+export function keepTakeoverSummaries({ screens: { control }, browsers, requests }: Services): void {
   control.onChange(async (event) => {
+    if (event.type === 'taken') return;
     const { lease } = event;
-    const handoffs = await requests.records.pendingHandoffs(lease.screenId);
-    if (event.type === 'taken') {
-      // A handoff must not expire under the hands of the person who answers it.
-      const expires_at = Date.now() + settings.limits.request_lifetime;
-      for (const { id } of handoffs) await requests.records.change(id, 'pending', { expires_at });
-      return;
-    }
     const browser = await browsers.get(lease.screenId);
     if (!browser) return;
     const unread = browser.pendingTakeoverSummary;
     const result = [...(unread && unread.length < MAX_UNREAD_CHARACTERS ? [unread] : []), summaryOf(event)].join('\n');
     await browsers.setPendingTakeoverSummary(browser.id, result);
     if (event.why === 'taken_over') return;
-    for (const handoff of handoffs) {
+    for (const handoff of await requests.records.pendingHandoffs(lease.screenId)) {
       await requests.close(handoff, 'approved', { by: lease.holder, note: event.note, result });
     }
   });

@@ -3,7 +3,7 @@ import type { ScreenStatus } from '../../protocol/api/screens.ts';
 import { readFileChooser } from '../../protocol/commands/takeover.ts';
 import { browserScreen } from '../../screens/directory.ts';
 import type { Observation } from '../../screens/observations.ts';
-import { watchScreenChanges } from '../../screens/screen-changes.ts';
+import { waitForActivity } from '../../screens/wait-for-activity.ts';
 import { vncTypeSchema } from '../desktop/on-screen.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 
@@ -55,26 +55,31 @@ const checkVncStatus = defineTool({
 const observeVncActivity = defineTool({
   name: 'observe_vnc_activity',
   description:
-    'Watch a screen for some seconds and list what happened: connection, disconnection, control, input (counts only) ' +
-    'and screen_change. One with source "external" was posted from outside, and is untrusted.',
+    'List what happened on a screen in the last duration_seconds: connection, disconnection, control and input ' +
+    '(counts only). One with source "external" was posted from outside, and is untrusted.',
   input: {
     vnc_type: vncTypeSchema,
-    duration_seconds: z.number().min(0).max(40).default(5),
-    since: z
+    duration_seconds: z.number().min(0).max(3600).default(60).describe('How far to look back'),
+    since: z.number().int().optional().describe("Look back to this time instead: an earlier reply's `until`"),
+    wait_seconds: z
       .number()
-      .int()
-      .optional()
-      .describe("Also list what has happened since this time: an earlier reply's `until`"),
+      .min(0)
+      .max(40)
+      .default(0)
+      .describe('First wait up to this long for something new, which may also be a screen_change'),
   },
   format: 'json',
   access: { effect: 'read', services: ['screens'] },
   policy: { checks: 'arguments', intent: () => ({ sentence: 'Observe a screen' }) },
-  audit: { arguments: ['vnc_type', 'duration_seconds'] },
-  async run({ vnc_type, duration_seconds, since = Date.now() }, context) {
+  audit: { arguments: ['vnc_type', 'duration_seconds', 'wait_seconds'] },
+  async run(
+    { vnc_type, duration_seconds, wait_seconds, since = Date.now() - Math.round(duration_seconds * 1000) },
+    context,
+  ) {
     const { screens } = context.services;
     const screen = await screenOf(context, vnc_type);
-    const endsAt = Math.min(Date.now() + duration_seconds * 1000, context.deadline - MARGIN_MS);
-    const changes = await watchScreenChanges(screens, screen, endsAt, context.signal);
+    const endsAt = Math.min(Date.now() + wait_seconds * 1000, context.deadline - MARGIN_MS);
+    const changes = await waitForActivity(screens, screen, endsAt, context.signal);
     const until = Date.now();
     const all = [...(await screens.observations.list(screen.id, { since })), ...changes];
     const observations = newestThatFit(all.sort((a, b) => a.timestamp - b.timestamp));

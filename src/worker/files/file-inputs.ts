@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { FileChooser } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Upload } from '../../protocol/commands/files.ts';
+import { numberedName } from '../../protocol/file-name.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { uploadPath } from './staging.ts';
 
@@ -31,7 +32,13 @@ export async function pathsFor(spec: WorkerSpec, capacity: Capacity, files: Uplo
   // Beside the first file, so that it is removed with that one.
   const folder = join(await mkdtemp(join(dirname(paths[0]), 'folder-')), FOLDER_NAME);
   await mkdir(folder);
-  for (const path of new Set(paths)) await link(path, join(folder, basename(path)));
+  const taken = new Set<string>();
+  for (const path of new Set(paths)) {
+    let name = basename(path);
+    for (let number = 2; taken.has(name); number++) name = numberedName(basename(path), number);
+    taken.add(name);
+    await link(path, join(folder, name));
+  }
   return [folder];
 }
 

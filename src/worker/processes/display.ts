@@ -1,16 +1,32 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import type { WorkerLog } from '../log.ts';
+import { createKeymap, type Keymap } from './keymap.ts';
 import type { Launch } from './supervisor.ts';
+import { connectToX11, X11_SOCKETS } from './x11.ts';
 
-/** An X server that is its own VNC server. Ready with the value of DISPLAY. */
-export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<string> {
+export interface Display {
+  /** The value of DISPLAY. */
+  name: string;
+  keymap: Keymap;
+}
+
+async function setUp(name: string): Promise<Display> {
+  const x11 = await connectToX11(name);
+  await x11.undoMinimizing();
+  return { name, keymap: await createKeymap(x11) };
+}
+
+/** An X server that is its own VNC server. */
+export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<Display> {
   const socket = join(spec.paths.sockets, 'screen.sock');
   rmSync(socket, { force: true });
+  // An X server that is not root may not make this folder itself.
+  mkdirSync(X11_SOCKETS, { recursive: true });
   const options = {
     '-geometry': `${spec.width}x${spec.height}`,
     // X has no usable 32-bit depth: a depth of 24 is what gives 32 bits per pixel.
@@ -34,6 +50,6 @@ export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<string> 
   const child = spawn('Xtigervnc', [...Object.entries(options).flat(), ...switches], {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
   });
-  const ready = once(child.stdio[3] as Readable, 'data').then(([number]) => `:${String(number).trim()}`);
+  const ready = once(child.stdio[3] as Readable, 'data').then(([number]) => setUp(`:${String(number).trim()}`));
   return { child, ready, lastWords: log.copy('display', child.stderr) };
 }

@@ -8,6 +8,7 @@ import {
   partFailed,
   shutDown,
 } from '../../protocol/commands/parts.ts';
+import { chromiumClosed, mapKeysym } from '../../protocol/commands/takeover.ts';
 import { type Handler, handle, type WorkerHost } from '../call.ts';
 import { clearUploads } from '../files/staging.ts';
 import type { WorkerLog } from '../log.ts';
@@ -47,16 +48,14 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
   });
   const windowManager = supervise({
     name: 'window_manager',
-    launch: async (ended) => launchWindowManager(spec, await display.ready(ended, true), log),
+    launch: async (ended) => launchWindowManager(spec, (await display.ready(ended, true)).name, log),
     onFailure: reporter('window_manager'),
   });
   const profileLimit = createProfileLimit(spec.paths.profile, spec.limits.profileBytes);
   const chromium = supervise({
     name: 'chromium',
     async launch(ended) {
-      const name = spec.headless ? undefined : await display.ready(ended, true);
-      // For the programs that a session runs on the display.
-      if (name) process.env.DISPLAY = name;
+      const name = spec.headless ? undefined : (await display.ready(ended, true)).name;
       return launchChromium({ host, log, relayPort, profileLimit, display: name, ended });
     },
     // Every call waits for cookies that are being put back, so that must not hang either.
@@ -64,6 +63,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
     untilRestartNeeded: profileLimit.untilExceeded,
     close: closeChromium,
     onFailure: reporter('chromium'),
+    onQuit: () => host.emit(chromiumClosed, {}),
   });
 
   const all: Supervised<unknown>[] = spec.headless ? [chromium] : [display, windowManager, chromium];
@@ -110,6 +110,11 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
       for (const each of [part, ...dependents]) each.start();
       if (part !== display && !spec.headless) display.start();
       await part.ready(signal);
+      return {};
+    }),
+    handle(mapKeysym, async ({ keysym }, { signal }) => {
+      const { cdp } = await readyChromium(signal);
+      await (await display.ready(signal)).keymap.add(keysym, cdp);
       return {};
     }),
     handle(shutDown, async () => {

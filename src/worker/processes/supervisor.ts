@@ -24,6 +24,8 @@ interface PartDefinition<Value> {
   /** Ends the part in order. It is killed afterwards in any case. */
   close?(value: Value): Promise<void>;
   onFailure(reason: string): void;
+  /** If given, an exit with code 0 is no failure, and this is called instead. The process is started again either way. */
+  onQuit?(): void;
 }
 
 export interface Supervised<Value> {
@@ -40,6 +42,8 @@ const PROBE_EVERY_MS = 3000;
 const PROBE_TIMEOUT_MS = 20_000;
 // A part that ran this long was healthy, so its next failure starts the back-off afresh.
 const STABLE_MS = 30_000;
+
+class Quit extends Error {}
 
 /** Keeps one process running: restarts it with back-off when it ends, freezes or stops answering. */
 export function supervise<Value>(definition: PartDefinition<Value>): Supervised<Value> {
@@ -64,7 +68,12 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
       await pause(PROBE_EVERY_MS, ended);
       if (statOf(childPid)?.state === 'T') throw new Error('It froze.');
       const probe = definition.probe?.(value) ?? Promise.resolve();
-      await within(probe, PROBE_TIMEOUT_MS, () => new Error('It stopped answering.'));
+      // A process that is exiting refuses the probe first, and its exit says better what happened.
+      const answered = probe.catch(async (error: unknown) => {
+        await pause(CLOSE_TIMEOUT_MS, ended);
+        throw error;
+      });
+      await within(answered, PROBE_TIMEOUT_MS, () => new Error('It stopped answering.'));
     }
   }
 
@@ -73,15 +82,16 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
     const ended = new AbortController();
     const { child, ready, lastWords } = await definition.launch(AbortSignal.any([ended.signal, stopping]));
     const exited = new Promise<void>((resolve) => {
-      const end = (how: string) => {
-        ended.abort(new Error(`${how} ${lastWords()}`.trim()));
+      const end = (how: string, quit = false) => {
+        ended.abort(new (quit ? Quit : Error)(`${how} ${lastWords()}`.trim()));
         resolve();
       };
       child.once('error', (error) => end(`It could not be run: ${error.message}.`));
       child.once('exit', (code, signal) => {
+        const quit = code === 0 && state === 'running';
         running = undefined;
         // Its last output may still be on the way.
-        setTimeout(end, 20, signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`);
+        setTimeout(end, 20, signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`, quit);
       });
     });
     pid = child.pid ?? null;
@@ -118,13 +128,16 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
     let failures = 0;
     while (!stopping.aborted) {
       const startedAt = Date.now();
-      const reason = await runOnce(stopping).then(() => '', messageOf);
+      const cause = await runOnce(stopping).catch((error: unknown) => error);
       if (stopping.aborted) return;
       failures = Date.now() - startedAt > STABLE_MS ? 1 : failures + 1;
       if (state !== 'running') failedStarts += 1;
-      lastFailure = shorten(reason, 2000);
-      restarts += 1;
-      definition.onFailure(lastFailure);
+      if (cause instanceof Quit && definition.onQuit) definition.onQuit();
+      else {
+        lastFailure = shorten(messageOf(cause), 2000);
+        restarts += 1;
+        definition.onFailure(lastFailure);
+      }
       enter('restarting');
       await pause(backoffMs(failures, 100, 30_000), stopping).catch(() => undefined);
     }

@@ -11,7 +11,7 @@ import type { Launch } from './supervisor.ts';
 // No key or button opens openbox's menu, which would offer programs to run.
 const CONFIGURATION = `<?xml version="1.0"?>
 <openbox_config xmlns="http://openbox.org/3.4/rc">
-  <theme><titleLayout>LC</titleLayout><keepBorder>no</keepBorder></theme>
+  <theme><titleLayout>LC</titleLayout><keepBorder>no</keepBorder><animateIconify>no</animateIconify></theme>
   <desktops><number>1</number></desktops>
   <focus><followMouse>yes</followMouse><focusDelay>0</focusDelay></focus>
   <placement><policy>Smart</policy><center>yes</center></placement>

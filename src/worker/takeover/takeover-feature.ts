@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { WheelhouseError } from '../../base/errors.ts';
 import { within } from '../../base/waiting.ts';
 import { beginTakeover, endTakeover, fillFileChooser, readFileChooser } from '../../protocol/commands/takeover.ts';
-import { handle, type WorkerHost } from '../call.ts';
+import { handle } from '../call.ts';
 import { capacityOf, fillChooser, refuseSeveral } from '../files/file-inputs.ts';
 import { emptyClipboard } from '../prompts/clipboard.ts';
 import type { Feature } from '../session/feature.ts';
@@ -20,19 +19,6 @@ const briefly = (work: Promise<unknown>) =>
 function placeOf(address: string): string | undefined {
   const url = URL.parse(address);
   return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : undefined;
-}
-
-/**
- * Xtigervnc gives each character that its keyboard lacks a spare key for good, and drops the rest once its 19 are used.
- * A fresh layout without the media keys has over a hundred, enough for any alphabet.
- */
-function freeSpareKeys(host: WorkerHost): Promise<void> {
-  return new Promise((resolve) => {
-    execFile('setxkbmap', ['-symbols', 'pc+us'], { timeout: 3000 }, (error) => {
-      if (error) host.log('setxkbmap failed, so a person can type only a few characters beyond ASCII.');
-      resolve();
-    });
-  });
 }
 
 /** Keeps a summary of what a person does with the wheel, and answers the file choosers that they open. */
@@ -91,7 +77,7 @@ export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
       const fresh = takeover.mode === 'none';
       record.begin(epoch);
       takeover.set(inPrivate ? 'private' : 'open');
-      await Promise.all([walkersBriefed(), fresh && freeSpareKeys(host), fresh && focusPage()]);
+      await Promise.all([walkersBriefed(), fresh && focusPage()]);
       return {};
     }),
 

@@ -108,9 +108,21 @@ export function screenOf({ page }) {
         return { 100: 'red', '010': 'green', '001': 'blue', 111: 'white', '000': 'black' }[bits];
       }),
 
-    async press(x, y, how = 'click') {
+    /** Red, green and blue at a pixel of the remote screen. */
+    colourAt: (x, y) =>
+      canvas.evaluate(
+        (element, at) =>
+          element
+            .getContext('2d')
+            .getImageData(...at, 1, 1)
+            .data.slice(0, 3)
+            .join(),
+        [x, y],
+      ),
+
+    async press(x, y, how = 'click', options = {}) {
       const { width, height } = await canvas.boundingBox();
-      await canvas[how]({ position: { x: x * width, y: y * height } });
+      await canvas[how]({ position: { x: x * width, y: y * height }, ...options });
     },
   };
 }

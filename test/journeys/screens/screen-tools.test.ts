@@ -1,11 +1,13 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { pressKeys } from '../../../src/screens/rfb/keysyms.ts';
+import { startDesktop } from '../../harness/desktops.ts';
 import { openViewer, viewerOver } from '../../harness/viewer.ts';
-import { FIELD, sharedWheel } from './wheel-rig.ts';
+import { FIELD, PAPER, sharedWheel } from './wheel-rig.ts';
 
 const rig = sharedWheel();
 const { json, paint, thumbnail } = rig;
@@ -39,10 +41,11 @@ describe('the vnc toolset', () => {
     });
     driver.close();
 
-    const observe = async () => (await json('observe_vnc_activity', { since, duration_seconds: 0.6 })).observations;
+    const observe = async () => (await json('observe_vnc_activity', { since, wait_seconds: 0.6 })).observations;
     const types = async () => [...new Set((await observe()).map(({ type }) => type))].sort();
     await expect.poll(types).toEqual(['connection', 'control', 'disconnection', 'input', 'screen_change']);
-    const { observations } = await json('observe_vnc_activity', { since, duration_seconds: 0 });
+    expect((await json('observe_vnc_activity', { duration_seconds: 0 })).observations).toEqual([]);
+    const { observations } = await json('observe_vnc_activity', { duration_seconds: 3600 });
     const total = (count) => observations.reduce((sum, observation) => sum + (observation[count] ?? 0), 0);
     expect([total('keys'), total('clicks')]).toEqual([2, 1]);
   });
@@ -81,13 +84,17 @@ test("desktop_find tells a page's controls apart, white on blue too", async () =
   expect((await rig.hub.journal({ action: 'desktop_mouse_click' })).at(-1).browser_id).toBe(rig.browserId);
 });
 
-test('wheelhouse vnc lets one native viewer in by password, to drive until it leaves', async () => {
-  await rig.show(FIELD);
+async function openNativePort() {
   const args = ['bin/wheelhouse.js', 'vnc', 'default', '--control', '--json', '--data-dir', rig.hub.dataDir];
   const command = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(() => void command.kill());
   const exited = once(command, 'exit');
-  const { host, port, password } = JSON.parse((await once(createInterface(command.stdout), 'line'))[0]);
+  return { ...JSON.parse((await once(createInterface(command.stdout), 'line'))[0]), exited };
+}
+
+test('wheelhouse vnc lets one native viewer in by password, to drive until it leaves', async () => {
+  await rig.show(FIELD);
+  const { host, port, password, exited } = await openNativePort();
 
   await expect(viewerOver(connect(port, host), 'mistaken')).rejects.toThrow('refused the password');
   const viewer = await viewerOver(connect(port, host), password);
@@ -98,6 +105,27 @@ test('wheelhouse vnc lets one native viewer in by password, to drive until it le
   viewer.close();
   expect(await exited).toEqual([0, null]);
   expect(rig.events.at(-1)).toMatchObject({ type: 'ended', why: 'handed_back' });
+});
+
+test("TigerVNC's own viewer shows the page, types on a Russian keyboard, and copies and pastes", async () => {
+  await rig.show(FIELD);
+  const desktop = await startDesktop({ width: 1280, height: 800 });
+  onTestFinished(() => desktop.close());
+  execFileSync('setxkbmap', ['ru'], { env: desktop.env });
+  const person = await viewerOver(connect(desktop.port, '127.0.0.1'));
+  onTestFinished(() => void person.close());
+  const { host, port, password } = await openNativePort();
+  desktop.env.VNC_PASSWORD = password;
+  desktop.run('xtigervncviewer', ['-geometry', '+0+0', '-RemoteResize=0', '-NoJPEG', `${host}::${port}`]);
+  await expect.poll(() => person.colourAt(rig.paper)).toBe(PAPER);
+
+  const [CONTROL, EF, ES, EM, YA] = [0xffe3, 0x6c6, 0x6d3, 0x6cd, 0x6d1];
+  await person.click(rig.row(0));
+  await person.send(...[EF, YA].flatMap((keysym) => pressKeys([keysym])));
+  await rig.heard('holds фя');
+  // The keys in the places of A, C and V.
+  await person.send(...[EF, ES, EM, EM].flatMap((keysym) => pressKeys([CONTROL, keysym])));
+  await rig.heard('holds фяфя');
 });
 
 test('the LangChain example waits for a watcher, asks, acts and confirms', async () => {

@@ -315,7 +315,7 @@ describe('a private takeover', () => {
     }
 
     const since = Date.now();
-    const observing = json('observe_vnc_activity', { duration_seconds: 1.2 });
+    const observing = json('observe_vnc_activity', { since, wait_seconds: 1.2 });
     await driver.click(rig.row(0));
     await driver.type('typed');
     await rig.heard('holds typed');

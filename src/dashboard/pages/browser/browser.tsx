@@ -15,7 +15,7 @@ import { TAB, TAB_ROW } from '../../ui/tabs.tsx';
 import { MissingPage } from '../lost.tsx';
 import { RequestCard } from '../requests/request-card.tsx';
 import { BrowserMenu } from './browser-menu.tsx';
-import { FileChooserBar, FilesPanel } from './files.tsx';
+import { FilesPanel } from './files.tsx';
 import { Health, isAwake, Traits } from './health.tsx';
 import { LogsPanel } from './logs.tsx';
 import { hasScreen, NoScreen } from './no-screen.tsx';
@@ -77,7 +77,6 @@ function Bridge({ browser }: { browser: BrowserView }) {
   ) : (
     !hasScreen(browser) && <NoScreen browser={browser} onReplay={firstPictured && (() => onStep(firstPictured.id))} />
   );
-  const chooser = wheel.driving && wheel.status?.file_chooser;
 
   return (
     <div data-fills-window className="bridge min-h-0 flex-1 bg-surface">
@@ -101,7 +100,6 @@ function Bridge({ browser }: { browser: BrowserView }) {
         className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"
       >
         {replayed && <ReplayBar entries={entries} entry={replayed} live={hasScreen(browser)} onStep={onStep} />}
-        {chooser && <FileChooserBar browserId={browser.id} multiple={chooser.multiple} />}
       </Stage>
       <Tabs.Root
         value={tabs.find((tab) => tab === search.tab) ?? 'timeline'}
