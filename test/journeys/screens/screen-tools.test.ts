@@ -110,13 +110,15 @@ test('wheelhouse vnc lets one native viewer in by password, to drive until it le
 test("TigerVNC's own viewer shows the page, types on a Russian keyboard, and copies and pastes", async () => {
   await rig.show(FIELD);
   const desktop = await startDesktop({ width: 1280, height: 800 });
-  onTestFinished(() => desktop.close());
+  onTestFinished(() => desktop.stop());
   execFileSync('setxkbmap', ['ru'], { env: desktop.env });
   const person = await viewerOver(connect(desktop.port, '127.0.0.1'));
   onTestFinished(() => void person.close());
   const { host, port, password } = await openNativePort();
   desktop.env.VNC_PASSWORD = password;
-  desktop.run('xtigervncviewer', ['-geometry', '+0+0', '-RemoteResize=0', '-NoJPEG', `${host}::${port}`]);
+  // The viewer takes keys only once a window manager has given it the focus.
+  await desktop.run('openbox', ['--startup', 'echo ready']).firstLine;
+  desktop.run('xtigervncviewer', ['-FullScreen', '-RemoteResize=0', '-NoJPEG', `${host}::${port}`]);
   await expect.poll(() => person.colourAt(rig.paper)).toBe(PAPER);
 
   const [CONTROL, EF, ES, EM, YA] = [0xffe3, 0x6c6, 0x6d3, 0x6cd, 0x6d1];
