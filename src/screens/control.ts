@@ -30,6 +30,8 @@ interface ControlDeps {
   mustBePrivate(screenId: string): Promise<boolean>;
   /** Keeps the handoffs that wait on the screen from expiring while a person is answering them. */
   extendHandoffs(screenId: string): Promise<void>;
+  /** Waits for keys that the driver has typed and the screen has yet to get. */
+  finishInput(screenId: string): Promise<void>;
 }
 
 export interface ControlKeeper extends Control {
@@ -51,7 +53,18 @@ const changingHands = () =>
   new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
 
 export function createControl(deps: ControlDeps): ControlKeeper {
-  const { settings, logger, journal, browsers, directory, leases, observations, mustBePrivate, extendHandoffs } = deps;
+  const {
+    settings,
+    logger,
+    journal,
+    browsers,
+    directory,
+    leases,
+    observations,
+    mustBePrivate,
+    extendHandoffs,
+    finishInput,
+  } = deps;
   const listeners = new Set<Parameters<Control['onChange']>[0]>();
   const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
 
@@ -187,6 +200,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
         await end(found, { why: 'taken_over' }, caller);
       }
       const inPrivate = (await mustBePrivate(screen.id)) || (options.private ?? mine?.private ?? false);
+      if (mine) await finishInput(screen.id);
       // Pages cover what was typed in private before anyone else may look.
       if (mine?.private && !inPrivate) await tellWorker({ ...mine, private: false });
       const claimed = await (mine
@@ -229,6 +243,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
         });
       }
       if (!isHolder(lease, caller)) throw heldByAnother(lease);
+      await finishInput(screen.id);
       await end(lease, { why: 'handed_back', note: note || undefined }, caller);
     },
 

@@ -52,7 +52,7 @@ export function createScreens(options: ScreensOptions) {
   }
   const deps = { ...options, directory, leases, observations, screenshots, mustBePrivate, extendHandoffs };
   const presence = createPresence(deps);
-  const control = createControl(deps);
+  const control = createControl({ ...deps, finishInput: (screenId): Promise<void> => gateway.finishInput(screenId) });
   const gateway = createGateway({ ...deps, control, presence });
   const thumbnails = createThumbnails(deps);
   options.browsers.onRemove(observations.forget);

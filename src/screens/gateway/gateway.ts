@@ -45,8 +45,14 @@ interface Viewer extends Visit {
 }
 
 const GREETING_MS = 10_000;
+const FINISH_INPUT_MS = 20_000;
 const MAX_VIEWERS_PER_ACCOUNT = 100;
 const CLOSE = { normal: 1000, goingAway: 1001, tryAgain: 1013 } as const;
+
+const stillTyping = () =>
+  new WheelhouseError('failed_precondition', 'Your text is still being typed into the page.', {
+    next: 'Try again when it has finished.',
+  });
 
 function modeOf({ caller, viewerId, lease }: Viewer): ViewerMode {
   if (isHiddenFrom(lease, caller)) return 'blank';
@@ -207,6 +213,12 @@ export function createGateway(deps: GatewayDeps) {
       const socket = acceptViewerSocket(upgrade);
       if (socket) admit(visit, socket, server);
       else server.stream.destroy();
+    },
+
+    /** Resolves once what has been typed on the screen, through this replica, has been passed on. */
+    async finishInput(screenId: string): Promise<void> {
+      const finished = Promise.all(viewersOf(screenId).map(({ relay }) => relay?.finishInput()));
+      await within(finished, FINISH_INPUT_MS, stillTyping);
     },
 
     async close(): Promise<void> {

@@ -39,6 +39,10 @@ export function createInputQueue({ prepareKey, deliver, onError }: InputQueueOpt
       if (waiting.length >= MAX_WAITING) await draining;
     },
 
+    async drained(): Promise<void> {
+      if (waiting.length > 0) await draining;
+    },
+
     clear(): void {
       waiting = [];
     },

@@ -14,6 +14,8 @@ export type ViewerMode = 'watch' | 'drive' | 'blank';
 
 export interface Relay {
   setMode(mode: ViewerMode): void;
+  /** Resolves once the input that has come so far has been passed on. */
+  finishInput(): Promise<void>;
   /** Lets go of the server. Whoever owns the viewer's stream closes that. */
   close(): void;
 }
@@ -220,5 +222,5 @@ export function startRelay({
   attach(first.server);
   setMode(first.mode);
   pumpViewer().catch((error: unknown) => fail('viewer', error));
-  return { setMode, close };
+  return { setMode, finishInput: input.drained, close };
 }

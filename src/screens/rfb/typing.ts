@@ -4,6 +4,7 @@ import type { RfbClient } from './client.ts';
 import { chordOfCharacter, isOnUsKeyboard, type PrepareKey, parseChord, pressKeys } from './keysyms.ts';
 
 const KEYS_AT_ONCE = 16;
+const MAX_PREPARED_KEYS = 200;
 const PASTE_WAIT_MS = 5000;
 // A program may read the clipboard more than once for one paste, and nothing says when it has finished.
 const PASTE_SETTLE_MS = 250;
@@ -43,12 +44,14 @@ async function paste({ client, signal }: Keyboard, text: string): Promise<boolea
 
 /**
  * On an outside desktop, a character that the keyboard lacks may be dropped without a word, so such text is pasted
- * wherever the server allows. `sure` is false if it had to be typed all the same.
+ * wherever the server allows. So is much of it on a browser's screen, where it would be slow.
+ * `sure` is false if it had to be typed all the same.
  */
 export async function typeText(keyboard: Keyboard, text: string): Promise<{ sure: boolean }> {
+  const prefersPasting = !keyboard.prepareKey || text.replace(/\p{ASCII}/gu, '').length > MAX_PREPARED_KEYS;
   let sure = true;
   for (const run of text.replace(/\r\n?/g, '\n').split(/([\n\t]+)/)) {
-    const needsPasting = !keyboard.prepareKey && /\P{ASCII}/u.test(run);
+    const needsPasting = prefersPasting && /\P{ASCII}/u.test(run);
     if (needsPasting && (await paste(keyboard, run))) continue;
     await pressChords(keyboard, [...run].map(chordOfCharacter));
     sure &&= !needsPasting;

@@ -98,7 +98,7 @@ export const desktopMouseClick = defineTool({
 export const desktopKeyboardType = defineTool({
   name: 'desktop_keyboard_type',
   description:
-    'Type text, in any script, into whatever has the focus. A newline is Enter, and a tab is Tab. On an outside desktop, a line with more than ASCII may go in by the clipboard.',
+    'Type text, in any script, into whatever has the focus. A newline is Enter, and a tab is Tab. A line with more than ASCII may go in by the clipboard.',
   input: {
     vnc_type: vncTypeSchema,
     text: z

@@ -190,6 +190,8 @@ test('a desktop tool and a VNC client type more different characters than there 
     await viewer.send({ type: 'key', down: true, keysym }, { type: 'key', down: false, keysym });
   }
   await viewer.type(`Aő${run(0x3041, 25)}`);
+  // Most of those keys are still waiting for their place in the keymap.
+  await rig.handBack();
   await holds(`éжAő${run(0x3041, 25)}`);
 });
 
