@@ -49,7 +49,7 @@ import { createInvoker, type Invoker } from './tools/pipeline/invoke.ts';
 import { createRegistry } from './tools/registry.ts';
 import { createRunCalls } from './tools/routines/run-calls.ts';
 import type { Services } from './tools/services.ts';
-import { expiriesOf, startRetention } from './upkeep/retention.ts';
+import { retentionRules, startRetention } from './upkeep/retention.ts';
 
 export interface Hub {
   /** Reaches the hub from this machine. */
@@ -178,7 +178,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     // A frozen worker takes long to give up on. Meanwhile only the calls to its own browser need wait.
     await Promise.race([services.browsers.start(), setTimeout(ADOPTION_WAIT_MS, undefined, { ref: false })]);
     await services.routines.start(createRunCalls(invoker));
-    defer(startRetention(expiriesOf(services), logger).stop);
+    defer(startRetention(retentionRules(services), logger).stop);
     const key = newSecret();
     listener.serve(createApp(services, registry, routes, key));
     lock.announce({ url: listener.localUrl, publicUrl: services.publicUrl, key });

@@ -35,12 +35,12 @@ export function addAudit(program: Command): void {
     )
     .action(async (options: AuditOptions) => {
       const { parseAuditFlags } = await import('../upkeep/audit-flags.ts');
-      const { auditText } = await import('../upkeep/audit-export.ts');
+      const { exportAuditLog } = await import('../upkeep/audit-export.ts');
       const { createJournal } = await import('../journal/journal.ts');
       const { withExistingStore } = await import('./existing-store.ts');
       const { limit, ...filter } = parseAuditFlags(options);
       await withExistingStore(options, (store) =>
-        pipeline(auditText(createJournal(store), filter, options.format, limit), process.stdout, { end: false }),
+        pipeline(exportAuditLog(createJournal(store), filter, options.format, limit), process.stdout, { end: false }),
       ).catch((error) => {
         // The reader, such as `head`, has had enough.
         if (systemCodeOf(error) !== 'EPIPE') throw error;

@@ -16,19 +16,23 @@ import {
   type OpsRequest,
   opsReplySchema,
 } from '../protocol/ops-link.ts';
-import { type CallBounds, timeForWork } from './time-limit.ts';
+import { type CallDeadline, workTimeoutMs } from './time-limit.ts';
 
 export type AgentLink = ReturnType<typeof createAgentLink>;
 
 function unreachable(path: string, cause: unknown): WheelhouseError {
-  const shutOut = systemCodeOf(cause) === 'EACCES';
-  return new WheelhouseError('unavailable', `The ops agent ${shutOut ? 'is closed to the hub' : 'is not running'}.`, {
-    next: shutOut
-      ? "Nothing was changed. Set ops_agent.hub_user in the agent's settings to the hub's user."
-      : 'Nothing was changed. An admin can start it with `wheelhouse ops-agent`; then try again.',
-    details: { socket: path },
-    cause,
-  });
+  const accessDenied = systemCodeOf(cause) === 'EACCES';
+  return new WheelhouseError(
+    'unavailable',
+    `The ops agent ${accessDenied ? "refuses connections from the hub's user" : 'is not running'}.`,
+    {
+      next: accessDenied
+        ? "Nothing was changed. Set ops_agent.hub_user in the agent's settings to the hub's user."
+        : 'Nothing was changed. An admin can start it with `wheelhouse ops-agent`; then try again.',
+      details: { socket: path },
+      cause,
+    },
+  );
 }
 
 /** The hub's end of the ops link. Every request dials anew, so an agent that comes back is found at once. */
@@ -50,7 +54,7 @@ export function createAgentLink(path: string) {
     async ask<Name extends Operation>(
       operation: Name,
       params: OperationParams<Name>,
-      bounds: CallBounds,
+      bounds: CallDeadline,
     ): Promise<OperationResult<Name>> {
       const socket = await dial();
       try {
@@ -58,7 +62,9 @@ export function createAgentLink(path: string) {
         const replied = new Promise<OpsReply>((onMessage, reject) => {
           const onClose = (cause?: Error) => {
             const next = "It may have been carried out. Read the target's state before trying again.";
-            reject(new WheelhouseError('outcome_unknown', 'The ops agent went away in mid-request.', { next, cause }));
+            reject(
+              new WheelhouseError('outcome_unknown', 'The ops agent disconnected during the request.', { next, cause }),
+            );
           };
           openLineChannel<OpsReply, OpsRequest>(socket, {
             schema: opsReplySchema,
@@ -70,7 +76,7 @@ export function createAgentLink(path: string) {
             operation,
             params,
             hub_pid: process.pid,
-            timeout_ms: timeForWork(bounds),
+            timeout_ms: workTimeoutMs(bounds),
           });
         });
         const reply = await untilAborted(replied, bounds.signal);

@@ -3,13 +3,13 @@ import type { ConsoleSettings } from '../config/sections/ops.ts';
 import type { ConsoleCommand, ConsoleResult } from '../protocol/ops-link.ts';
 import type { AgentLink } from './agent-link.ts';
 import { isListed } from './allowlist.ts';
-import { allowCommand } from './console/command-rules.ts';
-import { consoleOutOfTime } from './console/console.ts';
+import { checkCommand } from './console/command-rules.ts';
+import { consoleTimeoutError } from './console/console.ts';
 import type { Machine } from './machine.ts';
-import { type CallBounds, timeForWork, withTimeLimit } from './time-limit.ts';
+import { type CallDeadline, withTimeLimit, workTimeoutMs } from './time-limit.ts';
 
-/** A console as the hub reaches it: by itself when it is local, and through the ops agent when it is in a container. */
-export interface ReachedConsole {
+/** Runs a local console directly, and one in a container through the ops agent. */
+export interface ConsoleClient {
   name: string;
   settings: ConsoleSettings;
   list(): Promise<ConsoleCommand[]>;
@@ -18,7 +18,7 @@ export interface ReachedConsole {
 }
 
 /** The name may be left out when there is just one console. */
-export function onlyConsole(names: readonly string[]): string {
+export function defaultConsoleName(names: readonly string[]): string {
   const [name] = names;
   if (name === undefined) {
     throw new WheelhouseError('permission_denied', 'No console is configured, so no command is allowed.', {
@@ -31,18 +31,23 @@ export function onlyConsole(names: readonly string[]): string {
   });
 }
 
-export function reachConsole(machine: Machine, agent: AgentLink, name: string, bounds: CallBounds): ReachedConsole {
+export function createConsoleClient(
+  machine: Machine,
+  agent: AgentLink,
+  name: string,
+  bounds: CallDeadline,
+): ConsoleClient {
   const own = machine.console(name);
   const { settings } = own;
   if (settings.mode === 'local') {
-    const inTime = <T>(work: (signal: AbortSignal) => Promise<T>) =>
-      withTimeLimit(bounds.signal, timeForWork(bounds), consoleOutOfTime, work);
+    const withDeadline = <T>(work: (signal: AbortSignal) => Promise<T>) =>
+      withTimeLimit(bounds.signal, workTimeoutMs(bounds), consoleTimeoutError, work);
     return {
       name,
       settings,
-      list: () => inTime(own.list),
-      check: (command) => inTime((signal) => own.check(command, signal)),
-      run: (command) => inTime((signal) => own.run(command, signal)),
+      list: () => withDeadline(own.list),
+      check: (command) => withDeadline((signal) => own.check(command, signal)),
+      run: (command) => withDeadline((signal) => own.run(command, signal)),
     };
   }
 
@@ -54,7 +59,7 @@ export function reachConsole(machine: Machine, agent: AgentLink, name: string, b
       return commands.filter((command) => isListed(settings.allowed_commands, command.name));
     },
     async check(command) {
-      allowCommand(settings, command);
+      checkCommand(settings, command);
       await agent.ask('check_console', { console: name, command }, bounds);
     },
     run: (command) => agent.ask('run_console', { console: name, command }, bounds),

@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../base/errors.ts';
 import type { ToolsSettings } from '../config/sections/ops.ts';
 import { type AppConsole, createConsole } from './console/console.ts';
-import { createMachineSource } from './processes/machine-source.ts';
+import { createProcessSource } from './processes/machine-source.ts';
 import { createProcesses } from './processes/processes.ts';
 import { runProgram } from './run-program.ts';
 import { createSystemd } from './services/systemd.ts';
@@ -15,13 +15,13 @@ function realAdapters({ service }: ToolsSettings) {
   return {
     systemd: createSystemd(service.manager),
     readLog: createUnitLog(service, runProgram),
-    processSource: createMachineSource(),
+    processSource: createProcessSource(),
     createConsole,
     kill: (pid: number, signal: string): unknown => process.kill(pid, signal),
   };
 }
 
-/** The machine as one copy of the allowlists shows it. Opening it touches nothing. */
+/** The units, processes and consoles that these allowlists permit. Creating it does no I/O. */
 export function openMachine(settings: ToolsSettings, adapters = realAdapters(settings)) {
   const consoles = new Map(
     Object.entries(settings.console).map(([name, each]) => [name, adapters.createConsole(each)]),

@@ -18,14 +18,14 @@ export async function withTimeLimit<T>(
   }
 }
 
-/** When a tool call ends, whatever its work is doing. */
-export interface CallBounds {
+/** A tool call's cancellation signal and deadline. */
+export interface CallDeadline {
   signal: AbortSignal;
   deadline: number;
 }
 
-/** The time that work may take, with enough kept back to kill it and report what it had printed. */
-export function timeForWork({ deadline }: CallBounds): number {
+/** The time left until the deadline, less a margin for killing the command and reporting its output. */
+export function workTimeoutMs({ deadline }: CallDeadline): number {
   const left = Math.min(Math.max(0, deadline - Date.now()), 86_400_000);
   return left - Math.min(2000, left / 4);
 }

@@ -1,7 +1,7 @@
 import type { EgressHandler } from './runtime.ts';
 import { dialSocket, listenOnSocket } from './unix-sockets.ts';
 
-/** The sockets by which the sandboxes in this hub's charge reach its egress proxy. */
+/** One unix socket for each sandbox that this hub manages, leading to the egress proxy. */
 export function createEgressSockets(pathOf: (browserId: string) => string, onEgress: EgressHandler) {
   const closers = new Map<string, () => void>();
 

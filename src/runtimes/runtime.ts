@@ -15,7 +15,7 @@ export interface Check {
 export interface SandboxSpec
   extends Omit<WorkerSpec, 'paths' | 'executablePath' | 'chromiumSandbox' | 'privateLoopback' | 'cluster'> {
   browserType: (typeof BROWSER_TYPES)[number];
-  /** Its profile need not outlast the sandbox, where keeping it is dear. */
+  /** If true, the profile may be lost with the sandbox, which saves a volume claim on Kubernetes. */
   throwAway?: boolean;
 }
 
@@ -32,9 +32,9 @@ export interface Runtime {
   ownAddresses?(): string[];
   /** Resolves once the sandbox is launched. Any older one of the same browser is ended first. */
   start(spec: SandboxSpec): Promise<void>;
-  /** Takes charge of a sandbox that an earlier hub started, so that its network works again. */
+  /** Reconnects a sandbox that an earlier hub started to this hub's egress proxy. */
   adopt(browserId: string): Promise<void>;
-  /** True where all sandboxes come to one listener, which `list` opens: none then needs adopting again. */
+  /** If true, all sandboxes share one egress listener, which `list` opens, so `adopt` need not be repeated. */
   sharedEgress?: boolean;
   /** The sandboxes that are alive. Rejects, rather than leave any out, when it cannot tell. */
   list(): Promise<Sandbox[]>;
@@ -47,7 +47,7 @@ export interface Runtime {
   logs(browserId: string, lines: number): Promise<string[]>;
   /** The host's pid for each pid inside the sandbox, where the runtime can tell. */
   hostPids(browserId: string): Promise<Map<number, number>>;
-  /** Lets go of what this hub holds. Sandboxes carry on. */
+  /** Closes this hub's sockets and timers. Sandboxes keep running. */
   close(): Promise<void>;
 }
 

@@ -22,7 +22,7 @@ export async function dialSocket(path: string): Promise<Socket> {
   }
 }
 
-/** Listens in a folder that only the hub can write. Returns the way to stop, which also ends open connections. */
+/** Listens in a folder that only the hub can write. Returns a function that stops listening and closes all connections. */
 export async function listenOnSocket(path: string, onConnection: (socket: Socket) => void): Promise<() => void> {
   rmSync(path, { force: true });
   const folder = openSync(dirname(path), constants.O_RDONLY | constants.O_DIRECTORY);

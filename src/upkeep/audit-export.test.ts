@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryStore } from '../../test/harness/temporary.ts';
 import { createJournal } from '../journal/journal.ts';
-import { auditText } from './audit-export.ts';
+import { exportAuditLog } from './audit-export.ts';
 import { parseAuditFlags } from './audit-flags.ts';
 
 async function exported(summaries, format, { filter = {}, limit } = {}) {
@@ -11,7 +11,7 @@ async function exported(summaries, format, { filter = {}, limit } = {}) {
     for (const summary of summaries) await journal.record({ kind: 'call', action: 'browser_click', summary });
   });
   let text = '';
-  for await (const piece of auditText(createJournal(store), filter, format, limit)) text += piece;
+  for await (const piece of exportAuditLog(createJournal(store), filter, format, limit)) text += piece;
   return text;
 }
 

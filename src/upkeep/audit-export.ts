@@ -19,7 +19,7 @@ function csvCell(value: unknown): string {
 const FORMATS = {
   jsonl: { head: '', line: (entry: JournalEntry) => `${printable(JSON.stringify(entry))}\n` },
   csv: {
-    // Without the mark, Excel reads UTF-8 as the local code page.
+    // Without the byte-order mark, Excel reads UTF-8 as the local code page.
     head: `\ufeff${COLUMNS.join(',')}\r\n`,
     line(entry: JournalEntry) {
       const row = { ...entry, at: new Date(entry.at).toISOString() };
@@ -29,7 +29,7 @@ const FORMATS = {
 };
 
 /** The matching entries, newest first, a page at a time, so that a journal of any size takes little memory. */
-export async function* auditText(
+export async function* exportAuditLog(
   journal: Journal,
   filter: JournalFilter,
   format: AuditFormat,
@@ -43,7 +43,7 @@ export async function* auditText(
     if (page.items.length > 0) yield page.items.map(line).join('');
     if (page.next_cursor === null) return;
     cursor = page.next_cursor;
-    // SQLite answers without ever giving way, and the hub has other calls to serve.
+    // SQLite queries are synchronous, so yield to the event loop between pages.
     await setImmediate();
   }
 }

@@ -43,7 +43,7 @@ test('judges the data folder and its disk, and makes nothing', async () => {
   expect(checkDataFolder(folder)).toMatchObject(failsWith(/chmod 700/));
 });
 
-test('tells a whole store from a newer and from a damaged one', async () => {
+test('tells an intact store from a newer and from a damaged one', async () => {
   const settings = { data_dir: temporaryFolder() };
   const file = join(settings.data_dir, 'wheelhouse.db');
   await (await openStore(settings)).close();

@@ -19,7 +19,7 @@ const SCRIPTS = [
   { name: 'emoji', sample: '🚀', debianPackage: 'fonts-noto-color-emoji' },
 ];
 
-/** A failed check from an error, which may know its own mend. */
+/** A failed check from an error. The error's next step, if it has one, is the fix. */
 export function failedCheck(name: string, error: unknown, fix?: string): Check {
   return { name, ok: false, detail: messageOf(error), fix: (error instanceof WheelhouseError && error.next) || fix };
 }
@@ -108,7 +108,7 @@ export async function checkStore(settings: Pick<Settings, 'data_dir' | 'database
       .execute(store.db)
       .finally(() => store.close());
     if (rows[0]?.quick_check !== 'ok') throw new Error(`It is damaged: ${rows[0]?.quick_check}`);
-    return { name: 'store', ok: true, detail: `${file} is whole.` };
+    return { name: 'store', ok: true, detail: `${file} is intact.` };
   } catch (error) {
     const fix = `Check who owns ${file}. If it is damaged, move the data folder aside and run \`wheelhouse restore\`.`;
     return failedCheck('store', error, fix);

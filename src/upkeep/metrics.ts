@@ -19,7 +19,7 @@ type Tables = {
 
 const DURATION_BUCKETS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 45];
 
-// The process's own figures watch the event loop for good, so all hubs in one process share them.
+// The default metrics start a monitor that cannot be stopped, so all hubs in one process share them.
 let processRegistry: Registry | undefined;
 function processMetrics(): Registry {
   if (!processRegistry) {

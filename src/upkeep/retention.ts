@@ -11,9 +11,9 @@ import type { Store } from '../store/store.ts';
 const INTERVAL_MS = 3_600_000;
 const BATCH = 2000;
 
-interface Expiry {
+interface RetentionRule {
   what: string;
-  /** 0 keeps for ever: the cutoff is then 1970, and only what has no age of its own is tidied away. */
+  /** 0 means no age limit: the cutoff is then 0, and only expired or orphaned items are removed. */
   keepMs: number;
   removeOlderThan(cutoff: number, signal: AbortSignal): Promise<unknown>;
 }
@@ -32,7 +32,7 @@ export async function pruneJournal(store: Store, cutoff: number, signal: AbortSi
   return removed;
 }
 
-interface Keepers {
+interface RetentionDeps {
   settings: Settings;
   store: Store;
   blobs: Blobs;
@@ -42,8 +42,8 @@ interface Keepers {
   routines: Routines;
 }
 
-/** All that a hub keeps only for a time. */
-export function expiriesOf({
+/** One rule for each kind of data that expires. */
+export function retentionRules({
   settings: { limits },
   store,
   blobs,
@@ -51,7 +51,7 @@ export function expiriesOf({
   files,
   screens,
   routines,
-}: Keepers): Expiry[] {
+}: RetentionDeps): RetentionRule[] {
   return [
     { what: 'journal entries', keepMs: limits.journal_retention, removeOlderThan: pruneJournal.bind(undefined, store) },
     { what: 'thumbnails', keepMs: limits.thumbnail_retention, removeOlderThan: screens.thumbnails.removeOlderThan },
@@ -70,11 +70,11 @@ export function expiriesOf({
 }
 
 /** Removes what has outlived its setting, now and then hourly. `stop` waits for a round that is under way. */
-export function startRetention(expiries: Expiry[], logger: Logger): { stop(): Promise<void> } {
+export function startRetention(rules: RetentionRule[], logger: Logger): { stop(): Promise<void> } {
   const stopping = new AbortController();
 
   async function round() {
-    for (const { what, keepMs, removeOlderThan } of expiries) {
+    for (const { what, keepMs, removeOlderThan } of rules) {
       if (stopping.signal.aborted) continue;
       try {
         const removed = await removeOlderThan(keepMs && Date.now() - keepMs, stopping.signal);
@@ -86,8 +86,8 @@ export function startRetention(expiries: Expiry[], logger: Logger): { stop(): Pr
   }
 
   let rounds = round();
-  // A short retention is kept to as closely as a long one.
-  const shortest = Math.min(INTERVAL_MS, ...expiries.map(({ keepMs }) => keepMs || INTERVAL_MS));
+  // Run more often than hourly if a retention period is shorter than that.
+  const shortest = Math.min(INTERVAL_MS, ...rules.map(({ keepMs }) => keepMs || INTERVAL_MS));
   const timer = setInterval(
     () => {
       rounds = rounds.then(round);

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { familyOf, listProcesses, readProcFile } from '../../src/base/process-table.ts';
-import { findCpuCgroupHome } from '../../src/runtimes/local/cpu-share.ts';
-import { findCgroupHome } from '../../src/runtimes/local/memory-cap.ts';
+import { findCpuCgroupParent } from '../../src/runtimes/local/cpu-share.ts';
+import { findMemoryCgroupParent } from '../../src/runtimes/local/memory-cap.ts';
 
 const PARTS = [
   ['renderer', /--type=renderer/],
@@ -55,7 +55,7 @@ export const filesBelow = (folder, prefix = '') =>
     .sort();
 
 export function cgroupsOf(browserId) {
-  const home = findCgroupHome();
-  const names = [home, findCpuCgroupHome(home)].flatMap((each) => (each ? readdirSync(each.folder) : []));
+  const home = findMemoryCgroupParent();
+  const names = [home, findCpuCgroupParent(home)].flatMap((each) => (each ? readdirSync(each.folder) : []));
   return names.filter((name) => name.includes(browserId));
 }

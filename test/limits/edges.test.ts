@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { countTokens } from 'gpt-tokenizer';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { expiriesOf, startRetention } from '../../src/upkeep/retention.ts';
+import { retentionRules, startRetention } from '../../src/upkeep/retention.ts';
 import { fetchStored, fileIdIn } from '../harness/files.ts';
 import { startHub } from '../harness/hub.ts';
 import { startSite } from '../harness/site.ts';
@@ -228,7 +228,7 @@ test('thumbnails are kept for 7 days, and journal entries for 90', async () => {
         .where(key, '=', which)
         .execute();
     }
-    const retention = startRetention(expiriesOf(hub.services), hub.services.logger);
+    const retention = startRetention(retentionRules(hub.services), hub.services.logger);
     await expect.poll(() => column(table, key)).not.toContain(old);
     await retention.stop();
     expect(await column(table, key)).toContain(young);

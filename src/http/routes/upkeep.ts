@@ -1,7 +1,7 @@
 import { exportAudit, getMetrics, getOpenApi } from '../../protocol/api/upkeep.ts';
 import type { Invoker } from '../../tools/pipeline/invoke.ts';
 import type { Services } from '../../tools/services.ts';
-import { auditText } from '../../upkeep/audit-export.ts';
+import { exportAuditLog } from '../../upkeep/audit-export.ts';
 import { createMetrics } from '../../upkeep/metrics.ts';
 import { API_HEADERS } from '../error-response.ts';
 import { openApiDocument } from '../openapi.ts';
@@ -48,7 +48,7 @@ export function upkeepRoutes(services: Services, { registry }: Invoker, allRoute
       const summary = `Exported the audit log as ${format}`;
       await journal.record({ kind: 'account', action: 'audit.exported', summary, caller, details: filter });
       const name = `wheelhouse-audit-${new Date().toISOString().slice(0, 10)}.${format}`;
-      return new Response(streamOf(auditText(journal, filter, format)), {
+      return new Response(streamOf(exportAuditLog(journal, filter, format)), {
         headers: {
           ...API_HEADERS,
           'content-type': `${MEDIA_TYPES[format]}; charset=utf-8`,

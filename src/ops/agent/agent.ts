@@ -19,7 +19,7 @@ export interface OpsAgent {
 const MAX_CONNECTIONS = 64;
 const SILENCE_MS = 10_000;
 
-/** Keeps a record of its own, which a hub that has been taken over cannot rewrite. */
+/** What the agent logs about a request. A compromised hub cannot alter this log. */
 function describe({ operation, params }: OpsRequest) {
   const mask = (_: string, value: unknown) => (typeof value === 'string' ? maskText(value) : value);
   return { operation, params: shorten(JSON.stringify(params ?? null, mask), 1000) };

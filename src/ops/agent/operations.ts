@@ -8,9 +8,9 @@ import {
   type OperationResult,
   type OpsRequest,
 } from '../../protocol/ops-link.ts';
-import { consoleOutOfTime } from '../console/console.ts';
+import { consoleTimeoutError } from '../console/console.ts';
 import type { Machine } from '../machine.ts';
-import { gone } from '../processes/process-rules.ts';
+import { processNotFound } from '../processes/process-rules.ts';
 import { withTimeLimit } from '../time-limit.ts';
 
 interface Call {
@@ -35,7 +35,7 @@ function containerConsole(machine: Machine, name: string) {
   );
 }
 
-// Each starts by putting the request to the agent's own rules: the hub is not trusted to have done so.
+// Each handler checks the request against the agent's own allowlists, because the hub is not trusted.
 const HANDLERS: Handlers = {
   async run_job({ unit, action }, { machine, signal, hubPid }) {
     const { id } = await machine.units.resolve(unit, signal, { action, hubPid });
@@ -55,7 +55,7 @@ const HANDLERS: Handlers = {
       machine.adapters.kill(pid, `SIG${request.signal}`);
       return {};
     } catch (cause) {
-      if (systemCodeOf(cause) === 'ESRCH') throw gone(pid);
+      if (systemCodeOf(cause) === 'ESRCH') throw processNotFound(pid);
       throw new WheelhouseError('permission_denied', `The system refused the ops agent a signal to ${pid}.`, {
         next: "Run the agent as root with CAP_KILL, or as the process's user.",
         details: { pid },
@@ -86,8 +86,8 @@ function handle<Name extends Operation>(operation: Name, given: unknown, call: C
   return HANDLERS[operation](data as OperationParams<Name>, call);
 }
 
-function tooLong(operation: Operation): WheelhouseError {
-  if (operation.endsWith('_console')) return consoleOutOfTime();
+function timeoutError(operation: Operation): WheelhouseError {
+  if (operation.endsWith('_console')) return consoleTimeoutError();
   return new WheelhouseError('timeout', "The call's time ran out before the change had ended. It may still go on.", {
     next: 'Read the status in a while; do not repeat the change.',
   });
@@ -104,7 +104,7 @@ export async function perform(machine: Machine, request: OpsRequest, cancelled: 
   return withTimeLimit(
     cancelled,
     request.timeout_ms,
-    () => tooLong(operation),
+    () => timeoutError(operation),
     async (signal) => handle(operation, request.params, { machine, signal, hubPid: request.hub_pid }),
   );
 }

@@ -7,7 +7,7 @@ import { parseCommand } from './command-line.ts';
 const LIST_THEM = 'list_console_commands shows what is allowed.';
 
 /** Parses a command and checks all that the settings alone can tell. Returns its argument vector. */
-export function allowCommand(settings: ConsoleSettings, command: string): [string, ...string[]] {
+export function checkCommand(settings: ConsoleSettings, command: string): [string, ...string[]] {
   const argv = parseCommand(command);
   const [name, ...args] = argv;
   const details = { command: shorten(name, 100) };

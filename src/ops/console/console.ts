@@ -6,7 +6,7 @@ import { isListed } from '../allowlist.ts';
 import { withTimeLimit } from '../time-limit.ts';
 import { splitWords } from './command-line.ts';
 import { parseCommandList } from './command-list.ts';
-import { allowCommand, requireFullName } from './command-rules.ts';
+import { checkCommand, requireFullName } from './command-rules.ts';
 import { createDockerRunner } from './docker-runner.ts';
 import { createLocalRunner } from './local-runner.ts';
 import { createOutput } from './output.ts';
@@ -25,7 +25,7 @@ export interface AppConsole {
 const LIST_LIFETIME_MS = 60_000;
 const MAX_LIST_CHARACTERS = 16 * 1024 * 1024;
 
-export function consoleOutOfTime(): WheelhouseError {
+export function consoleTimeoutError(): WheelhouseError {
   return new WheelhouseError('timeout', "The call's time ran out, and the command was killed.", {
     next: 'Give it less to do, or raise limits.call_timeout.',
   });
@@ -57,13 +57,13 @@ export function createConsole(settings: ConsoleSettings, runner: Runner = runner
   let remembered: { commands: ConsoleCommand[]; until: number } | undefined;
 
   function start(args: string[], onOutput: Parameters<Runner>[1], outer: AbortSignal): Promise<number> {
-    const tooLong = () =>
+    const timeoutError = () =>
       new WheelhouseError('timeout', `The command ran past its ${settings.timeout / 1000} s, and was killed.`, {
         next: "Give it less to do, or raise the console's timeout.",
         details: { limit_ms: settings.timeout },
       });
     const argv = [...splitWords(settings.path_console), ...args];
-    return withTimeLimit(outer, settings.timeout, tooLong, (signal) => runner(argv, onOutput, signal));
+    return withTimeLimit(outer, settings.timeout, timeoutError, (signal) => runner(argv, onOutput, signal));
   }
 
   async function list(signal: AbortSignal): Promise<ConsoleCommand[]> {
@@ -77,7 +77,7 @@ export function createConsole(settings: ConsoleSettings, runner: Runner = runner
     const all = code === 0 ? parseCommandList(streams.stdout.text()) : undefined;
     if (!all) {
       throw new WheelhouseError('failed_precondition', `The console did not list its commands (exit code ${code}).`, {
-        next: 'Mend the application, or set list_command. Commands that are allowed by their exact name still run.',
+        next: 'Fix the application, or set list_command. Commands that are allowed by their exact name still run.',
         details: { output: shorten((streams.stderr.text() || streams.stdout.text()).trim(), 1000) },
       });
     }
@@ -87,7 +87,7 @@ export function createConsole(settings: ConsoleSettings, runner: Runner = runner
   }
 
   async function check(command: string, signal: AbortSignal): Promise<void> {
-    const [name] = allowCommand(settings, command);
+    const [name] = checkCommand(settings, command);
     // Listing boots the application. A name that is not remembered may be new, and so is looked up afresh.
     if (remembered && remembered.until > Date.now() && remembered.commands.some((known) => known.name === name)) return;
     await checkName(settings, name, () => list(signal));
@@ -97,7 +97,7 @@ export function createConsole(settings: ConsoleSettings, runner: Runner = runner
     await check(command, signal);
     const output = createOutput(settings.max_output);
     try {
-      const exit_code = await start(allowCommand(settings, command), output.add, signal);
+      const exit_code = await start(checkCommand(settings, command), output.add, signal);
       return { output: output.text(), exit_code, wrote_to_stderr: output.wroteToStderr() };
     } catch (error) {
       const sofar = output.text();
@@ -108,7 +108,7 @@ export function createConsole(settings: ConsoleSettings, runner: Runner = runner
   return { settings, list, check, run };
 }
 
-/** The text of a reply, and whether it is bad news. */
+/** The text of a reply, and whether the command failed. */
 export function describeResult(settings: ConsoleSettings, result: ConsoleResult): { text: string; failed: boolean } {
   const complained = result.exit_code === 0 && settings.fail_on_stderr && result.wrote_to_stderr;
   const ending = `Exit code: ${result.exit_code}${complained ? ' (the command wrote to stderr)' : ''}`;

@@ -13,8 +13,8 @@ const KILL_MARKED = `for pass in 1 2; do for process in /proc/[0-9]*; do
   case "$(cat "$process/environ" 2>/dev/null)" in *"$1"*) kill -9 "\${process#/proc/}";; esac
 done; done`;
 
-/** Waits beside a command for a line. If its stdin ends without one, whoever ran the command has died. */
-const LIFELINE = `read -r _ && exit; ${KILL_MARKED}`;
+/** Kills the command if stdin closes before a line arrives, which means that the ops agent has died. */
+const WATCHDOG = `read -r _ && exit; ${KILL_MARKED}`;
 
 const KILL_TIMEOUT_MS = 10_000;
 
@@ -42,9 +42,9 @@ export function createDockerRunner(settings: ConsoleSettings): Runner {
   }
 
   /** Undefined where the container has no shell; the command is still worth running there. */
-  async function holdLifeline(mark: string, signal: AbortSignal) {
+  async function startWatchdog(mark: string, signal: AbortSignal) {
     try {
-      const id = await exec.create({ Cmd: ['sh', '-c', LIFELINE, 'sh', mark], User, AttachStdin: true }, signal);
+      const id = await exec.create({ Cmd: ['sh', '-c', WATCHDOG, 'sh', mark], User, AttachStdin: true }, signal);
       return await exec.startWithInput(id, signal);
     } catch {
       return undefined;
@@ -59,7 +59,7 @@ export function createDockerRunner(settings: ConsoleSettings): Runner {
       .catch((error) => {
         throw signal.aborted ? signal.reason : error;
       });
-    const lifeline = holdLifeline(mark, AbortSignal.timeout(KILL_TIMEOUT_MS));
+    const watchdog = startWatchdog(mark, AbortSignal.timeout(KILL_TIMEOUT_MS));
     try {
       await exec.start(id, onOutput, signal);
       return await exec.waitForExit(id, signal);
@@ -67,7 +67,7 @@ export function createDockerRunner(settings: ConsoleSettings): Runner {
       await kill(id, mark);
       throw signal.aborted ? signal.reason : error;
     } finally {
-      void lifeline.then((input) => input?.end('\n'));
+      void watchdog.then((input) => input?.end('\n'));
     }
   };
 }

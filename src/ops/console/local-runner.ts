@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import type { ConsoleSettings } from '../../config/sections/ops.ts';
-import { tieToThisProcess } from './lifeline.ts';
+import { killGroupOnExit } from './kill-on-exit.ts';
 import type { Runner } from './runner.ts';
 
 /** The rest of the environment may hold the hub's secrets, and consoles have commands that print it. */
@@ -23,7 +23,7 @@ export function createLocalRunner(settings: ConsoleSettings): Runner {
         // A group of its own, so that one kill reaches its children.
         detached: true,
       });
-      if (child.pid) child.once('close', tieToThisProcess(child.pid));
+      if (child.pid) child.once('close', killGroupOnExit(child.pid));
       let drain: NodeJS.Timeout | undefined;
 
       function killGroup(): void {

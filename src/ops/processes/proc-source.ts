@@ -2,7 +2,7 @@ import { readdir, readFile, readlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parseStat, TICKS_PER_SECOND } from '../../base/process-table.ts';
 import { shorten } from '../../base/text.ts';
-import { MAX_COMMAND_LINE, type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
+import { MAX_COMMAND_LINE, type ProcessInfo, type ProcessSource, readUserNames } from './process-source.ts';
 
 const KERNEL_NAME_LENGTH = 15;
 const MAX_PATHS = 50;
@@ -26,7 +26,7 @@ interface ProcFiles {
   cmdline: string;
 }
 
-function parseProcess(pid: number, files: ProcFiles, bootSeconds: number): Omit<ProcessFacts, 'user'> | undefined {
+function parseProcess(pid: number, files: ProcFiles, bootSeconds: number): Omit<ProcessInfo, 'user'> | undefined {
   const stat = parseStat(files.stat);
   const status = (pattern: RegExp) => Number(pattern.exec(files.status)?.[1]);
   const uid = status(/^Uid:\s+\d+\s+(\d+)/m);
@@ -62,7 +62,7 @@ export async function openProc(root = '/proc'): Promise<ProcessSource | undefine
   if (!bootSeconds) return undefined;
   const users = await readUserNames();
 
-  async function one(pid: number): Promise<ProcessFacts | undefined> {
+  async function one(pid: number): Promise<ProcessInfo | undefined> {
     const read = (file: string) => readFile(join(root, String(pid), file), 'utf8');
     const files = await Promise.all([read('stat'), read('status'), read('cmdline')]).catch(() => undefined);
     const facts = files && parseProcess(pid, { stat: files[0], status: files[1], cmdline: files[2] }, bootSeconds);

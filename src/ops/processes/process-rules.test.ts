@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { fakeProcess } from '../../../test/harness/fake-machine.ts';
 import { toolsSection } from '../../config/sections/ops.ts';
-import { allowSignal, isInReach } from './process-rules.ts';
+import { checkSignal, isProcessAllowed } from './process-rules.ts';
 
 const settingsOf = (process) => toolsSection.parse({ process }).process;
 const everything = { allowed_users: ['*'], allowed_names: ['*'], deny_pids: [], allowed_signals: ['TERM', 'KILL'] };
@@ -10,7 +10,7 @@ const OWN_PIDS = [500, 501];
 const attempt =
   (process, facts, request = {}) =>
   () =>
-    allowSignal(settingsOf(process), { pid: facts?.pid ?? 9, signal: 'TERM', ...request }, facts, OWN_PIDS);
+    checkSignal(settingsOf(process), { pid: facts?.pid ?? 9, signal: 'TERM', ...request }, facts, OWN_PIDS);
 const error = (code, pid) => expect.objectContaining({ code, details: expect.objectContaining({ pid }) });
 
 test.each([
@@ -20,7 +20,7 @@ test.each([
   [{ allowed_users: ['root'], allowed_names: ['ph*'] }, true],
   [{ allowed_users: ['root', '3?'], allowed_names: ['worker.php'] }, false],
 ])('%j reaches php of www-data: %s', (process, expected) => {
-  expect(isInReach(settingsOf(process), fakeProcess(9))).toBe(expected);
+  expect(isProcessAllowed(settingsOf(process), fakeProcess(9))).toBe(expected);
 });
 
 test.each([
@@ -36,7 +36,7 @@ test.each([
   expect(attempt(everything, facts)).toThrow(error('permission_denied', facts.pid));
 });
 
-test('a process that only lives in a folder named wheelhouse is not', () => {
+test('a process is not protected merely because its folder is named wheelhouse', () => {
   const facts = fakeProcess(9, { argv: ['node', '/srv/wheelhouse/app.js', 'serve'] });
   expect(attempt(everything, facts)()).toBe(facts);
 });

@@ -2,7 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { ProcessSettings } from '../../config/sections/ops.ts';
 import type { Signal } from '../../protocol/ops-link.ts';
 import { isListed } from '../allowlist.ts';
-import type { ProcessFacts } from './process-source.ts';
+import type { ProcessInfo } from './process-source.ts';
 
 export interface SignalRequest {
   pid: number;
@@ -20,19 +20,19 @@ function refusal(pid: number, why: string, next: string, details = {}): Wheelhou
   return new WheelhouseError('permission_denied', why, { next, details: { pid, ...details } });
 }
 
-export function gone(pid: number, why = `There is no process ${pid}.`): WheelhouseError {
+export function processNotFound(pid: number, why = `There is no process ${pid}.`): WheelhouseError {
   return new WheelhouseError('not_found', why, { next: 'List the processes again.', details: { pid } });
 }
 
-export function isInReach(settings: ProcessSettings, { user, uid, name }: ProcessFacts): boolean {
+export function isProcessAllowed(settings: ProcessSettings, { user, uid, name }: ProcessInfo): boolean {
   const { allowed_users, allowed_names } = settings;
   return isListed(allowed_users, user) || allowed_users.includes(String(uid)) || isListed(allowed_names, name);
 }
 
 /** The process, if it exists and is one of the allowed users' or names'. */
-export function allowProcess(settings: ProcessSettings, pid: number, facts: ProcessFacts | undefined): ProcessFacts {
-  if (!facts) throw gone(pid);
-  if (isInReach(settings, facts)) return facts;
+export function checkProcess(settings: ProcessSettings, pid: number, facts: ProcessInfo | undefined): ProcessInfo {
+  if (!facts) throw processNotFound(pid);
+  if (isProcessAllowed(settings, facts)) return facts;
   throw refusal(
     pid,
     `Process ${pid} has neither an allowed user nor an allowed name.`,
@@ -41,12 +41,12 @@ export function allowProcess(settings: ProcessSettings, pid: number, facts: Proc
 }
 
 /** The process, if it may get this signal. `ownPids` are the hub's and the agent's. */
-export function allowSignal(
+export function checkSignal(
   settings: ProcessSettings,
   { pid, signal, start_time }: SignalRequest,
-  facts: ProcessFacts | undefined,
+  facts: ProcessInfo | undefined,
   ownPids: readonly number[],
-): ProcessFacts {
+): ProcessInfo {
   const isVital = facts && (isListed(PROTECTED_NAMES, facts.name) || WHEELHOUSE_COMMAND.test(facts.argv.join(' ')));
   if (pid === 1 || ownPids.includes(pid) || isVital) {
     throw refusal(pid, `Process ${pid} is protected.`, 'No setting allows it; a person must do it on the machine.');
@@ -59,9 +59,9 @@ export function allowSignal(
     throw refusal(pid, `The signal ${signal} is not allowed.`, next, { signal });
   }
   if (facts && start_time !== undefined && facts.startTime !== start_time) {
-    throw gone(pid, `That process is gone, and its pid ${pid} now belongs to another. No signal was sent.`);
+    throw processNotFound(pid, `That process is gone, and its pid ${pid} now belongs to another. No signal was sent.`);
   }
-  const target = allowProcess(settings, pid, facts);
-  if (target.state === 'zombie') throw gone(pid, `Process ${pid} has already exited.`);
+  const target = checkProcess(settings, pid, facts);
+  if (target.state === 'zombie') throw processNotFound(pid, `Process ${pid} has already exited.`);
   return target;
 }

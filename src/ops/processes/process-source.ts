@@ -4,7 +4,7 @@ import type { ProcessDetails } from '../../protocol/ops-replies.ts';
 /** With the list of open files, it still fits one reply. */
 export const MAX_COMMAND_LINE = 16_000;
 
-export interface ProcessFacts {
+export interface ProcessInfo {
   pid: number;
   ppid: number;
   /** The effective user. */
@@ -23,10 +23,10 @@ export interface ProcessFacts {
   startTime: number;
 }
 
-/** The machine's processes, by one way of reading them. One that vanishes while being read is left out. */
+/** Reads the machine's processes, from /proc or through ps. One that vanishes while being read is left out. */
 export interface ProcessSource {
-  all(signal: AbortSignal): Promise<ProcessFacts[]>;
-  one(pid: number, signal: AbortSignal): Promise<ProcessFacts | undefined>;
+  all(signal: AbortSignal): Promise<ProcessInfo[]>;
+  one(pid: number, signal: AbortSignal): Promise<ProcessInfo | undefined>;
   openFiles(pid: number): Promise<ProcessDetails['open_files']>;
 }
 

@@ -5,7 +5,7 @@ import { fakeMachine, fakeProcess } from '../../../test/harness/fake-machine.ts'
 import { damaged, oddText } from '../../../test/harness/generated.ts';
 import { fc } from '../../../test/harness/seeded.ts';
 import { temporaryFolder } from '../../../test/harness/temporary.ts';
-import { createMachineSource } from './machine-source.ts';
+import { createProcessSource } from './machine-source.ts';
 import { createPsSource } from './ps-source.ts';
 
 const { signal } = new AbortController();
@@ -24,7 +24,7 @@ function fakeProc(processes) {
     for (const [file, text] of Object.entries(files))
       if (text !== null) writeFileSync(join(root, `${pid}`, file), text);
   }
-  return { root, source: createMachineSource(root) };
+  return { root, source: createProcessSource(root) };
 }
 
 describe('/proc', () => {
@@ -114,7 +114,7 @@ describe('/proc', () => {
 describe('ps', () => {
   test('stands in for a missing /proc, and agrees with it', async () => {
     const [byPs, byProc] = await Promise.all(
-      [temporaryFolder(), undefined].map((root) => createMachineSource(root).one(process.pid, signal)),
+      [temporaryFolder(), undefined].map((root) => createProcessSource(root).one(process.pid, signal)),
     );
     expect(byPs).toMatchObject({
       pid: process.pid,
@@ -124,7 +124,7 @@ describe('ps', () => {
       threads: null,
     });
     expect(Math.abs(byPs.startTime - byProc.startTime)).toBeLessThan(2000);
-    expect(await createMachineSource(temporaryFolder()).one(2 ** 31 - 1, signal)).toBeUndefined();
+    expect(await createProcessSource(temporaryFolder()).one(2 ** 31 - 1, signal)).toBeUndefined();
   });
 
   test('skips malformed rows, and a process that went between the two listings', async () => {
@@ -172,7 +172,7 @@ describe('listing', () => {
     expect((await machine.processes.list(filter, signal)).map(({ pid }) => pid)).toEqual(pids);
   });
 
-  test('details are masked, and only for what is in reach', async () => {
+  test('details are masked, and given only for allowed processes', async () => {
     expect((await machine.processes.details(30, signal)).command_line).toBe('php-fpm --token=***');
     expect((await machine.processes.details(20, signal)).command).toBe('[redis-server]');
     await expect(machine.processes.details(40, signal)).rejects.toMatchObject({ code: 'permission_denied' });

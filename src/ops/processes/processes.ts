@@ -4,8 +4,8 @@ import type { ProcessSettings } from '../../config/sections/ops.ts';
 import type { ProcessDetails, ProcessSummary } from '../../protocol/ops-replies.ts';
 import { matchesGlob } from '../allowlist.ts';
 import { maskArguments } from '../mask-secrets.ts';
-import { allowProcess, allowSignal, isInReach, type SignalRequest } from './process-rules.ts';
-import type { ProcessFacts, ProcessSource } from './process-source.ts';
+import { checkProcess, checkSignal, isProcessAllowed, type SignalRequest } from './process-rules.ts';
+import type { ProcessInfo, ProcessSource } from './process-source.ts';
 
 interface ProcessFilter {
   name?: string;
@@ -19,11 +19,11 @@ interface ProcessFilter {
 const SAMPLE_MS = 200;
 const EXIT_WAIT_MS = 500;
 
-export function commandLine({ argv, name }: ProcessFacts): string {
+export function commandLine({ argv, name }: ProcessInfo): string {
   return argv.length > 0 ? maskArguments(argv).join(' ') : `[${name}]`;
 }
 
-function matches(facts: ProcessFacts, { name, user, pids, pid_min = 0, pid_max = Infinity }: ProcessFilter): boolean {
+function matches(facts: ProcessInfo, { name, user, pids, pid_min = 0, pid_max = Infinity }: ProcessFilter): boolean {
   return (
     (name === undefined || matchesGlob(name, facts.name)) &&
     (user === undefined || user === facts.user || user === String(facts.uid)) &&
@@ -33,10 +33,10 @@ function matches(facts: ProcessFacts, { name, user, pids, pid_min = 0, pid_max =
   );
 }
 
-/** The processes that are in reach, for reading. The hub and the ops agent each have one, from their own settings. */
+/** Reads the processes that the allowlists permit. The hub and the ops agent each have one, from their own settings. */
 export function createProcesses(settings: ProcessSettings, source: ProcessSource) {
   /** Those that end meanwhile are left out. */
-  async function sample(read: () => Promise<ProcessFacts[]>, signal: AbortSignal) {
+  async function sample(read: () => Promise<ProcessInfo[]>, signal: AbortSignal) {
     const startedAt = performance.now();
     const earlier = await read();
     if (earlier.every((facts) => facts.cpuPercent !== undefined)) return earlier;
@@ -50,7 +50,7 @@ export function createProcesses(settings: ProcessSettings, source: ProcessSource
     });
   }
 
-  function summarize(facts: ProcessFacts): ProcessSummary {
+  function summarize(facts: ProcessInfo): ProcessSummary {
     return {
       pid: facts.pid,
       ppid: facts.ppid,
@@ -67,13 +67,13 @@ export function createProcesses(settings: ProcessSettings, source: ProcessSource
     /** In the order of their pids. */
     async list(filter: ProcessFilter, signal: AbortSignal): Promise<ProcessSummary[]> {
       const read = async () =>
-        (await source.all(signal)).filter((facts) => isInReach(settings, facts) && matches(facts, filter));
+        (await source.all(signal)).filter((facts) => isProcessAllowed(settings, facts) && matches(facts, filter));
       return (await sample(read, signal)).map(summarize).sort((a, b) => a.pid - b.pid);
     },
 
     async details(pid: number, signal: AbortSignal): Promise<ProcessDetails> {
-      const [sampled] = await sample(async () => [allowProcess(settings, pid, await source.one(pid, signal))], signal);
-      const facts = allowProcess(settings, pid, sampled);
+      const [sampled] = await sample(async () => [checkProcess(settings, pid, await source.one(pid, signal))], signal);
+      const facts = checkProcess(settings, pid, sampled);
       const files = await source.openFiles(pid);
       return {
         ...summarize(facts),
@@ -86,7 +86,7 @@ export function createProcesses(settings: ProcessSettings, source: ProcessSource
     },
 
     /** Whether the process has ended, or does so within a moment. */
-    async ends({ pid, startTime }: ProcessFacts, signal: AbortSignal): Promise<boolean> {
+    async ends({ pid, startTime }: ProcessInfo, signal: AbortSignal): Promise<boolean> {
       for (const until = Date.now() + EXIT_WAIT_MS; ; await pause(25, signal)) {
         const now = await source.one(pid, signal);
         if (now?.startTime !== startTime || now.state === 'zombie') return true;
@@ -95,8 +95,8 @@ export function createProcesses(settings: ProcessSettings, source: ProcessSource
     },
 
     /** The process, if every rule allows the signal. */
-    async resolve(request: SignalRequest, signal: AbortSignal, hubPid = process.pid): Promise<ProcessFacts> {
-      return allowSignal(settings, request, await source.one(request.pid, signal), [process.pid, hubPid]);
+    async resolve(request: SignalRequest, signal: AbortSignal, hubPid = process.pid): Promise<ProcessInfo> {
+      return checkSignal(settings, request, await source.one(request.pid, signal), [process.pid, hubPid]);
     },
   };
 }

@@ -3,7 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import type { RunProgram } from '../run-program.ts';
 import { stateName } from './proc-source.ts';
-import { MAX_COMMAND_LINE, type ProcessFacts, type ProcessSource, readUserNames } from './process-source.ts';
+import { MAX_COMMAND_LINE, type ProcessInfo, type ProcessSource, readUserNames } from './process-source.ts';
 
 // Columns that both procps and BSD's ps have. A name and a command line may each hold spaces, so each ends a listing.
 const COLUMNS = ['pid', 'ppid', 'uid', 'pcpu', 'rss', 'time', 'state', 'lstart', 'args'];
@@ -27,7 +27,7 @@ export function createPsSource(run: RunProgram): ProcessSource {
     });
   }
 
-  async function read(selection: string[], signal: AbortSignal): Promise<ProcessFacts[]> {
+  async function read(selection: string[], signal: AbortSignal): Promise<ProcessInfo[]> {
     const [rows, nameRows, users] = await Promise.all([
       ps(selection, COLUMNS, signal),
       ps(selection, ['pid', 'comm'], signal),

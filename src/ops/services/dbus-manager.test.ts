@@ -55,7 +55,7 @@ test.each([
   expect(await connectToFake(methods)).toBeUndefined();
 });
 
-test("a job's own end counts, also when it comes before the reply", async () => {
+test('waits for the right JobRemoved signal, also when it comes before the reply', async () => {
   const systemd = await connectToFake({
     StartUnit(peer) {
       peer.endJob(JOB, 'done');
@@ -88,7 +88,7 @@ test('a bus that is lost leaves a change unknown, and a read unavailable', async
   await expect(systemd.show(['a.service'], signal)).rejects.toMatchObject({ code: 'unavailable' });
 });
 
-test("systemd's refusal is a verdict, and the bus's word that systemd never answered is not", async () => {
+test('an error from systemd is a refusal, and NoReply from the bus leaves the outcome unknown', async () => {
   const systemd = await connectToFake({
     EnableUnitFiles: (peer) => peer.refuse('org.freedesktop.DBus.Error.AccessDenied', 'Access denied'),
     RestartUnit: (peer) => peer.refuse('org.freedesktop.DBus.Error.NoReply', 'Message recipient disconnected'),

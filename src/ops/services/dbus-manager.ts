@@ -54,7 +54,7 @@ export async function connectToSystemd(manager: ServiceSettings['manager']): Pro
   }
 }
 
-/** An error reply, other than the bus's own to say that none came. */
+/** True for an error reply from systemd. NoReply comes from the bus, and means that systemd did not answer. */
 function isRefusal(error: unknown): boolean {
   const { reply, dbusName } = error as DBusError;
   return reply !== undefined && dbusName !== 'org.freedesktop.DBus.Error.NoReply';
@@ -65,7 +65,7 @@ function overBus(bus: MessageBus, systemdName: unknown, lost: Promise<never>): B
   const call = (member: string, signature = '', ...body: unknown[]) =>
     bus.invoke<unknown>({ ...MANAGER, member, ...(signature && { signature, body }) });
 
-  /** `changing` names the unit when the work changes one, and a lost bus then leaves its fate open. */
+  /** `changing` names the unit if the work changes one. A lost connection is then `outcome_unknown`. */
   async function guarded<T>(signal: AbortSignal, work: () => Promise<T>, changing?: string): Promise<T> {
     signal.throwIfAborted();
     try {

@@ -26,7 +26,7 @@ export interface Unit {
   cpuSeconds: number | null;
 }
 
-/** systemd, by one way of reaching it. */
+/** A client of systemd, over D-Bus or through systemctl. */
 export interface ServiceManager {
   /** Units that are loaded or installed, and match any of the globs. */
   names(patterns: string[], signal: AbortSignal): Promise<string[]>;

@@ -37,7 +37,7 @@ function parseEntries(stdout: string): z.output<typeof entrySchema>[] {
 
 function whyUnreadable(stderr: string): string | undefined {
   if (/insufficient permissions|not seeing messages/.test(stderr)) {
-    return "The journal is closed to the hub's user; add it to the group systemd-journal.";
+    return "The hub's user may not read the journal; add it to the group systemd-journal.";
   }
   return stderr.trim() ? `journalctl said: ${shorten(stderr.trim(), 300)}` : undefined;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { allowUnit, checkLoadedUnit, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
+import { checkLoadedUnit, checkUnitName, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
 
 const allowing = (...allowed_units) => ({ allowed_units });
 const denied = (unit_name) => expect.objectContaining({ code: 'permission_denied', details: { unit_name } });
@@ -11,12 +11,12 @@ test.each([
   ['php8.2-fpm', 'php8.2-fpm', 'php8.2-fpm.service'],
   ['worker@*.service', 'worker@1', 'worker@1.service'],
 ])('%s allows %s', (pattern, given, unit) => {
-  expect(allowUnit(allowing(pattern), given)).toBe(unit);
+  expect(checkUnitName(allowing(pattern), given)).toBe(unit);
 });
 
 test('what is not listed is refused by name', () => {
-  expect(() => allowUnit(allowing(), 'nginx')).toThrow(denied('nginx.service'));
-  expect(() => allowUnit(allowing('nginx'), 'nginx.socket')).toThrow(denied('nginx.socket'));
+  expect(() => checkUnitName(allowing(), 'nginx')).toThrow(denied('nginx.service'));
+  expect(() => checkUnitName(allowing('nginx'), 'nginx.socket')).toThrow(denied('nginx.socket'));
   expect(isUnitAllowed(allowing('nginx'), 'nginx.service')).toBe(true);
   expect(isUnitAllowed(allowing('worker@*'), 'worker@.service')).toBe(false);
 });
@@ -36,14 +36,14 @@ test.each([
   'wheelhouse.service',
   'wheelhouse-ops-agent.service',
 ])('%s is refused whatever the settings', (unit) => {
-  expect(() => allowUnit(allowing('*', unit), unit)).toThrow(denied(unit));
+  expect(() => checkUnitName(allowing('*', unit), unit)).toThrow(denied(unit));
   expect(isUnitAllowed(allowing('*', unit), unit)).toBe(false);
 });
 
 test.each(['', '--all', 'myapp-*', 'myapp-a b', '/tmp/myapp.service', 'myapp-\n', 'a'.repeat(300)])(
   '%j is no unit name',
   (name) => {
-    expect(() => allowUnit(allowing('*'), name)).toThrow(expect.objectContaining({ code: 'invalid_argument' }));
+    expect(() => checkUnitName(allowing('*'), name)).toThrow(expect.objectContaining({ code: 'invalid_argument' }));
   },
 );
 

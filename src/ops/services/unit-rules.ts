@@ -20,7 +20,7 @@ const PROTECTED = [
   ...['wheelhouse', 'wheelhouse-*', 'wheelhouse@*'],
 ];
 
-const hasProtectedName = (unit: string) => isListed(PROTECTED, unit.replace(ANY_TYPE, ''));
+const isProtectedName = (unit: string) => isListed(PROTECTED, unit.replace(ANY_TYPE, ''));
 
 function isOnList({ allowed_units }: Allowlist, unit: string): boolean {
   return isListed(allowed_units, unit) || isListed(allowed_units, unit.replace(/\.service$/, ''));
@@ -36,18 +36,18 @@ export function fullUnitName(given: string): string {
 }
 
 export function isUnitAllowed(allowlist: Allowlist, unit: string): boolean {
-  return UNIT_NAME.test(unit) && MANAGED_TYPE.test(unit) && !hasProtectedName(unit) && isOnList(allowlist, unit);
+  return UNIT_NAME.test(unit) && MANAGED_TYPE.test(unit) && !isProtectedName(unit) && isOnList(allowlist, unit);
 }
 
 /** The unit's full name, if that name alone gives no reason to refuse. */
-export function allowUnit(allowlist: Allowlist, given: string): string {
+export function checkUnitName(allowlist: Allowlist, given: string): string {
   const unit = fullUnitName(given);
   if (unit.length > 255 || !UNIT_NAME.test(unit)) {
     throw new WheelhouseError('invalid_argument', `"${printable(shorten(given, 100))}" is not the name of one unit.`, {
       next: 'Give a name such as nginx.service; service_list_services shows them.',
     });
   }
-  if (hasProtectedName(unit)) throw refusal(unit, 'is protected');
+  if (isProtectedName(unit)) throw refusal(unit, 'is protected');
   if (!MANAGED_TYPE.test(unit)) throw refusal(unit, 'is not a service, socket, timer or path');
   if (!isOnList(allowlist, unit)) {
     throw refusal(unit, 'is not an allowed unit', 'An admin can add it to tools.service.allowed_units.');
@@ -61,7 +61,7 @@ export function checkLoadedUnit(
   ownUnits: readonly string[],
   action?: UnitAction,
 ): void {
-  const isProtected = (name: string) => hasProtectedName(name) || ownUnits.includes(name);
+  const isProtected = (name: string) => isProtectedName(name) || ownUnits.includes(name);
   if ([unit.id, ...unit.names].some(isProtected)) throw refusal(unit.id, 'is protected');
   if (unit.loadState === 'not-found') {
     throw new WheelhouseError('not_found', `There is no unit ${unit.id}.`, {
@@ -69,8 +69,8 @@ export function checkLoadedUnit(
       details: { unit_name: unit.id },
     });
   }
-  const victim = action === 'stop' || action === 'restart' ? unit.dependents.find(isProtected) : undefined;
-  if (victim) throw refusal(unit.id, `would take the protected ${victim} down with it`);
+  const protectedDependent = action === 'stop' || action === 'restart' ? unit.dependents.find(isProtected) : undefined;
+  if (protectedDependent) throw refusal(unit.id, `would take the protected ${protectedDependent} down with it`);
 }
 
 /** The services that a process runs in, from the text of /proc/PID/cgroup. */

@@ -54,7 +54,7 @@ describe('settling', () => {
   });
 });
 
-test("a unit's own use falls back on its main process", async () => {
+test("without accounting, a unit's memory and CPU are those of its main process", async () => {
   const { processSource } = fakeMachine({}, { processes: [fakeProcess(7)] });
   const health = (unit) => readHealth(fakeUnit('a.service', unit), processSource, signal);
   expect(await health({ pid: 7 })).toMatchObject({ unit_memory_bytes: 4096, unit_cpu_seconds: 1 });

@@ -7,7 +7,7 @@ import type { UnitStatus, UnitSummary } from '../../protocol/ops-replies.ts';
 import { matchesGlob } from '../allowlist.ts';
 import type { ServiceManager, Unit } from './service-manager.ts';
 import type { ReadUnitLog, UnitLog } from './unit-log.ts';
-import { allowUnit, checkLoadedUnit, fullUnitName, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
+import { checkLoadedUnit, checkUnitName, fullUnitName, isUnitAllowed, unitsInCgroup } from './unit-rules.ts';
 
 interface Purpose {
   action?: UnitAction;
@@ -53,13 +53,13 @@ export function createUnits(settings: ServiceSettings, systemd: ServiceManager, 
   async function show(name: string, signal: AbortSignal): Promise<Unit> {
     const [unit] = await systemd.show([name], signal);
     if (unit) return unit;
-    throw new WheelhouseError('unavailable', `systemd said nothing of ${name}.`);
+    throw new WheelhouseError('unavailable', `systemd returned no status for ${name}.`);
   }
 
   return {
     /** The unit, if every rule allows it. */
     async resolve(given: string, signal: AbortSignal, { action, hubPid = process.pid }: Purpose = {}): Promise<Unit> {
-      const unit = await show(allowUnit(settings, given), signal);
+      const unit = await show(checkUnitName(settings, given), signal);
       checkLoadedUnit(unit, await unitsOf([process.pid, hubPid]), action);
       checkAction(unit, action);
       return unit;

@@ -6,12 +6,12 @@ import { newId } from '../../base/ids.ts';
 import { VERSION } from '../../base/installation.ts';
 import { IN_IMAGE } from '../image.ts';
 import type { Check } from '../runtime.ts';
-import { confined, containerName } from './container-config.ts';
-import { createContainer, howToBuild, removeContainer } from './containers.ts';
-import { type EngineFacts, factsOf } from './engine-facts.ts';
-import { type DockerSettings, renewSockets, sharedFolder, sharedRoot, sharingWith } from './shared-folder.ts';
+import { baseContainerConfig, containerName } from './container-config.ts';
+import { buildImageHint, createContainer, removeContainer } from './containers.ts';
+import { type EngineInfo, readEngineInfo } from './engine-info.ts';
+import { type DockerSettings, recreateSocketsFolder, sharedFolder, sharedRoot, sharingWith } from './shared-folder.ts';
 
-// It answers through the folder where a browser's sockets would be, which shows that the hub shares that folder.
+// The probe writes its results into the sockets folder, which also proves that the hub shares that folder.
 const PROBE = `cd ${IN_IMAGE.sockets} && { cat /app/package.json >package; unshare --user true 2>namespaces; }`;
 
 const NAMESPACE_FIX =
@@ -27,12 +27,12 @@ function failed(name: string, error: unknown, fix?: string): Check {
 }
 
 /** Runs the probe as a browser would be run, and returns what it wrote. */
-async function probe(settings: DockerSettings, engine: Engine, facts: EngineFacts) {
+async function probe(settings: DockerSettings, engine: Engine, engineInfo: EngineInfo) {
   const name = newId('check');
   const folder = sharedFolder(settings, name);
-  const sharing = await sharingWith(settings, engine, facts);
-  renewSockets(folder, settings, facts);
-  const { HostConfig, ...config } = confined(settings, facts, folder, sharing);
+  const sharing = await sharingWith(settings, engine, engineInfo);
+  recreateSocketsFolder(folder, settings, engineInfo);
+  const { HostConfig, ...config } = baseContainerConfig(settings, engineInfo, folder, sharing);
   const Mounts = [sharing.mount(folder.sockets, IN_IMAGE.sockets, 'write')];
   const container = { ...config, Cmd: ['sh', '-c', PROBE], HostConfig: { ...HostConfig, Mounts, AutoRemove: true } };
   try {
@@ -44,7 +44,7 @@ async function probe(settings: DockerSettings, engine: Engine, facts: EngineFact
       await removeContainer(engine, id);
     }
     const written = (file: string) => readFile(join(folder.sockets, file), 'utf8');
-    return { manifest: await written('package'), namespaceFault: (await written('namespaces')).trim() };
+    return { manifest: await written('package'), namespaceError: (await written('namespaces')).trim() };
   } finally {
     await rm(folder.root, { recursive: true, force: true });
   }
@@ -54,7 +54,7 @@ function imageCheck(image: string, manifest: string): Check {
   const version = /"version":\s*"([^"]+)"/.exec(manifest)?.[1];
   if (version === VERSION) return { name: 'image', ok: true, detail: `${image} holds Wheelhouse ${version}.` };
   const detail = `${image} holds ${version ? `Wheelhouse ${version}` : 'no Wheelhouse'}, and this hub is ${VERSION}.`;
-  return { name: 'image', ok: false, detail, fix: howToBuild(image) };
+  return { name: 'image', ok: false, detail, fix: buildImageHint(image) };
 }
 
 function sandboxCheck(settings: DockerSettings, fault: string): Check {
@@ -64,13 +64,15 @@ function sandboxCheck(settings: DockerSettings, fault: string): Check {
   return { name, ok: true, detail: 'The user namespace that it needs can be made inside a container.' };
 }
 
-async function containerChecks(settings: DockerSettings, engine: Engine, facts: EngineFacts): Promise<Check[]> {
+async function containerChecks(settings: DockerSettings, engine: Engine, engineInfo: EngineInfo): Promise<Check[]> {
   const { image } = settings.docker;
   if (!(await engine.send('GET', `/images/${encodeURI(image)}/json`).then(() => true, ifMissing))) {
-    return [{ name: 'image', ok: false, detail: `The Docker engine has no image ${image}.`, fix: howToBuild(image) }];
+    return [
+      { name: 'image', ok: false, detail: `The Docker engine has no image ${image}.`, fix: buildImageHint(image) },
+    ];
   }
   try {
-    const { manifest, namespaceFault } = await probe(settings, engine, facts);
+    const { manifest, namespaceError } = await probe(settings, engine, engineInfo);
     return [
       imageCheck(image, manifest),
       {
@@ -78,7 +80,7 @@ async function containerChecks(settings: DockerSettings, engine: Engine, facts: 
         ok: true,
         detail: `A confined container starts, and shares a part of ${sharedRoot(settings)}.`,
       },
-      sandboxCheck(settings, namespaceFault),
+      sandboxCheck(settings, namespaceError),
     ];
   } catch (error) {
     const said = refusalIn(error)?.said;
@@ -93,13 +95,13 @@ export async function checkDockerRuntime(settings: DockerSettings, engine: Engin
     return [{ name: 'system', ok: false, detail, fix: 'Run the hub in a container too, with deploy/compose.yaml.' }];
   }
   try {
-    const facts = await factsOf(engine);
-    if (!facts.linux) {
+    const engineInfo = await readEngineInfo(engine);
+    if (!engineInfo.linux) {
       return [{ name: 'engine', ok: false, detail: 'It runs no Linux containers.', fix: 'Switch it to Linux ones.' }];
     }
-    const kind = `${facts.rootless ? 'Rootless ' : ''}${facts.podman ? 'Podman' : 'Docker'}`;
-    const found = { name: 'engine', ok: true, detail: `${kind} ${facts.version} at ${engine.host}.` };
-    return [found, ...(await containerChecks(settings, engine, facts))];
+    const kind = `${engineInfo.rootless ? 'Rootless ' : ''}${engineInfo.podman ? 'Podman' : 'Docker'}`;
+    const found = { name: 'engine', ok: true, detail: `${kind} ${engineInfo.version} at ${engine.host}.` };
+    return [found, ...(await containerChecks(settings, engine, engineInfo))];
   } catch (error) {
     return [failed('engine', error, 'Check docker.host and docker.image.')];
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { POLICY_FOLDERS } from '../chromium-policy.ts';
 import { IN_IMAGE, seccompProfile } from '../image.ts';
 import type { Sandbox } from '../runtime.ts';
-import type { EngineFacts } from './engine-facts.ts';
+import type { EngineInfo } from './engine-info.ts';
 import { containerUid, type DockerSettings, type SharedFolder, type Sharing } from './shared-folder.ts';
 
 export const LABELS = { hub: 'wheelhouse.hub', browser: 'wheelhouse.browser', generation: 'wheelhouse.generation' };
@@ -14,19 +14,24 @@ export const containerName = (browserId: string) => `wheelhouse-${browserId}`;
 export const profileVolume = (browserId: string) => `wheelhouse-profile-${browserId}`;
 
 /** The engine refuses a limit above what it has. */
-export const cpuLimit = ({ docker, browser }: DockerSettings, facts: EngineFacts) =>
-  Math.min(docker.max_cpus ?? browser.max_cpus, facts.cpus);
+export const cpuLimit = ({ docker, browser }: DockerSettings, engineInfo: EngineInfo) =>
+  Math.min(docker.max_cpus ?? browser.max_cpus, engineInfo.cpus);
 
 /** Docker takes only the profile itself, and Podman only the path of a file on its machine. */
-function seccompOption(facts: EngineFacts, folder: SharedFolder, sharing: Sharing): string {
-  if (!facts.podman) return `seccomp=${seccompProfile()}`;
+function seccompOption(engineInfo: EngineInfo, folder: SharedFolder, sharing: Sharing): string {
+  if (!engineInfo.podman) return `seccomp=${seccompProfile()}`;
   writeFileSync(folder.seccomp, seccompProfile());
   return `seccomp=${sharing.pathOnEngine(folder.seccomp)}`;
 }
 
-/** All that confines a container: a browser's, and the one that `check` tries. Its `folder` must exist. */
-export function confined(settings: DockerSettings, facts: EngineFacts, folder: SharedFolder, sharing: Sharing) {
-  const uid = containerUid(settings, facts);
+/** The user, limits and security options of a browser's container and of the probe's. Its `folder` must exist. */
+export function baseContainerConfig(
+  settings: DockerSettings,
+  engineInfo: EngineInfo,
+  folder: SharedFolder,
+  sharing: Sharing,
+) {
+  const uid = containerUid(settings, engineInfo);
   const memory = settings.browser.max_memory;
   return {
     Image: settings.docker.image,
@@ -40,12 +45,12 @@ export function confined(settings: DockerSettings, facts: EngineFacts, folder: S
       // Without Chromium's sandbox, the engine's own profile is enough.
       SecurityOpt: [
         'no-new-privileges',
-        ...(settings.isolation === 'sandbox' ? [seccompOption(facts, folder, sharing)] : []),
+        ...(settings.isolation === 'sandbox' ? [seccompOption(engineInfo, folder, sharing)] : []),
       ],
       // Podman starts no container with a limit that it cannot enforce.
-      ...(facts.limitsMemory && { Memory: memory, MemorySwap: memory }),
-      ...(facts.limitsCpu && { NanoCpus: Math.round(cpuLimit(settings, facts) * 1e9) }),
-      ...(facts.limitsPids && { PidsLimit: settings.docker.max_pids }),
+      ...(engineInfo.limitsMemory && { Memory: memory, MemorySwap: memory }),
+      ...(engineInfo.limitsCpu && { NanoCpus: Math.round(cpuLimit(settings, engineInfo) * 1e9) }),
+      ...(engineInfo.limitsPids && { PidsLimit: settings.docker.max_pids }),
       // Both count towards the memory limit, which is thus their only bound.
       ShmSize: memory,
       Tmpfs: { [IN_IMAGE.temporary]: `rw,nosuid,nodev,noexec,mode=1777,size=${memory}` },
@@ -60,10 +65,10 @@ interface BrowserContainer extends Sandbox {
   sharing: Sharing;
 }
 
-export function browserContainer(settings: DockerSettings, facts: EngineFacts, container: BrowserContainer) {
+export function browserContainer(settings: DockerSettings, engineInfo: EngineInfo, container: BrowserContainer) {
   const { hubId, browserId, generation, folder, sharing } = container;
   const { mount } = sharing;
-  const { HostConfig, ...config } = confined(settings, facts, folder, sharing);
+  const { HostConfig, ...config } = baseContainerConfig(settings, engineInfo, folder, sharing);
   const owner = { [LABELS.hub]: hubId, [LABELS.browser]: browserId };
   const Mounts = [
     { Type: 'volume', Source: profileVolume(browserId), Target: IN_IMAGE.profile, VolumeOptions: { Labels: owner } },

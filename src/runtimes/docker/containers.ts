@@ -5,7 +5,7 @@ import { pause } from '../../base/waiting.ts';
 import type { Sandbox } from '../runtime.ts';
 import { containerName, LABELS } from './container-config.ts';
 
-export const howToBuild = (image: string) =>
+export const buildImageHint = (image: string) =>
   `Build it in the project's folder: docker build -f deploy/Dockerfile -t ${image} .`;
 
 const REMOVAL_TIMEOUT_MS = 30_000;
@@ -26,7 +26,7 @@ export async function createContainer(engine: Engine, name: string, config: { Im
     const { status, said = '' } = refusalIn(cause) ?? {};
     if (status === 404 && /image/i.test(said)) {
       throw new WheelhouseError('failed_precondition', `The Docker engine has no image ${config.Image}.`, {
-        next: howToBuild(config.Image),
+        next: buildImageHint(config.Image),
       });
     }
     if (status !== 409) throw cause;
@@ -48,7 +48,7 @@ export async function removeContainer(engine: Engine, id: string): Promise<void>
   }
 }
 
-export async function outputOf(engine: Engine, id: string, lines: number): Promise<string> {
+export async function containerLogs(engine: Engine, id: string, lines: number): Promise<string> {
   const chunks: Buffer[] = [];
   const frames = await engine.open('GET', `/containers/${id}/logs?stdout=true&stderr=true&tail=${lines}`);
   await readFrames(frames, (_, chunk) => chunks.push(chunk));

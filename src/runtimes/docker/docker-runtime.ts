@@ -11,10 +11,16 @@ import { keepLog, lastLines } from '../sandbox-log.ts';
 import { dialSocket } from '../unix-sockets.ts';
 import { checkDockerRuntime } from './checks.ts';
 import { browserContainer, containerName, profileVolume } from './container-config.ts';
-import { createContainer, findContainer, listRunning, outputOf, removeContainer } from './containers.ts';
-import { factsOf } from './engine-facts.ts';
+import { containerLogs, createContainer, findContainer, listRunning, removeContainer } from './containers.ts';
+import { readEngineInfo } from './engine-info.ts';
 import { describeIsolation } from './isolation.ts';
-import { containerUid, type DockerSettings, renewSockets, sharedFolder, sharingWith } from './shared-folder.ts';
+import {
+  containerUid,
+  type DockerSettings,
+  recreateSocketsFolder,
+  sharedFolder,
+  sharingWith,
+} from './shared-folder.ts';
 
 /** A container for each browser, on one Docker engine. */
 export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHandler): Runtime {
@@ -37,7 +43,7 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
   async function stop(browserId: string): Promise<void> {
     const container = await find(browserId);
     if (container) {
-      await keepLog(folderOf(browserId).log, (lines) => outputOf(engine, container.id, lines));
+      await keepLog(folderOf(browserId).log, (lines) => containerLogs(engine, container.id, lines));
       await removeContainer(engine, container.id);
     }
     egress.close(browserId);
@@ -49,12 +55,12 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
     if (existing?.running && existing.generation === generation) return egress.open(browserId);
     await stop(browserId);
 
-    const facts = await factsOf(engine);
-    const sharing = await sharingWith(settings, engine, facts);
+    const engineInfo = await readEngineInfo(engine);
+    const sharing = await sharingWith(settings, engine, engineInfo);
     const folder = folderOf(browserId);
-    renewSockets(folder, settings, facts);
-    writeBootFiles(folder.boot, workerSpecInImage(settings, spec), containerUid(settings, facts));
-    const config = browserContainer(settings, facts, { hubId: hubId(), browserId, generation, folder, sharing });
+    recreateSocketsFolder(folder, settings, engineInfo);
+    writeBootFiles(folder.boot, workerSpecInImage(settings, spec), containerUid(settings, engineInfo));
+    const config = browserContainer(settings, engineInfo, { hubId: hubId(), browserId, generation, folder, sharing });
     const id = await createContainer(engine, containerName(browserId), config);
     await egress.open(browserId);
     await engine.send('POST', `/containers/${id}/start`);
@@ -62,7 +68,7 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
 
   return {
     check: () => checkDockerRuntime(settings, engine),
-    isolation: async () => describeIsolation(settings, await factsOf(engine).catch(() => undefined)),
+    isolation: async () => describeIsolation(settings, await readEngineInfo(engine).catch(() => undefined)),
     start,
     adopt: egress.open,
     stop,
@@ -76,7 +82,7 @@ export function createDockerRuntime(settings: DockerSettings, onEgress: EgressHa
     dial: (browserId, channel) => dialSocket(join(folderOf(browserId).sockets, `${channel}.sock`)),
     async logs(browserId, lines) {
       const container = await find(browserId);
-      const live = container && (await outputOf(engine, container.id, lines).catch(ifMissing));
+      const live = container && (await containerLogs(engine, container.id, lines).catch(ifMissing));
       const earlier = await lastLines(folderOf(browserId).log, lines);
       return [...earlier, ...(live ?? '').split('\n').filter(Boolean)].slice(-lines);
     },

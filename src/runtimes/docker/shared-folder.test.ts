@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../test/harness/temporary.ts';
 import { createEngine } from '../../base/docker-engine.ts';
 import { settingsSchema } from '../../config/settings.ts';
-import { factsOf } from './engine-facts.ts';
+import { readEngineInfo } from './engine-info.ts';
 import { describeIsolation } from './isolation.ts';
 import { sharingWith } from './shared-folder.ts';
 
@@ -31,7 +31,7 @@ async function engineOf(ApiVersion, info = {}, podmanHost = undefined) {
   onTestFinished(() => void server.close());
   await once(server.listen(socket), 'listening');
   const engine = createEngine(`unix://${socket}`);
-  return { engine, facts: await factsOf(engine) };
+  return { engine, engineInfo: await readEngineInfo(engine) };
 }
 
 const BOUND = { Type: 'bind', Source: '/volumes/sockets/_data/br_a/boot' };
@@ -43,8 +43,8 @@ test.each([
   ['1.45', BY_SUBPATH],
   ['1.100', BY_SUBPATH],
 ])('with API %s, a container is never given the whole volume', async (version, expected) => {
-  const { engine, facts } = await engineOf(version);
-  const { mount } = await sharingWith(settings, engine, facts);
+  const { engine, engineInfo } = await engineOf(version);
+  const { mount } = await sharingWith(settings, engine, engineInfo);
   expect(mount('/run/wheelhouse/br_a/boot', '/run/hub', 'read')).toEqual({
     ...expected,
     Target: '/run/hub',
@@ -53,13 +53,13 @@ test.each([
 });
 
 test('no limit is claimed that the engine lacks, or while it does not answer', async () => {
-  const lacking = (facts) =>
-    describeIsolation(settings, facts).boundaries.flatMap(({ name, in_force }) => (in_force ? [] : name));
-  const { facts } = await engineOf('1.45', { MemoryLimit: false, PidsLimit: false, SecurityOptions: null });
-  expect(lacking(facts)).toEqual(['System calls', 'Memory', 'Processes']);
-  expect(lacking((await engineOf('1.45')).facts)).toEqual([]);
+  const lacking = (engineInfo) =>
+    describeIsolation(settings, engineInfo).boundaries.flatMap(({ name, in_force }) => (in_force ? [] : name));
+  const { engineInfo } = await engineOf('1.45', { MemoryLimit: false, PidsLimit: false, SecurityOptions: null });
+  expect(lacking(engineInfo)).toEqual(['System calls', 'Memory', 'Processes']);
+  expect(lacking((await engineOf('1.45')).engineInfo)).toEqual([]);
   // Older systemd delegates just these two to a user.
   const host = { cgroupVersion: 'v2', cgroupControllers: ['memory', 'pids'] };
-  expect(lacking((await engineOf('1.41', { Rootless: true }, host)).facts)).toEqual(['Processor']);
+  expect(lacking((await engineOf('1.41', { Rootless: true }, host)).engineInfo)).toEqual(['Processor']);
   expect(lacking(undefined)).toEqual(['Limits']);
 });

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { type Engine, ifMissing } from '../../base/docker-engine.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Settings } from '../../config/settings.ts';
-import type { EngineFacts } from './engine-facts.ts';
+import type { EngineInfo } from './engine-info.ts';
 
 export type DockerSettings = Pick<Settings, 'data_dir' | 'isolation' | 'sandbox_uid' | 'browser' | 'docker'>;
 
@@ -22,12 +22,12 @@ const volumeSchema = z.object({ Mountpoint: z.string() });
 export const sharedRoot = ({ docker, data_dir }: DockerSettings) => docker.sockets_folder ?? join(data_dir, 'sockets');
 
 /** A rootless engine gives containers other user ids than its machine's. A hub in a container shares them. */
-const mapsUsers = ({ docker }: DockerSettings, facts?: EngineFacts) =>
-  Boolean(facts?.rootless && !docker.sockets_volume);
+const mapsUsers = ({ docker }: DockerSettings, engineInfo?: EngineInfo) =>
+  Boolean(engineInfo?.rootless && !docker.sockets_volume);
 
 /** Browsers run as the hub's user, unless that is root, or an id that a container may not have. */
-export const containerUid = (settings: DockerSettings, facts: EngineFacts | undefined) =>
-  mapsUsers(settings, facts) ? IMAGE_UID : process.geteuid?.() || settings.sandbox_uid;
+export const containerUid = (settings: DockerSettings, engineInfo: EngineInfo | undefined) =>
+  mapsUsers(settings, engineInfo) ? IMAGE_UID : process.geteuid?.() || settings.sandbox_uid;
 
 /** One container's place in the shared folder. It can write `sockets`, and read `boot`. */
 export function sharedFolder(settings: DockerSettings, name: string) {
@@ -44,12 +44,12 @@ export function sharedFolder(settings: DockerSettings, name: string) {
 export type SharedFolder = ReturnType<typeof sharedFolder>;
 
 /** Only for a folder whose container has ended. */
-export function renewSockets(folder: SharedFolder, settings: DockerSettings, facts: EngineFacts): void {
+export function recreateSocketsFolder(folder: SharedFolder, settings: DockerSettings, engineInfo: EngineInfo): void {
   rmSync(folder.sockets, { recursive: true, force: true });
   mkdirSync(folder.sockets, { recursive: true, mode: 0o700 });
   // The hub cannot give the folder to a user that it has no id for. The folder above keeps everyone else out.
-  if (mapsUsers(settings, facts)) chmodSync(folder.sockets, 0o777);
-  else chownSync(folder.sockets, containerUid(settings, facts), -1);
+  if (mapsUsers(settings, engineInfo)) chmodSync(folder.sockets, 0o777);
+  else chownSync(folder.sockets, containerUid(settings, engineInfo), -1);
 }
 
 async function mountPointOf(settings: DockerSettings, engine: Engine, name: string): Promise<string> {
@@ -64,7 +64,7 @@ async function mountPointOf(settings: DockerSettings, engine: Engine, name: stri
  * A part of a named volume is mounted by its subpath. Before Docker 26 there are none, so it is bound from where the
  * engine keeps the volume. With no volume, the hub and the engine see the same files.
  */
-export async function sharingWith(settings: DockerSettings, engine: Engine, facts: EngineFacts): Promise<Sharing> {
+export async function sharingWith(settings: DockerSettings, engine: Engine, engineInfo: EngineInfo): Promise<Sharing> {
   const root = sharedRoot(settings);
   const { sockets_volume: volume } = settings.docker;
   // Asked of every engine, since a mount would make a missing volume anew.
@@ -74,7 +74,7 @@ export async function sharingWith(settings: DockerSettings, engine: Engine, fact
     pathOnEngine,
     mount(path, target, access) {
       const mount = { Target: target, ReadOnly: access === 'read' };
-      if (!volume || !facts.subpaths) return { ...mount, Type: 'bind', Source: pathOnEngine(path) };
+      if (!volume || !engineInfo.subpaths) return { ...mount, Type: 'bind', Source: pathOnEngine(path) };
       return {
         ...mount,
         Type: 'volume',

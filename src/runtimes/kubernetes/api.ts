@@ -13,8 +13,8 @@ import { hostAndPort } from '../../protocol/address-rule.ts';
 interface RequestOptions {
   body?: unknown;
   accept?: string;
-  /** A status that is no fault, such as 404. The result is then undefined. */
-  unless?: number;
+  /** An error status, such as 404, for which the result is undefined and nothing is thrown. */
+  ignoreStatus?: number;
   timeoutMs?: number;
 }
 
@@ -97,7 +97,7 @@ export function createApi({ api_url, credentials_folder }: Settings['kubernetes'
         });
       });
       if (reply.status < 300) return reply.body;
-      if (reply.status === options.unless) return undefined;
+      if (reply.status === options.ignoreStatus) return undefined;
       // The random part keeps requests that collided from colliding again.
       const waitMs = (Number(reply.retryAfter) || 0) * 1000 + Math.random() * backoffMs(tries, 100, 2000);
       if (!isRetryable(method, reply) || Date.now() + waitMs > giveUpAt) throw refusalOf(reply);

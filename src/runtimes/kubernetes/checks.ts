@@ -2,11 +2,11 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import type { NetworkFinding } from '../../protocol/listener.ts';
 import type { Check } from '../runtime.ts';
 import type { Api } from './api.ts';
+import { apiServerAddresses } from './internal-addresses.ts';
 import { networkBoundary } from './isolation.ts';
 import type { KubernetesSettings } from './manifests.ts';
-import { apiServersOf } from './own-addresses.ts';
 
-const NEEDED = {
+const REQUIRED_PERMISSIONS = {
   pods: ['create', 'get', 'list', 'delete'],
   'pods/log': ['get'],
   secrets: ['create'],
@@ -22,8 +22,8 @@ export const noHubAddress = () =>
     },
   );
 
-async function missingRights(api: Api, namespace: string): Promise<string[]> {
-  const rights = Object.entries(NEEDED).flatMap(([what, verbs]) => verbs.map((verb) => ({ what, verb })));
+async function missingPermissions(api: Api, namespace: string): Promise<string[]> {
+  const rights = Object.entries(REQUIRED_PERMISSIONS).flatMap(([what, verbs]) => verbs.map((verb) => ({ what, verb })));
   const reviews = rights.map(async ({ what, verb }) => {
     const [resource, subresource] = what.split('/');
     const body = { spec: { resourceAttributes: { namespace, verb, resource, subresource } } };
@@ -45,7 +45,7 @@ async function attempt(name: string, fix: string, work: () => Promise<string>): 
 export async function checkKubernetesRuntime(
   settings: KubernetesSettings,
   api: Api,
-  askWorkers: () => Promise<NetworkFinding | undefined>,
+  networkFindingOfWorkers: () => Promise<NetworkFinding | undefined>,
 ): Promise<Check[]> {
   const { namespace, hub_address } = settings.kubernetes;
   const cluster = await attempt('cluster', 'Check kubernetes.api_url and kubernetes.credentials_folder.', async () => {
@@ -56,14 +56,14 @@ export async function checkKubernetesRuntime(
   return [
     cluster,
     await attempt('rights', "Give the service account the Helm chart's two roles.", async () => {
-      const missing = await missingRights(api, namespace);
+      const missing = await missingPermissions(api, namespace);
       if (missing.length > 0) throw new Error(`In the namespace ${namespace} the hub may not ${missing.join(', ')}.`);
-      await apiServersOf(api);
+      await apiServerAddresses(api);
       return `The hub may manage pods, their Secrets and volume claims in the namespace ${namespace}.`;
     }),
     await attempt('network', noHubAddress().next ?? '', async () => {
       if (!hub_address) throw noHubAddress();
-      return networkBoundary(settings, await askWorkers()).detail;
+      return networkBoundary(settings, await networkFindingOfWorkers()).detail;
     }),
   ];
 }

@@ -6,8 +6,8 @@ import type { Sandbox } from '../runtime.ts';
 export type Credentials = ReturnType<typeof createCredentials>;
 
 /**
- * All follows from one file in the data folder, so every replica can make and check any worker's credential. No backup
- * holds that file, so that a restored copy can neither enter the original's browsers nor take them for orphans.
+ * Credentials are derived from one key file in the data folder, so every replica can compute any worker's. Backups omit
+ * the file, so a restored hub can neither connect to the original's browsers nor delete them as orphans.
  */
 export function createCredentials(dataDir: string) {
   let key: string | undefined;

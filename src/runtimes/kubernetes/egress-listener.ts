@@ -5,7 +5,7 @@ import { createListener } from '../../protocol/listener.ts';
 import type { EgressHandler } from '../runtime.ts';
 import type { Credentials } from './credentials.ts';
 
-/** Where pods bring their web traffic. The port above it serves nothing: a worker that reaches it is not fenced in. */
+/** Accepts pods' web traffic. The next port up only tests the NetworkPolicy: no worker should be able to connect to it. */
 export function createEgressListener(port: number, credentials: Credentials, onEgress: EgressHandler) {
   const sockets = new Set<Socket>();
   let opening: Promise<void> | undefined;
@@ -33,7 +33,7 @@ export function createEgressListener(port: number, credentials: Credentials, onE
 
   return {
     open(): Promise<void> {
-      // In this order, or a worker could find the listener open and take the other's silence for the policy's work.
+      // The test port opens first. Otherwise a worker could find it closed, and conclude that the policy is enforced.
       opening ??= listen(closedPort, port && port + 1).then(() => listen(listener, port));
       return opening;
     },

@@ -11,12 +11,12 @@ import { createApi } from './api.ts';
 import { checkKubernetesRuntime, noHubAddress } from './checks.ts';
 import { createCredentials } from './credentials.ts';
 import { createEgressListener } from './egress-listener.ts';
+import { apiServerAddresses, internalAddressRules } from './internal-addresses.ts';
 import { describeIsolation } from './isolation.ts';
 import { browserPod, CREDENTIAL_FILE, type KubernetesSettings } from './manifests.ts';
-import { apiServersOf, ownRules } from './own-addresses.ts';
-import { createPods, isLiving, POLL_MS, sandboxOf } from './pods.ts';
+import { createPods, isPodAlive, POLL_MS, sandboxOf } from './pods.ts';
 
-const WORKERS_ASKED = 5;
+const WORKERS_SAMPLED = 5;
 
 /** A pod for each browser, and a volume claim for each persistent profile. */
 export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: EgressHandler): Runtime {
@@ -28,9 +28,9 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
   const logOf = (browserId: string) => join(settings.data_dir, 'pod-logs', `${browserId}.log`);
   let apiServers: string[] | undefined;
 
-  /** No traffic is taken before the addresses that it must not reach are known. */
+  /** Looks up the API servers first, so that the proxy blocks them from the first connection. */
   async function openListener(): Promise<void> {
-    apiServers ??= await apiServersOf(api);
+    apiServers ??= await apiServerAddresses(api);
     await listener.open();
   }
 
@@ -49,24 +49,28 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
   /** The pod is looked up each time, because its address may have passed to another. */
   async function connectTo(browserId: string, channel: Channel) {
     const pod = await pods.find(browserId);
-    if (!pod || !isLiving(pod)) throw new Error('The browser has no living pod.');
+    if (!pod || !isPodAlive(pod)) throw new Error('The browser has no running pod.');
     try {
       if (!pod.status.podIP) throw new Error("The browser's pod has no address yet.");
       const identity = { channel, ...sandboxOf(pod.metadata) };
       const socket = await handshake(pod.status.podIP, WORKER_LISTENER_PORT, identity, credentials.of(identity));
       return { socket, finding: await readFinding(socket) };
     } catch (error) {
-      // Whoever waits for a pod tries again at once, and each try costs the API server.
+      // The caller retries at once, so this pause limits the load on the API server.
       await pause(POLL_MS);
       throw error;
     }
   }
 
-  async function askWorkers(): Promise<NetworkFinding | undefined> {
-    const some = (await pods.list().catch(() => [])).slice(0, WORKERS_ASKED);
-    const visits = await Promise.all(some.map(({ browserId }) => connectTo(browserId, 'files').catch(() => undefined)));
-    for (const visit of visits) visit?.socket.destroy();
-    return (['open', 'closed'] as const).find((finding) => visits.some((visit) => visit?.finding === finding));
+  async function networkFindingOfWorkers(): Promise<NetworkFinding | undefined> {
+    const some = (await pods.list().catch(() => [])).slice(0, WORKERS_SAMPLED);
+    const connections = await Promise.all(
+      some.map(({ browserId }) => connectTo(browserId, 'files').catch(() => undefined)),
+    );
+    for (const connection of connections) connection?.socket.destroy();
+    return (['open', 'closed'] as const).find((finding) =>
+      connections.some((connection) => connection?.finding === finding),
+    );
   }
 
   async function stop(browserId: string): Promise<void> {
@@ -81,29 +85,29 @@ export function createKubernetesRuntime(settings: KubernetesSettings, onEgress: 
     const manifest = browserPod(settings, credentials.hubId(), spec, await clusterSpec());
     await openListener();
     const existing = await pods.find(spec.browserId);
-    if (existing && isLiving(existing) && sandboxOf(existing.metadata).generation === spec.generation) return;
+    if (existing && isPodAlive(existing) && sandboxOf(existing.metadata).generation === spec.generation) return;
     if (existing) await stop(spec.browserId);
     if (!spec.throwAway) await pods.ensureClaim(spec.browserId);
     await pods.create(manifest, credentials.of(spec));
   }
 
   return {
-    check: () => checkKubernetesRuntime(settings, api, askWorkers),
-    isolation: async () => describeIsolation(settings, await askWorkers()),
-    ownAddresses: () => [...ownRules(settings, api.url), ...(apiServers ?? [])],
+    check: () => checkKubernetesRuntime(settings, api, networkFindingOfWorkers),
+    isolation: async () => describeIsolation(settings, await networkFindingOfWorkers()),
+    ownAddresses: () => [...internalAddressRules(settings, api.url), ...(apiServers ?? [])],
     start,
     adopt: openListener,
     sharedEgress: true,
     stop,
     async list() {
-      apiServers = await apiServersOf(api);
+      apiServers = await apiServerAddresses(api);
       // A replica lists before it is ready, and may be handed any pod's traffic from then on.
       await openListener();
       return pods.list();
     },
     async isAlive(browserId) {
       const pod = await pods.find(browserId);
-      return pod !== undefined && isLiving(pod);
+      return pod !== undefined && isPodAlive(pod);
     },
     async destroy(browserId) {
       await stop(browserId);

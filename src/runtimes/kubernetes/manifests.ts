@@ -17,10 +17,10 @@ const SECRET_ANNOTATION = 'wheelhouse.secret';
 export const CREDENTIAL_FILE = '/run/credential/key';
 
 /**
- * Of a browser's pod and of its claim. It holds neither generation nor hub, so the API server itself refuses a second
+ * The name of a browser's pod and volume claim. It omits the generation and the hub's id, so the API server itself refuses a second
  * pod on a profile, and a restored hub finds its profiles.
  */
-export const nameOf = (browserId: string) => `wheelhouse-${browserId.replaceAll('_', '-')}`;
+export const resourceName = (browserId: string) => `wheelhouse-${browserId.replaceAll('_', '-')}`;
 
 const labelsOf = ({ kubernetes }: KubernetesSettings, browserId: string) => ({
   'app.kubernetes.io/name': 'wheelhouse',
@@ -32,7 +32,7 @@ const labelsOf = ({ kubernetes }: KubernetesSettings, browserId: string) => ({
 export function profileClaim(settings: KubernetesSettings, browserId: string) {
   const { storage_class, profile_size } = settings.kubernetes;
   return {
-    metadata: { name: nameOf(browserId), labels: labelsOf(settings, browserId) },
+    metadata: { name: resourceName(browserId), labels: labelsOf(settings, browserId) },
     spec: {
       accessModes: ['ReadWriteOnce'],
       storageClassName: storage_class,
@@ -75,7 +75,7 @@ function resourcesOf({ kubernetes, browser }: KubernetesSettings) {
 }
 
 /** A read-only file that the kubelet fills from one of the pod's annotations. */
-const fileFrom = (annotation: string, path: string) => ({
+const annotationVolume = (annotation: string, path: string) => ({
   downwardAPI: { items: [{ path, fieldRef: { fieldPath: `metadata.annotations['${annotation}']` } }] },
 });
 
@@ -84,17 +84,17 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
   const { browserId, generation } = spec;
   const onDisk = (bytes: number) => ({ emptyDir: { sizeLimit: String(bytes) } });
   const inMemory = { emptyDir: { medium: 'Memory' } };
-  const claim = { persistentVolumeClaim: { claimName: nameOf(browserId) } };
+  const claim = { persistentVolumeClaim: { claimName: resourceName(browserId) } };
   // Unlike the pod's name, it is never used again: the last pod's Secret may not have been collected yet.
-  const secretName = nameOf(newId(browserId));
+  const secretName = resourceName(newId(browserId));
   const volumes = [
     { name: 'profile', at: [IN_IMAGE.profile], ...(spec.throwAway ? onDisk(kubernetes.profile_size) : claim) },
     { name: 'temporary', at: [IN_IMAGE.temporary], ...onDisk(browser.max_memory) },
     { name: 'sockets', at: [IN_IMAGE.sockets], ...inMemory },
     { name: 'shared-memory', at: ['/dev/shm'], ...inMemory },
-    { name: 'spec', at: [IN_IMAGE.fromHub], ...fileFrom('wheelhouse.spec', 'spec.json') },
+    { name: 'spec', at: [IN_IMAGE.fromHub], ...annotationVolume('wheelhouse.spec', 'spec.json') },
     { name: 'credential', at: [posix.dirname(CREDENTIAL_FILE)], secret: { secretName, defaultMode: 0o440 } },
-    { name: 'policy', at: POLICY_FOLDERS, ...fileFrom('wheelhouse.policy', 'wheelhouse.json') },
+    { name: 'policy', at: POLICY_FOLDERS, ...annotationVolume('wheelhouse.policy', 'wheelhouse.json') },
   ];
   const container = {
     name: 'browser',
@@ -116,7 +116,7 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
   };
   return {
     metadata: {
-      name: nameOf(browserId),
+      name: resourceName(browserId),
       labels: { ...labelsOf(settings, browserId), [LABELS.hub]: hubId, [LABELS.generation]: String(generation) },
       annotations: {
         // The Cluster Autoscaler never removes a node whose pod has no controller, unless told that it may.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isLiving, troubleOf } from './pods.ts';
+import { describePodProblem, isPodAlive } from './pods.ts';
 
 const container = (phase, state) => ({ phase, containerStatuses: [{ state }] });
 const unscheduled = { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/2 nodes' };
@@ -16,5 +16,5 @@ test.each([
   [{ phase: 'Failed', reason: 'Evicted', message: 'Low on disk' }, false, 'kubernetes: Evicted: Low on disk'],
 ])('a pod with the status %j', (status, living, trouble) => {
   const pod = { metadata: {}, spec: {}, status };
-  expect([isLiving(pod), troubleOf(pod)]).toEqual([living, trouble]);
+  expect([isPodAlive(pod), describePodProblem(pod)]).toEqual([living, trouble]);
 });

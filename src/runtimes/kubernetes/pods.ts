@@ -7,8 +7,8 @@ import {
   credentialSecret,
   type KubernetesSettings,
   LABELS,
-  nameOf,
   profileClaim,
+  resourceName,
 } from './manifests.ts';
 
 interface Metadata {
@@ -19,7 +19,7 @@ interface Metadata {
   deletionTimestamp?: string;
 }
 
-interface Explained {
+interface Reason {
   reason?: string;
   message?: string;
 }
@@ -27,11 +27,11 @@ interface Explained {
 export interface Pod {
   metadata: Metadata;
   spec: { nodeName?: string };
-  status: Explained & {
+  status: Reason & {
     phase: 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
     podIP?: string;
-    conditions?: (Explained & { type: string; status: string })[];
-    containerStatuses?: { state: { waiting?: Explained; terminated?: Explained } }[];
+    conditions?: (Reason & { type: string; status: string })[];
+    containerStatuses?: { state: { waiting?: Reason; terminated?: Reason } }[];
   };
 }
 
@@ -50,15 +50,15 @@ export const sandboxOf = ({ labels = {} }: Metadata): Sandbox => ({
   generation: Number(labels[LABELS.generation]),
 });
 
-/** Whether it runs or is on its way to, as far as the API server knows. On a lost node that stays true for minutes. */
-export function isLiving({ metadata, status }: Pod): boolean {
+/** Whether the pod is running or starting, as far as the API server knows. On a lost node that stays true for minutes. */
+export function isPodAlive({ metadata, status }: Pod): boolean {
   const { waiting, terminated } = status.containerStatuses?.[0]?.state ?? {};
   const ended = status.phase === 'Succeeded' || status.phase === 'Failed' || terminated !== undefined;
   return !ended && !metadata.deletionTimestamp && !NO_IMAGE.test(waiting?.reason ?? '');
 }
 
 /** What the cluster knows and the worker's log cannot: no node, no image, evicted, out of memory. */
-export function troubleOf({ status }: Pod): string | undefined {
+export function describePodProblem({ status }: Pod): string | undefined {
   const { waiting, terminated } = status.containerStatuses?.[0]?.state ?? {};
   const unscheduled = status.conditions?.find((each) => each.type === 'PodScheduled' && each.status === 'False');
   const killed = /^(Completed|Error)$/.test(terminated?.reason ?? '') ? undefined : terminated;
@@ -66,7 +66,7 @@ export function troubleOf({ status }: Pod): string | undefined {
   return reason && `kubernetes: ${[reason, message].filter(Boolean).join(': ')}`;
 }
 
-function mayBeAlive({ metadata, spec }: Pod): WheelhouseError {
+function terminationUnconfirmed({ metadata, spec }: Pod): WheelhouseError {
   return new WheelhouseError(
     'unavailable',
     `Node ${spec.nodeName} has not confirmed that the pod ${metadata.name} ended, so its profile may still be in use.`,
@@ -81,7 +81,8 @@ export function createPods(api: Api, settings: KubernetesSettings, hubId: () => 
   const pods = `/api/v1/namespaces/${settings.kubernetes.namespace}/pods`;
   const claims = `/api/v1/namespaces/${settings.kubernetes.namespace}/persistentvolumeclaims`;
   const secrets = `/api/v1/namespaces/${settings.kubernetes.namespace}/secrets`;
-  const named = (browserId: string) => api.json<Pod>('GET', `${pods}/${nameOf(browserId)}`, { unless: 404 });
+  const named = (browserId: string) =>
+    api.json<Pod>('GET', `${pods}/${resourceName(browserId)}`, { ignoreStatus: 404 });
 
   async function find(browserId: string): Promise<Pod | undefined> {
     const pod = await named(browserId);
@@ -91,7 +92,7 @@ export function createPods(api: Api, settings: KubernetesSettings, hubId: () => 
   return {
     find,
 
-    /** Those that are being deleted count, since they may still run. */
+    /** Includes terminating pods, since they may still be running. */
     async list(): Promise<Sandbox[]> {
       const found: Sandbox[] = [];
       const query = new URLSearchParams({
@@ -114,14 +115,14 @@ export function createPods(api: Api, settings: KubernetesSettings, hubId: () => 
       if (pod) await api.send('POST', secrets, { body: credentialSecret(pod, credential) });
     },
 
-    /** Never by force: only the kubelet's word shows that the profile is free. */
+    /** Never a forced deletion: the profile is free only once the kubelet confirms that the pod has ended. */
     async remove(pod: Pod): Promise<void> {
       const { name, uid, deletionTimestamp } = pod.metadata;
       const body = { gracePeriodSeconds: GRACE_SECONDS, preconditions: { uid } };
-      if (!deletionTimestamp) await api.send('DELETE', `${pods}/${name}`, { body, unless: 404 });
+      if (!deletionTimestamp) await api.send('DELETE', `${pods}/${name}`, { body, ignoreStatus: 404 });
       const dueAt = deletionTimestamp ? Date.parse(deletionTimestamp) : Date.now() + GRACE_SECONDS * 1000;
       while ((await named(sandboxOf(pod.metadata).browserId))?.metadata.uid === uid) {
-        if (Date.now() > dueAt + CONFIRMATION_MS) throw mayBeAlive(pod);
+        if (Date.now() > dueAt + CONFIRMATION_MS) throw terminationUnconfirmed(pod);
         await pause(POLL_MS);
       }
     },
@@ -130,20 +131,23 @@ export function createPods(api: Api, settings: KubernetesSettings, hubId: () => 
     async output(pod: Pod, lines: number): Promise<string[]> {
       const path = `${pods}/${pod.metadata.name}/log?tailLines=${lines}`;
       const log = await api.send('GET', path, { timeoutMs: LOG_TIMEOUT_MS }).catch(() => '');
-      return [...(log ?? '').split('\n'), troubleOf(pod) ?? ''].filter(Boolean);
+      return [...(log ?? '').split('\n'), describePodProblem(pod) ?? ''].filter(Boolean);
     },
 
     async ensureClaim(browserId: string): Promise<void> {
       for (const giveUpAt = Date.now() + CLAIM_REMOVAL_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
-        const claim = await api.json<{ metadata: Metadata }>('GET', `${claims}/${nameOf(browserId)}`, { unless: 404 });
+        const claim = await api.json<{ metadata: Metadata }>('GET', `${claims}/${resourceName(browserId)}`, {
+          ignoreStatus: 404,
+        });
         if (!claim) await api.send('POST', claims, { body: profileClaim(settings, browserId) });
         if (!claim?.metadata.deletionTimestamp) return;
       }
-      throw new WheelhouseError('unavailable', `The volume claim ${nameOf(browserId)} is still being deleted.`, {
+      throw new WheelhouseError('unavailable', `The volume claim ${resourceName(browserId)} is still being deleted.`, {
         next: 'See what holds it with `kubectl describe pvc`.',
       });
     },
 
-    removeClaim: (browserId: string) => api.send('DELETE', `${claims}/${nameOf(browserId)}`, { unless: 404 }),
+    removeClaim: (browserId: string) =>
+      api.send('DELETE', `${claims}/${resourceName(browserId)}`, { ignoreStatus: 404 }),
   };
 }

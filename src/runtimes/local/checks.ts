@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import type { Check } from '../runtime.ts';
 import { findBubblewrap } from './command-line.ts';
-import { isolated, type LocalSettings, sandboxUid } from './launch-plan.ts';
+import { type LocalSettings, sandboxUid, withIsolation } from './launch-plan.ts';
 import { findBrowser, findProgram, findWorkerFiles, SYSTEM_PATH } from './programs.ts';
 
 const SETUP = 'Run `npm run setup`, or install';
@@ -28,10 +28,10 @@ function browserCheck({ browser }: LocalSettings): Check {
   }
 }
 
-/** Runs `command` as a worker would be run. Resolves with what went wrong, if anything did. */
-function faultOf(settings: LocalSettings, command: string[]): Promise<string | undefined> {
+/** Runs `command` in a sandbox like a worker's. Resolves with its error output if it fails. */
+function tryInSandbox(settings: LocalSettings, command: string[]): Promise<string | undefined> {
   const stage = mkdtempSync(join(tmpdir(), 'wheelhouse-check-'));
-  const [program = '', ...args] = isolated(settings, stage, [], command);
+  const [program = '', ...args] = withIsolation(settings, stage, [], command);
   const child = spawn(program, args, {
     env: { PATH: SYSTEM_PATH },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
@@ -49,17 +49,17 @@ function faultOf(settings: LocalSettings, command: string[]): Promise<string | u
 }
 
 async function namespaceChecks(settings: LocalSettings): Promise<Check[]> {
-  const fault = await faultOf(settings, ['true']);
-  if (fault) {
-    const asRoot = sandboxUid(settings) !== undefined && /^(unshare|mount|setpriv)/.test(fault);
+  const error = await tryInSandbox(settings, ['true']);
+  if (error) {
+    const asRoot = sandboxUid(settings) !== undefined && /^(unshare|mount|setpriv)/.test(error);
     const fix = asRoot ? 'Root may not make mounts here. Run the hub as an ordinary user.' : NAMESPACE_FIX;
-    return [{ name: 'namespaces', ok: false, detail: fault, fix }];
+    return [{ name: 'namespaces', ok: false, detail: error, fix }];
   }
   if (settings.isolation === 'none') {
     return [{ name: 'namespaces', ok: true, detail: 'Not used: isolation is set to none.' }];
   }
   // Chromium's own sandbox makes these namespaces inside ours, and is refused exactly where this is.
-  const nested = await faultOf(settings, ['unshare', '--user', '--pid', '--net', '--fork', 'true']);
+  const nested = await tryInSandbox(settings, ['unshare', '--user', '--pid', '--net', '--fork', 'true']);
   return [
     { name: 'namespaces', ok: true, detail: 'A sandbox with its own user, processes, network and files starts.' },
     nested

@@ -33,7 +33,7 @@ export const findBubblewrap = () =>
   findProgram('bwrap', `${APPARMOR_COPY_FOLDER}:${SYSTEM_PATH}:${process.env.PATH ?? ''}`);
 
 /** Runs `command` with its own user, processes, network and files, and writes its first pid to descriptor 3. */
-export function bubblewrapped(mounts: Mount[], command: string[]): string[] {
+export function withBubblewrap(mounts: Mount[], command: string[]): string[] {
   return [
     findBubblewrap() ?? 'bwrap',
     ...['user', 'pid', 'net', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
@@ -64,7 +64,7 @@ mount --rbind "$stage" /tmp
 cd /tmp
 exec "$@"`;
 
-/** Where a process started by `asOrdinaryUser` finds a mount. */
+/** Where a process started by `withDroppedPrivileges` finds a mount. */
 export const stagedPath = (target: string) => `/tmp/stage${target}`;
 
 /**
@@ -72,7 +72,7 @@ export const stagedPath = (target: string) => `/tmp/stage${target}`;
  * user is changed first. That user cannot enter root's folders: the mounts are first gathered under a private /tmp.
  * Every step replaces the one before, so no root process remains.
  */
-export function asOrdinaryUser(uid: number, stage: string, mounts: Mount[], command: string[]): string[] {
+export function withDroppedPrivileges(uid: number, stage: string, mounts: Mount[], command: string[]): string[] {
   return [
     ...['unshare', '--mount', '--propagation', 'slave', 'sh', '-c', `umask 022; ${STAGE_SCRIPT}`, 'stage', stage],
     ...mounts.flatMap(({ source, target }) => [source, `/stage${target}`]),
@@ -82,7 +82,7 @@ export function asOrdinaryUser(uid: number, stage: string, mounts: Mount[], comm
   ];
 }
 
-/** Holds `command` until a line arrives on stdin. If the hub dies before it has noted the pid, nothing runs. */
-export function gated(command: string[]): string[] {
+/** Delays `command` until a line arrives on stdin, so that nothing runs if the hub dies before recording the pid. */
+export function withStartSignal(command: string[]): string[] {
   return ['sh', '-c', 'read -r _ && exec "$@" </dev/null', 'gate', ...command];
 }

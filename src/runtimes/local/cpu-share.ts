@@ -4,10 +4,10 @@ import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from 'n
 import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type CgroupHome, cgroupOf } from './memory-cap.ts';
+import { cgroupOf, type MemoryCgroupParent } from './memory-cap.ts';
 
 /** A cgroup below which the hub may limit each sandbox's processor time. */
-interface CpuCgroupHome {
+interface CpuCgroupParent {
   folder: string;
   version: 1 | 2;
 }
@@ -17,11 +17,11 @@ const NICER_BY = 5;
 const NICEST = 19;
 
 /** In version 2 that is the same cgroup as for memory. In version 1 each controller has a tree of its own. */
-export function findCpuCgroupHome(memoryHome: CgroupHome | undefined): CpuCgroupHome | undefined {
+export function findCpuCgroupParent(memoryParent: MemoryCgroupParent | undefined): CpuCgroupParent | undefined {
   try {
-    if (memoryHome?.limitFile === 'memory.max') {
-      writeFileSync(join(memoryHome.folder, 'cgroup.subtree_control'), '+cpu');
-      return { folder: memoryHome.folder, version: 2 };
+    if (memoryParent?.limitFile === 'memory.max') {
+      writeFileSync(join(memoryParent.folder, 'cgroup.subtree_control'), '+cpu');
+      return { folder: memoryParent.folder, version: 2 };
     }
     const [, path] = /^\d+:(?:\w+,)*cpu(?:,\w+)*:(.*)$/m.exec(readFileSync('/proc/self/cgroup', 'utf8')) ?? [];
     if (!path) return undefined;
@@ -33,19 +33,19 @@ export function findCpuCgroupHome(memoryHome: CgroupHome | undefined): CpuCgroup
   }
 }
 
-export function setCpuLimit(home: CpuCgroupHome, browserId: string, cores: number): void {
-  const folder = cgroupOf(home, browserId);
+export function setCpuLimit(parent: CpuCgroupParent, browserId: string, cores: number): void {
+  const folder = cgroupOf(parent, browserId);
   const quota = Math.round(cores * PERIOD_MICROSECONDS);
-  if (home.version === 2) writeFileSync(join(folder, 'cpu.max'), `${quota} ${PERIOD_MICROSECONDS}`);
+  if (parent.version === 2) writeFileSync(join(folder, 'cpu.max'), `${quota} ${PERIOD_MICROSECONDS}`);
   else writeFileSync(join(folder, 'cpu.cfs_quota_us'), String(quota));
 }
 
 /** Every cgroup has the same weight, so busy browsers share the processor equally, however many threads each runs. */
-function enterCpuCgroup(home: CpuCgroupHome, browserId: string, pid: number, cores: number): void {
-  const folder = cgroupOf(home, browserId);
+function enterCpuCgroup(parent: CpuCgroupParent, browserId: string, pid: number, cores: number): void {
+  const folder = cgroupOf(parent, browserId);
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'cgroup.procs'), String(pid));
-  setCpuLimit(home, browserId, cores);
+  setCpuLimit(parent, browserId, cores);
 }
 
 /** The cores that the hub may use, which the kernel lists like `0-3,8`. */
@@ -57,7 +57,7 @@ function allowedCores(): number[] {
   });
 }
 
-/** What any user may do: run below the hub's priority, and on only so many cores. The id spreads browsers over them. */
+/** The fallback without a cgroup: lower the priority and set the CPU affinity. The browser's id picks the cores. */
 async function pinToCores(browserId: string, pid: number, cores: number): Promise<void> {
   setPriority(pid, Math.min(getPriority() + NICER_BY, NICEST));
   const allowed = allowedCores();
@@ -67,10 +67,10 @@ async function pinToCores(browserId: string, pid: number, cores: number): Promis
   await promisify(execFile)('taskset', ['--pid', '--cpu-list', chosen.join(','), String(pid)]);
 }
 
-/** Holds a process that has no children yet, and so all that it starts, to `cores`. */
-export async function limitCpu(home: CpuCgroupHome | undefined, browserId: string, pid: number, cores: number) {
+/** Limits a process to `cores`. Call it before the process has children, so that they inherit the limit. */
+export async function limitCpu(parent: CpuCgroupParent | undefined, browserId: string, pid: number, cores: number) {
   try {
-    if (home) return enterCpuCgroup(home, browserId, pid, cores);
+    if (parent) return enterCpuCgroup(parent, browserId, pid, cores);
   } catch {
     // Version 1 refuses a quota above that of the hub's own cgroup, for one.
   }

@@ -3,7 +3,7 @@ import type { Settings } from '../../config/settings.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { POLICY_FOLDERS } from '../chromium-policy.ts';
 import type { SandboxSpec } from '../runtime.ts';
-import { asOrdinaryUser, bubblewrapped, gated, type Mount, stagedPath } from './command-line.ts';
+import { type Mount, stagedPath, withBubblewrap, withDroppedPrivileges, withStartSignal } from './command-line.ts';
 import { findBrowser, findWorkerFiles, SYSTEM_PATH } from './programs.ts';
 import type { SandboxFolder } from './sandbox-folder.ts';
 
@@ -21,15 +21,15 @@ export function sandboxUid(settings: LocalSettings): number | undefined {
 }
 
 /** Wraps `command` in all the isolation that the settings ask for. */
-export function isolated(settings: LocalSettings, stage: string, mounts: Mount[], command: string[]): string[] {
+export function withIsolation(settings: LocalSettings, stage: string, mounts: Mount[], command: string[]): string[] {
   const uid = sandboxUid(settings);
   const sandboxed = settings.isolation === 'sandbox';
-  if (uid === undefined) return sandboxed ? bubblewrapped(mounts, command) : command;
+  if (uid === undefined) return sandboxed ? withBubblewrap(mounts, command) : command;
   // One place on the stage serves every target that shares a source.
   const firstOf = (source: string) => mounts.find((mount) => mount.source === source);
   const staged = mounts.map((mount) => ({ ...mount, source: stagedPath(firstOf(mount.source)?.target ?? '') }));
   const distinct = mounts.filter((mount) => firstOf(mount.source) === mount);
-  return asOrdinaryUser(uid, stage, distinct, sandboxed ? bubblewrapped(staged, command) : command);
+  return withDroppedPrivileges(uid, stage, distinct, sandboxed ? withBubblewrap(staged, command) : command);
 }
 
 /** The mount that shows a browser to a sandbox, unless /usr already does. */
@@ -67,7 +67,7 @@ export function planLaunch(settings: LocalSettings, folder: SandboxFolder, sandb
   }
 
   /** Where the worker finds what a sandbox would show at `path`. */
-  function seen(path: string): string {
+  function pathForWorker(path: string): string {
     const mount = mounts.find(({ target }) => `${path}/`.startsWith(`${target}/`));
     if (sandboxed || !mount) return path;
     return sandboxUid(settings) === undefined ? mount.source + path.slice(mount.target.length) : stagedPath(path);
@@ -78,21 +78,21 @@ export function planLaunch(settings: LocalSettings, folder: SandboxFolder, sandb
   const scratch = inPlace ? join(folder.sockets, 'scratch') : '/tmp/scratch';
   const workerSpec: WorkerSpec = {
     ...spec,
-    executablePath: seen(browser.path),
+    executablePath: pathForWorker(browser.path),
     chromiumSandbox: sandboxed,
     privateLoopback: sandboxed,
     paths: {
-      profile: seen('/profile'),
-      sockets: inPlace ? 'run' : seen('/run/browser'),
-      egressSocket: inPlace ? 'boot/egress.sock' : seen('/run/hub/egress.sock'),
+      profile: pathForWorker('/profile'),
+      sockets: inPlace ? 'run' : pathForWorker('/run/browser'),
+      egressSocket: inPlace ? 'boot/egress.sock' : pathForWorker('/run/hub/egress.sock'),
       scratch,
     },
   };
-  const node = systemNode ? files.node : seen('/opt/node/bin/node');
-  const worker = [node, seen('/app/sandbox/worker.mjs'), seen('/run/hub/spec.json')];
+  const node = systemNode ? files.node : pathForWorker('/opt/node/bin/node');
+  const worker = [node, pathForWorker('/app/sandbox/worker.mjs'), pathForWorker('/run/hub/spec.json')];
   return {
     workerSpec,
-    command: gated(isolated(settings, folder.stage, mounts, worker)),
+    command: withStartSignal(withIsolation(settings, folder.stage, mounts, worker)),
     env: { PATH: SYSTEM_PATH, HOME: scratch, LANG: 'C.UTF-8' },
   };
 }

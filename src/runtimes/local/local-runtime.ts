@@ -12,18 +12,25 @@ import type { EgressHandler, Runtime, SandboxSpec } from '../runtime.ts';
 import { lastLines, trimLog } from '../sandbox-log.ts';
 import { dialSocket } from '../unix-sockets.ts';
 import { checkLocalRuntime } from './checks.ts';
-import { findCpuCgroupHome, limitCpu, setCpuLimit } from './cpu-share.ts';
+import { findCpuCgroupParent, limitCpu, setCpuLimit } from './cpu-share.ts';
 import { describeIsolation } from './isolation.ts';
 import { type LocalSettings, planLaunch, sandboxUid } from './launch-plan.ts';
-import { enterCgroup, findCgroupHome, hasCgroup, processOverCap, removeCgroup, setMemoryLimit } from './memory-cap.ts';
+import {
+  enterCgroup,
+  findMemoryCgroupParent,
+  hasCgroup,
+  pickProcessToKill,
+  removeCgroup,
+  setMemoryLimit,
+} from './memory-cap.ts';
 import { prepareFolder, removeStagedUploads, sandboxFolder } from './sandbox-folder.ts';
 import {
-  endSandbox,
   innerPidOf,
   kill,
-  livingGeneration,
-  markOf,
+  killSandbox,
+  markerEnv,
   processesOf,
+  runningGeneration,
   writeRecord,
 } from './sandbox-processes.ts';
 
@@ -39,8 +46,8 @@ const WATCH_EVERY_MS = 2000;
 export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeDeps): Runtime {
   const browsersFolder = join(settings.data_dir, 'browsers');
   const folderOf = (browserId: string) => sandboxFolder(browsersFolder, browserId);
-  const cgroups = findCgroupHome();
-  const cpuCgroups = findCpuCgroupHome(cgroups);
+  const cgroups = findMemoryCgroupParent();
+  const cpuCgroups = findCpuCgroupParent(cgroups);
   const maxBytes = settings.browser.max_memory;
   const egress = createEgressSockets((browserId) => folderOf(browserId).egressSocket, onEgress);
   /** Sandboxes whose cgroup has counted their memory from the start. The watchdog measures all others. */
@@ -48,20 +55,20 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
 
   async function stop(browserId: string): Promise<void> {
     const folder = folderOf(browserId);
-    await endSandbox(folder);
+    await killSandbox(folder);
     egress.close(browserId);
     cappedByKernel.delete(browserId);
     removeStagedUploads(folder);
     for (const path of [folder.record, folder.info, folder.sockets]) await rm(path, { recursive: true, force: true });
-    for (const home of [cgroups, cpuCgroups]) {
-      for (let tries = 0; home && !removeCgroup(home, browserId) && tries < 100; tries += 1) await pause(10);
+    for (const parent of [cgroups, cpuCgroups]) {
+      for (let tries = 0; parent && !removeCgroup(parent, browserId) && tries < 100; tries += 1) await pause(10);
     }
   }
 
   async function start(spec: SandboxSpec): Promise<void> {
     const { browserId } = spec;
     const folder = folderOf(browserId);
-    if (livingGeneration(folder) === spec.generation) return adopt(browserId);
+    if (runningGeneration(folder) === spec.generation) return adopt(browserId);
     const plan = planLaunch(settings, folder, spec);
     await stop(browserId);
     mkdirSync(folder.root, { recursive: true, mode: 0o700 });
@@ -71,7 +78,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     const [program = '', ...args] = plan.command;
     const log = openSync(folder.log, 'a', 0o600);
     const info = openSync(folder.info, 'w', 0o600);
-    const env = { ...plan.env, ...markOf(folder) };
+    const env = { ...plan.env, ...markerEnv(folder) };
     // Detached, so that it outlives the hub and a Ctrl-C at the hub's terminal.
     const child = spawn(program, args, { cwd: folder.root, env, detached: true, stdio: ['pipe', log, log, info] });
     for (const descriptor of [log, info]) closeSync(descriptor);
@@ -111,7 +118,7 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
     const uncapped = egress.browserIds().filter((browserId) => !cappedByKernel.has(browserId));
     const all = uncapped.length > 0 ? listProcesses() : [];
     for (const browserId of uncapped) {
-      const pid = processOverCap(processesOf(folderOf(browserId), all), maxBytes);
+      const pid = pickProcessToKill(processesOf(folderOf(browserId), all), maxBytes);
       if (pid === undefined) continue;
       logger.warn({ browser_id: browserId, pid }, 'A browser is over browser.max_memory; ending its largest process');
       kill(pid);
@@ -136,11 +143,11 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
         throw error;
       });
       return browserIds.flatMap((browserId) => {
-        const generation = livingGeneration(folderOf(browserId));
+        const generation = runningGeneration(folderOf(browserId));
         return generation === undefined ? [] : [{ browserId, generation }];
       });
     },
-    isAlive: async (browserId) => livingGeneration(folderOf(browserId)) !== undefined,
+    isAlive: async (browserId) => runningGeneration(folderOf(browserId)) !== undefined,
     async destroy(browserId) {
       await stop(browserId);
       await rm(folderOf(browserId).root, { recursive: true, force: true });

@@ -26,8 +26,8 @@ export function sandboxFolder(browsersFolder: string, browserId: string) {
 export type SandboxFolder = ReturnType<typeof sandboxFolder>;
 
 /** Only for a folder whose sandbox has ended, so that nothing can swap a folder for a link meanwhile. */
-function giveTo(uid: number, path: string): void {
-  if (lstatSync(path).isDirectory()) for (const name of readdirSync(path)) giveTo(uid, join(path, name));
+function chownRecursively(uid: number, path: string): void {
+  if (lstatSync(path).isDirectory()) for (const name of readdirSync(path)) chownRecursively(uid, join(path, name));
   lchownSync(path, uid, uid);
 }
 
@@ -47,5 +47,5 @@ export function prepareFolder(folder: SandboxFolder, spec: WorkerSpec, uid: numb
   writeBootFiles(folder.boot, spec, 1000);
   if (uid === undefined) return;
   // A new profile, a restored one, or one from before the setting changed.
-  for (const path of [folder.profile, folder.sockets]) if (lstatSync(path).uid !== uid) giveTo(uid, path);
+  for (const path of [folder.profile, folder.sockets]) if (lstatSync(path).uid !== uid) chownRecursively(uid, path);
 }

@@ -6,12 +6,11 @@ import { familyOf, listProcesses, type ProcessStat, readProcFile, statOf } from 
 import { pause } from '../../base/waiting.ts';
 import type { SandboxFolder } from './sandbox-folder.ts';
 
-// The label of a sandbox. It lies where no sandbox can write, and a start time tells a process from a later one
-// that has been given its pid.
+// A sandbox's pid file, kept where no sandbox can write. The start time guards against pid reuse.
 const recordSchema = z.object({ generation: z.number(), bootId: z.string(), pid: z.number(), startTicks: z.number() });
 type SandboxRecord = z.infer<typeof recordSchema>;
 
-// Bubblewrap's first child starts within moments of it; a stranger with the same pid starts far later.
+// Bubblewrap's first child starts within moments of it; another process that reuses the pid starts far later.
 const INIT_WITHIN_TICKS = 3000;
 const STOP_TIMEOUT_MS = 20_000;
 
@@ -39,8 +38,8 @@ function readRecord(folder: SandboxFolder): SandboxRecord | undefined {
   return record?.bootId === currentBootId() ? record : undefined;
 }
 
-/** The launcher, and the sandbox's own first process, which can outlive it and whose end ends all the rest. */
-function livingRoots(folder: SandboxFolder, record: SandboxRecord): ProcessStat[] {
+/** Bubblewrap and the sandbox's pid 1, where still running. Pid 1 can outlive bubblewrap, and killing it kills the rest. */
+function runningRootProcesses(folder: SandboxFolder, record: SandboxRecord): ProcessStat[] {
   const launcher = statOf(record.pid);
   const [, initPid] = /"child-pid":\s*(\d+)/.exec(readIfThere(folder.info)) ?? [];
   const init = initPid ? statOf(Number(initPid)) : undefined;
@@ -51,7 +50,7 @@ function livingRoots(folder: SandboxFolder, record: SandboxRecord): ProcessStat[
   ].filter(({ state }) => state !== 'Z');
 }
 
-/** The pid by which a sandbox's process is known one level down, to its worker. */
+/** A process's pid inside the sandbox's pid namespace. */
 export function innerPidOf(pid: number): number | undefined {
   const levels = (of: number) => /^NSpid:\s*(.*)$/m.exec(readProcFile(of, 'status') ?? '')?.[1]?.split(/\s+/) ?? [];
   const inner = levels(pid)[levels(process.pid).length];
@@ -59,23 +58,23 @@ export function innerPidOf(pid: number): number | undefined {
 }
 
 /** The generation of the folder's sandbox, if one is alive. */
-export function livingGeneration(folder: SandboxFolder): number | undefined {
+export function runningGeneration(folder: SandboxFolder): number | undefined {
   const record = readRecord(folder);
-  return record && livingRoots(folder, record).length > 0 ? record.generation : undefined;
+  return record && runningRootProcesses(folder, record).length > 0 ? record.generation : undefined;
 }
 
 export function processesOf(folder: SandboxFolder, all = listProcesses()): ProcessStat[] {
   const record = readRecord(folder);
-  const [root] = record ? livingRoots(folder, record) : [];
+  const [root] = record ? runningRootProcesses(folder, record) : [];
   return root ? familyOf(root.pid, all) : [];
 }
 
 /** The variable that every process of a sandbox inherits. */
-export function markOf(folder: SandboxFolder): Record<string, string> {
+export function markerEnv(folder: SandboxFolder): Record<string, string> {
   return { SANDBOX_OF: basename(folder.root) };
 }
 
-function isMarked(pid: number, folder: SandboxFolder): boolean {
+function hasMarkerEnv(pid: number, folder: SandboxFolder): boolean {
   return (
     readProcFile(pid, 'environ')
       ?.split('\0')
@@ -92,14 +91,14 @@ export function kill(pid: number): void {
 }
 
 /** Resolves once nothing of the folder's sandbox is alive. */
-export async function endSandbox(folder: SandboxFolder): Promise<void> {
+export async function killSandbox(folder: SandboxFolder): Promise<void> {
   const record = readRecord(folder);
   if (!record) return;
-  // With no pid namespace, what a dead worker leaves behind is found by its session. Numbers are reused, so a member
-  // must also carry the sandbox's mark.
+  // Without a pid namespace, a dead worker's orphans are found by session id. Ids are reused, so each must also
+  // have the sandbox's marker variable.
   const all = listProcesses();
-  const strays = all.filter(({ pid, sessionId }) => sessionId === record.pid && isMarked(pid, folder));
-  let left = [...processesOf(folder, all), ...strays];
+  const orphans = all.filter(({ pid, sessionId }) => sessionId === record.pid && hasMarkerEnv(pid, folder));
+  let left = [...processesOf(folder, all), ...orphans];
   const giveUpAt = Date.now() + STOP_TIMEOUT_MS;
   while (left.length > 0) {
     if (Date.now() > giveUpAt) {
@@ -111,7 +110,7 @@ export async function endSandbox(folder: SandboxFolder): Promise<void> {
     await pause(5);
     left = [
       ...left,
-      ...livingRoots(folder, record).filter(({ pid }) => !left.some((known) => known.pid === pid)),
+      ...runningRootProcesses(folder, record).filter(({ pid }) => !left.some((known) => known.pid === pid)),
     ].filter(({ pid, startTicks }) => {
       const now = statOf(pid);
       return now?.startTicks === startTicks && now.state !== 'Z';

@@ -4,7 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { printable, shorten } from '../../base/text.ts';
 import { COMMAND_HINT, parseCommand } from '../../ops/console/command-line.ts';
 import { describeResult } from '../../ops/console/console.ts';
-import { onlyConsole, reachConsole } from '../../ops/consoles.ts';
+import { createConsoleClient, defaultConsoleName } from '../../ops/consoles.ts';
 import { maskText } from '../../ops/mask-secrets.ts';
 import type { ConsoleListing } from '../../protocol/ops-replies.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
@@ -23,7 +23,7 @@ function showOutput(error: unknown): never {
 
 function reach(name: string, context: ToolContext<'ops'>) {
   const { machine, agent } = context.services.ops;
-  return reachConsole(machine, agent, name, context);
+  return createConsoleClient(machine, agent, name, context);
 }
 
 export const executeConsoleCommand = defineTool({
@@ -46,7 +46,7 @@ export const executeConsoleCommand = defineTool({
   },
   async run({ command, console: given }, context) {
     const [name] = parseCommand(command);
-    const target = reach(given ?? onlyConsole(context.services.ops.machine.consoleNames), context);
+    const target = reach(given ?? defaultConsoleName(context.services.ops.machine.consoleNames), context);
     await target.check(command).catch(showOutput);
     await admitChange(context, {
       tool: 'execute_console_command',

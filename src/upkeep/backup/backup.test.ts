@@ -130,7 +130,7 @@ test('a restored folder has the same rows, keys, settings, blobs and profiles, a
   expect(caller.account).toEqual(account);
 });
 
-test('links, pipes and bottomless files in a profile are left out', async () => {
+test('links, pipes and huge sparse files in a profile are left out', async () => {
   const outside = temporaryFolder();
   write(outside, { secret: 'of the host' });
   const old = await dataFolder({ [`${PROFILE}/plain`]: 'x', [`${PROFILE}/holes`]: '' });
@@ -156,7 +156,7 @@ test('a profile that changes during the copy is copied as it was at one moment',
   write(source, { a: 'newer', z: 'newer' });
   fs.rmSync(join(source, 'gone'));
 
-  expect(await copied).toEqual({ settled: true, leftOut: [] });
+  expect(await copied).toEqual({ settled: true, skipped: [] });
   expect(filesIn(target).map((name) => fs.readFileSync(join(target, name), 'utf8'))).toEqual(['newer', 'newer']);
 });
 

@@ -9,7 +9,7 @@ import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import { writeArchive } from './archive.ts';
-import { BROWSERS_FOLDER, DUMP_FOLDER, FORMAT, isLastingFile, MANIFEST_FILE, type Manifest } from './layout.ts';
+import { BROWSERS_FOLDER, DUMP_FOLDER, FORMAT, isBackedUpFile, MANIFEST_FILE, type Manifest } from './layout.ts';
 import { copyProfile } from './profile-copy.ts';
 import { snapshotOf } from './snapshot.ts';
 import { writeDump } from './store-dump.ts';
@@ -31,13 +31,13 @@ async function entriesOf(folder: string) {
   }
 }
 
-/** A blob never changes in place, so a second name for it holds it as it is, and costs no space. */
-async function holdBlobs(from: string, to: string): Promise<void> {
+/** Blobs never change in place, so a hard link preserves one without using space. */
+async function linkBlobs(from: string, to: string): Promise<void> {
   await mkdir(to, { recursive: true, mode: 0o700 });
   for (const entry of await entriesOf(from)) {
     if (entry.name.startsWith('.')) continue;
     const [source, target] = [join(from, entry.name), join(to, entry.name)];
-    if (entry.isDirectory()) await holdBlobs(source, target);
+    if (entry.isDirectory()) await linkBlobs(source, target);
     if (!entry.isFile() || existsSync(target)) continue;
     await link(source, target)
       .catch(() => copyFile(source, target))
@@ -52,10 +52,15 @@ async function stageProfiles(dataDir: string, stage: string) {
   const browsers = (await entriesOf(join(dataDir, BROWSERS_FOLDER))).filter((entry) => entry.isDirectory());
   for (const { name } of browsers) {
     const profile = join(BROWSERS_FOLDER, name, 'profile');
-    const { settled, leftOut } = await copyProfile(join(dataDir, profile), join(stage, profile));
+    const { settled, skipped } = await copyProfile(join(dataDir, profile), join(stage, profile));
     if (!settled)
       warnings.push(`The browser ${name} never stopped writing. For an exact copy, stop it and back up again.`);
-    warnings.push(...leftOut.map((path) => `Left out, as unreadable or unreasonable: ${relative(stage, path)}`));
+    warnings.push(
+      ...skipped.map(
+        (path) =>
+          `Left out, because it is unreadable, a huge sparse file or too deeply nested: ${relative(stage, path)}`,
+      ),
+    );
   }
   return warnings;
 }
@@ -63,14 +68,14 @@ async function stageProfiles(dataDir: string, stage: string) {
 async function stageAll({ store, dataDir, settingsFile }: BackupSource, stage: string): Promise<string[]> {
   // Before and after, so that every blob that the snapshot names is held, whether it has just come or is about to go.
   const blobs = [join(dataDir, BLOBS_FOLDER), join(stage, BLOBS_FOLDER)] as const;
-  await holdBlobs(...blobs);
+  await linkBlobs(...blobs);
   const snapshot = await snapshotOf(store, join(stage, 'snapshot'));
-  const dump = await holdBlobs(...blobs)
+  const dump = await linkBlobs(...blobs)
     .then(() => writeDump(snapshot, join(stage, DUMP_FOLDER)))
     .finally(snapshot.close);
   const warnings = await stageProfiles(dataDir, stage);
 
-  for (const name of (await readdir(dataDir)).filter(isLastingFile)) {
+  for (const name of (await readdir(dataDir)).filter(isBackedUpFile)) {
     await copyFile(join(dataDir, name), join(stage, name));
   }
   if (existsSync(settingsFile)) await copyFile(settingsFile, join(stage, SETTINGS_FILE));
@@ -87,7 +92,7 @@ async function removeAbandonedStages(dataDir: string): Promise<void> {
   }
 }
 
-/** Writes all that lasts as one archive, whether or not the hub runs. `file` appears whole or not at all. */
+/** Archives the store, keys, settings, files and profiles, also while the hub runs. `file` is written atomically. */
 export async function backUp(
   source: BackupSource,
   file: string,

@@ -20,5 +20,5 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 export const isKeyFile = (name: string) => name.endsWith('.key') || name === FINGERPRINT_FILE;
 
-/** The loose files of a data folder that last. `welcomed` keeps a restored hub from making a first token again. */
-export const isLastingFile = (name: string) => isKeyFile(name) || ['.env', 'welcomed'].includes(name);
+/** The top-level files of a data folder that a backup includes. `welcomed` keeps a restored hub from making a first token again. */
+export const isBackedUpFile = (name: string) => isKeyFile(name) || ['.env', 'welcomed'].includes(name);

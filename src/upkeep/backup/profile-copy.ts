@@ -21,7 +21,7 @@ interface Pass {
   /** What each path was like when it was last copied. */
   before: Map<string, string>;
   now: Map<string, string>;
-  leftOut: string[];
+  skipped: string[];
 }
 
 // The sandbox may swap any folder for a link at any moment, so each step starts from the folder that is already open.
@@ -31,16 +31,16 @@ async function visit(source: string, target: string, pass: Pass): Promise<void> 
     handle = await open(source, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch (error) {
     const code = systemCodeOf(error) ?? '';
-    if (code === 'EACCES') pass.leftOut.push(target);
+    if (code === 'EACCES') pass.skipped.push(target);
     else if (!NOT_A_FILE.includes(code)) throw error;
     return;
   }
   try {
     const found = await handle.stat();
     if (!found.isFile() && !found.isDirectory()) return;
-    const mostlyHoles = found.size > SPARSE_ABOVE && found.blocks * 512 < found.size / 100;
-    if (mostlyHoles || Buffer.byteLength(target) > MAX_PATH_BYTES) {
-      pass.leftOut.push(target);
+    const isSparse = found.size > SPARSE_ABOVE && found.blocks * 512 < found.size / 100;
+    if (isSparse || Buffer.byteLength(target) > MAX_PATH_BYTES) {
+      pass.skipped.push(target);
       return;
     }
     const state = found.isFile() ? `${found.ino} ${found.size} ${found.ctimeMs}` : 'folder';
@@ -80,10 +80,10 @@ async function copy(file: FileHandle, size: number, target: string): Promise<voi
  * Copies the plain files of a folder that a sandbox writes, never following a link. It goes over the folder again
  * until a pass finds nothing changed: the copy is then the folder as it was at one moment.
  */
-export async function copyProfile(source: string, target: string): Promise<{ settled: boolean; leftOut: string[] }> {
+export async function copyProfile(source: string, target: string): Promise<{ settled: boolean; skipped: string[] }> {
   let before = new Map<string, string>();
   for (let count = 1; ; count += 1) {
-    const pass: Pass = { before, now: new Map(), leftOut: [] };
+    const pass: Pass = { before, now: new Map(), skipped: [] };
     await visit(source, target, pass);
     const gone = [...before.keys()].filter((path) => !pass.now.has(path));
     for (const path of gone) {
@@ -92,7 +92,7 @@ export async function copyProfile(source: string, target: string): Promise<{ set
       });
     }
     const settled = gone.length === 0 && [...pass.now].every(([path, state]) => pass.before.get(path) === state);
-    if (settled || count === MAX_PASSES) return { settled, leftOut: pass.leftOut };
+    if (settled || count === MAX_PASSES) return { settled, skipped: pass.skipped };
     before = pass.now;
     if (count > 2) await pause(100);
   }

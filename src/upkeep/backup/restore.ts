@@ -17,8 +17,8 @@ import {
   BROWSERS_FOLDER,
   DUMP_FOLDER,
   FORMAT,
+  isBackedUpFile,
   isKeyFile,
-  isLastingFile,
   MANIFEST_FILE,
   type Manifest,
   manifestSchema,
@@ -50,7 +50,7 @@ async function requireEmptyDatabase(target: Target): Promise<void> {
 }
 
 /** The backup's own settings would lead the restored hub back to the database that it was made from. */
-async function forgetOldDatabase(ready: string): Promise<string[]> {
+async function commentOutDatabaseUrl(ready: string): Promise<string[]> {
   const warnings: string[] = [];
   for (const name of [SETTINGS_FILE, '.env']) {
     const text = readSettingsText(join(ready, name)) ?? '';
@@ -94,10 +94,10 @@ async function rebuildStore({ store: dump, created_at }: Manifest, unpacked: str
     .finally(() => store.close());
 }
 
-/** Takes only what a backup holds. Beside a profile lie the hub's records of which processes to end, for one. */
+/** Takes only the expected files. A crafted archive could otherwise add a pid file, whose processes the hub would kill. */
 async function pickFiles(unpacked: string, ready: string): Promise<void> {
   for (const name of await readdir(unpacked)) {
-    const wanted = isLastingFile(name) || name === BLOBS_FOLDER || name === SETTINGS_FILE;
+    const wanted = isBackedUpFile(name) || name === BLOBS_FOLDER || name === SETTINGS_FILE;
     if (wanted) await rename(join(unpacked, name), join(ready, name));
   }
   const browsers = join(unpacked, BROWSERS_FOLDER);
@@ -109,7 +109,7 @@ async function pickFiles(unpacked: string, ready: string): Promise<void> {
 }
 
 async function moveIn(ready: string, dataDir: string): Promise<string[]> {
-  const warnings = await forgetOldDatabase(ready);
+  const warnings = await commentOutDatabaseUrl(ready);
   await requireNoData(dataDir);
   const present = await readdir(dataDir);
   for (const name of await readdir(ready)) {
@@ -148,8 +148,8 @@ export async function restore(
       await rebuildStore(manifest, unpacked, { data_dir: ready, database_url: databaseUrl });
     } catch (error) {
       if (error instanceof WheelhouseError) throw error;
-      const isOurFault = ['ENOSPC', 'EDQUOT', 'EACCES', 'SQLITE_FULL'].includes(systemCodeOf(error) ?? '');
-      const start = isOurFault ? 'The restore failed' : `${file} is damaged, or is not a Wheelhouse backup`;
+      const isLocalError = ['ENOSPC', 'EDQUOT', 'EACCES', 'SQLITE_FULL'].includes(systemCodeOf(error) ?? '');
+      const start = isLocalError ? 'The restore failed' : `${file} is damaged, or is not a Wheelhouse backup`;
       throw new WheelhouseError('failed_precondition', `${start}: ${messageOf(error)}.`, {
         next: 'Nothing was restored.',
         cause: error,

@@ -16,7 +16,7 @@ import { checkNetwork } from './network-check.ts';
 
 const CHANNELS: string[] = ['worker', 'screen', 'files'] satisfies Channel[];
 
-/** A pod's way in and out. Rejects if the pod's network is not fit for a browser. */
+/** The pod's TLS listener, and its connections to the egress proxy. Rejects if the pod's network is not fit for a browser. */
 export async function joinCluster({ browserId, generation, paths }: WorkerSpec, cluster: ClusterSpec) {
   const credential = readFileSync(cluster.credentialFile, 'utf8');
   const finding = await checkNetwork(cluster);
@@ -32,7 +32,7 @@ export async function joinCluster({ browserId, generation, paths }: WorkerSpec, 
   }
 
   return {
-    /** Leads hubs that hold the credential to the worker's sockets. */
+    /** Forwards authenticated hubs' connections to the worker's unix sockets. */
     async listen(): Promise<void> {
       const server = createListener(({ channel }) => (CHANNELS.includes(channel) ? credential : undefined), forward);
       await once(server.listen(WORKER_LISTENER_PORT), 'listening');

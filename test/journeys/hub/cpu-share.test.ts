@@ -2,13 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism, getPriority } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findCpuCgroupHome } from '../../../src/runtimes/local/cpu-share.ts';
-import { cgroupOf, findCgroupHome } from '../../../src/runtimes/local/memory-cap.ts';
+import { findCpuCgroupParent } from '../../../src/runtimes/local/cpu-share.ts';
+import { cgroupOf, findMemoryCgroupParent } from '../../../src/runtimes/local/memory-cap.ts';
 import { startHub } from '../../harness/hub.ts';
 
 vi.mock('../../../src/runtimes/local/cpu-share.ts', { spy: true });
 
-const home = findCpuCgroupHome(findCgroupHome());
+const home = findCpuCgroupParent(findMemoryCgroupParent());
 
 async function startBrowser(max_cpus) {
   const hub = await startHub({ settings: { browser: { max_cpus, headless_mode: true } } });
@@ -33,7 +33,7 @@ test('a cgroup throttles a busy page, and goes with its browser', async ({ skip 
 
 test("with no cgroup, every process runs on the browser's own cores, below the hub's priority", async ({ skip }) => {
   skip(availableParallelism() < 2, 'this machine has one core');
-  findCpuCgroupHome.mockReturnValueOnce(undefined);
+  findCpuCgroupParent.mockReturnValueOnce(undefined);
   const { pids } = await startBrowser(1);
   const living = pids.filter((pid) => existsSync(`/proc/${pid}`));
   const coresOf = (pid) => /^Cpus_allowed_list:\s*(.*)$/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1];

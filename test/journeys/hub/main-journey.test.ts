@@ -2,7 +2,7 @@ import { chownSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../../src/base/installation.ts';
-import { asOrdinaryUser, stagedPath } from '../../../src/runtimes/local/command-line.ts';
+import { stagedPath, withDroppedPrivileges } from '../../../src/runtimes/local/command-line.ts';
 import { sandboxFolder } from '../../../src/runtimes/local/sandbox-folder.ts';
 import { processesOf } from '../../../src/runtimes/local/sandbox-processes.ts';
 import { connectAgent, refOf } from '../../harness/agent.ts';
@@ -108,7 +108,7 @@ function asUser(dataDir) {
     { source: dataDir, target: '/my data' },
   ];
   const node = process.execPath.startsWith('/usr/') ? process.execPath : stagedPath('/my node/bin/node');
-  const command = asOrdinaryUser(ORDINARY_UID, temporaryFolder(), mounts, [
+  const command = withDroppedPrivileges(ORDINARY_UID, temporaryFolder(), mounts, [
     node,
     stagedPath('/my package/bin/wheelhouse.js'),
   ]);

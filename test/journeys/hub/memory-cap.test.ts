@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findCgroupHome } from '../../../src/runtimes/local/memory-cap.ts';
+import { findMemoryCgroupParent } from '../../../src/runtimes/local/memory-cap.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
 
@@ -14,7 +14,7 @@ const HOG = `async () => {
   while (kept.length < ${CAP_MB / 50}) kept.push(new Uint8Array(50 * 2 ** 20).fill(1));
   await new Promise(() => {});
 }`;
-const cgroups = findCgroupHome();
+const cgroups = findMemoryCgroupParent();
 
 /** Runs a tab out of memory. Only that tab is lost. */
 async function overrunCap() {
@@ -41,7 +41,7 @@ test('a cgroup caps a browser, and goes with it', async ({ skip }) => {
 });
 
 test('with no cgroup, the watchdog ends the largest process', async () => {
-  findCgroupHome.mockReturnValueOnce(undefined);
+  findMemoryCgroupParent.mockReturnValueOnce(undefined);
   const { hub } = await overrunCap();
   expect(hub.log.join('\n')).toContain('A browser is over browser.max_memory');
 });

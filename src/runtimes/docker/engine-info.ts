@@ -28,10 +28,10 @@ async function delegatedControllers(engine: Engine): Promise<string[]> {
   return host.cgroupVersion === 'v2' ? (host.cgroupControllers ?? []) : [];
 }
 
-export type EngineFacts = Awaited<ReturnType<typeof factsOf>>;
+export type EngineInfo = Awaited<ReturnType<typeof readEngineInfo>>;
 
 /** What this engine can do. It drops most limits that its kernel lacks with no more than a warning. */
-export async function factsOf(engine: Engine) {
+export async function readEngineInfo(engine: Engine) {
   const [version, info] = await Promise.all([
     engine.read(versionSchema, 'GET', '/version'),
     engine.read(infoSchema, 'GET', '/info'),
