@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
+import type { EntryDetails } from '../journal/entry-details.ts';
 import type { RateLimiter } from '../store/rate-limiter.ts';
 import type { Replicas } from '../store/store.ts';
 import type { Caller } from './caller.ts';
@@ -13,7 +14,7 @@ export interface AccountEvent {
   by: Pick<Caller, 'kind' | 'account' | 'credential'> | undefined;
   outcome?: string;
   browserId?: string;
-  details?: Record<string, unknown>;
+  details?: EntryDetails<'account'>;
 }
 
 /** What each part of accounts is made from. */

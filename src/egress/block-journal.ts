@@ -1,5 +1,6 @@
 import { counted } from '../base/counted.ts';
 import type { Logger } from '../base/logger.ts';
+import type { EntryDetails } from '../journal/entry-details.ts';
 import type { Recorder } from '../journal/journal.ts';
 import { hostAndPort } from '../protocol/address-rule.ts';
 
@@ -19,7 +20,7 @@ const ENTRIES_PER_WINDOW = 20;
 export function createBlockJournal(journal: Recorder, logger: Logger) {
   const windows = new Map<string, { seen: Set<string>; folded: number; timer: NodeJS.Timeout }>();
 
-  async function write(browserId: string, action: string, summary: string, details: Record<string, unknown>) {
+  async function write(browserId: string, action: string, summary: string, details: EntryDetails<'blocked'>) {
     await journal
       .record({ kind: 'blocked', action, summary, outcome: 'egress_blocked', browserId, details })
       .catch((error) => logger.error({ err: error }, 'A blocked request could not be journalled'));

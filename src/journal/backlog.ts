@@ -98,7 +98,7 @@ export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, 
       const eventKey = `${self}:${++lastNumber}`;
       const happened_at = Date.now();
       const name = `${happened_at}-${self}-${String(lastNumber).padStart(12, '0')}`;
-      const keepIt = () => keep(name, { ...given, eventKey, details: { ...given.details, happened_at } });
+      const keepIt = () => keep(name, { ...given, eventKey, details: { ...given.details, happened_at } } as NewEntry);
       const slow = setTimeout(keepIt, SLOW_MS);
       const written = await write(() => ({ ...given, eventKey }), onWritten);
       clearTimeout(slow);

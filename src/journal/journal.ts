@@ -6,6 +6,7 @@ import type { JournalEntry, JournalFilter, NamedEntry } from '../protocol/api/jo
 import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import { numberInCursor } from '../store/pages.ts';
 import type { Store } from '../store/store.ts';
+import type { KindAndDetails } from './entry-details.ts';
 import { createNames } from './names.ts';
 
 /** Who did what an entry records. */
@@ -15,8 +16,7 @@ interface Actor {
   credential: { id: string; name: string };
 }
 
-export interface NewEntry {
-  kind: JournalEntry['kind'];
+export type NewEntry = KindAndDetails & {
   action: string;
   summary: string;
   /** `ok` unless given. */
@@ -25,11 +25,9 @@ export interface NewEntry {
   caller?: Actor;
   browserId?: string;
   durationMs?: number;
-  /** Never typed text, storage values or secrets. */
-  details?: Record<string, unknown>;
   /** Names the worker event behind the entry, so that an event sent twice is recorded once. */
   eventKey?: string;
-}
+};
 
 /** The journal, or the backlog in front of it. */
 export interface Recorder {

@@ -4,6 +4,7 @@ import type { Logger } from '../base/logger.ts';
 import { repeat } from '../base/repeat.ts';
 import type { Browsers } from '../browsers/browser.ts';
 import type { Settings } from '../config/settings.ts';
+import type { EntryDetails } from '../journal/entry-details.ts';
 import type { Journal } from '../journal/journal.ts';
 import {
   type Activity,
@@ -79,7 +80,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     lease: Lease,
     change: string,
     summary: string,
-    details: object,
+    details: EntryDetails<'screen'>,
     by: Lease['holder'] | undefined,
   ) {
     const { screenId, epoch, holder } = lease;

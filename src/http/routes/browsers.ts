@@ -3,6 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { noSuchBrowser, shareAudienceOf } from '../../browsers/access.ts';
 import type { Browser } from '../../browsers/browser.ts';
+import type { EntryDetails } from '../../journal/entry-details.ts';
 import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
 import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
 import * as api from '../../protocol/api/browsers.ts';
@@ -28,7 +29,7 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     return browser;
   }
 
-  const record = (caller: Caller, { id }: Browser, event: string, summary: string, details: Record<string, unknown>) =>
+  const record = (caller: Caller, { id }: Browser, event: string, summary: string, details: EntryDetails<'browser'>) =>
     journal.record({ kind: 'browser', action: `browser.${event}`, summary, caller, browserId: id, details });
 
   return [
