@@ -7,6 +7,7 @@ export function toolReplyOf(result: ToolResult): ToolReply {
     ...('text' in result
       ? { text: result.text, data: result.data ?? {} }
       : { text: JSON.stringify(result.json), data: result.json, result: result.json }),
+    steps: result.steps,
     images: result.images?.map(({ mimeType, base64 }) => ({ mime_type: mimeType, base64 })),
   };
 }

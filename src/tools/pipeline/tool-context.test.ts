@@ -14,6 +14,7 @@ function askDuring(args, form, name) {
     tool: { access: {}, policy: { intent: () => ({}) } },
     caller: {},
     args,
+    steps: [],
     clock: {},
     controller: new AbortController(),
   };
