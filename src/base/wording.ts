@@ -31,6 +31,8 @@ const TOKEN = /(?:(?<!\S)[-−])?\p{N}+(?:[.,:/-]\p{N}+)*|[\p{L}\p{M}]+|[\p{Sc}%
 
 /** The form in which two texts are `same`. */
 export function foldText(text: string): string {
+  // On a keyboard or in a list of symbols, "a" is not "A".
+  if (text.trim().length === 1) return text.trim();
   const folded = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
   return folded.replace(/^\* ?|(?: ?[:*.!]){1,4}$/g, '') || folded;
 }
@@ -65,6 +67,7 @@ function extraWords(shorter: string[], longer: string[]): string[] | undefined {
 /** Words of `heading` add no meaning: under "New issue", "Create" and "Create issue" are one. */
 export function compareWording(one: string, other: string, heading = ''): Likeness {
   if (foldText(one) === foldText(other)) return 'same';
+  if (one.trim().length === 1 && other.trim().length === 1) return 'different';
   const [first, second] = [wordsOf(one), wordsOf(other)];
   if (first.length === 0 || second.length === 0) return 'different';
   const extra = first.length < second.length ? extraWords(first, second) : extraWords(second, first);

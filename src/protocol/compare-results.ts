@@ -1,14 +1,20 @@
 import type { StepResult } from './step.ts';
 
+/** The `t` is that of "can't". */
+const REFUSING_WORD = /^(not?|t|cannot|unable|fail\w*|error|invalid|denied|declined|rejected)$/;
+
 const quoted = (texts: string[]) => texts.map((text) => JSON.stringify(text)).join(', ');
 const withoutNumbers = (text: string) => text.toLowerCase().replace(/\d+/g, '0').replace(/\s+/g, ' ').trim();
 const wordsOf = (text: string) => new Set(withoutNumbers(text).match(/[\p{L}\p{N}]+/gu));
+
+const isRefusal = (words: Set<string>) => [...words].some((word) => REFUSING_WORD.test(word));
 
 /** Two messages are the same one if most of their words are, since a message may name its record. */
 function saysTheSame(one: string, other: string): boolean {
   const [first, second] = [wordsOf(one), wordsOf(other)];
   const shared = [...first].filter((word) => second.has(word)).length;
-  return 2 * shared >= Math.max(first.size, second.size);
+  const most = Math.max(first.size, second.size);
+  return (shared === most || 2 * shared > most) && isRefusal(first) === isRefusal(second);
 }
 
 const newIn = (now: string[] = [], saved: string[] = []) =>

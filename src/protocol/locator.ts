@@ -113,7 +113,9 @@ export function forParameters(locator: Locator, values: readonly string[]): Loca
   const holdsValue = (text = '') => values.some((value) => showsWords(text, value));
   const { restOfRow = [], ...saved } = locator;
   const texts = [...(saved.row ?? []), ...restOfRow];
-  const row = values.filter((value) => showsWords(texts.join(' '), value));
+  // A quantity that is typed may be in the row by chance, and must not take the place of what picks it.
+  const searched = (value: string) => (/^\s*\d{1,2}\s*$/.test(value) ? (saved.row ?? []) : texts).join(' ');
+  const row = values.filter((value) => showsWords(searched(value), value));
   const inName = holdsValue(saved.name);
   if (!inName && row.length === 0) return saved;
 

@@ -30,7 +30,8 @@ function lastingLocator(locator: Locator, values: string[]): Locator {
   const { after, before, ...rest } = forParameters(locator, values);
   // A neighbour that shows a value is only an echo of it, such as the field that was filled before this one.
   const lasts = (text?: string) => text && !values.some((value) => showsWords(text, value));
-  return { ...rest, ...(lasts(after) && { after }), ...(lasts(before) && { before }) };
+  const keeps = (side: 'after' | 'before', text?: string) => rest.mustMatch?.includes(side) || lasts(text);
+  return { ...rest, ...(keeps('after', after) && { after }), ...(keeps('before', before) && { before }) };
 }
 
 /** One step, with placeholders where the examples' values were. */

@@ -40,7 +40,7 @@ export function withoutClearSecret<Some extends Described>(step: Some, masker: M
 }
 
 /** Options that are not set, or set to what they would be anyway, would only lengthen a saved routine. */
-function givenOptions(options: Step['options'] = {}): Step['options'] {
+export function givenOptions(options: Step['options'] = {}): Step['options'] {
   const isUsual = (name: string, value: unknown) =>
     value === undefined ||
     value === false ||

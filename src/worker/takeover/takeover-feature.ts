@@ -6,6 +6,7 @@ import { capacityOf, fillChooser, refuseSeveral } from '../files/file-inputs.ts'
 import { emptyClipboard } from '../prompts/clipboard.ts';
 import type { Feature } from '../session/feature.ts';
 import { ask } from '../view/documents.ts';
+import { recordDemonstration } from './demonstration.ts';
 import { recordOf } from './record.ts';
 import { takeoverOf } from './state.ts';
 
@@ -25,6 +26,7 @@ function placeOf(address: string): string | undefined {
 export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
   const takeover = takeoverOf(host);
   const record = recordOf(host);
+  const demonstration = recordDemonstration({ host, tabs, views });
   const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
 
   /** Chromium starts with the keyboard in its address bar, which is no place for a password. A dialog keeps the focus. */
@@ -76,6 +78,7 @@ export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
     handle(beginTakeover, async ({ epoch, private: inPrivate }) => {
       const fresh = takeover.mode === 'none';
       record.begin(epoch);
+      demonstration.begin(epoch);
       takeover.set(inPrivate ? 'private' : 'open');
       await Promise.all([walkersBriefed(), fresh && focusPage()]);
       return {};
@@ -89,6 +92,7 @@ export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
       dropFileChoosers();
       // The clipboard is the agent's to read again, but not what the person left on it in private.
       if (takeover.wasPrivate) await emptyClipboard(context);
+      await briefly(demonstration.end());
       const activity = record.end();
       takeover.set('none');
       await walkersBriefed();
@@ -101,13 +105,15 @@ export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
     }),
 
     handle(fillFileChooser, async ({ uploads }) => {
-      const chooser = choosing()?.fileChooser;
+      const tab = choosing();
+      const chooser = tab?.fileChooser;
       if (!chooser) {
         throw new WheelhouseError('failed_precondition', 'The page is not asking for a file.', {
           next: "Click the page's own button for choosing a file first.",
         });
       }
       refuseSeveral(await capacityOf(chooser), uploads);
+      demonstration.noteUpload(tab, uploads);
       await fillChooser(host.spec, chooser, uploads);
       dropFileChoosers();
       for (const { name } of uploads) record.add({ kind: 'uploaded', what: JSON.stringify(name) });

@@ -1,6 +1,7 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
 import { siteOf } from '../secrets/sites.ts';
 import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
+import type { Gesture } from '../walker/gestures.ts';
 import type { TypedSecret } from '../walker/model.ts';
 import type { Touch } from '../walker/touches.ts';
 import { type DocumentSource, documentLeft, type PageDocument, type PageElement } from './documents.ts';
@@ -25,7 +26,7 @@ interface CdpFrameTree {
 export interface FrameEvents {
   onDocument(document: PageDocument): void;
   onSecret(document: PageDocument, secret: TypedSecret): void;
-  onTouch(touch: Touch): void;
+  onTouch(touch: Touch | Gesture, document: PageDocument): void;
   onGone(document: PageDocument): void;
 }
 
@@ -97,7 +98,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
     cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
       const from = [...documents.values()].find((each) => each.cdp === cdp && each.contextId === executionContextId);
       if (name === SECRET_BINDING && from) events.onSecret(from, JSON.parse(payload));
-      if (name === TOUCH_BINDING && from) events.onTouch(JSON.parse(payload));
+      if (name === TOUCH_BINDING && from) events.onTouch(JSON.parse(payload), from);
     });
   }
 

@@ -4,6 +4,7 @@ import type { Locator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
 import type { Separation } from '../secrets/separation.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
+import type { Gesture } from '../walker/gestures.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
 import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
@@ -146,4 +147,6 @@ export interface PageViews {
   separation: Separation;
   /** Hears of each click and each filled field, whoever did it. */
   onTouch(listener: (touch: Touch, page: Page) => void): void;
+  /** Hears of what a person does in an open takeover, with values. */
+  onGesture(listener: (gesture: Gesture, document: PageDocument) => void): void;
 }

@@ -36,6 +36,7 @@ export async function createPageViews(
   const documentListeners = createListeners<PageDocument>();
   const views = new WeakMap<Page, PageView>();
   const touchListeners: Parameters<PageViews['onTouch']>[0][] = [];
+  const gestureListeners: Parameters<PageViews['onGesture']>[0][] = [];
 
   const addressesIn = (page: Page) => [page.url(), ...separation.inTab(page).flatMap(addressesOf)];
 
@@ -51,8 +52,9 @@ export async function createPageViews(
         if (secret.kind !== 'field') document.holdsSecret = true;
         secrets.note(document, secret);
       },
-      onTouch(touch) {
-        for (const listener of touchListeners) listener(touch, page);
+      onTouch(touch, document) {
+        if ('action' in touch) for (const listener of gestureListeners) listener(touch, document);
+        else for (const listener of touchListeners) listener(touch, page);
       },
       onGone(document) {
         documents.delete(document);
@@ -130,5 +132,6 @@ export async function createPageViews(
     onDocument: documentListeners.add,
     separation,
     onTouch: (listener) => void touchListeners.push(listener),
+    onGesture: (listener) => void gestureListeners.push(listener),
   };
 }

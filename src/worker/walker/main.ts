@@ -3,6 +3,7 @@
 import { watchKeys } from './acting/key-watch.ts';
 import { listenToPointer } from './acting/pointer-helpers.ts';
 import { api } from './api.ts';
+import { sendGesturesTo, watchGestures } from './gestures.ts';
 import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
 import type { RpcResult } from './model.ts';
@@ -32,6 +33,7 @@ function listen(): void {
   listenToPointer();
   watchForSecrets(document);
   watchTouches();
+  watchGestures();
   watchKeys();
   watchState();
 }
@@ -57,5 +59,6 @@ if (!Object.hasOwn(globalThis, 'wheelhouse')) {
   Object.assign(globalThis, { wheelhouse: { call, elementOf, takeUnprobed, learn } });
   sendSecretsTo((secret) => wheelhouseSecret(JSON.stringify(secret)));
   sendTouchesTo((touch) => wheelhouseTouch(JSON.stringify(touch)));
+  sendGesturesTo((gesture) => wheelhouseTouch(JSON.stringify(gesture)));
   listen();
 }

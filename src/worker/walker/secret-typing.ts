@@ -124,6 +124,8 @@ export function watchForSecrets(root: Document | ShadowRoot): void {
   reveals.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 }
 
+export const isOpenTakeover = () => takeover === 'open';
+
 export function brief(next: Briefing): void {
   if (next.takeover !== 'private') endRun();
   takeover = next.takeover;

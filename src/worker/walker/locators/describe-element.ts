@@ -1,5 +1,5 @@
 // Makes the locator of an element.
-import { compareWording } from '../../../base/wording.ts';
+import { compareWording, isAlike } from '../../../base/wording.ts';
 import type { Locator } from '../../../protocol/locator.ts';
 import { controlAround, roleAndName } from '../describe.ts';
 import { isVisible } from '../geometry.ts';
@@ -144,7 +144,10 @@ function addMustMatch(locator: Locator, element: Element, twins: Element[], read
       left = alike;
     }
   }
-  if (left.length === 0) locator.mustMatch = mustMatch;
+  // If the element went, a twin right beside it would get its neighbour.
+  const isBeside = (twin: Element) => sides.some((side) => isAlike(read[side](twin), locator.name ?? ''));
+  const needsBoth = sides.some((side) => mustMatch.includes(side)) && twins.some(isBeside);
+  if (left.length === 0) locator.mustMatch = needsBoth ? [...new Set([...mustMatch, ...sides])] : mustMatch;
   // Only its position tells it from a twin, so only an identifier may find it again.
   else locator.row = undefined;
 }

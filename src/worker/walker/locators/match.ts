@@ -21,6 +21,12 @@ export function hasContext(locator: Locator, part: LocatorContext, element: Elem
   return isAlike(locator[part] ?? '', read[part](element));
 }
 
+/** Whether two addresses could be one link's, on the pages of two records: they differ in one value at most. */
+function isSameKindOfLink(saved: string, href: string): boolean {
+  const [one = [], other = []] = [saved, href].map((address) => withoutNumbers(address).split(/[/?&#]/));
+  return one.length === other.length && one.filter((part, index) => part !== other[index]).length <= 1;
+}
+
 /** A form's only submit button is that form's wherever it stands. */
 function submitsFormOf(locator: Locator, element: Element, read: ContextReader): boolean {
   const form = formOf(element);
@@ -33,7 +39,8 @@ function submitsFormOf(locator: Locator, element: Element, read: ContextReader):
  * How well an element fits a locator, or nothing if it cannot be the one. However few the candidates, it must pass all
  * of these, since a wrong click costs more than a stop:
  *
- * 1. Its name is the same or only reworded. A name with further words needs an identifier that still matches.
+ * 1. Its name is the same or only reworded. A name with further words needs an identifier that still matches. A link
+ *    leads to the same kind of address.
  * 2. Its row shows the locator's texts.
  * 3. It has whatever told the target from its twins when it was described.
  * 4. It has not turned up in another dialog or titled section, or with other identifiers, unless its neighbours or
@@ -52,7 +59,7 @@ export function scoreOf(locator: Locator, element: Element, read: ContextReader)
     likeness === 'same' ||
     (!locator.exact && (likeness === 'reworded' || (likeness === 'extended' && matching.length > 0))) ||
     (takesValue(locator.role) && !locator.exact && lasting.some((key) => key !== 'id'));
-  if (!isNamed) return undefined;
+  if (!isNamed || (locator.href && own.href && !isSameKindOfLink(locator.href, own.href))) return undefined;
 
   const has = (part: LocatorContext) => hasContext(locator, part, element, read);
   if (locator.repeated && lasting.length === 0) {

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { describeLocator, forParameters, locatorIn, toTarget } from './locator.ts';
+
+const cancel = {
+  role: 'button',
+  name: 'Cancel',
+  testId: 'cancel-7',
+  row: ['Order 1042'],
+  restOfRow: ['Ann Lee', '2'],
+  after: '$35.00',
+  repeated: true,
+};
+
+test('a locator passes as a target, and other targets are left alone', () => {
+  expect(locatorIn(toTarget(cancel))).toEqual({ ...cancel, restOfRow: undefined });
+  expect(locatorIn('text=Save')).toBeUndefined();
+  expect(() => locatorIn('locator={"name":')).toThrow('is no locator');
+  expect(describeLocator(cancel)).toBe('button "Cancel" in the row of "Order 1042"');
+});
+
+test("a parameter's value picks the row, and what described only this record goes", () => {
+  const lasting = { role: 'button', name: 'Cancel', repeated: true };
+  expect(forParameters(cancel, ['Ann Lee'])).toEqual({ ...lasting, row: ['Ann Lee'] });
+  expect(forParameters(cancel, ['1042'])).toEqual({ ...lasting, row: ['1042'], rowContains: true });
+  expect(forParameters(cancel, ['2', '104'])).toEqual({ ...cancel, restOfRow: undefined });
+});
+
+test('a name that is a parameter must match exactly', () => {
+  const link = { role: 'link', name: 'Printer jam', href: '/issues/42', row: ['Bug'] };
+  expect(forParameters(link, ['Printer jam'])).toEqual({ role: 'link', name: 'Printer jam', exact: true });
+});
