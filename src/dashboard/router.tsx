@@ -22,6 +22,7 @@ import { OpsPage } from './pages/ops/ops.tsx';
 import { ProcessesPart } from './pages/ops/processes.tsx';
 import { ServicesPart } from './pages/ops/services.tsx';
 import { RequestPage, RequestsPage } from './pages/requests/requests.tsx';
+import { RulesPage } from './pages/rules/rules.tsx';
 import { DesktopPage, ViewerPage } from './pages/viewer.tsx';
 import { Shell } from './shell/shell.tsx';
 
@@ -51,6 +52,7 @@ const routeTree = root.addChildren([
     inShell('/desktops/$name', DesktopPage),
     inShell('/requests', RequestsPage),
     inShell('/requests/$id', RequestPage),
+    inShell('/rules', RulesPage),
     createRoute({ getParentRoute: () => shell, path: '/account', component: AccountPage, validateSearch: entrySearch }),
     createRoute({
       getParentRoute: () => shell,

@@ -38,17 +38,15 @@ export async function findReplayStep(
   if (!row) return undefined;
 
   const count = steps.select((eb) => eb.fn.countAll<number>().as('count'));
-  const [before, after, previous, next] = await Promise.all([
+  const [before, after, next] = await Promise.all([
     count.where('id', '<', row.id).executeTakeFirstOrThrow(),
     count.where('id', '>', row.id).executeTakeFirstOrThrow(),
-    steps.select('id').where('id', '<', row.id).orderBy('id', 'desc').limit(1).executeTakeFirst(),
     steps.select('id').where('id', '>', row.id).orderBy('id').limit(1).executeTakeFirst(),
   ]);
   return {
     entry: toEntry(row),
     position: Number(before.count) + 1,
     total: Number(before.count) + 1 + Number(after.count),
-    previous_id: previous?.id ?? null,
     next_id: next?.id ?? null,
   };
 }

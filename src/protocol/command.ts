@@ -7,6 +7,8 @@ export interface Command<Params extends z.ZodType = z.ZodType, Result extends z.
   result: Result;
   /** The result is bytes or data that masking would corrupt, such as an image or a cookie jar. */
   unmasked?: true;
+  /** It changes nothing in any page, so its result waits for no cookies or page state to be saved. */
+  leavesPagesAlone?: true;
 }
 
 export function defineCommand<Params extends z.ZodType, Result extends z.ZodType>(

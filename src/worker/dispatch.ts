@@ -52,6 +52,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     const { session, cookies, cdp, ended } = await processes.chromium(call.signal);
     const handler = session.handlers.find(named);
     if (!handler) throw new Error(`The worker has no command ${name}.`);
+    if (handler.command.leavesPagesAlone) return run(handler, params, call);
     try {
       await untilAborted(cookies.mend(), call.signal);
       const restores = cookies.restores();

@@ -21,7 +21,7 @@ export const limitsSection = z.strictObject({
   downloads_per_minute: whole(1, 100_000).prefault(100).describe('Downloads that one browser may begin'),
   log_entries: whole(10, 100_000).prefault(1000).describe('Console messages, and network requests, kept per tab'),
   journal_retention: duration.prefault('90d').describe('How long journal entries are kept; 0 for ever'),
-  thumbnail_interval: duration.prefault(0).describe("A browser's calls within this time share one thumbnail"),
+  thumbnail_interval: duration.prefault(0).describe("After a thumbnail, a browser's steps get none for this long"),
   thumbnail_retention: duration.prefault('7d').describe('How long thumbnails are kept; 0 for ever'),
   step_retention: duration.prefault('1d').describe('How long steps can still be saved as a routine; 0 keeps none'),
   run_retention: duration.prefault('30d').describe("How long a routine's past runs are kept; 0 for ever"),

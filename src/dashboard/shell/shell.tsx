@@ -42,6 +42,9 @@ function Navigation() {
           </span>
         )}
       </Link>
+      <Link to="/rules" className={NAV_LINK}>
+        Rules
+      </Link>
       <Link to="/connect" className={NAV_LINK}>
         Connect
       </Link>

@@ -7,7 +7,16 @@ import { maskAddressesIn } from '../../protocol/mask-addresses.ts';
 import type { Services } from '../../tools/services.ts';
 import { type Route, route } from '../route.ts';
 
-export function requestRoutes({ requests, browsers }: Services): Route[] {
+const ENTRY_WITHIN_MS = 60_000;
+
+export function requestRoutes({ requests, browsers, journal }: Services): Route[] {
+  async function openingEntryId({ id, state, browser_id, intent, created_at }: StoredRequest): Promise<number | null> {
+    if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.target?.box) return null;
+    const filter = { browser_id, action: 'request.opened', since: created_at, until: created_at + ENTRY_WITHIN_MS };
+    const { items } = await journal.list(filter, { limit: 100 });
+    return items.find(({ details }) => details.request_id === id)?.id ?? null;
+  }
+
   /** Undefined if the person may not see it. Whoever may drive a browser may decide about it. */
   async function viewOf(caller: Caller, request: StoredRequest): Promise<RequestView | undefined> {
     const { id: accountId, role } = caller.account;
@@ -24,6 +33,7 @@ export function requestRoutes({ requests, browsers }: Services): Route[] {
       arguments: JSON.parse(request.arguments),
       intent: JSON.parse(request.intent ?? 'null'),
       content: mayDecide ? requests.contentOf(request) : null,
+      entry_id: await openingEntryId(request),
       can_decide: mayDecide,
     };
     return mayDecide ? view : maskAddressesIn(view);

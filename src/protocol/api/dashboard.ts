@@ -19,6 +19,7 @@ const PAGE_PATHS = [
   '/desktops/:name',
   '/requests',
   '/requests/:id',
+  '/rules',
   '/access',
   '/access/:part',
   '/account',

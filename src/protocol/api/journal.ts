@@ -83,7 +83,6 @@ const replayStepSchema = z.object({
   /** From 1, the oldest step that is kept. */
   position: z.number(),
   total: z.number(),
-  previous_id: z.number().nullable(),
   next_id: z.number().nullable(),
 });
 export type ReplayStep = z.infer<typeof replayStepSchema>;

@@ -24,6 +24,8 @@ export interface SessionDeps {
   restorer: Restorer;
   /** Makes the handler of a command that works on one tab. */
   onTab: OnTab;
+  /** Keeps an orderly stop from closing Chromium until `work`, which must be brief, has settled. */
+  finishBeforeClose<T>(work: Promise<T>): Promise<T>;
 }
 
 /** Sets one part of the worker up for a running Chromium, before any saved tab loads, and gives its handlers. */

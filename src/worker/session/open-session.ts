@@ -48,7 +48,12 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
     beforeEach: views.rememberTypedSecrets,
     afterEach: savedTabs.save,
   });
-  const session = { ...deps, onTab: withCallHooks(commands, { ...deps, causes, states }) };
+  const unfinished = new Set<Promise<unknown>>();
+  function finishBeforeClose<T>(work: Promise<T>): Promise<T> {
+    unfinished.add(work);
+    return work.finally(() => unfinished.delete(work));
+  }
+  const session = { ...deps, finishBeforeClose, onTab: withCallHooks(commands, { ...deps, causes, states }) };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
   views.onTouch((_, page) => {
     const tab = tabs.of(page);
@@ -63,7 +68,7 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
     })),
     saved: states.saved,
     async close() {
-      await Promise.all([states.saveAll(), ...tabs.list().map(titleOf)]);
+      await Promise.all([states.saveAll(), Promise.allSettled(unfinished), ...tabs.list().map(titleOf)]);
       savedTabs.stop();
     },
   };

@@ -33,7 +33,7 @@ const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
 export const ROUTES = [
   // Each page is the same empty document.
   ...`/ /sign-in /sign-up /invite/:token /consent /connect /browsers/:id /desktops/:name /requests /requests/:id /access
-      /access/:part /account /ops /ops/:part /admin /admin/:part`
+      /access/:part /rules /account /ops /ops/:part /admin /admin/:part`
     .split(/\s+/)
     .map((path) => [`GET ${path}`, 'anyone']),
   ['GET /assets/:name', 'anyone', { ends: '^404' }],

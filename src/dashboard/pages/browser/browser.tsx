@@ -2,6 +2,7 @@ import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { Tabs } from 'radix-ui';
 import { z } from 'zod';
 import { type BrowserView, getBrowser } from '../../../protocol/api/browsers.ts';
+import type { RequestView } from '../../../protocol/api/requests.ts';
 import { hasCode } from '../../api/client.ts';
 import { useApi } from '../../api/queries.ts';
 import { Stage } from '../../screen/stage.tsx';
@@ -23,7 +24,8 @@ import { ReplayBar, ReplayFrame } from './replay.tsx';
 import { SettingsPanel } from './settings.tsx';
 import { SharingPanel } from './sharing.tsx';
 import { TimelinePanel } from './timeline.tsx';
-import { isOvertaken, marksOf, useRequests } from './use-requests.ts';
+import { useReplay } from './use-replay.ts';
+import { isOvertaken, marksOf, stepToDecideAt, useRequests } from './use-requests.ts';
 import { useTimeline } from './use-timeline.ts';
 
 const HEALTH_MS = 5000;
@@ -60,7 +62,6 @@ function Bridge({ browser }: { browser: BrowserView }) {
   const navigate = useNavigate({ from: '/browsers/$id' });
   const show = (change: Search) =>
     navigate({ search: (before: Search) => ({ ...before, ...change }), replace: true, resetScroll: false });
-  const onStep = (step: number | undefined) => show({ step });
 
   const wheel = useWheel(browser.id);
   const requests = useRequests(browser.id, search.request);
@@ -70,12 +71,19 @@ function Bridge({ browser }: { browser: BrowserView }) {
 
   const entries = timeline.data ?? [];
   // Whoever drives must see the page that their keys go to.
-  const replayed = wheel.driving ? undefined : entries.find((entry) => entry.id === search.step);
-  const firstPictured = entries.findLast((entry) => timeline.pictured.has(entry.id));
-  const cover = replayed ? (
-    <ReplayFrame browserId={browser.id} entry={replayed} />
+  const replay = useReplay(browser.id, wheel.driving ? undefined : search.step, (step) => show({ step }));
+  const onReplay = timeline.pictured.size > 0 ? () => replay.play({ fromStart: true }) : undefined;
+
+  /** Set while the screen shows something other than the page that a request is about. It brings that page up. */
+  function showPageOf(request: RequestView): (() => void) | undefined {
+    const step = wheel.driving || browser.headless ? undefined : stepToDecideAt(request, entries, hasScreen(browser));
+    return replay.step?.entry.id === step ? undefined : () => replay.select(step);
+  }
+
+  const cover = replay.step ? (
+    <ReplayFrame browser={browser} step={replay.step} pictured={timeline.pictured} />
   ) : (
-    !hasScreen(browser) && <NoScreen browser={browser} onReplay={firstPictured && (() => onStep(firstPictured.id))} />
+    !hasScreen(browser) && <NoScreen browser={browser} onReplay={onReplay} />
   );
 
   return (
@@ -89,6 +97,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
             request={request}
             wheel={wheel}
             overtaken={isOvertaken(request, entries)}
+            onShowPage={showPageOf(request)}
           />
         ))}
       </div>
@@ -99,7 +108,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
         cover={cover}
         className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"
       >
-        {replayed && <ReplayBar entries={entries} entry={replayed} live={hasScreen(browser)} onStep={onStep} />}
+        <ReplayBar browser={browser} replay={replay} />
       </Stage>
       <Tabs.Root
         value={tabs.find((tab) => tab === search.tab) ?? 'timeline'}
@@ -114,7 +123,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
           ))}
         </Tabs.List>
         {Object.entries({
-          timeline: <TimelinePanel browser={browser} timeline={timeline} step={search.step} onStep={onStep} />,
+          timeline: <TimelinePanel browser={browser} timeline={timeline} replay={replay} />,
           files: <FilesPanel browser={browser} />,
           logs: <LogsPanel browser={browser} />,
           settings: <SettingsPanel browser={browser} />,

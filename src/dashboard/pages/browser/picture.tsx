@@ -1,4 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { getEntryThumbnail } from '../../../protocol/api/screens.ts';
+import { urlOf } from '../../api/client.ts';
+
+export function thumbnailUrl(browserId: string, entryId: number): string {
+  return urlOf(getEntryThumbnail, { params: { id: browserId, entry: String(entryId) } });
+}
 
 interface PictureProps {
   src: string;

@@ -7,6 +7,7 @@ import {
   KeyRound,
   ListOrdered,
   type LucideIcon,
+  Play,
   Power,
   ShipWheel,
   Wrench,
@@ -16,7 +17,6 @@ import { hostAndPort } from '../../../protocol/address-rule.ts';
 import { allowAddress, type BrowserView } from '../../../protocol/api/browsers.ts';
 import { fetchFile } from '../../../protocol/api/files.ts';
 import type { JournalEntry } from '../../../protocol/api/journal.ts';
-import { getEntryThumbnail } from '../../../protocol/api/screens.ts';
 import { urlOf } from '../../api/client.ts';
 import { useAction } from '../../api/queries.ts';
 import { useHasRole } from '../../shell/signed-in.tsx';
@@ -25,10 +25,12 @@ import { Button, buttonClasses } from '../../ui/button.tsx';
 import { classes } from '../../ui/classes.ts';
 import { formatDuration } from '../../ui/format.ts';
 import { Listed } from '../../ui/loaded.tsx';
-import { Empty, Facts } from '../../ui/page.tsx';
+import { Empty } from '../../ui/page.tsx';
 import { Clock } from '../../ui/time.tsx';
 import { actorOf, Outcome } from '../entries.tsx';
-import { asFacts } from '../values.ts';
+import { thumbnailUrl } from './picture.tsx';
+import { StepFacts } from './step-facts.tsx';
+import type { Replay } from './use-replay.ts';
 import type { Timeline } from './use-timeline.ts';
 
 const KINDS: Record<JournalEntry['kind'], [icon: LucideIcon, colour: string]> = {
@@ -41,10 +43,6 @@ const KINDS: Record<JournalEntry['kind'], [icon: LucideIcon, colour: string]> = 
   screen: [ShipWheel, 'text-brass-ink'],
   account: [KeyRound, 'text-muted'],
 };
-
-export function thumbnailUrl(browserId: string, entryId: number): string {
-  return urlOf(getEntryThumbnail, { params: { id: browserId, entry: String(entryId) } });
-}
 
 /** Nothing opens the hub itself or what `egress.deny` names, and a cloud's metadata is not for one click. */
 const FINAL_REFUSALS: unknown[] = ['own', 'denied', 'metadata'];
@@ -128,7 +126,7 @@ function Row({ browser, entry, pictured, selected, onSelect }: RowProps) {
       <div className="flex flex-col items-start gap-2 pr-4 pb-2 pl-10.5 text-xs empty:hidden">
         {entry.kind === 'blocked' && <AllowAddress browser={browser} entry={entry} />}
         {entry.kind === 'download' && browser.access !== 'watch' && <FetchFile entry={entry} />}
-        {selected && <Facts facts={{ action: <code>{entry.action}</code>, ...asFacts(entry.details) }} />}
+        {selected && <StepFacts entry={entry} />}
       </div>
     </li>
   );
@@ -137,26 +135,39 @@ function Row({ browser, entry, pictured, selected, onSelect }: RowProps) {
 interface TimelinePanelProps {
   browser: BrowserView;
   timeline: Timeline;
-  step: number | undefined;
-  onStep(step: number | undefined): void;
+  replay: Replay;
 }
 
-export function TimelinePanel({ browser, timeline, step, onStep }: TimelinePanelProps) {
+export function TimelinePanel({ browser, timeline, replay }: TimelinePanelProps) {
+  const chosen = replay.step?.entry;
+  const rowOf = (entry: JournalEntry) => (
+    <Row
+      key={entry.id}
+      browser={browser}
+      entry={entry}
+      pictured={timeline.pictured.has(entry.id)}
+      selected={entry.id === chosen?.id}
+      onSelect={() => replay.select(entry.id === chosen?.id ? undefined : entry.id)}
+    />
+  );
   return (
     <Listed list={timeline} empty={<Empty icon={ListOrdered} title="Nothing has happened yet" />}>
       {(entries) => (
-        <ol aria-label="Timeline, newest first" className="-mx-4 -mt-4 divide-y border-b">
-          {entries.map((entry) => (
-            <Row
-              key={entry.id}
-              browser={browser}
-              entry={entry}
-              pictured={timeline.pictured.has(entry.id)}
-              selected={entry.id === step}
-              onSelect={() => onStep(entry.id === step ? undefined : entry.id)}
-            />
-          ))}
-        </ol>
+        <>
+          <div className="-my-1.5 flex flex-wrap gap-2">
+            <Button size="small" icon={Play} onClick={() => replay.play({ fromStart: true })}>
+              Play from the start
+            </Button>
+          </div>
+          {chosen && !entries.some(({ id }) => id === chosen.id) && (
+            <ol aria-label="The chosen step, which is older than those below" className="-mx-4 border-y">
+              {rowOf(chosen)}
+            </ol>
+          )}
+          <ol aria-label="Timeline, newest first" className="-mx-4 divide-y border-y">
+            {entries.map(rowOf)}
+          </ol>
+        </>
       )}
     </Listed>
   );

@@ -28,6 +28,15 @@ export function isOvertaken(request: RequestView, entries: JournalEntry[]): bool
   return entries.some((entry) => entry.at > request.created_at && mayHaveMovedThePage(entry));
 }
 
+/**
+ * The step beside which a request may be decided, or undefined for the live screen. Once the screen has moved on from
+ * a target, only the picture from when the agent asked still shows it.
+ */
+export function stepToDecideAt(request: RequestView, entries: JournalEntry[], live: boolean): number | undefined {
+  if (!request.intent?.target?.box || (live && !isOvertaken(request, entries))) return undefined;
+  return request.entry_id ?? undefined;
+}
+
 /** A frame around the wrong thing would be worse than none, so a request that is overtaken gets no mark. */
 export function marksOf(requests: RequestView[], entries: JournalEntry[]): Mark[] {
   return requests.flatMap((request) => {

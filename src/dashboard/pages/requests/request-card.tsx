@@ -1,6 +1,7 @@
-import { Eye, History, Lock, ShipWheel } from 'lucide-react';
+import { Eye, History, Lock, Monitor, ShipWheel } from 'lucide-react';
 import { useEffect, useId, useState } from 'react';
 import { decideRequest, type RequestView } from '../../../protocol/api/requests.ts';
+import { describeRule } from '../../../protocol/rule-label.ts';
 import { useAction } from '../../api/queries.ts';
 import type { Wheel } from '../../screen/use-wheel.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -107,17 +108,20 @@ interface RequestCardProps {
   wheel?: Wheel;
   /** The browser has been used since the agent asked. */
   overtaken?: boolean;
+  /** Given while the screen shows another page than the request's. The card then offers this in place of its answers. */
+  onShowPage?(): void;
   /** Its place in a list. Moving to another makes it wait for a glance again. */
   place?: number;
 }
 
-export function RequestCard({ request, wheel, overtaken, place }: RequestCardProps) {
+export function RequestCard({ request, wheel, overtaken, onShowPage, place }: RequestCardProps) {
   const id = useId();
   const { intent, tool } = request;
   const pending = request.state === 'pending';
   const onScreen = intent?.target?.box !== undefined;
   const outcome = outcomeOf(request);
-  const call = tool && <Facts facts={{ tool: <code>{tool}</code>, ...asFacts(request.arguments) }} />;
+  const isHeldRequest = tool === 'request';
+  const call = tool && !isHeldRequest && <Facts facts={{ tool: <code>{tool}</code>, ...asFacts(request.arguments) }} />;
 
   return (
     <section
@@ -146,8 +150,8 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
       {intent?.url && (
         <Facts
           facts={{
-            [intent.pageUrl ? 'Frame' : 'At']: <Address url={intent.url} />,
-            Page: intent.pageUrl && <Address url={intent.pageUrl} />,
+            [isHeldRequest ? 'To' : intent.pageUrl ? 'Frame' : 'At']: <Address url={intent.url} />,
+            [isHeldRequest ? 'From' : 'Page']: intent.pageUrl && <Address url={intent.pageUrl} />,
           }}
         />
       )}
@@ -171,6 +175,7 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
           {onScreen && call}
           <Facts
             facts={{
+              'Held by': intent?.rule !== undefined && describeRule(intent.rule),
               Account: request.account_name,
               Asked: <Relative at={request.created_at} />,
               Expires: pending && <Relative at={request.expires_at} />,
@@ -180,7 +185,15 @@ export function RequestCard({ request, wheel, overtaken, place }: RequestCardPro
           />
         </div>
       </details>
-      {pending && request.can_decide && <Answers key={place} request={request} wheel={wheel} />}
+      {pending && request.can_decide && !onShowPage && <Answers key={place} request={request} wheel={wheel} />}
+      {pending && request.can_decide && onShowPage && (
+        <>
+          <p className="text-muted">The screen does not show the page that this is about.</p>
+          <Button size="large" icon={Monitor} onClick={onShowPage}>
+            Show that page to decide
+          </Button>
+        </>
+      )}
       {pending && !request.can_decide && (
         <p className="text-muted">You can see this request, but it is not yours to decide.</p>
       )}
