@@ -1,6 +1,8 @@
 import type { Duplex } from 'node:stream';
 import { type Caller, requireRole } from '../accounts/caller.ts';
+import { ProtocolFault, StreamEnded } from '../base/byte-reader.ts';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
+import type { Frame } from '../base/frame.ts';
 import { printable, shorten } from '../base/text.ts';
 import { untilAborted, within } from '../base/waiting.ts';
 import type { Browser, Browsers, Need } from '../browsers/browser.ts';
@@ -9,8 +11,6 @@ import type { Settings } from '../config/settings.ts';
 import { mapKeysym } from '../protocol/commands/takeover.ts';
 import { coverSecrets } from './covering.ts';
 import { dialDesktop, readDesktopPassword } from './outside-desktop.ts';
-import type { Frame } from './pictures/frame.ts';
-import { ProtocolFault, StreamEnded } from './rfb/byte-reader.ts';
 import { createRfbClient, type RfbClient } from './rfb/client.ts';
 import { greetServer, type ServerConnection } from './rfb/handshake.ts';
 import type { PrepareKey } from './rfb/keysyms.ts';
@@ -117,14 +117,9 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
       };
     },
 
-    /** Lends `use` the hub's own viewer, which the signal cuts off. Its pictures are for the timeline if `forTimeline`. */
-    async withClient<T>(
-      screen: Screen,
-      signal: AbortSignal,
-      use: (client: RfbClient) => Promise<T>,
-      { forTimeline = false } = {},
-    ): Promise<T> {
-      const cover = (frame: Frame) => coverSecrets(browsers, screen.id, forTimeline, frame);
+    /** Lends `use` the hub's own viewer, which the signal cuts off. */
+    async withClient<T>(screen: Screen, signal: AbortSignal, use: (client: RfbClient) => Promise<T>): Promise<T> {
+      const cover = (frame: Frame) => coverSecrets(browsers, screen.id, frame);
       const connection = await connect(screen);
       try {
         signal.throwIfAborted();

@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { drained, StreamEnded } from '../base/byte-reader.ts';
 import { WheelhouseError } from '../base/errors.ts';
-import { drained, StreamEnded } from './rfb/byte-reader.ts';
 import { admitViewer, type Peer, peerOf, signInToServer } from './rfb/handshake.ts';
 
 export interface NativePort {

@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { WheelhouseError } from '../base/errors.ts';
+import type { Frame } from '../base/frame.ts';
 import { newId } from '../base/ids.ts';
+import { decodeOwnPng } from '../base/png.ts';
 import type { Blobs } from '../store/blobs.ts';
-import type { Frame } from './pictures/frame.ts';
-import { decodeOwnPng } from './pictures/png.ts';
 
 const KEPT_PER_SCREEN = 20;
 const ROOT = 'screenshots';

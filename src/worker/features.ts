@@ -7,6 +7,7 @@ import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
 import { routes } from './network/routes.ts';
+import { pictures } from './pictures/feature.ts';
 import { promptFeatures } from './prompts/feature.ts';
 import { secretsFeature } from './secrets/feature.ts';
 import type { Feature } from './session/feature.ts';
@@ -38,4 +39,5 @@ export const FEATURES: Feature[] = [
   pageSaving,
   rawCdp,
   secretsFeature,
+  pictures,
 ];

@@ -27,7 +27,8 @@ export function journalRoutes({ journal, browsers, accounts, logger, store }: Se
     }),
     route(listTimeline, async ({ caller, params, query }) => {
       const browser = await browsers.existing(caller, params.id, 'watch');
-      return journal.list({ browser_id: browser.id }, query);
+      const page = await journal.list({ browser_id: browser.id }, query);
+      return { ...page, items: await journal.withNames(page.items) };
     }),
     route(getReplayStep, async ({ caller, params, query }) => {
       const browser = await browsers.existing(caller, params.id, 'watch');

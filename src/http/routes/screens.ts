@@ -23,7 +23,7 @@ import { dashboardDocument } from './dashboard.ts';
 function picture(png: Buffer | undefined): Response {
   if (!png) {
     throw new WheelhouseError('not_found', 'There is no such thumbnail.', {
-      next: 'A browser with a screen gets one after each action, and keeps it for limits.thumbnail_retention.',
+      next: 'A step has one if the screen could be read before the next action. It is kept for limits.thumbnail_retention.',
     });
   }
   return new Response(new Uint8Array(png), { headers: { 'content-type': 'image/png', 'cache-control': 'no-store' } });

@@ -136,6 +136,6 @@ export const listThumbnails = defineEndpoint({
 export const getEntryThumbnail = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/thumbnails/:entry',
-  summary: 'A small PNG of the screen just after a timeline entry, or after the nearest earlier one that has one',
+  summary: 'A small PNG of the screen just after a timeline entry, if that entry has one',
   access: { role: 'viewer', capability: 'screens' },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
+import { screenCoverSchema } from '../screen-cover.ts';
 import { stepSchema } from '../step.ts';
 import { uploadSchema } from './files.ts';
 
@@ -51,9 +52,8 @@ export const checkPrivateTyping = defineCommand({
 /** What of the screen shows a secret outside any page: in Chromium's address bar, a tab's title or a dialog. */
 export const readScreenCover = defineCommand({
   name: 'takeover.read_screen_cover',
-  /** If true, so does an address that has any credential in it. */
-  params: z.object({ credentials: z.boolean() }),
-  result: z.enum(['nothing', 'toolbar', 'screen']),
+  params: z.object({}),
+  result: screenCoverSchema,
   unmasked: true,
 });
 

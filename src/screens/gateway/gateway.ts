@@ -1,5 +1,6 @@
 import type { Accounts } from '../../accounts/accounts.ts';
 import type { Caller } from '../../accounts/caller.ts';
+import { ProtocolFault } from '../../base/byte-reader.ts';
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
 import { repeat } from '../../base/repeat.ts';
@@ -11,7 +12,6 @@ import type { Directory, Screen } from '../directory.ts';
 import { isHiddenFrom, isHolder, type Lease, leaseTickMs } from '../lease.ts';
 import type { LeaseStore } from '../lease-store.ts';
 import type { Observations } from '../observations.ts';
-import { ProtocolFault } from '../rfb/byte-reader.ts';
 import { greetViewer, type ServerConnection } from '../rfb/handshake.ts';
 import { createInputCounter } from './input-counter.ts';
 import type { Presence } from './presence.ts';

@@ -1,4 +1,4 @@
-import { ProtocolFault } from '../rfb/byte-reader.ts';
+import { ProtocolFault } from '../../base/byte-reader.ts';
 import type { ClientMessage } from '../rfb/client-messages.ts';
 
 const MAX_HELD_KEYS = 256;

@@ -4,7 +4,7 @@ import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { ProtocolFault, StreamEnded } from '../rfb/byte-reader.ts';
+import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
 import { encodeClientMessage } from '../rfb/client-messages.ts';
 import { peerOf } from '../rfb/handshake.ts';
 import { boxBytes, ENCODING, encodeCutText, isClipboardGreeting, RGBX, uint32 } from '../rfb/wire.ts';

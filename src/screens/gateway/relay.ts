@@ -1,5 +1,5 @@
+import { drained, ProtocolFault } from '../../base/byte-reader.ts';
 import { windowSideSchema } from '../../protocol/launch.ts';
-import { drained, ProtocolFault } from '../rfb/byte-reader.ts';
 import { type ClientMessage, encodeClientMessage, readClientMessage } from '../rfb/client-messages.ts';
 import { isTransfer } from '../rfb/clipboard.ts';
 import type { Peer, ServerConnection } from '../rfb/handshake.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { fc } from '../../../test/harness/seeded.ts';
+import { blackFrame, shrink } from '../../base/frame.ts';
+import { decodeOwnPng, encodePng } from '../../base/png.ts';
 import { changesBetween, isRealChange } from './changes.ts';
-import { blackFrame, shrink } from './frame.ts';
-import { decodeOwnPng, encodePng } from './png.ts';
 
 const SIZE = { width: 120, height: 80 };
 

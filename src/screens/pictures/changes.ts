@@ -1,5 +1,5 @@
+import { colourDistance, type Frame } from '../../base/frame.ts';
 import type { Box } from '../rfb/wire.ts';
-import { colourDistance, type Frame } from './frame.ts';
 
 export interface Changes {
   /** Largest first. */

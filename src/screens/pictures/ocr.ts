@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { systemCodeOf, WheelhouseError } from '../../base/errors.ts';
+import { colourDistance, type Frame } from '../../base/frame.ts';
 import type { Box } from '../rfb/wire.ts';
-import { colourDistance, type Frame } from './frame.ts';
 import type { Patch } from './patches.ts';
 
 export interface Word {

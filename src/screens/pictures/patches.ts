@@ -1,5 +1,5 @@
+import { colourDistance, type Frame } from '../../base/frame.ts';
 import type { Box } from '../rfb/wire.ts';
-import { colourDistance, type Frame } from './frame.ts';
 
 /** A rectangle of one colour, or of a soft gradient, with whatever is drawn on it: a window, a panel, a control. */
 export interface Patch extends Box {

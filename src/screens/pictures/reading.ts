@@ -1,5 +1,5 @@
+import type { Frame } from '../../base/frame.ts';
 import type { Box } from '../rfb/wire.ts';
-import type { Frame } from './frame.ts';
 import { readLines, type Word } from './ocr.ts';
 import { findPatches, type Patch } from './patches.ts';
 

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { createByteReader, ProtocolFault, StreamEnded } from './byte-reader.ts';
+import { createByteReader, ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
 import { encodeClientMessage, readClientMessage } from './client-messages.ts';
 
 async function readAll(chunks) {

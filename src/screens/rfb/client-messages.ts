@@ -1,4 +1,4 @@
-import { type ByteReader, ProtocolFault } from './byte-reader.ts';
+import { type ByteReader, ProtocolFault } from '../../base/byte-reader.ts';
 import {
   type Box,
   boxBytes,

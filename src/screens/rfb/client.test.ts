@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { damaged } from '../../../test/harness/generated.ts';
 import { splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { ProtocolFault, StreamEnded } from './byte-reader.ts';
+import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
 import { createRfbClient } from './client.ts';
 import { greetServer, greetViewer, peerOf } from './handshake.ts';
 import { boxBytes, ENCODING, RGBX, uint16, uint32 } from './wire.ts';

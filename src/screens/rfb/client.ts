@@ -1,6 +1,6 @@
+import { ProtocolFault } from '../../base/byte-reader.ts';
+import type { Frame } from '../../base/frame.ts';
 import { pause } from '../../base/waiting.ts';
-import type { Frame } from '../pictures/frame.ts';
-import { ProtocolFault } from './byte-reader.ts';
 import { type ClientMessage, encodeClientMessage } from './client-messages.ts';
 import { announceText, greetClipboard, isRequestForText, provideText, takesAnnouncements } from './clipboard.ts';
 import type { ServerConnection } from './handshake.ts';
@@ -17,7 +17,7 @@ import {
   type Size,
 } from './wire.ts';
 
-/** The hub's own viewer, for thumbnails and the desktop tools. It does one thing at a time. */
+/** The hub's own viewer, for the desktop tools. It does one thing at a time. */
 export interface RfbClient {
   readonly size: Size;
   send(...messages: ClientMessage[]): void;

@@ -1,6 +1,6 @@
 import { createCipheriv, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Duplex } from 'node:stream';
-import { type ByteReader, createByteReader, ProtocolFault } from './byte-reader.ts';
+import { type ByteReader, createByteReader, ProtocolFault } from '../../base/byte-reader.ts';
 import { checkScreenSize, type PixelFormat, parsePixelFormat, type Size, uint16, uint32 } from './wire.ts';
 
 const SECURITY = { none: 1, password: 2 } as const;

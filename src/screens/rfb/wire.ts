@@ -1,5 +1,5 @@
 // The numbers and layouts of RFB: RFC 6143, and the extensions that TigerVNC and noVNC share.
-import { ProtocolFault } from './byte-reader.ts';
+import { ProtocolFault } from '../../base/byte-reader.ts';
 
 export interface Size {
   width: number;

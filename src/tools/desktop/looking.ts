@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { type Frame, shrink } from '../../base/frame.ts';
+import { encodePng } from '../../base/png.ts';
 import { changesBetween } from '../../screens/pictures/changes.ts';
-import { type Frame, shrink } from '../../screens/pictures/frame.ts';
-import { encodePng } from '../../screens/pictures/png.ts';
 import { centreOf, findText, readFrame, squeeze } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
 import { defineTool } from '../tool.ts';

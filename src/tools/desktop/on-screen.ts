@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
+import { crop, type Frame } from '../../base/frame.ts';
 import { authorizeScreenInput } from '../../protocol/commands/guard.ts';
 import { requireHeaded, type Screen } from '../../screens/directory.ts';
 import { humanInControl, type Lease } from '../../screens/lease.ts';
-import { crop, type Frame } from '../../screens/pictures/frame.ts';
 import type { Keyboard } from '../../screens/rfb/typing.ts';
 import type { Box, Size } from '../../screens/rfb/wire.ts';
 import type { ToolContext } from '../tool.ts';

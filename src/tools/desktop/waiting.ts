@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
+import type { Frame } from '../../base/frame.ts';
 import { shorten } from '../../base/text.ts';
 import { pause } from '../../base/waiting.ts';
 import { changesBetween, isRealChange } from '../../screens/pictures/changes.ts';
-import type { Frame } from '../../screens/pictures/frame.ts';
 import { findText, readFrame, textOf } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
 import { defineTool } from '../tool.ts';

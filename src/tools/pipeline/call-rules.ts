@@ -1,8 +1,8 @@
+import type { Caller } from '../../accounts/caller.ts';
 import type { Browser } from '../../browsers/browser.ts';
 import { rulesOnBrowser, type StoredRule } from '../../guard/rules.ts';
 import { ON_REQUEST } from '../../protocol/api/rules.ts';
 import type { Services } from '../services.ts';
-import type { ToolCall } from './call.ts';
 
 /** The rules that one attempt at a call runs under. */
 export interface CallRules {
@@ -15,7 +15,7 @@ export interface CallRules {
 }
 
 export async function loadCallRules(
-  { caller, args }: ToolCall,
+  { caller, args }: { caller: Caller; args: Record<string, unknown> },
   { rules, browsers, settings }: Pick<Services, 'rules' | 'browsers' | 'settings'>,
 ): Promise<CallRules> {
   const own = await rules.ofAccount(caller.account.id);

@@ -37,7 +37,9 @@ async function drawn({ views }: SessionDeps, tab: Tab): Promise<void> {
 /** Tells whether the step that has just ended may have read a tab that is not on the screen. */
 function watchHiddenReads({ guard, tabs }: SessionDeps): () => boolean {
   let hidden: { tab: Tab; at: number; isLatest: boolean } | undefined;
-  const supersede = () => void (hidden &&= { ...hidden, isLatest: false });
+  function supersede(): void {
+    if (hidden) hidden.isLatest = false;
+  }
   guard.onInput(supersede);
   guard.onRead((tab) => {
     if (tab === tabs.front()) supersede();

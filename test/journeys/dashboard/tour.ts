@@ -53,6 +53,12 @@ async function* beforeAnyBrowser({ hub, owner }) {
     act: pressing('Fill in a new token', 'Waiting for its first call'),
   };
   yield { name: 'requests-empty', path: '/requests', shows: 'No agent has asked' };
+  yield {
+    name: 'rules-empty',
+    path: '/rules',
+    shows: 'Starting points',
+    act: pressing(/^Payments/, 'no recent steps'),
+  };
   yield { name: 'secrets-empty', path: '/access/secrets', shows: 'No secrets' };
   yield { name: 'apps-empty', path: '/access/apps', shows: 'No connected apps' };
   yield { name: 'admin-empty', path: '/admin', shows: 'Nobody has', act: pressing('One-off browser', 'Time zone') };
@@ -148,12 +154,37 @@ async function* agentAtWork({ hub, owner, shop, forbidden }) {
   }
 
   yield { name: 'replay', path, shows: 'Timeline', act: pressing(/^Type.*One-time code/, 'Back to live') };
+  yield {
+    name: 'rule-from-step',
+    path,
+    shows: 'Timeline',
+    async act(person) {
+      await person.button(/^Click button "Sign in"/).click();
+      await pressing('Ask me before this', 'It would have held')(person);
+    },
+  };
   yield { name: 'files', path: `${path}?tab=files`, shows: 'purchase order', act: watching };
   yield { name: 'logs', path: `${path}?tab=logs`, shows: 'Window manager', act: watching };
   yield { name: 'settings', path: `${path}?tab=settings`, shows: 'Time zone', act: watching };
   yield { name: 'sharing', path: `${path}?tab=sharing`, shows: 'kim', act: watching };
   yield { name: 'viewer', path: `/api/vnc-proxy/${id}/vnc.html`, shows: 'The agent has the wheel', act: watching };
   yield { name: 'audit', path: '/admin/audit?kind=call', shows: HOSTILE.slice(0, 20) };
+
+  const rule = { scope: 'account', decision: 'ask', action: 'request', requests: ['POST /shop/refund'] };
+  await owner.api('POST', '/api/rules', { ...rule, name: 'Refunds', sites: [shop.url()] });
+  await owner.api('POST', '/api/rules', {
+    scope: 'hub',
+    decision: 'deny',
+    name: HOSTILE,
+    action: 'browser_click',
+    words: ['Close account'],
+  });
+  yield { name: 'rules', path: '/rules', shows: HOSTILE };
+  const refund = `fetch('/shop/refund', { method: 'POST', body: 'order=1042&amount=1284.50' })`;
+  await call('browser_navigate', { url: shop.page(`<button onclick="${refund}">Refund the order</button>`) });
+  await call('browser_click', { target: 'button' });
+  yield { name: 'held-request', path, shows: 'amount=1284.50', act: watching };
+  await owner.api('POST', `/api/requests/${(await waiting()).id}/decision`, { decision: 'deny' });
 
   await owner.api('POST', `/api/admin/browsers/${id}/parts/window_manager`, { action: 'stop' });
   yield { name: 'admin', path: '/admin', shows: 'Window manager stopped' };

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { decodeOwnPng } from '../../../src/screens/pictures/png.ts';
+import { decodeOwnPng } from '../../../src/base/png.ts';
 import { createRfbClient } from '../../../src/screens/rfb/client.ts';
 import { encodeClientMessage } from '../../../src/screens/rfb/client-messages.ts';
 import { greetServer } from '../../../src/screens/rfb/handshake.ts';

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, vi } from 'vitest';
-import { decodeOwnPng } from '../../../src/screens/pictures/png.ts';
+import { decodeOwnPng } from '../../../src/base/png.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
 import { colourAt, openViewer } from '../../harness/viewer.ts';

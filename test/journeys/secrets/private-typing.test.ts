@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { encodePng } from '../../../src/screens/pictures/png.ts';
+import { encodePng } from '../../../src/base/png.ts';
 import { STYLE } from '../screens/wheel-rig.ts';
 import { LEGIBLE, sharedSecretsRig, textInPicture } from './secrets-rig.ts';
 

@@ -59,10 +59,9 @@ export function sharedSecretsRig() {
       return rig.agent.ok('browser_press_key', { key });
     },
 
-    /** The replay's picture of the newest call that acted. */
+    /** The replay's picture of the newest call. */
     async replayPicture() {
-      const acted = (await rig.hub.journal({ kind: 'call' })).filter(({ details }) => details.effect !== 'read');
-      const id = Math.max(...acted.map((entry) => entry.id));
+      const { id } = (await rig.hub.journal({ kind: 'call', browser_id: rig.browserId })).at(-1);
       const { thumbnails } = rig.hub.services.screens;
       const newest = async () => (await thumbnails.list(rig.browserId, { limit: 1 })).items[0]?.entry_id;
       await expect.poll(newest).toBeGreaterThanOrEqual(id);

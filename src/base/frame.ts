@@ -1,4 +1,7 @@
-import type { Box, Size } from '../rfb/wire.ts';
+interface Size {
+  width: number;
+  height: number;
+}
 
 /** Rows of pixels, each red, green, blue and a byte that means nothing. */
 export interface Frame extends Size {
@@ -10,7 +13,7 @@ export function blackFrame({ width, height }: Size): Frame {
 }
 
 /** `box` must lie within the frame. */
-export function crop(frame: Frame, box: Box): Frame {
+export function crop(frame: Frame, box: Size & { x: number; y: number }): Frame {
   const part = blackFrame(box);
   for (let row = 0; row < box.height; row++) {
     const start = ((box.y + row) * frame.width + box.x) * 4;

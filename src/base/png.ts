@@ -1,13 +1,14 @@
 // The PNG libraries filter and compress on the main thread, which would hold up calls. Here zlib's threads do the work.
 import { promisify } from 'node:util';
 import { crc32, deflate, inflate } from 'node:zlib';
-import { uint32 } from '../rfb/wire.ts';
 import { blackFrame, type Frame } from './frame.ts';
 
 const SIGNATURE = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
 const EIGHT_BIT_RGB = [8, 2, 0, 0, 0];
 const SIZE_AT = 16;
 const DATA_AT = 41;
+
+const uint32 = (value: number) => [value >>> 24, (value >>> 16) & 255, (value >>> 8) & 255, value & 255];
 
 function chunk(name: string, data: Buffer): Buffer[] {
   const checksum = crc32(data, crc32(name));
