@@ -32,13 +32,20 @@ const REPLICA_JOURNEYS = 'test/journeys/replicas/**/*.test.ts';
 // Generous, because these bound a hang and measure nothing.
 const PATIENCE = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
 
-const unitTestsOfTheStore = () =>
-  sources
+const testsIn = (folder: string) =>
+  readdirSync(new URL(folder, import.meta.url), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.test.ts'))
-    .map((file) => `src/${file}`)
-    .filter((path) =>
-      /temporaryStore|temporaryAccounts|startHub/.test(readFileSync(new URL(path, import.meta.url), 'utf8')),
-    );
+    .map((file) => `${folder}/${file}`);
+const holding = (pattern: RegExp) => (path: string) =>
+  pattern.test(readFileSync(new URL(path, import.meta.url), 'utf8'));
+
+const UNIT_TESTS = [...testsIn('src'), ...testsIn('test/checks')];
+const STORE_TESTS = testsIn('src').filter(holding(/temporaryStore|temporaryAccounts|startHub/));
+// A module can be mocked only in a process that has not loaded it yet.
+const MOCKING_TESTS = [...UNIT_TESTS, ...testsIn('test/journeys')].filter(holding(/\bvi\.mock\(/));
+
+// Loading the hub's libraries takes seconds, so the other files share a process.
+const SHARED_PROCESS = { isolate: false, setupFiles: 'test/harness/reset-globals.ts' };
 
 // `--mode postgres` puts the ordinary journeys on PostgreSQL too.
 export default defineConfig(({ mode }) => ({
@@ -46,7 +53,7 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: 2,
     coverage: {
       include: ['src/**/*.ts'],
-      // These run in a sandbox, in a page or as a process of their own, where journeys reach them and this count cannot.
+      // These run in a page or in a process of their own, out of this count's reach. The worker has a count of its own.
       exclude: [
         'src/worker/**',
         'src/dashboard/**',
@@ -60,21 +67,25 @@ export default defineConfig(({ mode }) => ({
       thresholds: { lines: 85, 'src/ops/**': { lines: 85 }, ...Object.fromEntries(guardThresholds()) },
     },
     projects: [
-      { test: { name: 'unit', include: ['src/**/*.test.ts', 'test/checks/**/*.test.ts'], testTimeout: 30_000 } },
+      { test: { name: 'unit', include: UNIT_TESTS, exclude: MOCKING_TESTS, ...SHARED_PROCESS, testTimeout: 30_000 } },
+      { test: { name: 'mocking', include: MOCKING_TESTS, globalSetup: [BUILD], ...PATIENCE } },
       {
         test: {
           name: 'journeys',
           include: ['test/journeys/**/*.test.ts'],
-          exclude: [REPLICA_JOURNEYS],
+          exclude: [REPLICA_JOURNEYS, ...MOCKING_TESTS],
           globalSetup: mode === 'postgres' ? [BUILD, POSTGRES] : [BUILD],
+          ...SHARED_PROCESS,
           ...PATIENCE,
         },
       },
       {
         test: {
           name: 'postgres',
-          include: [...unitTestsOfTheStore(), REPLICA_JOURNEYS],
+          include: [...STORE_TESTS, REPLICA_JOURNEYS],
+          exclude: MOCKING_TESTS,
           globalSetup: [BUILD, POSTGRES],
+          ...SHARED_PROCESS,
           ...PATIENCE,
         },
       },

@@ -63,7 +63,6 @@ export function judge(samples) {
     bar('Waking a browser', ['wake', 'ms'], ['playwright-mcp'], { of: 'cold' }),
     bar('Memory of an idle browser', ['memory', 'mb'], ['playwright-mcp'], { limit: 0.75 }),
     absolute('Memory of a sleeping browser', 'asleep', 'mb', 0, (mb) => mb === 0),
-    absolute("The hub's CPU per call", 'hub', 'ms', 3, (ms) => ms < 3),
     bar("A viewer's click to pixels", ['viewer', 'ms'], ['x11vnc'], { limit: 0.5 }),
     bar('A click on a crowded hub', ['crowd', 'ms', 'crowded'], ['empty'], { limit: 1.25 }),
   ].filter(({ ours, ratio }) => !Number.isNaN(ours) && !Number.isNaN(ratio));

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
+const withCoverage = Boolean(process.env.WORKER_COVERAGE);
 const tool = (path, ...args) =>
   execFileSync(process.execPath, [join(root, 'node_modules', path), ...args], { cwd: root, stdio: 'inherit' });
 
@@ -31,6 +32,7 @@ const PARTS = [
   },
   {
     name: 'sandbox',
+    variant: withCoverage ? ' with coverage' : '',
     reads: (path) => /^(worker|protocol|base)\//.test(path),
     async build() {
       const { build } = await import('esbuild');
@@ -38,7 +40,8 @@ const PARTS = [
       rmSync(join(dist, 'sandbox'), { recursive: true, force: true });
       await build({
         ...shared,
-        entryPoints: { worker: 'src/worker/main.ts' },
+        entryPoints: { worker: withCoverage ? 'test/harness/covered-worker.ts' : 'src/worker/main.ts' },
+        sourcemap: withCoverage && 'external',
         outdir: 'dist/sandbox',
         outExtension: { '.js': '.mjs' },
         // So that the worker can start Chromium before it pays for importing Playwright.
@@ -81,7 +84,7 @@ mkdirSync(join(dist, '.stamps'), { recursive: true });
 for (const part of PARTS) {
   const inputs = ['package-lock.json', 'scripts/build.js', ...sources.filter(part.reads).map((path) => `src/${path}`)];
   const stamp = join(dist, '.stamps', part.name);
-  const current = fingerprint(inputs);
+  const current = fingerprint(inputs) + (part.variant ?? '');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === current) continue;
   rmSync(stamp, { force: true });
   console.error(`Building the ${part.name}...`);

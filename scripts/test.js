@@ -26,6 +26,11 @@ function step(name, args) {
   return run(process.execPath, args, { stdio: ['ignore', 'inherit', 'inherit'] });
 }
 
+function check(name, args) {
+  if (step(name, args)) passed += 1;
+  else failures.push(name);
+}
+
 function runTests(title, args) {
   rmSync(join(root, RESULTS), { force: true });
   const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${RESULTS}`];
@@ -42,16 +47,21 @@ function runTests(title, args) {
   if (!succeeded && failedTests.length === 0) failures.push(`${title}: coverage, or an error outside any test`);
 }
 
+function runWithCoverage() {
+  process.env.WORKER_COVERAGE = join(root, 'node_modules/.cache/worker-coverage');
+  rmSync(process.env.WORKER_COVERAGE, { recursive: true, force: true });
+  runTests('tests', ['--coverage']);
+  check("the worker's coverage", ['scripts/worker-coverage.js']);
+  delete process.env.WORKER_COVERAGE;
+}
+
 const suites = only ? [only] : also;
 const groups = ['run', 'test', ...suites].filter((group) => group in readJson('scripts/debian-packages.json'));
 if (!(await setUp(groups))) stop('The tests need what is named above.\n0 passed, 1 failed');
 
-for (const [name, args] of only || words.length > 0 ? [] : Object.entries(CHECKS)) {
-  if (step(name, args)) passed += 1;
-  else failures.push(name);
-}
-if (!only)
-  runTests('tests', words.length > 0 ? words : full ? ['--coverage'] : ['--project=unit', '--project=journeys']);
+if (!only && words.length === 0) for (const [name, args] of Object.entries(CHECKS)) check(name, args);
+if (full && !only && words.length === 0) runWithCoverage();
+else if (!only) runTests('tests', words.length > 0 ? words : ['--project=!postgres']);
 for (const suite of suites)
   runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
 

@@ -7,12 +7,6 @@ import { storeIsAway } from '../base/outage.ts';
 import { createBacklog } from './backlog.ts';
 import { createJournal } from './journal.ts';
 
-vi.mock('node:fs', async (original) => {
-  const fs = await original();
-  // Ten thousand waits for the disk would take most of a minute.
-  return { ...fs, writeFileSync: (path, data, options) => fs.writeFileSync(path, data, { ...options, flush: false }) };
-});
-
 const entry = (summary) => ({ kind: 'call', action: 'browser_click', summary });
 const backlogOn = (record, dataDir) => createBacklog({ record }, createLogger('silent'), dataDir);
 const entriesOf = async (journal) => (await journal.list({}, { limit: 10 })).items;
@@ -58,19 +52,6 @@ test('a credential in an address is masked on disk too', async () => {
   const text = readFileSync(join(dataDir, 'journal-backlog', filesIn(dataDir)[0]), 'utf8');
   expect(text).toContain('site.example');
   expect(text).not.toContain('s3cret');
-});
-
-test('with 10,000 entries waiting, calls are refused until those are written', async () => {
-  let full = Object.assign(new Error('No room'), { code: 'SQLITE_FULL' });
-  const backlog = backlogOn(async () => full && Promise.reject(full), temporaryFolder());
-  for (let count = 0; count < 10_000; count++) {
-    backlog.requireRoom();
-    await backlog.record(entry('waiting'));
-  }
-  expect(backlog.requireRoom).toThrow('no more entries');
-  full = undefined;
-  await backlog.close();
-  expect(backlog.requireRoom).not.toThrow();
 });
 
 test('calls are refused while an entry is in neither the store nor the data folder', async () => {

@@ -8,6 +8,7 @@ import { connectAgent } from './agent.ts';
 import { rememberSession, withSessionKey } from './sessions.ts';
 import { temporaryDatabase } from './temporary.ts';
 import { TOOLSETS } from './tools.ts';
+import { saveWorkerCoverage } from './worker-coverage.ts';
 
 /** Calls a hub's API with `headers`, and a cookie's session key. Resolves with the status, the headers, and the body as `text` and `json`. */
 export function apiCaller(url, headers) {
@@ -98,7 +99,10 @@ export async function startHub({ sites = [], settings: given = {}, dataDir: ownF
       await hub.close({ sleep: false });
       if (leaveRunning) return;
       const { runtime } = services.browsers;
-      for (const { browserId } of await runtime.list()) await runtime.stop(browserId);
+      for (const { browserId } of await runtime.list()) {
+        await saveWorkerCoverage(dataDir, browserId);
+        await runtime.stop(browserId);
+      }
       rmSync(dataDir, { recursive: true, force: true });
     },
   };

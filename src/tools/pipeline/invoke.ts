@@ -40,7 +40,6 @@ const shutDownMeanwhile = () =>
 
 /** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
 export function createInvoker(services: Services, registry: Registry): Invoker {
-  const timeoutMs = services.settings.limits.call_timeout;
   const handle = createPipeline(services, registry, services.backlog);
   keepTakeoverSummaries(services);
   const underWay = new Map<AbortController, Promise<unknown>>();
@@ -75,7 +74,7 @@ export function createInvoker(services: Services, registry: Registry): Invoker {
       credential.signal.addEventListener('abort', () => controller.abort(credential.signal.reason));
 
       return new Promise((answer) => {
-        const clock = startCallClock(controller, timeoutMs, (error) => {
+        const clock = startCallClock(controller, services.settings.limits.call_timeout, (error) => {
           // The connection closes with this answer, which is no cancellation.
           signal.removeEventListener('abort', cancel);
           answer({ error });
