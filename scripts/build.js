@@ -1,7 +1,16 @@
 // Builds the hub, the sandbox's bundles and the dashboard into dist/, skipping a part whose inputs have not changed.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,6 +37,7 @@ const PARTS = [
         if (!['sandbox', 'dashboard', '.stamps'].includes(entry)) rmSync(join(dist, entry), { recursive: true });
       }
       tool('typescript/bin/tsc', '-p', 'tsconfig.build.json');
+      copyFileSync(join(root, 'src/tools/plugins/plugin.d.ts'), join(dist, 'plugin.d.ts'));
     },
   },
   {

@@ -46,6 +46,7 @@ import type { Store } from './store/store.ts';
 import { BUILT_IN_TOOLSETS } from './tools/built-in.ts';
 import { ops } from './tools/ops/toolset.ts';
 import { createInvoker, type Invoker } from './tools/pipeline/invoke.ts';
+import { withPlugins } from './tools/plugins/load-plugins.ts';
 import { createRegistry } from './tools/registry.ts';
 import { createRunCalls } from './tools/routines/run-calls.ts';
 import type { Services } from './tools/services.ts';
@@ -143,6 +144,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
   }
 
   try {
+    const registry = createRegistry(await withPlugins(BUILT_IN_TOOLSETS, settings));
     const lock = await lockDataFolder(settings.data_dir, settings.database_url !== undefined);
     defer(lock.release);
     const store = await openStore(settings);
@@ -151,7 +153,6 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
     defer(listener.close);
     const services = createServices(settings, logger, store, listener, defer);
     defer(startFailureAlerts(services, ops.tools).stop);
-    const registry = createRegistry(BUILT_IN_TOOLSETS);
     const invoker = createInvoker(services, registry);
     // A run ends with the step that it is in, which the drain gives its time.
     defer(() => Promise.all([services.routines.close(), invoker.drain()]));

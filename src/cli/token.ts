@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Account } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import type { BrowserRecords } from '../browsers/records.ts';
+import type { Settings } from '../config/settings.ts';
 import { duration } from '../config/values.ts';
 import { LONGEST_LIFETIME_MS, type Token } from '../protocol/api/tokens.ts';
 import { asAdmin, everyItem, timeOf } from './as-admin.ts';
@@ -17,12 +18,13 @@ interface CreateOptions extends CommonOptions {
 }
 
 /** The tools are loaded only when a command names some. */
-async function knownToolsets(lists: string[]): Promise<string[]> {
-  const [{ createRegistry }, { BUILT_IN_TOOLSETS }] = await Promise.all([
+async function knownToolsets(lists: string[], settings: Settings): Promise<string[]> {
+  const [{ createRegistry }, { BUILT_IN_TOOLSETS }, { withPlugins }] = await Promise.all([
     import('../tools/registry.ts'),
     import('../tools/built-in.ts'),
+    import('../tools/plugins/load-plugins.ts'),
   ]);
-  const names = createRegistry(BUILT_IN_TOOLSETS).parseToolsets(lists.join(','));
+  const names = createRegistry(await withPlugins(BUILT_IN_TOOLSETS, settings)).parseToolsets(lists.join(','));
   if (names.length > 0) return names;
   throw new WheelhouseError('invalid_argument', '--tools names no toolset.', { next: 'Name one, such as core.' });
 }
@@ -75,20 +77,20 @@ export function addToken(program: Command): void {
     .option('--browser <name>', 'the only browser that it reaches')
     .option(
       '--tools <sets>',
-      'the only toolsets that it may use (default: all but cdp, desktop and ops)',
+      'the only toolsets that it may use (default: all but cdp, desktop, ops and plug-ins)',
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
     .option('--read-only', 'let it list and call only what reads')
     .option('--expires <duration>', 'how long it works (default: until revoked)', durationFrom(1))
     .action((options: CreateOptions) =>
-      asAdmin(options, async ({ accounts, browserRecords }, by) => {
+      asAdmin(options, async ({ accounts, browserRecords, settings }, by) => {
         const holder = await accounts.localCaller(options.user);
         const browserId =
           options.browser === undefined
             ? undefined
             : await findBrowser(browserRecords, holder.account, options.browser);
         const { name, readOnly, expires: expiresInMs } = options;
-        const toolsets = options.tools && (await knownToolsets(options.tools));
+        const toolsets = options.tools && (await knownToolsets(options.tools, settings));
         printIssued(
           options,
           await accounts.tokens.create(

@@ -53,6 +53,9 @@ export const settingsSchema = z.strictObject({
   kubernetes: kubernetesSection.prefault({}),
   egress: egressSection.prefault({}),
   policy: policySection.prefault([]),
+  plugins: listOf(text)
+    .prefault([])
+    .describe('ES modules that each add a toolset: paths from the data folder, or package names. They run in the hub'),
   notify: notifySection.prefault({}),
   limits: limitsSection.prefault({}),
   desktops: desktopsSection.prefault({}),

@@ -108,6 +108,14 @@ test('installed from npm pack', async () => {
   await journeysFrom(installation);
 });
 
+test('the package holds the types of a plug-in, and an example that loads by its package name', async () => {
+  const { home, prefix, PATH } = await installed([await packed()], copyOf(process.execPath));
+  expect(existsSync(join(prefix, 'lib/node_modules/wheelhouse-mcp/dist/plugin.d.ts'))).toBe(true);
+  const env = { HOME: home, PATH, WHEELHOUSE_PLUGINS: 'wheelhouse-mcp/examples/plugins/site-check.mjs' };
+  const create = ['token', 'create', '--tools', 'site_check', '--data-dir', join(home, 'data')];
+  expect(await run('wheelhouse', create, { env })).toMatch(/^wh_/);
+});
+
 test('installed from a git address', async () => {
   const allowGit = Number.parseInt(await run('npm', ['--version']), 10) >= 12 ? ['--allow-git=all'] : [];
   await journeysFrom(
