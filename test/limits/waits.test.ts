@@ -67,10 +67,9 @@ test.concurrent('a site that never answers is given up', async () => {
 test.concurrent('an action waits 5 s for its target', async () => {
   const agent = await agentOn('<h1>Empty</h1>');
   expect(await agent.fails('browser_click', { target: '#late' })).toMatch(/not_found.*within 5 s .limits.target_wait/s);
-  // The button comes into reach only once the click has scrolled to it, and so has begun to wait.
-  const enable =
-    'new IntersectionObserver(([{ isIntersecting }]) => { late.disabled = !isIntersecting }).observe(late)';
-  const html = `<button id=late disabled style="margin-top: 3000px">Late</button><script>${enable}</script>`;
+  // The cover goes only once the click has scrolled to the button, and so has begun to wait.
+  const html = `<button id=late style="margin-top: 3000px">Late</button><div id=cover style="position: fixed; inset: 0"></div>
+    <script>onscroll = () => cover.remove()</script>`;
   await agent.ok('browser_navigate', { url: site.page(html) });
   expect(await agent.ok('browser_click', { target: '#late' })).toContain('Clicked button "Late"');
 });
