@@ -89,7 +89,7 @@ describe('tokens', () => {
     expect(statSync(join(folder, 'secret.key')).mode & 0o777).toBe(0o600);
   });
 
-  test('use is noted at once, and then once a minute', async () => {
+  test('the last use is recorded at once, and then once a minute', async () => {
     const { accounts, owner } = await temporaryAccounts();
     const { id, token } = await accounts.tokens.create({ account: owner.account, name: 't' });
     const lastUseAfter = async (ms) => {
@@ -149,7 +149,7 @@ describe('links and sessions', () => {
     expect(await accounts.signIn.byLink(code, 'here')).toBeUndefined();
   });
 
-  test('of many who use one link at once, one gets in', async () => {
+  test('of several concurrent uses of a link, only one signs in', async () => {
     const { accounts, owner } = await temporaryAccounts();
     const code = codeOf(await accounts.links.create(owner.account));
     const results = await Promise.all([1, 2, 3, 4].map(() => accounts.signIn.byLink(code, 'here')));
@@ -167,7 +167,7 @@ describe('links and sessions', () => {
     expect(await accounts.identify(headers)).toBeUndefined();
   });
 
-  test('a cookie needs its signature, and does not make up for a bad token', async () => {
+  test('a cookie needs its signature, and is ignored beside an invalid token', async () => {
     const { accounts, owner } = await temporaryAccounts();
     const { cookie, ...key } = Object.fromEntries(await signIn(accounts, owner.account));
     const unsigned = cookie.slice(0, cookie.lastIndexOf('.'));

@@ -74,7 +74,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     }
   }
 
-  /** Who holds that credential now, if it still works. */
+  /** The caller with its present role, or undefined if its credential is no longer valid. */
   async function current({ kind, account, credential }: CredentialRef): Promise<Caller | undefined> {
     if (credential.id === DATA_FOLDER.id) {
       const person = await people.find(account.id);
@@ -100,7 +100,7 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
     challenge: discovery.challenge,
     sweep: () => sweep(context),
 
-    /** Made by the routes, which can give it a way to the network that obeys the egress rules. */
+    /** Called by the routes, which supply a `fetchDocument` that obeys the egress rules. */
     createOAuthServer: (fetchDocument: FetchDocument) =>
       createOAuthServer(context, { attempts, discovery, grants, fetchDocument }),
 
@@ -113,15 +113,15 @@ export function createAccounts({ store, settings, journal, logger, publicUrl }: 
       return discovery.enabled ? grants.identify(token) : undefined;
     },
 
-    /** For whatever stays open: a stream, a screen, a long wait. */
+    /** Keeps checking the credential behind something long-lived: a stream, a screen or a wait. */
     watch: (caller: Caller): Watch => watchCaller(caller, current),
 
-    /** A person with the data folder's authority: by default `owner`, or the first admin once `owner` is no admin. */
+    /** The CLI, acting as any account: by default `owner`, or the first admin if `owner` is not an admin. */
     async localCaller(name?: string): Promise<Caller> {
       await ensureOwner();
       const owner = await people.find(OWNER);
-      const standing = owner?.role === 'admin' && !owner.disabled ? owner : await people.firstAdmin();
-      const person = name === undefined && standing ? standing : await people.get(name ?? OWNER);
+      const defaultAdmin = owner?.role === 'admin' && !owner.disabled ? owner : await people.firstAdmin();
+      const person = name === undefined && defaultAdmin ? defaultAdmin : await people.get(name ?? OWNER);
       if (!person.disabled) return personCaller(person, DATA_FOLDER);
       throw new WheelhouseError('failed_precondition', `${person.name} is disabled.`, {
         next: `Enable the account first: wheelhouse user enable ${person.name}`,

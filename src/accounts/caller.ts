@@ -7,7 +7,7 @@ export interface Account {
   role: Role;
 }
 
-/** Who is behind a request. An agent has a token; a person has a cookie, or the data folder's authority. */
+/** Who made a request. An agent has a token. A person has a session cookie, or can read the data folder. */
 export interface Caller {
   kind: 'agent' | 'person';
   account: Account;
@@ -29,7 +29,7 @@ export interface Caller {
   seat: string;
 }
 
-/** Enough to look a caller up again. */
+/** Enough to look up a caller again, to check that its credential is still valid. */
 export type CredentialRef = Pick<Caller, 'kind'> & { account: { id: string }; credential: { id: string } };
 
 /** What other people are told to call the caller. */

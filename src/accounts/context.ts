@@ -17,7 +17,7 @@ export interface AccountEvent {
   details?: EntryDetails<'account'>;
 }
 
-/** What each part of accounts is made from. */
+/** The dependencies that every module in this folder gets. */
 export interface AccountsContext {
   db: Kysely<AccountTables>;
   rateLimiter: RateLimiter;

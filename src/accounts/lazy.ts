@@ -1,4 +1,4 @@
-/** Makes a thing when it is first asked for. A failure is not kept, so the next asking tries again. */
+/** Runs `make` on first use and caches its result. A failure is not cached, so the next use tries again. */
 export function lazy<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => {

@@ -16,7 +16,7 @@ export interface NewPerson {
   display_name?: string;
   role: Role;
   email?: string | null;
-  /** The email is only the person's own word, so it never ties the account to an OpenID Connect identity. */
+  /** If true, nobody has checked the email, so it never links the account to an OpenID Connect identity. */
   emailUnverified?: boolean;
 }
 
@@ -99,7 +99,7 @@ export function createPeople({ db, record }: AccountsContext) {
     values: Partial<Pick<PersonRow, 'role' | 'disabled' | 'display_name'>>,
   ): Promise<Person> {
     return db.transaction().execute(async (transaction) => {
-      // A write that changes nothing locks the admins, so that two cannot each remove the other at once.
+      // This no-op update locks the admins' rows, so that two cannot each remove the other at once.
       const admins = await transaction
         .updateTable('people')
         .set({ role: 'admin' })
@@ -107,8 +107,8 @@ export function createPeople({ db, record }: AccountsContext) {
         .where('disabled', '=', 0)
         .returning('id')
         .execute();
-      const stepsDown = values.disabled === 1 || (values.role ?? 'admin') !== 'admin';
-      if (stepsDown && admins.length === 1 && admins[0]?.id === person.id) {
+      const losesAdmin = values.disabled === 1 || (values.role ?? 'admin') !== 'admin';
+      if (losesAdmin && admins.length === 1 && admins[0]?.id === person.id) {
         throw new WheelhouseError('failed_precondition', `${person.name} is the only admin.`, {
           next: 'Make another account an admin first.',
         });

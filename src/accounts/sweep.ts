@@ -1,5 +1,5 @@
 import type { AccountsContext } from './context.ts';
-import { isInForce } from './oauth/grants.ts';
+import { isActiveGrant } from './oauth/grants.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -28,7 +28,7 @@ export async function sweep({ db, rateLimiter }: AccountsContext): Promise<void>
   await db
     .deleteFrom('grants')
     .where('created_at', '<', now - DAY_MS)
-    .where((where) => where.not(isInForce(where)))
+    .where((where) => where.not(isActiveGrant(where)))
     .execute();
   // Anyone can register a client. One that a person once allowed is kept, because it will come back with the same id.
   await db

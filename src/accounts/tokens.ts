@@ -73,7 +73,7 @@ export function createTokens(context: AccountsContext) {
   const stored = async (id: string) =>
     toToken(await withAccounts.where('tokens.id', '=', id).executeTakeFirstOrThrow());
 
-  const liveBy = (column: 'tokens.id' | 'tokens.hash', value: string) =>
+  const findValidBy = (column: 'tokens.id' | 'tokens.hash', value: string) =>
     withAccounts
       .where(column, '=', value)
       .where('people.disabled', '=', 0)
@@ -170,13 +170,13 @@ export function createTokens(context: AccountsContext) {
     },
 
     async identify(token: string): Promise<Caller | undefined> {
-      const row = await liveBy('tokens.hash', hashOf(token));
+      const row = await findValidBy('tokens.hash', hashOf(token));
       if (row) await recordLastUse(context, 'tokens', row);
       return row && agentCaller(row);
     },
 
     async current(id: string): Promise<Caller | undefined> {
-      const row = await liveBy('tokens.id', id);
+      const row = await findValidBy('tokens.id', id);
       return row && agentCaller(row);
     },
   };

@@ -2,7 +2,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import type { Caller } from './caller.ts';
 
 export interface Watch {
-  /** Aborts, with a WheelhouseError as its reason, once the caller is no longer who it was. */
+  /** Aborts, with a WheelhouseError as its reason, once the credential is invalid or the account's role changes. */
   signal: AbortSignal;
   stop(): void;
 }
@@ -12,7 +12,7 @@ const CHECK_EVERY_MS = 1000;
 
 type Lookup = (caller: Caller) => Promise<Caller | undefined>;
 
-async function reasonToEnd(caller: Caller, current: Lookup): Promise<WheelhouseError | undefined> {
+async function whyInvalid(caller: Caller, current: Lookup): Promise<WheelhouseError | undefined> {
   try {
     const now = await current(caller);
     if (now?.account.role === caller.account.role) return undefined;
@@ -40,7 +40,7 @@ export function watchCaller(caller: Caller, current: Lookup): Watch {
   const controller = new AbortController();
   let stopped = false;
   const timer = setTimeout(async () => {
-    const reason = await reasonToEnd(caller, current);
+    const reason = await whyInvalid(caller, current);
     if (stopped) return;
     if (reason) controller.abort(reason);
     else timer.refresh();

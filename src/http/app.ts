@@ -61,7 +61,7 @@ function refuseCrossSiteCookie({ access, path }: Endpoint, headers: Headers): vo
   }
 }
 
-// Told by `Accept`, since browsers send no Sec-Fetch headers over plain HTTP.
+// Detected by `Accept`, since browsers send no Sec-Fetch headers over plain HTTP.
 const isNavigation = (headers: Headers) =>
   /\btext\/html\b/.test(headers.get('accept') ?? '') && !/^Bearer\b/i.test(headers.get('authorization') ?? '');
 

@@ -14,7 +14,7 @@ export function requestedRange(headers: Headers, { size, sha256 }: FileView): Ra
   return start <= end ? { start, end } : 'unsatisfiable';
 }
 
-/** A file is a stranger's content, so nothing in it may ever run as a page of the hub's origin. */
+/** A file's content is untrusted, so nothing in it may ever run as a page of the hub's origin. */
 export function attachmentHeaders(file: FileView, range: Range | undefined): Record<string, string> {
   const plain = file.name.replace(/[^ -~]|["\\%]/g, '_');
   const exact = encodeURIComponent(file.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);

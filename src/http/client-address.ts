@@ -19,7 +19,7 @@ function isAmong(address: Address, networks: readonly string[]): boolean {
 
 /**
  * Who a request is from, for counting attempts. `X-Forwarded-For` is read from its end, and only as far as trusted
- * proxies wrote it: the rest is the visitor's own word. An IPv6 visitor is a whole /64, since one host has as much.
+ * proxies wrote it: the client can forge the rest. An IPv6 client counts as its /64, since one host may have that many.
  */
 export function clientAddress(
   peer: string | undefined,

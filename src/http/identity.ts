@@ -11,7 +11,7 @@ const LOOKUP_TIMEOUT_MS = 10_000;
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
-/** Finds who is behind a request: by token, by cookie and session key, or by the key that the hub keeps in its data folder. */
+/** Authenticates a request: by token, by cookie and session key, or by the key that the hub keeps in its data folder. */
 export function createIdentify(accounts: Accounts, registry: Registry, localKey: string) {
   const expected = digest(`${LOCAL_SCHEME} ${localKey}`);
 
@@ -20,7 +20,7 @@ export function createIdentify(accounts: Accounts, registry: Registry, localKey:
     const user = headers.get(USER_HEADER);
     const person = await accounts.localCaller(user ? decodeURIComponent(user) : undefined);
     if (!headers.has(SEAT_HEADER)) return person;
-    // The bridge speaks for a model, which gets no more than a token would give it.
+    // `wheelhouse stdio` acts for a model, so it gets an agent's rights and not a person's.
     const named = registry.parseToolsets(headers.get(TOOLS_HEADER) ?? '');
     return {
       ...person,

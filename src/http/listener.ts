@@ -11,7 +11,7 @@ export interface Listener {
   port: number;
   /** The address that reaches the hub from this machine. */
   localUrl: string;
-  /** Requests that came earlier have waited for this. */
+  /** Starts serving. Requests that arrived earlier have been queued until now. */
   serve(app: HttpApp): void;
   /** Goes on serving for that long, but keeps no connection, so that clients move to another replica. */
   retire(ms: number): Promise<void>;
@@ -45,7 +45,7 @@ class WebSocketsOnly extends IncomingMessage {
   }
 }
 
-/** Takes the port first, since the rest of the hub needs to know which it is. */
+/** Binds the port before anything else, since the rest of the hub needs its number. */
 export async function listen({ host, port }: Pick<Settings, 'host' | 'port'>): Promise<Listener> {
   let serve: Listener['serve'] = () => undefined;
   const app = new Promise<HttpApp>((resolve) => {

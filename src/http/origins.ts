@@ -3,7 +3,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
 import type { Settings } from '../config/settings.ts';
 
-// No outside site can make its own name one of these, so they are safe on any port, as through an SSH tunnel.
+// DNS rebinding cannot produce these host names, so they are safe on any port, such as an SSH tunnel's.
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 const parseHost = (host: string) => (/^[^/\\@?#\s]+$/.test(host) ? URL.parse(`http://${host}`) : null);

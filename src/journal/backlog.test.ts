@@ -13,7 +13,7 @@ const entriesOf = async (journal) => (await journal.list({}, { limit: 10 })).ite
 const filesIn = (dataDir) => readdirSync(join(dataDir, 'journal-backlog'));
 const refuse = () => Promise.reject(storeIsAway('Away.'));
 
-test('entries wait out an outage and are written once, also one whose commit went unheard', async () => {
+test('entries wait out an outage and are written once, even one whose commit was not acknowledged', async () => {
   const journal = createJournal(await temporaryStore());
   let away = true;
   async function record(given) {

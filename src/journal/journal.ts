@@ -42,7 +42,7 @@ export interface Journal {
   withNames(entries: JournalEntry[]): Promise<NamedEntry[]>;
   /** Calls `listener` with each entry that this process records. Returns the way to stop. */
   follow(listener: (entry: JournalEntry) => void): () => void;
-  /** The same, with the entries of every other replica too. */
+  /** Like `follow`, with the entries of every other replica too. */
   followEverywhere(listener: (entry: JournalEntry) => void): () => void;
 }
 

@@ -8,13 +8,13 @@ import { isLoopback, toolsetsIn } from './discovery.ts';
 import { GRANT_ID_PREFIX } from './grants.ts';
 import type { Provider } from './provider.ts';
 
-interface Reach {
+interface GrantLimits {
   browserId?: string;
   toolsets?: string[];
   readOnly?: boolean;
 }
 
-/** A person's side of OAuth. `signedQuery` is the query of the consent page, and `headers` carry their cookie. */
+/** The consent page's part of OAuth. `signedQuery` is the query of the consent page, and `headers` carry their cookie. */
 export function createConsent({ db, record }: AccountsContext, provider: () => Promise<Provider>) {
   async function read(signedQuery: string) {
     const request = await (await provider()).readRequest(signedQuery);
@@ -51,18 +51,18 @@ export function createConsent({ db, record }: AccountsContext, provider: () => P
       signedQuery: string,
       by: Caller,
       headers: Headers,
-      { browserId, toolsets, readOnly = false }: Reach,
+      { browserId, toolsets, readOnly = false }: GrantLimits,
     ): Promise<string> {
       const { request, clientId, name } = await read(signedQuery);
       const id = newId(GRANT_ID_PREFIX);
-      const reach = { client_id: clientId, browser_id: browserId ?? null };
+      const binding = { client_id: clientId, browser_id: browserId ?? null };
       await db
         .insertInto('grants')
         .values({
           id,
           account_id: by.account.id,
           name,
-          ...reach,
+          ...binding,
           toolsets: storedToolsets(toolsets),
           read_only: Number(readOnly),
           created_at: Date.now(),
@@ -76,7 +76,7 @@ export function createConsent({ db, record }: AccountsContext, provider: () => P
         by,
         details: {
           grant_id: id,
-          ...reach,
+          ...binding,
           toolsets: toolsets ?? null,
           read_only: readOnly,
           redirect_uri: request.get('redirect_uri'),

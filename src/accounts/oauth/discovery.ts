@@ -24,14 +24,14 @@ export function toolsetsIn(query: URLSearchParams): string[] {
 
 export type Discovery = ReturnType<typeof createDiscovery>;
 
-/** How a client that has only the hub's address finds its way to a token. */
+/** OAuth discovery: the metadata that lets a client get a token from the hub's address alone. */
 export function createDiscovery({ publicUrl, settings }: AccountsContext) {
   const hub = new URL(publicUrl);
   const enabled = settings.oauth.enabled && (hub.protocol === 'https:' || isLoopback(hub));
   const advertised = enabled && settings.oauth.discovery;
   // A client that is offered metadata documents uses one, and cannot connect if the hub then fails to fetch it.
-  // Otherwise it registers, which needs no way out.
-  let fetchesWork = true;
+  // Otherwise it registers, which needs no outgoing connection.
+  let lastFetchWorked = true;
 
   function isOwn(url: URL): boolean {
     if (url.host === hub.host || settings.allowed_hosts.some((host) => host.toLowerCase() === url.host)) return true;
@@ -60,8 +60,8 @@ export function createDiscovery({ publicUrl, settings }: AccountsContext) {
   return {
     enabled,
     isOwn,
-    noteFetch(worked: boolean): void {
-      fetchesWork = worked;
+    recordFetchResult(worked: boolean): void {
+      lastFetchWorked = worked;
     },
     requireEnabled: () => requireOn(enabled),
 
@@ -105,7 +105,7 @@ export function createDiscovery({ publicUrl, settings }: AccountsContext) {
         revocation_endpoint_auth_signing_alg_values_supported: SIGNING_ALGORITHMS,
         authorization_response_iss_parameter_supported: true,
         client_id_metadata_document_supported:
-          settings.oauth.metadata_documents ?? (settings.egress.public && fetchesWork),
+          settings.oauth.metadata_documents ?? (settings.egress.public && lastFetchWorked),
       };
     },
   };

@@ -23,8 +23,8 @@ export const REFRESH_TOKEN_PREFIX = 'whr_';
 
 const TOKEN_TABLES = ['oauth_access_tokens', 'oauth_refresh_tokens'] as const;
 
-/** A grant is in force while its client holds a token that works. */
-export function isInForce(where: ExpressionBuilder<Omit<AccountTables, 'browsers'>, 'grants'>) {
+/** A grant is active while its client holds a valid access token or refresh token. */
+export function isActiveGrant(where: ExpressionBuilder<Omit<AccountTables, 'browsers'>, 'grants'>) {
   return where.or(
     TOKEN_TABLES.map((table) =>
       where.exists(
@@ -39,7 +39,7 @@ export function isInForce(where: ExpressionBuilder<Omit<AccountTables, 'browsers
   );
 }
 
-const storedForm = (token: string) => hashOf(token.slice(token.indexOf('_') + 1));
+const tokenHash = (token: string) => hashOf(token.slice(token.indexOf('_') + 1));
 
 const toGrant = (row: GrantRow & ListedRow): Grant => ({ ...describeCredential(row), client_id: row.client_id });
 
@@ -55,11 +55,11 @@ export function createGrants(context: AccountsContext) {
     .selectAll('grants')
     .select(LISTED_COLUMNS);
 
-  function holding(table: (typeof TOKEN_TABLES)[number], token: string) {
+  function grantWithToken(table: (typeof TOKEN_TABLES)[number], token: string) {
     const holders = db
       .selectFrom(table)
       .select('reference_id')
-      .where('token', '=', storedForm(token))
+      .where('token', '=', tokenHash(token))
       .where('revoked', 'is', null)
       .where('expires_at', '>', new Date().toISOString());
     return withAccounts.where('grants.id', 'in', holders);
@@ -78,7 +78,7 @@ export function createGrants(context: AccountsContext) {
   return {
     list(accountId: string | undefined, page: PageQuery): Promise<Page<Grant>> {
       const query = accountId ? withAccounts.where('account_id', '=', accountId) : withAccounts;
-      return newestFirst(query.where(isInForce), 'grants', page, toGrant);
+      return newestFirst(query.where(isActiveGrant), 'grants', page, toGrant);
     },
 
     async revoke(id: string, by: Caller): Promise<void> {
@@ -88,28 +88,28 @@ export function createGrants(context: AccountsContext) {
     },
 
     /** Runs a client's revocation. If that ends the token, the whole grant ends, and with it any open stream. */
-    async endWith<Result>(token: string, revocation: () => Promise<Result>): Promise<Result> {
+    async withRevocation<Result>(token: string, revocation: () => Promise<Result>): Promise<Result> {
       const table = token.startsWith(REFRESH_TOKEN_PREFIX) ? 'oauth_refresh_tokens' : 'oauth_access_tokens';
-      const grant = await holding(table, token).executeTakeFirst();
+      const grant = await grantWithToken(table, token).executeTakeFirst();
       const result = await revocation();
-      if (grant && !(await holding(table, token).executeTakeFirst())) await end(grant, agentCaller(grant));
+      if (grant && !(await grantWithToken(table, token).executeTakeFirst())) await end(grant, agentCaller(grant));
       return result;
     },
 
     /** Runs a refresh. A replaced token that comes again may be stolen, so the provider ends its client's grants. */
-    async refreshWith<Result>(token: string, refresh: () => Promise<Result>): Promise<Result> {
+    async withReuseDetection<Result>(token: string, refresh: () => Promise<Result>): Promise<Result> {
       const replaced = await db
         .selectFrom('oauth_refresh_tokens')
         .innerJoin('grants', 'grants.id', 'reference_id')
         .select(['grants.client_id', 'grants.account_id'])
-        .where('token', '=', storedForm(token))
+        .where('token', '=', tokenHash(token))
         .where('revoked', 'is not', null)
         .executeTakeFirst();
       if (!replaced) return refresh();
-      const inForce = withAccounts.where((where) => where.and(replaced)).where(isInForce);
-      const before = await inForce.execute();
+      const active = withAccounts.where((where) => where.and(replaced)).where(isActiveGrant);
+      const before = await active.execute();
       const result = await refresh();
-      const left = new Set((await inForce.execute()).map(({ id }) => id));
+      const left = new Set((await active.execute()).map(({ id }) => id));
       for (const { id, name, account_name } of before.filter(({ id }) => !left.has(id))) {
         await record({
           action: 'grant.revoked',
@@ -123,7 +123,9 @@ export function createGrants(context: AccountsContext) {
     },
 
     async identify(token: string): Promise<Caller | undefined> {
-      const row = await holding('oauth_access_tokens', token).where('people.disabled', '=', 0).executeTakeFirst();
+      const row = await grantWithToken('oauth_access_tokens', token)
+        .where('people.disabled', '=', 0)
+        .executeTakeFirst();
       if (row) await recordLastUse(context, 'grants', row);
       return row && agentCaller(row);
     },
@@ -132,7 +134,7 @@ export function createGrants(context: AccountsContext) {
       const row = await withAccounts
         .where('grants.id', '=', id)
         .where('people.disabled', '=', 0)
-        .where(isInForce)
+        .where(isActiveGrant)
         .executeTakeFirst();
       return row && agentCaller(row);
     },

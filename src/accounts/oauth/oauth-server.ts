@@ -18,7 +18,7 @@ interface Deps {
 }
 
 /** What a client sent to one of the endpoints that take a body. */
-export interface Posted {
+export interface ClientPost {
   body: string;
   authorization: string | undefined;
   address: string;
@@ -45,7 +45,7 @@ const REGISTRATION_FIELDS = [
   'jwks',
 ];
 
-const refusal = (error: string, error_description: string, status = 400) =>
+const oauthError = (error: string, error_description: string, status = 400) =>
   Response.json({ error, error_description }, { status });
 
 function parseObject(json: string): object | undefined {
@@ -57,7 +57,7 @@ function parseObject(json: string): object | undefined {
   }
 }
 
-/** A client's side of OAuth: each request is narrowed to what the hub offers, and then handed to the provider. */
+/** The OAuth endpoints. Each request is cut down to the features that the hub offers, then passed to better-auth. */
 export function createOAuthServer(context: AccountsContext, { attempts, discovery, grants, fetchDocument }: Deps) {
   const { publicUrl, replicas } = context;
   const mutex = createKeyedMutex(replicas.exclusively);
@@ -66,8 +66,8 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
     return (await import('./provider.ts')).createProvider(context, (url, init) => {
       const fetching = fetchDocument(url, init);
       fetching.then(
-        () => discovery.noteFetch(true),
-        () => discovery.noteFetch(false),
+        () => discovery.recordFetchResult(true),
+        () => discovery.recordFetchResult(false),
       );
       return fetching;
     });
@@ -79,8 +79,8 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
   }
 
   /**
-   * The provider is told of no resource, so it refuses any that it is shown: and it is shown those that are not this
-   * hub. Otherwise another server could name the hub as its issuer, and be handed the tokens of clients that visit it.
+   * better-auth is configured with no resources, so it refuses any `resource` parameter. We pass it only the foreign
+   * ones. Otherwise another server could name the hub as its issuer, and collect the tokens of clients that visit it.
    */
   function splitResources(parameters: URLSearchParams): { own: URL[]; foreign: string[] } {
     const isOwn = (resource: string) => URL.canParse(resource) && discovery.isOwn(new URL(resource));
@@ -94,15 +94,15 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
   return {
     consent: createConsent(context, provider),
 
-    async register({ body, address }: Posted): Promise<Response> {
+    async register({ body, address }: ClientPost): Promise<Response> {
       discovery.requireEnabled();
       const metadata = parseObject(body);
-      if (!metadata) return refusal('invalid_client_metadata', 'The body must be a JSON object');
+      if (!metadata) return oauthError('invalid_client_metadata', 'The body must be a JSON object');
       try {
         await attempts.take([{ key: ['registrations from', address], limit: REGISTRATIONS_PER_ADDRESS }]);
       } catch (error) {
         if (!(error instanceof WheelhouseError)) throw error;
-        return refusal('temporarily_unavailable', `${error.message} ${error.next}`, 429);
+        return oauthError('temporarily_unavailable', `${error.message} ${error.next}`, 429);
       }
       const offered = Object.entries(metadata).filter(
         ([field, value]) => REGISTRATION_FIELDS.includes(field) && value !== null,
@@ -129,7 +129,7 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       return `/consent?${new URLSearchParams({ error, error_description })}`;
     },
 
-    issue({ body, authorization }: Posted): Promise<Response> {
+    issue({ body, authorization }: ClientPost): Promise<Response> {
       const form = new URLSearchParams(body);
       const { foreign } = splitResources(form);
       form.delete('scope');
@@ -137,18 +137,18 @@ export function createOAuthServer(context: AccountsContext, { attempts, discover
       for (const resource of foreign) form.append('resource', resource);
       const issuing = () => post(issueTokens.path, FORM, form.toString(), authorization);
       const refreshToken = form.get('refresh_token');
-      // The provider repeats its answer to a second refresh only once the first has ended. During it, it refuses, and
-      // a client whose calls all met the expiry together would throw its tokens away.
+      // better-auth refuses a second refresh while the first is running, and a client that refreshes from several
+      // calls at once would then discard its tokens. Afterwards it repeats its answer, so refreshes take turns.
       if (!refreshToken) return issuing();
-      return mutex.run(`refresh ${hashOf(refreshToken)}`, () => grants.refreshWith(refreshToken, issuing));
+      return mutex.run(`refresh ${hashOf(refreshToken)}`, () => grants.withReuseDetection(refreshToken, issuing));
     },
 
-    async revoke({ body, authorization }: Posted): Promise<Response> {
+    async revoke({ body, authorization }: ClientPost): Promise<Response> {
       const form = new URLSearchParams(body);
       const token = form.get('token') ?? '';
       // Only a hint, which the provider would take as binding.
       form.delete('token_type_hint');
-      const response = await grants.endWith(token, () =>
+      const response = await grants.withRevocation(token, () =>
         post(revokeIssuedToken.path, FORM, form.toString(), authorization),
       );
       // RFC 7009 wants 200 for a token that is already gone, as the second of a client's two always is here.

@@ -11,7 +11,7 @@ import type { AccountsContext } from '../context.ts';
 import { SCOPES } from './discovery.ts';
 import { ACCESS_TOKEN_PREFIX, REFRESH_TOKEN_PREFIX } from './grants.ts';
 
-/** Gets a client's metadata document or keys, from an address that a stranger chose. */
+/** Fetches a client's metadata document or keys. The address is untrusted. */
 export type FetchDocument = (url: URL, init: { headers: Headers; signal?: AbortSignal }) => Promise<Response>;
 
 const CONSENT_PAGE = '/consent';
@@ -34,7 +34,7 @@ export function createProvider(context: AccountsContext, fetchDocument: FetchDoc
   const { db, logger } = context;
   // The provider ties a code and its tokens to a reference. Ours is the grant, which exists only once a person has
   // allowed it, so no earlier consent ever answers for a new request.
-  const deciding = new AsyncLocalStorage<string>();
+  const pendingGrantId = new AsyncLocalStorage<string>();
 
   const { api, handler } = betterAuth({
     ...authOptions(context),
@@ -45,7 +45,11 @@ export function createProvider(context: AccountsContext, fetchDocument: FetchDoc
       oauthProvider({
         loginPage: CONSENT_PAGE,
         consentPage: CONSENT_PAGE,
-        postLogin: { page: CONSENT_PAGE, shouldRedirect: () => false, consentReferenceId: () => deciding.getStore() },
+        postLogin: {
+          page: CONSENT_PAGE,
+          shouldRedirect: () => false,
+          consentReferenceId: () => pendingGrantId.getStore(),
+        },
         scopes: SCOPES,
         grantTypes: ['authorization_code', 'refresh_token'],
         disableJwtPlugin: true,
@@ -68,7 +72,7 @@ export function createProvider(context: AccountsContext, fetchDocument: FetchDoc
             return {};
           throw new APIError('BAD_REQUEST', {
             error: 'invalid_grant',
-            error_description: 'The grant or its account is off',
+            error_description: 'The grant is revoked, or its account is disabled',
           });
         },
         schema: {
@@ -116,7 +120,7 @@ export function createProvider(context: AccountsContext, fetchDocument: FetchDoc
     /** Allows the request under a grant, or with none refuses it. Gives the address that takes the answer back. */
     async decide(signedQuery: string, headers: Headers, grantId: string | undefined): Promise<string> {
       const body = { oauth_query: signedQuery, accept: grantId !== undefined };
-      return (await deciding.run(grantId ?? '', () => api.oauth2Consent({ body, headers }))).url;
+      return (await pendingGrantId.run(grantId ?? '', () => api.oauth2Consent({ body, headers }))).url;
     },
   };
 }

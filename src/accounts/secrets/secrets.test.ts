@@ -44,7 +44,7 @@ test.each([
   expect(await reveal('totp')).toBe(code);
 });
 
-test('only its very origins get it, and a refusal is journalled', async () => {
+test('a secret is revealed only on its exact origins, and a refusal is journalled', async () => {
   const { reveal, journal } = await withSecret({ origins: ['Shop.Example', 'http://localhost:3000/login?a=1'] });
   for (const origin of [SITE, 'http://localhost:3000']) expect(await reveal('secret', origin)).toBe(PASSWORD);
   const others = [
@@ -83,7 +83,7 @@ test('a value that is left out is kept, null removes it, and bad input changes n
   expect(await reveal('secret')).toBe(PASSWORD);
 });
 
-test('another account cannot have it, even with the row moved over; nor can another key', async () => {
+test('a secret cannot be decrypted for another account or with another key', async () => {
   const { accounts, secrets, store, folder, owner } = await withSecret();
   writeFileSync(join(folder, 'secret.key'), 'k'.repeat(43));
   const rekeyed = (await temporaryAccounts({ folder })).accounts.secrets;

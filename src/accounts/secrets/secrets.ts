@@ -8,7 +8,7 @@ import type { Account, Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import { parseInput } from '../parse-input.ts';
 import type { SecretRow } from '../tables.ts';
-import { currentCode, normalSeed } from './totp.ts';
+import { currentCode, normalizeSeed } from './totp.ts';
 
 type Form = Secret['forms'][number];
 
@@ -98,7 +98,7 @@ export function createSecrets({ db, keys, record }: AccountsContext) {
         origins: JSON.stringify(origins),
         fields: values.fields ?? before?.fields ?? 'password',
         sealed_password: sealed('secret', values.password),
-        sealed_totp: sealed('totp', values.totp_seed && normalSeed(values.totp_seed)),
+        sealed_totp: sealed('totp', values.totp_seed && normalizeSeed(values.totp_seed)),
         updated_at: Date.now(),
       };
       if (!changes.sealed_password && !changes.sealed_totp) {

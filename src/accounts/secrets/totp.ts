@@ -27,6 +27,6 @@ function generatorOf(seed: string): TOTP {
 }
 
 /** Takes Base32, with any spacing, or an `otpauth://` address. Gives the latter, which also holds digits and period. */
-export const normalSeed = (seed: string): string => generatorOf(seed).toString();
+export const normalizeSeed = (seed: string): string => generatorOf(seed).toString();
 
 export const currentCode = (seed: string): string => generatorOf(seed).generate();

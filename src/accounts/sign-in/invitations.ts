@@ -13,7 +13,7 @@ import type { AccountTables } from '../tables.ts';
 
 const LIFETIME_MS = 7 * 86_400_000;
 
-const notOpen = () =>
+const invitationGone = () =>
   new WheelhouseError('not_found', 'This invitation has been used, has expired or was withdrawn.', {
     next: 'Ask an admin for a new one.',
   });
@@ -21,7 +21,7 @@ const notOpen = () =>
 export type Invitations = ReturnType<typeof createInvitations>;
 
 export function createInvitations({ db, publicUrl, record }: AccountsContext) {
-  // An invitation is worth no more than its maker: one who is no longer an admin leaves no way back in.
+  // An invitation is valid only while its creator is an admin, or a former admin could invite themselves back.
   const open = () =>
     db
       .selectFrom('invitations')
@@ -34,7 +34,7 @@ export function createInvitations({ db, publicUrl, record }: AccountsContext) {
 
   async function remove(id: string, within: Kysely<AccountTables>): Promise<void> {
     if (!(await within.deleteFrom('invitations').where('id', '=', id).returning('id').executeTakeFirst()))
-      throw notOpen();
+      throw invitationGone();
   }
 
   return {
@@ -71,7 +71,7 @@ export function createInvitations({ db, publicUrl, record }: AccountsContext) {
 
     async read(code: string): Promise<Invitation> {
       const invitation = await open().where('hash', '=', hashOf(code)).executeTakeFirst();
-      if (!invitation) throw notOpen();
+      if (!invitation) throw invitationGone();
       return invitation;
     },
 

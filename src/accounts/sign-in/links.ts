@@ -34,7 +34,7 @@ export function createLinks({ db, publicUrl, record }: AccountsContext) {
       return { url: `${publicUrl}${openSignInLink.path}?code=${code}`, expires_at };
     },
 
-    /** Uses the link up. Gives what it is for, unless it is unknown, used or too old. */
+    /** Consumes the link. Undefined if it is unknown, used or expired. */
     async redeem(code: string): Promise<{ accountId: string; resetsPassword: boolean } | undefined> {
       const link = await db
         .deleteFrom('sign_in_links')

@@ -23,8 +23,8 @@ async function fetchUserInfo(discoveryUrl: string, accessToken: string): Promise
 }
 
 /**
- * Who has signed in, from an ID token that has already been verified. An address counts as verified only on the word
- * of the answer that gave it: `email_verified` in the token, Entra's `xms_edov` there, or else `email_verified` from
+ * Who has signed in, from an ID token that has already been verified. An email counts as verified only if the
+ * response that contains it says so: `email_verified` in the token, Entra's `xms_edov` there, or else `email_verified` from
  * the userinfo endpoint, which is where Okta puts it.
  */
 export async function readProfile(

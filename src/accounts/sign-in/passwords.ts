@@ -1,14 +1,14 @@
 import type { Kysely } from 'kysely';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
-import type { Allowance, Attempts } from '../attempts.ts';
+import type { AttemptLimit, Attempts } from '../attempts.ts';
 import type { Caller } from '../caller.ts';
 import type { AccountsContext } from '../context.ts';
 import type { AccountTables } from '../tables.ts';
 import type { SessionAuth } from './session-auth.ts';
 import type { Sessions } from './sessions.ts';
 
-/** For this long, having come by link is proof enough to replace a forgotten password. */
+/** For this long after signing in by link, a person can set a password without giving the old one. */
 const RESET_WINDOW_MS = 15 * 60_000;
 
 export async function storePassword(db: Kysely<AccountTables>, accountId: string, hash: string): Promise<void> {
@@ -31,8 +31,8 @@ export function requirePasswordsOn({ settings }: AccountsContext): void {
   });
 }
 
-/** The tight limit is on the pair, so that a stranger's guesses do not lock the account's owner out. */
-export function guessAllowances({ settings }: AccountsContext, account: string, address: string): Allowance[] {
+/** The tightest limit is per account and address, so that a stranger's guesses do not lock the account's owner out. */
+export function passwordAttemptLimits({ settings }: AccountsContext, account: string, address: string): AttemptLimit[] {
   const limit = settings.accounts.sign_in_attempts;
   const setting = 'accounts.sign_in_attempts';
   return [
@@ -48,13 +48,13 @@ interface Deps {
   sessions: Sessions;
 }
 
-/** A person's own ways in. */
+/** Sets a person's password, and says which sign-in methods the person has. */
 export function createPasswords(context: AccountsContext, { auth, attempts, sessions }: Deps) {
   const { db, record } = context;
 
   async function loginsOf({ account, credential }: Caller) {
     const logins = await db.selectFrom('auth_logins').selectAll().where('user_id', '=', account.id).execute();
-    const justCameByLink = await db
+    const recentLinkSession = await db
       .selectFrom('auth_sessions')
       .select('id')
       .where('id', '=', credential.id)
@@ -64,15 +64,20 @@ export function createPasswords(context: AccountsContext, { auth, attempts, sess
     const hash = logins.find((login) => login.provider_id === 'credential')?.password ?? undefined;
     return {
       hash,
-      hashToProve: justCameByLink ? undefined : hash,
+      currentHash: recentLinkSession ? undefined : hash,
       oidcLinked: logins.some((login) => login.provider_id === 'oidc'),
     };
   }
 
-  async function prove(caller: Caller, hash: string, password: string | undefined, address: string): Promise<void> {
-    const allowances = guessAllowances(context, caller.account.id, address);
-    await attempts.take(allowances);
-    if (password && (await (await auth()).verifyPassword({ hash, password }))) return attempts.giveBack(allowances);
+  async function verifyCurrentPassword(
+    caller: Caller,
+    hash: string,
+    password: string | undefined,
+    address: string,
+  ): Promise<void> {
+    const limits = passwordAttemptLimits(context, caller.account.id, address);
+    await attempts.take(limits);
+    if (password && (await (await auth()).verifyPassword({ hash, password }))) return attempts.refund(limits);
     throw new WheelhouseError('invalid_argument', `The current password is ${password ? 'wrong' : 'needed'}.`, {
       next: 'If it is forgotten, sign in with a link from an admin and set a new one within 15 minutes.',
       details: { field: 'current_password' },
@@ -81,14 +86,14 @@ export function createPasswords(context: AccountsContext, { auth, attempts, sess
 
   return {
     async describe(caller: Caller) {
-      const { hash, hashToProve, oidcLinked } = await loginsOf(caller);
-      return { has_password: Boolean(hash), needs_current_password: Boolean(hashToProve), oidc_linked: oidcLinked };
+      const { hash, currentHash, oidcLinked } = await loginsOf(caller);
+      return { has_password: Boolean(hash), needs_current_password: Boolean(currentHash), oidc_linked: oidcLinked };
     },
 
     async set(caller: Caller, given: { password: string; current_password?: string }, address: string): Promise<void> {
       requirePasswordsOn(context);
-      const { hashToProve } = await loginsOf(caller);
-      if (hashToProve) await prove(caller, hashToProve, given.current_password, address);
+      const { currentHash } = await loginsOf(caller);
+      if (currentHash) await verifyCurrentPassword(caller, currentHash, given.current_password, address);
       await storePassword(db, caller.account.id, await (await auth()).hashPassword(given.password));
       await db.updateTable('auth_sessions').set({ by_link: 0 }).where('id', '=', caller.credential.id).execute();
       await sessions.endOthers(caller);

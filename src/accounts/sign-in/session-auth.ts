@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { authOptions } from '../auth-options.ts';
 import type { AccountsContext } from '../context.ts';
 
-const vouchedSignIn = {
+const trustedSignIn = {
   id: 'vouched-sign-in',
   endpoints: {
     startSession: createAuthEndpoint.serverOnly(
@@ -27,7 +27,7 @@ export async function createSessionAuth(context: AccountsContext) {
   const { api, $context } = betterAuth({
     ...authOptions(context),
     emailAndPassword: { enabled: true, disableSignUp: true },
-    plugins: [vouchedSignIn],
+    plugins: [trustedSignIn],
   });
   const { password: passwords } = await $context;
 

@@ -23,7 +23,7 @@ const isSame = (given: Buffer, expected: Buffer) =>
   given.length === expected.length && timingSafeEqual(given, expected);
 
 /** See protocol/session-key.ts. */
-function showsKey(key: string, headers: Headers, urlOfGet: string | undefined): boolean {
+function hasSessionKey(key: string, headers: Headers, urlOfGet: string | undefined): boolean {
   const given = headers.get(SESSION_KEY_HEADER);
   if (given !== null || !urlOfGet) return isSame(Buffer.from(given ?? ''), Buffer.from(key));
   const { pathname, searchParams } = new URL(urlOfGet);
@@ -53,7 +53,7 @@ export function createSessions(context: AccountsContext) {
 
   const keyOf = (token: string) => hmac(keys.sessions, token).toString('base64url');
 
-  async function findLive(column: 'auth_sessions.id' | 'token', value: string): Promise<Caller | undefined> {
+  async function findValidSession(column: 'auth_sessions.id' | 'token', value: string): Promise<Caller | undefined> {
     const row = await db
       .selectFrom('auth_sessions')
       .innerJoin('people', 'people.id', 'user_id')
@@ -69,13 +69,13 @@ export function createSessions(context: AccountsContext) {
     /** Needs the cookie and the session's key. `urlOfGet` is the address of a GET, whose signature may stand for the key. */
     async identify(headers: Headers, urlOfGet?: string): Promise<Caller | undefined> {
       const token = signedToken(headers.get('cookie') ?? '');
-      return token && showsKey(keyOf(token), headers, urlOfGet) ? findLive('token', token) : undefined;
+      return token && hasSessionKey(keyOf(token), headers, urlOfGet) ? findValidSession('token', token) : undefined;
     },
 
     /** Whether the request comes from a session that ended because its account was disabled. */
     async wasDisabled(headers: Headers): Promise<boolean> {
       const token = signedToken(headers.get('cookie') ?? '');
-      if (!token || !showsKey(keyOf(token), headers, undefined)) return false;
+      if (!token || !hasSessionKey(keyOf(token), headers, undefined)) return false;
       const ended = db
         .selectFrom('auth_sessions')
         .select('id')
@@ -86,7 +86,7 @@ export function createSessions(context: AccountsContext) {
     /** The session that these `Set-Cookie` values start, if any. Never pass it a cookie that came with a request. */
     async startedBy(cookies: string[]): Promise<(NewSession & { caller: Caller }) | undefined> {
       const token = signedToken(cookies.map((cookie) => cookie.split(';')[0]).join('; '));
-      const caller = token && (await findLive('token', token));
+      const caller = token && (await findValidSession('token', token));
       return caller ? { cookies, key: keyOf(token), caller } : undefined;
     },
 
@@ -94,6 +94,6 @@ export function createSessions(context: AccountsContext) {
       await db.deleteFrom('auth_sessions').where('user_id', '=', account.id).where('id', '!=', credential.id).execute();
     },
 
-    current: (id: string) => findLive('auth_sessions.id', id),
+    current: (id: string) => findValidSession('auth_sessions.id', id),
   };
 }

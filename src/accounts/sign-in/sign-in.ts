@@ -7,7 +7,7 @@ import { lazy } from '../lazy.ts';
 import { insertPerson, type NewPerson, type People, storedEmail } from '../people.ts';
 import type { Invitations } from './invitations.ts';
 import type { Links } from './links.ts';
-import { guessAllowances, requirePasswordsOn, storePassword } from './passwords.ts';
+import { passwordAttemptLimits, requirePasswordsOn, storePassword } from './passwords.ts';
 import type { SessionAuth } from './session-auth.ts';
 import type { NewSession, Sessions } from './sessions.ts';
 
@@ -48,7 +48,12 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
     return session;
   }
 
-  async function join(newPerson: NewPerson, password: string | undefined, address: string, invitation?: Invitation) {
+  async function createAccount(
+    newPerson: NewPerson,
+    password: string | undefined,
+    address: string,
+    invitation?: Invitation,
+  ) {
     if (password !== undefined) requirePasswordsOn(context);
     const hash = password === undefined ? undefined : await (await auth()).hashPassword(password);
     const { id, name, role } = await db.transaction().execute(async (transaction) => {
@@ -96,12 +101,12 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
       // People type the name that they see, from which their username was suggested.
       const username = /[^\w.@+-]/.test(name.trim()) && !name.includes('@') ? usernameFrom(name) : name;
       const person = await people.find(username);
-      const allowances = guessAllowances(context, person?.id ?? username.trim().toLowerCase(), address);
-      await attempts.take(allowances);
-      // An unknown name goes the same way as a known one, so that neither the answer nor its time tells them apart.
+      const limits = passwordAttemptLimits(context, person?.id ?? username.trim().toLowerCase(), address);
+      await attempts.take(limits);
+      // An unknown name takes the same path as a known one, so that neither the answer nor its timing reveals which.
       const result = await (await auth()).signIn(storedEmail(person ?? { id: 'nobody', email: null }), password);
       if (Array.isArray(result)) {
-        await attempts.giveBack(allowances);
+        await attempts.refund(limits);
         return completeSignIn(result, 'password', address);
       }
       const error =
@@ -130,12 +135,12 @@ export function createSignIn(context: AccountsContext, { auth, attempts, people,
         });
       }
       await attempts.take([{ key: ['sign-ups from', address], limit: SIGN_UPS_PER_ADDRESS }]);
-      return join({ ...given, role: sign_up_role, emailUnverified: true }, password, address);
+      return createAccount({ ...given, role: sign_up_role, emailUnverified: true }, password, address);
     },
 
     async byInvitation({ code, password, ...names }: Newcomer & { code: string; password?: string }, address: string) {
       const invitation = await invitations.read(code);
-      return join({ ...names, role: invitation.role, email: invitation.email }, password, address, invitation);
+      return createAccount({ ...names, role: invitation.role, email: invitation.email }, password, address, invitation);
     },
 
     /** With the headers of a signed-in person, ties that account to the identity instead of signing in. */

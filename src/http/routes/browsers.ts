@@ -21,8 +21,8 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     return browsers.view(found.browser, found.access);
   }
 
-  /** No agent may take a browser from under a person's hands. */
-  async function toInterrupt(caller: Caller, idOrName: string): Promise<Browser> {
+  /** An agent may not stop, restart or remove a browser while a person controls it. */
+  async function requireInterruptible(caller: Caller, idOrName: string): Promise<Browser> {
     const browser = await browsers.existing(caller, idOrName, 'own');
     const lease = caller.kind === 'agent' && (await screens.control.current(browser.id));
     if (lease) throw humanInControl(lease);
@@ -46,7 +46,9 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     route(api.createBrowser, async ({ caller, body }) => viewOf(caller, (await browsers.launch(caller, body)).id)),
     route(api.getBrowser, ({ caller, params }) => viewOf(caller, params.id)),
     route(api.updateBrowser, async ({ caller, params, body: { name, options, restart } }) => {
-      const browser = await (restart ? toInterrupt(caller, params.id) : browsers.existing(caller, params.id, 'own'));
+      const browser = await (restart
+        ? requireInterruptible(caller, params.id)
+        : browsers.existing(caller, params.id, 'own'));
       if (restart) await browsers.reconfigure(caller, browser, { name, options: options ?? browser.options });
       else await browsers.update(caller, browser, { name, options });
       return viewOf(caller, browser.id);
@@ -57,15 +59,15 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
       return viewOf(caller, id);
     }),
     route(api.stopBrowser, async ({ caller, params }) =>
-      browsers.stop((await toInterrupt(caller, params.id)).id, by(caller, 'Stopped')),
+      browsers.stop((await requireInterruptible(caller, params.id)).id, by(caller, 'Stopped')),
     ),
     route(api.restartBrowser, async ({ caller, params }) => {
-      const { id } = await toInterrupt(caller, params.id);
+      const { id } = await requireInterruptible(caller, params.id);
       await browsers.restart(id, by(caller, 'Restarted'));
       return viewOf(caller, id);
     }),
     route(api.removeBrowser, async ({ caller, params }) => {
-      await browsers.remove((await toInterrupt(caller, params.id)).id, by(caller, 'Removed'));
+      await browsers.remove((await requireInterruptible(caller, params.id)).id, by(caller, 'Removed'));
       return DONE;
     }),
     route(api.readBrowserLogs, async ({ caller, params, query }) => {

@@ -26,7 +26,7 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
     return file;
   }
 
-  /** A link can do no more than its maker still can. */
+  /** A link works only while its creator's credential is valid. */
   async function stillValid(maker: CredentialRef): Promise<Caller> {
     const caller = await accounts.current(maker);
     if (caller) return caller;

@@ -19,7 +19,7 @@ function streamOf(pieces: AsyncGenerator<string>): ReadableStream<Uint8Array> {
   });
 }
 
-/** `allRoutes` is asked only at a request, so it may hold these too. */
+/** `allRoutes` is called lazily, so its list may include these routes. */
 export function upkeepRoutes(services: Services, { registry }: Invoker, allRoutes: () => Route[]): Route[] {
   const { journal, publicUrl } = services;
   const metrics = createMetrics(

@@ -31,7 +31,7 @@ export function vncRoutes({ screens }: Services, invoker: Invoker): Route[] {
 
     route(addObservation, async ({ caller, params, body }) => {
       const screen = await screens.directory.find(caller, params.type, 'control');
-      // What was posted stays under `data`, where it cannot pass for a fact of the hub's own.
+      // What was posted stays under `data`, so that it cannot overwrite a field that the hub sets.
       const facts = { source: 'external', reported_by: caller.account.name, data: body.data };
       return { success: true as const, observation: await screens.observations.add(screen.id, body.type, facts) };
     }),

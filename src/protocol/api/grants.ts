@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { toolsetSchema } from '../access.ts';
 import { ANY_PERSON, defineEndpoint, doneSchema, pageSchema } from './endpoint.ts';
-import { ownOrAllQuerySchema, reachSchema, tokenSchema } from './tokens.ts';
+import { credentialLimitsSchema, ownOrAllQuerySchema, tokenSchema } from './tokens.ts';
 
 /** What a person has allowed an MCP client through OAuth. Its `name` is the client's own word. */
 export const grantSchema = tokenSchema
@@ -37,7 +37,7 @@ export const decideConsent = defineEndpoint({
   path: '/api/consent',
   summary: 'Allow or refuse an MCP client: either way, send the browser to `url`',
   access: ANY_PERSON,
-  body: z.strictObject({ request: requestSchema, allow: z.boolean(), ...reachSchema.shape }),
+  body: z.strictObject({ request: requestSchema, allow: z.boolean(), ...credentialLimitsSchema.shape }),
   response: z.object({ url: z.string() }),
 });
 

@@ -34,7 +34,7 @@ export type Token = z.infer<typeof tokenSchema>;
 const issuedTokenSchema = tokenSchema.extend({ token: z.string() });
 
 /** What a token or an OAuth grant may reach. */
-export const reachSchema = z.object({
+export const credentialLimitsSchema = z.object({
   /** An id, or the name of one's own browser. Left out, every browser of the account. */
   browser_id: z.string().min(1).max(100).optional(),
   /** Left out, every toolset but `cdp`, `desktop` and `ops`, of which `core` is listed unasked. */
@@ -74,7 +74,7 @@ export const createToken = defineEndpoint({
   access: ANY_PERSON,
   body: z.strictObject({
     name: tokenNameSchema,
-    ...reachSchema.shape,
+    ...credentialLimitsSchema.shape,
     expires_in_ms: z.number().int().min(1).max(LONGEST_LIFETIME_MS).optional(),
   }),
   response: issuedTokenSchema,

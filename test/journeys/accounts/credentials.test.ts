@@ -60,7 +60,7 @@ test('a removed account takes its browsers and credentials along, and a namesake
     expect((await namesake.api('GET', `/api/${list}`)).body.items).toEqual([]);
 });
 
-test('an open stream ends with its credential, whichever way that goes, and no other does', async () => {
+test('an open stream ends when its credential does, for any reason, and other streams stay open', async () => {
   const streams = {};
   const ending = [];
   const leaving = new AbortController();

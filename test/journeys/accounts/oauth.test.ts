@@ -74,7 +74,7 @@ test.each([
 );
 
 describe('consent', () => {
-  test('each is asked anew, and its tokens carry the browser and toolsets that were picked then', async () => {
+  test('consent is asked every time, and the tokens carry the browser and toolsets that were picked then', async () => {
     const browser = await hub.services.browsers.resolve(
       await hub.services.accounts.localCaller('ada'),
       undefined,

@@ -85,7 +85,7 @@ describe('passwords', () => {
     expect(await needsOld()).toBe(true);
   });
 
-  test('guesses made all at once run out, without locking out the owner elsewhere, and come back later', async () => {
+  test('parallel guesses hit the limit, which spares the owner at another address and resets later', async () => {
     await withPassword('gus');
     const guesser = stranger();
     const guesses = await Promise.all(['a', 'b', 'c', 'd'].map((guess) => signIn(guesser, 'gus', guess)));
@@ -135,7 +135,7 @@ describe('invitations', () => {
     ).toMatch('already');
   });
 
-  test('one ends when it is withdrawn, when its maker is no longer an admin, and after 7 days', async () => {
+  test('an invitation ends when it is withdrawn, when its creator is no longer an admin, and after 7 days', async () => {
     const leaver = await signedIn(hub, 'leaver', 'admin');
     const [withdrawn, orphaned, old] = [
       await invite(admin, { role: 'admin' }),

@@ -1,4 +1,4 @@
-import type { Posted } from '../../../accounts/oauth/oauth-server.ts';
+import type { ClientPost } from '../../../accounts/oauth/oauth-server.ts';
 import { WheelhouseError } from '../../../base/errors.ts';
 import { readAtMost } from '../../../base/read-at-most.ts';
 import { fetchDocument } from '../../../egress/fetch-document.ts';
@@ -24,7 +24,7 @@ export function oauthRoutes(services: Services, registry: Registry): Route[] {
   const { discovery, grants, createOAuthServer } = services.accounts;
   const server = createOAuthServer((url, init) => fetchDocument(services.egress, url, init));
 
-  async function posted(http: HttpContext): Promise<Posted> {
+  async function posted(http: HttpContext): Promise<ClientPost> {
     const tooLarge = () => new WheelhouseError('invalid_argument', 'An OAuth request holds at most 16 KB.');
     const body = await readAtMost(http.req.raw.body ?? [], MAX_POSTED_BYTES, tooLarge);
     return {
