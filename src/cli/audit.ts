@@ -23,10 +23,10 @@ export function addAudit(program: Command): void {
     json: true,
   })
     .option('--kind <kind>', 'one kind of entry, such as call, browser, blocked or account')
-    .option('--action <name>', 'one tool or event, such as browser_click or token.revoked')
+    .option('--action <name>', 'one tool or event, such as browser_click or token.revoked, or a word such as click')
     .option('--outcome <outcome>', 'an error code, ok, or failed for all but ok')
     .option('--user <name>', "one account's entries")
-    .option('--browser <id>', "one browser's entries")
+    .option('--browser <name>', "one browser's entries")
     .option('--since <time>', 'from this long ago, such as 24h, or from a date or time in ISO 8601')
     .option('--until <time>', 'up to then')
     .option('--limit <count>', 'at most this many')

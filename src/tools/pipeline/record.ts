@@ -40,13 +40,21 @@ function detailsOf(call: ToolCall): CallDetails {
   };
 }
 
+/** A call that failed on a missing, disabled or covered element has only its tool's general sentence. */
+function summaryOf({ intent: { sentence, target } }: ToolCall, ended: CallResult): string {
+  const label = 'error' in ended && !target && ended.error.details.target_label;
+  if (typeof label !== 'string') return sentence;
+  const general = / (an element|a field)$/.exec(sentence);
+  return general ? `${sentence.slice(0, general.index)} ${label}` : `${sentence}: ${label}`;
+}
+
 /** Stage 6: the call's one journal entry. An error's message may quote what was typed, so only its code is kept. */
 export function entryFor(invocation: Invocation, call: ToolCall | undefined, ended: CallResult, ms: number): NewEntry {
   const name = ended.tool?.name ?? invocation.name;
   return {
     kind: 'call',
     action: name,
-    summary: call?.intent.sentence ?? `Call ${name}`,
+    summary: call ? summaryOf(call, ended) : `Call ${name}`,
     outcome: 'error' in ended ? ended.error.code : ended.result.failed ? 'failed' : 'ok',
     caller: invocation.caller,
     browserId: call?.browser?.id,

@@ -12,6 +12,8 @@ import { createStepRecorder, type StepRecorder } from './step-recorder.ts';
 export interface ActionContext extends TabCall {
   session: SessionDeps;
   view: PageView;
+  /** Of the element that was found last. The journal names it if the action fails before its step is authorized. */
+  targetLabel?: string;
   /** What has been done so far. It makes the reply's first line, also when a dialog cuts the action short. */
   facts: ActionFact[];
   readonly steps: StepRecorder;

@@ -29,6 +29,11 @@ async function withChanges(
   return new WheelhouseError(code, message, { next, cause, details: { ...details, ...news } });
 }
 
+function namingTarget(error: unknown, { targetLabel }: ActionContext): unknown {
+  const isOwnFailure = error instanceof WheelhouseError && OWN_FAILURES.includes(error.code);
+  return isOwnFailure && targetLabel ? error.withDetails({ target_label: targetLabel }) : error;
+}
+
 /** Runs `work`, waits for what it started, and reports what changed. */
 export async function perform(
   session: SessionDeps,
@@ -52,7 +57,8 @@ export async function perform(
     failIfUnreachable(context);
     await noticePrompt(context);
     return await actionResultOf(context, before, snapshot !== false);
-  } catch (error) {
+  } catch (thrown) {
+    const error = namingTarget(thrown, context);
     const mayShowChanges = context.since !== undefined && snapshot !== false && !refused && !signal.aborted;
     if (mayShowChanges && error instanceof WheelhouseError && OWN_FAILURES.includes(error.code)) {
       throw await withChanges(error, context, before).catch(() => error);

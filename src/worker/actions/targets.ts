@@ -30,10 +30,13 @@ export const HOVER: PlannedStep = { action: 'browser_hover', verb: 'Hover over' 
 export const entering = (step: PlannedStep, text: string, { secret }: { secret: boolean }): PlannedStep =>
   secret ? step : { ...step, content: text };
 
-export function findTarget({ view, signal, session, ask, screenOrigin }: ActionContext, query: Query): Promise<Target> {
+export async function findTarget(context: ActionContext, query: Query): Promise<Target> {
+  const { view, signal, session, ask, screenOrigin } = context;
   // Needed for the intent; asked now, it shares the round trip.
   void screenOrigin();
-  return ask(view.resolve(query, { signal, waitMs: session.host.spec.limits.targetWaitMs }));
+  const target = await ask(view.resolve(query, { signal, waitMs: session.host.spec.limits.targetWaitMs }));
+  context.targetLabel = target.label;
+  return target;
 }
 
 /** A rule about a field holds when it is named by its label or by the box around it. */

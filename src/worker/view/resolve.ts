@@ -207,7 +207,11 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
       if (!(error instanceof WheelhouseError) || signal.aborted || !/^(not_found|stale_ref)$/.test(error.code))
         throw error;
       const ref = typeof query === 'string' ? refIn(query) : query.ref;
-      throw error.withDetails({ dom_snapshot: await candidates((ref && refs.labelOf(ref)) || query) });
+      const label = ref && refs.labelOf(ref);
+      throw error.withDetails({
+        dom_snapshot: await candidates(label || query),
+        target_label: label || spelled(query),
+      });
     }
   }
 

@@ -7,7 +7,7 @@ import { startHub } from '../../harness/hub.ts';
 import { createVisitor, signedIn } from '../../harness/visitor.ts';
 
 const IDENTITIES = {
-  newcomer: { email: 'Owner@team.example', email_verified: true },
+  newcomer: { name: 'Zoë Müller', email: 'Owner@team.example', email_verified: true },
   known: { email: 'kim@elsewhere.example', email_verified: true },
   pretender: { email: 'kim@elsewhere.example', email_verified: false },
   unverified: { email: 'una@team.example', email_verified: false },
@@ -37,7 +37,11 @@ function startProvider() {
     cookies: { keys: ['for this test alone'] },
     pkce: { required: () => true },
     ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
-    claims: { openid: ['sub'], email: ['email', 'email_verified', 'xms_edov'], profile: ['preferred_username'] },
+    claims: {
+      openid: ['sub'],
+      email: ['email', 'email_verified', 'xms_edov'],
+      profile: ['preferred_username', 'name'],
+    },
     features: { devInteractions: { enabled: false } },
     findAccount: (_, sub) => ({
       accountId: sub,
@@ -118,6 +122,7 @@ test('someone from a named domain gets an account of their own, and the same one
   const { landed, me } = await signInAs('newcomer');
   expect(landed.href.split('#')[0]).toBe(`${hub.url}/requests?a=1`);
   expect(me).toMatchObject({ name: 'owner-2', role: 'operator', email: 'owner@team.example', oidc_linked: true });
+  expect(me.display_name).toBe('Zoë Müller');
   const consentPage = '/consent?redirect_uri=http%3A%2F%2Flocalhost%3A1%2Fcb&state=a~b*c&sig=x%2By%3D';
   const again = await signInAs('newcomer', consentPage);
   expect([again.me.id, again.landed.href.split('#')[0]]).toEqual([me.id, `${hub.url}${consentPage}`]);

@@ -6,7 +6,7 @@ import { ROUTES, TOOLS } from './table.ts';
 
 const ROLES = ['viewer', 'operator', 'admin'];
 const NEEDS = ['watch', 'control', 'own'];
-const OTHER_WORDS = ['anyone', 'person', 'inspect', 'account', 'private', 'routine', 'asker'];
+const OTHER_WORDS = ['anyone', 'person', 'inspect', 'account', 'holder', 'private', 'routine', 'asker'];
 
 const cast = await startCast();
 const { hub } = cast;
@@ -31,6 +31,8 @@ function parseRule(rule) {
 function expected({ least, person, need }, caller) {
   if (ROLES.indexOf(caller.role) < ROLES.indexOf(least) || (person && caller.by !== 'cookie')) return 'denied';
   if (need === 'account') return caller.manages ? 'admitted' : 'hidden';
+  if (need === 'holder' && !caller.manages) return 'hidden';
+  if (need === 'holder') return caller.name === caller.on ? 'admitted' : 'denied';
   if (need === 'private') return caller.name === caller.on && caller.reach ? 'admitted' : 'hidden';
   if (need === 'routine' && caller.name !== caller.on) return 'hidden';
   if (need === 'routine') return caller.reach || least === 'viewer' ? 'admitted' : 'denied';

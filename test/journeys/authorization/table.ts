@@ -7,7 +7,8 @@
  *   watch, control, own    what it needs of the browser that it names; to whoever has none of these, there is no such id
  *   inspect                it reads what can hold the browser's logins: for its owner, and for whoever has control
  *   account                it names a thing of one account, which that account and a signed-in admin reach
- *   private                the same, without the admin
+ *   holder                 the same, but the admin, who can see the thing, is refused
+ *   private                the same, and hidden from the admin
  *   routine                it names a routine, which its account reaches; a token bound to another browser only to read
  *   asker                  it names a request, which only the token that made it reaches
  *
@@ -86,7 +87,7 @@ export const ROUTES = [
   ['GET /api/tokens', 'admin person', { at: '/api/tokens?scope=all' }],
   ['POST /api/tokens', 'viewer person', { body: { name: 'new' } }],
   ['GET /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
-  ['POST /api/tokens/:id/rotate', 'viewer person account', { at: '/api/tokens/{token}/rotate' }],
+  ['POST /api/tokens/:id/rotate', 'viewer person holder', { at: '/api/tokens/{token}/rotate' }],
   ['DELETE /api/tokens/:id', 'viewer person account', { at: '/api/tokens/{token}' }],
   ['POST /api/tokens', 'viewer person private', { body: { name: 'bound', browser_id: '{browser}' } }],
   ['GET /api/secrets', 'operator person'],

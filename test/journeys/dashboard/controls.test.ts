@@ -364,7 +364,7 @@ describe('wording', () => {
     await viewer.sees('Approved, never used');
   });
 
-  test('the audit log is searched in plain words, and its rows name the browser', async () => {
+  test('the audit log is searched in plain words, and its rows name the browser and a missed target', async () => {
     await adasAgent.fails('browser_click', {
       target: refOf(await adasAgent.ok('browser_snapshot'), 'button "Refund"'),
     });
@@ -376,7 +376,8 @@ describe('wording', () => {
     await owner.button('Filter').click();
     await owner.page.waitForURL(/action=Click/);
     await expect.poll(() => rowOf(owner, 'signed in').count()).toBe(0);
-    expect(await rowOf(owner, 'Click an element').first().innerText()).toMatch(/Café\s+Ada Lovelace \/ Shopper/);
+    expect(await rowOf(owner, 'Click button "Refund"').innerText()).toMatch(/Café\s+Ada Lovelace \/ Shopper/);
+    await rowOf(owner, 'Click "text=Missing"').waitFor();
   });
 
   test('lists of tokens and apps follow what works, and tell namesakes apart', async () => {
