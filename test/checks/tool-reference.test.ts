@@ -21,6 +21,9 @@ can also be called as \`POST /api/tools/NAME\`. [Acting on pages](acting.md) say
 Every browser tool also takes \`browser_id\` (an id or a name) and \`tab_id\`. Without them it works in the caller's
 current tab of the default browser. An unknown argument is an error that names the valid ones.`;
 
+const ROUTINE_TOOLS = `Each of the account's saved routines is a tool, \`routine_NAME\`, whose arguments are its parameters and
+\`browser_id\`. If a run outlasts the call, call the tool again with \`run_id\` to wait for it. Least role: operator.`;
+
 const listed = TOOLS.filter((tool) => !tool.aliasOf);
 const toolsOf = (toolset) => listed.filter((tool) => tool.toolsets.includes(toolset));
 const link = (name) => `[${code(name)}](#${name})`;
@@ -65,6 +68,7 @@ function toolsetSection(toolset) {
   const older = TOOLS.filter((tool) => tool.aliasOf && tool.toolsets.includes(toolset));
   return [
     `## ${code(toolset)}`,
+    ...(toolset === 'routines' ? [ROUTINE_TOOLS] : []),
     ...(older.length > 0
       ? [`Older names, accepted but not listed: ${older.map(({ name }) => code(name)).join(', ')}.`]
       : []),
@@ -78,7 +82,7 @@ test('docs/tools.md describes every tool', async () => {
     BUILT_IN_TOOLSETS.find(({ name }) => name === toolset).grantedByDefault ? 'yes' : 'no: the token must name it',
     toolsOf(toolset)
       .map(({ name }) => link(name))
-      .join(', '),
+      .join(', ') || code('routine_NAME'),
   ]);
   const page = [
     INTRODUCTION,

@@ -16,6 +16,8 @@ const NAMED_BY = {
   files: 'file',
   requests: 'request',
   rules: 'rule',
+  routines: 'routine',
+  'routine-runs': 'run',
   tokens: 'token',
   secrets: 'secret',
   invitations: 'invitation',

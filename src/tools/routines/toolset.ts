@@ -56,6 +56,7 @@ function toolFor(routine: Routine): Tool {
 export const routines = defineToolset({
   name: 'routines',
   description: "Run the account's saved routines, each as a tool",
+  grantedByDefault: true,
   tools: [],
   accountTools: {
     prefix: PREFIX,
