@@ -46,6 +46,8 @@ test.for(
     ['a.csv', 'subject,due_date\na,b\nc', "row 3 of the file has 1 of the header's 2 cells"],
     ['a.csv', 'subject,due_date\n"a,b\nc,d', 'row 2 of the file has a quote that is not closed'],
     ['a.csv', 'subject,due_date\n', 'no rows'],
+    ['a.csv', 'subject,due_date\na,1\nTotal,1', 'row 3 of the file seems to be a total'],
+    ['a.csv', 'subject,due_date\n,days\na,1', 'row 2 of the file seems to give units'],
     ['a.csv', `subject,due_date\n${'a,b\n'.repeat(MAX_ROWS + 1)}`, 'at most 10000 rows'],
     ['a.json', '[{"subject": "a", "due_date": "b"}, {"subject": "a"}]', 'record 2 has nothing named due_date'],
     ['a.json', '[{"subject": ["a"], "due_date": "b"}]', 'must be text'],

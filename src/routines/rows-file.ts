@@ -86,13 +86,30 @@ function withoutPadding(text: string, delimiter: string): string {
   return text.replace(new RegExp(`(?<=^|${mark}) *("[^"]*"(?:"[^"]*")*)`, 'g'), '$1');
 }
 
+const TOTAL = /^(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого|合計|合计):?$/i;
+
+/** A spreadsheet's row of units or of totals would be sent to the site like any other. */
+function oddRows(lines: { place: string; cells: string[] }[]): string[] {
+  const [first, ...others] = lines;
+  const last = others.at(-1);
+  if (!first || !last) return [];
+  const isUnit = (cell: string, column: number) =>
+    /^\D{1,10}$/.test(cell) && others.every(({ cells }) => /^-?\d/.test(cells[column] ?? ''));
+  return [
+    ...(!first.cells[0] && first.cells.some(isUnit) ? [`${first.place} seems to give units: remove it`] : []),
+    ...(TOTAL.test(last.cells.find(Boolean) ?? '')
+      ? [`${last.place} seems to be a total: remove it, or move it up if it is data`]
+      : []),
+  ];
+}
+
 function csvRows(text: string, columns: Columns): FileRow[] {
   const header = findHeader(text, columns);
   if (!header) return [];
   const { delimiter, index: headerIndex, titles } = header;
   const matched = matchHeader(titles, columns, 'the header');
   const width = titles.findLastIndex((title) => title.trim()) + 1;
-  const rows: FileRow[] = [];
+  const lines: { place: string; cells: string[] }[] = [];
   const faults: string[] = [];
   let index = -1;
   Papa.parse<string[]>(withoutPadding(text, delimiter), {
@@ -104,21 +121,21 @@ function csvRows(text: string, columns: Columns): FileRow[] {
       if (errors.length > 0) throw badRows([`${place} has a quote that is not closed`]);
       const repeatsHeader = width > 1 && titles.every((title, column) => title.trim() === cells[column]);
       if (index <= headerIndex || repeatsHeader || !cells.some(Boolean)) return;
-      if (rows.length + faults.length >= MAX_ROWS) throw tooMany();
+      if (lines.length + faults.length >= MAX_ROWS) throw tooMany();
       if (cells.slice(width).some(Boolean)) {
         faults.push(
           `${place} has more cells than the header: put a cell that holds ${JSON.stringify(delimiter)} in quotes`,
         );
       } else if (cells.length < width) faults.push(`${place} has ${cells.length} of the header's ${width} cells`);
-      else
-        rows.push({
-          place,
-          values: Object.fromEntries(matched.map(([param, column]) => [param, cells[column] ?? ''])),
-        });
+      else lines.push({ place, cells });
     },
   });
+  faults.push(...oddRows(lines));
   if (faults.length > 0) throw badRows(faults);
-  return rows;
+  return lines.map(({ place, cells }) => ({
+    place,
+    values: Object.fromEntries(matched.map(([param, column]) => [param, cells[column] ?? ''])),
+  }));
 }
 
 function parseJson(text: string): Node | undefined {

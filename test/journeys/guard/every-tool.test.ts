@@ -32,7 +32,16 @@ beforeAll(async () => {
   const page = await agent.ok('browser_navigate', { url: site.url() });
   await agent.ok('browser_files', { action: 'put', name: 'state.json', content: STATE });
   const [e1, e2] = [refOf(page, 'textbox "Field"'), refOf(page, 'button "Other"')];
-  placeholders = { e1, e2, browser: 'default', file: 'state.json', fresh: 'Why?', request: 'req_none', routine: 'none', run: 'run_none' };
+  placeholders = {
+    e1,
+    e2,
+    browser: 'default',
+    file: 'state.json',
+    fresh: 'Why?',
+    request: 'req_none',
+    routine: 'none',
+    run: 'run_none',
+  };
   const limits = { name: 'reader', toolsets: TOOLSETS, read_only: true };
   readerToken = (await (await hub.signIn()).api('POST', '/api/tokens', limits)).json;
   reader = await hub.connect({ token: readerToken.token, tools: TOOLSETS.join() });
