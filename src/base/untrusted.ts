@@ -19,6 +19,9 @@ export const fenceDefused = (text: string) => `${OPEN}\n${text.replace(FENCE_TAG
 
 export const fence = (text: string) => fenceDefused(defuse(text));
 
+/** The text of a reply without its fences, for a file or a program. */
+export const withoutFences = (text: string) => text.replaceAll(`${OPEN}\n`, '').replaceAll(`\n${CLOSE}`, '');
+
 /** For a reply that was cut, perhaps inside a fence. Adds at most `FENCE_END_LENGTH` characters. */
 export const closeFence = (text: string) =>
   text.lastIndexOf(OPEN) > text.lastIndexOf(CLOSE) ? `${text}\n${CLOSE}` : text;

@@ -27,11 +27,13 @@ function lastingResult({ url, title: _, output: __, file: ___, status, ...result
 }
 
 function lastingLocator(locator: Locator, values: string[]): Locator {
-  const { after, before, ...rest } = forParameters(locator, values);
-  // A neighbour that shows a value is only an echo of it, such as the field that was filled before this one.
-  const lasts = (text?: string) => text && !values.some((value) => showsWords(text, value));
-  const keeps = (side: 'after' | 'before', text?: string) => rest.mustMatch?.includes(side) || lasts(text);
-  return { ...rest, ...(keeps('after', after) && { after }), ...(keeps('before', before) && { before }) };
+  const lasting = { ...forParameters(locator, values) };
+  // A neighbour that shows a value is only an echo of it, unless it is what tells the element from others.
+  for (const side of ['after', 'before'] as const) {
+    const isEcho = values.some((value) => showsWords(lasting[side] ?? '', value));
+    if (isEcho && !lasting.mustMatch?.includes(side)) delete lasting[side];
+  }
+  return lasting;
 }
 
 /** One step, with placeholders where the examples' values were. */

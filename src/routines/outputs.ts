@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../base/errors.ts';
+import { withoutFences } from '../base/untrusted.ts';
 import { pause } from '../base/waiting.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Output } from '../protocol/api/routines.ts';
@@ -13,7 +14,11 @@ export function outputOf(index: number, { output, file }: StepResult, downloads:
   const files = [...(file ? [file] : []), ...downloads];
   if (output === undefined && files.length === 0) return [];
   return [
-    { name: `step_${index + 1}`, ...(output !== undefined && { value: output }), ...(files.length > 0 && { files }) },
+    {
+      name: `step_${index + 1}`,
+      ...(output !== undefined && { value: typeof output === 'string' ? withoutFences(output) : output }),
+      ...(files.length > 0 && { files }),
+    },
   ];
 }
 

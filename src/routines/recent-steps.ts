@@ -7,6 +7,7 @@ import { MAX_ROUTINE_STEPS } from '../protocol/routine.ts';
 import { splitSeat } from '../protocol/seat.ts';
 import type { Step } from '../protocol/step.ts';
 import type { Store } from '../store/store.ts';
+import { withAnswers } from './held-answers.ts';
 
 /** What stands in a step's value where a password was. */
 export const MASK = '•••';
@@ -83,7 +84,8 @@ export function createRecentSteps(store: Store, key: Buffer, keepMs: number) {
     }
   }
 
-  const oldestFirst = async (query: ReturnType<typeof inBrowser>) => (await query.execute()).flatMap(opened).reverse();
+  const oldestFirst = async (query: ReturnType<typeof inBrowser>) =>
+    withAnswers((await query.execute()).flatMap(opened).reverse());
 
   /** One statement for all, since each commit costs the call time. */
   async function insert({ caller, browserId, entryId, eventKey }: Origin, steps: NewStep[]): Promise<void> {

@@ -22,7 +22,7 @@ export interface Stop {
 const ACTIVATES = ['click', 'press', 'type', 'evaluate', 'accept_dialog'];
 
 const hasMarkedResult = ({ result }: Step) =>
-  Boolean(result.navigated || result.dialog || result.downloads || result.newTabs || result.alerts);
+  Boolean(result.navigated || result.dialog || result.downloads || result.newTabs || result.alerts || result.messages);
 
 /** Whether a step by hand did what the saved one was to do. Enter can stand for a click, if the same came of it. */
 function standsFor(byHand: Step, saved: Step, values: Values): boolean {

@@ -7,6 +7,7 @@ import { compareResults } from '../protocol/compare-results.ts';
 import { locatorRefusalSchema } from '../protocol/locator.ts';
 import type { Step, StepResult } from '../protocol/step.ts';
 import { FIRST_TAB } from './build-routine.ts';
+import { withAnswers } from './held-answers.ts';
 import { outputOf, storedDownloads, withRowFile } from './outputs.ts';
 import { performStep, type StepDeps } from './perform-step.ts';
 import { closeOpenedTabs, tabsAfter, tabsBefore } from './row-tabs.ts';
@@ -54,10 +55,9 @@ function judge(failure: Failure, run: Run, index: number): 'failed' | 'unknown' 
   const { code, details } = failure.error;
   const usesUpTo = steps.slice(0, index + 1).map((step) => parameterUses(step, Object.keys(params)));
   const usedValues = usesUpTo.flat().length > 0;
-  if (wasCutOff(failure)) {
-    const didNothing =
-      index === 0 && (!failure.acted || (code !== 'outcome_unknown' && !usedValues && steps[0]?.action === 'navigate'));
-    return didNothing ? 'stopped' : 'unknown';
+  const didNotLoad = details.error === 'NavigationFailed' && steps[index]?.action === 'navigate';
+  if (wasCutOff(failure) && !didNotLoad) {
+    return index === 0 && !failure.acted ? 'stopped' : 'unknown';
   }
   if (run.rows_file === null || !usedValues || code === 'unauthenticated' || details.outage) return 'stopped';
   // A browser that restarted between two steps has lost what the row had entered.
@@ -66,12 +66,10 @@ function judge(failure: Failure, run: Run, index: number): 'failed' | 'unknown' 
   return locatorRefusalSchema.safeParse(details).success && !pickedByValue ? 'stopped' : 'failed';
 }
 
-/** A step that waited for a held request reports no step of its own: only where the answer left the tab is known. */
-function resultOf(step: Step, { steps, data }: CallOutcome): StepResult {
-  const reported = steps.findLast(({ action }) => action !== 'ask_human')?.result;
-  if (reported) return reported;
-  const { url, status } = data;
-  return { ...step.result, ...(typeof url === 'string' && { url }), ...(typeof status === 'number' && { status }) };
+/** What followed a step, from all its calls. If its own call was made before a restart, only the answer is known. */
+function resultOf(step: Step, reported: Step[]): StepResult {
+  const steps = [{ ...step, result: {} }, ...reported];
+  return withAnswers(steps.map((each) => ({ step: each }))).at(-1)?.step.result ?? {};
 }
 
 function withoutPasswords(text: string, { definition }: Run, values: Values): string {
@@ -112,6 +110,7 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
     const step = fillStep(run.total > 1 ? withRowFile(saved, steps, row.number) : saved, values);
     const sendsData = step.action === 'navigate' && parameterUses(saved, Object.keys(params)).length > 0;
     const since = Date.now();
+    const reported: Step[] = [];
     let acted = progress.awaits !== undefined;
     try {
       progress.tabs = await tabsBefore(step, progress.tabs, call);
@@ -121,7 +120,10 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
           signal,
           sendsData,
           awaits: progress.awaits,
-          afterCall: noteEntry,
+          afterCall(outcome) {
+            noteEntry(outcome);
+            reported.push(...outcome.steps);
+          },
           showPause,
           async beforeCall() {
             const options = optionsFor(await hold.check(), sendsData || !isRepeatable(step));
@@ -141,9 +143,9 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
       await hold.setPaused(undefined);
       acted = outcome.begun;
       progress.awaits = undefined;
-      progress.tabs = tabsAfter(step, outcome.steps.at(-1), progress.tabs);
+      progress.tabs = tabsAfter(step, reported[0], progress.tabs);
       if (outcome.error) return { error: outcome.error, acted };
-      const result = resultOf(step, outcome);
+      const result = resultOf(step, reported);
       const differences = compareResults(step.result, result, Object.values(values));
       if (outcome.data.answer === 'no') differences.push('The person answered no.');
       if (differences.length > 0)

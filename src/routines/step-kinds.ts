@@ -1,11 +1,12 @@
 import type { Step, StepAction } from '../protocol/step.ts';
 
-const READS: StepAction[] = ['read', 'read_text', 'read_attribute', 'screenshot', 'download'];
+const READS: StepAction[] = ['read', 'read_text', 'read_attribute', 'screenshot', 'download', 'save_pdf'];
 const SETS_STATE: StepAction[] = [
   'navigate',
   'hover',
   'select',
   'set_checked',
+  'set_slider',
   'select_tab',
   'resize',
   'emulate_media',

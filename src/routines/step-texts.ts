@@ -35,7 +35,7 @@ function mapLocator(locator: Locator, change: Change): Locator {
 
 function mapResult(result: StepResult, change: Change): StepResult {
   const changed = { ...result };
-  for (const key of ['alerts', 'errors', 'invalidFields'] as const) {
+  for (const key of ['alerts', 'messages', 'errors', 'invalidFields'] as const) {
     if (result[key]) changed[key] = result[key].map((text) => change(text, 'expected'));
   }
   if (result.url) changed.url = change(result.url, 'expected_address');

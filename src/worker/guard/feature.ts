@@ -25,6 +25,12 @@ export const guardCommands: Feature = (session) => {
       const until = Math.min(Date.now() + ANSWER_WAIT_MS, call.deadline - 2 * REPLY_MS);
       context.watchPage();
       while (!ids.every(guard.requests.hasEnded) && Date.now() < until) await tab.changed.next(POLL_MS, signal);
+      // Reported as a step, for `withAnswers` to join to the one that made the request. It may have come before this call.
+      const { arrival } = tab.loading;
+      const loaded = arrival && arrival.at >= guard.requests.heldSince(ids);
+      const answer = context.steps.begin({ action: 'wait' });
+      answer.options = { submit: true };
+      if (loaded) answer.result = { navigated: true, status: arrival.status };
     }),
 
     handle(authorizeScreenInput, async ({ intent }, call) => {

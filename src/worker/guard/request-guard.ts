@@ -38,6 +38,7 @@ interface Hold {
   sent?: Promise<boolean>;
   /** True once its answer has begun to arrive, or it has failed. */
   ended: boolean;
+  heldAt: number;
 }
 
 interface Deps {
@@ -116,7 +117,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     const id = newId('req');
     const shown = { method: paused.request.method, url: maskUrl(paused.request.url) };
     const notice = `A request is held until a person approves it: ${lineOf(shown)}. Wait with ask_human (action "wait", request_id "${id}").`;
-    holds.set(id, { id, paused, tab, notice, ended: false });
+    holds.set(id, { id, paused, tab, notice, ended: false, heldAt: Date.now() });
     const [oldest] = holds.size > MAX_REMEMBERED ? [...holds.values()].filter(({ sent }) => sent) : [];
     if (oldest) holds.delete(oldest.id);
     // From a frame or a worker, it is not known whose secrets the body may hold, so all are masked.
@@ -208,6 +209,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
   return {
     release,
     waitingIds: () => waiting().map(({ id }) => id),
+    heldSince: (ids: string[]) => Math.min(...ids.map((id) => holds.get(id)?.heldAt ?? Date.now())),
     hasEnded: (id: string) => holds.get(id)?.ended ?? true,
     /** The id of the tab's own navigation, if that is held. Until it is decided, Chromium lets nothing reach the page. */
     heldNavigation: (tab: Tab) =>
