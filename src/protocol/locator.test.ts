@@ -21,7 +21,8 @@ test('a locator passes as a target, and other targets are left alone', () => {
 test("a parameter's value picks the row, and what described only this record goes", () => {
   const lasting = { role: 'button', name: 'Cancel', repeated: true };
   expect(forParameters(cancel, ['Ann Lee'])).toEqual({ ...lasting, row: ['Ann Lee'] });
-  expect(forParameters(cancel, ['1042'])).toEqual({ ...lasting, row: ['1042'], rowContains: true });
+  expect(forParameters(cancel, ['1042'])).toEqual({ ...lasting, row: ['Order 1042'] });
+  expect(forParameters(cancel, ['Lee'])).toEqual({ ...lasting, row: ['Lee'], rowContains: true });
   expect(forParameters(cancel, ['2', '104'])).toEqual({ ...cancel, restOfRow: undefined });
 });
 

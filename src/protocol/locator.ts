@@ -42,6 +42,8 @@ export const locatorSchema = z.strictObject({
   id: words.optional(),
   href: words.optional(),
   tag: words.optional(),
+  /** Given where a twin differs in this: whether it shows a picture and no text. */
+  icon: z.boolean().optional(),
   /** If true, it is not drawn, as a file input often is not. */
   hidden: z.boolean().optional(),
   /** The texts that pick its row, list item or card. The row must show each of them. */
@@ -105,6 +107,13 @@ export function describeLocator(locator: Locator): string {
     .join(' ');
 }
 
+/** The row's text that is the value, or a number with the word before it. "Order 1042 of 3 May" will have another date. */
+function wholeTextFor(value: string, texts: string[]): string | undefined {
+  const isValue = (text: string) => text.toLowerCase() === value.trim().toLowerCase();
+  if (texts.some(isValue)) return value;
+  return /\d/.test(value) ? texts.find((text) => isValue(text.replace(/^\p{L}*[ #:.-]*/u, ''))) : undefined;
+}
+
 /**
  * Prepares a locator for saving, given the values that are about to become parameters. Where one of them names the
  * element or its row, whatever else describes this run's record is dropped, since the next record will differ in it.
@@ -121,13 +130,13 @@ export function forParameters(locator: Locator, values: readonly string[]): Loca
 
   const { row: _, href, id, testId, after, before, section, sectionRole, mustMatch = [], repeated, ...lasting } = saved;
   const keeps = (part: LocatorContext) => mustMatch.includes(part) || holdsValue(saved[part]);
-  // The value alone picks the row: "Order 1042 of 3 May" will have another date.
-  const isWholeText = (value: string) => texts.some((text) => text.toLowerCase() === value.trim().toLowerCase());
+  const picking = [...new Set(row.map((value) => wholeTextFor(value, texts) ?? value))];
+  const isPartial = row.some((value) => wholeTextFor(value, texts) === undefined);
   return {
     ...lasting,
     ...(inName && { exact: true }),
     ...(testId && (holdsValue(testId) || !(inName || /\d/.test(testId))) && { testId }),
-    ...(row.length > 0 && { row: [...new Set(row)], ...(!row.every(isWholeText) && { rowContains: true }) }),
+    ...(row.length > 0 && { row: picking, ...(isPartial && { rowContains: true }) }),
     ...((keeps('section') || saved.inDialog) && { section, sectionRole }),
     ...(mustMatch.includes('after') && { after }),
     ...(mustMatch.includes('before') && { before }),

@@ -16,8 +16,9 @@ const filename = z.string().min(1).optional();
 const all = z.boolean().optional().describe('Earlier pages too');
 
 async function reply(context: FileContext, { summary, text, staged }: Excerpt, name?: string): Promise<ToolResult> {
-  const body = staged && name ? (await saveFile(context, name, staged)).line : text && fence(text);
-  return { text: [summary, body].filter(Boolean).join('\n') };
+  const saved = staged && name ? await saveFile(context, name, staged) : undefined;
+  const body = saved?.line ?? (text && fence(text));
+  return { text: [summary, body].filter(Boolean).join('\n'), data: { summary, content: text, file: saved?.file } };
 }
 
 export const consoleMessages = defineTool({

@@ -6,7 +6,7 @@ import { saveTable } from '../files/save-table.ts';
 import { FILE_SERVICES, type FileContext, pdfText, saveFile } from '../files/saving.ts';
 import { tableFormatOf } from '../files/table-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
-import { pageReply } from '../page-reply.ts';
+import { pageData, pageReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';
 import { count, filename, reply, target } from './page-content.ts';
 
@@ -52,11 +52,14 @@ export const read = defineTool({
         throw new WheelhouseError('invalid_argument', 'Give target or file, not both.', { next: 'Leave one out.' });
       }
       await context.authorize({ sentence: 'Read a stored PDF' });
-      return { text: await readPdf(context, file, page, filename) };
+      const content = await readPdf(context, file, page, filename);
+      return { text: content, data: { content } };
     }
     const sight = await context.send(readPage, { target, page, scroll, toFile: filename !== undefined });
     const pdf = sight.isPdf ? await readPdf(context, undefined, page, filename) : undefined;
-    const result = pdf ? { text: pageReply(sight.facts, pdf) } : await reply(context, sight, filename);
+    const result = pdf
+      ? { text: pageReply(sight.facts, pdf), data: { ...pageData(sight.facts), content: pdf } }
+      : await reply(context, sight, filename);
     context.addStep({
       action: 'read',
       locator: sight.locator,

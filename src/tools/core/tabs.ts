@@ -74,9 +74,10 @@ export const close = defineTool({
       }
     }
     const { closed, tabs } = await context.send(commands.closeOwnTabs, {});
+    const data = { closed, tabs };
     const done = closed.length > 0 ? `Closed ${closed.join(', ')}.` : 'You had no tab of your own.';
-    if (tabs.length > 0) return { text: `${done} The browser keeps running for these:\n${tabLines(tabs)}` };
+    if (tabs.length > 0) return { text: `${done} The browser keeps running for these:\n${tabLines(tabs)}`, data };
     await services.browsers.stop(id, { caller, reason: 'Its last tab was closed.' });
-    return { text: `${done} No tab remains, so the browser has stopped.` };
+    return { text: `${done} No tab remains, so the browser has stopped.`, data };
   },
 });

@@ -1,4 +1,3 @@
-import { within } from '../../base/waiting.ts';
 import type { Locator } from '../../protocol/locator.ts';
 import { PLACEHOLDER } from '../../protocol/secret-placeholder.ts';
 import type { Step, StepResult } from '../../protocol/step.ts';
@@ -9,7 +8,6 @@ import type { PageView, Target } from '../view/page-view.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
 import { messagesIn, type Observed } from './page-messages.ts';
 
-const LOCATOR_WAIT_MS = 2000;
 const ENTERS_TEXT = /^(type|select|accept_dialog)$/;
 
 type Described = Pick<Step, 'action' | 'value' | 'options' | 'password'>;
@@ -19,8 +17,8 @@ export interface StepDraft extends Described {
   result: StepResult;
   /** If true, it counts as done even if the action fails afterwards. */
   finished?: boolean;
-  locator?: Promise<Locator | undefined>;
-  to?: Promise<Locator | undefined>;
+  locator?: Promise<Locator>;
+  to?: Promise<Locator>;
   document?: PageDocument;
 }
 
@@ -61,11 +59,8 @@ export function createStepRecorder(tab: Tab, view: PageView, masker: Masker) {
   const drafts: StepDraft[] = [];
   let before: Promise<Observed> | undefined;
 
-  const describe = (target: Target, purpose?: Purpose) =>
-    within(target.describe(purpose), LOCATOR_WAIT_MS, () => new Error('The page is busy.')).catch(() => undefined);
-
   function aim(draft: StepDraft, target: Target, purpose?: Purpose): void {
-    Object.assign(draft, { locator: describe(target, purpose), document: target.element.document });
+    Object.assign(draft, { locator: target.describe(purpose), document: target.element.document });
     if (target.secret && ENTERS_TEXT.test(draft.action)) draft.password = true;
   }
 
@@ -79,7 +74,7 @@ export function createStepRecorder(tab: Tab, view: PageView, masker: Masker) {
   return {
     /** Call it as soon as the target is known. `to` is where a drag ends. */
     begin(step: Described, target?: Target, { purpose, to }: { purpose?: Purpose; to?: Target } = {}): StepDraft {
-      const draft: StepDraft = { ...step, result: {}, to: to && describe(to) };
+      const draft: StepDraft = { ...step, result: {}, to: to?.describe() };
       if (target) aim(draft, target, purpose);
       // What the page shows already is no answer to this step. During a dialog the page cannot be asked.
       if (maySubmit(step) && !step.action.endsWith('dialog')) before ??= messagesIn(view, draft.document);
@@ -90,8 +85,7 @@ export function createStepRecorder(tab: Tab, view: PageView, masker: Masker) {
     aim,
     /** This text has turned out to go into a secret field. */
     notePassword(written: string): void {
-      for (const draft of drafts)
-        if ([draft.value].flat().some((text) => text?.trimEnd() === written.trimEnd())) draft.password = true;
+      for (const draft of drafts) if ([draft.value].flat().some((text) => text === written)) draft.password = true;
     },
     current: () => drafts.at(-1),
     before: () => before,

@@ -15,9 +15,11 @@ export async function pageAnswer({ steps, view, tab, call, signal, session }: Ac
   if (!step || signal.aborted || tab.dialog) return {};
   const asking = Promise.all([steps.before(), messagesIn(view, step.document)]);
   const [before = [], after = []] = (await unlessLeaving(tab, asking, call.deadline, signal)) ?? [];
-  const result = resultFrom(after, session.host.masker, maySubmit(step) ? { before } : undefined);
   // An error on a page that was merely opened is that page's content.
-  return OPENS_PAGE.test(step.action) ? { asksForPassword: result.asksForPassword } : result;
+  if (OPENS_PAGE.test(step.action)) return { asksForPassword: after.some((one) => one.showsPassword) || undefined };
+  const result = resultFrom(after, session.host.masker, maySubmit(step) ? { before } : undefined);
+  // A sign-in form that is drawn late would otherwise count as the answer to typing the user's name.
+  return maySubmit(step) ? result : { ...result, asksForPassword: undefined };
 }
 
 /** What followed the action, as far as a run can be checked against it. */

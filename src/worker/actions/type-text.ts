@@ -153,11 +153,12 @@ export async function typeInto(
   const target = named.role === 'iframe' ? await editorInFrame(context, named) : named;
   const { replace, append, keyByKey, submit } = options;
   const seen = await awaitTypable(context, target);
-  context.steps.begin({ action: 'type', value: written, options: { replace, append, keyByKey, submit } }, named);
   if (replace !== undefined) checkReplaceable(target, seen);
   const isOneLine = seen.kind === 'line' || seen.kind === 'terminal';
   const endsInEnter = isOneLine && replace === undefined && /[\r\n]$/.test(written);
   const submits = submit || endsInEnter;
+  const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
+  context.steps.begin({ action: 'type', value: text, options: { replace, append, keyByKey, submit: submits } }, named);
   // All is authorized before the first key, so that an approval finds the form as it was.
   const step = entering(TYPE, written, seen);
   await authorizeStep(context, step, target);
@@ -170,7 +171,6 @@ export async function typeInto(
   context.facts = [{ kind: 'began', action: 'type', target: target.shown }];
   const state = replace === undefined ? await withTrueKind(context, target, seen) : seen;
   if (state !== seen && !authorized && /[\r\n]/.test(written)) await authorizeSubmit(context, target, step);
-  const text = endsInEnter ? written.replace(/[\r\n]+$/, '') : written;
   const entry = await (replace === undefined
     ? typeText(context, target, state, text, options)
     : replacePart(context, target, state, { part: replace, written: text }, (whole) => enter(context, whole)));

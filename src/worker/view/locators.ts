@@ -8,7 +8,7 @@ import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
 import type { Description } from '../walker/model.ts';
 import type { Capturer } from './capture.ts';
-import { ask, despiteNavigation, documentLeft, orStale, type PageDocument, type PageElement } from './documents.ts';
+import { ask, despiteNavigation, documentLeft, type PageDocument, type PageElement } from './documents.ts';
 import type { Frames } from './frames.ts';
 import type { Refs } from './refs.ts';
 
@@ -16,6 +16,7 @@ import type { Refs } from './refs.ts';
 const CLEAR_LEAD = 2;
 const MAX_CANDIDATES = 5;
 const FRAME_ANSWER_MS = 2000;
+const DESCRIPTION_MS = 3000;
 
 export interface Match {
   document: PageDocument;
@@ -32,9 +33,12 @@ async function framesAround({ owner }: PageDocument): Promise<FrameLocator[]> {
   return [...outer, own];
 }
 
-/** Completes what a walker said of an element: adds its frames, and takes out what repeats a secret. */
-export async function completeLocator(document: PageDocument, described: Locator, masker: Masker): Promise<Locator> {
-  const frames = await framesAround(document);
+/** Completes what a walker said of an element. */
+export async function completeLocator(document: PageDocument, own: Locator, masker: Masker): Promise<Locator> {
+  return withoutSecrets(document, { ...own, frames: await framesAround(document) }, masker);
+}
+
+function withoutSecrets(document: PageDocument, { frames = [], ...described }: Locator, masker: Masker): Locator {
   const secrets = masker.secrets.of([document.site]);
   const isClean = (text = '') => !secrets.some((secret) => secret.find(text).length > 0);
   const locator = { ...described, ...(frames.length > 0 && { frames }) };
@@ -49,7 +53,9 @@ export async function completeLocator(document: PageDocument, described: Locator
 }
 
 export async function locatorOf({ document, id }: PageElement, purpose: Purpose, masker: Masker): Promise<Locator> {
-  return completeLocator(document, await orStale(ask(document, 'locatorOf', id, purpose)), masker);
+  const asking = Promise.all([ask(document, 'locatorOf', id, purpose), framesAround(document)]);
+  const [own, frames] = await within(asking, DESCRIPTION_MS, documentLeft);
+  return withoutSecrets(document, { ...own, frames }, masker);
 }
 
 export function createLocatorSearch({ frames, refs, capture }: { frames: Frames; refs: Refs; capture: Capturer }) {

@@ -60,7 +60,9 @@ export function createTargets(page: Page, refs: Refs, engine: SelectorEngine, ma
       frame,
       url,
       locator: engine.locate(frame, element),
-      describe: (purpose = 'act') => locatorOf(element, purpose, masker),
+      describe: (purpose = 'act') =>
+        // With nothing to tell it from others it is never found again, so a routine stops there and asks.
+        locatorOf(element, purpose, masker).catch(() => ({ ...shown, repeated: true })),
       refresh: () => of(element),
       related: (other) => of({ document, id: other }),
       frameOwner: async () => document.owner && of(document.owner),

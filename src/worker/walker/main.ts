@@ -38,7 +38,7 @@ function listen(): void {
   watchState();
 }
 
-async function actionResultOf(name: keyof typeof api, args: unknown[]): Promise<RpcResult> {
+async function answerTo(name: keyof typeof api, args: unknown[]): Promise<RpcResult> {
   try {
     return { value: await (api[name] as (...args: unknown[]) => unknown)(...args) };
   } catch (error) {
@@ -52,7 +52,7 @@ async function call(key: string, name: keyof typeof api, args: unknown[]): Promi
   documentKey = key;
   listen();
   // CDP copies one string far faster than a tree of objects.
-  return JSON.stringify(await actionResultOf(name, args));
+  return JSON.stringify(await answerTo(name, args));
 }
 
 if (!Object.hasOwn(globalThis, 'wheelhouse')) {

@@ -13,6 +13,8 @@ export interface PageMessages {
   messages: string[];
   invalidFields: string[];
   asksForPassword: boolean;
+  /** It shows a password field, appeared or not. */
+  showsPassword: boolean;
   /** The name and text of each field that holds any, appeared or not. It never leaves the worker. */
   filledFields: string[];
 }
@@ -103,6 +105,7 @@ export function takeMessages(): PageMessages {
       .slice(0, MAX_TOLD)
       .map((field) => roleAndName(field).name || field.getAttribute('name') || 'a field with no name'),
     asksForPassword: passwords.length > 0,
+    showsPassword: fields.some(isPasswordField),
     filledFields: filled.map(
       (field) => `${field.getAttribute('name')}=${(field as HTMLInputElement).value.slice(0, 200)}`,
     ),

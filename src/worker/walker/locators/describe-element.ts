@@ -20,6 +20,7 @@ import {
   type Identifiers,
   identifiersOf,
   ignoresText,
+  isIcon,
   isPlain,
   nameFor,
   takesValue,
@@ -136,7 +137,9 @@ function addMustMatch(locator: Locator, element: Element, twins: Element[], read
     ? (['before', 'after'] as const)
     : (['after', 'before'] as const);
   const mustMatch: NonNullable<Locator['mustMatch']> = [];
-  let left = twins;
+  let left = twins.filter((twin) => isIcon(twin) === isIcon(element));
+  if (left.length < twins.length) locator.icon = isIcon(element);
+  const rivals = left;
   for (const part of ['column', 'section', ...sides] as const) {
     const alike = left.filter((twin) => hasContext(locator, part, twin, read));
     if (alike.length < left.length && hasContext(locator, part, element, read)) {
@@ -144,10 +147,16 @@ function addMustMatch(locator: Locator, element: Element, twins: Element[], read
       left = alike;
     }
   }
-  // If the element went, a twin right beside it would get its neighbour.
-  const isBeside = (twin: Element) => sides.some((side) => isAlike(read[side](twin), locator.name ?? ''));
-  const needsBoth = sides.some((side) => mustMatch.includes(side)) && twins.some(isBeside);
-  if (left.length === 0) locator.mustMatch = needsBoth ? [...new Set([...mustMatch, ...sides])] : mustMatch;
+  // If the element went, a twin right beside it would get its neighbour on the far side. The other side must tell.
+  const byNeighbour = sides.some((side) => mustMatch.includes(side));
+  const beside = (side: 'after' | 'before') =>
+    rivals.filter((twin) => byNeighbour && isAlike(read[side](twin), locator.name ?? ''));
+  const [next, previous] = [beside('after'), beside('before')];
+  const isReplaceable =
+    next.some((twin) => hasContext(locator, 'before', twin, read)) ||
+    previous.some((twin) => hasContext(locator, 'after', twin, read));
+  if (next.length + previous.length > 0) mustMatch.push(...sides.filter((side) => !mustMatch.includes(side)));
+  if (left.length === 0 && !isReplaceable) locator.mustMatch = mustMatch;
   // Only its position tells it from a twin, so only an identifier may find it again.
   else locator.row = undefined;
 }

@@ -3,11 +3,13 @@ import { compareWording, isAlike } from '../../../base/wording.ts';
 import type { Locator, LocatorContext } from '../../../protocol/locator.ts';
 import { fieldsOf, formOf } from '../forms.ts';
 import { dialogAround, type Section } from './sections.ts';
-import { type ContextReader, IDENTIFIERS, identifiersOf, ignoresText, nameFor, takesValue } from './traits.ts';
+import { type ContextReader, IDENTIFIERS, identifiersOf, ignoresText, isIcon, nameFor, takesValue } from './traits.ts';
 
 const NAME_POINTS = { same: 4, reworded: 2, extended: 0, different: 0 };
 const IDENTIFIER_POINTS = 3;
 const SECTION_POINTS = 2;
+/** For "Kettle", over "Kettle XL". */
+const WHOLE_ROW_POINTS = 2;
 
 const withoutNumbers = (text: string) => text.replace(/\d+/g, '0');
 
@@ -53,6 +55,7 @@ export function scoreOf(locator: Locator, element: Element, read: ContextReader)
   // An identifier with a number may only count positions.
   const lasting = matching.filter((key) => !/\d/.test(own[key] ?? ''));
 
+  if (locator.icon !== undefined && locator.icon !== isIcon(element)) return undefined;
   if (row && !read.rows.shows(read.rows.rowOf(element), element, row, locator.rowContains)) return undefined;
   const likeness = ignoresText(locator) ? 'same' : compareWording(name, nameFor(locator, element), section);
   const isNamed =
@@ -63,7 +66,7 @@ export function scoreOf(locator: Locator, element: Element, read: ContextReader)
 
   const has = (part: LocatorContext) => hasContext(locator, part, element, read);
   if (locator.repeated && lasting.length === 0) {
-    const isPicked = mustMatch.length > 0 ? mustMatch.every(has) : row !== undefined || matching.length > 0;
+    const isPicked = locator.mustMatch ? mustMatch.every(has) : row !== undefined || matching.length > 0;
     if (!isPicked) return undefined;
   }
 
@@ -89,11 +92,13 @@ export function scoreOf(locator: Locator, element: Element, read: ContextReader)
     if (knowsSection && !inSection && !place.general && !submitsFormOf(locator, element, read)) return undefined;
   }
 
+  const hasWholeRow = locator.rowContains && row && read.rows.shows(read.rows.rowOf(element), element, row);
   const others = [locator.column && has('column'), locator.placeholder === element.getAttribute('placeholder')];
   return (
     NAME_POINTS[likeness] +
     IDENTIFIER_POINTS * matching.length +
     (inSection ? SECTION_POINTS : 0) +
+    (hasWholeRow ? WHOLE_ROW_POINTS : 0) +
     neighbours.length +
     others.filter(Boolean).length
   );

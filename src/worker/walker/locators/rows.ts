@@ -1,6 +1,7 @@
 // The row, list item or card that an element belongs to, and the texts that tell it from the others.
 import { foldText, showsWords } from '../../../base/wording.ts';
 import { withoutClocks } from '../clocks.ts';
+import { labelsOf } from '../labels.ts';
 import { createRecordReader, QUANTITY } from '../records.ts';
 import { isSecretField } from '../secrets.ts';
 import { tidy } from '../text.ts';
@@ -53,7 +54,9 @@ function fieldTexts(row: Element): RowText[] {
     .map((field) => ({ text: tidy(field.value), holder: field }));
 }
 
-const isInside = (inner: Element, outer: Element) => closest(inner, (each) => each === outer) !== undefined;
+/** Whether a text is in the element or in its label. */
+const isOwnText = ({ holder }: RowText, element: Element) =>
+  closest(holder, (outer) => outer === element || labelsOf(element).includes(outer)) !== undefined;
 
 /** Make a new one whenever the page may have changed. */
 export function createRowReader() {
@@ -72,7 +75,7 @@ export function createRowReader() {
 
   /** What a row says besides its buttons and the element itself. */
   const textsOf = (row: Element, element: Element) =>
-    allTextsOf(row).filter((text) => text.in !== 'button' && !isInside(text.holder, element));
+    allTextsOf(row).filter((text) => text.in !== 'button' && !isOwnText(text, element));
 
   /**
    * The smallest box around an element that has words of its own, for cards that no markup declares. It stops short
@@ -143,11 +146,11 @@ export function createRowReader() {
     return [...new Set(ranked.sort((one, other) => one.doubt - other.doubt).map(({ text }) => text))];
   }
 
-  /** Whether the element means something only as part of its row: a menu's link or a row's title does not. */
+  /** Whether the element means something only as part of its row: a menu's link, a header or a title does not. */
   function dependsOnRow(row: Element, element: Element): boolean {
     const title = allTextsOf(row).find(({ text }) => !QUANTITY.test(text));
-    const isTitle = title?.in !== 'button' && title && isInside(title.holder, element);
-    if (isTitle && siblingRowsOf(row).length > 0) return false;
+    const isTitle = title?.in !== 'button' && title && isOwnText(title, element);
+    if ((isTitle && siblingRowsOf(row).length > 0) || matches(row, 'thead > tr')) return false;
     const texts = textsOf(row, element);
     return matches(row, STATED_ROWS) ? texts.length > 0 : texts.some((text) => !text.in);
   }

@@ -55,10 +55,11 @@ export function createSectionReader() {
   const known = new Map<Element, Section>();
 
   return function sectionOf(element: Element): Section {
-    const passed: Element[] = [];
+    const passed = new Set<Element>();
     let section: Section | undefined;
-    for (let current = element; !section; ) {
-      passed.push(current);
+    // A form's field that is named like a property of the DOM can lead in a circle.
+    for (let current = element; !section && !passed.has(current); ) {
+      passed.add(current);
       const previous = current.previousElementSibling;
       const next = previous ?? parentOf(current);
       if (!next) break;

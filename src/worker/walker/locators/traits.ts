@@ -20,6 +20,8 @@ const NAMED_ELSEWHERE = '[aria-label], [aria-labelledby], [title], img, svg, inp
 export const isPlain = (role: string) => role === 'generic' || role === 'clickable';
 export const takesValue = (role: string) => FIELD_ROLES.has(role) || role === 'listbox';
 
+export const isIcon = (element: Element) => !element.textContent?.trim() && element.querySelector('img, svg') !== null;
+
 export const testIdAttributeOf = (element: Element) => TEST_ID_ATTRIBUTES.find((name) => element.getAttribute(name));
 
 /** Frameworks number their ids, or make them up at random. */
