@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
 
-const main = new URL('../dist/cli/main.js', import.meta.url);
+const main = new URL('../dist/cli/entry.js', import.meta.url);
 if (!existsSync(main)) {
   console.error('Wheelhouse is not built yet. Run `npm run setup` in its folder.');
   process.exit(1);

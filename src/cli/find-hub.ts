@@ -4,16 +4,26 @@ import { join, resolve } from 'node:path';
 import { WheelhouseError } from '../base/errors.ts';
 import { PACKAGE_ROOT } from '../base/installation.ts';
 import { pause } from '../base/waiting.ts';
-import { locate } from '../config/load.ts';
-import type { HubAddress } from '../mcp/stdio-bridge.ts';
+import { locate } from '../config/locate.ts';
+import type { HubAddress } from '../mcp/hub-api.ts';
+import { LOCAL_SCHEME, USER_HEADER } from '../protocol/local-authority.ts';
 import { makeDataFolder, type RunningHub, runningHub } from '../store/data-folder.ts';
-import { type HubOptions, localHeaders } from './hub-client.ts';
+import type { CommonOptions } from './command.ts';
 
 const START_TIMEOUT_MS = 40_000;
 
 const fromHere = (path: string | undefined) => (path && !path.startsWith('~') ? resolve(path) : path);
 
+export function localHeaders({ key }: RunningHub, user: string | undefined): Record<string, string> {
+  return { authorization: `${LOCAL_SCHEME} ${key}`, ...(user && { [USER_HEADER]: encodeURIComponent(user) }) };
+}
+
 async function startInBackground(dataDir: string, config: string | undefined): Promise<RunningHub> {
+  if (process.platform !== 'linux') {
+    throw new WheelhouseError('invalid_argument', 'No hub is named, and one can be started only on Linux.', {
+      next: "Set WHEELHOUSE_URL and WHEELHOUSE_TOKEN. The dashboard's Access page makes a token.",
+    });
+  }
   makeDataFolder(dataDir);
   const logFile = join(dataDir, 'hub.log');
   const log = openSync(logFile, 'a', 0o600);
@@ -41,10 +51,13 @@ async function startInBackground(dataDir: string, config: string | undefined): P
   throw new WheelhouseError('unavailable', `The hub did not start. ${lastWords()}`, { next: `Its log is ${logFile}.` });
 }
 
+/** An agent runs in whatever project it has open. That project's `.env` must not choose where a token goes. */
+export const locateForAgent = (options: CommonOptions) =>
+  locate({ ...options, dataDir: fromHere(options.dataDir), cwd: PACKAGE_ROOT });
+
 /** Finds the hub anew for each message, since it may have been restarted with another key, or not at all. */
-export function hubLocator(options: HubOptions): () => Promise<HubAddress> {
-  // A client spawns this in whatever project it has open. That project's `.env` must not choose where a token goes.
-  const { variables, dataDir } = locate({ ...options, dataDir: fromHere(options.dataDir), cwd: PACKAGE_ROOT });
+export function hubLocator(options: CommonOptions & { user?: string }): () => Promise<HubAddress> {
+  const { variables, dataDir } = locateForAgent(options);
   const [url, token] = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN'].map(
     (wanted) => variables.findLast(({ name }) => name === wanted)?.value,
   );

@@ -2,9 +2,9 @@ import { WheelhouseError } from '../base/errors.ts';
 import { loadSettings } from '../config/load.ts';
 import type { Endpoint, ParamsOf, ResponseOf } from '../protocol/api/endpoint.ts';
 import { failureSchema, fromFailure } from '../protocol/failure.ts';
-import { LOCAL_SCHEME, USER_HEADER } from '../protocol/local-authority.ts';
 import { type RunningHub, runningHub } from '../store/data-folder.ts';
 import type { CommonOptions } from './command.ts';
+import { localHeaders } from './find-hub.ts';
 
 export interface HubOptions extends CommonOptions {
   user?: string;
@@ -21,10 +21,6 @@ export interface HubClient {
   /** These make a request that of a person with the data folder's authority. They work on a WebSocket too. */
   headers: Record<string, string>;
   call<E extends Endpoint>(endpoint: E, parts?: RequestParts<E>): Promise<ResponseOf<E>>;
-}
-
-export function localHeaders({ key }: RunningHub, user: string | undefined): Record<string, string> {
-  return { authorization: `${LOCAL_SCHEME} ${key}`, ...(user && { [USER_HEADER]: encodeURIComponent(user) }) };
 }
 
 function clientOf(hub: RunningHub, user: string | undefined): HubClient {

@@ -1,16 +1,17 @@
-import { Command, CommanderError } from 'commander';
-import { messageOf, WheelhouseError } from '../base/errors.ts';
-import { VERSION } from '../base/installation.ts';
-import { printable } from '../base/text.ts';
+import type { Command } from 'commander';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
 import { addBrowser } from './browser.ts';
 import { addConnect } from './connect.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
+import { addFiles } from './files.ts';
 import { addOpsAgent } from './ops-agent.ts';
+import { runProgram } from './program.ts';
 import { addProxyConfig } from './proxy-config.ts';
 import { addServe } from './serve.ts';
+import { addToolCommands } from './shell/help.ts';
+import { addSkill } from './skill.ts';
 import { addStdio } from './stdio.ts';
 import { addToken } from './token.ts';
 import { addUser } from './user.ts';
@@ -20,6 +21,9 @@ import { addVnc } from './vnc.ts';
 const COMMANDS: ((program: Command) => void)[] = [
   addServe,
   addStdio,
+  addToolCommands,
+  addFiles,
+  addSkill,
   addUser,
   addToken,
   addBrowser,
@@ -33,23 +37,4 @@ const COMMANDS: ((program: Command) => void)[] = [
   addConsoleMcp,
 ];
 
-const program = new Command('wheelhouse')
-  .description('Real, isolated browsers for AI agents over MCP, with a person able to watch and take the wheel')
-  .version(VERSION)
-  .showHelpAfterError('Add --help to see how this command is used.')
-  .exitOverride();
-for (const register of COMMANDS) register(program);
-
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  const known = error instanceof WheelhouseError ? error : undefined;
-  const lines = [...messageOf(error).split('\n'), ...(known?.next?.split('\n') ?? [])];
-  console.error(lines.map(printable).join('\n'));
-  return known?.code === 'invalid_argument' ? 2 : 1;
-}
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
-}
+await runProgram(COMMANDS);

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { WheelhouseError } from '../base/errors.ts';
-import { readSettingsText } from '../config/settings-file.ts';
+import { readSettingsText } from '../config/settings-text.ts';
 
 const invalid = (message: string, next: string) => new WheelhouseError('invalid_argument', message, { next });
 

@@ -12,11 +12,11 @@ export function addStdio(program: Command): void {
     .option('--tools <sets>', 'the toolsets to list, such as core,unified (default: core)')
     .option('--user <name>', 'on the local hub, act for this account (default: owner)')
     .action(async (options: HubOptions & { tools?: string }) => {
-      const [{ bridgeStdio }, { hubLocator }] = await Promise.all([
+      const [{ bridgeStdio }, { hubLocator, locateForAgent }] = await Promise.all([
         import('../mcp/stdio-bridge.ts'),
         import('./find-hub.ts'),
       ]);
-      await bridgeStdio(hubLocator(options), options.tools);
+      await bridgeStdio(hubLocator(options), { tools: options.tools, dataDir: locateForAgent(options).dataDir });
       process.exit(0);
     });
 }

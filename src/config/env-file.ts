@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'dotenv';
 import { WheelhouseError } from '../base/errors.ts';
-import { isOurs, type Variable } from './environment.ts';
-import { settingsError } from './layers.ts';
-import { readSettingsText } from './settings-file.ts';
+import { settingsError } from './settings-error.ts';
+import { readSettingsText } from './settings-text.ts';
 import type { Mistake } from './values.ts';
+import { isOurs, type Variable } from './variables.ts';
 
 const OUR_NAME = /^[^=#]*\bWHEELHOUSE[_-]\w/i;
 const ASSIGNMENT = /^\s*(?:export\s+)?(WHEELHOUSE_\w+)\s*=(.*)$/i;

@@ -1,36 +1,15 @@
 import { nearest } from '../base/text.ts';
-import { type Layer, settingsError } from './layers.ts';
+import type { Layer } from './layers.ts';
 import { keysOf, type Outline, settingsOf } from './outline.ts';
+import { settingsError } from './settings-error.ts';
 import { parseYaml } from './settings-file.ts';
-
-const PREFIX = 'WHEELHOUSE_';
+import { PREFIX, type Variable } from './variables.ts';
 
 /** These say where things are, and are not keys of the settings. */
-const LOCATORS = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN', 'WHEELHOUSE_DATA_DIR', 'WHEELHOUSE_CONFIG'];
-
-export interface Variable {
-  name: string;
-  value: string;
-  place: string;
-}
+const LOCATORS = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN', 'WHEELHOUSE_SEAT', 'WHEELHOUSE_DATA_DIR', 'WHEELHOUSE_CONFIG'];
 
 export function variableName(path: readonly string[]): string {
   return PREFIX + path.join('_').toUpperCase();
-}
-
-// Kubernetes gives each pod such variables for every service, and ours is likely to be called wheelhouse.
-function isServiceLink({ name, value }: Variable): boolean {
-  return /_SERVICE_(HOST|PORT)(_|$)|_PORT_\d+_(TCP|UDP)/.test(name) || (/_PORT$/.test(name) && /^tcp:\/\//.test(value));
-}
-
-export function isOurs(variable: Variable): boolean {
-  return variable.name.startsWith(PREFIX) && variable.value.trim() !== '' && !isServiceLink(variable);
-}
-
-export function processVariables(env: NodeJS.ProcessEnv): Variable[] {
-  return Object.entries(env)
-    .map(([name, value = '']) => ({ name: name.toUpperCase(), value, place: 'The environment' }))
-    .filter(isOurs);
 }
 
 function isStructured(outline: Outline, value: string): boolean {

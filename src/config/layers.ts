@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { WheelhouseError } from '../base/errors.ts';
 import { nearest } from '../base/text.ts';
 import { childOf, keysOf, type Outline, outlineOf, settingsOf } from './outline.ts';
+import { settingsError } from './settings-error.ts';
 
 type Path = readonly PropertyKey[];
 
@@ -10,12 +10,6 @@ export interface Layer {
   values: unknown;
   /** Such as `wheelhouse.yaml, line 4`. */
   placeOf(path: Path): string;
-}
-
-export function settingsError(problems: string[]): WheelhouseError {
-  return new WheelhouseError('invalid_argument', problems.join('\n'), {
-    next: `Correct ${problems.length > 1 ? 'these' : 'this'} and try again. docs/settings.md lists every setting.`,
-  });
 }
 
 function isSection(value: unknown): value is Record<string, unknown> {

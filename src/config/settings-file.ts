@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { type ErrorCode, isMap, isNode, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import { decodeText } from '../base/decode-text.ts';
-import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
-import { type Layer, parseLayers, settingsError } from './layers.ts';
+import { WheelhouseError } from '../base/errors.ts';
+import { type Layer, parseLayers } from './layers.ts';
+import { settingsError } from './settings-error.ts';
+import { readSettingsText } from './settings-text.ts';
 
 // The parser's own messages quote the text, which may hold a secret.
 const SYNTAX_HINTS: Partial<Record<ErrorCode, string>> = {
@@ -57,30 +58,6 @@ export function parseYaml(text: string, placeOfLine: (line: number) => string): 
 // Text that was copied from a web page has no-break spaces where YAML needs plain ones.
 function withPlainSpaces(text: string): string {
   return text.replace(/(?<=^|[:-])[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length));
-}
-
-function readIfPresent(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    const code = systemCodeOf(error);
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    throw new WheelhouseError('failed_precondition', `${path} cannot be read (${code}).`, {
-      next: code === 'EISDIR' ? 'It is a folder; name a file.' : 'Check its owner and permissions.',
-      cause: error,
-    });
-  }
-}
-
-/** Undefined when there is no such file. */
-export function readSettingsText(path: string): string | undefined {
-  const bytes = readIfPresent(path);
-  if (bytes === undefined) return undefined;
-  const text = decodeText(bytes);
-  if (text !== undefined) return text;
-  throw new WheelhouseError('invalid_argument', `${path} is not valid UTF-8 text.`, {
-    next: 'Save it again with the encoding UTF-8.',
-  });
 }
 
 /** Starting on the defaults would drop every rule in a file that was only saved under a slightly wrong name. */

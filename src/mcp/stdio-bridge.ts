@@ -1,27 +1,32 @@
 import { type JSONRPCMessage, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
+import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { printable } from '../base/text.ts';
 import { failureSchema, fromFailure } from '../protocol/failure.ts';
 import { SEAT_HEADER, TOOLS_HEADER } from '../protocol/local-authority.ts';
 import { failureText } from '../tools/failure-reply.ts';
+import { connectionFailure, cutOff, type HubAddress, hubApi } from './hub-api.ts';
+import { createStdioFiles, LOCAL_FILES_INSTRUCTION } from './stdio-files.ts';
 
-export interface HubAddress {
-  url: string;
-  headers: Record<string, string>;
+interface BridgeOptions {
+  tools?: string;
+  /** Holds the hub's keys, so no tool is given a file in it. */
+  dataDir: string;
 }
 
-const cutOff = () =>
-  new WheelhouseError('outcome_unknown', 'The connection to the hub broke during the call.', {
-    next: 'Check what happened before you repeat it. Browsers carry on while a hub restarts.',
-  });
-
 /** Passes messages between stdio and a hub's /mcp until stdin closes. This process has its own current tab. */
-export async function bridgeStdio(findHub: () => Promise<HubAddress>, tools: string | undefined): Promise<void> {
+export async function bridgeStdio(
+  findHub: () => Promise<HubAddress>,
+  { tools, dataDir }: BridgeOptions,
+): Promise<void> {
   const client = new StdioServerTransport();
   const ownHeaders = { [SEAT_HEADER]: newId('stdio'), ...(tools && { [TOOLS_HEADER]: tools }) };
   let protocolVersion: string | undefined;
+  const files = createStdioFiles(client, dataDir, async () => {
+    const { url, headers } = await findHub();
+    return hubApi({ url, headers: { ...headers, ...ownHeaders } });
+  });
 
   /** Reads the whole reply here, so that a connection that breaks half-way is an error of this one message. */
   async function post(_: string | URL, init?: RequestInit): Promise<Response> {
@@ -32,11 +37,7 @@ export async function bridgeStdio(findHub: () => Promise<HubAddress>, tools: str
     const headers = new Headers(init?.headers);
     for (const [name, value] of Object.entries({ ...hub.headers, ...ownHeaders })) headers.set(name, value);
     const response = await fetch(url, { ...init, headers }).catch((error) => {
-      const code = systemCodeOf(error?.cause) ?? '';
-      if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) throw cutOff();
-      throw new WheelhouseError('unavailable', `The hub at ${url.origin} cannot be reached (${code}).`, {
-        next: 'Check that it runs, and check WHEELHOUSE_URL.',
-      });
+      throw connectionFailure(url, error?.cause);
     });
     const text = await response.text().catch(() => Promise.reject(cutOff()));
     const refusal = response.ok
@@ -49,14 +50,20 @@ export async function bridgeStdio(findHub: () => Promise<HubAddress>, tools: str
   async function forward(message: JSONRPCMessage): Promise<void> {
     const hub = new StreamableHTTPClientTransport(new URL('http://hub/mcp'), { fetch: post });
     if (protocolVersion) hub.setProtocolVersion(protocolVersion);
-    hub.onmessage = (reply) => {
-      if ('result' in reply && typeof reply.result.protocolVersion === 'string')
-        protocolVersion = reply.result.protocolVersion;
-      void client.send(reply);
-    };
     try {
+      const { outgoing, finish } = await files.prepare(message);
+      hub.onmessage = (reply) => {
+        if ('result' in reply) {
+          const { result } = reply;
+          if (typeof result.protocolVersion === 'string') protocolVersion = result.protocolVersion;
+          if (typeof result.instructions === 'string') result.instructions += ` ${LOCAL_FILES_INSTRUCTION}`;
+        }
+        finish(reply)
+          .then((finished) => client.send(finished))
+          .catch(() => undefined);
+      };
       await hub.start();
-      await hub.send(message);
+      await hub.send(outgoing);
     } catch (error) {
       const text = error instanceof WheelhouseError ? failureText(error) : String(error);
       console.error(text.split('\n').map(printable).join('\n'));
@@ -68,7 +75,9 @@ export async function bridgeStdio(findHub: () => Promise<HubAddress>, tools: str
   }
 
   // Sending fails only once the client has gone.
-  client.onmessage = (message) => void forward(message).catch(() => undefined);
+  client.onmessage = (message) => {
+    if (!files.takeRootsAnswer(message)) forward(message).catch(() => undefined);
+  };
   await new Promise<void>((resolve, reject) => {
     client.onclose = resolve;
     client.start().catch(reject);

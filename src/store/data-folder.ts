@@ -1,22 +1,20 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { statOf } from '../base/process-table.ts';
 import { connectSqlite } from './sqlite.ts';
 
-const hubFileSchema = z.object({
-  pid: z.number(),
-  startTicks: z.number().optional(),
+export interface RunningHub {
+  pid: number;
+  startTicks?: number;
   /** Reaches the hub from this machine. */
-  url: z.string(),
-  publicUrl: z.string(),
+  url: string;
+  publicUrl: string;
   /** Gives the data folder's authority over HTTP, until that hub ends. */
-  key: z.string(),
-});
-export type RunningHub = z.infer<typeof hubFileSchema>;
+  key: string;
+}
 
 // Replicas on several machines share the folder, and a command must find the one on its own machine.
 const hubFileOf = (dataDir: string, shared: boolean) => join(dataDir, shared ? `hub.${hostname()}.json` : 'hub.json');
@@ -34,7 +32,8 @@ export function makeDataFolder(dataDir: string): void {
 
 function hubIn(file: string): RunningHub | undefined {
   try {
-    const hub = hubFileSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    // No schema: only a hub writes this file, and loading zod would slow every shell command.
+    const hub: RunningHub = JSON.parse(readFileSync(file, 'utf8'));
     // A killed hub leaves the file behind, and its port may since have gone to a stranger.
     const process = statOf(hub.pid);
     return process && process.state !== 'Z' && process.startTicks === hub.startTicks ? hub : undefined;

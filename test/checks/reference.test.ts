@@ -40,13 +40,14 @@ egress:
 - Files are UTF-8, or UTF-16 with a BOM. CRLF, quoted numbers and the letter case of keys make no difference.
 - A line of \`.env\` is \`NAME=value\` or \`export NAME=value\`. Nothing in it is expanded. Put a value that has \`#\`, \`$\` or a backslash in single quotes.
 
-These four variables say where things are, and have no key in the file:
+These variables say where things are, and have no key in the file:
 
 | Variable | Meaning |
 |---|---|
 | \`WHEELHOUSE_DATA_DIR\` | The data folder. By default \`$XDG_DATA_HOME/wheelhouse\`, else \`~/.local/share/wheelhouse\`, or \`/var/lib/wheelhouse\` for root |
 | \`WHEELHOUSE_CONFIG\` | The settings file |
-| \`WHEELHOUSE_URL\`, \`WHEELHOUSE_TOKEN\` | The hub that \`wheelhouse stdio\` bridges to, and its token |`;
+| \`WHEELHOUSE_URL\`, \`WHEELHOUSE_TOKEN\` | The hub that \`wheelhouse stdio\` bridges to and \`wheelhouse call\` calls, and its token |
+| \`WHEELHOUSE_SEAT\` | Gives a [shell](shell.md) a current tab of its own |`;
 
 /** A setting, followed by the keys of its entries if it has any. */
 function withEntries({ path, outline }) {
@@ -90,8 +91,10 @@ ${NOTICE}
 In a checkout, run \`npm run setup\` once; \`node bin/wheelhouse.js\` is then the \`wheelhouse\` command.
 
 - Every command takes \`--data-dir FOLDER\`, \`--config FILE\` and \`--help\`. See [Settings](settings.md).
-- Commands act with the data folder's authority: whoever can write to that folder is an admin.
-- Results go to stdout and logs to stderr. The exit code is 0 on success, 1 on failure and 2 on wrong use.`;
+- Commands act with the data folder's authority: whoever can write to that folder is an admin. Those that
+  [use a browser](shell.md) act as an agent, and can use another machine's hub.
+- Results go to stdout and logs to stderr. The exit code is 0 on success, 1 on failure, 2 on wrong use, and 3
+  while a tool call waits for a person.`;
 
 const COMMON_FLAGS = ['--data-dir', '--config'];
 

@@ -2,12 +2,14 @@ import { Readable } from 'node:stream';
 import type { Caller, CredentialRef } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { type NewFile, noSuchFile } from '../../browsers/files/file-store.ts';
+import type { PageQuery } from '../../protocol/api/endpoint.ts';
 import {
   deleteFile,
   type FileView,
   fetchByLink,
   fetchFile,
   listFiles,
+  listOwnFiles,
   postByLink,
   putByLink,
   type SavedFile,
@@ -65,6 +67,12 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
     return new Response(Readable.toWeb(await files.open(file, range)) as ReadableStream, init);
   }
 
+  async function list(caller: Caller, browser: string | undefined, query: PageQuery) {
+    const { id } = await browsers.resolve(caller, browser, 'watch');
+    const [page, { bytes }] = [await files.list(id, query), await files.usage(id)];
+    return { ...page, used_bytes: bytes, quota_bytes: settings.limits.files_per_browser };
+  }
+
   async function receiveByLink({ params, http }: { params: { ticket: string }; http: HttpContext }) {
     const { maker, browserId, name, nonce } = files.links.redeem(params.ticket, 'upload');
     if (!(await browsers.get(browserId))) throw new WheelhouseError('not_found', "This link's browser was removed.");
@@ -95,11 +103,8 @@ export function fileRoutes({ accounts, files, browsers, journal, settings }: Ser
       await record('file.deleted', 'Deleted', file, caller);
       return DONE;
     }),
-    route(listFiles, async ({ caller, params, query }) => {
-      const { id } = await browsers.resolve(caller, params.id, 'watch');
-      const [page, { bytes }] = [await files.list(id, query), await files.usage(id)];
-      return { ...page, used_bytes: bytes, quota_bytes: settings.limits.files_per_browser };
-    }),
+    route(listFiles, ({ caller, params, query }) => list(caller, params.id, query)),
+    route(listOwnFiles, ({ caller, query }) => list(caller, query.browser_id, query)),
     route(fetchByLink, async ({ params, http }) => {
       const { maker, fileId } = files.links.redeem(params.ticket, 'fetch');
       return send(http, await reachable(await stillValid(maker), fileId), undefined);

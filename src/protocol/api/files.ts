@@ -56,6 +56,13 @@ export const listFiles = defineEndpoint({
   response: pageSchema(fileViewSchema).extend({ used_bytes: z.number(), quota_bytes: z.number() }),
 });
 
+export const listOwnFiles = defineEndpoint({
+  ...listFiles,
+  path: '/api/files',
+  summary: "List the files of the browser that `browser_id` names, or else of the caller's default one",
+  query: pageQuerySchema.extend({ browser_id: z.string().min(1).max(100).optional() }),
+});
+
 export const fetchByLink = defineEndpoint({
   method: 'GET',
   path: '/api/file-links/:ticket',

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { messageOf, systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { VERSION } from '../../base/installation.ts';
-import { SETTINGS_FILE } from '../../config/load.ts';
+import { SETTINGS_FILE } from '../../config/locate.ts';
 import { createJournal } from '../../journal/journal.ts';
 import { BLOBS_FOLDER } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';

@@ -179,6 +179,7 @@ export const ROUTES = [
   ['GET /api/browsers/:id/replay', 'viewer watch', BROWSER],
 
   ['POST /api/files', 'operator control', { ...FILES, at: '/api/files?name=a.json&browser_id={browser}', body: {} }],
+  ['GET /api/files', 'viewer watch', { ...FILES, at: '/api/files?browser_id={browser}' }],
   ['GET /api/files/:id', 'viewer inspect', { ...FILES, at: '/api/files/{file}' }],
   ['DELETE /api/files/:id', 'operator control', { ...FILES, at: '/api/files/{file}' }],
   ['GET /api/browsers/:id/files', 'viewer watch', FILES],
