@@ -17,7 +17,8 @@ export function addBackup(program: Command): void {
     .option('--encrypt', 'encrypt it with a passphrase, in the age format; a name that ends in .age does so too')
     .option('--passphrase-file <file>', 'encrypt it with the first line of this file, and do not ask')
     .action(async (name: string, options: BackupOptions) => {
-      const { loadSettings, locate } = await import('../config/load.ts');
+      const { loadSettings } = await import('../config/load.ts');
+      const { locate } = await import('../config/locate.ts');
       const { backUp } = await import('../upkeep/backup/backup.ts');
       const { withExistingStore } = await import('./existing-store.ts');
       const { readPassphrase } = await import('./passphrase.ts');

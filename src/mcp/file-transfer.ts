@@ -47,7 +47,12 @@ async function digestOf(path: string): Promise<string> {
 }
 
 /** A file that is stored already keeps its id, so that a call repeated after its approval is the same call. */
-export async function uploadFile(api: HubApi, path: string, browser: string | undefined, name = toFileName(basename(path))): Promise<FileView> {
+export async function uploadFile(
+  api: HubApi,
+  path: string,
+  browser: string | undefined,
+  name = toFileName(basename(path)),
+): Promise<FileView> {
   const sha256 = await digestOf(path);
   const stored = (await storedFiles(api, browser)).find((file) => file.name === name && file.sha256 === sha256);
   return (

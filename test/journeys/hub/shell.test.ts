@@ -138,7 +138,10 @@ test('local files are appended to, saved by a batch, and not written over under 
   await ok('wheelhouse read table --filename ./rows.csv --append');
   expect(read('rows.csv')).toMatch(/Number,State\s+1,open\s*$/);
   await ok('wheelhouse files put rows.csv');
-  expect(await run('wheelhouse files get rows.csv')).toMatchObject({ code: 1, stderr: expect.stringContaining('exists') });
+  expect(await run('wheelhouse files get rows.csv')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('exists'),
+  });
 
   const saving = (value) => ({
     tool: 'evaluate',
@@ -159,7 +162,7 @@ test('a command loads none of the packages that take long to load', async () => 
   write('register.mjs', 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url);');
   const loaded = await ok('NODE_OPTIONS="--import ./register.mjs" wheelhouse call tabs --action list 2>&1');
   expect(loaded).toContain('loads node:http');
-  expect(loaded).not.toMatch(/^loads (zod|yaml|commander|kysely|@modelcontextprotocol)/m);
+  expect(loaded).not.toMatch(/^loads (zod|yaml|commander|kysely|@exodus|@modelcontextprotocol)/m);
 });
 
 async function overStdio(cwd, { roots = undefined, env = {} } = {}) {
