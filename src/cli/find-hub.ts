@@ -37,8 +37,7 @@ async function startInBackground(dataDir: string, config: string | undefined): P
   closeSync(log);
   child.unref();
 
-  const lastWords = () =>
-    readFileSync(logFile).subarray(earlierBytes).toString().trim().split('\n').slice(-4).join(' ');
+  const logTail = () => readFileSync(logFile).subarray(earlierBytes).toString().trim().split('\n').slice(-4).join(' ');
   for (const giveUpAt = Date.now() + START_TIMEOUT_MS; Date.now() < giveUpAt; await pause(25)) {
     const hub = runningHub(dataDir);
     if (hub) {
@@ -46,9 +45,9 @@ async function startInBackground(dataDir: string, config: string | undefined): P
       return hub;
     }
     // Losing the folder to a hub that another client started at the same moment is no failure.
-    if (child.exitCode !== null && !lastWords().includes('Another hub')) break;
+    if (child.exitCode !== null && !logTail().includes('Another hub')) break;
   }
-  throw new WheelhouseError('unavailable', `The hub did not start. ${lastWords()}`, { next: `Its log is ${logFile}.` });
+  throw new WheelhouseError('unavailable', `The hub did not start. ${logTail()}`, { next: `Its log is ${logFile}.` });
 }
 
 /** An agent runs in whatever project it has open. That project's `.env` must not choose where a token goes. */

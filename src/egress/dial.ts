@@ -24,8 +24,8 @@ export function proxyAuthorization({ credentials }: ProxyAddress): Record<string
 async function httpTunnel(socket: Socket, proxy: ProxyAddress, to: Destination): Promise<Socket> {
   const path = hostAndPort(to.host, to.port);
   const headers = { Host: path, Connection: 'keep-alive', ...proxyAuthorization(proxy) };
-  const asking = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
-  const [answer, , head] = await once(asking, 'connect');
+  const connectRequest = request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
+  const [answer, , head] = await once(connectRequest, 'connect');
   if (answer.statusCode < 200 || answer.statusCode > 299) throw proxyFailure(proxy, to, answer);
   if (head.length > 0) socket.unshift(head);
   return socket;
@@ -56,7 +56,7 @@ function fixedLookup(addresses: string[]): LookupFunction {
 const secureContexts = new WeakMap<string[], SecureContext>();
 
 /** Made once: parsing the public authorities takes tens of milliseconds. */
-function trusting(authorityFiles: string[]): SecureContext | undefined {
+function secureContextFor(authorityFiles: string[]): SecureContext | undefined {
   if (authorityFiles.length === 0) return undefined;
   const context =
     secureContexts.get(authorityFiles) ??
@@ -83,7 +83,7 @@ export async function dial(route: Route, end: 'destination' | 'last proxy', canc
   async function secure(): Promise<void> {
     if (!('scheme' in hop) || hop.scheme !== 'https') return;
     const { host } = hop;
-    const secureContext = trusting(route.authorityFiles);
+    const secureContext = secureContextFor(route.authorityFiles);
     socket = connectTls({ socket, host, secureContext, servername: isIP(host) ? undefined : host }).on(
       'error',
       () => {},
@@ -91,7 +91,7 @@ export async function dial(route: Route, end: 'destination' | 'last proxy', canc
     await once(socket, 'secureConnect');
   }
 
-  async function walk(): Promise<Socket> {
+  async function connectAllHops(): Promise<Socket> {
     await once(tcp, 'connect');
     await secure();
     for (const [index, next] of further.entries()) {
@@ -108,7 +108,7 @@ export async function dial(route: Route, end: 'destination' | 'last proxy', canc
     CONNECT_TIMEOUT_MS,
   );
   try {
-    return await untilAborted(walk(), cancel);
+    return await untilAborted(connectAllHops(), cancel);
   } catch (error) {
     socket.destroy();
     tcp.destroy();

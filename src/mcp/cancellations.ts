@@ -1,50 +1,50 @@
 import { newId } from '../base/ids.ts';
 import type { Store } from '../store/store.ts';
 
-interface Wish {
+interface Cancellation {
   id: string;
   seat: string;
   requestId: string | number;
 }
 
-// How long another replica has to say that it too carries a call of that number.
-const OBJECTION_MS = 300;
+// How long another replica has to say that it too is running a call with that request id.
+const REPLICA_WAIT_MS = 300;
 
 /**
  * With no session, a 2025 client's cancellation arrives as a request of its own, and so at any replica. Clients that
- * share a token also share request numbers, and one must not end another's call: if two calls fit, neither ends.
+ * share a token also share request ids, and one must not end another's call: if two calls match, neither ends.
  */
 export function createCancellations({ replicas, dialect }: Pick<Store, 'replicas' | 'dialect'>) {
-  const calls = new Set<Omit<Wish, 'id'> & { controller: AbortController; contested: Set<string> }>();
-  const fitting = (wish: Wish) =>
-    [...calls].filter((call) => call.seat === wish.seat && call.requestId === wish.requestId);
+  const calls = new Set<Omit<Cancellation, 'id'> & { controller: AbortController; ambiguous: Set<string> }>();
+  const matching = (cancellation: Cancellation) =>
+    [...calls].filter((call) => call.seat === cancellation.seat && call.requestId === cancellation.requestId);
 
-  function weigh(wish: Wish): void {
-    const [only, another] = fitting(wish);
+  function abortIfUnambiguous(cancellation: Cancellation): void {
+    const [only, another] = matching(cancellation);
     if (!only) return;
-    replicas.tell('cancellation fits', wish);
+    replicas.tell('cancellation fits', cancellation);
     if (another) return;
     if (dialect === 'sqlite') only.controller.abort();
-    else setTimeout(() => only.contested.has(wish.id) || only.controller.abort(), OBJECTION_MS).unref();
+    else setTimeout(() => only.ambiguous.has(cancellation.id) || only.controller.abort(), REPLICA_WAIT_MS).unref();
   }
 
-  replicas.hear('cancellation', (wish) => weigh(wish as Wish));
-  replicas.hear('cancellation fits', (wish) => {
-    for (const call of fitting(wish as Wish)) call.contested.add((wish as Wish).id);
+  replicas.hear('cancellation', (cancellation) => abortIfUnambiguous(cancellation as Cancellation));
+  replicas.hear('cancellation fits', (cancellation) => {
+    for (const call of matching(cancellation as Cancellation)) call.ambiguous.add((cancellation as Cancellation).id);
   });
 
   return {
     /** `controller` is aborted on a cancellation. `end` must follow. */
-    begin(seat: string, requestId: Wish['requestId']) {
-      const call = { seat, requestId, controller: new AbortController(), contested: new Set<string>() };
+    begin(seat: string, requestId: Cancellation['requestId']) {
+      const call = { seat, requestId, controller: new AbortController(), ambiguous: new Set<string>() };
       calls.add(call);
       return { controller: call.controller, end: () => void calls.delete(call) };
     },
 
-    cancel(seat: string, requestId: Wish['requestId']): void {
-      const wish = { id: newId('cancel'), seat, requestId };
-      replicas.tell('cancellation', wish);
-      weigh(wish);
+    cancel(seat: string, requestId: Cancellation['requestId']): void {
+      const cancellation = { id: newId('cancel'), seat, requestId };
+      replicas.tell('cancellation', cancellation);
+      abortIfUnambiguous(cancellation);
     },
   };
 }
