@@ -29,15 +29,13 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
   const browserPodIds = async () => (await browserPods()).map(({ metadata }) => metadata.uid);
   const claims = () => objects('persistentvolumeclaims', '--namespace', BROWSERS);
 
-  /** Types into the page, call after call, until stopped. Each outcome is `ok`, or what went wrong. */
-  function startTraffic(caller) {
+  /** Types into the page, or makes the given call, again and again until stopped. Each outcome is `ok`, or what went wrong. */
+  function startTraffic(caller, call = ['browser_type', { target: refs.item, text: 'tea' }]) {
     const outcomes = [];
     let stopped = false;
     const running = (async () => {
       while (!stopped) {
-        const reply = await caller
-          .call('browser_type', { target: refs.item, text: 'tea' })
-          .catch((error) => ({ isError: true, text: `${error} ${error.cause}` }));
+        const reply = await caller.call(...call).catch((error) => ({ isError: true, text: `${error} ${error.cause}` }));
         outcomes.push(reply.isError ? reply.text : 'ok');
       }
     })();
@@ -66,7 +64,10 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
     postgres = await startPostgres({ host: CONTROL_PLANE });
     release = await installRelease(postgres.url, {
       egress: { public: false, allow: [site.rules[0]] },
-      policy: [{ target: 'Order', decision: 'ask' }],
+      policy: [
+        { tool: 'browser_evaluate', decision: 'allow' },
+        { target: 'Order', decision: 'ask' },
+      ],
       limits: { decision_wait: '100ms', call_timeout: '30s', calls_per_minute: 100_000 },
       browser: { cleanup_interval: '5s' },
     });
@@ -142,7 +143,9 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
     const [requestId] = /req_\w+/.exec(await throughDoomed.fails('browser_click', { target: refs.order }));
     const pid = await hubPid(doomed);
 
-    const [cut, steady] = [startTraffic(throughDoomed), startTraffic(throughSurvivor)];
+    // An action on the page would void the approval.
+    const read = ['browser_snapshot', { target: refs.item }];
+    const [cut, steady] = [startTraffic(throughDoomed, read), startTraffic(throughSurvivor, read)];
     await cut.goesOn();
     // The container may end before `kill` has reported back.
     await inPod(doomed, 'sh', '-c', `kill -KILL ${pid}`).catch(() => {});
@@ -154,7 +157,6 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
 
     const decide = apiCaller(urlOf(survivor), { cookie, origin: urlOf(survivor) });
     expect((await decide('POST', `/api/requests/${requestId}/decision`, { decision: 'approve' })).status).toBe(200);
-    await throughSurvivor.ok('browser_type', { target: refs.item, text: 'tea' });
     await throughSurvivor.ok('browser_click', { target: refs.order });
     await expect.poll(() => site.orders).toEqual(['ada: Small tea']);
     expect(await browserPodIds()).toEqual(before);

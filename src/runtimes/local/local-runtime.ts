@@ -105,8 +105,13 @@ export function createLocalRuntime({ settings, logger, onEgress }: LocalRuntimeD
   function restoreLimits(browserId: string): void {
     if (!cgroups || !hasCgroup(cgroups, browserId)) return;
     if (cgroups.limitFile !== 'memory.max') return void cappedByKernel.add(browserId);
-    setMemoryLimit(cgroups, browserId, maxBytes);
-    if (cpuCgroups) setCpuLimit(cpuCgroups, browserId, settings.browser.max_cpus);
+    try {
+      setMemoryLimit(cgroups, browserId, maxBytes);
+      if (cpuCgroups) setCpuLimit(cpuCgroups, browserId, settings.browser.max_cpus);
+    } catch (error) {
+      // No reason to restart the browser: the watchdog still limits its memory.
+      logger.warn({ err: error, browser_id: browserId }, "A browser's cgroup limits could not be set again");
+    }
   }
 
   async function adopt(browserId: string): Promise<void> {
