@@ -10,7 +10,7 @@ import type { Settings } from '../config/settings.ts';
 import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import type { Store } from '../store/store.ts';
 
-interface Notice {
+interface WebhookEvent {
   /** Such as `request.opened`. */
   event: string;
   /** One message for a person. It may quote a page or an agent. */
@@ -21,8 +21,8 @@ interface Notice {
 }
 
 export interface Notifier {
-  /** Resolves once the notice is stored; it is delivered afterwards, by this hub or the next. Never rejects. */
-  send(notice: Notice): Promise<void>;
+  /** Resolves once the event is stored; it is delivered afterwards, by this hub or the next. Never rejects. */
+  send(event: WebhookEvent): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -33,7 +33,7 @@ const ATTEMPT_TIMEOUT_MS = 10_000;
 const POLL_MS = 500;
 
 /** Slack would read these as a mention or a link. */
-const forSlack = (text: string) => text.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;');
+const escapeForSlack = (text: string) => text.replace(/&/g, '&amp;').replace(/</g, '&lt;').replace(/>/g, '&gt;');
 
 function secretOf({ notify, data_dir: dataDir }: Settings): string {
   const newKey = () => `whsec_${randomBytes(32).toString('base64')}`;
@@ -65,8 +65,8 @@ export function createNotifier({
   setMaxListeners(0, closing.signal);
   let flushing: Promise<void> | undefined;
 
-  /** Undefined once delivered. The address is itself a secret with Slack, so no fault may quote it. */
-  async function faultOfPosting(url: string, delivery: Delivery): Promise<string | undefined> {
+  /** Returns why it failed, or undefined if it was delivered. Slack's address is a secret, so the reason never quotes it. */
+  async function tryPost(url: string, delivery: Delivery): Promise<string | undefined> {
     try {
       const response = await fetch(url, {
         method: 'POST',
@@ -90,9 +90,10 @@ export function createNotifier({
     const claim = row().where('attempts', '=', delivery.attempts);
     const claimed = await claim.set({ attempts, due_at: Date.now() + ATTEMPT_TIMEOUT_MS + 1000 }).executeTakeFirst();
     if (claimed.numUpdatedRows === 0n) return;
-    const fault = await faultOfPosting(url, delivery);
-    if (fault) logger.warn({ fault, attempts, giving_up: attempts >= MAX_ATTEMPTS }, 'The webhook was not delivered');
-    if (!fault || attempts >= MAX_ATTEMPTS) await db.deleteFrom('webhook_outbox').where('id', '=', id).execute();
+    const failure = await tryPost(url, delivery);
+    if (failure)
+      logger.warn({ fault: failure, attempts, giving_up: attempts >= MAX_ATTEMPTS }, 'The webhook was not delivered');
+    if (!failure || attempts >= MAX_ATTEMPTS) await db.deleteFrom('webhook_outbox').where('id', '=', id).execute();
     else
       await row()
         .set('due_at', Date.now() + backoffMs(attempts, 1000, 300_000))
@@ -121,7 +122,7 @@ export function createNotifier({
     async send({ event, text, url, data }) {
       // Slack shows `text`, reads no markup in it with `mrkdwn` off, and ignores the other fields.
       const message = {
-        text: forSlack([maskAddresses(text), url].filter(Boolean).join('\n')),
+        text: escapeForSlack([maskAddresses(text), url].filter(Boolean).join('\n')),
         mrkdwn: false,
         unfurl_links: false,
       };

@@ -52,16 +52,16 @@ function condition(written: string[] | undefined): (values: readonly (string | u
 }
 
 /** A browser reports `bücher.example` as `xn--bcher-kva.example`. */
-const inPunycode = (host: string) =>
+const toPunycode = (host: string) =>
   host.startsWith('/') ? host : host.replace(/[^.:]*[^ -~][^.:]*/g, (label) => domainToASCII(label) || label);
 
-const undotted = (name: string) => (name.startsWith('/') ? name : name.replaceAll('.', '_'));
+const withUnderscores = (name: string) => (name.startsWith('/') ? name : name.replaceAll('.', '_'));
 
 function compile(rule: PolicyRule, number: number, inputTools: readonly NamedTool[]) {
-  const tool = condition(rule.tool?.map(undotted));
+  const tool = condition(rule.tool?.map(withUnderscores));
   const toolset = condition(rule.toolset);
   const target = condition(rule.target);
-  const host = condition(rule.host?.map(inPunycode));
+  const host = condition(rule.host?.map(toPunycode));
   const hasRole = ({ role }: Action) => rule.role?.includes(role) ?? true;
   const restrictsInput =
     rule.decision !== 'allow' && inputTools.some(({ name, toolsets }) => tool([name]) && toolset(toolsets));
@@ -69,8 +69,8 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
   return {
     ruling: { decision: rule.decision, rule: number },
     hasTarget: rule.target !== undefined,
-    // `toolset: core` and `tool: browser_*` take in the tools for clicking too, and so single nothing out.
-    singlesOutTool:
+    // `toolset: core` and `tool: browser_*` also match the input tools, so they do not count as naming one tool.
+    namesSpecificTool:
       (rule.tool ?? rule.toolset) !== undefined &&
       (rule.tool?.some((written) => /^[\w.]+$/.test(written)) ||
         !inputTools.some(({ name, toolsets }) => tool([name]) && toolset(toolsets))),
@@ -78,7 +78,7 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
     matches(action: Action): boolean {
       const { intent } = action;
       const own = hostsOf(intent.url);
-      // A restriction on a site covers the frames in it; trust in a site does not reach a stranger's frame.
+      // A restriction on a site covers the frames in it; an `allow` does not cover another site's frame.
       const hosts = rule.decision === 'allow' && own.length > 0 ? own : [...own, ...hostsOf(intent.pageUrl)];
       return (
         tool([action.tool, action.aliasOf, intent.action]) &&
@@ -110,11 +110,11 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
 export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool[]): Policy {
   const compiled = rules.flatMap((rule, index) => (rule.request ? [] : compile(rule, index + 1, inputTools)));
 
-  function ownRuling(action: Action): Ruling {
+  function rulingOnTarget(action: Action): Ruling {
     let inherited: Ruling | undefined;
     for (const rule of compiled) {
       if (rule.matches(action))
-        return inherited && !rule.singlesOutTool ? stricter(rule.ruling, inherited) : rule.ruling;
+        return inherited && !rule.namesSpecificTool ? stricter(rule.ruling, inherited) : rule.ruling;
       if (!rule.covers(action)) continue;
       const covering = { ...rule.ruling, inherited: true };
       inherited = stricter(inherited ?? covering, covering);
@@ -127,7 +127,7 @@ export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool
       const other = { ...action, intent: { ...action.intent, action: amountsTo, target: { name } } };
       const rule = compiled.find(({ matches }) => matches(other));
       return rule?.hasTarget ? stricter(strictest, { ...rule.ruling, alternative }) : strictest;
-    }, ownRuling(action));
+    }, rulingOnTarget(action));
 }
 
 /** A stored rule in the terms of the `policy` setting. It holds no regular expression, since any operator can write one. */
@@ -158,7 +158,7 @@ export function workerPolicyOf(configured: PolicyRule[], stored: StoredRule[]): 
   const asData = ({ source, flags }: RegExp) => ({ source, flags });
   const requestRules = rules.flatMap(({ request, host, decision, label }) => {
     const requests = request?.map(parseRequestPattern).map(({ method, path }) => ({ method, path: asData(path) }));
-    const hosts = host?.map((written) => asData(toPattern(inPunycode(written))));
+    const hosts = host?.map((written) => asData(toPattern(toPunycode(written))));
     return requests ? { label, decision, requests, hosts } : [];
   });
   return {
@@ -172,7 +172,7 @@ export function requireKnownNames(rules: PolicyRule[], tools: readonly NamedTool
   const known = { tool: tools.map(({ name }) => name), toolset: tools.flatMap(({ toolsets }) => toolsets) };
   for (const [index, rule] of rules.entries()) {
     for (const key of ['tool', 'toolset'] as const) {
-      const unknown = rule[key]?.find((written) => !condition([undotted(written)])(known[key]));
+      const unknown = rule[key]?.find((written) => !condition([withUnderscores(written)])(known[key]));
       if (unknown === undefined) continue;
       const meant = nearest(unknown, known[key]);
       throw new WheelhouseError('invalid_argument', `Rule ${index + 1} of policy names no ${key}: "${unknown}".`, {

@@ -12,7 +12,7 @@ interface Limit extends RateLimit {
 export interface RateLimits {
   /** Counted in the store, so the limit holds across restarts and replicas. Throws `resource_exhausted`. */
   take(limit: Limit): Promise<void>;
-  /** The limit on all of an account's calls. A lone hub counts in memory, which costs a call no write. */
+  /** The limit on all of an account's calls. A hub with no replicas counts in memory, which saves each call a write. */
   takeCall(accountId: string): Promise<void>;
 }
 

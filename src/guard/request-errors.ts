@@ -17,7 +17,7 @@ export function stillPending({ id, kind, summary, expires_at }: StoredRequest, u
   });
 }
 
-/** For an approved call that goes on past the time in which its caller must be answered. */
+/** For an approved call that is still running when its reply is due. */
 export function stillRunning({ id, summary }: StoredRequest): WheelhouseError {
   return new WheelhouseError('approval_pending', `This was approved, and has not ended yet: ${summary}`, {
     next: 'Repeat this call unchanged, before any other, to get its result. It does not run again.',

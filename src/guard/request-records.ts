@@ -27,7 +27,7 @@ export interface StoredRequest {
   sealed_content: string | null;
   /** A keyed hash of the caller, the tool and all of its arguments. */
   call_key: string;
-  /** A keyed hash of what the call turned out to aim at. */
+  /** A keyed hash of the call's resolved target. */
   target_key: string;
   pending_key: string | null;
   created_at: number;
@@ -37,7 +37,7 @@ export interface StoredRequest {
   note: string | null;
   /** When an approval's call ran, or when the agent was given a handoff's or a question's answer. */
   used_at: number | null;
-  /** An approved call's result as JSON, or a handoff's account of what the person did. */
+  /** An approved call's result as JSON, or a handoff's summary of what the person did. */
   result: string | null;
 }
 

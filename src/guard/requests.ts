@@ -43,7 +43,7 @@ export interface NewRequest {
 
 type ClosedState = 'approved' | 'denied' | 'cancelled' | 'expired';
 
-interface Closing {
+interface Resolution {
   by?: Pick<Caller, 'kind' | 'account' | 'credential'>;
   note?: string;
   result?: string;
@@ -57,13 +57,13 @@ export const ANY_CREDENTIAL = 'any';
 
 // An agent in a loop must not bury a person in requests.
 const MAX_PENDING_PER_ACCOUNT = 50;
-// A decision made through this hub is heard at once; one made through another replica, this much later.
+// A decision made through this hub wakes its waiters at once. One made through another replica is polled for.
 const POLL_MS = 500;
 const SWEEP_MS = 5000;
 
-const ASKS = { approval: 'needs an approval', question: 'has a question', handoff: 'asks for a person' };
+const OPENED_PHRASES = { approval: 'needs an approval', question: 'has a question', handoff: 'asks for a person' };
 
-function closingVerb({ kind, state: before }: StoredRequest, state: ClosedState): string {
+function describeOutcome({ kind, state: before }: StoredRequest, state: ClosedState): string {
   if (state === 'approved' && kind === 'handoff') return 'Finished';
   if (state === 'expired' && before === 'approved') return 'Approved, never used';
   return state.replace(/^./, (first) => first.toUpperCase());
@@ -85,13 +85,13 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   const { request_lifetime: lifetime, journal_retention: retention } = settings.limits;
   const keyFor = (purpose: string) => createHmac('sha256', loadKeys(settings).secrets).update(purpose).digest();
   const contentKey = keyFor('request content');
-  // Keyed, because arguments may hold a password, which a plain hash in the store would give away to guessing.
+  // An HMAC, because arguments may hold a password, which could be guessed from a plain hash.
   const hashKey = keyFor('requests');
   const changes = new EventEmitter().setMaxListeners(0);
   const mutex = createKeyedMutex(store.replicas.exclusively);
   const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
 
-  async function record(request: StoredRequest, event: string, summary: string, by: Closing['by']): Promise<void> {
+  async function record(request: StoredRequest, event: string, summary: string, by: Resolution['by']): Promise<void> {
     await journal.record({
       kind: 'request',
       action: `request.${event}`,
@@ -103,34 +103,34 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     changes.emit(request.id);
   }
 
-  async function close(request: StoredRequest, state: ClosedState, how: Closing = {}) {
+  async function close(request: StoredRequest, state: ClosedState, resolution: Resolution = {}) {
     const now = Date.now();
     const closed = await records.change(request.id, request.state, {
       state,
       decided_at: request.decided_at ?? now,
-      decided_by: how.by?.account.name ?? request.decided_by,
-      note: how.note || request.note,
-      result: how.result ?? null,
-      // An approval gets its whole time to be used, however late it came.
+      decided_by: resolution.by?.account.name ?? request.decided_by,
+      note: resolution.note || request.note,
+      result: resolution.result ?? null,
+      // The lifetime restarts on approval, so that a late approval can still be used.
       expires_at: state === 'approved' ? now + lifetime : request.expires_at,
     });
-    if (closed) await record(closed, state, `${closingVerb(request, state)}: ${request.summary}`, how.by);
+    if (closed) await record(closed, state, `${describeOutcome(request, state)}: ${request.summary}`, resolution.by);
     return closed;
   }
 
-  /** The request as it stands now: one whose time is up is expired first. */
-  async function current(request: StoredRequest): Promise<StoredRequest> {
-    const lapses = request.state === 'pending' || (request.state === 'approved' && request.kind === 'approval');
-    if (!lapses || request.expires_at > Date.now()) return request;
+  /** Returns the request in its current state. */
+  async function expireIfDue(request: StoredRequest): Promise<StoredRequest> {
+    const canExpire = request.state === 'pending' || (request.state === 'approved' && request.kind === 'approval');
+    if (!canExpire || request.expires_at > Date.now()) return request;
     return (await close(request, 'expired')) ?? (await records.get(request.id)) ?? request;
   }
 
   async function get(id: string): Promise<StoredRequest | undefined> {
     const request = await records.get(id);
-    return request && current(request);
+    return request && expireIfDue(request);
   }
 
-  const ofCall = async (callKey: string) => Promise.all((await records.ofCall(callKey)).map(current));
+  const ofCall = async (callKey: string) => Promise.all((await records.ofCall(callKey)).map(expireIfDue));
 
   /** Undefined when the same request is already pending. */
   async function add(wanted: NewRequest): Promise<StoredRequest | undefined> {
@@ -178,16 +178,17 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
 
   async function open(wanted: NewRequest): Promise<StoredRequest> {
     const { caller, kind, callKey, targetKey = '' } = wanted;
-    // One at a time, or those that come together would all be counted before any is stored.
+    // Locked, or concurrent requests would all pass the limit before any is stored.
     const request = await mutex.run(`requests/${caller.account.id}`, () => add(wanted));
-    if (!request) return (await ofCall(callKey)).find((twin) => twin.target_key === targetKey) ?? open(wanted);
+    if (!request)
+      return (await ofCall(callKey)).find((duplicate) => duplicate.target_key === targetKey) ?? open(wanted);
 
     const { id, summary, browser_id, expires_at } = request;
     const person = caller.kind === 'person' && caller.account.name;
-    await record(request, 'opened', `${person || 'An agent'} ${ASKS[kind]}: ${summary}`, caller);
+    await record(request, 'opened', `${person || 'An agent'} ${OPENED_PHRASES[kind]}: ${summary}`, caller);
     await notifier.send({
       event: 'request.opened',
-      text: `${person || `An agent of ${caller.account.name}`} ${ASKS[kind]}: ${summary}`,
+      text: `${person || `An agent of ${caller.account.name}`} ${OPENED_PHRASES[kind]}: ${summary}`,
       url: urlOf(id),
       data: { id, kind, summary, account: caller.account.name, browser_id, expires_at },
     });
@@ -200,13 +201,13 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
       const request = await get(id);
       const leftMs = until - Date.now();
       if (!request || isDone(request) || leftMs <= 0) return request;
-      const nextLook = orAfter(signal, Math.min(leftMs, POLL_MS));
-      await once(changes, id, { signal: nextLook }).catch(() => signal.throwIfAborted());
+      const nextPoll = orAfter(signal, Math.min(leftMs, POLL_MS));
+      await once(changes, id, { signal: nextPoll }).catch(() => signal.throwIfAborted());
     }
   }
 
   async function sweep(): Promise<void> {
-    for (const request of await records.overdue()) await current(request);
+    for (const request of await records.overdue()) await expireIfDue(request);
     await records.forgetResults(Date.now() - RETRY_WINDOW_MS);
     if (retention > 0) await records.deleteOlderThan(Date.now() - retention);
   }

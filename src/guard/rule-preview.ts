@@ -20,7 +20,8 @@ export function matchEntries(
   const ruleForRequest = matchRequestRules(workerPolicyOf(rules, []).requestRules);
 
   return entries.flatMap((entry) => {
-    const { sent = [], amounts_to, url, page_url, target, raw_access } = callDetailsSchema.parse(entry.details);
+    const details = callDetailsSchema.safeParse(entry.details).data ?? {};
+    const { sent = [], amounts_to, url, page_url, target, raw_access } = details;
     if (conditions.action === ON_REQUEST) {
       const request = sent.find((each) => ruleForRequest(each.method, each.url));
       return request ? { entry, request: `${request.method} ${request.url}` } : [];

@@ -11,7 +11,7 @@ const ENTRY_WITHIN_MS = 60_000;
 
 export function requestRoutes({ requests, browsers, journal }: Services): Route[] {
   async function openingEntryId({ id, state, browser_id, intent, created_at }: StoredRequest): Promise<number | null> {
-    if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.target?.box) return null;
+    if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.url) return null;
     const filter = { browser_id, action: 'request.opened', since: created_at, until: created_at + ENTRY_WITHIN_MS };
     const { items } = await journal.list(filter, { limit: 100 });
     return items.find(({ details }) => details.request_id === id)?.id ?? null;

@@ -29,7 +29,7 @@ export const requestViewSchema = z.object({
     .nullable(),
   /** The script, parameters or text that a pending approval would put in. Only for those who may decide it. */
   content: z.string().nullable(),
-  /** While an approval of a target on the screen waits: the timeline's entry from when it was asked for. */
+  /** While an approval about a page waits: the timeline's entry from when it was asked for. */
   entry_id: z.number().nullable(),
   account_name: z.string(),
   /** Who asks: the name of an agent's token or app, or a person's display name. */

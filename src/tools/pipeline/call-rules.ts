@@ -1,4 +1,5 @@
 import type { Caller } from '../../accounts/caller.ts';
+import { shareAudienceOf } from '../../browsers/access.ts';
 import type { Browser } from '../../browsers/browser.ts';
 import { rulesOnBrowser, type StoredRule } from '../../guard/rules.ts';
 import { ON_REQUEST } from '../../protocol/api/rules.ts';
@@ -19,13 +20,15 @@ export async function loadCallRules(
   { rules, browsers, settings }: Pick<Services, 'rules' | 'browsers' | 'settings'>,
 ): Promise<CallRules> {
   const own = await rules.ofAccount(caller.account.id);
-  // A person may act in another account's browser, whose rules are not known until that browser is.
-  const mayBeAnothers = caller.kind === 'person';
+  // The rules of a browser that is shared with the caller are not known until that browser is.
+  const mayBeAnothers = shareAudienceOf(caller) !== undefined;
 
   /** For a tool that is judged by its arguments, before it has asked for its browser. */
   async function named(): Promise<Browser | undefined> {
     if (!mayBeAnothers && own.every(({ browserId }) => browserId === null)) return undefined;
-    return (await browsers.find(caller, typeof args.browser_id === 'string' ? args.browser_id : undefined))?.browser;
+    const idOrName = [args.browser_id, args.vnc_type].find((value) => typeof value === 'string');
+    const found = (idOrName && (await browsers.find(caller, idOrName))) || (await browsers.find(caller));
+    return found?.browser;
   }
 
   return {

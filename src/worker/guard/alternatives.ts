@@ -6,7 +6,7 @@ import type { Target } from '../view/page-view.ts';
 
 const MAX_ALTERNATIVES = 100;
 
-/** What else an action on the target may amount to, so that a rule on a name is not passed by a technicality. */
+/** What else an action on the target may amount to, so that a rule on a name also matches its visible text, or a button that Enter presses. */
 export async function alternativesTo(
   action: string,
   target: Target,

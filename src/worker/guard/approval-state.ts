@@ -13,7 +13,7 @@ interface Action {
   id: string;
 }
 
-/** What an approval holds for: the page with nothing done to it since, and with its sums as they were. */
+/** Digests a tab's last action and the amounts that its page shows. An approval is valid only while that digest is unchanged. */
 export function createApprovalStates(views: PageViews) {
   /** Each tab's latest action, and the latest one before it by a different call. */
   const actions = new WeakMap<Tab, [latest: Action, before?: Action]>();

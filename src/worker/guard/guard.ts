@@ -36,7 +36,7 @@ export const addressesIn = (tab: Tab): string[] => [
 
 export type Guard = Awaited<ReturnType<typeof createGuard>>;
 
-/** The worker's side of policy: what an approval holds for, that no input goes unchecked, and the rules on requests. */
+/** The worker's side of policy: it refuses unauthorized input, tracks page state for approvals, and applies the rules on requests. */
 export async function createGuard({ context, host, tabs, views, notices, provenance }: Deps) {
   const states = createApprovalStates(views);
   /** The calls that have acted and not yet ended, oldest first. */
@@ -44,7 +44,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
   const inputListeners = createListeners<void>();
   const readListeners = createListeners<Tab>();
 
-  /** The call that a tab's request is put down to. A frame, a worker or a popup that has yet to load has no known tab. */
+  /** The call that a tab's request is attributed to. A frame, a worker or a popup that has yet to load has no known tab. */
   const actingOn = (tab: Tab | undefined) =>
     [...acting].findLast(([, own]) => !tab || own.tab === tab || own.tab.id === tab.openerId) ?? [];
 

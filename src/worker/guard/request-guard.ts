@@ -18,9 +18,9 @@ import { describeBody, headerOf, type PausedRequest } from './request-body.ts';
 
 // A page in a loop must not bury a person in approvals, nor the journal in refusals.
 const MAX_HELD = 20;
-const MAX_FORBIDDEN_PER_ROUND = 20;
+const MAX_FORBIDDEN_PER_INTERVAL = 20;
 const MAX_REMEMBERED = 200;
-const ROUND_MS = 5000;
+const REPORT_INTERVAL_MS = 5000;
 
 interface Paused {
   requestId: string;
@@ -60,14 +60,14 @@ interface Deps {
 export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
   const { host, tabs, notices } = deps;
   const holds = new Map<string, Hold>();
-  const forbiddenThisRound = new Set<string>();
+  const recentlyForbidden = new Set<string>();
   const watched = new WeakSet<BrowserContext>();
   let ruleFor = matchRequestRules([]);
-  let round: NodeJS.Timeout | undefined;
+  let reportTimer: NodeJS.Timeout | undefined;
   let intercepting = false;
 
   const waiting = () => [...holds.values()].filter(({ sent }) => !sent);
-  const listWaiting = () =>
+  const reportWaiting = () =>
     host.emit(
       heldRequestsListed,
       waiting().map(({ id }) => id),
@@ -98,17 +98,17 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
 
   function onEnded(request: Request): void {
     const url = request.url();
-    const twins = [...holds.values()].filter(
+    const sameRequests = [...holds.values()].filter(
       ({ ended, paused }) => !ended && paused.request.url === url && paused.request.method === request.method(),
     );
-    const hold = twins.find(({ sent }) => sent) ?? twins[0];
+    const hold = sameRequests.find(({ sent }) => sent) ?? sameRequests[0];
     if (!hold) return;
     hold.ended = true;
     hold.tab?.changed.notify();
     // A beacon outlives its page, and Chromium reports it as aborted all the same.
     if (hold.sent || hold.paused.resourceType === 'Ping') return;
     void release(hold.id, false);
-    listWaiting();
+    reportWaiting();
   }
 
   const maskUrl = (url: string) => maskAddresses(host.masker.mask(redactUrl(url)));
@@ -116,7 +116,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
   async function hold(paused: Paused, tab: Tab | undefined, rule: RuleLabel): Promise<void> {
     const id = newId('req');
     const shown = { method: paused.request.method, url: maskUrl(paused.request.url) };
-    const notice = `A request is held until a person approves it: ${lineOf(shown)}. Wait with ask_human (action "wait", request_id "${id}").`;
+    const notice = `A request is held until a person approves it: ${describeRequest(shown)}. Wait with ask_human (action "wait", request_id "${id}").`;
     holds.set(id, { id, paused, tab, notice, ended: false, heldAt: Date.now() });
     const [oldest] = holds.size > MAX_REMEMBERED ? [...holds.values()].filter(({ sent }) => sent) : [];
     if (oldest) holds.delete(oldest.id);
@@ -130,7 +130,10 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
       body: body && host.masker.mask(body, tab && [paused.request.url, urlOf(tab)]),
     };
     await deps.reportToCall(tab, request).catch(() => {
-      if (!holds.get(id)?.sent) notices.add(notice, tab);
+      if (holds.get(id)?.sent) return;
+      notices.add(notice, tab);
+      // Whoever decides should see the page that sends it.
+      if (tab && tab !== tabs.front()) tabs.show(tab);
     });
     host.emit(requestHeld, request);
   }
@@ -151,16 +154,16 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
       rule.decision === 'ask'
         ? `${MAX_HELD} requests already wait for an approval`
         : `${describeRule(rule.label).replace(/^./, (first) => first.toLowerCase())} forbids it. Do not try another way to the same end`;
-    const line = lineOf(shown);
+    const line = describeRequest(shown);
     notices.add(`${line} was not sent (permission_denied): ${why}.`, tab);
-    if (forbiddenThisRound.has(line) || forbiddenThisRound.size >= MAX_FORBIDDEN_PER_ROUND) return;
-    forbiddenThisRound.add(line);
+    if (recentlyForbidden.has(line) || recentlyForbidden.size >= MAX_FORBIDDEN_PER_INTERVAL) return;
+    recentlyForbidden.add(line);
     host.emit(requestForbidden, { ...shown, rule: rule.label });
   }
 
-  function watchEnds(): void {
+  function watchResponses(): void {
     for (const context of tabs.list().map(({ page }) => page.context())) {
-      if (!round || watched.has(context)) continue;
+      if (!reportTimer || watched.has(context)) continue;
       watched.add(context);
       context.on('response', (response) => onEnded(response.request())).on('requestfailed', onEnded);
     }
@@ -178,11 +181,11 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     ruleFor = matchRequestRules(rules);
     if (rules.length === 0) return stopIfUnused();
     if (intercepting) return;
-    round ??= setInterval(() => {
-      forbiddenThisRound.clear();
-      if (waiting().length > 0) listWaiting();
-    }, ROUND_MS).unref();
-    watchEnds();
+    reportTimer ??= setInterval(() => {
+      recentlyForbidden.clear();
+      if (waiting().length > 0) reportWaiting();
+    }, REPORT_INTERVAL_MS).unref();
+    watchResponses();
     intercepting = true;
     const endedWorkers = await cdp
       .send('Fetch.enable', { patterns: [{ urlPattern: '*' }] })
@@ -199,10 +202,10 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
 
   cdp.on('Fetch.requestPaused', onPaused);
   cdp.on('close', () => {
-    clearInterval(round);
+    clearInterval(reportTimer);
     if (waiting().length > 0) host.emit(heldRequestsListed, []);
   });
-  tabs.onOpened(watchEnds);
+  tabs.onOpened(watchResponses);
   host.policy.onRequestRules(applyRules);
   if (host.policy.requestRules.length > 0) await applyRules();
 
@@ -217,5 +220,5 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
   };
 }
 
-const lineOf = ({ method, url }: Pick<HeldRequest, 'method' | 'url'>) =>
+const describeRequest = ({ method, url }: Pick<HeldRequest, 'method' | 'url'>) =>
   `${shorten(method, 20)} ${quote(shorten(url, 200))}`;

@@ -65,7 +65,11 @@ test.for(readdirSync(RELEASES))(
     const dataDir = temporaryFolder();
     execFileSync('tar', ['-xzf', join(RELEASES, archive), '-C', dataDir]);
     const released = JSON.parse(readFileSync(join(dataDir, 'release.json'), 'utf8'));
-    const hub = await startHub({ sites: [site], dataDir, settings: { limits: { journal_retention: 0 } } });
+    const hub = await startHub({
+      sites: [site],
+      dataDir,
+      settings: { limits: { journal_retention: 0, thumbnail_retention: 0 } },
+    });
     onTestFinished(() => hub.close());
 
     const names = new Set(await publicNames(hub.routes));
@@ -73,6 +77,9 @@ test.for(readdirSync(RELEASES))(
     expect(released.names.filter((name) => !names.has(name) && !NEVER_SENT.test(name))).toEqual([]);
 
     expect((await hub.journal()).slice(0, released.journal.length)).toMatchObject(released.journal);
+    const [{ entry_id }] = (await hub.api('GET', '/api/browsers/default/thumbnails')).json.items;
+    const picture = await hub.api('GET', `/api/browsers/default/thumbnails/${entry_id}`);
+    expect(picture.text.slice(1, 4)).toBe('PNG');
     const agent = await hub.connect({ token: released.token });
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
     expect(await agent.ok('browser_files', { action: 'read', name: 'notes.txt' })).toContain('Grüße');

@@ -28,6 +28,8 @@ test('a backup carries a signed-in browser from SQLite to PostgreSQL, and the st
 
   const first = await hubOn(temporaryFolder());
   await (await first.connect()).ok('browser_navigate', { url: site.url('/sign-in') });
+  const rule = { name: 'Payments', decision: 'ask', scope: 'account', action: 'browser_click', words: ['Pay'] };
+  const { json: added } = await (await first.signIn()).api('POST', '/api/rules', rule);
   const { store } = first.services;
   await backUp({ store, dataDir: first.dataDir, settingsFile: join(first.dataDir, 'wheelhouse.yaml') }, there);
 
@@ -43,6 +45,7 @@ test('a backup carries a signed-in browser from SQLite to PostgreSQL, and the st
   const second = await hubOn(dataDir, database_url);
   const agent = await second.connect({ token: first.token });
   expect(await agent.ok('browser_navigate', { url: site.url('/account') })).toContain('session=one');
+  expect((await (await second.signIn()).api('GET', '/api/rules')).json.items).toEqual([added]);
   const calls = await second.journal({ kind: 'call' });
   expect(calls).toHaveLength(2);
 

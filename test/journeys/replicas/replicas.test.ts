@@ -75,6 +75,20 @@ test('an address that is allowed or withdrawn through either hub holds on the co
   }
 });
 
+test('a rule that is added or removed through one hub holds at once for calls through the other', async () => {
+  const rule = { name: 'No adding', decision: 'deny', scope: 'account', action: 'browser_click', words: ['Add'] };
+  const add = { target: refOf(await agents[1].ok('browser_navigate', { url: site.url() }), 'button "Add"') };
+  const { json } = await personAt(hubs[0])('POST', '/api/rules', rule);
+  expect(await agents[1].fails('browser_click', add)).toContain('The rule "No adding" forbids this');
+  const { entry } = (await personAt(hubs[1])('POST', '/api/rules/preview', { scope: 'account', action: rule.action }))
+    .json.items[0];
+  expect((await personAt(hubs[0])('GET', `/api/browsers/default/replay?entry=${entry.id}`)).json.entry.id).toBe(
+    entry.id,
+  );
+  await personAt(hubs[0])('DELETE', `/api/rules/${json.id}`);
+  await agents[1].ok('browser_click', add);
+});
+
 test("a 2025 client's cancellation ends its call on the other hub", async () => {
   const post = (hub, message) =>
     fetch(`${hub.url}/mcp`, {

@@ -30,11 +30,10 @@ export function isOvertaken(request: RequestView, entries: JournalEntry[]): bool
 
 /**
  * The step beside which a request may be decided, or undefined for the live screen. Once the screen has moved on from
- * a target, only the picture from when the agent asked still shows it.
+ * an approval's page, only the picture from when the agent asked still shows it.
  */
 export function stepToDecideAt(request: RequestView, entries: JournalEntry[], live: boolean): number | undefined {
-  if (!request.intent?.target?.box || (live && !isOvertaken(request, entries))) return undefined;
-  return request.entry_id ?? undefined;
+  return live && !isOvertaken(request, entries) ? undefined : (request.entry_id ?? undefined);
 }
 
 /** A frame around the wrong thing would be worse than none, so a request that is overtaken gets no mark. */

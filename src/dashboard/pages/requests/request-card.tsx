@@ -121,6 +121,8 @@ export function RequestCard({ request, wheel, overtaken, onShowPage, place }: Re
   const onScreen = intent?.target?.box !== undefined;
   const outcome = outcomeOf(request);
   const isHeldRequest = tool === 'request';
+  // A held request's summary is `Send METHOD ADDRESS`, and its address is shown below.
+  const headline = isHeldRequest ? request.summary.replace(/^Send (\S+) .*/s, 'Send this $1 request') : request.summary;
   const call = tool && !isHeldRequest && <Facts facts={{ tool: <code>{tool}</code>, ...asFacts(request.arguments) }} />;
 
   return (
@@ -139,13 +141,8 @@ export function RequestCard({ request, wheel, overtaken, onShowPage, place }: Re
           {pending ? <Relative at={request.created_at} /> : <Badge tone={outcome.tone}>{outcome.label}</Badge>}
         </span>
       </div>
-      <p
-        className={classes(
-          'foreign whitespace-pre-line font-bold',
-          pending && request.summary.length < 140 && 'text-lg/6',
-        )}
-      >
-        {unmask(request.summary)}
+      <p className={classes('foreign whitespace-pre-line font-bold', pending && headline.length < 140 && 'text-lg/6')}>
+        {unmask(headline)}
       </p>
       {intent?.url && (
         <Facts

@@ -17,6 +17,7 @@ test.each([
   ['Pay $42.00', 'Pay $1,250.10'],
   ['Zahlen: 12,50 €', 'Zahlen: 7 €'],
   ['Delete 3 files', 'Delete 14 files'],
+  ['Yes, delete', 'Yes, delete it'],
   ['Send (2)', 'Send (10)'],
   ['Sign in as •••', 'Sign in as kim'],
   ['/help/', '/help/'],

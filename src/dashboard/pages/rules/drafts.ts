@@ -78,6 +78,8 @@ export const STARTING_POINTS = [
 function generalName(name: string): string[] {
   const general = name
     .replace(/\p{Sc}?\s?\d[\d.,]*(\s?\p{Sc})?|•+|…$/gu, (part) => (part.startsWith(' ') ? ' *' : '*'))
+    // The form takes a comma for the end of a name.
+    .replace(/[,;]/g, '*')
     .replace(/^[\s*(/]+|[\s*()]+$/g, '')
     .slice(0, 200);
   return [general || name].filter((words) => /[^\s*]/.test(words));

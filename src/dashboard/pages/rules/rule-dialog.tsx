@@ -22,7 +22,7 @@ const fieldsOf = ({ name, words, requests, sites }: Draft) => ({
 });
 
 const split = (text: string, separator: RegExp) => text.split(separator).flatMap((value) => value.trim() || []);
-const rowsFor = (text: string) => Math.min(6, text.split('\n').length + 1);
+const rowsFor = (text: string) => Math.min(7, text.split('\n').length + 1);
 
 function ScopeOptions({ browser }: { browser: BrowserView | undefined }) {
   const me = useMe();
@@ -122,7 +122,7 @@ export function RuleDialog({ title, drafts, browser, onClose }: RuleDialogProps)
           {...bound('words')}
           label="On anything whose name contains"
           rows={rowsFor(fields.words)}
-          hint="One on each line, in any letter case; * stands for any characters. Empty means anything."
+          hint="One on each line or with commas between, in any letter case; * stands for any characters. Empty means anything."
         />
       )}
       <TextField
