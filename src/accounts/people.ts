@@ -138,6 +138,9 @@ export function createPeople({ db, record }: AccountsContext) {
     find,
     get,
 
+    /** For a username that a record has kept, whose account may since have been removed. */
+    displayNameOf: async (name: string) => (await find(name))?.display_name ?? name,
+
     async add(newPerson: NewPerson, by?: Caller): Promise<Person> {
       const person = await insertPerson(db, newPerson);
       return recorded(person, 'account.added', `Added ${person.name} as ${person.role}`, by);

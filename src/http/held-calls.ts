@@ -29,8 +29,8 @@ function heldBy(ended: CallResult): string | undefined {
   return typeof id === 'string' ? id : undefined;
 }
 
-function didNotRun({ state, decided_by, note }: StoredRequest): WheelhouseError {
-  const why = { denied: `${decided_by} denied this`, expired: 'The request expired' }[state as string];
+function didNotRun({ state, note }: StoredRequest, decider: string): WheelhouseError {
+  const why = { denied: `${decider} denied this`, expired: 'The request expired' }[state as string];
   return new WheelhouseError('approval_denied', `${why ?? 'The request was withdrawn'}, so nothing was done.`, {
     next: note ? `Note: ${note}` : undefined,
   });
@@ -93,7 +93,7 @@ export function createHeldCalls({ requests, accounts, settings, logger }: Servic
       if (state === 'pending') return { state: 'waiting' };
       if (state === 'approved' && isOverdue(decided_at)) await withdraw(id, 'The hub restarted during the wait.');
       if (state === 'approved') return { state: 'running' };
-      if (state !== 'used') throw didNotRun(request);
+      if (state !== 'used') throw didNotRun(request, await accounts.people.displayNameOf(request.decided_by ?? ''));
       const { reply, failure }: StoredEnding = JSON.parse(result ?? 'null') ?? {};
       if (failure) throw fromFailure(failure);
       if (reply) return { state: 'done', reply };

@@ -19,7 +19,7 @@ type OnWritten = (entryId: number) => void;
 export type Backlog = ReturnType<typeof createBacklog>;
 
 /**
- * Records what has already happened, and so cannot be refused. An entry that the store does not take waits on disk,
+ * Records calls that have already run, so it must not fail. An entry that the store does not take waits on disk,
  * where this hub, the next one or a replica delivers it. Its key makes a second delivery harmless.
  */
 export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, dataDir: string) {
@@ -111,7 +111,7 @@ export function createBacklog(journal: Pick<Journal, 'record'>, logger: Logger, 
       return written;
     },
 
-    /** Throws when more would be done than can be accounted for. */
+    /** Throws if another entry could not be kept, so that no call runs without a record. */
     requireRoom(): void {
       if (waiting.size < MAX_WAITING && inMemory.size === 0) return;
       throw new WheelhouseError('unavailable', 'The journal cannot be written, and no more entries can wait.', {

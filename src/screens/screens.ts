@@ -23,7 +23,7 @@ interface ScreensOptions {
   logger: Logger;
   publicUrl: string;
   journal: Journal;
-  accounts: Pick<Accounts, 'watch'>;
+  accounts: Pick<Accounts, 'watch' | 'people'>;
   browsers: Browsers;
   requests: Pick<Requests, 'records'>;
 }

@@ -1,3 +1,4 @@
+import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
 import { toWheelhouseError } from '../base/errors.ts';
 import type { Browsers } from '../browsers/browser.ts';
@@ -11,6 +12,7 @@ import type { LeaseStore } from './lease-store.ts';
 
 interface StatusDeps {
   publicUrl: string;
+  accounts: Pick<Accounts, 'people'>;
   browsers: Browsers;
   directory: Directory;
   leases: LeaseStore;
@@ -20,10 +22,15 @@ interface StatusDeps {
 
 const CHOOSER_WAIT_MS = 2000;
 
-function describeController(lease: Lease, caller: Caller): ScreenStatus['controller'] {
+async function describeController(
+  lease: Lease,
+  caller: Caller,
+  { people }: StatusDeps['accounts'],
+): Promise<ScreenStatus['controller']> {
   const you = isHolder(lease, caller);
   return {
     account_name: lease.holder.account.name,
+    account_display_name: await people.displayNameOf(lease.holder.account.name),
     you,
     viewer: (you && lease.viewerId) || null,
     private: lease.private,
@@ -32,7 +39,15 @@ function describeController(lease: Lease, caller: Caller): ScreenStatus['control
   };
 }
 
-export function createStatus({ publicUrl, browsers, directory, leases, presence, mustBePrivate }: StatusDeps) {
+export function createStatus({
+  publicUrl,
+  accounts,
+  browsers,
+  directory,
+  leases,
+  presence,
+  mustBePrivate,
+}: StatusDeps) {
   /** A screen that someone watches is known to work; any other is tried. */
   async function reach(screen: Screen, watched: boolean): Promise<{ accessible: boolean; message: string }> {
     if (screen.kind === 'browser' && !screen.browser.headless && screen.browser.state !== 'running') {
@@ -70,7 +85,7 @@ export function createStatus({ publicUrl, browsers, directory, leases, presence,
       endpoint: `${publicUrl}/api/vnc-proxy/${screen.kind === 'browser' ? screen.id : screen.name}/vnc.html`,
       viewers: watchers.length,
       watchers,
-      controller: lease ? describeController(lease, caller) : null,
+      controller: lease ? await describeController(lease, caller, accounts) : null,
       can_control: couldDrive && (await directory.may(caller, screen.id, 'control')),
       must_be_private: await mustBePrivate(screen.id),
       blank: isHiddenFrom(lease, caller),

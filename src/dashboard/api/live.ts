@@ -20,7 +20,7 @@ export function useJournal(listener: (entry: JournalEntry) => void): void {
   }, []);
 }
 
-/** Gathers a burst of entries into one refresh: a busy agent makes many calls a second. */
+/** Debounces refreshes: a busy agent makes many calls a second. */
 function refresher(delayMs: number): () => void {
   let timer: number | undefined;
   return () => {

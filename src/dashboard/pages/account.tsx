@@ -13,7 +13,7 @@ import { Form, Select, TextField } from '../ui/form.tsx';
 import { humanize } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { showDone } from '../ui/toasts.tsx';
-import { NewPasswordField } from './entry/entry-card.tsx';
+import { NewPasswordField } from './entry/auth-card.tsx';
 import { SignInFailure } from './entry/sign-in-failure.tsx';
 import { LinkDialog } from './link-dialog.tsx';
 import { ROLE_MEANINGS } from './roles.ts';
@@ -131,7 +131,7 @@ export function AccountPage() {
   return (
     <Page
       title="Your account"
-      about={`${me.name}${me.email ? ` (${me.email})` : ''} has the ${me.role} role, which ${ROLE_MEANINGS[me.role]}.`}
+      about={`Signed in as ${me.name}${me.email ? ` (${me.email})` : ''}, with the ${me.role} role, which ${ROLE_MEANINGS[me.role]}.`}
     >
       <SignInFailure code={useSearch({ from: '/shell/account' }).error} />
       <div className="card divide-y">

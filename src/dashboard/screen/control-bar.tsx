@@ -36,7 +36,7 @@ function whoDrives({ controller, accessible }: ScreenStatus, driving: boolean): 
   if (driving) return `You have the wheel${privately}`;
   return controller.you
     ? 'You have the wheel in another window'
-    : `${controller.account_name} has the wheel${privately}`;
+    : `${controller.account_display_name} has the wheel${privately}`;
 }
 
 interface ControlBarProps {

@@ -36,7 +36,7 @@ function curtainFor({ status, error }: Wheel, connected: boolean, needsReload: b
   if (status?.blank) {
     return (
       <Curtain icon={Lock} title="This screen is private for now">
-        <p className="text-mist">It comes back when {status.controller?.account_name} hands the wheel back.</p>
+        <p className="text-mist">It comes back when {status.controller?.account_display_name} hands the wheel back.</p>
       </Curtain>
     );
   }

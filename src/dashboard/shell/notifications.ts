@@ -51,7 +51,7 @@ let announcing = Promise.resolve();
 export function useAnnouncements(waiting: RequestView[] | undefined): void {
   useEffect(() => {
     if (!waiting || !supported || Notification.permission !== 'granted') return;
-    // In turn, so that an older list cannot take down what a newer one has put up.
+    // One at a time, so that an older list cannot close a notification that a newer one has shown.
     announcing = announcing.then(() => announce(waiting)).catch(reportError);
   }, [waiting]);
 }

@@ -97,7 +97,7 @@ function AccountMenu() {
   );
 }
 
-/** What a person must know on every page. */
+/** Warnings that appear on every page. */
 export function Banners() {
   // The standalone viewer also opens with a token, which may not follow the journal.
   const reachable = useLiveUpdates(useMe().kind === 'person');

@@ -3,7 +3,7 @@ import { classes } from './classes.ts';
 
 export type Tone = 'neutral' | 'info' | 'good' | 'warn' | 'bad';
 
-export const WASHES: Record<Tone, string> = {
+export const TONE_COLOURS: Record<Tone, string> = {
   neutral: 'bg-sunken text-muted',
   info: 'bg-sea-wash text-sea',
   good: 'bg-good-wash text-good',
@@ -16,7 +16,7 @@ export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: R
     <span
       className={classes(
         'inline-flex shrink-0 items-center gap-1 whitespace-nowrap rounded-sm px-1.5 py-px font-medium text-xs',
-        WASHES[tone],
+        TONE_COLOURS[tone],
       )}
     >
       {children}
@@ -24,8 +24,8 @@ export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: R
   );
 }
 
-/** Each has its own shape, as buoys do, for those who cannot tell the colours apart. */
-const LAMPS: Record<Tone, string> = {
+/** Each has its own shape, for those who cannot tell the colours apart. */
+const STATUS_DOTS: Record<Tone, string> = {
   neutral: 'rounded-full border-[1.5px] border-edge',
   info: 'animate-pulse rounded-full bg-sea',
   good: 'rounded-full bg-good',
@@ -33,11 +33,11 @@ const LAMPS: Record<Tone, string> = {
   bad: 'bg-bad',
 };
 
-/** A lamp and the word for it. */
+/** A coloured dot with a label. */
 export function Status({ tone, children }: { tone: Tone; children: ReactNode }) {
   return (
     <span className="inline-flex shrink-0 items-center gap-1.5 whitespace-nowrap">
-      <span className={classes('size-2 shrink-0', LAMPS[tone])} />
+      <span className={classes('size-2 shrink-0', STATUS_DOTS[tone])} />
       {children}
     </span>
   );

@@ -8,7 +8,7 @@ const CONTROL =
   'w-full min-w-0 rounded border border-edge bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:outline-offset-0 disabled:opacity-60 aria-invalid:border-bad pointer-coarse:text-base';
 const ONE_LINE = 'h-8 pointer-coarse:h-10';
 
-interface Labelled {
+interface LabelProps {
   label: string;
   hint?: ReactNode;
   /** Keeps the label for screen readers alone. */
@@ -48,7 +48,7 @@ function useNotes(name: string | undefined, hint: ReactNode) {
   return { control, notes };
 }
 
-type FieldProps = Labelled & { name: string | undefined; children: (control: ControlProps) => ReactNode };
+type FieldProps = LabelProps & { name: string | undefined; children: (control: ControlProps) => ReactNode };
 
 function Field({ name, label, hint, bare, className, children }: FieldProps) {
   const { control, notes } = useNotes(name, hint);
@@ -63,7 +63,7 @@ function Field({ name, label, hint, bare, className, children }: FieldProps) {
   );
 }
 
-export function TextField({ label, hint, bare, className, ...rest }: Labelled & ComponentProps<'input'>) {
+export function TextField({ label, hint, bare, className, ...rest }: LabelProps & ComponentProps<'input'>) {
   return (
     <Field name={rest.name} {...{ label, hint, bare, className }}>
       {(control) => (
@@ -80,7 +80,7 @@ export function TextField({ label, hint, bare, className, ...rest }: Labelled & 
   );
 }
 
-export function TextArea({ label, hint, bare, className, ...rest }: Labelled & ComponentProps<'textarea'>) {
+export function TextArea({ label, hint, bare, className, ...rest }: LabelProps & ComponentProps<'textarea'>) {
   return (
     <Field name={rest.name} {...{ label, hint, bare, className }}>
       {(control) => <textarea rows={3} className={classes(CONTROL, 'py-1.5')} {...control} {...rest} />}
@@ -88,7 +88,7 @@ export function TextArea({ label, hint, bare, className, ...rest }: Labelled & C
   );
 }
 
-export function Select({ label, hint, bare, className, ...rest }: Labelled & ComponentProps<'select'>) {
+export function Select({ label, hint, bare, className, ...rest }: LabelProps & ComponentProps<'select'>) {
   return (
     <Field name={rest.name} {...{ label, hint, bare, className }}>
       {(control) => <select className={classes(CONTROL, ONE_LINE)} {...control} {...rest} />}
@@ -96,7 +96,7 @@ export function Select({ label, hint, bare, className, ...rest }: Labelled & Com
   );
 }
 
-export function Checkbox({ label, hint, ...rest }: Pick<Labelled, 'label' | 'hint'> & ComponentProps<'input'>) {
+export function Checkbox({ label, hint, ...rest }: Pick<LabelProps, 'label' | 'hint'> & ComponentProps<'input'>) {
   // Boxes with values share a name, and their `CheckboxGroup` shows the error.
   const { control, notes } = useNotes(rest.value === undefined ? rest.name : undefined, hint);
   return (

@@ -4,14 +4,14 @@ import { hasCode } from '../api/client.ts';
 import { Button } from './button.tsx';
 import { Failure } from './notice.tsx';
 
-interface Reading<Data> {
+interface QueryState<Data> {
   data: Data | undefined;
   error: Error | null;
   refetch(): unknown;
 }
 
 /** A query with no data forgets its error each time that it tries again, which would make the page flicker. */
-export function useSteadyError({ data, error }: Reading<unknown>): Error | null {
+export function useSteadyError({ data, error }: QueryState<unknown>): Error | null {
   const [last, setLast] = useState(error);
   const steady = error ?? (data === undefined ? last : null);
   if (steady !== last) setLast(steady);
@@ -27,8 +27,8 @@ export function Loading() {
   );
 }
 
-/** Shows a query's data, or that it is loading, or why it failed. Old data stays up while the hub is away. */
-export function Loaded<Data>({ query, children }: { query: Reading<Data>; children: (data: Data) => ReactNode }) {
+/** Shows a query's data, or that it is loading, or why it failed. Old data stays while the hub is unreachable. */
+export function Loaded<Data>({ query, children }: { query: QueryState<Data>; children: (data: Data) => ReactNode }) {
   const { data } = query;
   const error = useSteadyError(query);
   if (data !== undefined && (!error || hasCode(error, 'unavailable'))) return children(data);
@@ -52,7 +52,7 @@ export function ShowMore({ list }: { list: Paging }) {
 }
 
 interface ListedProps<Item> {
-  list: Reading<Item[]> & Paging;
+  list: QueryState<Item[]> & Paging;
   empty: ReactNode;
   children: (items: Item[]) => ReactNode;
 }

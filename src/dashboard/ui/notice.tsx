@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ApiError } from '../api/errors.ts';
-import { type Tone, WASHES } from './badge.tsx';
+import { TONE_COLOURS, type Tone } from './badge.tsx';
 import { classes } from './classes.ts';
 
 const ICONS: Record<Tone, LucideIcon> = {
@@ -22,7 +22,7 @@ interface NoticeProps {
 export function Notice({ tone = 'neutral', title, children, action }: NoticeProps) {
   const Icon = ICONS[tone];
   return (
-    <div role={tone === 'bad' ? 'alert' : 'status'} className={classes('flex gap-2.5 rounded p-3', WASHES[tone])}>
+    <div role={tone === 'bad' ? 'alert' : 'status'} className={classes('flex gap-2.5 rounded p-3', TONE_COLOURS[tone])}>
       <Icon className="mt-0.5" />
       <div className="foreign min-w-0 flex-1">
         <p className="font-semibold">{title}</p>

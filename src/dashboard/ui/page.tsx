@@ -7,7 +7,7 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-interface HeadedProps {
+interface HeadingProps {
   title: string;
   /** A sentence under the title. */
   about?: ReactNode;
@@ -15,7 +15,7 @@ interface HeadedProps {
   children: ReactNode;
 }
 
-export function Page({ title, about, actions, children }: HeadedProps) {
+export function Page({ title, about, actions, children }: HeadingProps) {
   useTitle(title);
   return (
     <div className="mx-auto flex w-full max-w-6xl flex-col gap-6 px-4 py-6 sm:px-6 sm:py-8">
@@ -31,7 +31,7 @@ export function Page({ title, about, actions, children }: HeadedProps) {
   );
 }
 
-export function Section({ title, about, actions, children }: HeadedProps) {
+export function Section({ title, about, actions, children }: HeadingProps) {
   const id = useId();
   return (
     <section aria-labelledby={id} className="flex min-w-0 flex-col gap-3">

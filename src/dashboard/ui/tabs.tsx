@@ -6,7 +6,7 @@ export const TAB =
 
 export const TAB_ROW = 'flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]';
 
-/** The parts of a page, each with its own address. Give each link the class `TAB`. */
+/** A page's tabs, each with its own address. Give each link the class `TAB`. */
 export function TabLinks({ label, children }: { label: string; children: ReactNode }) {
   return (
     <nav aria-label={label} className={TAB_ROW}>

@@ -16,7 +16,7 @@ export function useTick(intervalMs: number | undefined): number {
   return tick;
 }
 
-function Stamp({ at, children }: { at: number; children: string }) {
+function Timestamp({ at, children }: { at: number; children: string }) {
   return (
     <time dateTime={new Date(at).toISOString()} title={full.format(at)} className="whitespace-nowrap tabular-nums">
       {children}
@@ -26,11 +26,11 @@ function Stamp({ at, children }: { at: number; children: string }) {
 
 export function Relative({ at }: { at: number }) {
   useTick(15_000);
-  return <Stamp at={at}>{formatRelative(at, Date.now())}</Stamp>;
+  return <Timestamp at={at}>{formatRelative(at, Date.now())}</Timestamp>;
 }
 
 /** The time of day, after the date unless that is today. */
 export function Clock({ at }: { at: number }) {
   const today = new Date(at).toDateString() === new Date().toDateString();
-  return <Stamp at={at}>{today ? clock.format(at) : `${day.format(at)} ${clock.format(at)}`}</Stamp>;
+  return <Timestamp at={at}>{today ? clock.format(at) : `${day.format(at)} ${clock.format(at)}`}</Timestamp>;
 }

@@ -9,7 +9,7 @@ import { type Route, route } from '../route.ts';
 
 const ENTRY_WITHIN_MS = 60_000;
 
-export function requestRoutes({ requests, browsers, journal }: Services): Route[] {
+export function requestRoutes({ requests, browsers, journal, accounts }: Services): Route[] {
   async function openingEntryId({ id, state, browser_id, intent, created_at }: StoredRequest): Promise<number | null> {
     if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.url) return null;
     const filter = { browser_id, action: 'request.opened', since: created_at, until: created_at + ENTRY_WITHIN_MS };
@@ -28,6 +28,7 @@ export function requestRoutes({ requests, browsers, journal }: Services): Route[
     const view = {
       ...{ id, kind, state, summary, browser_id, tool, account_name, credential_name, note },
       ...{ created_at, expires_at, decided_at, decided_by },
+      decided_by_display_name: decided_by && (await accounts.people.displayNameOf(decided_by)),
       private: request.private === 1,
       browser_name: found?.browser.name ?? null,
       arguments: JSON.parse(request.arguments),
@@ -68,7 +69,7 @@ export function requestRoutes({ requests, browsers, journal }: Services): Route[
       if (closed) return now;
       throw new WheelhouseError(
         'failed_precondition',
-        `This request is already ${now.state}${now.decided_by ? `, by ${now.decided_by}` : ''}.`,
+        `This request is already ${now.state}${now.decided_by ? `, by ${now.decided_by_display_name}` : ''}.`,
         {
           details: { state: now.state },
         },

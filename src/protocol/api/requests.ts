@@ -38,6 +38,7 @@ export const requestViewSchema = z.object({
   expires_at: z.number(),
   decided_at: z.number().nullable(),
   decided_by: z.string().nullable(),
+  decided_by_display_name: z.string().nullable(),
   note: z.string().nullable(),
   /** Whether the caller may decide it. */
   can_decide: z.boolean(),

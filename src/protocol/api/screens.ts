@@ -11,6 +11,7 @@ export const VIEWER_CLOSE = { malformed: 4400, accessEnded: 4403, replaced: 4409
 
 const controllerSchema = z.object({
   account_name: z.string(),
+  account_display_name: z.string(),
   /** The caller is the person who holds control, maybe in another window. */
   you: z.boolean(),
   /** The viewer that drives. Only its holder is told. */

@@ -105,14 +105,21 @@ describe('getting in', () => {
     await guest.sees('Your identity provider did not sign you in');
   });
 
-  test('someone signs up, and is not sent on to another site', async () => {
+  test('someone signs up under their real name, is not sent on to another site, and signs in with that name', async () => {
     await guest.page.goto(`/sign-up?next=${encodeURIComponent(`/\\127.0.0.1:${elsewhere.port}/`)}`);
-    await guest.field('Name').fill('newcomer');
+    await guest.field('Name').fill('Søren Ñíguez');
     await guest.field('Password').fill(PASSWORD);
     await guest.button('Make the account').click();
     await guest.sees('Nothing is shared with you yet');
     await expect.poll(() => guest.link('Admin').count()).toBe(0);
     await expect.poll(() => guest.button('New browser').count()).toBe(0);
+
+    await guest.page.goto('/account');
+    await guest.field('Display name').fill('Søren N.');
+    await guest.button('Save name').click();
+    await guest.choose('Søren N.', 'Sign out');
+    await signIn('Søren Ñíguez', PASSWORD);
+    await guest.button('Søren N.').waitFor();
   });
 
   test('an admin invites someone, changes their role, and by disabling them signs them out', async () => {

@@ -67,8 +67,7 @@ export function LimitFields({ suggested }: { suggested?: string[] | null }) {
       )}
       {choosing && powerful.length > 0 && (
         <Notice tone="warn" title={`This includes ${powerful.join(', ')}`}>
-          That gives raw access to the browser, or access to the machine. Give it only to an agent that you trust with
-          it.
+          That is more than a standard token gets. Give it only to an agent that you trust with it.
         </Notice>
       )}
       {mayAct ? (

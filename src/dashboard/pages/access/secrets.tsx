@@ -4,11 +4,13 @@ import { listSecrets, putSecret, removeSecret, type Secret } from '../../../prot
 import { call } from '../../api/client.ts';
 import { fieldError } from '../../api/errors.ts';
 import { useChange, useList } from '../../api/queries.ts';
+import { useHasRole } from '../../shell/signed-in.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Checkbox, TextArea, TextField, type Values } from '../../ui/form.tsx';
 import { Listed } from '../../ui/loaded.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Empty, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
@@ -102,6 +104,13 @@ function Lines({ lines }: { lines: string[] }) {
 }
 
 export function SecretsPart() {
+  if (useHasRole('operator')) return <SecretList />;
+  return (
+    <Notice title="Secrets need the operator role">A viewer's agents type nothing, so they have no use for one.</Notice>
+  );
+}
+
+function SecretList() {
   const secrets = useList(listSecrets, { query: { limit: 500 } });
   const [editing, setEditing] = useState<{ secret?: Secret }>();
 

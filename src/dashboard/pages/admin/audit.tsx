@@ -19,7 +19,7 @@ import { Listed } from '../../ui/loaded.tsx';
 import { Empty, Facts, Section } from '../../ui/page.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Clock } from '../../ui/time.tsx';
-import { actorOf, Outcome } from '../entries.tsx';
+import { actorOf, describeOutcome, Outcome } from '../entries.tsx';
 import { PersonName } from '../person-name.tsx';
 import { asFacts } from '../values.ts';
 
@@ -99,16 +99,21 @@ function Filters({ filter }: { filter: JournalFilter }) {
 }
 
 function EntryDialog({ entry, onClose }: { entry: NamedEntry; onClose(): void }) {
-  const { browser_id: id } = entry;
+  const { browser_id: id, credential_id } = entry;
+  const details = Object.entries(asFacts({ entry_id: entry.id, browser_id: id, credential_id, ...entry.details }));
+  const factsOf = (ids: boolean) =>
+    Object.fromEntries(
+      details.filter(([name]) => name.endsWith('_id') === ids).map(([name, value]) => [humanize(name), value]),
+    );
   return (
     <Dialog title="Audit entry" onClose={onClose}>
       <p className="foreign mb-3 font-semibold">{entry.summary}</p>
       <Facts
         facts={{
           ...{
-            When: new Date(entry.at).toISOString(),
+            When: new Date(entry.at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'long' }),
             Action: <code>{entry.action}</code>,
-            Outcome: <code>{entry.outcome}</code>,
+            Outcome: entry.outcome === 'ok' ? 'OK' : describeOutcome(entry.outcome),
           },
           ...{
             Took: entry.duration_ms !== null && formatDuration(entry.duration_ms),
@@ -124,11 +129,12 @@ function EntryDialog({ entry, onClose }: { entry: NamedEntry; onClose(): void })
           ),
         }}
       />
-      <details open className="mt-3 border-t pt-2">
-        <summary className="mb-1 py-1 font-semibold">As recorded</summary>
-        <Facts
-          facts={asFacts({ entry: entry.id, credential_id: entry.credential_id, browser_id: id, ...entry.details })}
-        />
+      <div className="mt-3 border-t pt-3 has-[dl:empty]:hidden">
+        <Facts facts={factsOf(false)} />
+      </div>
+      <details className="mt-2 text-xs">
+        <summary className="mb-1 py-1 text-muted">Ids</summary>
+        <Facts facts={factsOf(true)} />
       </details>
     </Dialog>
   );

@@ -16,7 +16,7 @@ import { ShowMore } from '../../ui/loaded.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Relative } from '../../ui/time.tsx';
-import { NewNameFields, namesOf } from '../entry/entry-card.tsx';
+import { NewNameFields, namesOf } from '../entry/auth-card.tsx';
 import { LinkDialog } from '../link-dialog.tsx';
 import { ROLE_MEANINGS } from '../roles.ts';
 

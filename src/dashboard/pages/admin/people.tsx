@@ -99,7 +99,7 @@ function PersonMenu({ person }: { person: Person }) {
   const [asking, setAsking] = useState<'Rename' | 'Enable' | 'Disable'>();
   const close = () => setAsking(undefined);
   const toggle = disabled ? 'Enable' : 'Disable';
-  // A slip here would lock the admin out.
+  // A mistake here would lock the admin out.
   if (id === useMe().id) return null;
   return (
     <>

@@ -50,7 +50,7 @@ function Heading({ browser }: { browser: BrowserView }) {
       <span className="mr-auto flex flex-wrap items-center gap-x-2 text-muted">
         <Health browser={browser} />
         <Traits browser={browser} />
-        {browser.owner.id !== useMe().id && <Badge tone="info">{browser.owner.name}'s</Badge>}
+        {browser.owner.id !== useMe().id && <Badge tone="info">{browser.owner.display_name}'s</Badge>}
       </span>
       <BrowserMenu browser={browser} onRemoved={() => navigate({ to: '/' })} />
     </div>

@@ -39,7 +39,7 @@ export function FilesPanel({ browser }: { browser: BrowserView }) {
         list={files}
         empty={
           <Empty icon={FolderOpen} title="No files">
-            Downloads land here. Add a file, and an agent can upload it to a page by its name.
+            Downloads land here.{mayChange && ' Add a file, and an agent can upload it to a page by its name.'}
           </Empty>
         }
       >

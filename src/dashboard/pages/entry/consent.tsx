@@ -7,7 +7,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { LimitFields, limitsOf } from '../access/limit-fields.tsx';
-import { EntryCard } from './entry-card.tsx';
+import { AuthCard } from './auth-card.tsx';
 
 function Question({ request }: { request: string }) {
   const me = useMe();
@@ -67,21 +67,21 @@ export function ConsentPage() {
   const query = new URLSearchParams(location.search);
   if (query.size === 0 || query.has('error')) {
     return (
-      <EntryCard title="The app cannot connect">
+      <AuthCard title="The app cannot connect">
         <Notice tone="bad" title="Its request was refused">
           Start again from the app.
         </Notice>
         <Facts
           facts={{ Code: query.get('error')?.slice(0, 60), Detail: query.get('error_description')?.slice(0, 300) }}
         />
-      </EntryCard>
+      </AuthCard>
     );
   }
   return (
     <SignedIn>
-      <EntryCard title="Connect an app">
+      <AuthCard title="Connect an app">
         <Question request={location.search.slice(1)} />
-      </EntryCard>
+      </AuthCard>
     </SignedIn>
   );
 }

@@ -7,11 +7,11 @@ import { Loading } from '../../ui/loaded.tsx';
 import { Failure } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { ROLE_MEANINGS } from '../roles.ts';
-import { EntryCard, enterAt, NewNameFields, NewPasswordField, namesOf } from './entry-card.tsx';
+import { AuthCard, finishSignInAt, NewNameFields, NewPasswordField, namesOf } from './auth-card.tsx';
 
 export function InvitationPage() {
   const { code } = useParams({ from: '/invite/$code' });
-  const action = useAction(acceptInvitation, { inline: true, onDone: enterAt('/') });
+  const action = useAction(acceptInvitation, { inline: true, onDone: finishSignInAt('/') });
   // Once accepted it is gone, and reading it again would flash an error.
   const { data: invitation, error } = useApi(getInvitation, { query: { code } }, { enabled: action.isIdle });
   const methods = useApi(getSignInMethods, {}).data;
@@ -24,7 +24,7 @@ export function InvitationPage() {
     </Button>
   );
   return (
-    <EntryCard title="You are invited">
+    <AuthCard title="You are invited">
       {error && (
         <>
           <Failure error={error} />
@@ -47,6 +47,6 @@ export function InvitationPage() {
           {methods?.password && <NewPasswordField optional={methods.oidc !== null} />}
         </Form>
       )}
-    </EntryCard>
+    </AuthCard>
   );
 }

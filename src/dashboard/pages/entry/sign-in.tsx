@@ -7,11 +7,11 @@ import { Button } from '../../ui/button.tsx';
 import { Code } from '../../ui/copy.tsx';
 import { Form, TextField } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
-import { destination, EntryCard, enterAt } from './entry-card.tsx';
+import { AuthCard, destination, finishSignInAt } from './auth-card.tsx';
 import { SignInFailure } from './sign-in-failure.tsx';
 
 function PasswordForm({ next }: { next: string }) {
-  const action = useAction(signIn, { inline: true, onDone: enterAt(next) });
+  const action = useAction(signIn, { inline: true, onDone: finishSignInAt(next) });
   return (
     <Form
       error={action.error}
@@ -35,14 +35,14 @@ export function SignInPage() {
   const next = destination(search.next);
   const methods = useApi(getSignInMethods, {});
   const oidc = useAction(startOidcSignIn, { onDone: ({ url }) => location.assign(url) });
-  // A spent link is no failure for someone whom it has already signed in.
+  // Someone who opens their link a second time is already signed in, and needs no error.
   const signedIn = useApi(getMe, {}, { enabled: search.error === 'link_expired' }).isSuccess;
   useEffect(() => {
     if (signedIn) location.replace('/');
   }, [signedIn]);
 
   return (
-    <EntryCard title="Sign in">
+    <AuthCard title="Sign in">
       {next.startsWith('/requests/') && (
         <p className="-mt-2 text-muted">An agent is waiting. You go straight to its request.</p>
       )}
@@ -86,6 +86,6 @@ export function SignInPage() {
           </>
         )}
       </Loaded>
-    </EntryCard>
+    </AuthCard>
   );
 }

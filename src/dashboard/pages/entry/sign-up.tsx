@@ -5,12 +5,12 @@ import { Button } from '../../ui/button.tsx';
 import { Form, TextField, type Values } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { destination, EntryCard, enterAt, NewNameFields, NewPasswordField, namesOf } from './entry-card.tsx';
+import { AuthCard, destination, finishSignInAt, NewNameFields, NewPasswordField, namesOf } from './auth-card.tsx';
 
 export function SignUpPage() {
   const { next } = useSearch({ from: '/sign-up' });
   const methods = useApi(getSignInMethods, {});
-  const action = useAction(signUp, { inline: true, onDone: enterAt(destination(next)) });
+  const action = useAction(signUp, { inline: true, onDone: finishSignInAt(destination(next)) });
   const submit = (values: Values) =>
     action.mutate({
       body: { ...namesOf(values), email: values.optional('email'), password: values.text('password') },
@@ -22,7 +22,7 @@ export function SignUpPage() {
     </Button>
   );
   return (
-    <EntryCard title="Make an account">
+    <AuthCard title="Make an account">
       <Loaded query={methods}>
         {({ sign_up }) =>
           sign_up ? (
@@ -42,6 +42,6 @@ export function SignUpPage() {
           Sign in
         </Link>
       </p>
-    </EntryCard>
+    </AuthCard>
   );
 }

@@ -73,7 +73,7 @@ function Answers({ request, wheel }: { request: RequestView; wheel: Wheel | unde
       <TextField
         bare
         label="Note for the agent"
-        placeholder="Add a note for the agent"
+        placeholder="Add a note for whoever asked"
         autoCapitalize="sentences"
         maxLength={2000}
         value={note}
@@ -176,7 +176,7 @@ export function RequestCard({ request, wheel, overtaken, onShowPage, place }: Re
               Account: request.account_name,
               Asked: <Relative at={request.created_at} />,
               Expires: pending && <Relative at={request.expires_at} />,
-              'Decided by': request.decided_by,
+              'Decided by': request.decided_by_display_name,
               Note: request.note,
             }}
           />

@@ -26,7 +26,7 @@ const COLUMNS: Column<RequestView>[] = [
   { title: 'From', cell: ({ credential_name }) => <span className="foreign">{credential_name}</span> },
   { title: 'Browser', cell: ({ browser_name }) => browser_name },
   { title: 'Outcome', cell: (request) => <Badge tone={outcomeOf(request).tone}>{outcomeOf(request).label}</Badge> },
-  { title: 'By', cell: ({ decided_by }) => decided_by },
+  { title: 'By', cell: ({ decided_by_display_name }) => decided_by_display_name },
   { title: 'Asked', cell: ({ created_at }) => <Relative at={created_at} /> },
 ];
 

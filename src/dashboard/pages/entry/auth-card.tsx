@@ -12,15 +12,15 @@ export function destination(next: string | undefined): string {
 }
 
 /** What follows a successful sign-in. */
-export function enterAt(path: string) {
+export function finishSignInAt(path: string) {
   return ({ session_key }: { session_key: string }) => {
     storeSessionKey(session_key);
     location.replace(path);
   };
 }
 
-/** The frame of the pages that come before the dashboard proper. */
-export function EntryCard({ title, children }: { title: string; children: ReactNode }) {
+/** The layout of the sign-in, sign-up, invitation and consent pages. */
+export function AuthCard({ title, children }: { title: string; children: ReactNode }) {
   useTitle(title);
   return (
     <main className="relative flex min-h-dvh flex-col items-center px-4 pt-[min(8dvh,7vw)] pb-10">
