@@ -4,7 +4,8 @@ import { describeLocator, forParameters, locatorIn, toTarget } from './locator.t
 const cancel = {
   role: 'button',
   name: 'Cancel',
-  testId: 'cancel-7',
+  testId: 'cancel-first',
+  field: 'cancel[7]',
   row: ['Order 1042'],
   restOfRow: ['Ann Lee', '2'],
   after: '$35.00',

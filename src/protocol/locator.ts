@@ -128,14 +128,30 @@ export function forParameters(locator: Locator, values: readonly string[]): Loca
   const inName = holdsValue(saved.name);
   if (!inName && row.length === 0) return saved;
 
-  const { row: _, href, id, testId, after, before, section, sectionRole, mustMatch = [], repeated, ...lasting } = saved;
+  const {
+    row: _,
+    href,
+    id,
+    testId,
+    field,
+    after,
+    before,
+    section,
+    sectionRole,
+    mustMatch = [],
+    repeated,
+    ...lasting
+  } = saved;
+  // An identifier that no twin shares belongs to this record, as `delete-kettle` or `quantity[7]` does.
+  const isLasting = (name?: string) => name && (holdsValue(name) || !(inName || repeated || /\d/.test(name)));
   const keeps = (part: LocatorContext) => mustMatch.includes(part) || holdsValue(saved[part]);
   const picking = [...new Set(row.map((value) => wholeTextFor(value, texts) ?? value))];
   const isPartial = row.some((value) => wholeTextFor(value, texts) === undefined);
   return {
     ...lasting,
     ...(inName && { exact: true }),
-    ...(testId && (holdsValue(testId) || !(inName || /\d/.test(testId))) && { testId }),
+    ...(isLasting(testId) && { testId }),
+    ...(isLasting(field) && { field }),
     ...(row.length > 0 && { row: picking, ...(isPartial && { rowContains: true }) }),
     ...((keeps('section') || saved.inDialog) && { section, sectionRole }),
     ...(mustMatch.includes('after') && { after }),

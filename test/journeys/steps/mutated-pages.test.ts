@@ -96,3 +96,12 @@ test.each([
   expect(refusal).toMatchObject({ code: 'not_found', details: { sought: { role: 'button' } } });
   expect(refusal.details.dom_snapshot).toMatch(/button ".+ \[ref=e\d+\]/);
 });
+
+test('a notice that is read is found again on the page of another record', async () => {
+  const page = (id, subject) =>
+    `<div>Desk</div><div><div id=notice>Issue ${id} created.</div><div><p>${subject}</p><p>By Ann</p></div></div>`;
+  await rig.open(page(7, 'Printer jam'));
+  const locator = await (await rig.resolve('#notice')).describe('read');
+  await rig.open(page(8, 'Toner low'));
+  expect((await rig.resolve(toTarget(locator))).name).toBe('Issue 8 created.');
+});

@@ -99,7 +99,8 @@ function lookAlikes(locator: Locator, element: Element, sameRole: Element[], hea
 /** Adds the fewest texts of the row that rule out twins in other rows. Returns the twins that are left. */
 function addRow(locator: Locator, element: Element, twins: Element[], { rows }: ContextReader): Element[] {
   const listRow = rows.listRowOf(element);
-  const row = listRow ?? (twins.length > 0 ? rows.rowOf(element) : undefined);
+  // The box around a total or a notice holds other data of this run, and is no card.
+  const row = listRow ?? (twins.length > 0 && !ignoresText(locator) ? rows.rowOf(element) : undefined);
   const texts = row ? rows.textsByWorth(row, element).slice(0, MAX_ROW_TEXTS) : [];
   if (!row || texts.length === 0) return twins;
   // A labelled field in a table that only lays a form out has no record.
