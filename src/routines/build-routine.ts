@@ -54,6 +54,7 @@ export function generalize(step: Step, examples: readonly Example[]): Step {
     withPlaceholders(text, kind, kind === 'target' ? inTargets : examples),
   );
   if (step.action === 'set_checked' && general.value !== value) delete general.result.checked;
+  if (Object.values(general.options ?? {}).every((option) => option === undefined)) delete general.options;
   return general;
 }
 

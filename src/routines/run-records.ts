@@ -184,16 +184,22 @@ export function createRunRecords(store: Store, key: Buffer) {
       return toPage(rows.map(toRow), limit, ({ number }) => String(number));
     },
 
-    /** False if the row's status is another. */
-    async changeRow({ run_id, number }: Pick<Row, 'run_id' | 'number'>, from: RowStatus[], changes: Partial<Row>) {
-      const { numUpdatedRows } = await db
+    /** False if the row's status is another, or the run's lease is not `lease`. */
+    async changeRow(
+      { run_id, number }: Pick<Row, 'run_id' | 'number'>,
+      from: RowStatus[],
+      changes: Partial<Row>,
+      lease?: string | null,
+    ) {
+      let query = db
         .updateTable('routine_rows')
         .set(toColumns<Partial<RowTable>>(changes))
         .where('run_id', '=', run_id)
         .where('number', '=', number)
-        .where('status', 'in', from)
-        .executeTakeFirstOrThrow();
-      return numUpdatedRows > 0;
+        .where('status', 'in', from);
+      if (lease)
+        query = query.where('run_id', 'in', db.selectFrom('routine_runs').select('id').where('lease', '=', lease));
+      return (await query.executeTakeFirstOrThrow()).numUpdatedRows > 0;
     },
 
     /** For each status, how many rows have it and where their journal entries lie. */

@@ -69,7 +69,9 @@ function judge(failure: Failure, run: Run, index: number): 'failed' | 'unknown' 
 /** What followed a step, from all its calls. If its own call was made before a restart, only the answer is known. */
 function resultOf(step: Step, reported: Step[]): StepResult {
   const steps = [{ ...step, result: {} }, ...reported];
-  return withAnswers(steps.map((each) => ({ step: each }))).at(-1)?.step.result ?? {};
+  const result = withAnswers(steps.map((each) => ({ step: each }))).at(-1)?.step.result ?? {};
+  // A tab that was at the address already has arrived too.
+  return step.action === 'navigate' && step.result.navigated ? { ...result, navigated: true } : result;
 }
 
 function withoutPasswords(text: string, { definition }: Run, values: Values): string {
@@ -86,7 +88,8 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
   progress = { ...progress, acted: undefined };
 
   async function save(changes: Partial<Row>): Promise<void> {
-    if (await records.changeRow(row, ['running'], { progress, first_entry_id, last_entry_id, ...changes })) return;
+    if (await records.changeRow(row, ['running'], { progress, first_entry_id, last_entry_id, ...changes }, run.lease))
+      return;
     throw new WheelhouseError('failed_precondition', 'Another hub has taken over the run.');
   }
 
@@ -113,6 +116,10 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
     const reported: Step[] = [];
     let acted = progress.awaits !== undefined;
     try {
+      // An address that differs from the tab's only after its # would leave the last row's page in place.
+      const needsBlank =
+        progress.step === 0 && step.action === 'navigate' && String(step.value).includes('#') && !acted;
+      if (needsBlank) await call('browser_navigate', { url: 'about:blank' });
       progress.tabs = await tabsBefore(step, progress.tabs, call);
       const outcome = await performStep(
         step,

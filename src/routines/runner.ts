@@ -74,18 +74,23 @@ export function createRunner(deps: RunnerDeps) {
     };
   }
 
-  async function markCutOffRow({ id }: Run): Promise<void> {
+  async function markCutOffRow({ id, lease }: Run): Promise<void> {
     const row = await records.firstRow(id, 'running');
     if (!row?.in_flight) return;
     const message = 'The hub stopped while this row was running, so it may or may not have had its effect.';
     const error = { code: 'outcome_unknown', message, row: row.number, step: row.progress.step + 1 };
-    await records.changeRow(row, ['running'], {
-      status: 'unknown',
-      error,
-      in_flight: 0,
-      sealed_passwords: null,
-      ended_at: Date.now(),
-    });
+    await records.changeRow(
+      row,
+      ['running'],
+      {
+        status: 'unknown',
+        error,
+        in_flight: 0,
+        sealed_passwords: null,
+        ended_at: Date.now(),
+      },
+      lease,
+    );
   }
 
   async function runRows(hold: Hold): Promise<Rest> {
@@ -101,7 +106,8 @@ export function createRunner(deps: RunnerDeps) {
         return { state: 'stopped', notice: { ...last, message } };
       }
       const begins = { status: 'running', started_at: Date.now() } as const;
-      if (row.status === 'pending' && !(await records.changeRow(row, ['pending'], begins))) continue;
+      const isOurs = row.status === 'running' || (await records.changeRow(row, ['pending'], begins, run.lease));
+      if (!isOurs) return { state: 'queued' };
       const end = await runRow(row, hold, deps);
       if (end.status === 'interrupted') return { state: 'queued' };
       if (end.status === 'stopped') return { state: 'stopped', notice: end.notice };

@@ -29,6 +29,9 @@ const SENTENCES = {
 };
 type Action = keyof typeof SENTENCES;
 
+/** Long enough that asking again and again is cheap, and short enough to show progress. */
+const STATUS_WAIT_MS = 10_000;
+
 const READS: Action[] = ['steps', 'status', 'list', 'get'];
 
 const input = {
@@ -84,7 +87,7 @@ async function onRun(args: Args, context: RunContext): Promise<ToolResult> {
     await runs.resume(caller, run, { from, keep, skip, passwords: valuesIn(args) });
   }
   if (!wait && action !== 'status') return { text: `Done. run_id: ${run.id}`, data: { run_id: run.id } };
-  const now = wait ? await untilRest(run, context) : run;
+  const now = wait ? await untilRest(run, context, action === 'status' ? STATUS_WAIT_MS : undefined) : run;
   const repaired = JSON.stringify(now.definition) !== JSON.stringify(run.definition);
   return runReply(now, context, repaired ? ['The repair is saved in the routine.'] : []);
 }

@@ -151,10 +151,10 @@ export async function runReply(run: Run, context: RunContext, notes: string[] = 
 }
 
 /** Waits as long as the call may, but for a person only as long as any call does. */
-export function untilRest({ id }: Run, context: RunContext): Promise<Run> {
+export function untilRest({ id }: Run, context: RunContext, atMostMs = context.limits.call_timeout): Promise<Run> {
   const { deadline, limits, signal, services } = context;
   const patience = waitingEnds(context, limits);
-  const until = deadline - Math.min(REPLY_MS, limits.call_timeout / 4);
+  const until = Math.min(Date.now() + atMostMs, deadline - Math.min(REPLY_MS, limits.call_timeout / 4));
   function isDone(run: Run): boolean {
     if (run.state !== 'paused') return isAtRest(run);
     // A client that can open links shows the request to its user.

@@ -1,10 +1,11 @@
 import { buffer } from 'node:stream/consumers';
 import { WheelhouseError } from '../../base/errors.ts';
+import { shorten } from '../../base/text.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import type { Routine } from '../../protocol/routine.ts';
 import { planRows } from '../../routines/plan-rows.ts';
-import { MAX_ROWS_BYTES } from '../../routines/rows-file.ts';
-import type { Values } from '../../routines/values.ts';
+import { badRows, MAX_ROWS_BYTES } from '../../routines/rows-file.ts';
+import { fillStep, type Values } from '../../routines/values.ts';
 import { trustedBrowser } from '../files/saving.ts';
 import { textOf } from '../files/text-encoding.ts';
 import type { ToolResult } from '../tool.ts';
@@ -47,11 +48,32 @@ async function rowsFile(rows: string, { base64, encoding }: Wanted, context: Run
   );
 }
 
+/** Part of checking the rows whole. A routine that makes files of its own may upload those. */
+async function requireUploads({ steps }: Routine, rows: Values[], browserId: string, { services }: RunContext) {
+  const makesFiles = steps.findIndex(
+    ({ action, options, result }) => action === 'download' || options?.filename || result.downloads,
+  );
+  const uploads = steps
+    .slice(0, makesFiles < 0 ? undefined : makesFiles)
+    .filter(({ action }) => action === 'upload' || action === 'drop');
+  const names = new Set(uploads.flatMap((step) => rows.flatMap((values) => fillStep(step, values).value ?? [])));
+  for (const name of names) {
+    await services.files.find(browserId, name).catch((error) => {
+      if (!(error instanceof WheelhouseError) || error.code !== 'not_found') throw error;
+      throw badRows(
+        [`the browser has no file ${JSON.stringify(shorten(name, 200))} to upload`],
+        'Add it to its files first.',
+      );
+    });
+  }
+}
+
 export async function startRun(routine: Routine, wanted: Wanted, context: RunContext): Promise<ToolResult> {
   const { params, rows, wait = true } = wanted;
   const { id: browserId } = await context.browser();
   const file = rows === undefined ? undefined : await rowsFile(rows, wanted, context);
   const planned = planRows(routine, { params, file, mayNameSecrets: context.mayCall('browser_type') });
+  await requireUploads(routine, planned, browserId, context);
   context.leaveBrowser();
   const run = await context.services.routines.runs.start(context.caller, {
     routine,

@@ -158,6 +158,18 @@ describe('many rows', () => {
     expect(desk.subjects()).toEqual([]);
   });
 
+  test('each get a fresh page, also at an address with a fragment, and their files are there', async () => {
+    await putFile('a.txt', 'a');
+    const url = desk.page('<input type="file" aria-label="File" onchange="this.remove()">', '/single-page');
+    await agent.ok('browser_navigate', { url: `${url}#/upload` });
+    await agent.ok('browser_file_upload', { target: 'input', paths: ['a.txt'] });
+    await routine({ action: 'save', name: 'upload', params: { file: 'a.txt' } });
+    await putFile('rows.csv', 'file\na.txt\nb.txt');
+    expect(await routineFails({ action: 'run', name: 'upload', rows: 'rows.csv' })).toMatch(/No row was run.*"b.txt"/);
+    await putFile('b.txt', 'b');
+    expect(await routine({ action: 'run', name: 'upload', rows: 'rows.csv' })).toContain('2 of 2 rows succeeded');
+  });
+
   test('stop at a target that is gone; a repair that is kept serves the rest', async () => {
     await hub.api('PUT', '/api/routines/mended', {
       yaml: (await hub.api('GET', '/api/routines/file_ticket')).json.yaml,
@@ -189,7 +201,7 @@ describe('many rows', () => {
     await expect.poll(() => held.length).toBe(1);
     await hub.api('POST', `/api/routine-runs/${id}/cancel`);
     held[0]();
-    expect(await routine({ action: 'status', run_id: id })).toContain('was cancelled');
+    await expect.poll(() => routine({ action: 'status', run_id: id })).toContain('was cancelled');
     expect(desk.subjects()).toEqual(['One']);
 
     const { browser_id } = (await hub.api('POST', `/api/routine-runs/${id}/resume`)).json;
@@ -203,7 +215,7 @@ describe('many rows', () => {
     await untilState(id, 'paused');
     expect(desk.subjects()).toEqual(['One', 'Two']);
     await person.api('POST', `/api/vnc-proxy/${browser_id}/hand-back`, {});
-    expect(await routine({ action: 'status', run_id: id })).toContain('3 of 3 rows succeeded');
+    await expect.poll(() => routine({ action: 'status', run_id: id })).toContain('3 of 3 rows succeeded');
     expect(desk.subjects()).toEqual(['One', 'Two', 'Three']);
   });
 });
@@ -252,6 +264,7 @@ describe('the guards', () => {
     expect(await routine({ action: 'save', name: 'asks' })).toContain('2. Ask a person "Go on?"');
     const id = await start({ name: 'asks' });
     await decide(id, 'deny');
+    await untilState(id, 'stopped');
     expect(await routineFails({ action: 'status', run_id: id })).toContain('answered no');
   });
 
