@@ -12,10 +12,17 @@ const megabytesOf = (pid) => Math.round(/RssAnon:\s+(\d+)/.exec(readFileSync(`/p
 test("a thousand rows each run once, and the hub's memory stays flat", async () => {
   const seen = [];
   const marks = [];
+  function mark() {
+    const [last, now] = [marks.at(-1), { at: Date.now(), megabytes: megabytesOf(hub.pid) }];
+    if (last)
+      console.log(
+        `Up to row ${marks.length * 200}: ${Math.round((now.at - last.at) / 200)} ms a row, ${now.megabytes} MB`,
+      );
+    marks.push(now);
+  }
   const site = await startSite({
     '/item'(_request, _response, url) {
-      if (seen.push(url.searchParams.get('id')) % 200 === 1)
-        marks.push({ at: Date.now(), megabytes: megabytesOf(hub.pid) });
+      if (seen.push(url.searchParams.get('id')) % 200 === 1) mark();
       return `<h1>Item ${url.searchParams.get('id')}</h1>`;
     },
   });
@@ -33,10 +40,6 @@ test("a thousand rows each run once, and the hub's memory stays flat", async () 
   const run = async () => (await api('GET', `/api/routine-runs/${id}`)).json;
   await expect.poll(async () => (await run()).ended_at, { interval: 1000 }).not.toBeNull();
 
-  const stretches = marks
-    .slice(1)
-    .map(({ at, megabytes }, index) => `${(at - marks[index].at) / 200} ms a row, ${megabytes} MB`);
-  console.log(stretches.join('\n'));
   expect((await run()).counts.succeeded).toBe(ROWS);
   expect(seen.slice(1)).toEqual(ids);
   expect(marks.at(-1).megabytes - marks[2].megabytes).toBeLessThan(40);
