@@ -46,6 +46,15 @@ describe('a value becomes a parameter', () => {
   ])('unless it %s', ([message, steps, values]) => expect(() => build(steps, values)).toThrow(message));
 });
 
+test("a target on a record's page is not found by that record's own texts", () => {
+  const click = (locator) => ({ action: 'click', locator, result: {} });
+  const pick = click({ role: 'link', name: 'Ticket 507', restOfRow: ['Buoy missing'] });
+  const reply = { role: 'button', name: 'Reply', before: 'History' };
+  const onPage = click({ ...reply, section: 'Buoy missing', sectionRole: 'heading', after: 'Buoy missing' });
+  expect(build([pick, onPage], { id: '507' }).steps[1].locator).toEqual(reply);
+  expect(build([pick, onPage]).steps[1].locator).toEqual(onPage.locator);
+});
+
 test('each password is one required parameter, and is not kept', () => {
   const steps = [password('Old password', 'old-one'), password('New', 'new-one'), password('Again', 'new-one')];
   const routine = build(steps, { next: 'new-one' });

@@ -7,6 +7,7 @@ import type { Step, StepResult } from '../protocol/step.ts';
 import { checkRoutine } from './check-routine.ts';
 import { type Example, withPlaceholders } from './find-examples.ts';
 import { type DoneStep, MASK } from './recent-steps.ts';
+import { withoutRecordTexts } from './record-texts.ts';
 import { mapTexts, parameterUses } from './step-texts.ts';
 
 /** The label of the tab in which a routine starts. Its steps leave it out. */
@@ -160,5 +161,11 @@ export function buildRoutine({ name, description, done, values }: Draft, digestO
     ...examples.map(([param, value]) => [param, { default: value }]),
     ...[...passwords].map((param) => [param, { password: true }]),
   ]);
-  return checkRoutine({ version: ROUTINE_VERSION, name, description, params, steps });
+  return checkRoutine({
+    version: ROUTINE_VERSION,
+    name,
+    description,
+    params,
+    steps: withoutRecordTexts(steps, asDone, Object.keys(params)),
+  });
 }
