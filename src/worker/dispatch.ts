@@ -54,7 +54,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     if (!handler) throw new Error(`The worker has no command ${name}.`);
     if (handler.command.leavesPagesAlone) return run(handler, params, call);
     try {
-      await untilAborted(cookies.mend(), call.signal);
+      await untilAborted(cookies.recover(), call.signal);
       const restores = cookies.restores();
       const result = await untilAborted(run(handler, params, call), ended);
       // A result waits for its cookies to be saved, so that a login is safe once reported.

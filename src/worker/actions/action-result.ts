@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
-import { promptFacts } from '../prompts/announcing.ts';
+import { promptFacts } from '../prompts/tab-prompts.ts';
 import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { urlOf } from '../session/tab.ts';

@@ -1,7 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import { describePrompt, promptFacts } from '../prompts/announcing.ts';
-import { isDeaf } from '../prompts/deafness.ts';
+import { isInputBlocked } from '../prompts/input-blocked.ts';
+import { describePrompt, promptFacts } from '../prompts/tab-prompts.ts';
 import type { BrowserPrompt, PromptAnswer } from '../session/prompts.ts';
 import type { ActionContext } from './action-context.ts';
 import { REPLY_MS } from './settle.ts';
@@ -86,7 +86,7 @@ export async function failIfCovered(context: ActionContext): Promise<void> {
     const message = `The browser shows ${describePrompt(prompt)}, so the page did not get the input.`;
     throw new WheelhouseError('failed_precondition', message, { next: HOW });
   }
-  if (!(await context.ask(isDeaf(tab, view)))) return;
+  if (!(await context.ask(isInputBlocked(tab, view)))) return;
   throw new WheelhouseError('failed_precondition', "A window of the browser's own keeps all input from the page.", {
     next: 'Open the address in a new tab, or hand over with ask_human.',
   });

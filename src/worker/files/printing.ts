@@ -1,8 +1,8 @@
 import type { Browser, CDPSession } from 'playwright-core';
 import { messageOf } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
-import { expectPrompt, stopExpecting } from '../prompts/announcing.ts';
 import { parseSignal } from '../prompts/hook-signals.ts';
+import { expectPrompt, stopExpecting } from '../prompts/tab-prompts.ts';
 import { inTarget, type TargetSession } from '../prompts/target-session.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { SessionDeps } from '../session/feature.ts';

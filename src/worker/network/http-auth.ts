@@ -3,7 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
 import type { SecretUse } from '../../protocol/worker-link.ts';
 import type { Call } from '../call.ts';
-import { announcePrompt } from '../prompts/announcing.ts';
+import { announcePrompt } from '../prompts/tab-prompts.ts';
 import { siteOf } from '../secrets/sites.ts';
 import type { Feature } from '../session/feature.ts';
 import type { PromptAnswer } from '../session/prompts.ts';

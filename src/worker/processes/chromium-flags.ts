@@ -33,7 +33,7 @@ const DISABLED_FEATURES = [
 
 const ENABLED_FEATURES = ['CDPScreenshotNewSurface', 'ui-debug-tools-enable-synthetic-events'];
 
-const QUIET = [
+const NO_BACKGROUND_ACTIVITY_FLAGS = [
   '--no-first-run',
   '--no-default-browser-check',
   '--hide-crash-restore-bubble',
@@ -55,7 +55,7 @@ const QUIET = [
 ];
 
 // Agents work in tabs that are not in front, and cannot answer the browser's own prompts.
-const DRIVABLE = [
+const AUTOMATION_FLAGS = [
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
@@ -96,8 +96,8 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number, quota: Storag
     // The worker answers Chromium's own dialogs through this port. It takes no credential, so nobody else may reach it.
     ...(spec.privateLoopback ? ['--enable-ui-devtools=0'] : []),
     `--disk-cache-size=${Math.min(quota.cacheBytes, MAX_CACHE_BYTES)}`,
-    ...QUIET,
-    ...DRIVABLE,
+    ...NO_BACKGROUND_ACTIVITY_FLAGS,
+    ...AUTOMATION_FLAGS,
     ...(spec.chromiumSandbox ? [] : ['--no-sandbox']),
     `--window-size=${spec.width},${spec.height}`,
     // A headless screen is otherwise 800 by 600, and smaller than its window.

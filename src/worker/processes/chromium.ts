@@ -9,7 +9,7 @@ import { createRouter } from '../cdp/router.ts';
 import { identityFlags } from '../identity/identity-flags.ts';
 import type { WorkerLog } from '../log.ts';
 import { chromiumFlags } from './chromium-flags.ts';
-import { type CookieKeeper, keepCookies } from './cookie-keeper.ts';
+import { type CookieBackup, startCookieBackup } from './cookie-backup.ts';
 import { loadPlaywright } from './playwright-code.ts';
 import { prepareProfile } from './prepare-profile.ts';
 import type { ProfileLimit } from './profile-limit.ts';
@@ -17,7 +17,7 @@ import type { Launch } from './supervisor.ts';
 
 export interface RunningChromium {
   cdp: CDPSession;
-  cookies: CookieKeeper;
+  cookies: CookieBackup;
   session: Session;
   /** Aborts when this Chromium is gone. */
   ended: AbortSignal;
@@ -50,7 +50,7 @@ async function attach(
   if (!context) throw new Error('Chromium has no default context.');
   const cdp = await sendDirectly(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
-  const cookies = await keepCookies(cdp, host.sealedFiles, ended, host.log);
+  const cookies = await startCookieBackup(cdp, host.sealedFiles, ended, host.log);
   return { cdp, cookies, ended, session: await openSession(context, host, notices) };
 }
 
@@ -68,7 +68,7 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
     },
   );
   const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
-  return { child, ready: attach(pipe, launch, notices), lastWords: launch.log.copy('chromium', child.stderr) };
+  return { child, ready: attach(pipe, launch, notices), lastOutput: launch.log.copy('chromium', child.stderr) };
 }
 
 export async function closeChromium({ session, cookies, cdp }: RunningChromium): Promise<void> {

@@ -51,5 +51,5 @@ export function launchDisplay(spec: WorkerSpec, log: WorkerLog): Launch<Display>
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
   });
   const ready = once(child.stdio[3] as Readable, 'data').then(([number]) => setUp(`:${String(number).trim()}`));
-  return { child, ready, lastWords: log.copy('display', child.stderr) };
+  return { child, ready, lastOutput: log.copy('display', child.stderr) };
 }

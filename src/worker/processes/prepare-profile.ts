@@ -52,7 +52,7 @@ function setPreferences(path: string): void {
 
 /**
  * Chromium encrypts its cookie database with a key that is the same everywhere. So the database lives in the scratch
- * folder, and only the cookie keeper's encrypted copy lasts.
+ * folder, and only the encrypted backup lasts.
  */
 function moveCookiesToScratch({ spec: { paths }, sealedFiles }: WorkerHost): void {
   const [inProfile, inScratch] = [join(paths.profile, 'Default/Cookies'), resolve(paths.scratch, 'Cookies')];

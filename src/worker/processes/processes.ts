@@ -24,11 +24,11 @@ export interface Processes {
   /** The commands that need no Chromium. */
   handlers: Handler[];
   chromium(signal: AbortSignal): Promise<RunningChromium>;
-  /** Ends Chromium in order, for good. */
+  /** Shuts Chromium down cleanly, and does not restart it. */
   close(): Promise<void>;
 }
 
-const goingToSleep = () =>
+const shuttingDownError = () =>
   new WheelhouseError('unavailable', 'The browser is going to sleep, and did nothing.', {
     next: 'Repeat the call, which wakes it.',
   });
@@ -36,7 +36,7 @@ const goingToSleep = () =>
 /** Starts the display, the window manager and Chromium, and keeps them running. */
 export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: number): Processes {
   const { spec } = host;
-  const reporter = (part: PartName) => (reason: string) => {
+  const reportFailure = (part: PartName) => (reason: string) => {
     host.log(`${part} failed. ${reason}`);
     host.emit(partFailed, { part, reason });
   };
@@ -44,12 +44,12 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
   const display = supervise({
     name: 'display',
     launch: async () => launchDisplay(spec, log),
-    onFailure: reporter('display'),
+    onFailure: reportFailure('display'),
   });
   const windowManager = supervise({
     name: 'window_manager',
     launch: async (ended) => launchWindowManager(spec, (await display.ready(ended, true)).name, log),
-    onFailure: reporter('window_manager'),
+    onFailure: reportFailure('window_manager'),
   });
   const profileLimit = createProfileLimit(spec.paths.profile, spec.limits.profileBytes);
   const chromium = supervise({
@@ -58,11 +58,11 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
       const name = spec.headless ? undefined : (await display.ready(ended, true)).name;
       return launchChromium({ host, log, relayPort, profileLimit, display: name, ended });
     },
-    // Every call waits for cookies that are being put back, so that must not hang either.
-    probe: ({ cdp, cookies }) => Promise.all([cdp.send('Browser.getVersion'), cookies.mend()]),
+    // Every call waits for cookies that are being restored, so that must not hang either.
+    probe: ({ cdp, cookies }) => Promise.all([cdp.send('Browser.getVersion'), cookies.recover()]),
     untilRestartNeeded: profileLimit.untilExceeded,
     close: closeChromium,
-    onFailure: reporter('chromium'),
+    onFailure: reportFailure('chromium'),
     onQuit: () => host.emit(chromiumClosed, {}),
   });
 
@@ -71,7 +71,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
   let shuttingDown = false;
 
   async function readyChromium(signal: AbortSignal): Promise<RunningChromium> {
-    if (shuttingDown) throw goingToSleep();
+    if (shuttingDown) throw shuttingDownError();
     // Chromium waits for its display without end, so the display's own fault must be the one reported.
     if (!spec.headless) await display.ready(signal);
     return chromium.ready(signal);

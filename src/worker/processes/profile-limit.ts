@@ -9,7 +9,7 @@ import { STAGING_FOLDER } from '../../protocol/staging-folder.ts';
 // 1. Chromium keeps each of its two caches within an eighth of the limit. The other three quarters are for data.
 // 2. Chromium refuses one site more than three eighths, and tells pages so.
 // 3. Many sites together can store more, as can what no quota covers, such as blobs. So the worker watches the data's
-//    size on disk, and restarts Chromium in order when it has passed its share. That stops the pages and drops their blobs.
+//    size on disk, and restarts Chromium cleanly when it has passed its share. That stops the pages and drops their blobs.
 // 4. If Chromium starts on a profile that is full, every site's quota is nil. Sites can still read what they stored,
 //    and cookies and localStorage work as before, so no login is lost and a new one can be made.
 
@@ -27,11 +27,11 @@ const CHECK_EVERY_MS = 1000;
 const MEASURE_AT_LEAST_EVERY_MS = 60_000;
 
 /** Each has a limit of its own. Staged files count towards `limits.file_size`. */
-const NOT_DATA = ['Default/Cache', 'Default/Code Cache', STAGING_FOLDER];
+const EXCLUDED_FOLDERS = ['Default/Cache', 'Default/Code Cache', STAGING_FOLDER];
 
 /** Counts blocks, so that many small files weigh what they cost. Whatever vanishes meanwhile counts for nothing. */
 async function bytesOnDisk(profile: string, path = ''): Promise<number> {
-  const found = NOT_DATA.includes(path) ? undefined : await lstat(join(profile, path)).catch(() => undefined);
+  const found = EXCLUDED_FOLDERS.includes(path) ? undefined : await lstat(join(profile, path)).catch(() => undefined);
   if (!found) return 0;
   const names = found.isDirectory() ? await readdir(join(profile, path)).catch(() => []) : [];
   const sizes = await Promise.all(names.map((name) => bytesOnDisk(profile, join(path, name))));

@@ -7,21 +7,21 @@ import type { Part, PartName } from '../../protocol/commands/parts.ts';
 
 export interface Launch<Value> {
   child: ChildProcess;
-  /** Resolves when the part is ready for use. */
+  /** Resolves when the process is ready for use. */
   ready: Promise<Value>;
   /** Its last output, for saying why it ended. */
-  lastWords(): string;
+  lastOutput(): string;
 }
 
-interface PartDefinition<Value> {
+interface ProcessDefinition<Value> {
   name: PartName;
   /** `ended` aborts when this launch is over, however that came about. */
   launch(ended: AbortSignal): Promise<Launch<Value>>;
-  /** Rejects or hangs when a part that runs no longer works. */
+  /** Rejects or hangs when a process that runs no longer works. */
   probe?(value: Value): Promise<unknown>;
-  /** Resolves with a reason to close a part that works, and start it again. */
+  /** Resolves with a reason to close a process that works, and start it again. */
   untilRestartNeeded?(ended: AbortSignal): Promise<string>;
-  /** Ends the part in order. It is killed afterwards in any case. */
+  /** Shuts the process down cleanly. It is killed afterwards in any case. */
   close?(value: Value): Promise<void>;
   onFailure(reason: string): void;
   /** If given, an exit with code 0 is no failure, and this is called instead. The process is started again either way. */
@@ -29,8 +29,8 @@ interface PartDefinition<Value> {
 }
 
 export interface Supervised<Value> {
-  /** Waits while the part starts. Throws when it is stopped or keeps failing, unless `patient`. */
-  ready(signal: AbortSignal, patient?: boolean): Promise<Value>;
+  /** Waits while the process starts. Throws when it is stopped or keeps failing, unless `waitThroughFailures`. */
+  ready(signal: AbortSignal, waitThroughFailures?: boolean): Promise<Value>;
   status(): Pick<Part, 'name' | 'state' | 'pid' | 'restarts' | 'last_failure'>;
   stop(): Promise<void>;
   start(): void;
@@ -40,13 +40,13 @@ const START_TIMEOUT_MS = 40_000;
 const CLOSE_TIMEOUT_MS = 8000;
 const PROBE_EVERY_MS = 3000;
 const PROBE_TIMEOUT_MS = 20_000;
-// A part that ran this long was healthy, so its next failure starts the back-off afresh.
+// A process that ran this long was healthy, so its next failure starts the back-off afresh.
 const STABLE_MS = 30_000;
 
 class Quit extends Error {}
 
 /** Keeps one process running: restarts it with back-off when it ends, freezes or stops answering. */
-export function supervise<Value>(definition: PartDefinition<Value>): Supervised<Value> {
+export function supervise<Value>(definition: ProcessDefinition<Value>): Supervised<Value> {
   const { name } = definition;
   const label = name.replace('_', ' ');
   const changes = new EventTarget();
@@ -58,7 +58,7 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
   let lastFailure: string | null = null;
   let loop: { stopping: AbortController; done: Promise<void> } | undefined;
 
-  function enter(next: Part['state']): void {
+  function setState(next: Part['state']): void {
     state = next;
     changes.dispatchEvent(new Event('change'));
   }
@@ -77,13 +77,13 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
     }
   }
 
-  /** Runs the part once. Always rejects: with why it failed, or because it is being stopped. */
+  /** Runs the process once. Always rejects: with why it failed, or because it is being stopped. */
   async function runOnce(stopping: AbortSignal): Promise<void> {
     const ended = new AbortController();
-    const { child, ready, lastWords } = await definition.launch(AbortSignal.any([ended.signal, stopping]));
+    const { child, ready, lastOutput } = await definition.launch(AbortSignal.any([ended.signal, stopping]));
     const exited = new Promise<void>((resolve) => {
       const end = (how: string, quit = false) => {
-        ended.abort(new (quit ? Quit : Error)(`${how} ${lastWords()}`.trim()));
+        ended.abort(new (quit ? Quit : Error)(`${how} ${lastOutput()}`.trim()));
         resolve();
       };
       child.once('error', (error) => end(`It could not be run: ${error.message}.`));
@@ -102,7 +102,7 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
       const value = await untilAborted(started, interrupted);
       running = { value };
       failedStarts = 0;
-      enter('running');
+      setState('running');
       const watching = watch(value, pid ?? 0, interrupted);
       const needed = definition.untilRestartNeeded?.(interrupted) ?? watching;
       restartReason = await untilAborted(Promise.race([watching, needed]), interrupted);
@@ -114,7 +114,7 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
         const closed = definition.close(current.value).then(() => exited);
         await within(closed, CLOSE_TIMEOUT_MS, () => new Error('slow')).catch(() => undefined);
       }
-      // A broken pipe is often the first sign of an exit, whose own account is the better one.
+      // A broken pipe is often the first sign of an exit, and the exit explains more.
       if (!stopping.aborted) await pause(100, ended.signal).catch(() => undefined);
       throw ended.signal.aborted && !restartReason ? ended.signal.reason : error;
     } finally {
@@ -138,12 +138,12 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
         restarts += 1;
         definition.onFailure(lastFailure);
       }
-      enter('restarting');
+      setState('restarting');
       await pause(backoffMs(failures, 100, 30_000), stopping).catch(() => undefined);
     }
   }
 
-  function refusal(): WheelhouseError | undefined {
+  function unavailableError(): WheelhouseError | undefined {
     if (state === 'stopped') {
       return new WheelhouseError('unavailable', `This browser's ${label} has been stopped.`, {
         next: 'Restart it from the admin page, or stop and start the browser.',
@@ -156,9 +156,9 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
   }
 
   return {
-    async ready(signal, patient = false) {
+    async ready(signal, waitThroughFailures = false) {
       while (!running) {
-        const refused = patient ? undefined : refusal();
+        const refused = waitThroughFailures ? undefined : unavailableError();
         if (refused) throw refused;
         const changed = new Promise((resolve) => changes.addEventListener('change', resolve, { once: true, signal }));
         await untilAborted(changed, signal);
@@ -170,13 +170,13 @@ export function supervise<Value>(definition: PartDefinition<Value>): Supervised<
       loop?.stopping.abort();
       await loop?.done;
       loop = undefined;
-      enter('stopped');
+      setState('stopped');
     },
     start() {
       if (loop) return;
       const stopping = new AbortController();
       failedStarts = 0;
-      enter('starting');
+      setState('starting');
       loop = { stopping, done: keepRunning(stopping.signal) };
     },
   };

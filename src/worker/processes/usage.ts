@@ -15,11 +15,11 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 
 function membersOf(part: Part, processes: ProcessStat[]): ProcessStat[] {
   const family = part.pid === null ? [] : familyOf(part.pid, processes);
-  // The other parts are the worker's children, and have their own rows.
+  // The other processes are the worker's children, and have their own rows.
   return part.name === 'worker' ? family.slice(0, 1) : family;
 }
 
-/** Fills in each part's memory, and its CPU over a short sample, counting all of its processes. */
+/** Fills in each process's memory, and its CPU over a short sample, children included. */
 export async function withUsage(parts: Part[]): Promise<Part[]> {
   const before = new Map(listProcesses().map((process) => [process.pid, cpuTicksOf(process)]));
   const startedAt = performance.now();

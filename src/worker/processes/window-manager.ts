@@ -38,5 +38,5 @@ export function launchWindowManager(spec: WorkerSpec, display: string, log: Work
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const ready = once(child.stdout, 'data').then(() => undefined);
-  return { child, ready, lastWords: log.copy('window manager', child.stderr) };
+  return { child, ready, lastOutput: log.copy('window manager', child.stderr) };
 }

@@ -4,7 +4,7 @@ import type { UiDevTools, UiNode } from './ui-devtools.ts';
 export interface DialogContent {
   text: string;
   /** The cross in its corner. */
-  closer: UiNode | undefined;
+  closeButton: UiNode | undefined;
   buttons: { node: UiNode; label: string; isDefault: boolean }[];
 }
 
@@ -30,14 +30,18 @@ function inReadingOrder(node: UiNode): UiNode[] {
 export async function contentOf(ui: UiDevTools, widget: UiNode): Promise<DialogContent> {
   const isInCorner = ({ name, parent }: UiNode) => name === 'ImageButton' && parent?.name === 'BubbleFrameView';
   const views = inReadingOrder(widget).filter((node) => /^(Label|MdTextButton)$/.test(node.name) || isInCorner(node));
-  const read = await Promise.all(views.map(async (node) => ({ node, facts: await ui.propertiesOf(node) })));
-  const shown = read.filter(({ facts }) => facts.Visible === 'true' && facts.Enabled === 'true');
-  const labels = shown.filter(({ node }) => node.name === 'Label').flatMap(({ facts }) => facts.Text || []);
+  const read = await Promise.all(views.map(async (node) => ({ node, properties: await ui.propertiesOf(node) })));
+  const shown = read.filter(({ properties }) => properties.Visible === 'true' && properties.Enabled === 'true');
+  const labels = shown.filter(({ node }) => node.name === 'Label').flatMap(({ properties }) => properties.Text || []);
   return {
     text: [...new Set(labels)].join(': '),
-    closer: shown.findLast(({ node }) => isInCorner(node))?.node,
+    closeButton: shown.findLast(({ node }) => isInCorner(node))?.node,
     buttons: shown
       .filter(({ node }) => node.name === 'MdTextButton')
-      .map(({ node, facts }) => ({ node, label: facts.Text ?? '', isDefault: facts.IsDefault === 'true' })),
+      .map(({ node, properties }) => ({
+        node,
+        label: properties.Text ?? '',
+        isDefault: properties.IsDefault === 'true',
+      })),
   };
 }

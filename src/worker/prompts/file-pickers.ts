@@ -1,4 +1,4 @@
-import type { HookTools } from './page-hooks.ts';
+import type { HookHelpers } from './page-hooks.ts';
 
 interface PickerOptions {
   multiple?: boolean;
@@ -22,7 +22,7 @@ declare const FileSystemObserver: new (
  * 2. The page gets real handles, to copies in a storage bucket of their own that expires after a day.
  * 3. Whatever it writes through them is downloaded, and so reaches the browser's file store.
  */
-export function installFilePickers({ wrap, ask }: HookTools): void {
+export function installFilePickers({ wrap, beginWait }: HookHelpers): void {
   if (!('FileSystemObserver' in window && 'storageBuckets' in navigator)) return;
   const KEPT_MS = 24 * 3600 * 1000;
   /** Writes that follow each other this closely are one save. */
@@ -31,21 +31,21 @@ export function installFilePickers({ wrap, ask }: HookTools): void {
   const WRITE_WAIT_MS = 2000;
   /** How long it waits for the page to read a file that it has been given. */
   const READ_WAIT_MS = 200;
-  const { setTimeout: later, clearTimeout: cancel } = window;
+  const { setTimeout: schedule, clearTimeout: cancel } = window;
   const { getFile } = FileSystemFileHandle.prototype;
   const observers: unknown[] = [];
   const picked = new WeakSet<object>();
   const awaitedWrites: (() => void)[] = [];
 
   function awaitWrite(): void {
-    const settled = ask();
-    awaitedWrites.push(settled);
-    later(settled, WRITE_WAIT_MS);
+    const endWait = beginWait();
+    awaitedWrites.push(endWait);
+    schedule(endWait, WRITE_WAIT_MS);
   }
 
   function awaitRead<T>(reading: Promise<T>): Promise<T> {
-    const settled = ask();
-    return reading.finally(() => later(settled, READ_WAIT_MS));
+    const endWait = beginWait();
+    return reading.finally(() => schedule(endWait, READ_WAIT_MS));
   }
 
   async function newFolder(): Promise<FileSystemDirectoryHandle> {
@@ -64,8 +64,8 @@ export function installFilePickers({ wrap, ask }: HookTools): void {
   async function download(handle: FileSystemFileHandle): Promise<void> {
     const href = URL.createObjectURL(await getFile.call(handle));
     Object.assign(document.createElement('a'), { href, download: handle.name }).click();
-    later(() => URL.revokeObjectURL(href), 60_000);
-    for (const settled of awaitedWrites.splice(0)) settled();
+    schedule(() => URL.revokeObjectURL(href), 60_000);
+    for (const endWait of awaitedWrites.splice(0)) endWait();
   }
 
   async function downloadWrites(folder: FileSystemDirectoryHandle): Promise<void> {
@@ -75,7 +75,7 @@ export function installFilePickers({ wrap, ask }: HookTools): void {
         if (type !== 'modified' || !(handle instanceof FileSystemFileHandle)) continue;
         const save = () => download(handle);
         cancel(timers.get(handle.name));
-        timers.set(handle.name, later(save, QUIET_MS));
+        timers.set(handle.name, schedule(save, QUIET_MS));
       }
     });
     observers.push(observer);
@@ -136,8 +136,8 @@ export function installFilePickers({ wrap, ask }: HookTools): void {
   for (const [name, pick] of Object.entries(PICKERS)) {
     wrap(window, name, (original, [options]) => {
       // Chromium refuses a call without a gesture, or from a frame of another origin, with the error that pages expect.
-      const isFramedByStranger = [...location.ancestorOrigins].some((ancestor) => ancestor !== window.origin);
-      return navigator.userActivation.isActive && !isFramedByStranger ? pick(options ?? {}) : original();
+      const isCrossOriginFrame = [...location.ancestorOrigins].some((ancestor) => ancestor !== window.origin);
+      return navigator.userActivation.isActive && !isCrossOriginFrame ? pick(options ?? {}) : original();
     });
   }
 }

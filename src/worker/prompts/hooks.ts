@@ -2,10 +2,10 @@ import type { BrowserContext } from 'playwright-core';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { takeoverOf } from '../takeover/state.ts';
-import { expectPrompt, stopExpecting } from './announcing.ts';
 import { installFilePickers } from './file-pickers.ts';
 import { parseSignal, SIGNAL_PREFIX } from './hook-signals.ts';
 import { installPromptHooks } from './page-hooks.ts';
+import { expectPrompt, stopExpecting } from './tab-prompts.ts';
 
 const REFUSALS = {
   location: 'The page asked for the location, which this browser always refuses.',
@@ -13,7 +13,7 @@ const REFUSALS = {
   permission: 'The page asked for a permission, such as to read the clipboard. A headless browser always refuses.',
 };
 
-/** Puts the hooks into every page, and listens to them. A page could find them, so `stealth_mode` goes without. */
+/** Puts the hooks into every page, and listens to them. A page could detect them, so `stealth_mode` has none. */
 export const promptHooks: Feature = async ({ host, tabs, notices }) => {
   if (host.spec.stealth) return [];
   const hooks = `(${installPromptHooks})(${JSON.stringify(SIGNAL_PREFIX)}, ${host.spec.headless})`;

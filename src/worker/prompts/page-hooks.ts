@@ -3,22 +3,22 @@ import type { Signal } from './hook-signals.ts';
 type Method = (...args: never[]) => unknown;
 
 /** What the hooks of one document share. */
-export interface HookTools {
+export interface HookHelpers {
   /** Does nothing where the browser lacks the method. */
   wrap(
     owner: object | undefined,
     name: string,
     apply: (callOriginal: () => unknown, args: never[], self: object) => unknown,
   ): void;
-  /** Has the running action wait. Returns the way to end that. */
-  ask(): () => void;
+  /** Makes the running action wait. Returns the function that ends the wait. */
+  beginWait(): () => void;
 }
 
 /**
  * Runs in every document's main world before its own scripts, so it must stand alone. Chromium takes up to a second to
  * show a prompt, and says nothing meanwhile. These wrappers only tell that one may be coming, so that the action waits.
  */
-export function installPromptHooks(prefix: string, headless: boolean): HookTools {
+export function installPromptHooks(prefix: string, headless: boolean): HookHelpers {
   const { debug } = console;
   const { stringify } = JSON;
   const { apply: call } = Reflect;
@@ -26,7 +26,7 @@ export function installPromptHooks(prefix: string, headless: boolean): HookTools
   const signal = (message: Signal) => debug(prefix + stringify(message));
   const prototypeOf = (name: string): object | undefined => Reflect.get(window, name)?.prototype;
 
-  const wrap: HookTools['wrap'] = (owner, name, apply) => {
+  const wrap: HookHelpers['wrap'] = (owner, name, apply) => {
     const original: Method | undefined = owner && Reflect.get(owner, name);
     if (!owner || !original) return;
     const wrapper = new Proxy(original, {
@@ -35,14 +35,14 @@ export function installPromptHooks(prefix: string, headless: boolean): HookTools
     Reflect.set(owner, name, wrapper);
   };
 
-  function ask() {
+  function beginWait() {
     const id = `${random()}`;
     signal({ type: 'asked', id });
     return () => signal({ type: 'settled', id });
   }
 
   async function watch(callOriginal: () => unknown, isPermission = false) {
-    const settled = ask();
+    const endWait = beginWait();
     try {
       return await callOriginal();
     } catch (error) {
@@ -50,7 +50,7 @@ export function installPromptHooks(prefix: string, headless: boolean): HookTools
       if (denied && headless) signal({ type: 'refused', what: 'permission' });
       throw error;
     } finally {
-      settled();
+      endWait();
     }
   }
 
@@ -97,9 +97,9 @@ export function installPromptHooks(prefix: string, headless: boolean): HookTools
       return signal({ type: 'printed', html, title: document.title });
     }
     // While its document loads, print() returns at once and the preview comes later.
-    addEventListener('afterprint', ask(), { once: true });
+    addEventListener('afterprint', beginWait(), { once: true });
     original();
   });
 
-  return { wrap, ask };
+  return { wrap, beginWait };
 }

@@ -21,19 +21,19 @@ export async function inTarget<T>(
   work: (session: TargetSession) => Promise<T>,
 ): Promise<T> {
   const { sessionId } = await browser.send('Target.attachToTarget', { targetId, flatten: false });
-  const awaited = new Map<number | undefined, (result: Reply['result']) => void>();
+  const pendingReplies = new Map<number | undefined, (result: Reply['result']) => void>();
 
   function onMessage(event: { sessionId: string; message: string }): void {
     if (event.sessionId !== sessionId) return;
     const { id, result }: Reply = JSON.parse(event.message);
-    awaited.get(id)?.(result);
+    pendingReplies.get(id)?.(result);
   }
   function onDetached(event: { sessionId: string }): void {
-    if (event.sessionId === sessionId) for (const resolve of awaited.values()) resolve(undefined);
+    if (event.sessionId === sessionId) for (const resolve of pendingReplies.values()) resolve(undefined);
   }
   async function send(method: string, params: object = {}) {
-    const id = awaited.size + 1;
-    const reply = new Promise<Reply['result']>((resolve) => awaited.set(id, resolve));
+    const id = pendingReplies.size + 1;
+    const reply = new Promise<Reply['result']>((resolve) => pendingReplies.set(id, resolve));
     await browser.send('Target.sendMessageToTarget', { sessionId, message: JSON.stringify({ id, method, params }) });
     return within(reply, ANSWER_MS, () => new Error(`${method} was not answered.`));
   }

@@ -61,13 +61,13 @@ export async function connectUiDevTools(profile: string, onChange: (node: UiNode
   const socket = new WebSocket(`ws://127.0.0.1:${await portIn(profile)}/0`, { perMessageDeflate: false });
   await once(socket, 'open');
   const nodes = new Map<number, UiNode>();
-  const awaited = new Map<number, (result: Message['result']) => void>();
+  const pendingReplies = new Map<number, (result: Message['result']) => void>();
   let lastId = 0;
 
   function send(method: string, params: object = {}): Promise<Message['result']> {
     if (socket.readyState !== WebSocket.OPEN) return Promise.resolve(undefined);
     socket.send(JSON.stringify({ id: ++lastId, method, params }));
-    return new Promise((resolve) => awaited.set(lastId, resolve));
+    return new Promise((resolve) => pendingReplies.set(lastId, resolve));
   }
 
   function add({ nodeId: id, nodeName: kind, attributes = [], children = [] }: WireNode, parent?: UiNode): void {
@@ -91,13 +91,13 @@ export async function connectUiDevTools(profile: string, onChange: (node: UiNode
     if (result?.root) add(result.root);
     if (method === 'DOM.childNodeInserted') add(params.node, nodes.get(params.parentNodeId));
     if (method === 'DOM.childNodeRemoved') remove(nodes.get(params.nodeId));
-    awaited.get(id)?.(result);
-    awaited.delete(id);
+    pendingReplies.get(id)?.(result);
+    pendingReplies.delete(id);
   });
   // It closes when Chromium ends, which the supervisor deals with.
   socket.on('error', () => {});
   socket.on('close', () => {
-    for (const resolve of awaited.values()) resolve(undefined);
+    for (const resolve of pendingReplies.values()) resolve(undefined);
   });
   await send('DOM.getDocument');
 

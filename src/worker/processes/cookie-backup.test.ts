@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { keepCookies } from './cookie-keeper.ts';
+import { startCookieBackup } from './cookie-backup.ts';
 
-test('cookies are put back although Chromium never answers the first question about them', async () => {
+test('cookies are restored although Chromium never answers the first request for them', async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const send = vi.fn(async () => ({ cookies: [], processInfo: [] })).mockReturnValueOnce(new Promise(() => {}));
   const files = { read: () => '[{"name":"login","session":true}]' };
-  void keepCookies({ send }, files, AbortSignal.abort(), () => {});
+  void startCookieBackup({ send }, files, AbortSignal.abort(), () => {});
   await vi.runAllTimersAsync();
   expect(send).toHaveBeenCalledWith('Storage.setCookies', { cookies: [{ name: 'login' }] });
 });

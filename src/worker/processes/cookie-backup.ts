@@ -8,19 +8,19 @@ import type { SealedFiles } from '../sealed-files.ts';
  * Keeps an encrypted copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
  * rest only twice a minute, so without this a sleep or a crash would sign the browser out.
  */
-export interface CookieKeeper {
+export interface CookieBackup {
   /** Writes the copy if any cookie has changed. False if they could not be read. Never rejects. */
   save(): Promise<boolean>;
-  /** How often the copy has been put back. */
+  /** How many times the copy has been restored. */
   restores(): number;
-  /** Puts the copy back if Chromium has lost its network process, and the cookies with it. Never rejects. */
-  mend(): Promise<void>;
+  /** Restores the copy if Chromium has lost its network process, and the cookies with it. Never rejects. */
+  recover(): Promise<void>;
 }
 
 const FILE = 'cookies';
 // CDP has no event for a changed cookie. Saving after each call covers agents; this covers people and scripts.
 const POLL_MS = 2000;
-const LOST_QUESTION_MS = 1000;
+const UNANSWERED_MS = 1000;
 
 const readCookies = async (cdp: CDPSession) => (await cdp.send('Storage.getCookies')).cookies;
 type Cookie = Awaited<ReturnType<typeof readCookies>>[number];
@@ -38,29 +38,29 @@ async function restore(cdp: CDPSession, saved: Cookie[], log: (message: string) 
 }
 
 async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
-  // Chromium starts a new one only when something needs it, and never answers a question that went to the old one.
-  await within(readCookies(cdp), LOST_QUESTION_MS, () => new Error('No answer')).catch(() => readCookies(cdp));
+  // Chromium starts a new one only when something needs it, and never answers a request that went to the old one.
+  await within(readCookies(cdp), UNANSWERED_MS, () => new Error('No answer')).catch(() => readCookies(cdp));
   const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
-  // One that cannot be seen from here cannot be watched.
+  // Skip a process that is not visible in /proc, since its exit could not be noticed.
   return processInfo.find(({ type, id }) => type.includes('NetworkService') && readProcFile(id, 'cmdline'))?.id;
 }
 
 /** The newest copy. It outlasts a Chromium. */
 let latest: string | undefined;
 
-export async function keepCookies(
+export async function startCookieBackup(
   cdp: CDPSession,
   files: SealedFiles,
   ended: AbortSignal,
   log: (message: string) => void,
-): Promise<CookieKeeper> {
+): Promise<CookieBackup> {
   // Unset at first, so that the first save also encrypts a plain copy.
   let written: string | undefined;
   let networkPid: number | undefined;
-  let mending: Promise<void> | undefined;
+  let recovering: Promise<void> | undefined;
   let restores = 0;
 
-  async function putBack(): Promise<void> {
+  async function restoreLatest(): Promise<void> {
     restores += 1;
     const pid = await networkPidOf(cdp);
     if (latest !== undefined) await restore(cdp, JSON.parse(latest), log);
@@ -74,24 +74,24 @@ export async function keepCookies(
     // The parser's message would quote a cookie.
     log("The saved cookies could not be read; Chromium's own are used.");
   }
-  await putBack();
+  await restoreLatest();
 
   // A process loses its command line before it closes its connections, so no empty answer can come ahead of this.
   const networkIsGone = () => networkPid !== undefined && !readProcFile(networkPid, 'cmdline');
 
-  async function mend(): Promise<void> {
-    if (!mending && networkIsGone()) {
-      mending = putBack()
+  async function recover(): Promise<void> {
+    if (!recovering && networkIsGone()) {
+      recovering = restoreLatest()
         .catch(() => undefined)
         .finally(() => {
-          mending = undefined;
+          recovering = undefined;
         });
     }
-    await mending;
+    await recovering;
   }
 
   async function save(): Promise<boolean> {
-    await mend();
+    await recover();
     const restoresBefore = restores;
     const cookies = await readCookies(cdp).catch(() => undefined);
     if (!cookies || restores !== restoresBefore || networkIsGone()) return false;
@@ -110,5 +110,5 @@ export async function keepCookies(
     const timer = setInterval(save, POLL_MS);
     ended.addEventListener('abort', () => clearInterval(timer));
   }
-  return { save, mend, restores: () => restores };
+  return { save, recover, restores: () => restores };
 }

@@ -5,10 +5,10 @@ import type { PageView } from '../view/page-view.ts';
 const PROBE_MS = 3000;
 
 /**
- * Chromium drops all input to a page that one of its own dialogs covers, and no protocol tells of that. So the mouse is
- * moved to where it is, to learn whether the document under it hears. A page that does not answer is not called deaf.
+ * Chromium drops all input to a page that one of its own dialogs covers, and CDP does not report that. So this sends a
+ * mouse move and asks whether the page received it. A page that does not answer counts as not blocked.
  */
-export async function isDeaf(tab: Tab, view: PageView): Promise<boolean> {
+export async function isInputBlocked(tab: Tab, view: PageView): Promise<boolean> {
   async function probe() {
     const inDocument = (await view.at(tab.mouse))?.callInFrame ?? view.call;
     await inDocument('listenForMouse');
@@ -16,6 +16,6 @@ export async function isDeaf(tab: Tab, view: PageView): Promise<boolean> {
     return !(await inDocument('heardMouse'));
   }
   const missed = () => within(probe(), PROBE_MS, () => new Error('No answer')).catch(() => false);
-  // A tab also misses a move just as another takes the screen from it.
+  // A tab also misses a move while another tab is being brought to the front.
   return (await missed()) && missed();
 }

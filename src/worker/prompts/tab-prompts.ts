@@ -12,7 +12,7 @@ export function promptFacts(tab: Tab, { type, message }: BrowserPrompt) {
   return { tab_id: tab.id, type, message: shorten(message, 500) };
 }
 
-/** Makes it the tab's open prompt, and has the next reply say `line`. Returns what to call once it has closed. */
+/** Makes it the tab's open prompt, and adds `line` to the next reply. Returns the function to call when it closes. */
 export function announcePrompt(notices: Notices, tab: Tab, prompt: BrowserPrompt, line: string): () => void {
   tab.prompts.open = prompt;
   notices.add(line, tab);
@@ -27,7 +27,7 @@ export function announcePrompt(notices: Notices, tab: Tab, prompt: BrowserPrompt
 
 const MAX_EXPECTED = 50;
 
-/** Has the running action wait for a prompt, until `stopExpecting`. */
+/** Makes the running action wait for a prompt, until `stopExpecting`. */
 export function expectPrompt({ prompts: { expected } }: Tab, key: string): void {
   if (expected.size >= MAX_EXPECTED) expected.clear();
   expected.set(key, Date.now());
