@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createWebSocketStream, WebSocket } from 'ws';
 import { untilAborted } from '../../src/base/waiting.ts';
 import { encodeClientMessage } from '../../src/screens/rfb/client-messages.ts';
-import { greetServer } from '../../src/screens/rfb/handshake.ts';
+import { handshakeWithServer } from '../../src/screens/rfb/handshake.ts';
 import { cursorBytes, readServerCutText } from '../../src/screens/rfb/server-messages.ts';
 import { ENCODING, parseBox, RGBX, SERVER_MESSAGE } from '../../src/screens/rfb/wire.ts';
 import { withContender } from '../contenders/contenders.js';
@@ -17,7 +17,7 @@ async function openViewer(url, headers) {
   const socket = new WebSocket(url, { headers });
   const stream = createWebSocketStream(socket).on('error', () => undefined);
   await once(socket, 'open');
-  const { reader, size } = await greetServer(stream);
+  const { reader, size } = await handshakeWithServer(stream);
   const send = (...messages) => stream.write(Buffer.concat(messages.map(encodeClientMessage)));
   const ask = (incremental) => send({ type: 'updateRequest', incremental, box: { x: 0, y: 0, ...size } });
   const lamp = new EventTarget();

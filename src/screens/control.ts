@@ -35,7 +35,7 @@ interface ControlDeps {
   finishInput(screenId: string): Promise<void>;
 }
 
-export interface ControlKeeper extends Control {
+export interface ControlService extends Control {
   end(lease: Lease, ending: Ending, by?: Caller): Promise<void>;
   close(): Promise<void>;
 }
@@ -50,10 +50,10 @@ function heldByAnother(lease: Lease): WheelhouseError {
   });
 }
 
-const changingHands = () =>
+const concurrentChange = () =>
   new WheelhouseError('failed_precondition', 'The wheel is changing hands just now.', { next: 'Try again.' });
 
-export function createControl(deps: ControlDeps): ControlKeeper {
+export function createControl(deps: ControlDeps): ControlService {
   const {
     settings,
     logger,
@@ -67,7 +67,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     finishInput,
   } = deps;
   const listeners = new Set<Parameters<Control['onChange']>[0]>();
-  const briefly = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
+  const workerOptions = () => ({ wake: false, deadline: Date.now() + WORKER_WAIT_MS });
 
   async function emit(event: ControlEvent): Promise<void> {
     const outcomes = await Promise.allSettled([...listeners].map(async (listener) => listener(event)));
@@ -96,9 +96,9 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     await observations.add(screenId, 'control', { change, ...facts });
   }
 
-  async function tellWorker({ screenId, epoch, private: inPrivate }: Lease): Promise<void> {
+  async function syncWorker({ screenId, epoch, private: inPrivate }: Lease): Promise<void> {
     const browserId = browserIdOf(screenId);
-    if (browserId) await browsers.send(browserId, beginTakeover, { epoch, private: inPrivate }, briefly());
+    if (browserId) await browsers.send(browserId, beginTakeover, { epoch, private: inPrivate }, workerOptions());
   }
 
   /** Whether the worker that knows of the takeover still runs. An outside desktop has none to lose. */
@@ -112,7 +112,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
   async function collectActivity(lease: StoredLease): Promise<Activity | undefined> {
     const browserId = browserIdOf(lease.screenId);
     if (!browserId || !(await isAlive(lease))) return undefined;
-    return (await browsers.send(browserId, endTakeover, {}, briefly())) ?? undefined;
+    return (await browsers.send(browserId, endTakeover, {}, workerOptions())) ?? undefined;
   }
 
   /** If a running browser does not answer, this throws and is tried again later: it may hold a password yet to be masked. */
@@ -130,7 +130,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     if (closing) await finish(closing, ending, by);
   }
 
-  async function tend(lease: StoredLease): Promise<void> {
+  async function checkLease(lease: StoredLease): Promise<void> {
     const expired = lease.expiresAt <= Date.now();
     if (lease.ending) return expired ? finish(lease, lease.ending) : undefined;
     if (!(await isAlive(lease))) return end(lease, { why: 'browser_stopped' });
@@ -146,11 +146,16 @@ export function createControl(deps: ControlDeps): ControlKeeper {
 
   // At once, because a hub looks for idle browsers as it starts.
   keepAwake().catch((error: unknown) => logger.warn({ err: error }, 'Could not read the control leases'));
-  const stopTending = repeat(leaseTickMs(settings.limits.control_lapse), logger, 'tend control leases', async () => {
-    await Promise.all((await keepAwake()).map(tend));
-  });
+  const stopCheckingLeases = repeat(
+    leaseTickMs(settings.limits.control_lapse),
+    logger,
+    'check control leases',
+    async () => {
+      await Promise.all((await keepAwake()).map(checkLease));
+    },
+  );
 
-  const stopHearing = leases.onFarWrite((screenId) => {
+  const unsubscribe = leases.onReplicaWrite((screenId) => {
     leases
       .current(screenId)
       .then((lease) => (lease && !lease.ending ? emit({ type: 'taken', lease }) : undefined))
@@ -183,8 +188,8 @@ export function createControl(deps: ControlDeps): ControlKeeper {
     current: leases.current,
     end,
     close() {
-      stopHearing();
-      return stopTending();
+      unsubscribe();
+      return stopCheckingLeases();
     },
 
     async take(caller, screenId, options) {
@@ -203,23 +208,23 @@ export function createControl(deps: ControlDeps): ControlKeeper {
       const inPrivate = (await mustBePrivate(screen.id)) || (options.private ?? mine?.private ?? false);
       if (mine) await finishInput(screen.id);
       // Pages cover what was typed in private before anyone else may look.
-      if (mine?.private && !inPrivate) await tellWorker({ ...mine, private: false });
+      if (mine?.private && !inPrivate) await syncWorker({ ...mine, private: false });
       const claimed = await (mine
         ? leases.setPrivate(mine, inPrivate)
         : leases.claim(screen.id, caller, inPrivate, woken?.generation));
-      if (!claimed) throw changingHands();
+      if (!claimed) throw concurrentChange();
 
       await extendHandoffs(screen.id);
       // Agents are stopped, and the browser has paused its logs, before the first key can pass.
       await emit({ type: 'taken', lease: claimed });
       try {
-        await tellWorker(claimed);
+        await syncWorker(claimed);
       } catch (error) {
         await (mine ? leases.setPrivate(mine, mine.private) : end(claimed, { why: 'browser_stopped' }));
         throw error;
       }
       const lease = await leases.giveToViewer(claimed, options.viewer ?? mine?.viewerId);
-      if (!lease) throw changingHands();
+      if (!lease) throw concurrentChange();
       const summary = `${caller.account.name} ${mine ? 'still has' : 'took'} the wheel${inPrivate ? ', in private' : ''}`;
       await record(lease, mine ? 'changed' : 'taken', summary, {}, caller);
       return lease;
@@ -230,7 +235,7 @@ export function createControl(deps: ControlDeps): ControlKeeper {
       const lease = held && !held.private && !held.ending ? await leases.setPrivate(held, true) : undefined;
       if (!lease) return;
       await emit({ type: 'taken', lease });
-      await tellWorker(lease);
+      await syncWorker(lease);
       await record(lease, 'changed', `${lease.holder.account.name} still has the wheel, in private`, {}, undefined);
     },
 

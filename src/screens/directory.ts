@@ -9,10 +9,10 @@ import type { Browser, Browsers, Need } from '../browsers/browser.ts';
 import type { DesktopSettings } from '../config/sections/desktops.ts';
 import type { Settings } from '../config/settings.ts';
 import { mapKeysym } from '../protocol/commands/takeover.ts';
-import { coverSecrets } from './covering.ts';
+import { coverSecrets } from './cover-secrets.ts';
 import { dialDesktop, readDesktopPassword } from './outside-desktop.ts';
 import { createRfbClient, type RfbClient } from './rfb/client.ts';
-import { greetServer, type ServerConnection } from './rfb/handshake.ts';
+import { handshakeWithServer, type ServerConnection } from './rfb/handshake.ts';
 import type { PrepareKey } from './rfb/keysyms.ts';
 
 /** Something that can be watched: a browser's screen, or an outside desktop. */
@@ -22,7 +22,7 @@ export type Screen =
 
 const DESKTOP_PREFIX = 'desktop:';
 const DEFAULT_BROWSER = ['browser', 'playwright'];
-const GREETING_MS = 10_000;
+const HANDSHAKE_MS = 10_000;
 const MAP_KEYSYM_MS = 30_000;
 
 /** Undefined for an outside desktop. */
@@ -87,9 +87,13 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
     }
   }
 
-  async function greet(screen: Screen, stream: Duplex, password?: Buffer): Promise<ServerConnection> {
+  async function handshake(screen: Screen, stream: Duplex, password?: Buffer): Promise<ServerConnection> {
     try {
-      return await within(greetServer(stream, password), GREETING_MS, () => new Error('It did not answer in time.'));
+      return await within(
+        handshakeWithServer(stream, password),
+        HANDSHAKE_MS,
+        () => new Error('It did not answer in time.'),
+      );
     } catch (cause) {
       stream.destroy();
       throw unreachable(screen, cause);
@@ -99,9 +103,9 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
   /** No ownership check, and no browser is woken. The caller destroys the stream. */
   async function connect(screen: Screen): Promise<ServerConnection> {
     requireHeaded(screen);
-    if (screen.kind === 'browser') return greet(screen, await browsers.dial(screen.id, 'screen'));
+    if (screen.kind === 'browser') return handshake(screen, await browsers.dial(screen.id, 'screen'));
     const password = await readDesktopPassword(screen.name, screen.desktop);
-    return greet(screen, dialDesktop(screen.desktop), password);
+    return handshake(screen, dialDesktop(screen.desktop), password);
   }
 
   return {

@@ -6,7 +6,7 @@ export interface Ending {
   note?: string;
 }
 
-/** While a lease ends, its viewer no longer drives, and agents do not yet: the browser is still saying what was typed. */
+/** While a lease ends, neither its viewer nor agents may act: the worker is still collecting what was typed. */
 export type StoredLease = Lease & { ending: Ending | undefined; generation: number };
 
 interface LeaseRow {
@@ -131,13 +131,13 @@ export function createLeaseStore(store: Store, lapseMs: number) {
       await db.deleteFrom('control_leases').where('screen_id', '=', screenId).execute();
     },
 
-    /** Hears this process's own changes the moment that they are stored. */
+    /** Calls the listener as soon as this process has stored a change. */
     onWrite(listener: (screenId: string, lease: Lease | undefined) => void): void {
       listeners.add(listener);
     },
 
-    /** Hears, if all goes well, that another replica has changed a screen's lease. Returns the way to stop. */
-    onFarWrite: (listener: (screenId: string) => void) =>
+    /** Best effort: calls the listener when another replica changes a lease. Returns the function that unsubscribes. */
+    onReplicaWrite: (listener: (screenId: string) => void) =>
       store.replicas.hear(TOPIC, (screenId) => listener(String(screenId))),
   };
 }

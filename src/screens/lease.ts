@@ -46,8 +46,8 @@ export interface Control {
   makePrivate(screenId: string): Promise<void>;
   handBack(caller: Caller, screenId: string, options: { note?: string }): Promise<void>;
   /**
-   * Hears the changes that this process makes, which wait for the listener, and as a rule another replica's takeovers,
-   * which do not. Returns the way to stop.
+   * Changes made by this process wait for the listener. Another replica's takeovers are reported best effort, and do
+   * not wait. Returns the function that unsubscribes.
    */
   onChange(listener: (event: ControlEvent) => void | Promise<void>): () => void;
 }

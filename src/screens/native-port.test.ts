@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { Duplex, PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openNativePort } from './native-port.ts';
-import { greetServer, greetViewer, peerOf, signInToServer } from './rfb/handshake.ts';
+import { authenticateToServer, handshakeWithServer, handshakeWithViewer, peerOf } from './rfb/handshake.ts';
 import { RGBX } from './rfb/wire.ts';
 
 const SIZE = { width: 300, height: 200 };
@@ -10,7 +10,7 @@ const SIZE = { width: 300, height: 200 };
 async function openPort() {
   const dial = vi.fn(async () => {
     const [up, down] = [new PassThrough(), new PassThrough()];
-    greetViewer(peerOf(Duplex.from({ readable: up, writable: down })), SIZE, RGBX, 'screen').catch(() => {});
+    handshakeWithViewer(peerOf(Duplex.from({ readable: up, writable: down })), SIZE, RGBX, 'screen').catch(() => {});
     return Duplex.from({ readable: down, writable: up });
   });
   const native = await openNativePort(0, dial);
@@ -29,7 +29,10 @@ test.each(['003', '007', '008', '889'])(
       inward.write(`RFB 003.${minor}\n`);
       socket.pipe(inward);
     });
-    const connection = await greetServer(Duplex.from({ readable: inward, writable: socket }), Buffer.from(password));
+    const connection = await handshakeWithServer(
+      Duplex.from({ readable: inward, writable: socket }),
+      Buffer.from(password),
+    );
     expect(connection.size).toEqual(SIZE);
     socket.end();
     await finished;
@@ -40,7 +43,7 @@ test('five wrong passwords close the port, and the gateway is never dialled', as
   const { connectClient, finished, dial } = await openPort();
   const outcome = finished.catch((error) => error.code);
   for (let tries = 0; tries < 5; tries++) {
-    await expect(signInToServer(peerOf(connectClient()), Buffer.from('wrong'))).rejects.toThrow();
+    await expect(authenticateToServer(peerOf(connectClient()), Buffer.from('wrong'))).rejects.toThrow();
   }
   expect(await outcome).toBe('permission_denied');
   expect(dial).not.toHaveBeenCalled();

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { drained, StreamEnded } from '../base/byte-reader.ts';
 import { WheelhouseError } from '../base/errors.ts';
-import { admitViewer, type Peer, peerOf, signInToServer } from './rfb/handshake.ts';
+import { authenticateToServer, authenticateViewer, type Peer, peerOf } from './rfb/handshake.ts';
 
 export interface NativePort {
   port: number;
@@ -19,7 +19,7 @@ const PASSWORD_LENGTH = 8;
 const ALPHABET = 'abcdefghjkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789';
 const MAX_WRONG_PASSWORDS = 5;
 
-async function carry(from: Peer, to: Peer): Promise<never> {
+async function forward(from: Peer, to: Peer): Promise<never> {
   for (;;) {
     to.stream.write(await from.reader.readSome(Number.MAX_SAFE_INTEGER));
     await drained(to.stream);
@@ -51,14 +51,14 @@ export async function openNativePort(wantedPort: number, dialGateway: () => Prom
     const gateway = peerOf(await dialGateway());
     streams.add(gateway.stream);
     if (viewer.stream.destroyed) return void gateway.stream.destroy();
-    await signInToServer(gateway);
-    await Promise.race([carry(viewer, gateway), carry(gateway, viewer)]);
+    await authenticateToServer(gateway);
+    await Promise.race([forward(viewer, gateway), forward(gateway, viewer)]);
   }
 
   function onConnection(socket: Socket): void {
     const viewer = peerOf(socket);
     streams.add(socket.once('close', () => streams.delete(socket)));
-    admitViewer(viewer, { password: Buffer.from(password), admit }).then(
+    authenticateViewer(viewer, { password: Buffer.from(password), admit }).then(
       () => serve(viewer).then(finish, (error: unknown) => finish(error instanceof StreamEnded ? undefined : error)),
       () => socket.end(),
     );

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createWebSocketStream, WebSocket } from 'ws';
 import { createRfbClient } from '../../src/screens/rfb/client.ts';
-import { greetServer } from '../../src/screens/rfb/handshake.ts';
+import { handshakeWithServer } from '../../src/screens/rfb/handshake.ts';
 import { keysymOfCharacter, parseChord, pressKeys } from '../../src/screens/rfb/keysyms.ts';
 import { withSessionKey } from './sessions.ts';
 
@@ -27,7 +27,7 @@ export async function openScreenSocket(
 
 /** A VNC viewer over any stream. Each of its actions resolves once the server has answered something sent after it. */
 export async function viewerOver(stream, password = undefined) {
-  const connection = await greetServer(stream, password && Buffer.from(password));
+  const connection = await handshakeWithServer(stream, password && Buffer.from(password));
   const client = createRfbClient(connection);
   const send = (...messages) => {
     client.send(...messages);

@@ -7,12 +7,12 @@ import { repeat } from '../../base/repeat.ts';
 import { within } from '../../base/waiting.ts';
 import type { Settings } from '../../config/settings.ts';
 import { VIEWER_CLOSE } from '../../protocol/api/screens.ts';
-import type { ControlKeeper } from '../control.ts';
+import type { ControlService } from '../control.ts';
 import type { Directory, Screen } from '../directory.ts';
 import { isHiddenFrom, isHolder, type Lease, leaseTickMs } from '../lease.ts';
 import type { LeaseStore } from '../lease-store.ts';
 import type { Observations } from '../observations.ts';
-import { greetViewer, type ServerConnection } from '../rfb/handshake.ts';
+import { handshakeWithViewer, type ServerConnection } from '../rfb/handshake.ts';
 import { createInputCounter } from './input-counter.ts';
 import type { Presence } from './presence.ts';
 import { type Relay, startRelay, type ViewerMode } from './relay.ts';
@@ -24,27 +24,27 @@ interface GatewayDeps {
   accounts: Pick<Accounts, 'watch'>;
   directory: Directory;
   leases: LeaseStore;
-  control: ControlKeeper;
+  control: ControlService;
   presence: Presence;
   observations: Observations;
 }
 
-interface Visit {
+interface ViewerRequest {
   caller: Caller;
   screen: Screen;
   viewerId: string | undefined;
 }
 
-interface Viewer extends Visit {
-  /** The screen's lease, as last heard. */
+interface Viewer extends ViewerRequest {
+  /** The screen's lease, as last known. */
   lease: Lease | undefined;
-  /** Counts the changes heard, so that a slow read of the store cannot undo a newer one. */
-  heard: number;
+  /** Rises with each change of the lease, so that a slow read of the store cannot undo a newer one. */
+  leaseVersion: number;
   relay?: Relay;
   end(code: number, reason: string): void;
 }
 
-const GREETING_MS = 10_000;
+const HANDSHAKE_MS = 10_000;
 const FINISH_INPUT_MS = 20_000;
 const MAX_VIEWERS_PER_ACCOUNT = 100;
 const CLOSE = { normal: 1000, goingAway: 1001, tryAgain: 1013 } as const;
@@ -69,7 +69,7 @@ export function createGateway(deps: GatewayDeps) {
 
   function apply(viewer: Viewer, lease: Lease | undefined): void {
     viewer.lease = lease;
-    viewer.heard++;
+    viewer.leaseVersion++;
     viewer.relay?.setMode(modeOf(viewer));
   }
 
@@ -77,29 +77,29 @@ export function createGateway(deps: GatewayDeps) {
     for (const viewer of viewersOf(screenId)) apply(viewer, lease);
   });
 
-  /** The store has the last word, because another replica may have changed the lease. */
+  /** Reads the store, because another replica may have changed the lease. */
   async function rereadLease(viewer: Viewer): Promise<void> {
-    const { heard } = viewer;
+    const { leaseVersion } = viewer;
     const lease = await leases.current(viewer.screen.id);
-    if (viewer.heard === heard) apply(viewer, lease);
+    if (viewer.leaseVersion === leaseVersion) apply(viewer, lease);
   }
 
-  const stopHearing = leases.onFarWrite((screenId) => {
+  const unsubscribe = leases.onReplicaWrite((screenId) => {
     for (const viewer of viewersOf(screenId)) {
-      viewer.heard++;
+      viewer.leaseVersion++;
       // If this fails, the viewer's next check reads the lease again.
       rereadLease(viewer).catch(() => undefined);
     }
   });
 
-  async function cutOff(viewer: Viewer): Promise<void> {
+  async function endAccess(viewer: Viewer): Promise<void> {
     const lease = leaseDrivenBy(viewer);
     viewer.end(VIEWER_CLOSE.accessEnded, 'Your access to this screen has ended.');
     if (lease) await control.end(lease, { why: 'access_ended' });
   }
 
   async function recheck(viewer: Viewer): Promise<void> {
-    if (!(await directory.may(viewer.caller, viewer.screen.id, 'watch'))) return cutOff(viewer);
+    if (!(await directory.may(viewer.caller, viewer.screen.id, 'watch'))) return endAccess(viewer);
     await rereadLease(viewer);
     const lease = leaseDrivenBy(viewer);
     if (!lease) return;
@@ -109,18 +109,18 @@ export function createGateway(deps: GatewayDeps) {
   }
 
   /** Lasts as long as the viewer stays. */
-  async function attend(viewer: Viewer, socket: ViewerSocket, server: ServerConnection, ended: Promise<void>) {
+  async function serve(viewer: Viewer, socket: ViewerSocket, server: ServerConnection, ended: Promise<void>) {
     const { caller, screen } = viewer;
     const input = createInputCounter();
     const watch = accounts.watch(caller);
-    const guarded = (work: Promise<void>) =>
+    const closeOnError = (work: Promise<void>) =>
       work.catch((error: unknown) => {
         logger.warn({ err: error, screen: screen.id }, "A viewer's access could not be checked");
         viewer.end(CLOSE.tryAgain, 'Your access could not be checked.');
       });
     watch.signal.addEventListener('abort', () => {
       const unknown = toWheelhouseError(watch.signal.reason).code === 'unavailable';
-      void guarded(unknown ? Promise.reject(watch.signal.reason) : cutOff(viewer));
+      void closeOnError(unknown ? Promise.reject(watch.signal.reason) : endAccess(viewer));
     });
 
     async function reportInput(): Promise<void> {
@@ -136,13 +136,13 @@ export function createGateway(deps: GatewayDeps) {
     }
 
     const stopChecking = repeat(leaseTickMs(lapseMs), logger, 'check on a viewer', async () => {
-      await guarded(recheck(viewer));
+      await closeOnError(recheck(viewer));
       await reportInput();
     });
     let leave: (() => Promise<void>) | undefined;
     try {
-      const greeting = greetViewer(socket, server.size, server.format, screen.name);
-      await within(greeting, GREETING_MS, () => new ProtocolFault('The greeting took too long.'));
+      const handshake = handshakeWithViewer(socket, server.size, server.format, screen.name);
+      await within(handshake, HANDSHAKE_MS, () => new ProtocolFault('The handshake took too long.'));
       await rereadLease(viewer);
       if (!socket.isOpen()) return;
       viewer.relay = startRelay({
@@ -171,9 +171,10 @@ export function createGateway(deps: GatewayDeps) {
     }
   }
 
-  function admit(visit: Visit, socket: ViewerSocket, server: ServerConnection): void {
-    for (const earlier of visit.viewerId ? viewersOf(visit.screen.id) : []) {
-      const same = earlier.viewerId === visit.viewerId && earlier.caller.credential.id === visit.caller.credential.id;
+  function admit(request: ViewerRequest, socket: ViewerSocket, server: ServerConnection): void {
+    for (const earlier of request.viewerId ? viewersOf(request.screen.id) : []) {
+      const same =
+        earlier.viewerId === request.viewerId && earlier.caller.credential.id === request.caller.credential.id;
       if (same) earlier.end(VIEWER_CLOSE.replaced, 'Another connection has taken the place of this one.');
     }
     let markEnded = () => {};
@@ -181,25 +182,25 @@ export function createGateway(deps: GatewayDeps) {
       markEnded = resolve;
     });
     const viewer: Viewer = {
-      ...visit,
+      ...request,
       lease: undefined,
-      heard: 0,
+      leaseVersion: 0,
       end(code, reason) {
         viewer.relay?.close();
         socket.close(code, reason);
         markEnded();
       },
     };
-    const attended = attend(viewer, socket, server, ended)
-      .catch((error: unknown) => logger.warn({ err: error }, "A viewer's leaving was not recorded"))
+    const served = serve(viewer, socket, server, ended)
+      .catch((error: unknown) => logger.warn({ err: error }, "A viewer's disconnection was not recorded"))
       .finally(() => viewers.delete(viewer));
-    viewers.set(viewer, attended);
+    viewers.set(viewer, served);
   }
 
   return {
     /** Throws, before the socket is taken over, if the screen cannot be reached. The caller may watch it. */
-    async accept(visit: Visit, upgrade: Upgrade): Promise<void> {
-      const own = [...viewers.keys()].filter(({ caller }) => caller.account.id === visit.caller.account.id);
+    async accept(request: ViewerRequest, upgrade: Upgrade): Promise<void> {
+      const own = [...viewers.keys()].filter(({ caller }) => caller.account.id === request.caller.account.id);
       if (own.length >= MAX_VIEWERS_PER_ACCOUNT) {
         throw new WheelhouseError(
           'resource_exhausted',
@@ -209,9 +210,9 @@ export function createGateway(deps: GatewayDeps) {
           },
         );
       }
-      const server = await directory.connect(visit.screen);
+      const server = await directory.connect(request.screen);
       const socket = acceptViewerSocket(upgrade);
-      if (socket) admit(visit, socket, server);
+      if (socket) admit(request, socket, server);
       else server.stream.destroy();
     },
 
@@ -222,7 +223,7 @@ export function createGateway(deps: GatewayDeps) {
     },
 
     async close(): Promise<void> {
-      stopHearing();
+      unsubscribe();
       for (const viewer of viewers.keys()) viewer.end(CLOSE.goingAway, 'The hub is stopping.');
       await Promise.all(viewers.values());
     },

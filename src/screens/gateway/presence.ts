@@ -18,17 +18,17 @@ const GONE_AFTER_MS = 3 * HEARTBEAT_MS;
 export type Presence = ReturnType<typeof createPresence>;
 
 /** Who watches which screen, on any replica. */
-export function createPresence(parts: { store: Store; logger: Logger; journal: Journal; observations: Observations }) {
-  const { store, logger, journal, observations } = parts;
+export function createPresence(deps: { store: Store; logger: Logger; journal: Journal; observations: Observations }) {
+  const { store, logger, journal, observations } = deps;
   const db = store.db.withTables<{ screen_viewers: ViewerRow }>();
-  const here = new Set<string>();
+  const localViewers = new Set<string>();
 
   const close = repeat(HEARTBEAT_MS, logger, 'note who watches', async () => {
-    if (here.size === 0) return;
+    if (localViewers.size === 0) return;
     await db
       .updateTable('screen_viewers')
       .set({ seen_at: Date.now() })
-      .where('id', 'in', [...here])
+      .where('id', 'in', [...localViewers])
       .execute();
     await db
       .deleteFrom('screen_viewers')
@@ -52,7 +52,7 @@ export function createPresence(parts: { store: Store; logger: Logger; journal: J
   return {
     close,
 
-    /** Resolves with the way to leave. */
+    /** Resolves with the function to call when the viewer leaves. */
     async arrive(screenId: string, caller: Caller): Promise<() => Promise<void>> {
       const id = newId('vw');
       const watcher = { account_name: caller.account.name, kind: caller.kind, since: Date.now() };
@@ -61,9 +61,9 @@ export function createPresence(parts: { store: Store; logger: Logger; journal: J
         .values({ id, screen_id: screenId, seen_at: watcher.since, ...watcher })
         .execute();
       await record(screenId, caller, true);
-      here.add(id);
+      localViewers.add(id);
       return async () => {
-        here.delete(id);
+        localViewers.delete(id);
         await db.deleteFrom('screen_viewers').where('id', '=', id).execute();
         await record(screenId, caller, false);
       };

@@ -7,7 +7,7 @@ import { fc } from '../../../test/harness/seeded.ts';
 import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
 import { encodeClientMessage } from '../rfb/client-messages.ts';
 import { peerOf } from '../rfb/handshake.ts';
-import { boxBytes, ENCODING, encodeCutText, isClipboardGreeting, RGBX, uint32 } from '../rfb/wire.ts';
+import { boxBytes, ENCODING, encodeCutText, isClipboardCaps, RGBX, uint32 } from '../rfb/wire.ts';
 import { startRelay } from './relay.ts';
 
 const SIZE = { width: 400, height: 300 };
@@ -57,10 +57,10 @@ test('no input of a watcher reaches the server, however it is split or damaged',
       const { viewer, server, ends } = relayIn('watch');
       await viewer.say(...splitAt(Buffer.concat([...encoded(...messages), junk]), cuts), null);
       for (const bytes of server.received) {
-        const greeting =
+        const isCaps =
           bytes.readInt32BE(bytes.length >= 8 ? 4 : 0) < 0 &&
-          isClipboardGreeting({ extended: true, body: bytes.subarray(8) });
-        expect(greeting ? [0, 2, 3, 6] : [0, 2, 3]).toContain(bytes[0]);
+          isClipboardCaps({ extended: true, body: bytes.subarray(8) });
+        expect(isCaps ? [0, 2, 3, 6] : [0, 2, 3]).toContain(bytes[0]);
       }
       const requests = messages.filter(({ type }) => type === 'updateRequest');
       expect(server.received).toEqual(expect.arrayContaining(encoded(...requests)));
@@ -68,6 +68,13 @@ test('no input of a watcher reaches the server, however it is split or damaged',
     }),
     { numRuns: 300 },
   ));
+
+test("a watcher's resize is answered as prohibited", async () => {
+  const { viewer } = relayIn('watch');
+  const resize = { type: 'resize', width: 800, height: 600, screens: Buffer.alloc(16) };
+  await viewer.say(...encoded({ type: 'encodings', encodings: [ENCODING.extendedDesktopSize] }, resize));
+  expect(viewer.received).toEqual([update(ENCODING.extendedDesktopSize, [0, 0, 0, 0], { x: 1, y: 1, ...SIZE })]);
+});
 
 describe('a key that the screen lacks', () => {
   const ZHE = key(0x6d6, true);

@@ -4,8 +4,14 @@ import { type ClientMessage, encodeClientMessage, readClientMessage } from '../r
 import { isTransfer } from '../rfb/clipboard.ts';
 import type { Peer, ServerConnection } from '../rfb/handshake.ts';
 import type { PrepareKey } from '../rfb/keysyms.ts';
-import { blackUpdate, createCopier, isPassable, readServerCutText } from '../rfb/server-messages.ts';
-import { ENCODING, encodeCutText, isClipboardGreeting, SERVER_MESSAGE } from '../rfb/wire.ts';
+import {
+  blackUpdate,
+  createCopier,
+  isSupportedEncoding,
+  readServerCutText,
+  resizeRefusal,
+} from '../rfb/server-messages.ts';
+import { ENCODING, encodeCutText, isClipboardCaps, SERVER_MESSAGE } from '../rfb/wire.ts';
 import { createHeldInput } from './held-input.ts';
 import { createInputQueue } from './input-queue.ts';
 import { createShortcutTranslator } from './latin-shortcuts.ts';
@@ -16,12 +22,12 @@ export interface Relay {
   setMode(mode: ViewerMode): void;
   /** Resolves once the input that has come so far has been passed on. */
   finishInput(): Promise<void>;
-  /** Lets go of the server. Whoever owns the viewer's stream closes that. */
+  /** Closes the connection to the server. Whoever owns the viewer's stream closes that. */
   close(): void;
 }
 
 interface RelayOptions {
-  /** Greeted with the size and pixel format of `server`. */
+  /** Its handshake gave it the size and pixel format of `server`. */
   viewer: Peer;
   server: ServerConnection;
   mode: ViewerMode;
@@ -36,7 +42,7 @@ interface RelayOptions {
 }
 
 const BATCH_BYTES = 256 * 1024;
-const LAST_WORDS_MS = 2000;
+const FLUSH_BEFORE_CLOSE_MS = 2000;
 
 const isUsableSize = (...sides: number[]) => sides.every((side) => windowSideSchema.safeParse(side).success);
 
@@ -60,17 +66,18 @@ export function startRelay({
   let mode: ViewerMode = 'watch';
   let server: ServerConnection | undefined;
   let closed = false;
-  let viewerWaits = false;
+  let updateRequested = false;
   let viewerIsBlack = false;
-  let viewerHasHalfAMessage = false;
+  let isMidMessage = false;
+  let resizeWasRefused = false;
   let viewerZlibStreams = 0;
 
-  const tell = (message: ClientMessage) => server?.stream.write(encodeClientMessage(message));
+  const sendToServer = (message: ClientMessage) => server?.stream.write(encodeClientMessage(message));
 
   function deliver(message: ClientMessage): void {
     held.note(message);
     if (isPrivate()) held.notePrivateInput();
-    tell(message);
+    sendToServer(message);
     onInput(message);
   }
 
@@ -83,7 +90,7 @@ export function startRelay({
   function releaseInput(): void {
     input.clear();
     toLatinShortcut = createShortcutTranslator();
-    held.release().forEach(tell);
+    held.release().forEach(sendToServer);
   }
 
   function dropServer(): void {
@@ -92,7 +99,7 @@ export function startRelay({
     if (!stream) return;
     // Released keys may still be on their way.
     stream.end();
-    setTimeout(() => stream.destroy(), LAST_WORDS_MS).unref();
+    setTimeout(() => stream.destroy(), FLUSH_BEFORE_CLOSE_MS).unref();
   }
 
   function close(): void {
@@ -117,10 +124,11 @@ export function startRelay({
       batch = [];
       batchBytes = 0;
       if (server !== connection || bytes.length === 0) return;
-      viewerHasHalfAMessage = !whole;
+      isMidMessage = !whole;
       viewerZlibStreams = copier.openStreams();
-      if (whole && updating) viewerWaits = false;
+      if (whole && updating) updateRequested = false;
       viewer.stream.write(bytes);
+      answerRefusedResize();
       await drained(viewer.stream);
     }
 
@@ -137,7 +145,7 @@ export function startRelay({
       updating = type === SERVER_MESSAGE.update;
       if (type === SERVER_MESSAGE.cutText) {
         const text = await readServerCutText(connection.reader);
-        if (text && (mode === 'drive' || isClipboardGreeting(text))) batch.push(encodeCutText(type, text));
+        if (text && (mode === 'drive' || isClipboardCaps(text))) batch.push(encodeCutText(type, text));
       } else {
         const newSize = await copier.copyMessage(type, format);
         if (newSize && server === connection) size = newSize;
@@ -154,8 +162,8 @@ export function startRelay({
   }
 
   function paintBlack(): void {
-    if (mode !== 'blank' || !viewerWaits || viewerIsBlack) return;
-    viewerWaits = false;
+    if (mode !== 'blank' || !updateRequested || viewerIsBlack) return;
+    updateRequested = false;
     viewerIsBlack = true;
     for (const piece of blackUpdate(size, format, encodings)) viewer.stream.write(piece);
   }
@@ -167,9 +175,9 @@ export function startRelay({
     if (connection.size.width !== size.width || connection.size.height !== size.height) {
       throw new Error('The screen changed its size while it was hidden.');
     }
-    tell({ type: 'pixelFormat', format });
-    tell({ type: 'encodings', encodings });
-    tell({ type: 'updateRequest', incremental: false, box: { x: 0, y: 0, ...size } });
+    sendToServer({ type: 'pixelFormat', format });
+    sendToServer({ type: 'encodings', encodings });
+    sendToServer({ type: 'updateRequest', incremental: false, box: { x: 0, y: 0, ...size } });
   }
 
   function setMode(next: ViewerMode): void {
@@ -181,31 +189,41 @@ export function startRelay({
     if (next !== 'blank') return;
     dropServer();
     viewerIsBlack = false;
-    if (viewerHasHalfAMessage) fail('server', new Error('The screen was hidden in the middle of an update.'));
+    if (isMidMessage) fail('server', new Error('The screen was hidden in the middle of an update.'));
     else paintBlack();
+  }
+
+  /** A viewer that gets no answer to a resize never asks again, not even once it has the wheel. */
+  function answerRefusedResize(): void {
+    if (!resizeWasRefused || isMidMessage) return;
+    resizeWasRefused = false;
+    if (encodings.includes(ENCODING.extendedDesktopSize)) viewer.stream.write(resizeRefusal(size));
   }
 
   function receive(message: ClientMessage): void {
     if (message.type === 'pixelFormat') {
       format = message.format;
-      tell(message);
+      sendToServer(message);
     } else if (message.type === 'encodings') {
       encodings = message.encodings.filter(
         // Scancodes serve only to translate shortcuts, which an outside desktop does by itself.
-        (encoding) => isPassable(encoding) && (prepareKey || encoding !== ENCODING.qemuKeyEvent),
+        (encoding) => isSupportedEncoding(encoding) && (prepareKey || encoding !== ENCODING.qemuKeyEvent),
       );
-      tell({ type: 'encodings', encodings });
+      sendToServer({ type: 'encodings', encodings });
     } else if (message.type === 'updateRequest') {
-      viewerWaits = true;
+      updateRequested = true;
       viewerIsBlack &&= message.incremental;
       paintBlack();
-      tell(message);
-    } else if (message.type === 'cutText' && isClipboardGreeting(message)) {
-      tell(message);
+      sendToServer(message);
+    } else if (message.type === 'cutText' && isClipboardCaps(message)) {
+      sendToServer(message);
     } else if (mode === 'drive' && (message.type !== 'resize' || isUsableSize(message.width, message.height))) {
       // Chromium stands still until it has the text that it pastes, so that cannot wait behind a key that waits for it.
       if (message.type === 'cutText' && isTransfer(message)) deliver(message);
       else input.push(prepareKey ? toLatinShortcut(message) : message);
+    } else if (message.type === 'resize') {
+      resizeWasRefused = true;
+      answerRefusedResize();
     }
   }
 

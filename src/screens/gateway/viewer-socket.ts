@@ -15,10 +15,10 @@ export interface ViewerSocket extends Peer {
   close(code: number, reason: string): void;
 }
 
-// Shorter than any proxy's patience with a still screen.
+// Shorter than the idle timeout of a reverse proxy.
 const PING_EVERY_MS = 5000;
 const UNANSWERED_PINGS = 9;
-const GOODBYE_MS = 1000;
+const CLOSE_HANDSHAKE_MS = 1000;
 
 const server = new WebSocketServer({
   noServer: true,
@@ -49,7 +49,7 @@ export function acceptViewerSocket({ request, socket, head }: Upgrade): ViewerSo
       isOpen: () => webSocket.readyState === webSocket.OPEN,
       close(code, reason) {
         webSocket.close(code, reason);
-        setTimeout(() => peer.stream.destroy(), GOODBYE_MS).unref();
+        setTimeout(() => peer.stream.destroy(), CLOSE_HANDSHAKE_MS).unref();
       },
     };
   });

@@ -83,14 +83,14 @@ export async function readFrame(frame: Frame, signal: AbortSignal): Promise<Read
 }
 
 /** Case and spaces are left out of a comparison, because OCR is least sure of them. */
-export const squeeze = (text: string) => text.toLowerCase().replace(/\s+/g, '');
+export const normalizeForMatch = (text: string) => text.toLowerCase().replace(/\s+/g, '');
 
 /** Each run of words, within one line, that holds `text`. */
 export function findText(lines: Word[][], text: string): Word[] {
-  const wanted = squeeze(text);
+  const wanted = normalizeForMatch(text);
   return lines.flatMap((line) => {
-    const owners = line.flatMap((word) => Array<Word>(squeeze(word.text).length).fill(word));
-    const whole = line.map((word) => squeeze(word.text)).join('');
+    const owners = line.flatMap((word) => Array<Word>(normalizeForMatch(word.text).length).fill(word));
+    const whole = line.map((word) => normalizeForMatch(word.text)).join('');
     const matches: Word[] = [];
     for (let at = whole.indexOf(wanted); wanted && at !== -1; at = whole.indexOf(wanted, at + wanted.length)) {
       const words = [...new Set(owners.slice(at, at + wanted.length))];

@@ -103,7 +103,7 @@ export async function readClientMessage(reader: ByteReader): Promise<ClientMessa
   }
 }
 
-/** A server gets only what is written here, never a viewer's own bytes, so the two cannot read a stream apart. */
+/** A viewer's own bytes never reach a server, so the server cannot parse them differently from the gateway. */
 export function encodeClientMessage(message: ClientMessage): Buffer {
   const type = TYPE[message.type];
   switch (message.type) {

@@ -5,7 +5,7 @@ import { splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
 import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
 import { createRfbClient } from './client.ts';
-import { greetServer, greetViewer, peerOf } from './handshake.ts';
+import { handshakeWithServer, handshakeWithViewer, peerOf } from './handshake.ts';
 import { boxBytes, ENCODING, RGBX, uint16, uint32 } from './wire.ts';
 
 function saying(bytes, places) {
@@ -14,7 +14,7 @@ function saying(bytes, places) {
   return stream;
 }
 
-const capture = async (stream) => createRfbClient(await greetServer(stream, Buffer.from('pass'))).capture();
+const capture = async (stream) => createRfbClient(await handshakeWithServer(stream, Buffer.from('pass'))).capture();
 const cuts = fc.array(fc.nat());
 const side = fc.integer({ min: 1, max: 4 });
 const CHALLENGE = Array(16).fill(7);
@@ -40,7 +40,7 @@ const ASIDES = [
 /** A server's whole side of one capture, which paints row by row. */
 const session = fc
   .tuple(fc.constantFrom(...GREETINGS), side, side, fc.array(fc.constantFrom(...ASIDES), { maxLength: 3 }), fc.nat())
-  .map(([greeting, width, height, asides, first]) => {
+  .map(([handshake, width, height, otherMessages, first]) => {
     const pixels = Buffer.from(Array.from({ length: width * height * 4 }, (_, index) => first + index));
     const rows = Array.from({ length: height }, (_, y) => [
       ...boxBytes({ x: 0, y, width, height: 1 }),
@@ -48,7 +48,7 @@ const session = fc
       ...pixels.subarray(y * width * 4, (y + 1) * width * 4),
     ]);
     const init = [...uint16(width), ...uint16(height), ...RGBX.bytes, ...uint32(1), 65];
-    const bytes = Buffer.from([greeting, init, ...asides, [0, 0, ...uint16(height)], ...rows].flat());
+    const bytes = Buffer.from([handshake, init, ...otherMessages, [0, 0, ...uint16(height)], ...rows].flat());
     return { bytes, frame: { width, height, pixels } };
   });
 
@@ -74,12 +74,12 @@ test('a damaged session gives a whole picture or a fault that has a name', () =>
     { numRuns: 300 },
   ));
 
-test("a viewer's greeting is read to its last byte, and a damaged one ends in a fault that has a name", () => {
-  const greeting = fc.constantFrom('003\n\x01', '005\n\x01', '007\n\x01\x01', '008\n\x01\0');
-  const bytes = greeting.map((rest) => Buffer.from(`RFB 003.${rest}*`));
+test("a viewer's handshake is read to its last byte, and a damaged one ends in a fault that has a name", () => {
+  const handshake = fc.constantFrom('003\n\x01', '005\n\x01', '007\n\x01\x01', '008\n\x01\0');
+  const bytes = handshake.map((rest) => Buffer.from(`RFB 003.${rest}*`));
   async function nextByte(said, places) {
     const viewer = peerOf(saying(said, places));
-    await greetViewer(viewer, { width: 1, height: 1 }, RGBX, 'screen');
+    await handshakeWithViewer(viewer, { width: 1, height: 1 }, RGBX, 'screen');
     return String(await viewer.reader.read(1));
   }
   return fc.assert(

@@ -2,7 +2,7 @@ import { ProtocolFault } from '../../base/byte-reader.ts';
 import type { Frame } from '../../base/frame.ts';
 import { pause } from '../../base/waiting.ts';
 import { type ClientMessage, encodeClientMessage } from './client-messages.ts';
-import { announceText, greetClipboard, isRequestForText, provideText, takesAnnouncements } from './clipboard.ts';
+import { clipboardCaps, isRequestForText, notifyText, provideText, supportsNotify } from './clipboard.ts';
 import type { ServerConnection } from './handshake.ts';
 import { cursorBytes, readServerCutText } from './server-messages.ts';
 import {
@@ -10,7 +10,7 @@ import {
   type CutText,
   checkScreenSize,
   ENCODING,
-  isClipboardGreeting,
+  isClipboardCaps,
   parseBox,
   RGBX,
   SERVER_MESSAGE,
@@ -57,9 +57,9 @@ export function createRfbClient(
   }
 
   function onCutText(cutText: CutText | undefined): void {
-    if (cutText && isClipboardGreeting(cutText)) {
-      hasClipboard = takesAnnouncements(cutText);
-      send(greetClipboard());
+    if (cutText && isClipboardCaps(cutText)) {
+      hasClipboard = supportsNotify(cutText);
+      send(clipboardCaps());
     } else if (cutText && offer && isRequestForText(cutText)) {
       send(provideText(offer.text));
       offer.fetched = true;
@@ -91,13 +91,13 @@ export function createRfbClient(
     return size === sizeBefore ? painted : undefined;
   }
 
-  /** A server may answer with the cursor alone, or with a new size, so the question is put until pixels come. */
+  /** A server may answer with the cursor alone, or with a new size, so the request is repeated until pixels come. */
   async function refresh(area: () => Box): Promise<void> {
     do send({ type: 'updateRequest', incremental: false, box: area() });
     while (!(await readUpdate()));
   }
 
-  // Taking the cursor apart keeps it out of the picture, where it would count as a change.
+  // Asking for the cursor separately keeps it out of the picture, where it would count as a change.
   const encodings = [ENCODING.raw, ENCODING.desktopSize, ENCODING.cursor, ENCODING.extendedClipboard];
   send({ type: 'pixelFormat', format: RGBX }, { type: 'encodings', encodings });
 
@@ -120,7 +120,7 @@ export function createRfbClient(
       if (!hasClipboard) return undefined;
       const own = { text, fetched: false };
       offer = own;
-      send(announceText());
+      send(notifyText());
       return () => own.fetched;
     },
     async capture() {

@@ -3,18 +3,18 @@ import { constants, deflateSync } from 'node:zlib';
 import type { ClientMessage } from './client-messages.ts';
 import { type CutText, uint32 } from './wire.ts';
 
-const ACTION = { greet: 1, request: 2, notify: 8, provide: 16 } as const;
+const ACTION = { caps: 1, request: 2, notify: 8, provide: 16 } as const;
 const TEXT_FORMAT = 1;
 
 function message(actions: number, rest: Uint8Array = Buffer.alloc(0)): ClientMessage {
   return { type: 'cutText', extended: true, body: Buffer.concat([Buffer.of(actions, 0, 0, TEXT_FORMAT), rest]) };
 }
 
-/** A largest size of 0 for text that comes unasked means that none does. */
-export const greetClipboard = () =>
-  message(ACTION.greet | ACTION.request | ACTION.notify | ACTION.provide, Buffer.from(uint32(0)));
+/** The size of 0 says that no text may be sent without a request. */
+export const clipboardCaps = () =>
+  message(ACTION.caps | ACTION.request | ACTION.notify | ACTION.provide, Buffer.from(uint32(0)));
 
-export const announceText = () => message(ACTION.notify);
+export const notifyText = () => message(ACTION.notify);
 
 export function provideText(text: string): ClientMessage {
   const bytes = Buffer.from(`${text}\0`);
@@ -28,5 +28,5 @@ export const isRequestForText = ({ extended, body }: CutText) => extended && bod
 export const isTransfer = ({ extended, body }: CutText) =>
   extended && (body[0] === ACTION.request || body[0] === ACTION.provide);
 
-/** Of a server's greeting. x11vnc greets too, but takes no announcements and does nothing with the text. */
-export const takesAnnouncements = ({ body }: CutText) => (body.readUInt8(0) & ACTION.notify) !== 0;
+/** Reads a server's caps message. x11vnc sends one too, but without `notify`, and it ignores the text. */
+export const supportsNotify = ({ body }: CutText) => (body.readUInt8(0) & ACTION.notify) !== 0;

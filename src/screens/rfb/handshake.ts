@@ -11,7 +11,7 @@ export interface Peer {
   reader: ByteReader;
 }
 
-/** A server that has been greeted, and waits for messages. */
+/** A connection to a server, after the handshake. */
 export interface ServerConnection extends Peer {
   size: Size;
   format: PixelFormat;
@@ -36,7 +36,7 @@ async function readText(reader: ByteReader): Promise<string> {
   return (await reader.read(length)).toString();
 }
 
-/** VNC's DES, whose key has the bits of each byte reversed. OpenSSL 3 has only triple DES, which thrice one key equals. */
+/** VNC's DES key has the bits of each byte reversed. OpenSSL 3 has only triple DES, so the key is given three times. */
 export function vncCipherKey(key: Buffer): Buffer {
   const single = Buffer.alloc(8);
   key.copy(single);
@@ -48,8 +48,8 @@ function answerChallenge(challenge: Buffer, password: Buffer): Buffer {
   return createCipheriv('des-ede3-ecb', vncCipherKey(password), null).setAutoPadding(false).update(challenge);
 }
 
-/** A client's side of the greeting, up to where it would say whether it shares the screen. */
-export async function signInToServer({ stream, reader }: Peer, password?: Buffer): Promise<void> {
+/** A client's side of the handshake, up to where it would say whether it shares the screen. */
+export async function authenticateToServer({ stream, reader }: Peer, password?: Buffer): Promise<void> {
   const version = await readVersion(reader);
   stream.write(versionLine(version));
   const offered = version === 3 ? [await reader.uint32()] : [...(await reader.read(await reader.byte()))];
@@ -65,9 +65,9 @@ export async function signInToServer({ stream, reader }: Peer, password?: Buffer
 }
 
 /** Always shares the screen, so that no connection pushes another out. */
-export async function greetServer(stream: Duplex, password?: Buffer): Promise<ServerConnection> {
+export async function handshakeWithServer(stream: Duplex, password?: Buffer): Promise<ServerConnection> {
   const peer = peerOf(stream);
-  await signInToServer(peer, password);
+  await authenticateToServer(peer, password);
   stream.write(Buffer.of(1));
   const init = await peer.reader.read(20);
   await readText(peer.reader);
@@ -75,8 +75,8 @@ export async function greetServer(stream: Duplex, password?: Buffer): Promise<Se
   return { ...peer, size, format: parsePixelFormat(init.subarray(4)) };
 }
 
-/** A server's side of the greeting, up to where the viewer says whether it shares. `admit` has the last word. */
-export async function admitViewer(
+/** A server's side of the handshake, up to where the viewer says whether it shares. `admit` lets it in. */
+export async function authenticateViewer(
   { stream, reader }: Peer,
   lock?: { password: Buffer; admit(passwordIsRight: boolean): boolean },
 ): Promise<void> {
@@ -96,8 +96,8 @@ export async function admitViewer(
   stream.write(Buffer.from(uint32(0)));
 }
 
-export async function greetViewer(viewer: Peer, { width, height }: Size, format: PixelFormat, name: string) {
-  await admitViewer(viewer);
+export async function handshakeWithViewer(viewer: Peer, { width, height }: Size, format: PixelFormat, name: string) {
+  await authenticateViewer(viewer);
   await viewer.reader.skip(1);
   viewer.stream.write(Buffer.from([...uint16(width), ...uint16(height), ...format.bytes, ...textBytes(name)]));
 }

@@ -21,7 +21,7 @@ const TIGHT_MAX_WIDTH = 2048;
 const ZLIB_HEADER_BYTES = 2;
 
 /** A viewer may ask only for encodings whose end the gateway can find. Every viewer can do with Raw. */
-export function isPassable(encoding: number): boolean {
+export function isSupportedEncoding(encoding: number): boolean {
   const jpegQuality = encoding >= -32 && encoding <= -23;
   const compression = encoding >= -256 && encoding <= -247;
   return jpegQuality || compression || KNOWN_ENCODINGS.includes(encoding);
@@ -170,6 +170,17 @@ export function createCopier(
       return undefined;
     },
   };
+}
+
+/** The answer to a resize that is not allowed. In its rectangle, `x` is the reason and `y` the status. */
+export function resizeRefusal(size: Size): Buffer {
+  const [askedByThisViewer, prohibited] = [1, 1];
+  const rectangle = [
+    ...boxBytes({ x: askedByThisViewer, y: prohibited, ...size }),
+    ...uint32(ENCODING.extendedDesktopSize),
+  ];
+  const noScreens = uint32(0);
+  return Buffer.from([SERVER_MESSAGE.update, 0, ...uint16(1), ...rectangle, ...noScreens]);
 }
 
 /** An update that paints the whole screen black, in pieces that share their memory. */

@@ -71,8 +71,8 @@ export interface CutText {
   body: Buffer;
 }
 
-/** The one clipboard message that holds no text: each side sends it once, to say what it can do. */
-export function isClipboardGreeting({ extended, body }: CutText): boolean {
+/** The extended clipboard's caps message holds no text: each side sends it once, to say what it can do. */
+export function isClipboardCaps({ extended, body }: CutText): boolean {
   if (!extended || body.length < 4 || (body.readUInt8(0) & 1) === 0) return false;
   const formats = body.readUInt16BE(2).toString(2).replaceAll('0', '').length;
   return body.length === 4 + 4 * formats;

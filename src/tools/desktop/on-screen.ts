@@ -57,17 +57,17 @@ export async function onScreen<T>(
 
   // An outside desktop is no browser, so the pipeline knows nothing of its lease.
   const takeover = new AbortController();
-  const yieldTo = (lease: Lease | undefined) => {
+  const abortIfBlockedBy = (lease: Lease | undefined) => {
     if (lease?.screenId === screen.id && (purpose === 'act' || lease.private)) takeover.abort(humanInControl(lease));
   };
-  const stopListening = control.onChange((event) => yieldTo(event.type === 'taken' ? event.lease : undefined));
+  const stopListening = control.onChange((event) => abortIfBlockedBy(event.type === 'taken' ? event.lease : undefined));
   const signal = AbortSignal.any([context.signal, takeover.signal]);
   try {
-    yieldTo(await control.current(screen.id));
+    abortIfBlockedBy(await control.current(screen.id));
     const prepareKey = directory.keyPreparer(screen);
     const result = await directory.withClient(screen, signal, (client) => use({ client, prepareKey, screen, signal }));
-    // A private takeover on another replica may go unheard, and what was read during it must not go out.
-    if (purpose === 'read') yieldTo(await control.current(screen.id));
+    // A private takeover on another replica may not have been reported, and what was read during it must not go out.
+    if (purpose === 'read') abortIfBlockedBy(await control.current(screen.id));
     takeover.signal.throwIfAborted();
     return result;
   } finally {
@@ -84,7 +84,7 @@ export function requireOnScreen({ x, y }: { x: number; y: number }, { width, hei
 }
 
 /** A region that reaches over the edge ends there. */
-export function partOf(frame: Frame, region: Box | undefined): Frame {
+export function cropTo(frame: Frame, region: Box | undefined): Frame {
   if (!region) return frame;
   requireOnScreen(region, frame);
   const width = Math.min(region.width, frame.width - region.x);
@@ -92,7 +92,7 @@ export function partOf(frame: Frame, region: Box | undefined): Frame {
 }
 
 /** From a region's own pixels to the screen's. */
-export const placed = (box: Box, region: Box | undefined): Box => ({
+export const toScreenBox = (box: Box, region: Box | undefined): Box => ({
   ...box,
   x: box.x + (region?.x ?? 0),
   y: box.y + (region?.y ?? 0),

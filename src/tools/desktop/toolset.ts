@@ -1,7 +1,7 @@
 import { defineToolset } from '../tool.ts';
-import { desktopKeyboardType, desktopMouseClick, desktopSpecialKey } from './input.ts';
-import { desktopDiff, desktopFind, desktopScreenshot } from './looking.ts';
-import { desktopWait } from './waiting.ts';
+import { desktopKeyboardType, desktopMouseClick, desktopSpecialKey } from './mouse-keyboard.ts';
+import { desktopDiff, desktopFind, desktopScreenshot } from './screenshot-find-diff.ts';
+import { desktopWait } from './wait.ts';
 
 export const desktop = defineToolset({
   name: 'desktop',

@@ -16,7 +16,7 @@ const PING_MS = 3000;
 const screenOf = ({ caller, services }: ToolContext<'screens'>, type: string | undefined) =>
   services.screens.directory.find(caller, type, 'watch');
 
-function whoIsThere({ viewers, watchers, controller }: ScreenStatus) {
+function presenceOf({ viewers, watchers, controller }: ScreenStatus) {
   return {
     viewers,
     watchers,
@@ -48,7 +48,7 @@ const checkVncStatus = defineTool({
   async run({ vnc_type }, context) {
     const status = await context.services.screens.statusOf(context.caller, await screenOf(context, vnc_type));
     const { accessible, endpoint, message } = status;
-    return { json: { success: true, accessible, endpoint, message, ...whoIsThere(status) } };
+    return { json: { success: true, accessible, endpoint, message, ...presenceOf(status) } };
   },
 });
 
@@ -126,7 +126,7 @@ const getBrowserVncContext = defineTool({
         vnc_state: {
           accessible: status.accessible,
           endpoint: status.endpoint,
-          ...whoIsThere(status),
+          ...presenceOf(status),
           recent_observations: newestThatFit(await screens.observations.list(browser.id, { limit: 20 })),
         },
       },

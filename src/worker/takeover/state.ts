@@ -3,13 +3,13 @@ import type { WorkerHost } from '../call.ts';
 
 export type TakeoverMode = 'none' | 'open' | 'private';
 
-/** Whether a person has the wheel, for the parts of a worker that must stand back meanwhile. */
+/** Whether a person has the wheel, for the features that pause meanwhile. */
 export interface TakeoverState {
   readonly mode: TakeoverMode;
   /** Whether any part of the present takeover has been private. */
   readonly wasPrivate: boolean;
   set(mode: TakeoverMode): void;
-  /** A takeover begins only once its listeners have been called. Returns the way to stop. */
+  /** A takeover begins only once its listeners have been called. Returns the function that unsubscribes. */
   onChange(listener: (mode: TakeoverMode) => void): () => void;
 }
 

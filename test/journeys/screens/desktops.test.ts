@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { decodeOwnPng } from '../../../src/base/png.ts';
 import { createRfbClient } from '../../../src/screens/rfb/client.ts';
 import { encodeClientMessage } from '../../../src/screens/rfb/client-messages.ts';
-import { greetServer } from '../../../src/screens/rfb/handshake.ts';
+import { handshakeWithServer } from '../../../src/screens/rfb/handshake.ts';
 import { createCopier } from '../../../src/screens/rfb/server-messages.ts';
 import { ENCODING, parsePixelFormat, RGBX } from '../../../src/screens/rfb/wire.ts';
 import { startDesktop } from '../../harness/desktops.ts';
@@ -97,7 +97,7 @@ test.each([
 ])("the gateway finds the end of %s's %s", async (type, _, encodings, format) => {
   const { stream } = await openScreenSocket(hub, owner, type);
   onTestFinished(() => void stream.destroy());
-  const connection = await greetServer(stream);
+  const connection = await handshakeWithServer(stream);
   const everything = { type: 'updateRequest', incremental: false, box: { x: 0, y: 0, ...connection.size } };
   const asked = [{ type: 'pixelFormat', format }, { type: 'encodings', encodings }, everything];
   stream.write(Buffer.concat(asked.map(encodeClientMessage)));

@@ -7,17 +7,17 @@ import { changesBetween, isRealChange } from '../../screens/pictures/changes.ts'
 import { findText, readFrame, textOf } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
 import { defineTool } from '../tool.ts';
-import { located, screenshotIdSchema } from './looking.ts';
-import { onScreen, partOf, placed, regionSchema, SCREEN_SERVICES, vncTypeSchema } from './on-screen.ts';
+import { cropTo, onScreen, regionSchema, SCREEN_SERVICES, toScreenBox, vncTypeSchema } from './on-screen.ts';
+import { screenshotIdSchema, withScreenPosition } from './screenshot-find-diff.ts';
 
-const LOOK_EVERY_MS = 50;
+const POLL_MS = 50;
 /** Left of the call's time for a last reading and the reply. */
 const MARGIN_MS = 5000;
 
-/** Shown each new frame, and each old one again. `look` gives facts for the reply once the wait is over. */
+/** Polled with the latest frame, changed or not. `check` gives facts for the reply once the wait is over. */
 interface Condition {
-  look(frame: Frame): Promise<object | undefined>;
-  unmet(): WheelhouseError;
+  check(frame: Frame): Promise<object | undefined>;
+  timeoutError(): WheelhouseError;
 }
 
 function timedOut(message: string, details?: Record<string, unknown>): WheelhouseError {
@@ -28,16 +28,16 @@ function textCondition(text: string, wanted: boolean, region: Box | undefined, s
   let read: Frame | undefined;
   let seen = '';
   return {
-    async look(frame) {
+    async check(frame) {
       if (frame === read) return undefined;
       read = frame;
       const { lines } = await readFrame(frame, signal);
       const matches = findText(lines, text).slice(0, 20);
       seen = shorten(lines.map(textOf).join('\n'), 2000);
       if (!wanted) return matches.length === 0 ? {} : undefined;
-      return matches.length > 0 ? { matches: matches.map((match) => located(match, region)) } : undefined;
+      return matches.length > 0 ? { matches: matches.map((match) => withScreenPosition(match, region)) } : undefined;
     },
-    unmet: () =>
+    timeoutError: () =>
       timedOut(`That text ${wanted ? 'did not appear on' : 'is still on'} the screen.`, { screen_text: seen }),
   };
 }
@@ -45,27 +45,27 @@ function textCondition(text: string, wanted: boolean, region: Box | undefined, s
 function changeCondition(before: Frame, region: Box | undefined): Condition {
   let compared = before;
   return {
-    async look(frame) {
+    async check(frame) {
       if (frame === compared) return undefined;
       compared = frame;
       const changes = changesBetween(before, frame);
       return isRealChange(changes)
-        ? { regions: changes.regions.slice(0, 20).map((box) => placed(box, region)) }
+        ? { regions: changes.regions.slice(0, 20).map((box) => toScreenBox(box, region)) }
         : undefined;
     },
-    unmet: () => timedOut('The screen did not change.'),
+    timeoutError: () => timedOut('The screen did not change.'),
   };
 }
 
 function stillCondition(first: Frame, stillMs: number): Condition {
   let settled = { frame: first, at: Date.now() };
   return {
-    async look(frame) {
+    async check(frame) {
       if (frame !== settled.frame && isRealChange(changesBetween(settled.frame, frame)))
         settled = { frame, at: Date.now() };
       return Date.now() - settled.at >= stillMs ? {} : undefined;
     },
-    unmet: () => timedOut('The screen did not come to rest.'),
+    timeoutError: () => timedOut('The screen did not stop changing.'),
   };
 }
 
@@ -101,24 +101,24 @@ export const desktopWait = defineTool({
       const endsAt = Math.min(startedAt + timeout_seconds * 1000, context.deadline - MARGIN_MS);
       const latest = await client.follow();
       let whole = latest();
-      let part = partOf(whole, region);
+      let part = cropTo(whole, region);
       const { screenshots } = context.services.screens;
-      const before = screenshot_id ? partOf(await screenshots.load(screen.id, screenshot_id), region) : part;
+      const before = screenshot_id ? cropTo(await screenshots.load(screen.id, screenshot_id), region) : part;
       const otherwise =
         until === 'still' ? stillCondition(part, still_seconds * 1000) : changeCondition(before, region);
       const condition = text ? textCondition(text, until === 'text', region, signal) : otherwise;
       for (;;) {
-        // Decided before looking, so that what came during a slow reading still gets its look.
-        const isLastLook = Date.now() >= endsAt;
+        // Decided before the check, so that a frame that arrives during slow OCR is still checked.
+        const isLastCheck = Date.now() >= endsAt;
         if (latest() !== whole) {
           whole = latest();
-          const next = partOf(whole, region);
+          const next = cropTo(whole, region);
           if (!next.pixels.equals(part.pixels)) part = next;
         }
-        const facts = await condition.look(part);
+        const facts = await condition.check(part);
         if (facts) return { json: { success: true, until, waited_ms: Date.now() - startedAt, ...facts } };
-        if (isLastLook) throw condition.unmet();
-        await pause(LOOK_EVERY_MS, signal);
+        if (isLastCheck) throw condition.timeoutError();
+        await pause(POLL_MS, signal);
       }
     });
   },

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { type Frame, shrink } from '../../base/frame.ts';
 import { encodePng } from '../../base/png.ts';
 import { changesBetween } from '../../screens/pictures/changes.ts';
-import { centreOf, findText, readFrame, squeeze } from '../../screens/pictures/reading.ts';
+import { centreOf, findText, normalizeForMatch, readFrame } from '../../screens/pictures/reading.ts';
 import type { Box } from '../../screens/rfb/wire.ts';
 import { defineTool } from '../tool.ts';
-import { onScreen, partOf, placed, regionSchema, SCREEN_SERVICES, vncTypeSchema } from './on-screen.ts';
+import { cropTo, onScreen, regionSchema, SCREEN_SERVICES, toScreenBox, vncTypeSchema } from './on-screen.ts';
 
 const MAX_WORDS = 200;
 const MAX_CONTROLS = 50;
@@ -14,8 +14,8 @@ const MAX_REGIONS = 30;
 export const screenshotIdSchema = z.string().max(100).optional();
 
 /** With its box in the screen's pixels, and the point to click. */
-export function located<Item extends { box: Box }>(item: Item, region: Box | undefined) {
-  const box = placed(item.box, region);
+export function withScreenPosition<Item extends { box: Box }>(item: Item, region: Box | undefined) {
+  const box = toScreenBox(item.box, region);
   return { ...item, box, center: centreOf(box) };
 }
 
@@ -42,7 +42,7 @@ export const desktopScreenshot = defineTool({
     onScreen(context, vnc_type, 'read', async ({ client, screen }) => {
       const { screens } = context.services;
       const frame = await client.capture();
-      const part = partOf(frame, region);
+      const part = cropTo(frame, region);
       const inline = shrink(part, context.limits.screenshot_side);
       const whole = await encodePng(frame);
       const encoded = inline === frame ? whole : await encodePng(inline);
@@ -77,16 +77,18 @@ export const desktopFind = defineTool({
   audit: { arguments: ['vnc_type', 'region'] },
   run: ({ vnc_type, text, region }, context) =>
     onScreen(context, vnc_type, 'read', async ({ client, signal }) => {
-      const reading = await readFrame(partOf(await client.capture(), region), signal);
+      const reading = await readFrame(cropTo(await client.capture(), region), signal);
       const words = text ? findText(reading.lines, text) : reading.lines.flat();
-      const controls = reading.controls.filter(({ label }) => !text || squeeze(label).includes(squeeze(text)));
+      const controls = reading.controls.filter(
+        ({ label }) => !text || normalizeForMatch(label).includes(normalizeForMatch(text)),
+      );
       const cut = words.length > MAX_WORDS || controls.length > MAX_CONTROLS;
       return {
         json: {
           success: true,
           found: words.length + controls.length > 0,
-          controls: controls.slice(0, MAX_CONTROLS).map((control) => located(control, region)),
-          words: words.slice(0, MAX_WORDS).map((word) => ({ ...word, box: placed(word.box, region) })),
+          controls: controls.slice(0, MAX_CONTROLS).map((control) => withScreenPosition(control, region)),
+          words: words.slice(0, MAX_WORDS).map((word) => ({ ...word, box: toScreenBox(word.box, region) })),
           ...(cut && {
             cut: `Of ${words.length} words and ${controls.length} controls, only the first are listed. Pass text or region.`,
           }),
@@ -109,8 +111,8 @@ export const desktopDiff = defineTool({
   audit: { arguments: ['vnc_type', 'screenshot_id', 'region'] },
   run: ({ vnc_type, screenshot_id, region }, context) =>
     onScreen(context, vnc_type, 'read', async ({ client, screen }) => {
-      const before = partOf(await context.services.screens.screenshots.load(screen.id, screenshot_id), region);
-      const now = partOf(await client.capture(), region);
+      const before = cropTo(await context.services.screens.screenshots.load(screen.id, screenshot_id), region);
+      const now = cropTo(await client.capture(), region);
       const { regions, changedPixels } = changesBetween(before, now);
       return {
         json: {
@@ -119,7 +121,7 @@ export const desktopDiff = defineTool({
           changed_pixels: changedPixels,
           changed_percent: Math.round((10_000 * changedPixels) / (now.width * now.height)) / 100,
           region_count: regions.length,
-          regions: regions.slice(0, MAX_REGIONS).map((box) => placed(box, region)),
+          regions: regions.slice(0, MAX_REGIONS).map((box) => toScreenBox(box, region)),
         },
       };
     }),

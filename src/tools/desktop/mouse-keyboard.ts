@@ -33,9 +33,9 @@ const pointer = ({ x, y }: Point, buttons = 0): ClientMessage => ({ type: 'point
 async function drag({ client, signal }: OnScreen, from: Point, to: Point, buttons: number, modifiers: number[]) {
   const keys = pressKeys(modifiers);
   let at = from;
-  const letGo = () => client.send(pointer(at), ...keys.slice(modifiers.length));
+  const release = () => client.send(pointer(at), ...keys.slice(modifiers.length));
   // An abort closes the connection, and a server would leave the button down.
-  signal.addEventListener('abort', letGo);
+  signal.addEventListener('abort', release);
   client.send(...keys.slice(0, modifiers.length), pointer(from), pointer(from, buttons));
   for (let step = 1; step <= DRAG_STEPS; step++) {
     await pause(DRAG_STEP_MS, signal);
@@ -44,8 +44,8 @@ async function drag({ client, signal }: OnScreen, from: Point, to: Point, button
     client.send(pointer(at, buttons));
   }
   await pause(DRAG_STEP_MS, signal);
-  signal.removeEventListener('abort', letGo);
-  letGo();
+  signal.removeEventListener('abort', release);
+  release();
 }
 
 export const desktopMouseClick = defineTool({
@@ -84,12 +84,12 @@ export const desktopMouseClick = defineTool({
     const to = to_x === undefined || to_y === undefined ? undefined : { x: to_x, y: to_y };
     const buttons = 1 << BUTTONS.indexOf(button);
     const held = modifiers.flatMap(parseChord);
-    return onScreen(context, vnc_type, 'act', async (parts) => {
-      for (const point of [from, to ?? from]) requireOnScreen(point, parts.client.size);
+    return onScreen(context, vnc_type, 'act', async (target) => {
+      for (const point of [from, to ?? from]) requireOnScreen(point, target.client.size);
       const presses = Array.from({ length: clicks }, () => [pointer(from, buttons), pointer(from)]).flat();
-      if (to) await drag(parts, from, to, buttons, held);
-      else parts.client.send(...pressKeys(held, [pointer(from), ...presses]));
-      await parts.client.flush();
+      if (to) await drag(target, from, to, buttons, held);
+      else target.client.send(...pressKeys(held, [pointer(from), ...presses]));
+      await target.client.flush();
       return { json: { success: true, ...(to ?? from) } };
     });
   },
