@@ -10,15 +10,17 @@ const annotations = labels.refine(
   (given) => !Object.keys(given).some((key) => key.startsWith('wheelhouse.') && !key.includes('/')),
   "Annotations that start with `wheelhouse.` are the hub's own. Use another name",
 );
-const toleration = z
-  .strictObject({
-    key: z.string().describe("The taint's key"),
-    operator: z.string().describe('`Equal` or `Exists`'),
-    value: scalar.describe("The taint's value"),
-    effect: z.string().describe('`NoSchedule`, `PreferNoSchedule` or `NoExecute`'),
-    tolerationSeconds: whole(0, Number.MAX_SAFE_INTEGER).describe('How long a pod stays after a `NoExecute` taint'),
-  })
-  .partial();
+const toleration = z.record(z.string(), z.unknown()).pipe(
+  z
+    .strictObject({
+      key: z.string(),
+      operator: z.string(),
+      value: scalar,
+      effect: z.string(),
+      tolerationSeconds: whole(0, Number.MAX_SAFE_INTEGER),
+    })
+    .partial(),
+);
 
 export const kubernetesSection = z.strictObject({
   api_url: z
