@@ -209,7 +209,10 @@ test('thumbnails are kept for 7 days, and journal entries for 90', async () => {
   const { db } = hub.services.store;
   const column = async (table, name) =>
     (await db.selectFrom(table).select(name).distinct().execute()).map((row) => row[name]);
-  await expect.poll(async () => (await column('thumbnails', 'blob_key')).length).toBeGreaterThan(1);
+  for (const count of [1, 2]) {
+    await open(`<h1>Picture ${count}</h1>`);
+    await expect.poll(async () => (await column('thumbnails', 'blob_key')).length).toBeGreaterThanOrEqual(count);
+  }
   const minutes = (count) => count * 60_000;
   const kinds = [
     { table: 'thumbnails', key: 'blob_key', time: 'taken_at', days: 7 },
