@@ -149,6 +149,9 @@ function onInput(event: Event): void {
     return;
   }
   if (!target || isToggle(target) || target.matches('[type=file]')) return;
+  // Enter in a one-line field is announced as input too, though it changes no text.
+  if (target instanceof HTMLInputElement && event instanceof InputEvent && event.inputType === 'insertLineBreak')
+    return;
   const field = codeBoxesAround(target)[0] ?? target;
   if (typing?.field !== field) typing = { field, subject: subjectOf(field) };
   if (event.type === 'input') reportTyping();
