@@ -81,6 +81,8 @@ describe('tokens', () => {
       'pdf',
       'storage',
       'network',
+      'testing',
+      'routines',
       'vnc',
     ]);
     expect(await accounts.identify(bearer(bound.token))).toMatchObject({ browserId: 'br_1', toolsets: ['ops'] });

@@ -30,6 +30,10 @@ export const locatorSchema = z.strictObject({
   exact: z.boolean().optional(),
   /** If true, the name of another element of its role contains this name, as "Save as" does "Save". */
   partOfOthers: z.boolean().optional(),
+  /** For an exported test: where `name` is from, if it is neither an ARIA name nor a text that occurs once. */
+  namedBy: z.enum(['content', 'label', 'title', 'alt']).optional(),
+  /** For an exported test: if true, it is a checkbox or radio button that is drawn by other elements. */
+  covered: z.boolean().optional(),
   /** The text of a field's `<label>`, where that is not its name. */
   label: words.optional(),
   placeholder: words.optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { locatorSchema } from './locator.ts';
+import { frameLocatorSchema, locatorSchema } from './locator.ts';
 
 export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
 export const MODIFIERS = ['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'] as const;
@@ -47,13 +47,13 @@ export const STEP_ACTIONS = [
   'download', // Saves the page or the PDF that it shows. filename
   'save_pdf', // Prints the page. filename
 
-  'verify_visible',
-  'verify_text', // The text.
+  'verify_visible', // The locator's name may be a part of the element's.
+  'verify_text', // The text. frames, property
   'verify_list', // The items, as a list.
-  'verify_value', // The value.
-  'verify_url', // The address, or a part of it.
-  'verify_count', // The number.
-  'verify_console',
+  'verify_value', // The value. property
+  'verify_url', // The address or its path, in which * is any text.
+  'verify_count', // The number, within the locator if there is one. role or selector, text
+  'verify_console', // level, ignore
 
   'ask_human', // The message. question, open
 ] as const;
@@ -90,6 +90,14 @@ export const stepOptionsSchema = z
     scroll: z.boolean(),
     page: z.number(),
     fullPage: z.boolean(),
+    role: z.string(),
+    selector: z.string(),
+    text: z.string(),
+    level: z.enum(['error', 'warning']),
+    ignore: z.array(z.string()),
+    /** These two tell an exported test where a check found its value. */
+    frames: z.array(frameLocatorSchema),
+    property: z.enum(['value', 'checked', 'option', 'options', 'aria-valuenow', 'text']),
     /** If true, a person answers yes or no. Otherwise they take the wheel: in private, unless `open`. */
     question: z.boolean(),
     open: z.boolean(),

@@ -91,10 +91,12 @@ function sentenceOf({ action, locator, value, options = {} }: Step): string {
       return `Check that ${target} has the value ${text}`;
     case 'verify_url':
       return `Check that the address is ${text}`;
-    case 'verify_count':
-      return `Check that there are ${value} of ${locator ? target : 'the elements'}`;
+    case 'verify_count': {
+      const kind = `${options.role ?? quoted(options.selector ?? '')}${options.text ? ` with ${quoted(options.text)}` : ''}`;
+      return `Check that ${target} has ${value} of: ${kind}`;
+    }
     case 'verify_console':
-      return 'Check the console';
+      return `Check that the console has no errors${options.level === 'warning' ? ' or warnings' : ''}`;
     case 'ask_human':
       return `Ask a person ${options.question ? '' : 'to take the wheel '}${text}`;
   }

@@ -22,7 +22,7 @@ const LOCATOR_WORDS = ['name', 'label', 'placeholder', 'testId', 'column', 'sect
 export const percentEncoded = (text: string) => encodeURIComponent(Buffer.from(text).toString());
 
 function kindOfValue({ action }: Step): TextKind {
-  if (action === 'navigate' || action === 'open_tab') return 'address';
+  if (action === 'navigate' || action === 'open_tab' || action === 'verify_url') return 'address';
   return action === 'type' || action === 'accept_dialog' || action === 'verify_value' ? 'typed' : 'choice';
 }
 
@@ -53,11 +53,12 @@ export function mapTexts(step: Step, change: Change): Step {
   }
   if (locator) changed.locator = mapLocator(locator, change);
   if (options) {
-    const { to, replace, filename, data } = options;
+    const { to, replace, filename, data, text } = options;
     changed.options = {
       ...options,
       ...(to && { to: mapLocator(to, change) }),
       ...(replace && { replace: change(replace, 'choice') }),
+      ...(text && { text: change(text, 'choice') }),
       ...(filename && { filename: change(filename, 'choice') }),
       ...(data && {
         data: Object.fromEntries(Object.entries(data).map(([type, text]) => [type, change(text, 'typed')])),

@@ -6,8 +6,22 @@ import { ops } from './ops/toolset.ts';
 import { pdf } from './pdf/toolset.ts';
 import { routines } from './routines/toolset.ts';
 import { storage } from './storage/toolset.ts';
+import { testing } from './testing/toolset.ts';
 import { unified } from './unified/toolset.ts';
 import { vision } from './vision/toolset.ts';
 import { vnc } from './vnc/toolset.ts';
 
-export const BUILT_IN_TOOLSETS = [core, unified, cdp, vision, pdf, storage, network, routines, vnc, desktop, ops];
+export const BUILT_IN_TOOLSETS = [
+  core,
+  unified,
+  cdp,
+  vision,
+  pdf,
+  storage,
+  network,
+  testing,
+  routines,
+  vnc,
+  desktop,
+  ops,
+];

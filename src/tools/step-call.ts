@@ -86,6 +86,25 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
       return ['browser_files', { action: 'save_page', name: filename }];
     case 'save_pdf':
       return ['browser_pdf_save', { filename }];
+    case 'verify_visible':
+      return ['browser_verify_element_visible', { role: locator?.role, accessibleName: locator?.name ?? '' }];
+    case 'verify_text':
+      return ['browser_verify_text_visible', { text }];
+    case 'verify_list':
+      return ['browser_verify_list_visible', { target, items: list }];
+    case 'verify_value':
+      return ['browser_verify_value', { target, value: text }];
+    case 'verify_url':
+      return ['browser_verify_url', { url: text }];
+    case 'verify_count': {
+      const { role, selector } = options;
+      return [
+        'browser_verify_count',
+        { target, role, selector, text: options.text, count: Number(text?.trim() || Number.NaN) },
+      ];
+    }
+    case 'verify_console':
+      return ['browser_verify_console', { level: options.level, ignore: options.ignore }];
     case 'ask_human':
       return options.question
         ? ['ask_human', { action: 'confirm', question: text }]

@@ -1,5 +1,6 @@
 import { actions } from './actions/feature.ts';
 import { rawCdp } from './cdp/raw-cdp.ts';
+import { checks } from './checks/feature.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
 import { guardCommands } from './guard/feature.ts';
@@ -30,6 +31,7 @@ export const FEATURES: Feature[] = [
   ...promptFeatures,
   consoleLog,
   networkLog,
+  checks,
   routes,
   httpAuth,
   cookies,

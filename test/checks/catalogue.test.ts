@@ -6,7 +6,7 @@ import { otherArgumentsOf } from '../../src/tools/other-names.ts';
 import { startHub } from '../harness/hub.ts';
 import { TOOLS, TOOLSETS } from '../harness/tools.ts';
 
-const CAPABILITIES = ['vision', 'pdf', 'storage', 'network'];
+const CAPABILITIES = ['vision', 'pdf', 'storage', 'network', 'testing'];
 const LEFT_OUT = ['browser_run_code_unsafe'];
 const DESCRIBES_TARGET = /^(element|startElement|endElement)$/;
 

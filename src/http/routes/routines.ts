@@ -3,6 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import * as api from '../../protocol/api/routines.ts';
 import { buildRoutine } from '../../routines/build-routine.ts';
 import { describeStep } from '../../routines/describe-step.ts';
+import { exportTest } from '../../routines/playwright/export.ts';
 import type { RecentStep } from '../../routines/recent-steps.ts';
 import { fromYaml, toYaml } from '../../routines/routine-yaml.ts';
 import { viewRow, viewRun } from '../../routines/run-views.ts';
@@ -46,7 +47,7 @@ function viewStep({ id, at, entry_id, actor_kind, actor_name, step }: RecentStep
   };
 }
 
-export function routineRoutes({ routines, browsers, journal }: Services, { invoke }: Invoker): Route[] {
+export function routineRoutes({ routines, browsers, journal, files }: Services, { invoke }: Invoker): Route[] {
   const { saved, recent, runs, records } = routines;
   const runView = async (caller: Caller, id: string) => viewRun(await runs.get(caller, id), records);
 
@@ -81,6 +82,10 @@ export function routineRoutes({ routines, browsers, journal }: Services, { invok
       return { items: items.map(summaryOf), next_cursor };
     }),
     route(api.getRoutine, async ({ caller, params }) => viewOf(await saved.get(caller.account.id, params.name))),
+    route(api.exportPlaywrightTest, async ({ caller, params }) => {
+      const { routine, browser_id } = await saved.get(caller.account.id, params.name);
+      return { source: await exportTest(routine, browser_id, caller, files) };
+    }),
     route(api.putRoutine, async ({ caller, params, body: { yaml, revision } }) => {
       const routine = await saved.put(caller, fromYaml(yaml, params.name), { revision });
       await note(caller, 'saved', routine.name);

@@ -141,6 +141,14 @@ export const getRoutine = defineEndpoint({
   response: routineViewSchema,
 });
 
+export const exportPlaywrightTest = defineEndpoint({
+  method: 'GET',
+  path: '/api/routines/:name/playwright-test',
+  summary: 'Write a routine as a .spec.ts file for @playwright/test',
+  access: READER,
+  response: z.object({ source: z.string() }),
+});
+
 export const putRoutine = defineEndpoint({
   method: 'PUT',
   path: '/api/routines/:name',

@@ -2,12 +2,13 @@ import type { Page } from 'playwright-core';
 import { counted } from '../../base/counted.ts';
 import { shorten } from '../../base/text.ts';
 import { CONSOLE_LEVELS, readConsole } from '../../protocol/commands/logs.ts';
+import type { WorkerHost } from '../call.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
-import { logPerPage } from './page-log.ts';
+import { logPerPage, type PageLog } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
 
 type Level = (typeof CONSOLE_LEVELS)[number];
@@ -41,8 +42,16 @@ function folded(lines: string[]): string[] {
   return runs.map(({ line, count }) => (count > 1 ? `${line} (${count} times)` : line));
 }
 
+const logs = new WeakMap<WorkerHost, (page: Page) => PageLog<Message>>();
+
+export function consoleLogOf(host: WorkerHost, page: Page): PageLog<Message> {
+  const logOf = logs.get(host) ?? logPerPage<Message>(host.spec.limits.logEntries);
+  logs.set(host, logOf);
+  return logOf(page);
+}
+
 export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
-  const logOf = logPerPage<Message>(host.spec.limits.logEntries);
+  const logOf = (page: Page) => consoleLogOf(host, page);
 
   function record(page: Page | null, level: Level, text: string, source: string): void {
     if (!page || takeoverOf(host).mode === 'private') return;

@@ -25,7 +25,7 @@ const RULE = { action: 'browser_hover', sites: ['a.example'] };
 const ROUTINE = 'version: 1\nname: back\nsteps:\n  - action: back';
 const PASSWORD = 'long enough to pass';
 
-const BROWSER = { sets: 'core unified cdp vision pdf storage network vnc desktop' };
+const BROWSER = { sets: 'core unified cdp vision pdf storage network testing vnc desktop' };
 const CORE = { sets: 'core' };
 const LIFECYCLE = { sets: 'core unified' };
 const FILES = { sets: 'core unified cdp pdf storage network' };
@@ -34,7 +34,7 @@ const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
 export const ROUTES = [
   // Each page is the same empty document.
   ...`/ /sign-in /sign-up /invite/:token /consent /connect /browsers/:id /desktops/:name /requests /requests/:id /access
-      /access/:part /rules /account /ops /ops/:part /admin /admin/:part`
+      /access/:part /rules /account /ops /ops/:part /admin /admin/:part /routines /routines/:name /runs/:id`
     .split(/\s+/)
     .map((path) => [`GET ${path}`, 'anyone']),
   ['GET /assets/:name', 'anyone', { ends: '^404' }],
@@ -191,6 +191,11 @@ export const ROUTES = [
 
   ['GET /api/routines', 'viewer', CORE],
   ['GET /api/routines/:name', 'viewer routine', { ...CORE, at: '/api/routines/{routine}' }],
+  [
+    'GET /api/routines/:name/playwright-test',
+    'viewer routine',
+    { ...CORE, at: '/api/routines/{routine}/playwright-test' },
+  ],
   ['PUT /api/routines/:name', 'operator', { ...CORE, at: '/api/routines/{fresh}', body: { yaml: ROUTINE } }],
   ['DELETE /api/routines/:name', 'operator routine', { ...CORE, at: '/api/routines/{routine}' }],
   ['GET /api/browsers/:id/steps', 'operator person control'],
@@ -337,6 +342,16 @@ export const TOOLS = {
     ['browser_mouse_down', DRIVES],
     ['browser_mouse_up', DRIVES],
     ['browser_mouse_wheel', DRIVES, { deltaY: 1 }],
+  ],
+  testing: [
+    ['browser_generate_locator', READS, { target: 'a' }],
+    ['browser_verify_element_visible', READS, { role: 'link', accessibleName: 'a' }],
+    ['browser_verify_text_visible', READS, { text: 'a' }],
+    ['browser_verify_list_visible', READS, { target: 'a', items: ['a'] }],
+    ['browser_verify_value', READS, { target: 'a', value: 'a' }],
+    ['browser_verify_url', READS, { url: '/a' }],
+    ['browser_verify_count', READS, { role: 'link', count: 1 }],
+    ['browser_verify_console', READS],
   ],
   pdf: [['browser_pdf_save', INSPECTS]],
   storage: [

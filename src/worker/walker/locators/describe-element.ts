@@ -8,6 +8,7 @@ import { nameOf } from '../names.ts';
 import { CONTROL_ROLES, roleOf } from '../roles.ts';
 import { tidy } from '../text.ts';
 import { contains } from '../tree.ts';
+import { exportHints } from './export-hints.ts';
 import { hasContext } from './match.ts';
 import { MAX_TEXT } from './page-texts.ts';
 import { dialogAround } from './sections.ts';
@@ -167,6 +168,7 @@ export function describeElement(given: Element, purpose: Purpose = 'act'): Locat
   const element = isPlain(roleAndName(around).role) ? given : around;
   const read = createContextReader();
   const locator = ownTraits(element, purpose === 'read');
+  Object.assign(locator, exportHints(element, locator));
   const sameRole = elementsOfRole(locator);
   const others = sameRole.filter((other) => other !== element);
   Object.assign(locator, uniqueIdentifiers(element, others));
