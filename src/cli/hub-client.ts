@@ -1,8 +1,9 @@
+import type { Readable } from 'node:stream';
 import { WheelhouseError } from '../base/errors.ts';
 import { loadSettings } from '../config/load.ts';
+import { type HubAddress, hubApi } from '../mcp/hub-api.ts';
 import type { Endpoint, ParamsOf, ResponseOf } from '../protocol/api/endpoint.ts';
-import { failureSchema, fromFailure } from '../protocol/failure.ts';
-import { type RunningHub, runningHub } from '../store/data-folder.ts';
+import { runningHub } from '../store/data-folder.ts';
 import type { CommonOptions } from './command.ts';
 import { localHeaders } from './find-hub.ts';
 
@@ -14,40 +15,39 @@ interface RequestParts<E extends Endpoint> {
   params?: ParamsOf<E>;
   query?: Record<string, string>;
   body?: unknown;
+  /** For an endpoint that reads a file. */
+  bytes?: Readable;
 }
 
 export interface HubClient {
   url: string;
-  /** These make a request that of a person with the data folder's authority. They work on a WebSocket too. */
+  /** They authenticate a request, and work on a WebSocket too. */
   headers: Record<string, string>;
   call<E extends Endpoint>(endpoint: E, parts?: RequestParts<E>): Promise<ResponseOf<E>>;
+  /** For an endpoint that answers with bytes. */
+  stream<E extends Endpoint>(endpoint: E, parts?: RequestParts<E>): Promise<Readable>;
 }
 
-function clientOf(hub: RunningHub, user: string | undefined): HubClient {
-  const headers = localHeaders(hub, user);
+function pathOf({ path }: Endpoint, params: Record<string, string> = {}): string {
+  return path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ''));
+}
+
+/** The hub's own advice is for an agent. */
+function adviseAPerson(error: unknown): never {
+  if (!(error instanceof WheelhouseError) || error.details.error !== 'BrowserNotFound') throw error;
+  throw new WheelhouseError(error.code, error.message, { next: 'List them with `wheelhouse browser list --all`.' });
+}
+
+export function clientAt(address: HubAddress): HubClient {
+  const api = hubApi(address);
   return {
-    url: hub.url,
-    headers,
-    async call(endpoint, { params, query, body } = {}) {
-      const values: Record<string, string> = params ?? {};
-      const path = endpoint.path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(values[name] ?? ''));
-      const response = await fetch(`${hub.url}${path}?${new URLSearchParams(query)}`, {
-        method: endpoint.method,
-        headers: { ...headers, 'content-type': 'application/json' },
-        body: body === undefined ? undefined : JSON.stringify(body),
-      }).catch((cause) => {
-        throw new WheelhouseError('unavailable', `The hub at ${hub.url} does not answer.`, {
-          next: 'Read its log.',
-          cause,
-        });
-      });
-      const reply = await response.json();
-      if (response.ok) return reply;
-      const failure = failureSchema.parse(reply);
-      // The hub's own advice is for an agent.
-      if (reply.error === 'BrowserNotFound') failure.next_step = 'List them with `wheelhouse browser list --all`.';
-      throw fromFailure(failure);
-    },
+    url: address.url.replace(/(\/mcp)?\/*(\?.*)?$/, ''),
+    headers: address.headers,
+    call: <E extends Endpoint>(endpoint: E, { params, query, body, bytes }: RequestParts<E> = {}) =>
+      api
+        .json<ResponseOf<E>>(endpoint.method, pathOf(endpoint, params), { query, json: body, bytes })
+        .catch(adviseAPerson),
+    stream: (endpoint, { params } = {}) => api.send(endpoint.method, pathOf(endpoint, params)),
   };
 }
 
@@ -55,7 +55,7 @@ function clientOf(hub: RunningHub, user: string | undefined): HubClient {
 export function hubClient(options: HubOptions): HubClient {
   const { data_dir: dataDir } = loadSettings(options);
   const hub = runningHub(dataDir);
-  if (hub) return clientOf(hub, options.user);
+  if (hub) return clientAt({ url: hub.url, headers: localHeaders(hub, options.user) });
   throw new WheelhouseError('unavailable', `No hub is running on the data folder ${dataDir}.`, {
     next: 'Start one with `wheelhouse serve`, or name its folder with --data-dir.',
   });

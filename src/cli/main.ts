@@ -9,6 +9,7 @@ import { addFiles } from './files.ts';
 import { addOpsAgent } from './ops-agent.ts';
 import { runProgram } from './program.ts';
 import { addProxyConfig } from './proxy-config.ts';
+import { addRoutine } from './routine.ts';
 import { addServe } from './serve.ts';
 import { addToolCommands } from './shell/help.ts';
 import { addSkill } from './skill.ts';
@@ -27,6 +28,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addUser,
   addToken,
   addBrowser,
+  addRoutine,
   addVnc,
   addDoctor,
   addConnect,

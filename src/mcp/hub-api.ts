@@ -74,7 +74,9 @@ export function hubApi(hub: HubAddress) {
     const body = await bodyOf(response).finally(() => sent.destroy());
     const { failureSchema, fromFailure } = await import('../protocol/failure.ts');
     const failure = failureSchema.safeParse(body).data;
-    throw failure ? fromFailure(failure).withDetails(Object(body).context ?? {}) : notTheHub(url, response, method);
+    throw failure
+      ? fromFailure(failure).withDetails({ ...Object(body).context, error: Object(body).error })
+      : notTheHub(url, response, method);
   }
 
   return {
