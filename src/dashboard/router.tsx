@@ -22,6 +22,9 @@ import { OpsPage } from './pages/ops/ops.tsx';
 import { ProcessesPart } from './pages/ops/processes.tsx';
 import { ServicesPart } from './pages/ops/services.tsx';
 import { RequestPage, RequestsPage } from './pages/requests/requests.tsx';
+import { RoutinePage } from './pages/routines/routine.tsx';
+import { RoutinesPage } from './pages/routines/routines.tsx';
+import { RunPage } from './pages/routines/run.tsx';
 import { RulesPage } from './pages/rules/rules.tsx';
 import { DesktopPage, ViewerPage } from './pages/viewer.tsx';
 import { Shell } from './shell/shell.tsx';
@@ -53,6 +56,9 @@ const routeTree = root.addChildren([
     inShell('/requests', RequestsPage),
     inShell('/requests/$id', RequestPage),
     inShell('/rules', RulesPage),
+    inShell('/routines', RoutinesPage),
+    inShell('/routines/$name', RoutinePage),
+    inShell('/runs/$id', RunPage),
     createRoute({ getParentRoute: () => shell, path: '/account', component: AccountPage, validateSearch: entrySearch }),
     createRoute({
       getParentRoute: () => shell,

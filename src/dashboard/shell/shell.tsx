@@ -25,11 +25,9 @@ function Navigation() {
   const waiting = useDecidableRequests();
   useAnnouncements(waiting);
   const onScreen = useLocation({ select: ({ pathname }) => /^\/(browsers|desktops)\//.test(pathname) });
+  const onRun = useLocation({ select: ({ pathname }) => pathname.startsWith('/runs/') });
   return (
-    <nav
-      aria-label="Main"
-      className="flex gap-x-2 overflow-x-auto max-sm:text-[0.8125rem] max-md:order-last max-md:w-full max-md:justify-between md:gap-x-6"
-    >
+    <nav aria-label="Main" className="flex flex-wrap gap-x-5 max-md:order-last max-md:w-full md:gap-x-6">
       <Link to="/" className={NAV_LINK} aria-current={onScreen ? 'page' : undefined}>
         Browsers
       </Link>
@@ -44,6 +42,9 @@ function Navigation() {
       </Link>
       <Link to="/rules" className={NAV_LINK}>
         Rules
+      </Link>
+      <Link to="/routines" className={NAV_LINK} aria-current={onRun ? 'page' : undefined}>
+        Routines
       </Link>
       <Link to="/connect" className={NAV_LINK}>
         Connect

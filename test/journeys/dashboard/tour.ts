@@ -59,6 +59,12 @@ async function* beforeAnyBrowser({ hub, owner }) {
     shows: 'Starting points',
     act: pressing(/^Payments/, 'no recent steps'),
   };
+  yield {
+    name: 'routines-empty',
+    path: '/routines',
+    shows: 'No routines',
+    act: pressing('Import', 'Replace a routine'),
+  };
   yield { name: 'secrets-empty', path: '/access/secrets', shows: 'No secrets' };
   yield { name: 'apps-empty', path: '/access/apps', shows: 'No connected apps' };
   yield { name: 'admin-empty', path: '/admin', shows: 'Nobody has', act: pressing('One-off browser', 'Time zone') };
@@ -190,6 +196,37 @@ async function* agentAtWork({ hub, owner, shop, forbidden }) {
   yield { name: 'admin', path: '/admin', shows: 'Window manager stopped' };
 }
 
+async function* routinesAtWork({ owner, shop }) {
+  const [{ id }] = (await owner.api('GET', '/api/browsers')).json.items.filter(({ name }) => name === 'purchasing');
+  const form = shop.page('<label>Item <input></label> <button>Order</button>');
+  const steps = [
+    { action: 'navigate', value: form },
+    { action: 'type', locator: { role: 'textbox', name: 'Item' }, value: '{{item}}' },
+    { action: 'verify_value', locator: { role: 'textbox', name: 'Item' }, value: 'Fender' },
+    { action: 'read_text', locator: { role: 'button', name: 'Order' } },
+  ];
+  const routine = { version: 1, name: 'reorder', description: HOSTILE, params: { item: { default: HOSTILE } }, steps };
+  await owner.api('PUT', '/api/routines/reorder', { yaml: JSON.stringify(routine) });
+  const rows = { rows: 'items.json', rows_base64: btoa(JSON.stringify([{ item: 'Fender' }, { item: HOSTILE }])) };
+  const start = async (body) => (await owner.api('POST', '/api/routine-runs', { browser_id: id, ...body })).json.id;
+  const [failed, path] = [await start({ name: 'reorder', ...rows }), '/routines/reorder'];
+  const gone = { action: 'click', locator: { role: 'button', name: HOSTILE } };
+  const stopped = await start({ yaml: JSON.stringify({ version: 1, name: 'old_order', steps: [steps[0], gone] }) });
+
+  yield {
+    name: 'routine-save',
+    path: `/browsers/${id}`,
+    shows: 'Timeline',
+    act: pressing('Save as a routine', 'Another value'),
+  };
+  yield { name: 'routine-edit', path, shows: 'Parameters', act: pressing('Edit', 'Edit as YAML') };
+  yield { name: 'routine-run', path, shows: 'Parameters', act: pressing('Run', 'How often') };
+  yield { name: 'routine-rows', path: `/runs/${failed}`, shows: '1 failed' };
+  yield { name: 'routine-stopped', path: `/runs/${stopped}`, shows: 'Stopped at' };
+  yield { name: 'routine', path, shows: '1 failed' };
+  yield { name: 'routines', path: '/routines', shows: 'old_order' };
+}
+
 async function* failing({ hub, owner }) {
   hub.services.settings.browser.executable_path = '/opt/uninstalled/chromium';
   await owner.api('POST', '/api/browsers/research/start');
@@ -218,7 +255,7 @@ export async function* tour() {
   const hub = await startHub({ sites: [shop], settings });
   try {
     const world = { hub, shop, forbidden, owner: await hub.signIn() };
-    for (const stretch of [beforeAnyBrowser, managing, agentAtWork, failing]) {
+    for (const stretch of [beforeAnyBrowser, managing, agentAtWork, routinesAtWork, failing]) {
       for await (const scene of stretch(world)) yield { hub, ...scene };
     }
   } finally {

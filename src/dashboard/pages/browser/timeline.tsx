@@ -28,6 +28,7 @@ import { Listed } from '../../ui/loaded.tsx';
 import { Empty } from '../../ui/page.tsx';
 import { Clock } from '../../ui/time.tsx';
 import { actorOf, Outcome } from '../entries.tsx';
+import { SaveStepsButton } from '../routines/save-steps.tsx';
 import { thumbnailUrl } from './picture.tsx';
 import { StepFacts } from './step-facts.tsx';
 import type { Replay } from './use-replay.ts';
@@ -158,6 +159,7 @@ export function TimelinePanel({ browser, timeline, replay }: TimelinePanelProps)
             <Button size="small" icon={Play} onClick={() => replay.play({ fromStart: true })}>
               Play from the start
             </Button>
+            <SaveStepsButton browser={browser} />
           </div>
           {chosen && !entries.some(({ id }) => id === chosen.id) && (
             <ol aria-label="The chosen step, which is older than those below" className="-mx-4 border-y">
