@@ -14,7 +14,7 @@ export const routineNameSchema = z
 /** The arguments that each `routine_NAME` tool has besides its parameters. */
 const RESERVED = ['run_id', 'browser_id', 'tab_id'];
 
-export const paramNameSchema = z
+const paramNameSchema = z
   .string()
   .regex(/^[A-Za-z][\w-]{0,39}$/, 'Name a parameter with a letter and then letters, digits, _ and -, such as due_date')
   .refine((name) => !RESERVED.includes(name) && !(name in {}), 'That name is reserved: give the parameter another');
