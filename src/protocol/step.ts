@@ -61,7 +61,7 @@ export type StepAction = (typeof STEP_ACTIONS)[number];
 
 const point = z.object({ x: z.number(), y: z.number() });
 
-export const stepOptionsSchema = z
+const stepOptionsSchema = z
   .strictObject({
     button: z.enum(MOUSE_BUTTONS),
     count: z.number().int(),
