@@ -9,6 +9,8 @@ import type { SecretUse } from '../protocol/worker-link.ts';
 import type { PolicyState } from './guard/policy-state.ts';
 import type { Masker } from './masking.ts';
 import type { SealedFiles } from './sealed-files.ts';
+import type { TakeoverRecord } from './takeover/record.ts';
+import type { TakeoverState } from './takeover/state.ts';
 
 /** One call from the hub. */
 export interface Call {
@@ -39,8 +41,13 @@ export interface WorkerHost {
   /** The link masks every result, failure, intent and event with it. Files need it applied by whoever writes them. */
   masker: Masker;
   policy: PolicyState;
+  /** Kept here so that a takeover stays private, and keeps its record, through a restart of Chromium. */
+  takeover: TakeoverState;
+  takeoverRecord: TakeoverRecord;
   /** For whatever is kept in the profile and must not be readable there. */
   sealedFiles: SealedFiles;
+  /** The newest copy of the cookies, as JSON. It may be newer than the file, as on a full disk. */
+  latestCookies?: string;
   emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;
   /** A line for `wheelhouse browser logs`. Never page text or typed text. */
   log(message: string): void;

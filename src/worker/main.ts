@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { messageOf } from '../base/errors.ts';
+import { personStepped } from '../protocol/commands/takeover.ts';
 import { workerSpecSchema } from '../protocol/launch.ts';
 import type { WorkerHost } from './call.ts';
 import { joinCluster } from './cluster/worker-listener.ts';
@@ -16,6 +17,8 @@ import { createSealedFiles } from './sealed-files.ts';
 import { keepSecretsSaved } from './secrets/known-secrets.ts';
 import { maskResult } from './secrets/mask-result.ts';
 import { forgetTabsOf } from './session/saved-tabs.ts';
+import { createTakeoverRecord } from './takeover/record.ts';
+import { createTakeoverState } from './takeover/state.ts';
 
 const [specFile = ''] = process.argv.slice(2);
 const spec = workerSpecSchema.parse(JSON.parse(readFileSync(specFile, 'utf8')));
@@ -24,10 +27,13 @@ mkdirSync(spec.paths.scratch, { recursive: true });
 const masker = createMasker();
 const log = createWorkerLog(masker);
 const outbox = createEventOutbox();
+const takeover = createTakeoverState();
 const host: WorkerHost = {
   spec,
   masker,
   policy: createPolicyState(),
+  takeover,
+  takeoverRecord: createTakeoverRecord(takeover, masker, (step) => host.emit(personStepped, step)),
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
   emit: (event, data) => outbox.add(event.name, maskResult(masker, event.data, data)),

@@ -3,7 +3,6 @@ import { fitImage, type IMAGE_FORMATS, screenshot } from '../../protocol/command
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { ask } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
@@ -104,7 +103,7 @@ async function fullPagePicture(context: ActionContext, framing: Framing): Promis
   const [largest] = scrollers;
   // Beside a page that scrolls by itself, a narrow box is a sidebar. Under a person's hands, nothing may move.
   const holdsContent = largest && (shot.area.height <= viewport.height + 1 || largest.box.width >= viewport.width / 2);
-  const unrolls = holdsContent && takeoverOf(session.host).mode === 'none';
+  const unrolls = holdsContent && session.host.takeover.mode === 'none';
   const picture = await (unrolls ? unrolledPicture(context, framing, largest) : plainPicture(context, framing));
   const cut = scrollers.slice(unrolls ? 1 : 0, MAX_NAMED).map(({ node }) => view.refs.of(node));
   if (cut.length > 0)

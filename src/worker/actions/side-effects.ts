@@ -6,9 +6,6 @@ import type { ActionContext } from './action-context.ts';
 const MAX_CHARACTERS = 150;
 const POPUP_TITLE_WAIT_MS = 1000;
 
-/** The popups and file choosers that a reply has told of. */
-const announced = new WeakSet<object>();
-
 /** The requests that failed during the action, and the errors that nothing caught. */
 export function failuresOf({ tab, session, since }: ActionContext): SideEffect[] {
   // Masked before it is cut, so that no half of a secret is left.
@@ -22,7 +19,7 @@ export function failuresOf({ tab, session, since }: ActionContext): SideEffect[]
 }
 
 async function announcePopup(popup: Tab): Promise<SideEffect[]> {
-  announced.add(popup);
+  popup.reported = true;
   if (!popup.dialog) {
     await popup.page.waitForLoadState('domcontentloaded', { timeout: POPUP_TITLE_WAIT_MS }).catch(() => {});
   }
@@ -34,12 +31,12 @@ async function announcePopup(popup: Tab): Promise<SideEffect[]> {
 
 /** The tabs that this one has opened and that no reply has told of. */
 export async function newPopups({ tab, session }: ActionContext): Promise<SideEffect[]> {
-  const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !announced.has(other));
+  const popups = session.tabs.list().filter((other) => other.openerId === tab.id && !other.reported);
   return (await Promise.all(popups.map(announcePopup))).flat();
 }
 
-export function newFileChooser({ fileChooser }: Tab): SideEffect[] {
-  if (!fileChooser || announced.has(fileChooser)) return [];
-  announced.add(fileChooser);
+export function newFileChooser(tab: Tab): SideEffect[] {
+  if (!tab.fileChooser || tab.fileChooser === tab.reportedChooser) return [];
+  tab.reportedChooser = tab.fileChooser;
   return [{ kind: 'file_chooser_open' }];
 }

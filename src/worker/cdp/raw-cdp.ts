@@ -6,7 +6,6 @@ import { stage } from '../files/staging.ts';
 import { createCdpGuard } from '../secrets/raw-cdp.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
-import { takeoverOf } from '../takeover/state.ts';
 
 const EVENT_CHARACTERS_KEPT = 12_000;
 
@@ -55,7 +54,7 @@ const personInControl = () =>
 export const rawCdp: Feature = (session) => {
   const { context, host, tabs, onTab } = session;
   const attachments = new Map<Tab | 'browser', Promise<Attachment>>();
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
 
   function attach(to: Tab | 'browser'): Promise<Attachment> {
     const known = attachments.get(to);

@@ -6,7 +6,6 @@ import { expectPrompt, stopExpecting } from '../prompts/tab-prompts.ts';
 import { inTarget, type TargetSession } from '../prompts/target-session.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { SessionDeps } from '../session/feature.ts';
-import { takeoverOf } from '../takeover/state.ts';
 
 const RETRY_MS = 100;
 const PREVIEW_WAIT_MS = 20_000;
@@ -55,7 +54,7 @@ async function rendered(browser: Browser, html: string, title: string): Promise<
 export async function savePrintedDocuments(session: SessionDeps, browser: Browser, keep: KeepFile): Promise<void> {
   const { context, host, tabs, notices } = session;
   const cdp = await browser.newBrowserCDPSession();
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
   const previews = new Map<string, 'open' | 'closing'>();
 
   async function save(printing: Promise<Printed>): Promise<void> {

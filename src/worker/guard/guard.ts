@@ -10,7 +10,6 @@ import type { Notices } from '../session/notices.ts';
 import { pageOf } from '../session/request-page.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { PageViews } from '../view/page-view.ts';
 import { createApprovalStates } from './approval-state.ts';
 import { createRequestGuard } from './request-guard.ts';
@@ -74,7 +73,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
   function noteActionOnAll(callKey: string): void {
     for (const tab of tabs.list()) states.noteAction(tab, callKey);
   }
-  const stopFollowing = takeoverOf(host).onChange(() => noteActionOnAll('a person'));
+  const stopFollowing = host.takeover.onChange(() => noteActionOnAll('a person'));
   context.once('close', stopFollowing);
 
   return {

@@ -12,7 +12,6 @@ import { redactUrl } from '../logs/redaction.ts';
 import type { Notices } from '../session/notices.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { interceptRunningTargets } from './intercept-running.ts';
 import { describeBody, headerOf, type PausedRequest } from './request-body.ts';
 
@@ -143,8 +142,7 @@ export async function createRequestGuard(cdp: CDPSession, deps: Deps) {
     const rule = ruleFor(method, url);
     // The browser itself sends a CORS preflight, which carries nothing. The request that follows is judged.
     const isPreflight = method === 'OPTIONS' && headerOf(paused.request, 'access-control-request-method');
-    if (!rule || rule.decision === 'allow' || isPreflight || takeoverOf(host).mode !== 'none')
-      return void proceed(paused);
+    if (!rule || rule.decision === 'allow' || isPreflight || host.takeover.mode !== 'none') return void proceed(paused);
 
     const tab = tabs.list().find(({ loading }) => loading.mainFrameId === paused.frameId);
     if (rule.decision === 'ask' && waiting().length < MAX_HELD) return void hold(paused, tab, rule.label);

@@ -6,7 +6,6 @@ import type { WorkerHost } from '../call.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
 import { logPerPage, type PageLog } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
@@ -54,7 +53,7 @@ export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
   const logOf = (page: Page) => consoleLogOf(host, page);
 
   function record(page: Page | null, level: Level, text: string, source: string): void {
-    if (!page || takeoverOf(host).mode === 'private') return;
+    if (!page || host.takeover.mode === 'private') return;
     // Masked before it is cut, so that no half of a secret is left; copied, so that the whole text can be freed.
     const kept = shorten(
       host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS), views.addressesIn(page)),

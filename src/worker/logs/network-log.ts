@@ -9,7 +9,6 @@ import { stage } from '../files/staging.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
 import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
@@ -52,7 +51,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   const recordSockets = socketRecorder(host);
   const exchanges = new WeakMap<Request, Exchange & { number?: number }>();
   const documentStarts = new WeakMap<Page, number>();
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
 
   function update(request: Request, change: Partial<Exchange>): void {
     const exchange = exchanges.get(request);

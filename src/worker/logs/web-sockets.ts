@@ -4,7 +4,6 @@ import { counted } from '../../base/counted.ts';
 import { shorten } from '../../base/text.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import type { WorkerHost } from '../call.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { Header } from './exchange.ts';
 import { logPerPage } from './page-log.ts';
 import { redactBody, redactHeader, redactUrl } from './redaction.ts';
@@ -53,7 +52,7 @@ function redactMessage(text: string): string {
 /** Gives the function that records a page's sockets. A page's sockets share one allowance of messages. */
 export function socketRecorder(host: WorkerHost) {
   const keptOf = logPerPage<SocketRecord>(host.spec.limits.logEntries, (socket) => socket.messages.shift());
-  const isPrivate = () => takeoverOf(host).mode === 'private';
+  const isPrivate = () => host.takeover.mode === 'private';
   const masked = (headers: Header[], from: string[]) =>
     headers.map(({ name, value }) => ({ name, value: host.masker.mask(redactHeader(name, value), from) }));
 

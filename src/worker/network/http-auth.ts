@@ -8,7 +8,6 @@ import { siteOf } from '../secrets/sites.ts';
 import type { Feature } from '../session/feature.ts';
 import type { PromptAnswer } from '../session/prompts.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
-import { takeoverOf } from '../takeover/state.ts';
 
 const MAX_REMEMBERED = 200;
 const BY_DIALOG = 'Answer with browser_handle_dialog, `promptText` as USER:PASSWORD.';
@@ -69,7 +68,7 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
       for (const oldest of [...answered].slice(0, -MAX_REMEMBERED)) answered.delete(oldest);
       return { response: 'ProvideCredentials' as const, ...known };
     }
-    return { response: takeoverOf(host).mode === 'none' ? ('CancelAuth' as const) : ('Default' as const) };
+    return { response: host.takeover.mode === 'none' ? ('CancelAuth' as const) : ('Default' as const) };
   }
 
   async function remember(origin: string, username: string, given: string, call: Call): Promise<void> {
@@ -114,7 +113,7 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
     const isPage = request.isNavigationRequest() && request.frame() === tab.page.mainFrame();
     if (isPage || offers.get(tab)?.origin === origin) offers.get(tab)?.close();
     // An open prompt is never swapped for another origin's: the answer would go to a site that its giver has not seen.
-    if (tab.prompts.open || takeoverOf(host).mode !== 'none') notices.add(`${news} ${BY_TOOL}`, tab);
+    if (tab.prompts.open || host.takeover.mode !== 'none') notices.add(`${news} ${BY_TOOL}`, tab);
     else offerSignIn(tab, origin, `${news} ${BY_DIALOG} ${BY_TOOL}`);
   }
 

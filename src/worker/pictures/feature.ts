@@ -9,7 +9,6 @@ import { handle } from '../call.ts';
 import { screenCoverOf } from '../secrets/screen-cover.ts';
 import type { Feature, SessionDeps } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { ask } from '../view/documents.ts';
 import { createScreenReader } from './screen-reader.ts';
 
@@ -64,7 +63,7 @@ export const pictures: Feature = (session) => {
   const { context, host, tabs, guard } = session;
   if (host.spec.headless) return [handle(takePicture, async () => null)];
 
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
   const readScreen = createScreenReader(join(host.spec.paths.sockets, 'screen.sock'));
   const followsHiddenRead = watchHiddenReads(session);
   let lastEncoded: { digest: string; png: Promise<string> } | undefined;

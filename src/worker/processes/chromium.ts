@@ -50,7 +50,7 @@ async function attach(
   if (!context) throw new Error('Chromium has no default context.');
   const cdp = await sendDirectly(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
-  const cookies = await startCookieBackup(cdp, host.sealedFiles, ended, host.log);
+  const cookies = await startCookieBackup(cdp, host, ended);
   return { cdp, cookies, ended, session: await openSession(context, host, notices) };
 }
 

@@ -6,7 +6,7 @@ test('cookies are restored although Chromium never answers the first request for
   onTestFinished(() => void vi.useRealTimers());
   const send = vi.fn(async () => ({ cookies: [], processInfo: [] })).mockReturnValueOnce(new Promise(() => {}));
   const files = { read: () => '[{"name":"login","session":true}]' };
-  void startCookieBackup({ send }, files, AbortSignal.abort(), () => {});
+  void startCookieBackup({ send }, { sealedFiles: files, log() {} }, AbortSignal.abort());
   await vi.runAllTimersAsync();
   expect(send).toHaveBeenCalledWith('Storage.setCookies', { cookies: [{ name: 'login' }] });
 });

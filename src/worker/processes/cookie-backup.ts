@@ -2,7 +2,7 @@ import type { CDPSession } from 'playwright-core';
 import { messageOf } from '../../base/errors.ts';
 import { readProcFile } from '../../base/process-table.ts';
 import { within } from '../../base/waiting.ts';
-import type { SealedFiles } from '../sealed-files.ts';
+import type { WorkerHost } from '../call.ts';
 
 /**
  * Keeps an encrypted copy of all cookies in the profile. Chromium forgets those with no expiry when it stops, and writes the
@@ -45,15 +45,12 @@ async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {
   return processInfo.find(({ type, id }) => type.includes('NetworkService') && readProcFile(id, 'cmdline'))?.id;
 }
 
-/** The newest copy. It outlasts a Chromium. */
-let latest: string | undefined;
-
 export async function startCookieBackup(
   cdp: CDPSession,
-  files: SealedFiles,
+  host: Pick<WorkerHost, 'sealedFiles' | 'log' | 'latestCookies'>,
   ended: AbortSignal,
-  log: (message: string) => void,
 ): Promise<CookieBackup> {
+  const { sealedFiles: files, log } = host;
   // Unset at first, so that the first save also encrypts a plain copy.
   let written: string | undefined;
   let networkPid: number | undefined;
@@ -63,13 +60,13 @@ export async function startCookieBackup(
   async function restoreLatest(): Promise<void> {
     restores += 1;
     const pid = await networkPidOf(cdp);
-    if (latest !== undefined) await restore(cdp, JSON.parse(latest), log);
+    if (host.latestCookies !== undefined) await restore(cdp, JSON.parse(host.latestCookies), log);
     networkPid = pid;
   }
 
   try {
     const saved = files.read(FILE);
-    if (saved !== undefined && Array.isArray(JSON.parse(saved))) latest ??= saved;
+    if (saved !== undefined && Array.isArray(JSON.parse(saved))) host.latestCookies ??= saved;
   } catch {
     // The parser's message would quote a cookie.
     log("The saved cookies could not be read; Chromium's own are used.");
@@ -95,11 +92,11 @@ export async function startCookieBackup(
     const restoresBefore = restores;
     const cookies = await readCookies(cdp).catch(() => undefined);
     if (!cookies || restores !== restoresBefore || networkIsGone()) return false;
-    latest = JSON.stringify(cookies);
-    if (latest === written) return true;
+    host.latestCookies = JSON.stringify(cookies);
+    if (host.latestCookies === written) return true;
     try {
-      files.write(FILE, latest, { reserve: true });
-      written = latest;
+      files.write(FILE, host.latestCookies, { reserve: true });
+      written = host.latestCookies;
     } catch (error) {
       log(`Cookies could not be saved: ${messageOf(error)}`);
     }

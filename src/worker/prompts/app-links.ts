@@ -1,7 +1,6 @@
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { Feature } from '../session/feature.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { expectPrompt } from './tab-prompts.ts';
 
 /** The key under which a tab expects Chromium's "Open xdg-open?" dialog. */
@@ -16,7 +15,7 @@ const SCHEMES_WITHOUT_PROMPT = /^(mailto|s?news):/i;
 export const appLinks: Feature = ({ host, tabs, notices }) => {
   tabs.onOpened((tab) => {
     function notice({ url }: { url: string }): void {
-      if (!URL.canParse(url) || BROWSER_SCHEMES.test(url) || takeoverOf(host).mode !== 'none') return;
+      if (!URL.canParse(url) || BROWSER_SCHEMES.test(url) || host.takeover.mode !== 'none') return;
       const address = quote(shorten(host.masker.mask(url, [tab.page.url()]), 200));
       notices.add(`The page wants another application to open ${address}. This browser has none.`, tab);
       if (!SCHEMES_WITHOUT_PROMPT.test(url) && host.spec.privateLoopback) expectPrompt(tab, APP_LINK);

@@ -1,7 +1,6 @@
 import type { BrowserContext } from 'playwright-core';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { installFilePickers } from './file-pickers.ts';
 import { parseSignal, SIGNAL_PREFIX } from './hook-signals.ts';
 import { installPromptHooks } from './page-hooks.ts';
@@ -29,7 +28,7 @@ export const promptHooks: Feature = async ({ host, tabs, notices }) => {
       if (!signal || !tab) return;
       if (signal.type === 'asked') expectPrompt(tab, signal.id);
       if (signal.type === 'settled') stopExpecting(tab, signal.id);
-      if (signal.type === 'refused' && takeoverOf(host).mode === 'none') notices.add(REFUSALS[signal.what], tab);
+      if (signal.type === 'refused' && host.takeover.mode === 'none') notices.add(REFUSALS[signal.what], tab);
     });
   }
 

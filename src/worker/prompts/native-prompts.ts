@@ -4,7 +4,6 @@ import { pause } from '../../base/waiting.ts';
 import type { Feature, SessionDeps } from '../session/feature.ts';
 import type { BrowserPrompt, PromptAnswer } from '../session/prompts.ts';
 import type { Tab } from '../session/tab.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { APP_LINK } from './app-links.ts';
 import { contentOf, type DialogContent, isDialogBody, openDialogs } from './browser-dialogs.ts';
 import { isInputBlocked } from './input-blocked.ts';
@@ -111,7 +110,7 @@ function watchDialogs(session: SessionDeps, ui: UiDevTools) {
     const closed = announcePrompt(notices, tab, prompt, line);
     // Some dialogs outlast the page that they were for, and would block input to the next one.
     const onNavigated = ({ frame }: { frame: { parentId?: string } }) => {
-      if (!frame.parentId && takeoverOf(host).mode === 'none') void ui.pressEscape(widget);
+      if (!frame.parentId && host.takeover.mode === 'none') void ui.pressEscape(widget);
     };
     tab.cdp.on('Page.frameNavigated', onNavigated);
     return () => {
@@ -123,7 +122,7 @@ function watchDialogs(session: SessionDeps, ui: UiDevTools) {
   async function reconcile(): Promise<void> {
     const open = openDialogs(ui);
     for (const id of known.keys()) if (!open.some((widget) => widget.id === id)) forget(id);
-    if (takeoverOf(host).mode !== 'none') return;
+    if (host.takeover.mode !== 'none') return;
     for (const widget of open) if (!known.has(widget.id)) known.set(widget.id, await registerDialog(widget));
   }
 
@@ -161,6 +160,6 @@ export const nativePrompts: Feature = (session) => {
   );
   const refresh = async () => (await watching)?.();
   tabs.onOpened((tab) => Object.assign(tab.prompts, { refresh }));
-  context.once('close', takeoverOf(host).onChange(refresh));
+  context.once('close', host.takeover.onChange(refresh));
   return [];
 };

@@ -1,5 +1,4 @@
 import type { SessionDeps } from '../session/feature.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
 import type { Briefing } from '../walker/model.ts';
 import { isMaskedInProse } from './spellings.ts';
@@ -11,7 +10,7 @@ const NOTHING = JSON.stringify({ takeover: 'none', exposed: false, secrets: [] }
  * secrets, while no person has the wheel, is sent nothing.
  */
 export function keepWalkersBriefed({ context, host, views }: SessionDeps): void {
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
   const { secrets } = host.masker;
   const told = new WeakMap<PageDocument, string>();
 

@@ -2,7 +2,6 @@ import type { Request } from 'playwright-core';
 import { onEachContext } from '../session/each-context.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { PageDocument } from '../view/documents.ts';
 
 const NOTICE =
@@ -45,7 +44,7 @@ export function createRouteGuard({ host, tabs, views, notices }: SessionDeps): (
     const behind = documentsBehind(request);
     const opensPage = request.isNavigationRequest() && (!pageOf(request) || !request.frame().parentFrame());
     const meetsSecret = behind.some(({ holdsSecret }) => holdsSecret) && !(opensPage && leavesSecretsBehind(request));
-    if (meetsSecret || takeoverOf(host).mode === 'private') {
+    if (meetsSecret || host.takeover.mode === 'private') {
       notices.add(NOTICE);
       return false;
     }

@@ -1,4 +1,3 @@
-import { takeoverOf } from '../takeover/state.ts';
 import type { SessionDeps } from './feature.ts';
 import type { Tab } from './tab.ts';
 import { guardsUnsavedWork } from './unsaved-work.ts';
@@ -17,7 +16,7 @@ export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDe
   });
   function isIdle(tab: Tab): boolean {
     const inUse = tab === tabs.front() || seats.isHeld(tab) || tab.queue.busy || tab.dialog;
-    return !inUse && takeoverOf(host).mode === 'none' && Date.now() - tab.lastUsedAt >= idleMs;
+    return !inUse && host.takeover.mode === 'none' && Date.now() - tab.lastUsedAt >= idleMs;
   }
   const sweep = async () => {
     for (const tab of tabs.list()) {

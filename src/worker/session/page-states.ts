@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { pause } from '../../base/waiting.ts';
 import type { WorkerHost } from '../call.ts';
 import { siteOf } from '../secrets/sites.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
 import type { PageViews } from '../view/page-view.ts';
 import type { DocumentState } from '../walker/model.ts';
@@ -66,7 +65,7 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
     // The walker has left out secret fields. A page may have copied a secret into others, or into its storage.
     const secrets = host.masker.secrets.of([siteOf(url), siteOf(tab.page.url())]);
     const isSecret = (text: string) =>
-      takeoverOf(host).mode === 'private' || secrets.some((secret) => secret.find(text).length > 0);
+      host.takeover.mode === 'private' || secrets.some((secret) => secret.find(text).length > 0);
     const fields = state.fields.map((field) =>
       isSecret(field.content ?? '') ? { ...field, content: undefined } : field,
     );

@@ -26,13 +26,11 @@ function browserAnswers(tab: Tab): Promise<boolean> {
   return answers(tab.cdp.send('Target.getTargetInfo'), PROBE_MS);
 }
 
-const replacements = new WeakMap<Tab, Promise<unknown>>();
-
 /** The page is not loaded again unasked: it may well crash or hang again. */
 export async function replaceBroken(tabs: Tabs, tab: Tab, what: 'crashed' | 'hung'): Promise<WheelhouseError> {
   const url = urlOf(tab);
-  if (!replacements.has(tab)) replacements.set(tab, tabs.replace(tab));
-  await replacements.get(tab);
+  tab.replacement ??= tabs.replace(tab);
+  await tab.replacement;
   return new WheelhouseError('unavailable', `The page in tab ${tab.id} ${what}, and the tab is now blank.`, {
     next: 'Navigate to the page again. What was entered into its fields comes back.',
     details: { error: 'TabCrashed', current_url: url },
@@ -60,15 +58,14 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   });
 }
 
-const repairs = new WeakMap<Tab, Promise<WheelhouseError | undefined>>();
-
 /** Gets a tab that let a call run out of time working again. Says what was wrong, if anything was. */
 export function revive(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
-  const underWay = repairs.get(tab) ?? repair(tabs, tab).finally(() => repairs.delete(tab));
-  repairs.set(tab, underWay);
-  return underWay;
+  tab.recovery ??= repair(tabs, tab).finally(() => {
+    tab.recovery = undefined;
+  });
+  return tab.recovery;
 }
 
 export async function revived(tab: Tab): Promise<void> {
-  await repairs.get(tab)?.catch(() => {});
+  await tab.recovery?.catch(() => {});
 }

@@ -5,7 +5,6 @@ import { within } from '../../base/waiting.ts';
 import { withoutSecrets } from '../../protocol/address.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { WorkerHost } from '../call.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { Notices } from './notices.ts';
 import { describeSource, type PageSource, withoutFragment } from './page-source.ts';
 import type { Provenance } from './provenance.ts';
@@ -110,7 +109,7 @@ export function createRepeats(host: WorkerHost, tabs: Tabs, provenance: Provenan
       return call.authorized.has(source);
     }
     // A page may refresh itself, as one does that waits for a payment to clear.
-    if (takeoverOf(host).mode !== 'none' || (byPage && !source.post)) {
+    if (host.takeover.mode !== 'none' || (byPage && !source.post)) {
       provenance.expectRepeat(tab, source);
       return true;
     }

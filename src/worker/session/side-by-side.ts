@@ -1,5 +1,4 @@
 import { parkPointer } from '../processes/park-pointer.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { Feature } from './feature.ts';
 import type { Tab } from './tab.ts';
 
@@ -31,11 +30,11 @@ export const sideBySide: Feature = async ({ context, host, tabs, seats }) => {
   tabs.onClosed((tab) => drawn.delete(tab));
 
   if (host.spec.headless) return [];
-  const stopFollowing = takeoverOf(host).onChange((mode) => {
+  const stopFollowing = host.takeover.onChange((mode) => {
     if (mode === 'none') void parkPointer(host.spec);
   });
   context.once('close', stopFollowing);
   // A person keeps the wheel through a restart of Chromium.
-  if (takeoverOf(host).mode === 'none') await parkPointer(host.spec);
+  if (host.takeover.mode === 'none') await parkPointer(host.spec);
   return [];
 };

@@ -1,6 +1,5 @@
 import { hasUnsavedWork } from '../../protocol/commands/sleep.ts';
 import { handle } from '../call.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import type { Feature } from './feature.ts';
 import { pageToRestore } from './saved-tabs.ts';
 import { guardsUnsavedWork } from './unsaved-work.ts';
@@ -12,7 +11,7 @@ export const sleeping: Feature = ({ context, host, tabs, views, provenance, rest
     return restorer.unload(fresh, page && { ...page, broken: true }, broken.emulation);
   });
 
-  const stopFollowing = takeoverOf(host).onChange((mode) => {
+  const stopFollowing = host.takeover.onChange((mode) => {
     if (mode !== 'none' && tabs.list().length > 0) void restorer.load(tabs.front());
   });
   context.once('close', stopFollowing);

@@ -1,4 +1,5 @@
 import type { CDPSession, Dialog, FileChooser, Page } from 'playwright-core';
+import type { WheelhouseError } from '../../base/errors.ts';
 import { type CallQueue, createCallQueue } from './call-queue.ts';
 import { type ChangeSignal, createChangeSignal } from './change-signal.ts';
 import type { Emulation } from './emulation.ts';
@@ -34,14 +35,22 @@ export interface Tab {
   lastActor?: string;
   readonly seenBy: Set<string>;
   openerId?: string;
+  /** True once a reply has reported this popup. */
+  reported?: boolean;
   /** The name of the isolated context that holds it. */
   isolatedContext?: string;
   lastUsedAt: number;
   crashed: boolean;
+  /** While the tab is being recovered after a timeout. It resolves with what was wrong, if anything was. */
+  recovery?: Promise<WheelhouseError | undefined>;
+  /** The tab that takes this one's place, once it has crashed or hung. */
+  replacement?: Promise<Tab>;
   dialog?: Dialog;
   readonly prompts: TabPrompts;
   /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
   fileChooser?: FileChooser;
+  /** The last chooser that a reply has reported. */
+  reportedChooser?: FileChooser;
   /** The latest downloads that it or one of its popups began. */
   downloads: { name: string; at: number }[];
   /** Where the agent's last input left the mouse. */

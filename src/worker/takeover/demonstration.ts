@@ -11,7 +11,6 @@ import { type Tab, urlOf } from '../session/tab.ts';
 import type { PageDocument } from '../view/documents.ts';
 import { completeLocator } from '../view/locators.ts';
 import type { Gesture } from '../walker/gestures.ts';
-import { takeoverOf } from './state.ts';
 
 const DOUBLE_CLICK_MS = 400;
 const MAX_STEPS = 500;
@@ -38,7 +37,7 @@ interface Pending {
  * Chromium. A step is sent once the next one begins, or the takeover ends or turns private.
  */
 export function recordDemonstration({ host, tabs, views }: Pick<SessionDeps, 'host' | 'tabs' | 'views'>) {
-  const takeover = takeoverOf(host);
+  const { takeover } = host;
   let epoch = 0;
   let count = 0;
   let pending: Pending | undefined;

@@ -1,20 +1,22 @@
 import { shorten } from '../../base/text.ts';
 import { defuse } from '../../base/untrusted.ts';
-import { type Activity, MAX_PERSON_STEPS, type PersonStep, personStepped } from '../../protocol/commands/takeover.ts';
-import type { WorkerHost } from '../call.ts';
-import { takeoverOf } from './state.ts';
+import { type Activity, MAX_PERSON_STEPS, type PersonStep } from '../../protocol/commands/takeover.ts';
+import type { Masker } from '../masking.ts';
+import type { TakeoverState } from './state.ts';
 
 const MAX_STEP_CHARACTERS = 200;
 
-function createRecord(host: WorkerHost) {
-  const takeover = takeoverOf(host);
+export type TakeoverRecord = ReturnType<typeof createTakeoverRecord>;
+
+/** What a person has done in this takeover. `onStep` tells the hub of a step as it happens. */
+export function createTakeoverRecord(takeover: TakeoverState, masker: Masker, onStep: (step: PersonStep) => void) {
   let epoch: number | undefined;
   let activity: Activity = { steps: [], omitted: 0 };
   let last: PersonStep | undefined;
   let reported = 0;
 
   function report(): void {
-    for (const step of activity.steps.slice(reported)) host.emit(personStepped, step);
+    for (const step of activity.steps.slice(reported)) onStep(step);
     reported = activity.steps.length;
   }
 
@@ -30,7 +32,7 @@ function createRecord(host: WorkerHost) {
     /** Does nothing unless a person has the wheel. */
     add({ kind, what }: PersonStep): void {
       if (takeover.mode === 'none') return;
-      const step = { kind, what: shorten(defuse(host.masker.mask(what)), MAX_STEP_CHARACTERS) };
+      const step = { kind, what: shorten(defuse(masker.mask(what)), MAX_STEP_CHARACTERS) };
       if (step.kind === last?.kind && step.what === last.what) return;
       last = step;
       if (activity.steps.length < MAX_PERSON_STEPS) activity.steps.push(step);
@@ -43,13 +45,4 @@ function createRecord(host: WorkerHost) {
       return activity;
     },
   };
-}
-
-const records = new WeakMap<WorkerHost, ReturnType<typeof createRecord>>();
-
-/** What a person has done in this takeover. Kept with the host, so that it outlasts a restart of Chromium. */
-export function recordOf(host: WorkerHost) {
-  const record = records.get(host) ?? createRecord(host);
-  records.set(host, record);
-  return record;
 }

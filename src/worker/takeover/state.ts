@@ -1,5 +1,4 @@
 import { createListeners } from '../../base/listeners.ts';
-import type { WorkerHost } from '../call.ts';
 
 export type TakeoverMode = 'none' | 'open' | 'private';
 
@@ -13,9 +12,7 @@ export interface TakeoverState {
   onChange(listener: (mode: TakeoverMode) => void): () => void;
 }
 
-const states = new WeakMap<WorkerHost, TakeoverState>();
-
-function createTakeoverState(): TakeoverState {
+export function createTakeoverState(): TakeoverState {
   const listeners = createListeners<TakeoverMode>();
   let mode: TakeoverMode = 'none';
   let wasPrivate = false;
@@ -34,11 +31,4 @@ function createTakeoverState(): TakeoverState {
     },
     onChange: listeners.add,
   };
-}
-
-/** Kept with the host, so that a takeover stays private through a restart of Chromium. */
-export function takeoverOf(host: WorkerHost): TakeoverState {
-  const state = states.get(host) ?? createTakeoverState();
-  states.set(host, state);
-  return state;
 }

@@ -7,8 +7,6 @@ import { emptyClipboard } from '../prompts/clipboard.ts';
 import type { Feature } from '../session/feature.ts';
 import { ask } from '../view/documents.ts';
 import { recordDemonstration } from './demonstration.ts';
-import { recordOf } from './record.ts';
-import { takeoverOf } from './state.ts';
 
 // A page with a dialog open, or in an endless loop, answers nothing, and must not keep the wheel from anyone.
 const PAGE_ANSWER_MS = 1000;
@@ -24,8 +22,8 @@ function placeOf(address: string): string | undefined {
 
 /** Keeps a summary of what a person does with the wheel, and answers the file choosers that they open. */
 export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
-  const takeover = takeoverOf(host);
-  const record = recordOf(host);
+  const { takeover } = host;
+  const record = host.takeoverRecord;
   const demonstration = recordDemonstration({ host, tabs, views });
   const choosing = () => tabs.list().findLast((tab) => tab.fileChooser);
 

@@ -6,7 +6,6 @@ import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
 import type { TabCall } from '../session/tab-command.ts';
-import { takeoverOf } from '../takeover/state.ts';
 import { completeEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
@@ -36,7 +35,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
 
   const editorReading = ({ deadline }: TabCall['call']) => ({
     deadline,
-    personHasWheel: takeoverOf(host).mode !== 'none',
+    personHasWheel: host.takeover.mode !== 'none',
   });
 
   async function readingOptions({ tab, call, signal }: TabCall, params: { target?: string; scroll: boolean }) {
