@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 
 /** The peer broke the protocol. The message quotes nothing that it sent. */
-export class ProtocolFault extends Error {}
+export class ProtocolError extends Error {}
 
 /** The peer went away, in good order or not. */
 export class StreamEnded extends Error {}

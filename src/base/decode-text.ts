@@ -9,7 +9,7 @@ export function decodeText(bytes: Uint8Array, encoding = 'utf-8', { partial = fa
   const decoder = new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true });
   try {
     const text = decoder.decode(bytes, { stream: partial });
-    // No text has NULs, but UTF-16 that is read as UTF-8 does.
+    // Real text has no NUL characters, but UTF-16 decoded as UTF-8 does.
     return text.includes('\0') ? undefined : text.replace(/\r\n?/g, '\n');
   } catch {
     return undefined;

@@ -32,13 +32,13 @@ export async function readFrames(
   }
 }
 
-/** The HTTP status and the words of a call that the engine refused. Undefined for any other error. */
+/** The HTTP status and message of an Engine API error. Undefined for any other error. */
 export function refusalIn(error: unknown): { status: number; said: string } | undefined {
   const { engine_status: status, engine_message: said } = error instanceof WheelhouseError ? error.details : {};
   return typeof status === 'number' ? { status, said: String(said) } : undefined;
 }
 
-/** For `catch`: takes "no such thing" for an answer, and no other failure. */
+/** For `catch`: turns "not found" into undefined, and rethrows any other error. */
 export function ifMissing(error: unknown): undefined {
   if (refusalIn(error)?.status !== 404) throw error;
 }
@@ -62,7 +62,7 @@ export type Engine = ReturnType<typeof createEngine>;
 export function createEngine(address: string | undefined) {
   const host = address ?? (process.env.DOCKER_HOST || 'unix:///var/run/docker.sock');
 
-  /** Resolves once the answer's head has come. */
+  /** Resolves once the response headers have arrived. */
   async function open(method: Method, path: string, { body, signal }: CallOptions = {}): Promise<IncomingMessage> {
     const socketPath = /^unix:\/\/(.+)/.exec(host)?.[1];
     if (!socketPath) {
@@ -92,7 +92,7 @@ export function createEngine(address: string | undefined) {
     host,
     open,
 
-    /** For a call whose answer says only that it worked. */
+    /** For a request whose response body is not needed. */
     async send(method: Method, path: string, options?: CallOptions): Promise<void> {
       await text(await open(method, path, options));
     },

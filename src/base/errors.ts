@@ -51,7 +51,7 @@ export class WheelhouseError extends Error {
   }
 }
 
-// The system's, SQLite's and PostgreSQL's.
+// The codes that the OS, SQLite and PostgreSQL use for a full disk.
 const DISK_FULL_CODES = ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', '53100'];
 
 export const isDiskFull = (error: unknown) => DISK_FULL_CODES.includes(systemCodeOf(error) ?? '');

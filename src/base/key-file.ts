@@ -8,7 +8,7 @@ function createKeyFile(path: string, key: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(draft, `${key}\n`, { mode: 0o600, flag: 'wx', flush: true });
   try {
-    // A link appears whole and replaces nothing, so processes that race all read the winner's key.
+    // Creating a hard link is atomic and never overwrites, so racing processes all read the winner's key.
     linkSync(draft, path);
   } catch (error) {
     if (systemCodeOf(error) !== 'EEXIST') throw error;

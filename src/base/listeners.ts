@@ -1,7 +1,7 @@
 export interface Listeners<Event> {
-  /** Returns the way to stop. */
+  /** Returns a function that removes the listener. */
   add(listener: (event: Event) => void): () => void;
-  tell(event: Event): void;
+  emit(event: Event): void;
   isEmpty(): boolean;
 }
 
@@ -12,7 +12,7 @@ export function createListeners<Event>(): Listeners<Event> {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     },
-    tell(event) {
+    emit(event) {
       for (const listener of listeners) listener(event);
     },
     isEmpty: () => listeners.size === 0,

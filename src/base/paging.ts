@@ -2,7 +2,7 @@ import { WheelhouseError } from './errors.ts';
 import { estimateTokens } from './tokens.ts';
 import { fence } from './untrusted.ts';
 
-/** No reply may pass 32,000 characters, however few tokens they make. */
+/** Keeps a reply under 32,000 characters, however few tokens they make. */
 const CHARACTERS_PER_TOKEN = 4.8;
 const TABLE_RULE = /^\|(-+\|)+$/;
 

@@ -11,7 +11,7 @@ export interface ProcessStat {
   sessionId: number;
   /** One letter: Z is dead but not yet reaped, T is stopped. */
   state: string;
-  /** In clock ticks since boot. With the pid, it names one process for good. */
+  /** In clock ticks since boot. Together with the pid it identifies a process, even after pids are reused. */
   startTicks: number;
   userTicks: number;
   systemTicks: number;

@@ -1,6 +1,6 @@
 import type { Logger } from './logger.ts';
 
-/** Runs `work` again `everyMs` after each run has ended. Returns the way to stop, which waits for a run in progress. */
+/** Runs `work` again `everyMs` after each run has ended. Returns a stop function, which waits for a run in progress. */
 export function repeat(everyMs: number, logger: Logger, what: string, work: () => Promise<void>): () => Promise<void> {
   let stopped = false;
   let running: Promise<void> | undefined;

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** The candidate that `word` is probably a slip for, if any is near enough. */
+/** The candidate that `word` is probably a typo of, if any is close enough. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   if (candidates.length === 0) return undefined;
   const typed = word.slice(0, 100).toLowerCase();

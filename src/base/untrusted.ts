@@ -9,15 +9,15 @@ const loosely = (word: string) => [...word].join('\\p{Cf}*');
 const FENCE_TAG = new RegExp(`<(?=[\\s\\p{Cf}/]*${loosely('untrusted')})`, 'giu');
 const REF_MARK = new RegExp(`\\[(?=[\\s\\p{Cf}]*${loosely('ref')}[\\s\\p{Cf}]*=)`, 'giu');
 
-/** Page text that can neither close the fence nor hold a ref. */
-export const defuse = (text: string) => text.replace(UNSEEN, '').replace(FENCE_TAG, '‹').replace(REF_MARK, '(');
+/** Escapes page text so that it cannot close the <untrusted-page> fence or imitate a ref. */
+export const escapePageText = (text: string) => text.replace(UNSEEN, '').replace(FENCE_TAG, '‹').replace(REF_MARK, '(');
 
-export const quote = (text: string) => JSON.stringify(defuse(text));
+export const quote = (text: string) => JSON.stringify(escapePageText(text));
 
-/** For lines that mix refs of ours with page text that has been defused piece by piece. */
-export const fenceDefused = (text: string) => `${OPEN}\n${text.replace(FENCE_TAG, '‹')}\n${CLOSE}`;
+/** Fences lines that mix our own refs with page text that is already escaped. */
+export const fenceEscaped = (text: string) => `${OPEN}\n${text.replace(FENCE_TAG, '‹')}\n${CLOSE}`;
 
-export const fence = (text: string) => fenceDefused(defuse(text));
+export const fence = (text: string) => fenceEscaped(escapePageText(text));
 
 /** The text of a reply without its fences, for a file or a program. */
 export const withoutFences = (text: string) => text.replaceAll(`${OPEN}\n`, '').replaceAll(`\n${CLOSE}`, '');

@@ -3,11 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { orAfter } from './waiting.ts';
+import { withTimeout } from './waiting.ts';
 
 test('a time limit on a signal fires even after a garbage collection', async () => {
   setFlagsFromString('--expose-gc');
-  const limited = orAfter(new AbortController().signal, 200);
+  const limited = withTimeout(new AbortController().signal, 200);
   const fired = once(limited, 'abort');
   await setImmediate();
   runInNewContext('gc')();
@@ -17,7 +17,7 @@ test('a time limit on a signal fires even after a garbage collection', async () 
 
 test("a limited signal passes on its source's reason, given before or after", () => {
   const source = new AbortController();
-  const limited = orAfter(source.signal, 60_000);
+  const limited = withTimeout(source.signal, 60_000);
   source.abort('enough');
-  expect([limited.reason, orAfter(source.signal, 60_000).reason]).toEqual(['enough', 'enough']);
+  expect([limited.reason, withTimeout(source.signal, 60_000).reason]).toEqual(['enough', 'enough']);
 });

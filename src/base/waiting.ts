@@ -34,7 +34,7 @@ export function backoffMs(failures: number, firstMs: number, maxMs: number): num
  * Aborts with `signal`, or after `ms`. Use this for `AbortSignal.timeout` inside `AbortSignal.any`: nothing holds that
  * timeout there, so a garbage collection can take it, and it then never fires.
  */
-export function orAfter(signal: AbortSignal, ms: number): AbortSignal {
+export function withTimeout(signal: AbortSignal, ms: number): AbortSignal {
   const controller = new AbortController();
   const timer = setTimeout(() => end(new DOMException('The time is up.', 'TimeoutError')), ms).unref();
   const follow = () => end(signal.reason);

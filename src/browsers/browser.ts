@@ -45,11 +45,14 @@ export interface SendOptions {
   deadline?: number;
   /** False for a call that must neither wake the browser nor count as use: it fails with `unavailable` when asleep. */
   wake?: boolean;
-  /** The record as the caller has just read it, which shows what another replica has done to the browser. */
+  /** The record as the caller last read it. It reveals changes that another replica has made to the browser. */
   seen?: Pick<Browser, 'state' | 'generation'>;
   /** The browser's stored rules as the caller has just read them. A worker that has others is brought up to date first. */
   rules?: readonly { id: string }[];
-  /** Answers the worker's questions. Without it every intent is cleared and no secret is given. */
+  /**
+   * Answers the worker's requests for authorization and secrets. Without it every intent is allowed and no secret is
+   * given.
+   */
   answer?(question: Question): Promise<string | undefined>;
 }
 

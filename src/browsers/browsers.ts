@@ -11,7 +11,7 @@ import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { RuleScope, Rules } from '../guard/rules.ts';
 import type { Journal } from '../journal/journal.ts';
-import { partFailed } from '../protocol/commands/parts.ts';
+import { processFailed } from '../protocol/commands/processes.ts';
 import { framed } from '../protocol/egress-frames.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
@@ -65,7 +65,7 @@ export function createBrowsers(deps: BrowsersDeps) {
   const usage = createUsage(records, logger, settings.browser.idle_timeout);
   const removalHandlers: ((browserId: string) => Promise<void>)[] = [];
 
-  // One connection carries many requests, so it asks here each time, and not for the rules that it began with.
+  // Looked up for each request, because the rules can change while a keep-alive connection is open.
   const allowed = new Map<string, string[]>();
   const runtime = createRuntime(async (browserId, connection, generation) => {
     const browser = await records.get(browserId).catch(() => undefined);
@@ -79,8 +79,8 @@ export function createBrowsers(deps: BrowsersDeps) {
     usage.forget(browserId);
     allowed.delete(browserId);
   }
-  store.replicas.hear('browser removed', (browserId) => forget(String(browserId)));
-  store.replicas.hear('allowed addresses', async (id) => {
+  store.replicas.subscribe('browser removed', (browserId) => forget(String(browserId)));
+  store.replicas.subscribe('allowed addresses', async (id) => {
     const browser = await records.get(String(id)).catch(() => undefined);
     if (browser) allowed.set(browser.id, browser.allowedAddresses);
     else allowed.delete(String(id));
@@ -100,7 +100,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     async beforeRemoval(browserId) {
       for (const handler of removalHandlers) await handler(browserId);
       forget(browserId);
-      store.replicas.tell('browser removed', browserId);
+      store.replicas.publish('browser removed', browserId);
     },
   });
   const spares = createSpares({ ...shared, lifecycle });
@@ -108,18 +108,18 @@ export function createBrowsers(deps: BrowsersDeps) {
   const registry = createRegistry({ settings, egress, records, shares, spares, lifecycle });
 
   /** Runs `step` on the browser's current record, after every earlier step on that browser. */
-  const inTurn = <T>(browserId: string, step: (browser: BrowserRecord) => Promise<T>) =>
+  const withLock = <T>(browserId: string, step: (browser: BrowserRecord) => Promise<T>) =>
     mutex.run(browserId, async () => step(await lifecycle.load(browserId)));
 
   async function linkIfRunning(browserId: string) {
     const running = (await records.get(browserId))?.state === 'running';
-    const link = running && (await inTurn(browserId, lifecycle.linkOf));
+    const link = running && (await withLock(browserId, lifecycle.linkOf));
     if (!link) throw notRunning();
     return link;
   }
 
   const sendPolicy = (browserId: string) =>
-    inTurn(browserId, async (browser) => {
+    withLock(browserId, async (browser) => {
       const link = await lifecycle.linkOf(browser);
       if (link) await policies.send(link, browser, closing);
     });
@@ -143,7 +143,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     async function call() {
       let link = links.get(browserId);
       if (!link || (seen && (seen.state !== 'running' || seen.generation > link.hello.generation))) {
-        const coming = wake ? inTurn(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
+        const coming = wake ? withLock(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
         link = await within(untilAborted(coming, signal), deadline - Date.now(), stillStarting);
       }
       if (stored && !policies.hasSent(link, stored)) await untilAborted(sendPolicy(browserId), signal);
@@ -162,11 +162,11 @@ export function createBrowsers(deps: BrowsersDeps) {
     get: records.get,
     send,
     async wake(browserId, caller) {
-      await usage.during(browserId, () => inTurn(browserId, (browser) => lifecycle.ensureRunning(browser, caller)));
+      await usage.during(browserId, () => withLock(browserId, (browser) => lifecycle.ensureRunning(browser, caller)));
       return lifecycle.load(browserId);
     },
     stop: (browserId, cause) =>
-      inTurn(browserId, async (browser) => {
+      withLock(browserId, async (browser) => {
         await lifecycle.stop(browser, cause);
         return { removed: !browser.persistent };
       }),
@@ -182,10 +182,11 @@ export function createBrowsers(deps: BrowsersDeps) {
     onRemove: (handler) => void removalHandlers.push(handler),
   };
 
-  const remove = (browserId: string, cause: Cause) => inTurn(browserId, (browser) => lifecycle.remove(browser, cause));
+  const remove = (browserId: string, cause: Cause) =>
+    withLock(browserId, (browser) => lifecycle.remove(browser, cause));
 
   const restart = (browserId: string, cause: Cause) =>
-    inTurn(browserId, async (browser) => {
+    withLock(browserId, async (browser) => {
       await lifecycle.sleep(browser, cause);
       await lifecycle.start(await lifecycle.load(browserId), cause.caller);
     });
@@ -194,7 +195,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     for (const { id } of await records.ownedBy(accountId)) await remove(id, { reason: 'Its account was removed.' });
   });
 
-  links.onEvent(partFailed, async ({ part, reason }, { browserId, key }) => {
+  links.onEvent(processFailed, async ({ part, reason }, { browserId, key }) => {
     logger.warn({ browser_id: browserId, part, reason }, 'A part of a browser failed');
     const summary = `The ${part.replace('_', ' ')} failed and is being restarted. ${reason}`;
     const entry = { action: 'browser.part_failed', outcome: 'unavailable', details: { part }, eventKey: key };
@@ -227,7 +228,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     async reconfigure(caller: Caller, browser: Browser, changes: { name?: string; options: LaunchOptions }) {
       const { options } = changes;
       await registry.update(caller, browser, changes);
-      // Spelling out what it already runs with must not cost it its pages.
+      // If the new options equal the current ones, do not restart: that would reload the pages.
       const { state, launchKey } = await lifecycle.load(browser.id);
       const sameProxy = options.proxy_server === browser.options.proxy_server;
       if (state === 'running' && sameProxy && launchKey === launchOf(settings, options).key) return;
@@ -239,9 +240,9 @@ export function createBrowsers(deps: BrowsersDeps) {
       }
     },
 
-    /** Has the next start leave out the seat's tabs. False, with nothing done, unless the browser is down. */
+    /** Drops the seat's tabs at the next start. Returns false, and does nothing, if the browser is running. */
     closeTabsWhileDown: (browserId: string, seat: string) =>
-      inTurn(browserId, async ({ state, closedSeats }) => {
+      withLock(browserId, async ({ state, closedSeats }) => {
         if (state !== 'asleep' && state !== 'failed') return false;
         const seats = [...new Set([...closedSeats, seat])].slice(-MAX_CLOSED_SEATS);
         await records.update(browserId, { closed_seats: JSON.stringify(seats) });
@@ -263,7 +264,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     async setAllowedAddresses(browserId: string, addresses: string[]): Promise<void> {
       await records.update(browserId, { allowed_addresses: JSON.stringify([...new Set(addresses)]) });
       allowed.set(browserId, addresses);
-      store.replicas.tell('allowed addresses', browserId);
+      store.replicas.publish('allowed addresses', browserId);
     },
 
     /** Adopts what an earlier hub left running, and keeps reconciling from then on. */
@@ -275,12 +276,15 @@ export function createBrowsers(deps: BrowsersDeps) {
       await reconciler.start();
     },
 
-    /** With `sleep`, every browser is stopped in order; without, they run on for the next hub. Spares go either way. */
+    /**
+     * With `sleep`, browsers are shut down gracefully; without, they keep running for the next hub. Spares are always
+     * removed.
+     */
     async close({ sleep }: { sleep: boolean }): Promise<void> {
       const stopAll = async (spare: boolean, step: (browser: BrowserRecord, cause: Cause) => Promise<void>) => {
         const browsers = (await records.unsettled()).filter(({ ownerId }) => !ownerId === spare);
         const stops = browsers.map(({ id }) =>
-          inTurn(id, (browser) => step(browser, { reason: 'The hub was shut down.' })),
+          withLock(id, (browser) => step(browser, { reason: 'The hub was shut down.' })),
         );
         for (const stop of await Promise.allSettled(stops)) {
           if (stop.status === 'rejected') logger.error({ err: stop.reason }, 'A browser could not be stopped');

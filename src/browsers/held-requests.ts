@@ -1,7 +1,7 @@
 import type { Caller } from '../accounts/caller.ts';
 import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
-import { HELD_REQUEST, type StoredRequest } from '../guard/request-records.ts';
+import { HELD_REQUEST, type HumanRequestRecord } from '../guard/request-records.ts';
 import { ANY_CREDENTIAL, type Requests } from '../guard/requests.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { JournalEntry } from '../protocol/api/journal.ts';
@@ -66,8 +66,8 @@ export function createHeldRequests({ browsers, requests, journal, logger, people
     });
   }
 
-  /** Brings the worker in line with the approval, and returns the approval as it then stands. */
-  function deliver(browserId: string, id: string): Promise<StoredRequest | undefined> {
+  /** Sends the approval's decision to the worker, and returns the approval's state afterwards. */
+  function deliver(browserId: string, id: string): Promise<HumanRequestRecord | undefined> {
     return mutex.run(id, async () => {
       const found = await requests.get(id);
       const request = found?.browser_id === browserId && found.tool === HELD_REQUEST ? found : undefined;

@@ -5,7 +5,7 @@ import type { Logger } from '../base/logger.ts';
 import { backoffMs } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
-import { awaitReady, shutDown } from '../protocol/commands/parts.ts';
+import { awaitReady, shutDown } from '../protocol/commands/processes.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Store } from '../store/store.ts';
 import { noSuchBrowser } from './access.ts';
@@ -48,7 +48,7 @@ export function quotaOf({ browser }: Settings): Quota {
 
 export type Lifecycle = ReturnType<typeof createLifecycle>;
 
-/** The steps between a browser's states. Whoever calls one holds that browser's lock. */
+/** The transitions between a browser's states. The caller must hold that browser's lock. */
 export function createLifecycle(deps: LifecycleDeps) {
   const { settings, logger, store, journal, runtime, records, links, closing } = deps;
   const quota = quotaOf(settings);
@@ -90,7 +90,8 @@ export function createLifecycle(deps: LifecycleDeps) {
   /** Ends what is left of a broken sandbox. With `retry`, the reconcile loop starts it again after a back-off. */
   async function fail(browser: BrowserRecord, fault: string, retry: boolean): Promise<void> {
     links.take(browser.id)?.close();
-    // A sandbox on a lost node cannot be ended. The browser has failed all the same, and no start gets past that sandbox.
+    // A sandbox on a lost node cannot be stopped. The browser still counts as failed, and cannot start until that
+    // sandbox is gone.
     const stuck = await runtime.stop(browser.id).then(() => '', messageOf);
     const reason = fault.includes(stuck) ? fault : `${fault} ${stuck}`;
     const stable = browser.state === 'running' && Date.now() - browser.stateChangedAt > STABLE_MS;
@@ -171,7 +172,7 @@ export function createLifecycle(deps: LifecycleDeps) {
     return link ?? start(browser, caller);
   }
 
-  /** Ends the sandbox in order and keeps the profile, whether or not the browser is persistent. */
+  /** Shuts the sandbox down gracefully and keeps the profile, whether or not the browser is persistent. */
   async function sleep(browser: BrowserRecord, { caller, reason }: Cause): Promise<void> {
     if (browser.state === 'asleep') return;
     if (browser.state === 'running') {

@@ -51,7 +51,7 @@ export function createLinks({ runtime, records, logger, policies, onLost }: Link
     }
   }
 
-  /** A link that is not yet offered to callers: see `keep`. */
+  /** Opens a link that callers cannot use until `keep` is called. */
   async function connect(browser: BrowserRecord, deadline: number, signal: AbortSignal): Promise<WorkerLink> {
     const { id: browserId, generation } = browser;
     let refFloor = browser.refFloor;
@@ -103,7 +103,7 @@ export function createLinks({ runtime, records, logger, policies, onLost }: Link
     onEvent,
     get: (browserId: string) => open.get(browserId),
     keep: (browserId: string, link: WorkerLink) => void open.set(browserId, link),
-    /** Withdraws the link from callers and leaves it to the one who takes it. */
+    /** Removes the link from the cache. The caller becomes responsible for closing it. */
     take(browserId: string): WorkerLink | undefined {
       const link = open.get(browserId);
       open.delete(browserId);

@@ -6,7 +6,7 @@ import { createLogger } from '../base/logger.ts';
 import { settingsSchema } from '../config/settings.ts';
 import { createRules } from '../guard/rules.ts';
 import { createJournal } from '../journal/journal.ts';
-import { listParts } from '../protocol/commands/parts.ts';
+import { listSandboxProcesses } from '../protocol/commands/processes.ts';
 import { LINK_VERSION } from '../protocol/worker-link.ts';
 import { createBrowsers } from './browsers.ts';
 import { versionLabel } from './link-versions.ts';
@@ -160,7 +160,7 @@ async function besideVersion(version) {
   const hub = await boot();
   await somePasses(runtime);
   expect(await hub.get(id)).toMatchObject({ state: 'running', generation: 1 });
-  return { hub, id, otherHubs, call: () => hub.send(id, listParts, { measure: false }) };
+  return { hub, id, otherHubs, call: () => hub.send(id, listSandboxProcesses, { measure: false }) };
 }
 
 test("in a rolling upgrade, the newer hub restarts an older hub's worker only for a call", async () => {
@@ -190,7 +190,7 @@ test('a hub that gives up on an old worker leaves alone the successor that anoth
   stale.write = (line) =>
     stale.push(`${JSON.stringify({ type: 'failure', id: JSON.parse(line).id, failure, nextRef: 1 })}\n`);
   await (await boot()).restart(id, { reason: 'Restarted elsewhere.' });
-  await expect(browsers.send(id, listParts, { measure: false })).rejects.toThrow('No answer.');
+  await expect(browsers.send(id, listSandboxProcesses, { measure: false })).rejects.toThrow('No answer.');
   await expect.poll(() => stale.destroyed, patiently).toBe(true);
   expect(await browsers.wake(id)).toMatchObject({ state: 'running', generation: 2, failures: 0 });
 });
@@ -200,7 +200,9 @@ test('a call goes to the successor that another hub started, though the link to 
   const [stale] = runtime.sandboxes.get(id).streams.splice(0);
   stale.write = () => stale.destroy();
   await (await boot()).restart(id, { reason: 'Restarted elsewhere.' });
-  expect(await browsers.send(id, listParts, { measure: false }, { seen: await browsers.get(id) })).toEqual([]);
+  expect(await browsers.send(id, listSandboxProcesses, { measure: false }, { seen: await browsers.get(id) })).toEqual(
+    [],
+  );
 });
 
 test("a store that fails during a ping is not taken for the worker's fault", async () => {
@@ -224,7 +226,7 @@ test('a long call through one hub keeps another from putting the browser to slee
   runtime.delay = new Promise((resolve) => {
     answer = resolve;
   });
-  const call = browsers.send(id, listParts, { measure: false });
+  const call = browsers.send(id, listSandboxProcesses, { measure: false });
   vi.advanceTimersByTime(30_000);
   await vi.waitUntil(async () => Date.now() - (await browsers.get(id)).lastUsedAt < 20_000, patiently);
   answer();

@@ -3,7 +3,7 @@ import { toWheelhouseError } from '../base/errors.ts';
 import type { KeyedMutex } from '../base/keyed-mutex.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Settings } from '../config/settings.ts';
-import { listParts } from '../protocol/commands/parts.ts';
+import { listSandboxProcesses } from '../protocol/commands/processes.ts';
 import { hasUnsavedWork, isDownloading } from '../protocol/commands/sleep.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -68,7 +68,7 @@ export function createReconciler(deps: ReconcileDeps) {
     return answers.some((answer) => answer.status === 'fulfilled' && answer.value);
   }
 
-  /** Such a browser needs no lock, which every replica would pay for with three queries. */
+  /** A browser in a steady state needs no lock, which would cost every replica three queries. */
   function isSettled(browser: BrowserRecord | undefined): boolean {
     if (!runtime.sharedEgress || !browser?.ownerId || browser.state !== 'running') return false;
     return links.get(browser.id)?.hello.generation === browser.generation && !isIdle(browser);
@@ -118,13 +118,17 @@ export function createReconciler(deps: ReconcileDeps) {
     }
   }
 
-  /** A frozen worker keeps its connection open, so only a question finds it out. */
+  /** A frozen worker keeps its connection open, so only a ping detects it. */
   async function ping(browserId: string): Promise<void> {
     const link = links.get(browserId);
     if (!link || pinging.has(browserId)) return;
     pinging.add(browserId);
     try {
-      await link.call(listParts, { measure: false }, { deadline: Date.now() + PING_TIMEOUT_MS, signal: closing });
+      await link.call(
+        listSandboxProcesses,
+        { measure: false },
+        { deadline: Date.now() + PING_TIMEOUT_MS, signal: closing },
+      );
     } catch (error) {
       // A store that failed to note the reply's refs is no fault of the worker's.
       if (toWheelhouseError(error).code !== 'timeout') return;
@@ -149,7 +153,7 @@ export function createReconciler(deps: ReconcileDeps) {
 
   async function pass(atBoot: boolean): Promise<void> {
     try {
-      // If either listing fails the pass ends here: not knowing is no reason to stop anything.
+      // If either listing fails, this pass ends: missing information is no reason to stop a sandbox.
       const alive = (await runtime.list()).map(({ browserId }) => browserId);
       const unsettled = new Map((await records.unsettled()).map((browser) => [browser.id, browser]));
       const waiting = new Set([...alive, ...unsettled.keys()]).values();
@@ -157,7 +161,7 @@ export function createReconciler(deps: ReconcileDeps) {
         for (const browserId of waiting) {
           if (mutex.isBusy(browserId)) continue;
           probe(browserId);
-          // The pause lets calls and answers through, as a check would.
+          // Yield to the event loop, as a real check would.
           await (isSettled(unsettled.get(browserId)) ? setImmediate() : check(browserId, atBoot));
         }
       });

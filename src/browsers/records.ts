@@ -94,7 +94,7 @@ type Changes = Updateable<Omit<BrowserRow, 'options'>> & { options?: LaunchOptio
 
 export type BrowserRecords = ReturnType<typeof createBrowserRecords>;
 
-/** The queries on the table of browsers. A change of state holds only if nobody else has changed it first. */
+/** Queries on the browsers table. State changes are compare-and-swap. */
 export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
   const toRecord = (row: Selectable<BrowserRow>) => recordOf(row, key);
   const maybeRecord = (row: Selectable<BrowserRow> | undefined) => row && toRecord(row);
@@ -117,7 +117,7 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
   // Two statements that run at once in PostgreSQL would not count each other's rows.
   const oneAtATime = <T>(claim: () => Promise<T>) => store.replicas.exclusively('browser quota', claim);
 
-  /** Part of the statement that takes the place, so that two starts cannot both take the last one. */
+  /** A condition inside the claiming statement, so that two starts cannot both take the last slot. */
   const withinQuota = (eb: ExpressionBuilder<BrowserTables, 'browsers'>, id: string, ownerId: string, quota: Quota) =>
     eb.and([eb(awakeBesides(id, ownerId), '<', quota.perAccount), eb(awakeBesides(id), '<', quota.total)]);
 
@@ -148,7 +148,7 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
 
     spares: async () => (await browsers().where('owner_id', 'is', null).execute()).map(toRecord),
 
-    /** All that the reconcile loop may have to act on: not the persistent ones that sleep. */
+    /** The browsers that the reconcile loop may have to act on: all but persistent, sleeping ones. */
     async unsettled(): Promise<BrowserRecord[]> {
       const query = browsers().where((eb) => eb.or([eb('state', '!=', 'asleep'), eb('persistent', '=', 0)]));
       return (await query.execute()).map(toRecord);

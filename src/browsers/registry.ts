@@ -38,7 +38,7 @@ function nameTaken(name: string, holder = name): WheelhouseError {
   });
 }
 
-/** Which browsers there are, and whose. */
+/** Finds, creates and updates browser records, with ownership checks. */
 export function createRegistry({ settings, egress, records, shares, spares, lifecycle }: RegistryDeps) {
   async function add(caller: Caller, browser: NewBrowser): Promise<BrowserRecord | undefined> {
     const launch = launchOf(settings, browser.options);
@@ -83,7 +83,7 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     return found.browser;
   }
 
-  /** Like `resolve`, for what is no use of a browser and so must not make the default one. */
+  /** Like `resolve`, but never creates the default browser. */
   async function existing(caller: Caller, idOrName: string | undefined, need: Need): Promise<Browser> {
     return checked(caller, idOrName, await find(caller, idOrName), need);
   }

@@ -8,7 +8,7 @@ import type { SandboxSpec } from '../runtimes/runtime.ts';
 
 export interface Launch {
   spec: Omit<SandboxSpec, 'browserId' | 'generation' | 'firstRef' | 'closedSeats' | 'throwAway'>;
-  /** Equal for two launches exactly when one's sandbox could stand in for the other's. */
+  /** Two launches have the same key exactly when their sandboxes are interchangeable. */
   key: string;
   headless: boolean;
 }
@@ -27,7 +27,7 @@ function readCertificates(path: string): string {
   });
 }
 
-/** A browser's own options laid over the hub's settings. */
+/** Merges a browser's own options over the hub's settings. */
 export function launchOf(settings: Settings, options: LaunchOptions): Launch {
   const { browser, limits } = settings;
   const volumeBytes = settings.runtime === 'kubernetes' ? settings.kubernetes.profile_size : Number.POSITIVE_INFINITY;

@@ -21,7 +21,7 @@ const REPLENISH_DELAY_MS = 3000;
 
 export type Spares = ReturnType<typeof createSpares>;
 
-/** Browsers that run with the default settings and have never been anyone's, so that a new one is there at once. */
+/** Warm spares: unowned browsers that already run with the default settings, so that a new browser starts at once. */
 export function createSpares({ settings, logger, records, lifecycle, mutex, closing }: SparesDeps) {
   const wanted = settings.runtime === 'local' ? settings.browser.warm_spares : 0;
 
@@ -44,7 +44,7 @@ export function createSpares({ settings, logger, records, lifecycle, mutex, clos
 
     isWanted: (spare: BrowserRecord) => wanted > 0 && spare.launchKey === launchOf(settings, {}).key,
 
-    /** KeyedMutex a spare into the browser asked for, if one was started with the same settings. */
+    /** Turns a spare into the requested browser, if one was started with the same settings. */
     async take(browser: NewBrowser, launchKey: string): Promise<BrowserRecord | undefined> {
       for (const spare of await records.spares()) {
         const taken = spare.launchKey === launchKey && (await records.takeSpare(spare.id, browser, quotaOf(settings)));

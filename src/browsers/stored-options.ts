@@ -10,7 +10,7 @@ type StoredOptions = LaunchOptions & { sealed_proxy_server?: string };
 const hasCredentials = (proxy: string | undefined): proxy is string =>
   proxy !== undefined && proxy !== withoutCredentials(proxy);
 
-/** Version 0.1.0 stored them so. */
+/** Version 0.1.0 stored proxy passwords unencrypted. */
 export const holdsPlainPassword = (stored: string) =>
   hasCredentials((JSON.parse(stored) as StoredOptions).proxy_server);
 

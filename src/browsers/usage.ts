@@ -1,7 +1,7 @@
 import type { Logger } from '../base/logger.ts';
 import type { BrowserRecord, BrowserRecords } from './records.ts';
 
-// The store learns of use this often, so that a call costs no write.
+// Last-use times are written this often, so that a call costs no database write.
 const SAVE_EVERY_MS = 5000;
 
 export type Usage = ReturnType<typeof createUsage>;

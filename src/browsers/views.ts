@@ -1,6 +1,6 @@
 import type { Accounts } from '../accounts/accounts.ts';
 import type { BrowserView } from '../protocol/api/browsers.ts';
-import { listParts, PARTS, type Part } from '../protocol/commands/parts.ts';
+import { listSandboxProcesses, PARTS, type Part } from '../protocol/commands/processes.ts';
 import type { LaunchOptions } from '../protocol/launch.ts';
 import { withoutCredentials } from '../protocol/proxy-address.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -42,7 +42,7 @@ export function createViewer({ people, runtime, send }: ViewDeps) {
   async function partsOf(browser: Browser, measure: boolean): Promise<Part[]> {
     if (browser.state !== 'running') return [];
     const options = { wake: false, deadline: Date.now() + PARTS_TIMEOUT_MS };
-    const parts = await send(browser.id, listParts, { measure }, options).catch(() => missingParts(browser));
+    const parts = await send(browser.id, listSandboxProcesses, { measure }, options).catch(() => missingParts(browser));
     // Finding the host's pids means reading every process, which a plain list need not pay for.
     const hostPids = measure ? await runtime.hostPids(browser.id) : undefined;
     return parts.map((part) => ({ ...part, pid: hostPids && part.pid ? (hostPids.get(part.pid) ?? part.pid) : null }));

@@ -2,7 +2,7 @@ import { Duplex } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { fc } from '../../test/harness/seeded.ts';
-import { storeIsAway } from '../base/outage.ts';
+import { storeUnavailable } from '../base/outage.ts';
 import { MAX_LINK_LINE_BYTES } from '../protocol/worker-link.ts';
 import { openWorkerLink } from './worker-link.ts';
 
@@ -70,7 +70,7 @@ test('an event is acknowledged only once it has been handled', async () => {
 });
 
 test('an event that met an outage is handled again, without waiting for another connection', async () => {
-  const onEvent = vi.fn(async () => {}).mockRejectedValueOnce(storeIsAway('Away.'));
+  const onEvent = vi.fn(async () => {}).mockRejectedValueOnce(storeUnavailable('Away.'));
   const { say, sent } = await linked({ onEvent });
   say({ type: 'event', number: 1, name: 'any', data: {} });
   await expect.poll(() => sent, { timeout: 20_000 }).toEqual([{ type: 'ack', number: 1 }]);

@@ -43,9 +43,9 @@ interface Pending {
 }
 
 const HELLO_TIMEOUT_MS = 15_000;
-// The worker's deadline is this much earlier than the hub's, since its own account of a timeout says more.
+// The worker's deadline is this much earlier than the hub's, because its timeout error has more detail.
 const WORKER_MARGIN_MS = 1000;
-// Bounds on what a worker that has been taken over can make the hub do.
+// Limits on what a compromised worker can make the hub do.
 const MAX_QUESTIONS_PER_CALL = 2000;
 const MAX_UNHANDLED_EVENTS = 10_000;
 // About a minute's worth.

@@ -5,7 +5,7 @@ import { settingsError } from './settings-error.ts';
 import { parseYaml } from './settings-file.ts';
 import { PREFIX, type Variable } from './variables.ts';
 
-/** These say where things are, and are not keys of the settings. */
+/** These variables locate the hub and its files; they are not settings. */
 const LOCATORS = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN', 'WHEELHOUSE_SEAT', 'WHEELHOUSE_DATA_DIR', 'WHEELHOUSE_CONFIG'];
 
 export function variableName(path: readonly string[]): string {

@@ -16,7 +16,7 @@ function isSection(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Drops what is empty, and gives keys and plain values the spelling that the schema expects. */
+/** Drops empty values, and normalizes the spelling of keys and scalars to what the schema expects. */
 function tidy(value: unknown, outline: Outline | undefined, isListItem = false): unknown {
   if (Array.isArray(value)) {
     return value.map((item) => tidy(item, outline?.items, true)).filter((item) => item !== undefined);
@@ -60,7 +60,7 @@ function nameOf(path: Path): string {
 }
 
 function describeUnknown(root: Outline, section: Path, written: string): string {
-  // `password:hunter2`, with its space forgotten, is all key.
+  // `password:hunter2`, with its space forgotten, parses as one key. Show only the part before the colon.
   const key = /^[\w.-]{0,60}/.exec(written)?.[0] ?? '';
   const siblings = [...keysOf(section.reduce<Outline | undefined>(childOf, root)).keys()];
   const elsewhere = settingsOf(root).find(({ path }) => [path.at(-1), path.join('.')].includes(key.toLowerCase()));

@@ -8,7 +8,9 @@ const REGULAR_EXPRESSION = /^\/(.+)\/([a-z]*)$/s;
 
 const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** Each part between two stars is taken at its first place and never tried again, so many stars cannot stall a match. */
+/**
+ * Each part between two stars matches at its first position with no backtracking, so many stars cannot stall a match.
+ */
 function toGlob(written: string): RegExp {
   const [first, ...rest] = written.split('*').map(escapeRegExp);
   const last = rest.pop();

@@ -65,7 +65,7 @@ export function refusing(schema: z.ZodString, mistakes: Mistake[]): z.ZodString 
   });
 }
 
-/** Text that is compared with something. A slip in it causes no error later: it just never matches. */
+/** Text that is used for matching. A typo in it would raise no error later: it would just never match. */
 export const matcher = refusing(text, [
   [/^["'`´“”„‘’‚«»]/, 'It starts with a quotation mark, which would be part of the value'],
   [/\p{Cc}/u, 'It holds a control character. In YAML, text with a backslash goes in single quotes'],
@@ -82,5 +82,5 @@ export const listedName = refusing(matcher, [
 /** As `listedName`, for a kind of name that never has a space. */
 export const listedWord = refusing(listedName, [[/\s/, 'It holds a space. Put commas between several values']]);
 
-/** A time that a timer waits for. At 0 nothing could ever finish, and Node fires a timer of 25 days at once. */
+/** A duration for a timer. At 0 nothing could ever finish, and Node fires a timer of 25 days at once. */
 export const timeout = duration.pipe(z.number().min(1, 'Use more than 0').max(86_400_000, 'Use at most a day'));

@@ -1,15 +1,15 @@
 import { createRootRoute, createRoute, createRouter, type RouteComponent } from '@tanstack/react-router';
 import { z } from 'zod';
 import { AccessPage } from './pages/access/access.tsx';
-import { AppsPart } from './pages/access/apps.tsx';
-import { SecretsPart } from './pages/access/secrets.tsx';
-import { TokensPart } from './pages/access/tokens.tsx';
+import { AppsTab } from './pages/access/apps.tsx';
+import { SecretsTab } from './pages/access/secrets.tsx';
+import { TokensTab } from './pages/access/tokens.tsx';
 import { AccountPage } from './pages/account.tsx';
 import { AdminPage } from './pages/admin/admin.tsx';
-import { AllBrowsersPart } from './pages/admin/all-browsers.tsx';
-import { AuditPart, auditSearchSchema } from './pages/admin/audit.tsx';
-import { IsolationPart } from './pages/admin/isolation.tsx';
-import { PeoplePart } from './pages/admin/people.tsx';
+import { AllBrowsersTab } from './pages/admin/all-browsers.tsx';
+import { AuditTab, auditSearchSchema } from './pages/admin/audit.tsx';
+import { IsolationTab } from './pages/admin/isolation.tsx';
+import { PeopleTab } from './pages/admin/people.tsx';
 import { BrowserPage, browserSearchSchema } from './pages/browser/browser.tsx';
 import { ConnectPage } from './pages/connect.tsx';
 import { InvitationPage } from './pages/entry/invitation.tsx';
@@ -17,10 +17,10 @@ import { SignInPage } from './pages/entry/sign-in.tsx';
 import { SignUpPage } from './pages/entry/sign-up.tsx';
 import { HomePage } from './pages/home.tsx';
 import { BrokenPage, MissingPage } from './pages/lost.tsx';
-import { ConsolePart } from './pages/ops/console.tsx';
+import { ConsoleTab } from './pages/ops/console.tsx';
 import { OpsPage } from './pages/ops/ops.tsx';
-import { ProcessesPart } from './pages/ops/processes.tsx';
-import { ServicesPart } from './pages/ops/services.tsx';
+import { ProcessesTab } from './pages/ops/processes.tsx';
+import { ServicesTab } from './pages/ops/services.tsx';
 import { RequestPage, RequestsPage } from './pages/requests/requests.tsx';
 import { RoutinePage } from './pages/routines/routine.tsx';
 import { RoutinesPage } from './pages/routines/routines.tsx';
@@ -67,25 +67,25 @@ const routeTree = root.addChildren([
       validateSearch: browserSearchSchema,
     }),
     access.addChildren([
-      createRoute({ getParentRoute: () => access, path: '/', component: TokensPart }),
-      createRoute({ getParentRoute: () => access, path: '/secrets', component: SecretsPart }),
-      createRoute({ getParentRoute: () => access, path: '/apps', component: AppsPart }),
+      createRoute({ getParentRoute: () => access, path: '/', component: TokensTab }),
+      createRoute({ getParentRoute: () => access, path: '/secrets', component: SecretsTab }),
+      createRoute({ getParentRoute: () => access, path: '/apps', component: AppsTab }),
     ]),
     ops.addChildren([
-      createRoute({ getParentRoute: () => ops, path: '/', component: ServicesPart }),
-      createRoute({ getParentRoute: () => ops, path: '/processes', component: ProcessesPart }),
-      createRoute({ getParentRoute: () => ops, path: '/console', component: ConsolePart }),
+      createRoute({ getParentRoute: () => ops, path: '/', component: ServicesTab }),
+      createRoute({ getParentRoute: () => ops, path: '/processes', component: ProcessesTab }),
+      createRoute({ getParentRoute: () => ops, path: '/console', component: ConsoleTab }),
     ]),
     admin.addChildren([
-      createRoute({ getParentRoute: () => admin, path: '/', component: AllBrowsersPart }),
-      createRoute({ getParentRoute: () => admin, path: '/people', component: PeoplePart }),
+      createRoute({ getParentRoute: () => admin, path: '/', component: AllBrowsersTab }),
+      createRoute({ getParentRoute: () => admin, path: '/people', component: PeopleTab }),
       createRoute({
         getParentRoute: () => admin,
         path: '/audit',
-        component: AuditPart,
+        component: AuditTab,
         validateSearch: auditSearchSchema,
       }),
-      createRoute({ getParentRoute: () => admin, path: '/isolation', component: IsolationPart }),
+      createRoute({ getParentRoute: () => admin, path: '/isolation', component: IsolationTab }),
     ]),
   ]),
 ]);

@@ -14,10 +14,10 @@ export function acrossReplicas(egress: Egress, replicas: Replicas): Egress {
     egress[topic]((refused) => {
       const count = told.get(refused.browserId) ?? 0;
       told.set(refused.browserId, count + 1);
-      if (count < MAX_TOLD_PER_SECOND) replicas.tell(topic, refused);
+      if (count < MAX_TOLD_PER_SECOND) replicas.publish(topic, refused);
     });
     return (listener) => {
-      const stops = [egress[topic](listener), replicas.hear(topic, (refused) => listener(refused as Refused))];
+      const stops = [egress[topic](listener), replicas.subscribe(topic, (refused) => listener(refused as Refused))];
       return () => {
         for (const stop of stops) stop();
       };

@@ -84,7 +84,7 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     // The details name the browser's own proxy when that is what was blocked.
     const { host, port } = { ...destination, ...error.details };
     const refused = { browserId, host, port, reason: error.message, next: error.next ?? '' };
-    listeners[blocked ? 'blocked' : 'unreachable'].tell(refused);
+    listeners[blocked ? 'blocked' : 'unreachable'].emit(refused);
     if (blocked) await blocks.record(refused, error.details.cause);
   }
 

@@ -5,7 +5,7 @@ import { systemCodeOf } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { readOrCreateKey } from '../base/key-file.ts';
 import type { Logger } from '../base/logger.ts';
-import { backoffMs, orAfter } from '../base/waiting.ts';
+import { backoffMs, withTimeout } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import { maskAddresses, maskAddressesIn } from '../protocol/mask-addresses.ts';
 import type { Store } from '../store/store.ts';
@@ -73,7 +73,7 @@ export function createNotifier({
         headers: { 'content-type': 'application/json', ...signedHeaders(secret, delivery) },
         body: delivery.body,
         redirect: 'manual',
-        signal: orAfter(closing.signal, ATTEMPT_TIMEOUT_MS),
+        signal: withTimeout(closing.signal, ATTEMPT_TIMEOUT_MS),
       });
       await response.body?.cancel();
       return response.ok ? undefined : `status ${response.status}`;

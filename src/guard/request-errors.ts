@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
-import type { StoredRequest } from './request-records.ts';
+import type { HumanRequestRecord } from './request-records.ts';
 
 const SUBJECTS = {
   approval: 'This needs an approval',
@@ -8,7 +8,11 @@ const SUBJECTS = {
   handoff: 'Nobody has handed back yet',
 };
 
-export function stillPending({ id, kind, summary, expires_at }: StoredRequest, url: string, why = ''): WheelhouseError {
+export function stillPending(
+  { id, kind, summary, expires_at }: HumanRequestRecord,
+  url: string,
+  why = '',
+): WheelhouseError {
   const what = kind === 'approval' ? `, and has not been done: ${summary}` : '';
   const then = kind === 'approval' ? ', then repeat this call unchanged' : '';
   return new WheelhouseError('approval_pending', `${why}${SUBJECTS[kind]}${what}. The request is ${id}, at ${url}`, {
@@ -18,7 +22,7 @@ export function stillPending({ id, kind, summary, expires_at }: StoredRequest, u
 }
 
 /** For an approved call that is still running when its reply is due. */
-export function stillRunning({ id, summary }: StoredRequest): WheelhouseError {
+export function stillRunning({ id, summary }: HumanRequestRecord): WheelhouseError {
   return new WheelhouseError('approval_pending', `This was approved, and has not ended yet: ${summary}`, {
     next: 'Repeat this call unchanged, before any other, to get its result. It does not run again.',
     details: { request_id: id, running: true },
@@ -26,7 +30,7 @@ export function stillRunning({ id, summary }: StoredRequest): WheelhouseError {
 }
 
 /** For a request that was denied or cancelled, or whose time ran out. */
-export function refused({ id, state, kind, decided_by, note }: StoredRequest): WheelhouseError {
+export function refused({ id, state, kind, decided_by, note }: HumanRequestRecord): WheelhouseError {
   const details = { request_id: id, state, decided_by, note };
   if (state === 'expired') {
     return new WheelhouseError('timeout', `The request ${id} has expired (limits.request_lifetime).`, {

@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 /** In place of a tool's name, on the approval of an HTTP request that is held in a browser. */
 export const HELD_REQUEST = 'request';
 
-export interface StoredRequest {
+export interface HumanRequestRecord {
   id: string;
   kind: RequestView['kind'];
   state: RequestView['state'];
@@ -42,7 +42,7 @@ export interface StoredRequest {
 }
 
 type Tables = {
-  requests: StoredRequest;
+  requests: HumanRequestRecord;
   browsers: { id: string; owner_id: string | null };
   browser_shares: { browser_id: string; account_id: string };
 };
@@ -92,7 +92,10 @@ export function createRequestRecords(store: Store) {
         .where((eb) => eb.or([eb('state', '=', 'pending'), eb('kind', '=', 'approval')]))
         .execute(),
 
-    async page({ visibleTo, browserId, pendingOnly }: RequestFilter, page: PageQuery): Promise<Page<StoredRequest>> {
+    async page(
+      { visibleTo, browserId, pendingOnly }: RequestFilter,
+      page: PageQuery,
+    ): Promise<Page<HumanRequestRecord>> {
       let query = requests();
       if (pendingOnly) query = query.where('state', '=', 'pending').where('expires_at', '>', Date.now());
       if (browserId) query = query.where('browser_id', '=', browserId);
@@ -107,7 +110,7 @@ export function createRequestRecords(store: Store) {
     },
 
     /** Undefined when the same request is already pending. */
-    insert: (request: StoredRequest) =>
+    insert: (request: HumanRequestRecord) =>
       db
         .insertInto('requests')
         .values(request)
@@ -116,7 +119,7 @@ export function createRequestRecords(store: Store) {
         .executeTakeFirst(),
 
     /** Changes a request only if it is still in the state `from`: this is what makes deciding and using atomic. */
-    change: (id: string, from: StoredRequest['state'], changes: Updateable<StoredRequest>) =>
+    change: (id: string, from: HumanRequestRecord['state'], changes: Updateable<HumanRequestRecord>) =>
       db
         .updateTable('requests')
         .set(changes.state ? { ...changes, pending_key: null, sealed_content: null } : changes)

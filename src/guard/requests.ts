@@ -9,13 +9,13 @@ import type { Logger } from '../base/logger.ts';
 import { repeat } from '../base/repeat.ts';
 import { seal, unseal } from '../base/seal.ts';
 import { shorten } from '../base/text.ts';
-import { orAfter } from '../base/waiting.ts';
+import { withTimeout } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { Store } from '../store/store.ts';
 import type { Notifier } from './notifier.ts';
-import { createRequestRecords, type StoredRequest } from './request-records.ts';
+import { createRequestRecords, type HumanRequestRecord } from './request-records.ts';
 
 interface RequestsDeps {
   settings: Settings;
@@ -29,7 +29,7 @@ interface RequestsDeps {
 export interface NewRequest {
   /** A new one unless given. */
   id?: string;
-  kind: StoredRequest['kind'];
+  kind: HumanRequestRecord['kind'];
   caller: Pick<Caller, 'kind' | 'account' | 'credential' | 'displayName'>;
   summary: string;
   callKey: string;
@@ -63,7 +63,7 @@ const SWEEP_MS = 5000;
 
 const OPENED_PHRASES = { approval: 'needs an approval', question: 'has a question', handoff: 'asks for a person' };
 
-function describeOutcome({ kind, state: before }: StoredRequest, state: ClosedState): string {
+function describeOutcome({ kind, state: before }: HumanRequestRecord, state: ClosedState): string {
   if (state === 'approved' && kind === 'handoff') return 'Finished';
   if (state === 'expired' && before === 'approved') return 'Approved, never used';
   return state.replace(/^./, (first) => first.toUpperCase());
@@ -91,7 +91,12 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   const mutex = createKeyedMutex(store.replicas.exclusively);
   const urlOf = (id: string) => `${publicUrl}/requests/${id}`;
 
-  async function record(request: StoredRequest, event: string, summary: string, by: Resolution['by']): Promise<void> {
+  async function record(
+    request: HumanRequestRecord,
+    event: string,
+    summary: string,
+    by: Resolution['by'],
+  ): Promise<void> {
     await journal.record({
       kind: 'request',
       action: `request.${event}`,
@@ -103,7 +108,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     changes.emit(request.id);
   }
 
-  async function close(request: StoredRequest, state: ClosedState, resolution: Resolution = {}) {
+  async function close(request: HumanRequestRecord, state: ClosedState, resolution: Resolution = {}) {
     const now = Date.now();
     const closed = await records.change(request.id, request.state, {
       state,
@@ -119,13 +124,13 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   }
 
   /** Returns the request in its current state. */
-  async function expireIfDue(request: StoredRequest): Promise<StoredRequest> {
+  async function expireIfDue(request: HumanRequestRecord): Promise<HumanRequestRecord> {
     const canExpire = request.state === 'pending' || (request.state === 'approved' && request.kind === 'approval');
     if (!canExpire || request.expires_at > Date.now()) return request;
     return (await close(request, 'expired')) ?? (await records.get(request.id)) ?? request;
   }
 
-  async function get(id: string): Promise<StoredRequest | undefined> {
+  async function get(id: string): Promise<HumanRequestRecord | undefined> {
     const request = await records.get(id);
     return request && expireIfDue(request);
   }
@@ -133,7 +138,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   const ofCall = async (callKey: string) => Promise.all((await records.ofCall(callKey)).map(expireIfDue));
 
   /** Undefined when the same request is already pending. */
-  async function add(wanted: NewRequest): Promise<StoredRequest | undefined> {
+  async function add(wanted: NewRequest): Promise<HumanRequestRecord | undefined> {
     const { caller, kind, callKey, targetKey = '' } = wanted;
     if ((await records.countPending(caller.account.id)) >= MAX_PENDING_PER_ACCOUNT) {
       throw new WheelhouseError(
@@ -176,7 +181,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     });
   }
 
-  async function open(wanted: NewRequest): Promise<StoredRequest> {
+  async function open(wanted: NewRequest): Promise<HumanRequestRecord> {
     const { caller, kind, callKey, targetKey = '' } = wanted;
     // Locked, or concurrent requests would all pass the limit before any is stored.
     const request = await mutex.run(`requests/${caller.account.id}`, () => add(wanted));
@@ -196,12 +201,17 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
   }
 
   /** Resolves with the request once `isDone`, or as it stands at `until`. Undefined if it has gone with its browser. */
-  async function waitFor(id: string, until: number, signal: AbortSignal, isDone: (request: StoredRequest) => boolean) {
+  async function waitFor(
+    id: string,
+    until: number,
+    signal: AbortSignal,
+    isDone: (request: HumanRequestRecord) => boolean,
+  ) {
     for (;;) {
       const request = await get(id);
       const leftMs = until - Date.now();
       if (!request || isDone(request) || leftMs <= 0) return request;
-      const nextPoll = orAfter(signal, Math.min(leftMs, POLL_MS));
+      const nextPoll = withTimeout(signal, Math.min(leftMs, POLL_MS));
       await once(changes, id, { signal: nextPoll }).catch(() => signal.throwIfAborted());
     }
   }
@@ -224,7 +234,7 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     close,
     waitFor,
     urlOf,
-    contentOf({ id, sealed_content: sealed }: StoredRequest): string | null {
+    contentOf({ id, sealed_content: sealed }: HumanRequestRecord): string | null {
       try {
         return sealed && unseal(contentKey, id, sealed);
       } catch {

@@ -9,7 +9,7 @@ import type { Caller } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { noSuchRequest } from '../guard/request-errors.ts';
-import type { StoredRequest } from '../guard/request-records.ts';
+import type { HumanRequestRecord } from '../guard/request-records.ts';
 import type { ResponseOf } from '../protocol/api/endpoint.ts';
 import type { getHeldCall, ToolReply } from '../protocol/api/tools.ts';
 import { type Failure, fromFailure, toFailure } from '../protocol/failure.ts';
@@ -29,7 +29,7 @@ function heldBy(ended: CallResult): string | undefined {
   return typeof id === 'string' ? id : undefined;
 }
 
-function didNotRun({ state, note }: StoredRequest, decider: string): WheelhouseError {
+function didNotRun({ state, note }: HumanRequestRecord, decider: string): WheelhouseError {
   const why = { denied: `${decider} denied this`, expired: 'The request expired' }[state as string];
   return new WheelhouseError('approval_denied', `${why ?? 'The request was withdrawn'}, so nothing was done.`, {
     next: note ? `Note: ${note}` : undefined,
@@ -66,7 +66,7 @@ export function createHeldCalls({ requests, accounts, settings, logger }: Servic
     if (!stored) await withdraw(id, ending.failure?.message ?? 'It no longer needed an approval.');
   }
 
-  async function ownRequest({ credential }: Caller, id: string): Promise<StoredRequest> {
+  async function ownRequest({ credential }: Caller, id: string): Promise<HumanRequestRecord> {
     const request = await requests.get(id);
     if (request?.credential_id !== credential.id) throw noSuchRequest(id);
     return request;

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Caller } from '../accounts/caller.ts';
-import { storeIsAway } from '../base/outage.ts';
+import { storeUnavailable } from '../base/outage.ts';
 import { within } from '../base/waiting.ts';
 import { LOCAL_SCHEME, SEAT_HEADER, TOOLS_HEADER, USER_HEADER } from '../protocol/local-authority.ts';
 import type { Registry } from '../tools/registry.ts';
@@ -33,7 +33,7 @@ export function createIdentify(accounts: Accounts, registry: Registry, localKey:
   return async (headers: Headers, urlOfGet?: string): Promise<Caller | undefined> => {
     const local = headers.get('authorization')?.startsWith(`${LOCAL_SCHEME} `);
     const lookup = local ? identifyLocal(headers) : accounts.identify(headers, urlOfGet);
-    const caller = await within(lookup, LOOKUP_TIMEOUT_MS, () => storeIsAway('The store does not answer.'));
+    const caller = await within(lookup, LOOKUP_TIMEOUT_MS, () => storeUnavailable('The store does not answer.'));
     const seat = headers.get(SEAT_HEADER);
     return caller && seat ? { ...caller, seat: `${caller.seat}/${seat.slice(0, 64)}` } : caller;
   };

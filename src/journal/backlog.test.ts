@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder, temporaryStore } from '../../test/harness/temporary.ts';
 import { createLogger } from '../base/logger.ts';
-import { storeIsAway } from '../base/outage.ts';
+import { storeUnavailable } from '../base/outage.ts';
 import { createBacklog } from './backlog.ts';
 import { createJournal } from './journal.ts';
 
@@ -11,7 +11,7 @@ const entry = (summary) => ({ kind: 'call', action: 'browser_click', summary });
 const backlogOn = (record, dataDir) => createBacklog({ record }, createLogger('silent'), dataDir);
 const entriesOf = async (journal) => (await journal.list({}, { limit: 10 })).items;
 const filesIn = (dataDir) => readdirSync(join(dataDir, 'journal-backlog'));
-const refuse = () => Promise.reject(storeIsAway('Away.'));
+const refuse = () => Promise.reject(storeUnavailable('Away.'));
 
 test('entries wait out an outage and are written once, even one whose commit was not acknowledged', async () => {
   const journal = createJournal(await temporaryStore());

@@ -92,11 +92,11 @@ export function createJournal(store: Store): Journal {
   const listeners = createListeners<JournalEntry>();
   const allReplicaListeners = createListeners<JournalEntry>();
 
-  store.replicas.hear('journal', async (id) => {
+  store.replicas.subscribe('journal', async (id) => {
     if (allReplicaListeners.isEmpty()) return;
     const query = db.selectFrom('journal').selectAll().where('id', '=', Number(id));
     const row = await query.executeTakeFirst().catch(() => undefined);
-    if (row) allReplicaListeners.tell(toEntry(row));
+    if (row) allReplicaListeners.emit(toEntry(row));
   });
 
   function between(since: number | undefined, until: number | undefined) {
@@ -132,9 +132,9 @@ export function createJournal(store: Store): Journal {
         .executeTakeFirst();
       if (!row) return undefined;
       const entry = toEntry(row);
-      listeners.tell(entry);
-      allReplicaListeners.tell(entry);
-      store.replicas.tell('journal', entry.id);
+      listeners.emit(entry);
+      allReplicaListeners.emit(entry);
+      store.replicas.publish('journal', entry.id);
       return entry;
     },
 

@@ -7,8 +7,8 @@ function threeReplicas() {
   onTestFinished(() => vi.useRealTimers());
   const ears = [1, 2, 3].map(() => new EventEmitter());
   return ears.map((own) => {
-    const tell = (topic, message) => setTimeout(() => ears.map((ear) => ear !== own && ear.emit(topic, message)), 5);
-    return createCancellations({ dialect: 'postgres', replicas: { tell, hear: own.on.bind(own) } });
+    const publish = (topic, message) => setTimeout(() => ears.map((ear) => ear !== own && ear.emit(topic, message)), 5);
+    return createCancellations({ dialect: 'postgres', replicas: { publish, subscribe: own.on.bind(own) } });
   });
 }
 

@@ -22,14 +22,14 @@ export function createCancellations({ replicas, dialect }: Pick<Store, 'replicas
   function abortIfUnambiguous(cancellation: Cancellation): void {
     const [only, another] = matching(cancellation);
     if (!only) return;
-    replicas.tell('cancellation fits', cancellation);
+    replicas.publish('cancellation fits', cancellation);
     if (another) return;
     if (dialect === 'sqlite') only.controller.abort();
     else setTimeout(() => only.ambiguous.has(cancellation.id) || only.controller.abort(), REPLICA_WAIT_MS).unref();
   }
 
-  replicas.hear('cancellation', (cancellation) => abortIfUnambiguous(cancellation as Cancellation));
-  replicas.hear('cancellation fits', (cancellation) => {
+  replicas.subscribe('cancellation', (cancellation) => abortIfUnambiguous(cancellation as Cancellation));
+  replicas.subscribe('cancellation fits', (cancellation) => {
     for (const call of matching(cancellation as Cancellation)) call.ambiguous.add((cancellation as Cancellation).id);
   });
 
@@ -43,7 +43,7 @@ export function createCancellations({ replicas, dialect }: Pick<Store, 'replicas
 
     cancel(seat: string, requestId: Cancellation['requestId']): void {
       const cancellation = { id: newId('cancel'), seat, requestId };
-      replicas.tell('cancellation', cancellation);
+      replicas.publish('cancellation', cancellation);
       abortIfUnambiguous(cancellation);
     },
   };

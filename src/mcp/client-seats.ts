@@ -88,7 +88,7 @@ export function createClientSessions({ replicas }: Pick<Store, 'replicas'>) {
     if (!digest) return;
     // The other replicas need to know of a session's first two calls only.
     const isNews = kind !== 'called' || (placesOf(seat, digest).get(Number(number))?.calls ?? 0) < 2;
-    if (isNews) replicas.tell('mcp session', { seat, sessionId, kind });
+    if (isNews) replicas.publish('mcp session', { seat, sessionId, kind });
     apply({ seat, sessionId, kind });
   }
 
@@ -100,7 +100,7 @@ export function createClientSessions({ replicas }: Pick<Store, 'replicas'>) {
     return free[0]?.[0] ?? Math.min(unused ?? 1, MAX_PLACES);
   }
 
-  replicas.hear('mcp session', (event) => apply(event as SessionEvent));
+  replicas.subscribe('mcp session', (event) => apply(event as SessionEvent));
 
   return {
     note,

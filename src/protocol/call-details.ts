@@ -48,7 +48,7 @@ export type CallFacts = z.infer<typeof callFactsSchema>;
 export const callDetailsSchema = callFactsSchema.extend({
   effect: effectSchema.optional(),
   arguments: z.record(z.string(), z.unknown()).optional(),
-  /** The core tool that the call amounted to, if it was another than the one called. */
+  /** The equivalent core tool, if it differs from the tool that was called. */
   amounts_to: z.string().optional(),
   url: z.string().optional(),
   /** The tab's address, when `url` is a frame's. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** What else a worker in a pod is told. Many can read a pod's spec, so this holds no secret. */
+/** Extra start-up data for a worker in a pod. Many can read a pod's spec, so this holds no secret. */
 export const clusterSpecSchema = z.object({
   hubHost: z.string(),
   hubPort: z.number().int(),

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 
-/** Something that the hub asks a worker to do. The worker parses `params`; the hub parses `result`. */
+/** An RPC from the hub to a worker. The worker validates `params`; the hub validates `result`. */
 export interface Command<Params extends z.ZodType = z.ZodType, Result extends z.ZodType = z.ZodType> {
   name: string;
   params: Params;
@@ -17,7 +17,7 @@ export function defineCommand<Params extends z.ZodType, Result extends z.ZodType
   return command;
 }
 
-/** Something that a worker reports unasked. It is kept until the hub has handled it. */
+/** An event from a worker to the hub. The worker keeps it until the hub acknowledges it. */
 export interface WorkerEvent<Data extends z.ZodType = z.ZodType> {
   name: string;
   data: Data;

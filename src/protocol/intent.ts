@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { shorten } from '../base/text.ts';
 import { ruleLabelSchema } from './rule-label.ts';
 
-// Pages choose these texts, so one that is too long is cut: refusing it would end the link.
+// Pages choose these texts, so a long one is truncated: a validation error would close the link.
 const upTo = (max: number) => z.string().overwrite((text) => shorten(text, max));
 
 export const MAX_CONTENT_CHARACTERS = 20_000;
@@ -12,7 +12,7 @@ const cutOpenly = (text: string) =>
     ? `TOO LONG TO SHOW: there is more after this.\n\n${shorten(text, MAX_CONTENT_CHARACTERS)}`
     : text;
 
-/** As a `pageState`: the worker can give one, which it does only if the hub needs it for an approval. */
+/** Placeholder for `pageState`: the worker computes the real value only if the hub needs it for an approval. */
 export const PAGE_STATE_ON_REQUEST = 'on_request';
 
 /** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
@@ -22,7 +22,9 @@ export const intentSchema = z.object({
    * `interact_element` are all `browser_click`. Absent when it is just the tool that was called.
    */
   action: upTo(100).optional(),
-  /** Only a look beside the call's real work, such as page context for an error. It is never put to a person. */
+  /**
+   * A read that only accompanies the call's real work, such as page context for an error. It never needs an approval.
+   */
   incidentalRead: z.literal(true).optional(),
   /** It repeats what needed an approval, so it needs one too, even if that rule named a tool other than this call's. */
   repeatsApproved: z.literal(true).optional(),
@@ -41,13 +43,16 @@ export const intentSchema = z.object({
       /** An accessible name, a unit, a console command or a process name. */
       name: upTo(1000),
       role: upTo(100).optional(),
-      /** Changes when the target, or the form or row around it, no longer means the same. */
+      /** Changes when the meaning of the target, or of the form or row around it, changes. */
       fingerprint: upTo(200).optional(),
       /** In pixels of the browser's screen, for marking the target to a person. */
       box: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
     })
     .optional(),
-  /** What else it may amount to: the same on the words that the target shows, or a click that Enter may stand for. */
+  /**
+   * Other intents that rules must match too: the same action on the target's visible text, or the click that Enter may
+   * trigger.
+   */
   alternatives: z
     .array(z.object({ action: upTo(100), name: upTo(1000), note: upTo(200) }))
     .max(100)
@@ -58,7 +63,7 @@ export const intentSchema = z.object({
   rule: ruleLabelSchema.optional(),
   /** The call has already sent input on an approval, so it cannot be held and run again. */
   followsApprovedInput: z.literal(true).optional(),
-  /** Changes with any action on the page, and with any sum on it. An approval holds for one value. */
+  /** A digest of the page's last action and its amounts. An approval is valid for one value only. */
   pageState: upTo(200).optional(),
 });
 export type Intent = z.infer<typeof intentSchema>;

@@ -42,7 +42,7 @@ export const launchOptionsSchema = z
   .partial();
 export type LaunchOptions = z.infer<typeof launchOptionsSchema>;
 
-/** All that a worker is told at its start. */
+/** The configuration that a worker starts with. */
 export const workerSpecSchema = z.object({
   browserId: z.string(),
   generation: z.number().int(),

@@ -16,7 +16,7 @@ export const WORKER_LISTENER_PORT = 8934;
 
 const FINDINGS = ['closed', 'open'] as const;
 
-/** What a worker found when it tried the port that the NetworkPolicy closes. */
+/** The result of the worker's test of the NetworkPolicy. */
 export type NetworkFinding = (typeof FINDINGS)[number];
 
 /** What a connection is for. */
@@ -75,7 +75,7 @@ export function createListener(
 export async function connectWithin(host: string, port: number, ms = CONNECT_TIMEOUT_MS): Promise<Socket> {
   const socket = connect({ host, port, ...SOCKET_OPTIONS }).on('error', () => socket.destroy());
   const giveUp = () => socket.connecting && socket.destroy(new Error(`${host} does not answer on port ${port}.`));
-  // A process that was starved sees its timer before the connection that was made in time.
+  // After an event-loop stall, the timer fires before a connection that arrived in time. Let that connection in first.
   const timer = setTimeout(() => setImmediate(giveUp), ms);
   await once(socket, 'connect').finally(() => clearTimeout(timer));
   return socket;
@@ -115,7 +115,7 @@ export async function handshake(host: string, port: number, identity: Identity, 
 export const writeFinding = (socket: Socket, finding: NetworkFinding) =>
   void socket.write(Uint8Array.of(FINDINGS.indexOf(finding)));
 
-/** What follows the finding is left to be read. */
+/** Reads the one-byte result, and leaves later bytes in the socket. */
 export async function readFinding(socket: Socket): Promise<NetworkFinding> {
   await awaitStep(socket, 'readable');
   const finding = FINDINGS[socket.read(1)?.[0]];

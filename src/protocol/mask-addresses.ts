@@ -1,5 +1,5 @@
-// Masks whatever in an address could be a credential. When in doubt it masks: a reader of the journal loses an id,
-// which is better than gaining a session.
+// Masks anything in a URL that could be a credential. When in doubt it masks: hiding an id is better than leaking a
+// session.
 
 const MASK = '•••';
 
@@ -31,7 +31,7 @@ function isCredentialName(name: string): boolean {
   return !HARMLESS_NAME.test(phrase) && (CARD_NAME.test(phrase) || words.some((word) => CREDENTIAL_WORD.test(word)));
 }
 
-/** How often letters, capitals and digits take turns. Words and slugs do so rarely, and random text all the time. */
+/** Counts switches between lower case, upper case and digits. Words and slugs have few; random tokens have many. */
 function looksRandom(text: string): boolean {
   if (text.length < 16) return false;
   if (/^[\da-f]+$/i.test(text)) return /\d/.test(text) && /\D/.test(text);
@@ -70,7 +70,7 @@ function maskPairs(pairs: string): string {
     const [, name, value] = /^([^=]*)=([^=].*)$/s.exec(pair) ?? [];
     if (name === undefined || value === undefined) return hasCredentialShape(pair) ? MASK : pair;
     if (isCredentialName(name)) return `${name}=${MASK}`;
-    // A value may be an address in its turn, such as the place to return to, or a piece of JSON.
+    // A value may itself be a URL, such as a return address, or JSON.
     const inner = decoded(value);
     const isAddress = /^(\w+:\/)?\//.test(inner);
     const namesOne = [...inner.matchAll(/\b(\w+)"?\s*[=:]/g)].some(([, key = '']) => isCredentialName(key));

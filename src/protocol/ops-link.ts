@@ -77,7 +77,7 @@ export const opsRequestSchema = z.object({
   version: z.number(),
   operation: z.string().max(100),
   params: z.unknown(),
-  /** Only ever adds to what the agent protects. */
+  /** Can only add to the processes that the agent protects, so it need not be trusted. */
   hub_pid: pidSchema,
   timeout_ms: z.number().min(0).max(86_400_000),
 });

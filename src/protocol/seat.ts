@@ -1,5 +1,5 @@
-// A seat is the name under which callers share a current tab: a credential's id, then `/` and whatever tells its
-// clients apart. A call from an MCP session carries the session too, after a character that no header can hold.
+// A seat identifies the callers that share a current tab: a credential's id, then `/` and a client name. A call from an
+// MCP session adds the session's id, after a character that no header can hold.
 
 const SEPARATOR = '\n';
 

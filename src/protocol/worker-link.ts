@@ -23,7 +23,7 @@ const secretUseSchema = z.object({
 });
 export type SecretUse = z.infer<typeof secretUseSchema>;
 
-/** What a worker needs from the hub in the middle of a call. */
+/** A request from the worker to the hub, in the middle of a call. */
 const questionSchema = z.discriminatedUnion('kind', [
   // `shown` is the masked copy, for the journal and for people.
   z.object({ kind: z.literal('authorize'), intent: intentSchema, shown: intentSchema }),

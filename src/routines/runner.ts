@@ -193,7 +193,7 @@ export function createRunner(deps: RunnerDeps) {
   function interruptHere(runId: unknown): void {
     for (const work of held.values()) if (work.runId === runId) work.controller.abort(interrupted());
   }
-  const stopHearing = store.replicas.hear('run cancelled', interruptHere);
+  const stopHearing = store.replicas.subscribe('run cancelled', interruptHere);
   const stopTending = repeat(RENEW_MS, logger, 'tend the runs of routines', tend);
 
   return {
@@ -204,7 +204,7 @@ export function createRunner(deps: RunnerDeps) {
     /** Ends the run's waits. A call that is under way may finish. */
     interrupt(runId: string): void {
       interruptHere(runId);
-      store.replicas.tell('run cancelled', runId);
+      store.replicas.publish('run cancelled', runId);
     },
 
     /** Whether a run on this hub is using that client's current tab. */

@@ -6,7 +6,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import { createKeyedMutex } from '../base/keyed-mutex.ts';
 import { shorten } from '../base/text.ts';
-import { orAfter } from '../base/waiting.ts';
+import { withTimeout } from '../base/waiting.ts';
 import type { Requests } from '../guard/requests.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Routine } from '../protocol/routine.ts';
@@ -180,7 +180,7 @@ export function createRuns({ store, records, recent, saved, requests, journal, r
     async waitFor(id: string, until: number, signal: AbortSignal, isDone: (run: Run) => boolean): Promise<Run> {
       for (;;) {
         const leftMs = until - Date.now();
-        const nextLook = orAfter(signal, Math.max(0, Math.min(leftMs, POLL_MS)));
+        const nextLook = withTimeout(signal, Math.max(0, Math.min(leftMs, POLL_MS)));
         const changed = once(changes, id, { signal: nextLook }).catch(() => undefined);
         const run = await load(id);
         if (isDone(run) || leftMs <= 0) return run;

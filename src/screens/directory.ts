@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { type Caller, requireRole } from '../accounts/caller.ts';
-import { ProtocolFault, StreamEnded } from '../base/byte-reader.ts';
+import { ProtocolError, StreamEnded } from '../base/byte-reader.ts';
 import { messageOf, WheelhouseError } from '../base/errors.ts';
 import type { Frame } from '../base/frame.ts';
 import { printable, shorten } from '../base/text.ts';
@@ -132,7 +132,7 @@ export function createDirectory({ settings, browsers }: { settings: Settings; br
           signal,
         );
       } catch (error) {
-        throw error instanceof StreamEnded || error instanceof ProtocolFault ? unreachable(screen, error) : error;
+        throw error instanceof StreamEnded || error instanceof ProtocolError ? unreachable(screen, error) : error;
       } finally {
         connection.stream.destroy();
       }

@@ -54,7 +54,7 @@ export function createLeaseStore(store: Store, lapseMs: number) {
     if (!row) return undefined;
     const lease = toLease(row);
     for (const listener of listeners) listener(row.screen_id, row.state === 'free' ? undefined : lease);
-    store.replicas.tell(TOPIC, row.screen_id);
+    store.replicas.publish(TOPIC, row.screen_id);
     return lease;
   }
 
@@ -138,6 +138,6 @@ export function createLeaseStore(store: Store, lapseMs: number) {
 
     /** Best effort: calls the listener when another replica changes a lease. Returns the function that unsubscribes. */
     onReplicaWrite: (listener: (screenId: string) => void) =>
-      store.replicas.hear(TOPIC, (screenId) => listener(String(screenId))),
+      store.replicas.subscribe(TOPIC, (screenId) => listener(String(screenId))),
   };
 }

@@ -1,4 +1,4 @@
-import { orAfter, pause } from '../base/waiting.ts';
+import { pause, withTimeout } from '../base/waiting.ts';
 import type { Directory, Screen } from './directory.ts';
 import type { Control } from './lease.ts';
 import type { Observation, Observations } from './observations.ts';
@@ -31,7 +31,7 @@ export async function waitForActivity(
 
   while (!(await isOver())) {
     await directory
-      .withClient(screen, orAfter(signal, endsAt - Date.now() + 2 * POLL_MS), async (client) => {
+      .withClient(screen, withTimeout(signal, endsAt - Date.now() + 2 * POLL_MS), async (client) => {
         if (await isHidden()) return;
         const latest = await client.follow();
         for (let before = latest(); !(await isOver()); ) {

@@ -6,7 +6,10 @@ import { systemCodeOf } from '../base/errors.ts';
 
 export type Bytes = Uint8Array | AsyncIterable<Uint8Array>;
 
-/** Bytes that last, under keys such as `thumbnails/br_k3v9x0q2m7ta/17.jpg`. The hub makes every key, never a caller. */
+/**
+ * Durable binary storage, under keys such as `thumbnails/br_k3v9x0q2m7ta/17.jpg`. The hub makes every key, never a
+ * caller.
+ */
 export interface Blobs {
   /** A reader sees the old bytes or all of the new. If `bytes` throws, so does this, and nothing is kept. */
   put(key: string, bytes: Bytes): Promise<{ size: number; sha256: string }>;

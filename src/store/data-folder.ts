@@ -9,10 +9,10 @@ import { connectSqlite } from './sqlite.ts';
 export interface RunningHub {
   pid: number;
   startTicks?: number;
-  /** Reaches the hub from this machine. */
+  /** The hub's address, from this machine. */
   url: string;
   publicUrl: string;
-  /** Gives the data folder's authority over HTTP, until that hub ends. */
+  /** Lets whoever can read the data folder call the hub as an admin, until that hub exits. */
   key: string;
 }
 
@@ -34,7 +34,7 @@ function hubIn(file: string): RunningHub | undefined {
   try {
     // No schema: only a hub writes this file, and loading zod would slow every shell command.
     const hub: RunningHub = JSON.parse(readFileSync(file, 'utf8'));
-    // A killed hub leaves the file behind, and its port may since have gone to a stranger.
+    // A killed hub leaves the file behind, and another program may have taken its port since.
     const process = statOf(hub.pid);
     return process && process.state !== 'Z' && process.startTicks === hub.startTicks ? hub : undefined;
   } catch {
@@ -50,7 +50,7 @@ export interface FolderLock {
   release(): void;
 }
 
-/** One hub to a data folder. SQLite's file lock serves, because the kernel drops it however the process ends. */
+/** Allows one hub per data folder. It uses SQLite's file lock, which the kernel releases however the process ends. */
 async function takeLock(dataDir: string): Promise<() => void> {
   const lock = await connectSqlite(join(dataDir, 'hub.lock')).catch((cause) => {
     throw new WheelhouseError('failed_precondition', `The data folder ${dataDir} cannot be written.`, {

@@ -6,8 +6,8 @@ import { type Database, type Replicas, STORE_FILE, type Store } from './store.ts
 
 const ALONE: Replicas = {
   exclusively: (_, work) => work(),
-  tell: () => undefined,
-  hear: () => () => undefined,
+  publish: () => undefined,
+  subscribe: () => () => undefined,
   addLabel: async () => undefined,
   anyHasLabel: async () => false,
 };

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
-import { storeIsAway } from '../base/outage.ts';
+import { storeUnavailable } from '../base/outage.ts';
 
 // A broken connection, by the system's code or the server's, and a server that is shutting down or starting.
 const LOST_CODE = /^(EPIPE|ECONN\w+|ETIMEDOUT|E\w+UNREACH|08\w{3}|57P0[1-3])$/;
@@ -13,10 +13,10 @@ const TLS_ADVICE =
 export function cannotUse({ host, port, database = '' }: pg.ClientConfig, cause: unknown): Error {
   const why = messageOf(cause) || systemCodeOf(cause);
   const message = `The store, PostgreSQL at ${host}:${port}/${database}, cannot be used: ${why}.`;
-  return storeIsAway(message, /certificate|SSL|encryption/.test(why ?? '') ? TLS_ADVICE : undefined);
+  return storeUnavailable(message, /certificate|SSL|encryption/.test(why ?? '') ? TLS_ADVICE : undefined);
 }
 
-/** Has a query that loses its connection fail as one does that finds none. */
+/** Makes a query that loses its connection fail with the same error as one that cannot connect. */
 export function explainLostQueries(client: pg.ClientBase, config: pg.ClientConfig): void {
   const query: (...args: unknown[]) => Promise<unknown> = client.query.bind(client) as never;
   client.query = ((...args: unknown[]) =>

@@ -22,7 +22,7 @@ const FIND_LABEL = `select 1 from pg_locks
 export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { close(): Promise<void> } {
   const self = newId('hub');
   const topics = new EventEmitter().setMaxListeners(0);
-  // A session may take its own lock twice, so work within this process needs its own order.
+  // Advisory locks are re-entrant within a session, so this process needs a mutex of its own too.
   const mutex = createKeyedMutex();
   const queries = new Mutex();
   const labels = new Set<string>();
@@ -38,7 +38,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
     });
     client.once('end', () => {
       session = undefined;
-      // Otherwise a hub that only listens would stay deaf.
+      // Reconnect now: a hub that only listens would otherwise never reconnect.
       setTimeout(() => closed || connected().catch(() => undefined), RECONNECT_MS).unref();
     });
     explainLostQueries(client, config);
@@ -60,7 +60,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
     queries.runExclusive(() => client.query(text, values));
 
   async function lock(key: string): Promise<pg.Client> {
-    // Asked again and again, since waiting in the server would hold up every other key.
+    // Poll, because a blocking wait on the shared connection would hold up every other key.
     for (let tries = 1; ; tries += 1) {
       const client = await connected();
       const { rows } = await query(client, 'select pg_try_advisory_lock(hashtextextended($1, 0)) as taken', [key]);
@@ -81,7 +81,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
         }
       }),
 
-    tell(topic, message) {
+    publish(topic, message) {
       connected()
         .then((client) =>
           query(client, 'select pg_notify($1, $2)', [CHANNEL, JSON.stringify({ from: self, topic, message })]),
@@ -89,7 +89,7 @@ export function createPostgresReplicas(config: pg.ClientConfig): Replicas & { cl
         .catch(() => undefined);
     },
 
-    hear(topic, listener) {
+    subscribe(topic, listener) {
       topics.on(topic, listener);
       return () => void topics.off(topic, listener);
     },

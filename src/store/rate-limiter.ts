@@ -6,7 +6,7 @@ export interface RateLimit {
   key: string;
   max: number;
   perMs: number;
-  /** If true, a lone hub counts in memory, which costs no write and starts again with the hub. */
+  /** If true, a single hub counts in memory: no database write, and the count resets with the hub. */
   volatile?: boolean;
 }
 

@@ -3,14 +3,14 @@ import type { Kysely } from 'kysely';
 /** Each domain names its own tables: `store.db.withTables<{ tokens: TokenRow }>()`. */
 export type Database = Kysely<Record<never, never>>;
 
-/** How hubs that share a store keep out of each other's way. With SQLite there is one hub, and this does nothing. */
+/** Locks and notifications between hubs that share a database. With SQLite there is one hub, and these do nothing. */
 export interface Replicas {
-  /** Runs `work` while no other process runs any under that key. A process that dies lets go. */
+  /** Runs `work` under a lock across processes. The lock of a process that dies is released. */
   exclusively<T>(key: string, work: () => Promise<T>): Promise<T>;
-  /** Tells the other hubs something small, at most once: nothing may depend on its arrival but promptness. */
-  tell(topic: string, message: unknown): void;
-  /** Returns the way to stop. */
-  hear(topic: string, listener: (message: unknown) => void): () => void;
+  /** Sends a small message to the other hubs, at most once. It may be lost, so use it only to speed things up. */
+  publish(topic: string, message: unknown): void;
+  /** Returns a function that unsubscribes. */
+  subscribe(topic: string, listener: (message: unknown) => void): () => void;
   /** Marks this process with a label for as long as its store is open. A process that dies loses its labels. */
   addLabel(label: string): Promise<void>;
   /** Whether some living process has the label. Ask only about labels that this one lacks. */

@@ -1,7 +1,7 @@
 // The words of an action's reply, made from the worker's facts. Whatever came from the page is quoted or defused here.
 import { counted } from '../base/counted.ts';
 import { shorten } from '../base/text.ts';
-import { defuse, quote } from '../base/untrusted.ts';
+import { escapePageText, quote } from '../base/untrusted.ts';
 import type { ActionFact, ElementName, HeldText, Place, SideEffect } from '../protocol/action-facts.ts';
 import { describeDialog } from '../protocol/commands/page-facts.ts';
 
@@ -149,7 +149,7 @@ function lookSentences({ target, others, canvas, ...look }: Of<'look_changed'>) 
   ].filter(Boolean);
   return [
     target && `It looks different now${classes.length > 0 ? ` (${classes.join('; ')})` : ''}.`,
-    others.length > 0 && `The class, style or picture of ${others.map(defuse).join(', ')} changed.`,
+    others.length > 0 && `The class, style or picture of ${others.map(escapePageText).join(', ')} changed.`,
     canvas === 'changed' && 'The picture on a canvas changed; a screenshot shows it.',
     canvas === 'unreadable' && 'No text or control changed. Only a screenshot shows whether the canvas did.',
     look.selected && selected(look.selected),

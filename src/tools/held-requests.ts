@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../base/errors.ts';
 import { noSuchRequest, refused } from '../guard/request-errors.ts';
-import type { StoredRequest } from '../guard/request-records.ts';
+import type { HumanRequestRecord } from '../guard/request-records.ts';
 import { awaitReleased } from '../protocol/commands/guard.ts';
 import { actionReply } from './page-reply.ts';
 import type { Services } from './services.ts';
@@ -8,12 +8,12 @@ import type { ToolContext } from './tool.ts';
 
 type Deps = Pick<Services, 'requests' | 'heldRequests'>;
 
-const requestLine = ({ summary }: StoredRequest) => summary.replace(/^Send /, '');
+const requestLine = ({ summary }: HumanRequestRecord) => summary.replace(/^Send /, '');
 
 export const noticesOf = ({ details }: WheelhouseError): unknown[] =>
   Array.isArray(details.notices) ? details.notices : [];
 
-function stillHeld(request: StoredRequest, { requests }: Deps): WheelhouseError {
+function stillHeld(request: HumanRequestRecord, { requests }: Deps): WheelhouseError {
   const { id, expires_at } = request;
   const url = requests.urlOf(id);
   const message = `The page is sending ${requestLine(request)}, which needs an approval. It is held in the browser and has not left. The request is ${id}, at ${url}`;
@@ -24,7 +24,12 @@ function stillHeld(request: StoredRequest, { requests }: Deps): WheelhouseError 
 }
 
 /** Resolves once the held request has been approved and sent. Throws if it is refused, or still held at `until`. */
-export async function awaitSent(id: string, until: number, signal: AbortSignal, deps: Deps): Promise<StoredRequest> {
+export async function awaitSent(
+  id: string,
+  until: number,
+  signal: AbortSignal,
+  deps: Deps,
+): Promise<HumanRequestRecord> {
   const decided = await deps.requests.waitFor(id, until, signal, ({ state }) => state !== 'pending');
   const request = decided?.browser_id ? await deps.heldRequests.deliver(decided.browser_id, id) : undefined;
   if (!request) throw noSuchRequest(id);
@@ -35,7 +40,7 @@ export async function awaitSent(id: string, until: number, signal: AbortSignal, 
 }
 
 /** Says that the requests were sent, and what their answers changed on the page. */
-export async function sentReply(sent: StoredRequest[], { send }: Pick<ToolContext, 'send'>, snapshot?: boolean) {
+export async function sentReply(sent: HumanRequestRecord[], { send }: Pick<ToolContext, 'send'>, snapshot?: boolean) {
   const lines = sent.map((request) => `${request.decided_by} approved ${requestLine(request)}, and it was sent.`);
   const result = await send(awaitReleased, { ids: sent.map(({ id }) => id), snapshot }).catch((error) => {
     // Whatever keeps the page from being read, the agent must learn that the request has left.

@@ -1,4 +1,4 @@
-// The tool and argument names of the servers that Wheelhouse replaces. They are accepted, and listed nowhere.
+// Tool and argument names from the servers that Wheelhouse replaces. They are accepted, but not listed.
 import { z } from 'zod';
 import type { RegisteredTool } from './tool.ts';
 

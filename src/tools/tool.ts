@@ -40,7 +40,7 @@ export interface ToolContext<Needs extends ServiceName = never> {
   deadline: number;
   /** The most that the reply's images may take together, in base64. Those past it are left out. */
   imageBytes: number;
-  /** What the arguments alone say. */
+  /** The intent as derived from the arguments, before the target is resolved. */
   intent: Intent;
   /** Checks a resolved intent against policy. Throws if it is denied or needs an approval; do not catch that. */
   authorize(intent: Intent): Promise<void>;
@@ -73,11 +73,11 @@ export interface ToolContext<Needs extends ServiceName = never> {
 }
 
 interface Access<Args, Needs extends ServiceName> {
-  /** The most that the tool can do. It gives the MCP annotations. */
+  /** The strongest effect that the tool can have. It determines the MCP annotations. */
   effect: Effect;
   /** For a tool that only reads with some arguments: what this call does. */
   effectOf?(args: Args): Effect;
-  /** The least role. By default a viewer may make the calls that read, and an operator all. */
+  /** The minimum role. By default a viewer may make the calls that read, and an operator all. */
   role?: Role;
   /** If true, the tool is how an agent waits for a person: it works during a takeover, and with any token. */
   allowedDuringTakeover?: boolean;
@@ -93,7 +93,7 @@ interface PolicyTerms<Args> {
    * - `input`: the same, for a tool that clicks, types or navigates. A rule on it also covers scripts and raw input.
    */
   checks: 'arguments' | 'target' | 'input';
-  /** What the arguments alone say. Only its `content` may hold typed text. */
+  /** The intent as derived from the arguments. Only its `content` may hold typed text. */
   intent(args: Args): Intent;
   /** If true, the timeout restarts when the call is approved. The tool must reply with text. */
   resetTimeoutOnApproval?: boolean;

@@ -19,7 +19,10 @@ export interface Call {
   tabId: string | undefined;
   /** Aborts, with a WheelhouseError as its reason, at the deadline, on cancellation and when the hub goes away. */
   signal: AbortSignal;
-  /** In milliseconds since 1970. A little earlier than the hub's, so that the worker's own account arrives first. */
+  /**
+   * In milliseconds since 1970. A little earlier than the hub's, so that the worker's more detailed error arrives
+   * first.
+   */
   deadline: number;
   /** True once a step of the call has gone ahead on a person's approval. */
   approved: boolean;
@@ -33,7 +36,7 @@ export interface Call {
   secret(use: SecretUse): Promise<string>;
 }
 
-/** What outlives each Chromium that a worker starts. */
+/** The worker's state that outlives restarts of Chromium. */
 export interface WorkerHost {
   spec: WorkerSpec;
   /** The lowest ref number not handed out yet. Whoever numbers elements raises it. */
@@ -65,7 +68,7 @@ export function handle<Params extends z.ZodType, Result extends z.ZodType>(
   return { command, run: (params, call) => run(command.params.parse(params), call) };
 }
 
-/** All that the worker does with one running Chromium. */
+/** The worker's state and handlers for one run of Chromium. */
 export interface Session {
   handlers: Handler[];
   /** Resolves once what the calls so far left in their pages is on disk. Never rejects, and waits for no stuck page. */

@@ -4,8 +4,8 @@ import { systemCodeOf } from '../base/errors.ts';
 const MIN_BYTES = 256 * 1024;
 
 /**
- * A file whose blocks are taken while there is room, and that is then only overwritten in place. So it takes a text
- * when the disk is full. The text ends at the first NUL.
+ * A preallocated file that is only overwritten in place, so it can be written when the disk is full. The text ends at
+ * the first NUL.
  */
 export function createDiskReserve(path: string) {
   function withFile(work: (descriptor: number, size: number) => void): void {

@@ -30,7 +30,7 @@ const isLost = (cdp: CDPSession) =>
     () => true,
   );
 
-/** False if Chromium could not give its cookies. One that is only slow gets the benefit of the doubt after `ms`. */
+/** False if Chromium could not return its cookies. After `ms`, a slow browser is assumed to have saved them. */
 const savedWithin = (saving: Promise<boolean>, ms: number) =>
   within(saving, ms, () => new Error('slow')).catch(() => true);
 

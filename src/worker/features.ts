@@ -12,15 +12,15 @@ import { pictures } from './pictures/feature.ts';
 import { promptFeatures } from './prompts/feature.ts';
 import { secretsFeature } from './secrets/feature.ts';
 import type { Feature } from './session/feature.ts';
+import { sleeping } from './session/page-loading.ts';
 import { sideBySide } from './session/side-by-side.ts';
-import { sleeping } from './session/sleeping.ts';
 import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
 import { webStorage } from './storage/web-storage.ts';
 import { takeoverFeature } from './takeover/takeover-feature.ts';
 import { seeing } from './view/feature.ts';
 
-/** All that a worker does with a running Chromium, in the order of setting up. */
+/** The worker's features, in the order in which they are set up. */
 export const FEATURES: Feature[] = [
   actions,
   seeing,

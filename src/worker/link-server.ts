@@ -27,7 +27,7 @@ export type Dispatch = (command: string, params: unknown, call: Call) => Promise
 type CallMessage = Extract<HubMessage, { type: 'call' }>;
 type AnswerMessage = Extract<HubMessage, { type: 'answer' }>;
 
-// After the deadline a handler gets this long to give its own, better account.
+// After the deadline, a handler gets this long to throw its own, more specific error.
 const GRACE_MS = 700;
 
 function timedOut(): WheelhouseError {
@@ -51,7 +51,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
     return answer.value ?? '';
   }
 
-  /** For a question that needs no answer. */
+  /** Sends a message that needs no answer. */
   function tell(callId: number, question: Question): void {
     channel.send({ type: 'ask', id: ++lastQuestion, callId, question });
   }
@@ -133,7 +133,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
   return channel;
 }
 
-/** Waits for hubs to dial. Any number may call; events go to the one that came last. */
+/** Listens for hubs. Any number may connect; events go to the latest. */
 export async function startLinkServer(host: WorkerHost, dispatch: Dispatch, outbox: EventOutbox): Promise<void> {
   let hubs: ReturnType<typeof serveHub>[] = [];
   const server = createServer((socket) => {

@@ -16,7 +16,7 @@ const LINES_PER_MINUTE = 600;
 
 /** The worker's stderr, which the runtime keeps for `wheelhouse browser logs`. */
 export function createWorkerLog(masker: Masker): WorkerLog {
-  // On a full disk the lines are lost, and the browser must not be.
+  // On a full disk, lose the log lines and not the browser.
   process.stderr.on('error', () => undefined);
   let linesLeft = LINES_PER_MINUTE;
   setInterval(() => {

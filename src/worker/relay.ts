@@ -39,8 +39,8 @@ async function reachProxy(dialProxy: DialProxy, page: Socket): Promise<Socket | 
 }
 
 /**
- * If the hub dies under a request, the site may well have seen it, and Chromium must not send it again. So the page
- * then gets an answer, which inside TLS is a broken record: either way Chromium gives up.
+ * If the hub dies during a request, the site may have received it, so Chromium must not retry. The relay therefore
+ * sends an error response, which inside TLS is a corrupt record. Either way Chromium gives up.
  */
 function carry(page: Socket, proxy: Socket): void {
   let [chunks, isTunnel, encrypted, unanswered] = [0, false, false, false];
@@ -51,7 +51,7 @@ function carry(page: Socket, proxy: Socket): void {
     unanswered = true;
   });
 
-  // In the middle of a plain answer, more bytes would pass for a part of it.
+  // In the middle of a plain HTTP response, extra bytes would be read as part of it.
   const fromHub = unframed(() => (encrypted || unanswered ? HUB_WENT_AWAY : undefined));
   fromHub.on('data', () => {
     unanswered = false;

@@ -11,7 +11,7 @@ import { launchOf } from '../../src/browsers/sandbox-spec.ts';
 import { openWorkerLink } from '../../src/browsers/worker-link.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
 import { sendCdp } from '../../src/protocol/commands/cdp.ts';
-import { awaitReady, shutDown } from '../../src/protocol/commands/parts.ts';
+import { awaitReady, shutDown } from '../../src/protocol/commands/processes.ts';
 import { framed } from '../../src/protocol/egress-frames.ts';
 import { createRuntime } from '../../src/runtimes/create-runtime.ts';
 

@@ -23,7 +23,7 @@ interface Deps {
   settings: Settings;
 }
 
-/** Never replaces or follows what is already in the folder. */
+/** Never overwrites an existing file or follows a symlink. */
 async function createIn(folder: string, name: string) {
   await mkdir(folder, { recursive: true });
   for (let number = 1; ; number++) {
@@ -94,7 +94,7 @@ export function collectDownloads({ browsers, fileStore, staging, journal, logger
       await journal.record({ ...entry, action: 'download.failed', outcome, summary: notice, details: { name, url } });
     }
     await staging.drop(browserId, stagedId);
-    // A browser that has gone to sleep meanwhile has no reply to put it in.
+    // The browser may have gone to sleep meanwhile; there is then no reply to announce the download in.
     await browsers.send(browserId, announceDownload, { stagedId, notice }, { wake: false }).catch(() => {});
   }
 

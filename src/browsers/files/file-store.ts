@@ -24,7 +24,7 @@ export interface NewFile {
   bytes: Bytes;
   /** The size, if it is known, so that a file that cannot fit is refused before it is read. */
   expectedSize?: number;
-  /** Of two files with the same key, only the first is stored, and both get its record. */
+  /** An idempotency key: of two files with the same one, only the first is stored, and both callers get its record. */
   onceKey?: string;
 }
 
@@ -88,7 +88,7 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
 
   /** The files called `report.pdf`, `report (2).pdf` and so on, and the first such name that is free. */
   async function numberedSeries({ browser_id, name }: FileView, from: typeof db) {
-    // Read at once: a page can make thousands of namesakes, and a query for each would hold up the whole hub.
+    // One query for all: a page can download thousands of files with one name, and a query each would block the hub.
     const all = await select(from).where('browser_id', '=', browser_id).execute();
     const byName = new Map(all.map((other) => [other.name, other]));
     const series: FileView[] = [];
@@ -123,7 +123,7 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
       }
       const { series, freeName } = await numberedSeries(file, tx);
       if (given.namedByPage) {
-        // Reading a PDF page by page saves it each time.
+        // Reading a PDF page by page saves the same file each time.
         const same = file.source === 'saved' && series.find(({ sha256 }) => sha256 === file.sha256);
         return same ? [same, file] : [await insert({ ...file, name: freeName })];
       }

@@ -55,7 +55,7 @@ export function createFiles(deps: Deps) {
     ...fileStore,
     links: createLinks(loadKeys(settings).auth, publicUrl),
 
-    /** The file with this id, in whichever browser; undefined alike if there is none and if it is a stranger's. */
+    /** The file with this id, in any browser. Undefined if it does not exist or the caller may not access it. */
     async reachable(caller: Caller, id: string): Promise<FileView | undefined> {
       const file = await fileStore.get(id);
       if (!file) return undefined;
@@ -100,7 +100,7 @@ export function createFiles(deps: Deps) {
       return answer.content;
     },
 
-    /** Hands `work` the file of that name, if there is one, while no other such work has that name. */
+    /** Runs `work` with the file of that name, if any, under a lock on that name. */
     withName<T>(browserId: string, given: string, work: (file: FileView | undefined) => Promise<T>): Promise<T> {
       const name = requireFileName(given);
       return names.run(`file:${browserId}:${name}`, async () => work(await fileStore.named(browserId, name)));

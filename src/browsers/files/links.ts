@@ -9,7 +9,7 @@ type Grant = { maker: CredentialRef } & (
   | { use: 'upload'; browserId: string; name: string; nonce: string }
 );
 
-/** Links that stand in for a credential, for one file and a short while. They name who made them. */
+/** Signed, short-lived URLs for one file. Each names the caller who made it. */
 export function createLinks(secret: string, publicUrl: string) {
   const sign = (payload: string) =>
     createHmac('sha256', secret).update(`file link\n${payload}`).digest().subarray(0, 18).toString('base64url');

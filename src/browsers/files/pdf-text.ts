@@ -28,7 +28,10 @@ function unreadable(exitCode: number | null): Error {
   return new WheelhouseError('failed_precondition', `This file ${why}.`, { next: FETCH_IT });
 }
 
-/** A PDF is a stranger's input to a large parser, so it is read in a process with no secrets, which can be killed. */
+/**
+ * A PDF is untrusted input to a large parser, so it is parsed in a separate process that holds no secrets and can be
+ * killed.
+ */
 async function extract(pdf: Readable, signal: AbortSignal): Promise<string[]> {
   const reader = spawn(process.execPath, ['--disallow-code-generation-from-strings', READER], {
     env: {},

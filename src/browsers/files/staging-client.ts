@@ -17,7 +17,7 @@ function transferFailed(cause: unknown): WheelhouseError {
 
 export type StagingClient = ReturnType<typeof createStagingClient>;
 
-/** The hub's side of a sandbox's staging folder. It takes only bytes from there: no names, paths or sizes on trust. */
+/** The hub's client for a sandbox's staging folder. It trusts only the bytes: never a name, path or size. */
 export function createStagingClient(browsers: Pick<Browsers, 'dial'>) {
   async function exchange<T>(
     browserId: string,
@@ -65,7 +65,7 @@ export function createStagingClient(browsers: Pick<Browsers, 'dial'>) {
 
     async send(browserId: string, upload: Upload, open: () => Promise<Readable>, signal?: AbortSignal): Promise<void> {
       const path = `/${upload.stagedId}/${encodeURIComponent(upload.name)}`;
-      // Writing it again would spoil it for a form that already holds it.
+      // Rewriting the file would invalidate it in a form that already holds it.
       if (await exchange(browserId, { method: 'HEAD', path, signal }, succeeded)) return;
       const body = await open();
       try {

@@ -2,7 +2,7 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import { classes } from './classes.ts';
 
-const LOOKS = {
+const PAGE_READS = {
   plain: 'border-edge/60 bg-surface text-ink hover:bg-sunken',
   primary: 'border-transparent bg-ink text-paper hover:bg-ink/85',
   /** For what a waiting agent needs from a person. */
@@ -19,7 +19,7 @@ const SIZES = {
 };
 
 interface Style {
-  look?: keyof typeof LOOKS;
+  look?: keyof typeof PAGE_READS;
   size?: keyof typeof SIZES;
 }
 
@@ -29,7 +29,7 @@ export function buttonClasses({ look = 'plain', size = 'medium' }: Style = {}): 
     'inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded border font-semibold',
     'disabled:pointer-events-none disabled:opacity-45 aria-pressed:bg-sea-wash aria-pressed:text-sea',
     'motion-safe:transition-colors',
-    LOOKS[look],
+    PAGE_READS[look],
     SIZES[size],
   );
 }

@@ -7,7 +7,7 @@ import type { EntryDetails } from '../../journal/entry-details.ts';
 import { canonicalHost, hostAndPort } from '../../protocol/address-rule.ts';
 import { controlBrowserPart, listAllBrowsers } from '../../protocol/api/admin.ts';
 import * as api from '../../protocol/api/browsers.ts';
-import { controlPart, PARTS, partNameSchema } from '../../protocol/commands/parts.ts';
+import { controlProcess, PARTS, processNameSchema } from '../../protocol/commands/processes.ts';
 import { humanInControl, isHiddenFrom } from '../../screens/lease.ts';
 import type { Services } from '../../tools/services.ts';
 import { DONE, type Route, route } from '../route.ts';
@@ -138,12 +138,12 @@ export function browserRoutes({ browsers, accounts, journal, screens }: Services
     }),
     route(controlBrowserPart, async ({ caller, params, body: { action } }) => {
       const browser = await browsers.existing(caller, params.id, 'own');
-      const part = partNameSchema.safeParse(params.part).data;
+      const part = processNameSchema.safeParse(params.part).data;
       if (!part)
         throw new WheelhouseError('not_found', 'There is no such part.', { next: `Name one of ${PARTS.join(', ')}.` });
       const cause = by(caller, action === 'stop' ? 'Stopped' : 'Restarted');
       if (part === 'worker') await browsers[action](browser.id, cause);
-      else await browsers.send(browser.id, controlPart, { part, action }, { wake: false });
+      else await browsers.send(browser.id, controlProcess, { part, action }, { wake: false });
       await record(caller, browser, 'part_controlled', `The ${part.replace('_', ' ')}: ${cause.reason}`, {
         part,
         action,

@@ -1,7 +1,7 @@
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { noSuchRequest } from '../../guard/request-errors.ts';
-import type { StoredRequest } from '../../guard/request-records.ts';
+import type { HumanRequestRecord } from '../../guard/request-records.ts';
 import { decideRequest, getRequest, listRequests, type RequestView } from '../../protocol/api/requests.ts';
 import { maskAddressesIn } from '../../protocol/mask-addresses.ts';
 import type { Services } from '../../tools/services.ts';
@@ -10,7 +10,13 @@ import { type Route, route } from '../route.ts';
 const ENTRY_WITHIN_MS = 60_000;
 
 export function requestRoutes({ requests, browsers, journal, accounts }: Services): Route[] {
-  async function openingEntryId({ id, state, browser_id, intent, created_at }: StoredRequest): Promise<number | null> {
+  async function openingEntryId({
+    id,
+    state,
+    browser_id,
+    intent,
+    created_at,
+  }: HumanRequestRecord): Promise<number | null> {
     if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.url) return null;
     const filter = { browser_id, action: 'request.opened', since: created_at, until: created_at + ENTRY_WITHIN_MS };
     const { items } = await journal.list(filter, { limit: 100 });
@@ -18,7 +24,7 @@ export function requestRoutes({ requests, browsers, journal, accounts }: Service
   }
 
   /** Undefined if the person may not see it. Whoever may drive a browser may decide about it. */
-  async function viewOf(caller: Caller, request: StoredRequest): Promise<RequestView | undefined> {
+  async function viewOf(caller: Caller, request: HumanRequestRecord): Promise<RequestView | undefined> {
     const { id: accountId, role } = caller.account;
     const found = request.browser_id ? await browsers.find(caller, request.browser_id) : undefined;
     if (request.browser_id ? !found : role !== 'admin' && request.account_id !== accountId) return undefined;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { partSchema } from '../commands/parts.ts';
+import { sandboxProcessSchema } from '../commands/processes.ts';
 import { launchOptionsSchema } from '../launch.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
 
@@ -39,7 +39,7 @@ export const browserViewSchema = z.object({
   /** Green: every part runs. Yellow: starting, or a part is being restarted. Red: failed, or a part is gone. */
   health: z.enum(['green', 'yellow', 'red', 'off']),
   /** Empty unless it runs. */
-  parts: z.array(partSchema),
+  parts: z.array(sandboxProcessSchema),
   /** Its own launch settings, with any proxy password left out. */
   options: launchOptionsSchema,
   /** Addresses that an admin has allowed for this browser alone. */

@@ -8,7 +8,7 @@ export const sendCdp = defineCommand({
     method: z.string(),
     params: z.record(z.string(), z.unknown()),
     target: z.enum(['tab', 'browser']),
-    /** JSON that is longer is staged. */
+    /** A longer JSON result is written to a staged file instead. */
     maxCharacters: z.number(),
   }),
   result: z.union([z.object({ json: z.string() }), stagedSchema]),

@@ -20,7 +20,7 @@ export const downloadSchema = z.object({
   stagedId: stagedIdSchema,
   name: z.string().max(1000),
   url: z.string().max(2000),
-  /** Why there are no bytes. */
+  /** Why the download failed. */
   failure: z.string().max(500).optional(),
 });
 export type Download = z.infer<typeof downloadSchema>;
@@ -36,7 +36,7 @@ export const announceDownload = defineCommand({
 
 export const savePage = defineCommand({
   name: 'files.save_page',
-  /** For `any`, a PDF that a page shows in a frame counts for more than the page around it. */
+  /** With `any`, a PDF in a frame is saved rather than the page around it. */
   params: z.object({ wanted: z.enum(['pdf', 'page', 'any']) }),
   result: stagedSchema.extend({ name: z.string().max(1000) }),
 });

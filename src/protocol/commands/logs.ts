@@ -6,7 +6,7 @@ import { stagedSchema } from './files.ts';
 export const CONSOLE_LEVELS = ['error', 'warning', 'info', 'debug'] as const;
 export const REQUEST_PARTS = ['request-headers', 'request-body', 'response-headers', 'response-body'] as const;
 
-/** `summary` is ours. `text` is the page's, and fits a reply; with `toFile`, all of it is staged instead. */
+/** `summary` is our own text. `text` is page text, cut to fit a reply; with `toFile`, all of it is staged instead. */
 const excerptSchema = z.object({ summary: z.string(), text: z.string(), staged: stagedSchema.optional() });
 export type Excerpt = z.infer<typeof excerptSchema>;
 

@@ -10,5 +10,5 @@ export const isDownloading = defineCommand({
   result: z.boolean(),
 });
 
-/** Whether a page that someone has worked in would ask before it is left. */
+/** Whether a page that someone has worked in has a `beforeunload` guard. */
 export const hasUnsavedWork = defineCommand({ name: 'has_unsaved_work', params: z.object({}), result: z.boolean() });

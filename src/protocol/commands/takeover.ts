@@ -49,7 +49,7 @@ export const checkPrivateTyping = defineCommand({
   result: z.object({}),
 });
 
-/** What of the screen shows a secret outside any page: in Chromium's address bar, a tab's title or a dialog. */
+/** Which parts of Chromium's own interface show a secret: the address bar, a tab's title or a dialog. */
 export const readScreenCover = defineCommand({
   name: 'takeover.read_screen_cover',
   params: z.object({}),

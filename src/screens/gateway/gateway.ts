@@ -1,6 +1,6 @@
 import type { Accounts } from '../../accounts/accounts.ts';
 import type { Caller } from '../../accounts/caller.ts';
-import { ProtocolFault } from '../../base/byte-reader.ts';
+import { ProtocolError } from '../../base/byte-reader.ts';
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
 import { repeat } from '../../base/repeat.ts';
@@ -131,7 +131,7 @@ export function createGateway(deps: GatewayDeps) {
     function onEnd(side: 'viewer' | 'server', error: unknown): void {
       logger.debug({ err: error, screen: screen.id, side }, 'A viewer is gone');
       if (side === 'server') viewer.end(CLOSE.tryAgain, 'The screen has gone away.');
-      else if (error instanceof ProtocolFault) viewer.end(VIEWER_CLOSE.malformed, error.message);
+      else if (error instanceof ProtocolError) viewer.end(VIEWER_CLOSE.malformed, error.message);
       else viewer.end(CLOSE.normal, '');
     }
 
@@ -142,7 +142,7 @@ export function createGateway(deps: GatewayDeps) {
     let leave: (() => Promise<void>) | undefined;
     try {
       const handshake = handshakeWithViewer(socket, server.size, server.format, screen.name);
-      await within(handshake, HANDSHAKE_MS, () => new ProtocolFault('The handshake took too long.'));
+      await within(handshake, HANDSHAKE_MS, () => new ProtocolError('The handshake took too long.'));
       await rereadLease(viewer);
       if (!socket.isOpen()) return;
       viewer.relay = startRelay({

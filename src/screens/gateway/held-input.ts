@@ -1,4 +1,4 @@
-import { ProtocolFault } from '../../base/byte-reader.ts';
+import { ProtocolError } from '../../base/byte-reader.ts';
 import type { ClientMessage } from '../rfb/client-messages.ts';
 
 const MAX_HELD_KEYS = 256;
@@ -15,7 +15,7 @@ export function createHeldInput() {
       else if (message.type === 'cutText') filledClipboard = true;
       else if (message.type === 'key' && message.down) keys.add(message.keysym);
       else if (message.type === 'key') keys.delete(message.keysym);
-      if (keys.size > MAX_HELD_KEYS) throw new ProtocolFault('No keyboard has that many keys held down.');
+      if (keys.size > MAX_HELD_KEYS) throw new ProtocolError('No keyboard has that many keys held down.');
     },
 
     /** What a person copies inside the browser passes no viewer, so in private the clipboard is taken to be filled. */

@@ -4,7 +4,7 @@ import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
+import { ProtocolError, StreamEnded } from '../../base/byte-reader.ts';
 import { encodeClientMessage } from '../rfb/client-messages.ts';
 import { peerOf } from '../rfb/handshake.ts';
 import { boxBytes, ENCODING, encodeCutText, isClipboardCaps, RGBX, uint32 } from '../rfb/wire.ts';
@@ -112,7 +112,7 @@ test('whatever a server sends ends in a fault or runs dry', () => {
       const { server, ends } = relayIn('watch');
       await server.say(...chunks, null);
       expect(ends.map(({ side }) => side)).toEqual(['server']);
-      expect([ProtocolFault, StreamEnded]).toContain(ends[0].error.constructor);
+      expect([ProtocolError, StreamEnded]).toContain(ends[0].error.constructor);
     }),
     { numRuns: 300 },
   );

@@ -1,4 +1,4 @@
-import { drained, ProtocolFault } from '../../base/byte-reader.ts';
+import { drained, ProtocolError } from '../../base/byte-reader.ts';
 import { windowSideSchema } from '../../protocol/launch.ts';
 import { type ClientMessage, encodeClientMessage, readClientMessage } from '../rfb/client-messages.ts';
 import { isTransfer } from '../rfb/clipboard.ts';
@@ -84,7 +84,7 @@ export function startRelay({
   const input = createInputQueue({
     prepareKey,
     deliver,
-    onError: (error) => fail(error instanceof ProtocolFault ? 'viewer' : 'server', error),
+    onError: (error) => fail(error instanceof ProtocolError ? 'viewer' : 'server', error),
   });
 
   function releaseInput(): void {

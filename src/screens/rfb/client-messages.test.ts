@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { anyClientMessage, splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { createByteReader, ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
+import { createByteReader, ProtocolError, StreamEnded } from '../../base/byte-reader.ts';
 import { encodeClientMessage, readClientMessage } from './client-messages.ts';
 
 async function readAll(chunks) {
@@ -39,7 +39,7 @@ test('damaged streams end in a fault or run dry, and read the same however they 
   return fc.assert(
     fc.asyncProperty(damaged, cuts, async (bytes, places) => {
       const whole = await readAll([bytes]);
-      expect([ProtocolFault, StreamEnded]).toContain(whole.error.constructor);
+      expect([ProtocolError, StreamEnded]).toContain(whole.error.constructor);
       expect(await readAll(splitAt(bytes, places))).toEqual(whole);
       // What the gateway would write for them is read by a server as the same messages.
       const understood = whole.messages.filter(Boolean);
@@ -70,5 +70,5 @@ test.each([
   ['pixels of 7 bits', `00 000000 07${'00'.repeat(15)}`],
   ["QEMU's audio", 'ff 01'],
 ])('%s is refused before any more is awaited', async (_, bytes) => {
-  expect((await readAll([hex(bytes)])).error).toBeInstanceOf(ProtocolFault);
+  expect((await readAll([hex(bytes)])).error).toBeInstanceOf(ProtocolError);
 });

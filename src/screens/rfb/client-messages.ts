@@ -1,4 +1,4 @@
-import { type ByteReader, ProtocolFault } from '../../base/byte-reader.ts';
+import { type ByteReader, ProtocolError } from '../../base/byte-reader.ts';
 import {
   type Box,
   boxBytes,
@@ -41,15 +41,15 @@ const SCREEN_BYTES = 16;
 
 async function readEncodings(reader: ByteReader): Promise<ClientMessage> {
   const count = (await reader.read(3)).readUInt16BE(1);
-  if (count > MAX_ENCODINGS) throw new ProtocolFault(`A viewer may name ${MAX_ENCODINGS} encodings.`);
+  if (count > MAX_ENCODINGS) throw new ProtocolError(`A viewer may name ${MAX_ENCODINGS} encodings.`);
   const list = await reader.read(4 * count);
   return { type: 'encodings', encodings: Array.from({ length: count }, (_, index) => list.readInt32BE(4 * index)) };
 }
 
 async function readCutText(reader: ByteReader): Promise<ClientMessage> {
   const length = (await reader.read(7)).readInt32BE(3);
-  if (Math.abs(length) > MAX_CLIPBOARD_BYTES) throw new ProtocolFault('The clipboard holds 1 MB at most.');
-  if (length < 0 && length > -4) throw new ProtocolFault('A clipboard message lacks its flags.');
+  if (Math.abs(length) > MAX_CLIPBOARD_BYTES) throw new ProtocolError('The clipboard holds 1 MB at most.');
+  if (length < 0 && length > -4) throw new ProtocolError('A clipboard message lacks its flags.');
   return { type: 'cutText', extended: length < 0, body: await reader.read(Math.abs(length)) };
 }
 
@@ -80,7 +80,7 @@ export async function readClientMessage(reader: ByteReader): Promise<ClientMessa
       return { type: 'resize', width: body.readUInt16BE(1), height: body.readUInt16BE(3), screens };
     }
     case TYPE.qemu: {
-      if ((await reader.byte()) !== 0) throw new ProtocolFault('Of the QEMU messages, only the key is known.');
+      if ((await reader.byte()) !== 0) throw new ProtocolError('Of the QEMU messages, only the key is known.');
       const body = await reader.read(10);
       return {
         type: 'key',
@@ -99,7 +99,7 @@ export async function readClientMessage(reader: ByteReader): Promise<ClientMessa
       await reader.skip(3);
       return undefined;
     default:
-      throw new ProtocolFault('That is no RFB message.');
+      throw new ProtocolError('That is no RFB message.');
   }
 }
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { damaged } from '../../../test/harness/generated.ts';
 import { splitAt } from '../../../test/harness/rfb-messages.ts';
 import { fc } from '../../../test/harness/seeded.ts';
-import { ProtocolFault, StreamEnded } from '../../base/byte-reader.ts';
+import { ProtocolError, StreamEnded } from '../../base/byte-reader.ts';
 import { createRfbClient } from './client.ts';
 import { handshakeWithServer, handshakeWithViewer, peerOf } from './handshake.ts';
 import { boxBytes, ENCODING, RGBX, uint16, uint32 } from './wire.ts';
@@ -60,7 +60,7 @@ test("a server's picture is read the same in each version, whatever comes betwee
   ));
 
 function expectNamedFault(error) {
-  if (!(error instanceof ProtocolFault || error instanceof StreamEnded)) expect(error.message).toMatch(/^The server /);
+  if (!(error instanceof ProtocolError || error instanceof StreamEnded)) expect(error.message).toMatch(/^The server /);
 }
 
 test('a damaged session gives a whole picture or a fault that has a name', () =>

@@ -1,4 +1,4 @@
-import { ProtocolFault } from '../../base/byte-reader.ts';
+import { ProtocolError } from '../../base/byte-reader.ts';
 import type { Frame } from '../../base/frame.ts';
 import { pause } from '../../base/waiting.ts';
 import { type ClientMessage, encodeClientMessage } from './client-messages.ts';
@@ -50,7 +50,7 @@ export function createRfbClient(
   const canvas = () => (pixels ??= Buffer.alloc(size.width * size.height * 4));
 
   async function readRaw({ x, y, width, height }: Box): Promise<void> {
-    if (x + width > size.width || y + height > size.height) throw new ProtocolFault('The server drew off its screen.');
+    if (x + width > size.width || y + height > size.height) throw new ProtocolError('The server drew off its screen.');
     const target = canvas();
     if (width === size.width) return void (await reader.fill(target.subarray(y * width * 4, (y + height) * width * 4)));
     for (let row = y; row < y + height; row++) (await reader.read(width * 4)).copy(target, (row * size.width + x) * 4);
@@ -71,7 +71,7 @@ export function createRfbClient(
     for (let type = await reader.byte(); type !== SERVER_MESSAGE.update; type = await reader.byte()) {
       if (type === SERVER_MESSAGE.cutText) onCutText(await readServerCutText(reader));
       else if (type === SERVER_MESSAGE.colourMap) await reader.skip(6 * (await reader.read(5)).readUInt16BE(3));
-      else if (type !== SERVER_MESSAGE.bell) throw new ProtocolFault('The server sent an unknown message.');
+      else if (type !== SERVER_MESSAGE.bell) throw new ProtocolError('The server sent an unknown message.');
     }
     const sizeBefore = size;
     let painted = 0;
@@ -86,7 +86,7 @@ export function createRfbClient(
         size = checkScreenSize(box);
         pixels = undefined;
       } else if (encoding === ENCODING.cursor) await reader.skip(cursorBytes(box, RGBX));
-      else throw new ProtocolFault('The server used an encoding that nobody asked for.');
+      else throw new ProtocolError('The server used an encoding that nobody asked for.');
     }
     return size === sizeBefore ? painted : undefined;
   }

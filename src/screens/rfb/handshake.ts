@@ -1,6 +1,6 @@
 import { createCipheriv, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Duplex } from 'node:stream';
-import { type ByteReader, createByteReader, ProtocolFault } from '../../base/byte-reader.ts';
+import { type ByteReader, createByteReader, ProtocolError } from '../../base/byte-reader.ts';
 import { checkScreenSize, type PixelFormat, parsePixelFormat, type Size, uint16, uint32 } from './wire.ts';
 
 const SECURITY = { none: 1, password: 2 } as const;
@@ -25,14 +25,14 @@ const textBytes = (text: string) => [...uint32(Buffer.byteLength(text)), ...Buff
 /** The minor version to speak: 3, 7 or 8. */
 async function readVersion(reader: ByteReader): Promise<number> {
   const [, major, minor] = /^RFB (\d{3})\.(\d{3})\n$/.exec((await reader.read(12)).toString('latin1')) ?? [];
-  if (!(Number(major) >= 3)) throw new ProtocolFault('The other side does not speak RFB.');
+  if (!(Number(major) >= 3)) throw new ProtocolError('The other side does not speak RFB.');
   if (Number(major) > 3 || Number(minor) >= 8) return 8;
   return Number(minor) === 7 ? 7 : 3;
 }
 
 async function readText(reader: ByteReader): Promise<string> {
   const length = await reader.uint32();
-  if (length > MAX_TEXT_BYTES) throw new ProtocolFault('The server sent an overlong text.');
+  if (length > MAX_TEXT_BYTES) throw new ProtocolError('The server sent an overlong text.');
   return (await reader.read(length)).toString();
 }
 
@@ -84,7 +84,7 @@ export async function authenticateViewer(
   const version = await readVersion(reader);
   const security = lock ? SECURITY.password : SECURITY.none;
   stream.write(Buffer.from(version === 3 ? uint32(security) : [1, security]));
-  if (version > 3 && (await reader.byte()) !== security) throw new ProtocolFault('That security type was not offered.');
+  if (version > 3 && (await reader.byte()) !== security) throw new ProtocolError('That security type was not offered.');
   if (lock) {
     const challenge = randomBytes(16);
     stream.write(challenge);

@@ -1,4 +1,4 @@
-import { type ByteReader, ProtocolFault } from '../../base/byte-reader.ts';
+import { type ByteReader, ProtocolError } from '../../base/byte-reader.ts';
 import {
   type Box,
   boxBytes,
@@ -94,7 +94,7 @@ export function createCopier(
   async function copyTightData(zlibStream = 0): Promise<void> {
     const dropped = streamsToJoin & zlibStream ? ZLIB_HEADER_BYTES : 0;
     const length = (await readCompactLength(reader)) - dropped;
-    if (length < 0) throw new ProtocolFault('The server began a zlib stream without its header.');
+    if (length < 0) throw new ProtocolError('The server began a zlib stream without its header.');
     streamsToJoin &= ~zlibStream;
     openStreams |= zlibStream;
     await reader.skip(dropped);
@@ -110,7 +110,7 @@ export function createCopier(
     const method = control >> 4;
     if (method === TIGHT_FILL) return copy(tightPixelBytes);
     if (method === TIGHT_JPEG) return copyTightData();
-    if (method > TIGHT_JPEG) throw new ProtocolFault('The server used an unknown Tight method.');
+    if (method > TIGHT_JPEG) throw new ProtocolError('The server used an unknown Tight method.');
     let rowBytes = width * tightPixelBytes;
     const usesPalette = (method & 4) !== 0 && (await takeByte()) === 1;
     if (usesPalette) {
@@ -155,7 +155,7 @@ export function createCopier(
         await copy(16 * (await take(4)).readUInt8());
         // Here `y` is a status, and a refusal's size means nothing.
         if (box.y === 0) size = checkScreenSize(box);
-      } else throw new ProtocolFault('The server used an encoding that nobody asked for.');
+      } else throw new ProtocolError('The server used an encoding that nobody asked for.');
     }
     return size;
   }
@@ -166,7 +166,7 @@ export function createCopier(
       await write(Buffer.of(type));
       if (type === SERVER_MESSAGE.update) return copyUpdate(format);
       if (type === SERVER_MESSAGE.colourMap) await copy(6 * (await take(5)).readUInt16BE(3));
-      else if (type !== SERVER_MESSAGE.bell) throw new ProtocolFault('The server sent an unknown message.');
+      else if (type !== SERVER_MESSAGE.bell) throw new ProtocolError('The server sent an unknown message.');
       return undefined;
     },
   };

@@ -1,5 +1,5 @@
 // The numbers and layouts of RFB: RFC 6143, and the extensions that TigerVNC and noVNC share.
-import { ProtocolFault } from '../../base/byte-reader.ts';
+import { ProtocolError } from '../../base/byte-reader.ts';
 
 export interface Size {
   width: number;
@@ -39,7 +39,7 @@ export interface PixelFormat {
 
 export function parsePixelFormat(bytes: Buffer): PixelFormat {
   const bits = bytes.readUInt8(0);
-  if (![8, 16, 32].includes(bits)) throw new ProtocolFault('A pixel has 8, 16 or 32 bits.');
+  if (![8, 16, 32].includes(bits)) throw new ProtocolError('A pixel has 8, 16 or 32 bits.');
   const fullColour = bytes[1] === 24 && bytes[3] !== 0 && [4, 6, 8].every((at) => bytes.readUInt16BE(at) === 255);
   return { bytes: Buffer.from(bytes), pixelBytes: bits / 8, tightPixelBytes: bits === 32 && fullColour ? 3 : bits / 8 };
 }
@@ -62,7 +62,7 @@ export function parseBox(bytes: Buffer, at = 0): Box {
 
 export function checkScreenSize({ width, height }: Size): Size {
   if (Math.min(width, height) >= 1 && Math.max(width, height) <= MAX_SCREEN_SIDE) return { width, height };
-  throw new ProtocolFault(`A screen has 1 to ${MAX_SCREEN_SIDE} pixels a side.`);
+  throw new ProtocolError(`A screen has 1 to ${MAX_SCREEN_SIDE} pixels a side.`);
 }
 
 /** Clipboard text in Latin-1, or, when `extended`, a message of the extension that carries any script. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { sendCdp } from '../../protocol/commands/cdp.ts';
-import { FILE_SERVICES, saveFile, timestampedName } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 

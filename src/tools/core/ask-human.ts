@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import { noSuchRequest, refused, stillPending } from '../../guard/request-errors.ts';
-import { HELD_REQUEST, type StoredRequest } from '../../guard/request-records.ts';
+import { HELD_REQUEST, type HumanRequestRecord } from '../../guard/request-records.ts';
 import { ANY_CREDENTIAL, type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { checkPrivateTyping } from '../../protocol/commands/takeover.ts';
@@ -33,7 +33,7 @@ function requireBrowserTools({ can, caller }: Context, what: string): void {
 }
 
 /** Only its maker may wait on or cancel a request. */
-async function ownRequest(id: string, { caller, services }: Context): Promise<StoredRequest> {
+async function ownRequest(id: string, { caller, services }: Context): Promise<HumanRequestRecord> {
   const request = await services.requests.get(id);
   const isUnclaimed =
     request?.credential_id === ANY_CREDENTIAL && (caller.browserId ?? request.browser_id) === request.browser_id;
@@ -53,7 +53,7 @@ async function afterHandBack(summary: string, browserId: string, context: Contex
 }
 
 /** A routine that is saved with this step asks again. */
-async function addAsStep({ kind, summary, private: isPrivate, browser_id }: StoredRequest, context: Context) {
+async function addAsStep({ kind, summary, private: isPrivate, browser_id }: HumanRequestRecord, context: Context) {
   if (!browser_id) return;
   await context.browser(browser_id);
   const options = kind === 'question' ? { question: true } : isPrivate ? undefined : { open: true };
@@ -86,7 +86,7 @@ async function answerOf(id: string, context: Context): Promise<ToolResult> {
   return afterHandBack(request.result ?? `${person} says that it is done.${noted}`, browserId ?? '', context);
 }
 
-async function waitOn({ id, tool, browser_id: browserId }: StoredRequest, context: Context): Promise<ToolResult> {
+async function waitOn({ id, tool, browser_id: browserId }: HumanRequestRecord, context: Context): Promise<ToolResult> {
   if (tool !== HELD_REQUEST || !browserId) return answerOf(id, context);
   context.note({ request_id: id });
   const sent = await awaitSent(id, waitingEnds(context, context.limits), context.signal, context.services);
@@ -95,7 +95,7 @@ async function waitOn({ id, tool, browser_id: browserId }: StoredRequest, contex
   return hidden ? { text: `${sent.decided_by} approved it, and it was sent.` } : sentReply([sent], context);
 }
 
-/** Asking the same again, as a client does when its connection broke, joins the request whose answer it never got. */
+/** A repeated question, as after a broken connection, joins the existing request. */
 async function ask(wanted: Omit<NewRequest, 'caller' | 'callKey'>, context: Context): Promise<ToolResult> {
   const { caller, services } = context;
   const callKey = services.requests.keyOf(caller.account.id, caller.credential.id, wanted);

@@ -29,7 +29,7 @@ function summaryOf({ id, name, state, stateReason, persistent, headless }: Brows
   return { browser_id: id, name, state, reason: stateReason ?? undefined, persistent, headless };
 }
 
-/** Finds the browser without making the default one, and checks that no person's control bars the call. */
+/** Finds the browser without creating the default one, and refuses if a person has the wheel. */
 async function existing(idOrName: string | undefined, need: 'watch' | 'own', context: Context): Promise<Browser> {
   return context.browser((await context.services.browsers.existing(context.caller, idOrName, need)).id);
 }

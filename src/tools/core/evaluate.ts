@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fence } from '../../base/untrusted.ts';
 import * as commands from '../../protocol/commands/inspection.ts';
-import { FILE_SERVICES, saveFile } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile } from '../files/save-file.ts';
 import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
-import { findInPage } from '../../protocol/commands/seeing.ts';
-import { FILE_SERVICES } from '../files/saving.ts';
+import { findInPage } from '../../protocol/commands/view.ts';
+import { FILE_SERVICES } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 import { count, filename, reply } from './page-content.ts';

@@ -8,7 +8,7 @@ import {
   readConsole,
   readRequest,
 } from '../../protocol/commands/logs.ts';
-import { FILE_SERVICES, type FileContext, saveFile, trustedBrowser } from '../files/saving.ts';
+import { FILE_SERVICES, type FileContext, saveFile, trustedBrowser } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type ToolResult } from '../tool.ts';
 

@@ -1,7 +1,7 @@
 // What browser_snapshot, browser_find and browser_read share.
 import { z } from 'zod';
-import type { Sight } from '../../protocol/commands/seeing.ts';
-import { type FileContext, saveFile } from '../files/saving.ts';
+import type { Sight } from '../../protocol/commands/view.ts';
+import { type FileContext, saveFile } from '../files/save-file.ts';
 import { tableFormatOf } from '../files/table-file.ts';
 import { targetSchema } from '../page-arguments.ts';
 import { pageData, pageReply } from '../page-reply.ts';

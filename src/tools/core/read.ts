@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { paginate, showPage } from '../../base/paging.ts';
-import { readPage } from '../../protocol/commands/seeing.ts';
+import { readPage } from '../../protocol/commands/view.ts';
+import { FILE_SERVICES, type FileContext, pdfText, saveFile } from '../files/save-file.ts';
 import { saveTable } from '../files/save-table.ts';
-import { FILE_SERVICES, type FileContext, pdfText, saveFile } from '../files/saving.ts';
 import { tableFormatOf } from '../files/table-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { pageData, pageReply } from '../page-reply.ts';

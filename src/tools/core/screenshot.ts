@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
 import type { Staged } from '../../protocol/commands/files.ts';
 import * as commands from '../../protocol/commands/inspection.ts';
-import { FILE_SERVICES, type FileContext, saveFile, timestampedName } from '../files/saving.ts';
+import { FILE_SERVICES, type FileContext, saveFile, timestampedName } from '../files/save-file.ts';
 import { TAB_ARGUMENTS, targetSchema } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { takeSnapshot } from '../../protocol/commands/seeing.ts';
-import { FILE_SERVICES } from '../files/saving.ts';
+import { takeSnapshot } from '../../protocol/commands/view.ts';
+import { FILE_SERVICES } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 import { filename, reply, target } from './page-content.ts';

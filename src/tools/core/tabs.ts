@@ -61,7 +61,7 @@ export const close = defineTool({
   audit: { arguments: [] },
   async run({ browser_id, tab_id }, context) {
     const { caller, services } = context;
-    // Agents tidy up by habit, which is no reason to make and start their default browser.
+    // Agents close the browser by habit, which is no reason to create and start their default one.
     if (browser_id === undefined && !caller.browserId && !(await services.browsers.find(caller))) {
       return { text: 'No browser is open.' };
     }

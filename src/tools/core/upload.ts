@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import * as commands from '../../protocol/commands/actions.ts';
-import { FILE_SERVICES, stageUploads } from '../files/saving.ts';
+import { FILE_SERVICES, stageUploads } from '../files/save-file.ts';
 import { ACTION_ARGUMENTS, targetSchema, unlisted } from '../page-arguments.ts';
 import { actionReply } from '../page-reply.ts';
 import { defineTool } from '../tool.ts';

@@ -8,7 +8,7 @@ import { needed } from '../arguments.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type ToolResult } from '../tool.ts';
 import { readContent } from './file-content.ts';
-import { describeSaved, FILE_SERVICES, type FileContext, saveShownPage, trustedBrowser } from './saving.ts';
+import { describeSaved, FILE_SERVICES, type FileContext, saveShownPage, trustedBrowser } from './save-file.ts';
 
 const input = {
   action: z.enum(['list', 'read', 'put', 'link', 'save_page', 'delete']),

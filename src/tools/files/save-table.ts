@@ -1,10 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { WheelhouseError } from '../../base/errors.ts';
-import { readTable, tableDataSchema } from '../../protocol/commands/seeing.ts';
+import { readTable, tableDataSchema } from '../../protocol/commands/view.ts';
 import { describeFile } from '../../protocol/file-name.ts';
 import { pageData, pageReply } from '../page-reply.ts';
 import type { ToolResult } from '../tool.ts';
-import { type FileContext, requireMaySave, trustedBrowser } from './saving.ts';
+import { type FileContext, requireMaySave, trustedBrowser } from './save-file.ts';
 import { describeTableFile, type TableFormat, toTableFile } from './table-file.ts';
 
 /** Both the table and the file that it is added to are held in the hub's memory. */

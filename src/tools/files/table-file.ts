@@ -8,7 +8,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { asSpreadsheetText, FORMULA } from '../../base/spreadsheet-text.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
-import type { TableData } from '../../protocol/commands/seeing.ts';
+import type { TableData } from '../../protocol/commands/view.ts';
 
 export type TableFormat = 'csv' | 'json';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { counted } from '../../base/counted.ts';
 import { VERSION } from '../../base/installation.ts';
 import { exportHar } from '../../protocol/commands/logs.ts';
-import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { printPdf } from '../../protocol/commands/files.ts';
-import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 

@@ -44,8 +44,8 @@ test('a retry gets the result of its twin on a replica whose clock is behind, an
   const { requests, pay, pending } = await world();
   const { request_id: id } = (await pay().catch((error) => error)).details;
   await requests.close(await requests.get(id), 'approved');
-  const twinsUse = { state: 'used', used_at: Date.now() - 2000, result: JSON.stringify({ text: 'Paid there.' }) };
-  const reply = await pay({ beforeCheck: () => requests.records.change(id, 'approved', twinsUse) });
+  const concurrentUse = { state: 'used', used_at: Date.now() - 2000, result: JSON.stringify({ text: 'Paid there.' }) };
+  const reply = await pay({ beforeCheck: () => requests.records.change(id, 'approved', concurrentUse) });
   expect(reply.text).toContain('Paid there.');
   expect(await pending()).toBe(0);
 });

@@ -10,7 +10,7 @@
 // Each arrow is one compare-and-swap in the store, so two retries of a call cannot both take an approval.
 import { WheelhouseError } from '../../base/errors.ts';
 import { refused, stillRunning } from '../../guard/request-errors.ts';
-import type { StoredRequest } from '../../guard/request-records.ts';
+import type { HumanRequestRecord } from '../../guard/request-records.ts';
 import { RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import { withNotice } from '../notices.ts';
@@ -22,30 +22,30 @@ import { hasDoneOtherWork } from './other-work.ts';
 
 export type ApprovalDeps = Pick<Services, 'requests' | 'browsers' | 'journal' | 'settings'> & { registry: Registry };
 
-/** What a call does about the latest request for its target. */
+/** What a call does next, given the latest approval request for its target. */
 type Move = 'take' | 'wait' | 'refuse' | 'ask';
 
-type Claim = { approved: true } | { approved: false; request: StoredRequest; voided: boolean };
+type Claim = { approved: true } | { approved: false; request: HumanRequestRecord; voided: boolean };
 
 const REPLAYED = 'This call was approved and has already run; it was not run again. This is its result.';
 
 const isRecent = (at: number | null) => at !== null && Date.now() - at < RETRY_WINDOW_MS;
 
-const stampOf = ({ id, used_at }: StoredRequest) => `${id} ${used_at}`;
+const stampOf = ({ id, used_at }: HumanRequestRecord) => `${id} ${used_at}`;
 
 export function approvalsOf(call: ToolCall, { requests, browsers, journal, settings, registry }: ApprovalDeps) {
   const { tool, caller } = call;
   const callKey = () => requests.keyOf(identityOf(call));
   /** The approvals that the present attempt has taken. */
-  let taken: StoredRequest[] = [];
+  let taken: HumanRequestRecord[] = [];
   /** The uses of approvals that were in the store as the attempt began. */
   let earlierUses: string[] = [];
 
   /** Times alone cannot tell: a use is stamped before it is committed, and by another replica's clock. */
-  const wasUsedMeanwhile = (request: StoredRequest) =>
+  const wasUsedMeanwhile = (request: HumanRequestRecord) =>
     Number(request.used_at) >= call.startedAt || !earlierUses.includes(stampOf(request));
 
-  function moveFor(request: StoredRequest): Move {
+  function moveFor(request: HumanRequestRecord): Move {
     switch (request.state) {
       case 'pending':
         return 'wait';
@@ -62,13 +62,13 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
     }
   }
 
-  async function take({ id }: StoredRequest): Promise<boolean> {
+  async function take({ id }: HumanRequestRecord): Promise<boolean> {
     const request = await requests.records.change(id, 'approved', { state: 'used', used_at: Date.now() });
     if (request) taken.push(request);
     return request !== undefined;
   }
 
-  async function ask(shown: Intent, targetKey: string, earlier: StoredRequest[]): Promise<StoredRequest> {
+  async function ask(shown: Intent, targetKey: string, earlier: HumanRequestRecord[]): Promise<HumanRequestRecord> {
     // Nobody should be left deciding on a page that has since changed.
     for (const stale of earlier) if (stale.state === 'pending') await requests.close(stale, 'cancelled');
     return requests.open({
@@ -85,10 +85,10 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
   }
 
   /** Waits for the run that took the approval to end. Null if it failed. */
-  async function resultOf(request: StoredRequest): Promise<ToolResult | null> {
+  async function resultOf(request: HumanRequestRecord): Promise<ToolResult | null> {
     const endsBy = Number(request.used_at) + settings.limits.call_timeout;
     const until = Math.min(waitingEnds(call.clock, settings.limits), endsBy);
-    const hasEnded = ({ result, state }: StoredRequest) => result !== null || state !== 'used';
+    const hasEnded = ({ result, state }: HumanRequestRecord) => result !== null || state !== 'used';
     const now = await requests.waitFor(request.id, until, call.controller.signal, hasEnded);
     if (!now || hasEnded(now)) return JSON.parse(now?.result ?? 'null');
     if (until < endsBy) throw stillRunning(request);
@@ -114,10 +114,10 @@ export function approvalsOf(call: ToolCall, { requests, browsers, journal, setti
       const targetKey = targetKeyOf(intent);
       const earlier = await requests.ofCall(callKey());
       const voided = earlier.some(({ state, target_key }) => state === 'approved' && target_key !== targetKey);
-      // The twin's run may have changed the page, so its target is not compared.
-      const usedByTwin = (other: StoredRequest) =>
+      // The concurrent retry may have changed the page, so its target is not compared.
+      const usedByConcurrentRetry = (other: HumanRequestRecord) =>
         other.state === 'used' && wasUsedMeanwhile(other) && !taken.some(({ id }) => id === other.id);
-      const request = earlier.find(usedByTwin) ?? earlier.find(({ target_key }) => target_key === targetKey);
+      const request = earlier.find(usedByConcurrentRetry) ?? earlier.find(({ target_key }) => target_key === targetKey);
       const move = request ? moveFor(request) : 'ask';
       if (!request || move === 'ask') return { approved: false, request: await ask(shown, targetKey, earlier), voided };
       if (move === 'refuse') throw refused(request);

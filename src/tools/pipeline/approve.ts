@@ -1,7 +1,7 @@
 import { toWheelhouseError, WheelhouseError } from '../../base/errors.ts';
 import { type NamedTool, type Policy, type Ruling, tighten } from '../../guard/policy.ts';
 import { noSuchRequest, refused, stillPending, stillRunning } from '../../guard/request-errors.ts';
-import type { StoredRequest } from '../../guard/request-records.ts';
+import type { HumanRequestRecord } from '../../guard/request-records.ts';
 import { type Intent, PAGE_STATE_ON_REQUEST } from '../../protocol/intent.ts';
 import { describeRule } from '../../protocol/rule-label.ts';
 import type { Verdict } from '../../protocol/worker-link.ts';
@@ -18,7 +18,7 @@ export type CheckIntent = (intent: Intent, shown: Intent) => Promise<Verdict>;
 interface Attempt {
   rules: CallRules;
   /** The approval that it must wait for. */
-  heldBy?: StoredRequest;
+  heldBy?: HumanRequestRecord;
 }
 
 const MAX_RECORDED_PAGES = 10;
@@ -97,7 +97,7 @@ export async function approve(
   }
 
   /** Returns if the request is approved in time. Otherwise throws the refusal, or `pending`. */
-  async function awaitDecision({ id }: StoredRequest, pending: unknown): Promise<void> {
+  async function awaitDecision({ id }: HumanRequestRecord, pending: unknown): Promise<void> {
     call.onHumanRequest?.(id);
     const decided = await requests.waitFor(id, waitUntil, signal, ({ state }) => state !== 'pending');
     if (!decided) throw noSuchRequest(id);

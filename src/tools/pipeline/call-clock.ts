@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 
-// The worker's and the link's own deadlines come first, since they can say more.
+// Lets the worker's and the link's timeouts fire first, since their errors have more detail.
 const DEADLINE_MARGIN_MS = 250;
 
 const timedOut = (ms: number) =>
@@ -11,7 +11,7 @@ const timedOut = (ms: number) =>
 
 export type CallClock = ReturnType<typeof startCallClock>;
 
-/** Ends a call when its time is up. `answerEarly` replies to the caller of one that goes on past that reply. */
+/** Aborts a call at its deadline. `answerEarly` replies to the caller of a call that keeps running after that reply. */
 export function startCallClock(
   controller: AbortController,
   timeoutMs: number,
@@ -26,7 +26,7 @@ export function startCallClock(
     deadline: answerBy,
     answeredEarly: false,
 
-    /** Gives the work its whole time anew. The caller waits no longer for that, and may get `meanwhile` instead. */
+    /** Restarts the timeout. The caller's own wait is not extended, so it may get `meanwhile` as its reply. */
     restart(meanwhile: WheelhouseError): void {
       limit.refresh();
       clock.deadline = nextDeadline();
@@ -45,14 +45,14 @@ export function startCallClock(
 }
 
 // A query cannot be cancelled, so a call that has been aborted is given up on after this long.
-const WIND_UP_MS = 1500;
+const CLEAN_UP_MS = 1500;
 
-/** A signal that aborts a moment after `signal` does, with the same reason: time enough for a call to wind up. */
-export function watchOverdue(signal: AbortSignal) {
+/** A signal that aborts shortly after `signal`, with the same reason, which gives a call time to clean up. */
+export function abortsAfterGrace(signal: AbortSignal) {
   let timer: NodeJS.Timeout | undefined;
   const overdue = new AbortController();
   const begin = () => {
-    timer = setTimeout(() => overdue.abort(signal.reason), WIND_UP_MS);
+    timer = setTimeout(() => overdue.abort(signal.reason), CLEAN_UP_MS);
   };
   if (signal.aborted) begin();
   else signal.addEventListener('abort', begin);

@@ -31,7 +31,7 @@ export interface ToolCall {
   facts: CallFacts;
   /** The steps that it has done itself, even if it failed later. Those of the tools that it invoked are theirs. */
   steps: Step[];
-  /** True once policy has let a step through that changes something. */
+  /** True once policy has allowed a step that changes something. */
   begun: boolean;
   rules?: CallRules;
   browser?: Browser;
@@ -44,7 +44,7 @@ export interface ToolCall {
 // What is left of a call after a decision, for the action itself.
 const ACTION_MS = 5000;
 
-/** When a call stops waiting for a person, and answers that it is still pending. */
+/** The time at which a call stops waiting for a person and answers that the request is still pending. */
 export function waitingEnds({ deadline }: { deadline: number }, limits: Settings['limits']): number {
   return Math.min(Date.now() + limits.decision_wait, deadline - Math.min(ACTION_MS, limits.call_timeout / 4));
 }

@@ -14,7 +14,7 @@ function addressInUrl(text: unknown): string | undefined {
   return hostAndPort(canonicalHost(hostname) ?? hostname, Number(port || (protocol === 'https:' ? 443 : 80)));
 }
 
-/** Collects what the proxy refuses a browser during one call. Chromium itself is told no reason that it could pass on. */
+/** Collects the requests that the egress proxy blocks during one call, since Chromium is not told the reason. */
 export function watchEgress(egress: Egress, isWatched: (browserId: string) => boolean) {
   const blocked = new Map<string, Refused>();
   const unreachable = new Map<string, Refused>();

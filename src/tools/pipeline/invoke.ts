@@ -38,7 +38,7 @@ const shutDownMeanwhile = () =>
     next: 'When it is back, check what happened before you repeat the call.',
   });
 
-/** The one way in for every tool call, whatever its transport. It sees to everything that can end a call early. */
+/** The entry point for every tool call, on any transport. It handles timeouts, cancellation and shutdown. */
 export function createInvoker(services: Services, registry: Registry): Invoker {
   const handle = createPipeline(services, registry, services.backlog);
   keepTakeoverSummaries(services);

@@ -26,8 +26,8 @@ function fromJsonText(text: string): unknown {
 }
 
 /**
- * Mends the value at `path`, which the schema has refused, if a model only spelt it in another way: `null` for an
- * argument that it leaves out, as strict modes require, or a number, boolean, list or object as JSON text.
+ * Repairs a value that the schema refused, if the model only encoded it differently: `null` for an omitted argument, as
+ * strict modes require, or a number, boolean, list or object as a JSON string.
  */
 function repair(args: object, path: PropertyKey[]): boolean {
   const key = path.at(-1);

@@ -12,7 +12,7 @@ import type { RegisteredTool, ToolResult } from '../tool.ts';
 import { approve } from './approve.ts';
 import { authorize } from './authorize.ts';
 import type { ToolCall } from './call.ts';
-import { watchOverdue } from './call-clock.ts';
+import { abortsAfterGrace } from './call-clock.ts';
 import { parseArguments } from './parse.ts';
 import { type CallResult, entryFor, type Invocation } from './record.ts';
 import { capError } from './reply-cap.ts';
@@ -28,7 +28,7 @@ const JOURNAL_WAIT_MS = 5000;
 
 const NOT_JOURNALLED = 'The store cannot be written just now, so this call is not yet in the journal.';
 
-/** An outage's own advice is to try again, which would repeat an action that has already run. */
+/** An outage's error normally says to try again, which would repeat an action that has already run. */
 const mayHaveActed = ({ message, details, cause }: WheelhouseError) =>
   new WheelhouseError('outcome_unknown', `${message} The call had begun, so it may or may not have acted.`, {
     next: 'Once that is put right, check what happened before you repeat the call.',
@@ -48,7 +48,7 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
   async function handle(invocation: Invocation, bounds: Bounds): Promise<CallResult> {
     const { caller } = invocation;
     const startedAt = performance.now();
-    const overdue = watchOverdue(bounds.controller.signal);
+    const overdue = abortsAfterGrace(bounds.controller.signal);
     let tool: RegisteredTool | undefined;
     let call: ToolCall | undefined;
     let ended: CallResult;
@@ -83,7 +83,7 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     try {
       args = parseArguments(tool, given);
     } catch (error) {
-      // Whoever may not call a tool learns that first.
+      // Report a permission error before an argument error.
       authorize(registry, tool, caller, 'read');
       throw error;
     }

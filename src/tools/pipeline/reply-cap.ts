@@ -38,7 +38,7 @@ function cutTo<Value>(value: Value, room: number): Value {
   return fitted;
 }
 
-/** The last bound on a reply, for whatever a tool's own budget did not catch. JSON stays JSON. */
+/** The final size limit on a reply, for whatever a tool's own budget missed. JSON stays valid. */
 export function capReply(result: ToolResult, maxCharacters: number): ToolResult {
   const notice = `Cut at limits.reply_characters (${maxCharacters}). Ask for less, or save the result with \`filename\`.`;
   if ('text' in result) {
@@ -52,7 +52,7 @@ export function capReply(result: ToolResult, maxCharacters: number): ToolResult 
   return { ...result, json: { ...json, truncated: notice } };
 }
 
-/** The last bound on images, for a tool that did not keep to `imageBytes` itself. */
+/** The final size limit on images, for a tool that exceeded `imageBytes`. */
 export function capImages(result: ToolResult, maxBytes: number): ToolResult {
   const { images = [] } = result;
   let room = maxBytes;
@@ -66,7 +66,10 @@ export function capImages(result: ToolResult, maxBytes: number): ToolResult {
   return withNotice({ ...result, images: kept }, 'images_left_out', notice, 'after');
 }
 
-/** The bound on text, for a failure, which may quote an argument or a page. Its JSON is the longer of its two forms. */
+/**
+ * The size limit on an error, which may quote an argument or a page. It is measured as JSON, the longer of its two
+ * forms.
+ */
 export function capError(error: WheelhouseError, maxCharacters: number): WheelhouseError {
   if (sizeOf(failureJson(error)) <= maxCharacters) return error;
   // Cutting the page's text would cost it its fence.

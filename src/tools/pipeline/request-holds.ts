@@ -1,6 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
-import { HELD_REQUEST, type StoredRequest } from '../../guard/request-records.ts';
+import { HELD_REQUEST, type HumanRequestRecord } from '../../guard/request-records.ts';
 import { RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import type { HeldRequest } from '../../protocol/held-request.ts';
 import { awaitSent, noticesOf, sentReply } from '../held-requests.ts';
@@ -31,7 +31,7 @@ export function requestHoldsOf(call: ToolCall, services: Services, registry: Reg
 
   /** An answer can lead to another held request, so the list may grow meanwhile. */
   async function awaitAll(context: ToolContext): Promise<ToolResult & { text: string }> {
-    const sent: StoredRequest[] = [];
+    const sent: HumanRequestRecord[] = [];
     for (;;) {
       for (const id of ids.slice(sent.length)) {
         call.facts.request_id = id;
@@ -44,8 +44,8 @@ export function requestHoldsOf(call: ToolCall, services: Services, registry: Reg
   }
 
   /** The requests of an earlier, identical call, unless the agent has gone on to other work. */
-  async function heldEarlier(): Promise<StoredRequest[]> {
-    const isOpen = ({ state, decided_at }: StoredRequest) =>
+  async function heldEarlier(): Promise<HumanRequestRecord[]> {
+    const isOpen = ({ state, decided_at }: HumanRequestRecord) =>
       state === 'pending' || (!/cancelled|expired/.test(state) && Date.now() - Number(decided_at) < RETRY_WINDOW_MS);
     const earlier = (await requests.ofCall(callKey)).filter(isOpen);
     const [last] = earlier;

@@ -12,7 +12,7 @@ import { type ContextDeps, createToolContext } from './tool-context.ts';
 
 const MASKED = 'Page text that repeats a secret is masked as •••.';
 
-/** Stage 5: one attempt at running the tool. No result leaves it that policy has not judged. */
+/** Stage 5: one attempt at running the tool. No result is returned without a policy check. */
 export async function run(call: ToolCall, checkIntent: CheckIntent, deps: ContextDeps): Promise<ToolResult> {
   const { tool, args, controller } = call;
   const { services, resolver } = deps;

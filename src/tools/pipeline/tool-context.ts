@@ -21,7 +21,7 @@ export interface ContextDeps {
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
-/** What a running tool may ask of the hub. */
+/** Builds the context that a tool's `run` receives. */
 export function createToolContext(
   call: ToolCall,
   check: CheckIntent,
@@ -36,7 +36,7 @@ export function createToolContext(
 
   async function answer(question: Question): Promise<string | undefined> {
     if (question.kind === 'authorize') {
-      // The call may have waited in the tab's queue while a person took the wheel through another replica.
+      // A person may have taken the wheel through another replica while the call waited in the tab's queue.
       await browser();
       return check(question.intent, question.shown);
     }
@@ -52,7 +52,7 @@ export function createToolContext(
       if (!holds || !call.browser) throw new WheelhouseError('failed_precondition', 'This call sends no requests.');
       return void (await holds.add(call.browser.id, question.request));
     }
-    // A sandbox that a page has taken over could otherwise ask for each of the account's secrets.
+    // A compromised sandbox could otherwise ask for each of the account's secrets.
     if (!secretsNamedIn(args).some(({ form, name }) => form === question.form && name === question.name.trim())) {
       throw new WheelhouseError('permission_denied', 'This call does not name that secret.', {
         next: 'Write it as {{secret:NAME}} or {{totp:NAME}} in the text to type.',

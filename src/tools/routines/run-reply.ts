@@ -1,7 +1,7 @@
 // What a caller is told of a run.
 import { counted } from '../../base/counted.ts';
 import { type ErrorCode, WheelhouseError } from '../../base/errors.ts';
-import { defuse, fence } from '../../base/untrusted.ts';
+import { escapePageText, fence } from '../../base/untrusted.ts';
 import type { Output, RunView } from '../../protocol/api/routines.ts';
 import { FIRST_TAB } from '../../routines/build-routine.ts';
 import { describeStep } from '../../routines/describe-step.ts';
@@ -45,7 +45,7 @@ function resultsLine({ rows_file, results_file }: RunView): string[] {
 
 function stepLine({ definition: { steps } }: Run, number: number, row: Row | undefined): string {
   const step = steps[number - 1];
-  const words = step ? `: ${defuse(describeStep(row ? fillStep(step, row.params) : step))}` : '';
+  const words = step ? `: ${escapePageText(describeStep(row ? fillStep(step, row.params) : step))}` : '';
   return `step ${number} of ${steps.length}${words}`;
 }
 
@@ -55,7 +55,7 @@ function underWay(run: Run, view: RunView, context: RunContext): string {
   const link = notice?.request_id && `Give your user this link: ${context.services.requests.urlOf(notice.request_id)}`;
   return [
     `${run.routine} is ${state}${rows_file ? `: ${tallyOf(view)}` : ''}. run_id: ${id}`,
-    state === 'paused' && notice && `It waits for a person: ${defuse(notice.message)}`,
+    state === 'paused' && notice && `It waits for a person: ${escapePageText(notice.message)}`,
     link,
     `It goes on by itself, so do not start it again. To wait for it, call ${how} with that run_id.`,
   ]

@@ -6,7 +6,7 @@ import type { Routine } from '../../protocol/routine.ts';
 import { planRows } from '../../routines/plan-rows.ts';
 import { badRows, MAX_ROWS_BYTES } from '../../routines/rows-file.ts';
 import { fillStep, type Values } from '../../routines/values.ts';
-import { trustedBrowser } from '../files/saving.ts';
+import { trustedBrowser } from '../files/save-file.ts';
 import { textOf } from '../files/text-encoding.ts';
 import type { ToolResult } from '../tool.ts';
 import { type RunContext, runReply, untilRest } from './run-reply.ts';

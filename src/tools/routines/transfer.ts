@@ -3,7 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import type { Routine } from '../../protocol/routine.ts';
 import { exportTest } from '../../routines/playwright/export.ts';
 import { fromYaml, MAX_YAML_BYTES, toYaml } from '../../routines/routine-yaml.ts';
-import { saveFile } from '../files/saving.ts';
+import { saveFile } from '../files/save-file.ts';
 import { textOf } from '../files/text-encoding.ts';
 import type { ToolResult } from '../tool.ts';
 import type { RunContext } from './run-reply.ts';

@@ -27,7 +27,7 @@ function invalid(name: string, why: string): WheelhouseError {
   });
 }
 
-// The parser that knows places is slow, and the hub has one thread.
+// The parser that reports positions is slow, and would block the event loop on a large file.
 const MAX_LOCATED_CHARACTERS = 1_000_000;
 
 /** Names the line of the first fault of syntax, or else of what is nearest to `path`. */
@@ -38,7 +38,7 @@ function seeLine(text: string, path: readonly PropertyKey[] = []): string {
   try {
     node = parseTree(text, faults, { disallowComments: true });
   } catch {
-    // Nested deeper than the stack.
+    // Too deeply nested for the parser.
     return '';
   }
   for (const key of path) {

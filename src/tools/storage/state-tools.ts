@@ -5,7 +5,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { describeImport, exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
 import { formatSize } from '../../protocol/file-name.ts';
 import { MAX_LINK_LINE_BYTES } from '../../protocol/worker-link.ts';
-import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/saving.ts';
+import { FILE_SERVICES, saveFile, timestampedName, trustedBrowser } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 import { parseStorageState } from './state-file.ts';

@@ -4,7 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
 import { useWebStorage } from '../../protocol/commands/storage.ts';
-import { trustedBrowser } from '../files/saving.ts';
+import { trustedBrowser } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type Tool, type ToolContext } from '../tool.ts';
 

@@ -19,23 +19,23 @@ export interface ActionContext extends TabCall {
   readonly steps: StepRecorder;
   /** The reply also shows what came into view. */
   scrolled: boolean;
-  /** The documents in which `watchLook` has begun to watch. */
+  /** The documents in which `watchAppearance` has begun to watch. */
   readonly watchedDocuments: PageView['call'][];
   /** When the first input was sent. */
   readonly since: number | undefined;
   /** What the last wait left unfinished. */
   readonly pending: string[];
-  /** Sends input, unless the call has been interrupted, and watches what it sets off in the tab and in `frame`. */
+  /** Sends input, unless the call was interrupted, and starts tracking what it triggers in the tab and in `frame`. */
   input<T>(send: () => Promise<T>, frame?: Frame): Promise<T>;
-  /** Has `settle` wait for what the page does from now on, as after input. */
+  /** Makes `settle` wait for the page's activity from now on, as it does after input. */
   watchPage(): void;
-  /** Waits for what the input so far has set off. With `ifBusy`, a page that has started nothing costs no frame. */
+  /** Waits for what the input so far has triggered. With `ifBusy`, an idle page is not waited on for a frame. */
   settle(options?: { ifBusy: boolean }): Promise<void>;
   /** Waits up to `ms` for the short timers alone, in the middle of a gesture. */
   awaitTimers(ms: number): Promise<void>;
   /** Where the viewport's corner is on the screen. Asked for once. */
   screenOrigin(): Promise<Point>;
-  /** Waits for an answer of the page, but not past an interruption. */
+  /** Awaits a query to the page, and rejects if the call is interrupted first. */
   ask<T>(question: Promise<T>): Promise<T>;
 }
 

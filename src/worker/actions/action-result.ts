@@ -4,19 +4,19 @@ import { promptFacts } from '../prompts/tab-prompts.ts';
 import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { urlOf } from '../session/tab.ts';
-import { authorizeOn, LOOKING } from '../session/tab-command.ts';
+import { authorizeOn, READ_INTENT } from '../session/tab-command.ts';
 import type { ActionContext } from './action-context.ts';
+import { appearanceChangesOf } from './appearance-changes.ts';
 import { arrivalOf } from './arrival.ts';
-import { lookChangesOf } from './look-changes.ts';
-import { unlessLeaving } from './settle.ts';
+import { unlessNavigating } from './settle.ts';
 import { failuresOf, newFileChooser, newPopups } from './side-effects.ts';
 import { pageAnswer, stepResultOf } from './step-result.ts';
 
 /** A link or a redirect can lead to a site that policy lets nobody read. */
-async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string): Promise<string | undefined> {
+async function readRefusalOnNewSite({ tab, call }: ActionContext, earlierUrl: string): Promise<string | undefined> {
   if (URL.parse(earlierUrl)?.origin === URL.parse(urlOf(tab))?.origin) return undefined;
   try {
-    await authorizeOn(tab, call, LOOKING);
+    await authorizeOn(tab, call, READ_INTENT);
     return undefined;
   } catch (error) {
     if (error instanceof WheelhouseError && error.code === 'permission_denied') return error.message;
@@ -24,14 +24,14 @@ async function refusalOfNewSite({ tab, call }: ActionContext, earlierUrl: string
   }
 }
 
-/** A page may navigate by itself just as it is looked at; the next reply then shows it. */
+/** The page may navigate while it is being read; the next reply then shows the new page. */
 async function look({ session, tab, view, call, signal, scrolled }: ActionContext) {
   if (tab.loading.destination) return undefined;
   const looking = new AbortController();
   const changes = view.changes({ seat: call.seat, signal: looking.signal }, { scrolled });
   try {
     return (
-      (await unlessLeaving(tab, changes, call.deadline, signal)) ??
+      (await unlessNavigating(tab, changes, call.deadline, signal)) ??
       (tab.loading.destination ? undefined : await changes)
     );
   } catch (error) {
@@ -50,9 +50,9 @@ export async function actionResultOf(
   looks: boolean,
 ): Promise<ActionResult> {
   const { tab, session, call } = context;
-  const refusal = await refusalOfNewSite(context, before.url);
+  const refusal = await readRefusalOnNewSite(context, before.url);
   const [changes, answer] = refusal ? [] : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
-  const lookChanges = changes?.kind === 'none' ? await lookChangesOf(context) : [];
+  const appearanceChanges = changes?.kind === 'none' ? await appearanceChangesOf(context) : [];
   const closed = tab.page.isClosed();
   const popups = await newPopups(context);
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
@@ -68,7 +68,7 @@ export async function actionResultOf(
     status: arrivalOf(context)?.status,
     dialog: dialog ?? (tab.prompts.open && promptFacts(tab, tab.prompts.open)),
     effects: [
-      ...lookChanges,
+      ...appearanceChanges,
       ...(refusal ? [] : failuresOf(context)),
       ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal }] : []),
       ...popups,

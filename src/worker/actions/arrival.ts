@@ -13,7 +13,7 @@ const ADVICE: [RegExp, string][] = [
   [/ERR_UNSAFE_PORT/, 'Chromium refuses this port. Serve the site on another.'],
 ];
 
-/** How the request for a document ended, if this action made one. */
+/** The outcome of the document request, if this action made one. */
 export function arrivalOf({ tab, since }: ActionContext): Arrival | undefined {
   const { arrival } = tab.loading;
   return since !== undefined && arrival && arrival.at >= since ? arrival : undefined;

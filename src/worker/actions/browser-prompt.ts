@@ -11,7 +11,10 @@ const PROMPT_WAIT_MS = 4000;
 const PRINT_WAIT_MS = 25_000;
 const HOW = 'Answer it with browser_handle_dialog, or hand over with ask_human.';
 
-/** Waits until the page's requests since then have ended or brought up a prompt. Says whether there were any. */
+/**
+ * Waits until each prompt-raising API call made since then has ended or opened a prompt. Returns whether there were
+ * any.
+ */
 export async function awaitExpectedPrompts(context: ActionContext, since: number): Promise<boolean> {
   const { tab, call, signal } = context;
   const { prompts } = tab;
@@ -26,10 +29,10 @@ export async function awaitExpectedPrompts(context: ActionContext, since: number
 }
 
 /** After an action has settled: waits for a prompt that is on its way, so that the reply can name it. */
-export async function noticePrompt(context: ActionContext): Promise<void> {
+export async function awaitPendingPrompt(context: ActionContext): Promise<void> {
   if (context.since === undefined) return;
   const waited = await awaitExpectedPrompts(context, context.since);
-  // The page gets to show what it makes of the answer.
+  // Let the page react to the answer.
   if (waited) {
     context.watchPage();
     await context.settle();
@@ -63,7 +66,7 @@ export async function answerPrompt(context: ActionContext, prompt: BrowserPrompt
  * Before an action: a page under a modal prompt would get none of its input. Escape dismisses the prompt, as it does
  * for a person, and is then all that the action does.
  */
-export async function meetModalPrompt(context: ActionContext, key: unknown): Promise<'dismissed' | 'none'> {
+export async function handleModalPrompt(context: ActionContext, key: unknown): Promise<'dismissed' | 'none'> {
   const { tab } = context;
   const prompt = tab.prompts.open;
   if (!prompt?.modal) return 'none';
@@ -77,7 +80,9 @@ export async function meetModalPrompt(context: ActionContext, key: unknown): Pro
   });
 }
 
-/** For input that the page did not hear: throws if a prompt is in the way. Otherwise the input may be sent again. */
+/**
+ * For input that the page did not receive: throws if a prompt blocks the page. Otherwise the input may be sent again.
+ */
 export async function failIfCovered(context: ActionContext): Promise<void> {
   const { tab, view } = context;
   await context.ask(tab.prompts.refresh());

@@ -8,7 +8,7 @@ import { notInteractable, retryUntilReady } from './targets.ts';
 /** `point` and `box` are in CSS pixels of the tab's viewport. */
 export interface Aimed extends Aim {
   pointInFrame: Point;
-  /** Of the point from the target's corner. */
+  /** The point's offset from the target's top left corner. */
   offset: Point;
 }
 
@@ -61,7 +61,7 @@ export async function awaitFramesDrawn({ tab, view, ask }: ActionContext): Promi
   if (tab.page.frames().length > 1) await ask(view.call('drawn'));
 }
 
-/** Waits until the mouse can reach the target, scrolling if it must, and says where. */
+/** Waits until the mouse can reach the target, scrolling if needed, and returns the point to click. */
 export function aimAt(context: ActionContext, target: Target, { guard, ...given }: AimingOptions): Promise<Aimed> {
   const options: AimOptions = { ...given };
   return retryUntilReady(context, async () => {

@@ -1,13 +1,13 @@
 import type { WheelhouseError } from '../../base/errors.ts';
 import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/step.ts';
 import type { Point, Target } from '../view/page-view.ts';
-import type { ClickFate, Delivered } from '../walker/acting/click-guard.ts';
+import type { ClickOutcome, Delivered } from '../walker/acting/click-guard.ts';
 import type { ActionContext } from './action-context.ts';
+import { watchAppearance } from './appearance-changes.ts';
 import { failIfCovered } from './browser-prompt.ts';
 import { aimAt } from './click-point.ts';
 import { pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
-import { watchLook } from './look-changes.ts';
 import { askAfterInput, controlAt, MAX_ATTEMPTS, moveMouse, readBack } from './pointer.ts';
 import { authorizeStep, CLICK, notInteractable, recheck } from './targets.ts';
 
@@ -22,7 +22,7 @@ export interface ClickOptions {
   humanLike?: boolean;
 }
 
-type LostClick = Extract<ClickFate, { fate: 'lost' }>;
+type LostClick = Extract<ClickOutcome, { fate: 'lost' }>;
 
 const CHECK_FIRST = 'See what changed, and click again if that is still wanted.';
 const LOST_BECAUSE = { disabled: 'disabled', covered: 'covered or hidden', removed: 'removed or redrawn' };
@@ -35,7 +35,7 @@ export function clickVerb({ button, count = 1 }: ClickOptions): string {
 const lostClick = ({ label }: Target, { because }: LostClick): WheelhouseError =>
   notInteractable(`${label} was ${LOST_BECAUSE[because]} between press and release, so it got no click.`, CHECK_FIRST);
 
-/** `landed` clicks of a double or triple click are behind it already. */
+/** `landed` is the number of clicks of a double or triple click that were already delivered. */
 async function sendClicks({ tab }: ActionContext, point: Point, options: ClickOptions, landed: number): Promise<void> {
   const { mouse } = tab.page;
   const { button, count = 1, holdMs, humanLike } = options;
@@ -48,26 +48,28 @@ async function sendClicks({ tab }: ActionContext, point: Point, options: ClickOp
   }
 }
 
-/** Clicks until the target has had every event once; walker/acting/click-guard.ts is the other half. */
+/** Retries until the target has received each mouse event exactly once. See walker/acting/click-guard.ts. */
 async function deliverClicks(context: ActionContext, target: Target, options: ClickOptions, at?: Point) {
   const { count = 1, modifiers = [], position, holdMs = 0 } = options;
   let landed = 0;
   let delivered: Delivered = 'nothing';
   let unheard = false;
-  // The guard is asked for next, and the page answers in order, so this costs no round trip.
-  void watchLook(context, target).catch(() => {});
+  // Not awaited: the page answers in order, so this shares a round trip with the next query.
+  void watchAppearance(context, target).catch(() => {});
   try {
     for (let attempt = 1; attempt < MAX_ATTEMPTS + count; attempt++) {
       const guard = { delivered, holdMs: 2 * count * holdMs };
       const given = landed === 0 && delivered === 'nothing' ? at : undefined;
       if (given) await context.ask(target.call('guardClick', guard));
       const point = given ?? (await aimAt(context, target, { needsEnabled: true, position, guard })).point;
-      // A press that the page has had already has also been held already.
+      // If the press was already delivered, so was the hold.
       const sending = delivered === 'nothing' ? options : { ...options, holdMs: undefined };
       await holding(context, modifiers, () =>
         context.input(() => sendClicks(context, point, sending, landed), target.frame),
       );
-      const result: ClickFate = (await askAfterInput(context, target.callInFrame('clickFate'))) ?? { fate: 'landed' };
+      const result: ClickOutcome = (await askAfterInput(context, target.callInFrame('clickOutcome'))) ?? {
+        fate: 'landed',
+      };
       unheard = result.fate === 'unheard';
       if (unheard) await failIfCovered(context);
       else if (result.fate !== 'interrupted') return result;
@@ -76,7 +78,7 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
   } catch (error) {
     if (context.signal.aborted || (landed === 0 && delivered === 'nothing')) throw error;
   }
-  // The page still takes the button for pressed.
+  // The page still thinks that the button is down.
   if (delivered === 'press') await context.input(() => context.tab.page.mouse.up({ button: options.button }));
   const { label } = target;
   if (landed > 0)

@@ -13,8 +13,8 @@ import { pause } from '../../base/waiting.ts';
 import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { PageView, Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
+import { watchAppearance } from './appearance-changes.ts';
 import { failIfCovered } from './browser-prompt.ts';
-import { watchLook } from './look-changes.ts';
 import { askAfterInput, MAX_ATTEMPTS, moveMouse } from './pointer.ts';
 import { notInteractable } from './targets.ts';
 
@@ -30,10 +30,10 @@ const CLOSE_ENOUGH_PX = 3;
 export interface Drag {
   /** What lies at the start, if anything does. */
   source: Target | undefined;
-  /** Says where to press, and arms the click guard if there is a source. */
+  /** Returns the point to press, and arms the click guard if there is a source. */
   aimAtStart(): Promise<Point>;
   path: Point[];
-  /** Where the end is before the press, if it shows by then. */
+  /** The end point before the press, if it is visible by then. */
   heading: Point | undefined;
   /** Runs with the button down, again after each arrival: a drag may scroll, or make its own drop zone appear. */
   findEnd(hasArrived: boolean): Promise<Point>;
@@ -56,7 +56,7 @@ async function press(context: ActionContext, { source, aimAtStart, humanLike }: 
       });
     if (!source || (await askAfterInput(context, source.callInFrame('pressLanded'))) !== false) return start;
     await context.input(() => mouse.up());
-    const { fate } = await context.ask(source.callInFrame('clickFate'));
+    const { fate } = await context.ask(source.callInFrame('clickOutcome'));
     if (fate === 'unheard') await failIfCovered(context);
     if (attempt < MAX_ATTEMPTS) continue;
     throw notInteractable(
@@ -95,7 +95,7 @@ async function arrive(context: ActionContext, { findEnd, humanLike }: Drag): Pro
   );
 }
 
-/** Goes on after an interruption too, once the page takes input again, so that the button never stays down. */
+/** Runs after an interruption too, once the page accepts input again, so that the button never stays down. */
 async function undo({ tab }: ActionContext, inDocument: PageView['call'], start: Point): Promise<void> {
   const { mouse, keyboard } = tab.page;
   const isNative = await inDocument('prepareToUndoDrag').catch(() => false);
@@ -124,7 +124,7 @@ export async function dragMouse(context: ActionContext, drag: Drag): Promise<voi
       inDocument('selectedText'),
       inDocument('watchDrag', false),
       source?.call('noteScrollPositions'),
-      watchLook(context, source),
+      watchAppearance(context, source),
     ]),
   );
   const start = await press(context, drag);

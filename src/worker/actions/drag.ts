@@ -47,7 +47,7 @@ async function previewEnd(context: ActionContext, to: Target, position: Point | 
 async function followEnd(context: ActionContext, to: Target, hasArrived: boolean): Promise<Point> {
   const spot = await context.ask(to.callInFrame('dropSpot'));
   if ('obstacle' in spot) {
-    // A placeholder such as "Drop here" gives way to the item that is held over it.
+    // A placeholder such as "Drop here" may be replaced by the item that is dragged over it.
     if (hasArrived) return context.tab.mouse;
     throw explainObstacle(to, spot);
   }

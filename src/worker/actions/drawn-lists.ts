@@ -4,18 +4,18 @@ import type { ListLook, ListStage } from '../walker/acting/options.ts';
 import type { ActionContext } from './action-context.ts';
 import { clickTarget } from './click.ts';
 import { prepareEntry } from './entry.ts';
-import { focusOn, strike } from './keys.ts';
+import { focusOn, sendKey } from './keys.ts';
 import { authorizeStep, entering, retryUntilReady, TYPE } from './targets.ts';
 import { enter } from './type-text.ts';
 
 const MAX_SCAN_MS = 20_000;
 
-/** `shownAlready` stands in for an option that a list of several choices leaves out once it is chosen. */
+/** `shownAlready` is for a multi-select that removes chosen options from its list. */
 export type Search = ListLook & { shownAlready?: boolean };
 
 export async function pressInList(context: ActionContext, control: Target, key: string): Promise<void> {
   await authorizeStep(context, { action: 'browser_press_key', verb: `Press ${key} in` }, control);
-  await strike(context, key, control.frame);
+  await sendKey(context, key, control.frame);
   await context.settle();
 }
 
@@ -72,7 +72,10 @@ async function awaitOption(
       : scanned;
 }
 
-/** Types the value, then its first word, as a search may know only a part of the label. If neither helps, the field is put back. */
+/**
+ * Types the value, then its first word, since the search may match only a part of the label. If neither helps, the
+ * field is restored.
+ */
 async function searchFor(
   context: ActionContext,
   control: Target,

@@ -20,7 +20,7 @@ export async function dropOn(
   await send('dragEnter', COPY_LINK_OR_MOVE);
   await send('dragOver', COPY_LINK_OR_MOVE);
   const taken = await context.ask(target.callInFrame('wouldTakeDrop'));
-  // Letting go of a drag that allows nothing is how it leaves the page.
+  // Dropping with no allowed operation is the way to make a drag leave the page.
   await send('drop', taken ? COPY_LINK_OR_MOVE : 0);
   if (taken) return;
   throw notInteractable(

@@ -2,7 +2,7 @@ import type { ActionContext } from './action-context.ts';
 import { awaitExpectedPrompts } from './browser-prompt.ts';
 import { exactText } from './editor-selection.ts';
 import { describeValue, type Entry, holds } from './entry.ts';
-import { strike } from './keys.ts';
+import { sendKey } from './keys.ts';
 import { insertText, typeKeys } from './keystrokes.ts';
 import { readBack } from './pointer.ts';
 import { notInteractable } from './targets.ts';
@@ -12,7 +12,7 @@ type Way = (context: ActionContext, entry: Entry) => Promise<void>;
 export interface Placement {
   /** Selects what the text replaces, or puts the caret where it goes. */
   select(): Promise<void>;
-  /** The text replaces all, so a try that came out wrong can be made again. */
+  /** If true, the text replaces everything, so a wrong result can safely be retried. */
   replacesAll: boolean;
 }
 
@@ -29,13 +29,16 @@ export const pasteText: Way = async (context, entry) => {
   await context.input(() => open.answer({ accept: false }, context.call));
 };
 
-/** Chromium gives a replacement the format of what it replaces only if it has no spaces; otherwise that of the text before. */
+/**
+ * Chromium keeps the format of replaced text only if the new text has no spaces; otherwise it uses that of the
+ * preceding text.
+ */
 const insertInSameFormat: Way = async (context, entry) => {
   const [, firstWord = '', rest = ''] = /^(\S*)(.*)$/s.exec(entry.text) ?? [];
   for (const text of [firstWord, rest]) if (text !== '') await insertText(context, { ...entry, text });
 };
 
-const erase: Way = (context, { target }) => strike(context, 'Backspace', target.frame);
+const erase: Way = (context, { target }) => sendKey(context, 'Backspace', target.frame);
 
 function waysFor({ before, text }: Entry, { replacesAll }: Placement, keys?: Way): Way[] {
   if (text === '') return [erase];

@@ -1,10 +1,9 @@
-// An editor that keeps its text and its selection in a model of its own is worked as a person works it: by keys, and
-// read by copying.
+// Editors that keep their text and selection in their own model are driven by keys, and read by copying.
 import type { Target } from '../view/page-view.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
 import { charactersOf, parseChord } from './key-names.ts';
-import { focusOn, holding, strikeAndConfirm } from './keys.ts';
+import { focusOn, holding, sendKeyAndConfirm } from './keys.ts';
 import { askAfterInput } from './pointer.ts';
 
 const SCROLLING_MS = 15_000;
@@ -30,13 +29,13 @@ async function press(context: ActionContext, target: Target, chord: string, time
 export async function selectInEditor(context: ActionContext, target: Target, state: FieldState, what: 'all' | 'end') {
   const byKeys = state.kind === 'editor' || state.partial;
   await focusOn(context, target, byKeys ? undefined : what);
-  if (byKeys) await strikeAndConfirm(context, what === 'all' ? 'Control+a' : 'Control+End', target);
+  if (byKeys) await sendKeyAndConfirm(context, what === 'all' ? 'Control+a' : 'Control+End', target);
   await awaitDrawn(context, target);
 }
 
 /**
- * All of a field's text, with its tabs and whatever is folded or out of view. Nothing if it cannot be had. In a code
- * editor this is input: it takes the focus, and leaves the caret at the end.
+ * A field's whole text, including tabs and folded or off-screen lines. Undefined if it cannot be read. In a code editor
+ * this counts as input: it takes the focus, and leaves the caret at the end.
  */
 export async function exactText(
   context: ActionContext,

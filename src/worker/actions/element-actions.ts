@@ -1,10 +1,10 @@
 import * as commands from '../../protocol/commands/actions.ts';
 import type { Feature } from '../session/feature.ts';
+import { watchAppearance } from './appearance-changes.ts';
 import { clickAndReadBack } from './click.ts';
 import { dragTarget } from './drag.ts';
 import { fillFields } from './form.ts';
 import { pressChord } from './keys.ts';
-import { watchLook } from './look-changes.ts';
 import { onAction } from './perform.ts';
 import { hoverOver } from './pointer.ts';
 import { scrollBy } from './scroll.ts';
@@ -28,7 +28,7 @@ export const elementActions: Feature = (session) => [
   ),
   onAction(session, commands.pressKey, {}, async (context, { key, target: query }) => {
     const target = query === undefined ? undefined : await findTarget(context, query);
-    await watchLook(context, target);
+    await watchAppearance(context, target);
     await pressChord(context, key, target);
   }),
   onAction(session, commands.selectOption, {}, async (context, { target: query, values }) => {
@@ -36,10 +36,10 @@ export const elementActions: Feature = (session) => [
     context.steps.begin({ action: 'select', value: values }, target);
     await authorizeAndRecheck(context, { ...SELECT, content: values.join('\n') }, target);
     context.facts = [{ kind: 'began', action: 'choose', target: target.shown }];
-    const { labels, doubtAbout } = await choose(context, target, values);
+    const { labels, warningFor } = await choose(context, target, values);
     context.facts = [{ kind: 'chose', target: target.shown, labels }];
     await context.settle();
-    context.facts.push(...(await doubtAbout(target)));
+    context.facts.push(...(await warningFor(target)));
   }),
   onAction(session, commands.fillForm, {}, (context, { fields }) => fillFields(context, fields)),
   onAction(session, commands.scroll, {}, scrollBy),

@@ -1,4 +1,4 @@
-// Text on its way into a field, and the judgement of whether it arrived.
+// Prepares text for a field, and verifies afterwards that the field holds it.
 import type { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
@@ -24,7 +24,7 @@ export interface Entry {
   followed: Target[];
   /** Where a part of a text of several lines was replaced. */
   line?: number;
-  /** What an editor's own model held after the input. Null if neither it nor the page would tell. */
+  /** What an editor's own model held after the input. Null if it could not be read. */
   editorText?: string | null;
 }
 
@@ -77,7 +77,7 @@ export async function prepareEntry(
   return { target, before, written, text, expected, hidden: before.secret || filled.hasSecret, followed: [] };
 }
 
-/** A rich-text editor has its own ways with blank lines and runs of spaces. */
+/** Rich-text editors normalize blank lines and runs of spaces. */
 const asProse = (text: string) =>
   text
     .replace(/[^\S\n]+/g, ' ')
@@ -139,13 +139,13 @@ export async function verifyEntry(context: ActionContext, entry: Entry): Promise
       ? []
       : [{ kind: 'not_read_back', because: 'gone' }];
   const after = { ...state, value: editorText ?? state.value };
-  // A hidden input that empties itself has passed the keys on.
+  // A hidden input that empties itself has forwarded the keys.
   if (holds(entry, after) || (before.kind === 'line' && before.concealed && after.value === '')) return [];
   const [was, value] =
     before.row?.oneField && after.row ? [before.row.value, after.row.value] : [before.value, after.value];
   const held = heldText(context, entry, value);
   if (value !== was) return [{ kind: 'text_changed', target: target.shown, held }];
-  // A field that makes a chip at each separator empties itself, and one that reformats may arrive where it was.
+  // A tag input empties itself at each separator, and a field that reformats may end with its old value.
   const madeChips = value === '' && /[,; ]$/.test(entry.text);
   if (after.inputs > before.inputs && (madeChips || sameCharacters(value, entry.expected))) {
     return [{ kind: 'value_reset', target: target.shown, held }];

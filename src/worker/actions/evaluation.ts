@@ -10,7 +10,7 @@ import { HAS_SIDE_EFFECTS, type ReadOnlyResult, runReadOnlyScript } from '../scr
 import { runScript } from '../scripts/run-script.ts';
 import { admitScript } from '../secrets/scripts.ts';
 import type { Feature } from '../session/feature.ts';
-import { REVIVAL_MS, revive } from '../session/recovery.ts';
+import { RECOVERY_MS, recoverTab } from '../session/recovery.ts';
 import type { Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
@@ -29,7 +29,7 @@ const PAGE_LEFT = /context was destroyed|Cannot find context|navigated or closed
 
 /** Ends a script that does not finish in time, and gets its page working again. */
 async function withinTimeLimit<T>({ tab, call, session }: ActionContext, running: Promise<T>): Promise<T> {
-  const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - REVIVAL_MS - Date.now()));
+  const ms = Math.max(0, Math.min(LONGEST_RUN_MS, call.deadline - REPLY_MS - RECOVERY_MS - Date.now()));
   const why = ms < LONGEST_RUN_MS ? ', all that was left of limits.call_timeout' : '';
   const late = new WheelhouseError('timeout', `The script did not finish within ${Math.round(ms / 1000)} s${why}.`, {
     next: 'Make sure that its promise settles and its loops end.',
@@ -37,13 +37,13 @@ async function withinTimeLimit<T>({ tab, call, session }: ActionContext, running
   try {
     return await within(running, ms, () => late);
   } catch (error) {
-    throw (error === late && (await revive(session.tabs, tab))) || error;
+    throw (error === late && (await recoverTab(session.tabs, tab))) || error;
   }
 }
 
 /** The script's value if it only reads, and otherwise `HAS_SIDE_EFFECTS`, with nothing done to the page. */
 function tryReadOnly(context: ActionContext, source: string, target?: Target): Promise<ReadOnlyResult> {
-  // Where a rule depends on the answer, a page is given up sooner than a side effect is let through.
+  // When a rule depends on the result, losing the tab is better than letting a side effect through.
   const spinMs = context.session.host.policy.restrictsCalls ? undefined : GUARD_SPIN_MS;
   return context.ask(withinTimeLimit(context, runReadOnlyScript(context.tab, source, target, spinMs)));
 }

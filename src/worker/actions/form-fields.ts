@@ -5,14 +5,14 @@ import type { ActionFact } from '../../protocol/action-facts.ts';
 import type { fillForm } from '../../protocol/commands/actions.ts';
 import type { Step } from '../../protocol/step.ts';
 import type { Target } from '../view/page-view.ts';
-import type { FieldAddress } from '../walker/acting/field-twins.ts';
+import type { FieldIdentity } from '../walker/acting/field-identity.ts';
 import type { FieldState } from '../walker/acting/fields.ts';
 import type { ActionContext } from './action-context.ts';
 import { pressOn } from './click.ts';
 import { aimAt } from './click-point.ts';
 import { pressInList } from './drawn-lists.ts';
 import { awaitTypable, holds, prepareEntry, verifyEntry } from './entry.ts';
-import { focusOn, PRESS_ENTER, strike } from './keys.ts';
+import { focusOn, PRESS_ENTER, sendKey } from './keys.ts';
 import { askAfterInput, controlAt, readBack } from './pointer.ts';
 import { choose } from './select-option.ts';
 import { asField, authorizeStep, CLICK, notInteractable, type PlannedStep, SELECT, TYPE } from './targets.ts';
@@ -24,14 +24,14 @@ export interface Plan {
   target: Target;
   state: FieldState;
   step: PlannedStep;
-  address: FieldAddress;
+  address: FieldIdentity;
 }
 
-/** Each is asked of the field as it is now, which may be another element than the one that was filled. */
+/** Each check takes the field as it is now, which may be a re-rendered element. */
 export interface Checks {
-  /** Its state alone shows that all is well, which spares asking the page again. */
+  /** True if the state alone shows that the value is right, which saves a round trip. */
   isAsGiven?(state: FieldState): boolean;
-  /** It is as if it had not been filled. */
+  /** True if the field is back to how it was before it was filled. */
   isUndone(target: Target): Promise<boolean>;
   /** Throws if it refused the value; says what it holds if that is something else. */
   verify(target: Target): Promise<ActionFact[]>;
@@ -39,7 +39,7 @@ export interface Checks {
 
 const MAX_SLIDER_STEPS = 500;
 
-/** The element says what it is more surely than the caller does. */
+/** Trust the element's real kind over the type that the caller gave. */
 function stepFor(field: Field, target: Target, { kind }: FieldState): PlannedStep {
   if (kind === 'toggle') return CLICK;
   if (kind === 'select') return SELECT;
@@ -80,7 +80,7 @@ async function setChecked(context: ActionContext, target: Target, value: string)
   return { isAsGiven: (state) => state.checked === wanted, isUndone, verify };
 }
 
-/** A slider that the page draws is moved with the arrow keys, as near to the value as its steps allow. */
+/** A custom slider is moved with the arrow keys, as close to the value as its steps allow. */
 async function slide(context: ActionContext, target: Target, value: string): Promise<Checks> {
   const wanted = Number(value);
   if (value.trim() === '' || !Number.isFinite(wanted)) {
@@ -94,7 +94,7 @@ async function slide(context: ActionContext, target: Target, value: string): Pro
   const sign = Math.sign(wanted - now);
   for (let step = 0; step < MAX_SLIDER_STEPS && (wanted - now) * sign > 0; step++) {
     const earlier = now;
-    await strike(context, sign > 0 ? 'ArrowRight' : 'ArrowLeft', target.frame);
+    await sendKey(context, sign > 0 ? 'ArrowRight' : 'ArrowLeft', target.frame);
     if ((await position()) === earlier) await context.ask(target.callInFrame('drawn'));
     now = await position();
     if (now === earlier) break;
@@ -110,15 +110,15 @@ async function slide(context: ActionContext, target: Target, value: string): Pro
 }
 
 async function select(context: ActionContext, { target, state }: Plan, value: string): Promise<Checks> {
-  const { doubtAbout } = await choose(context, target, [value]);
-  // A list of several choices stays open, over the fields below it.
+  const { warningFor } = await choose(context, target, [value]);
+  // A multi-select's list stays open, and would cover the fields below it.
   if (state.kind !== 'select' && (await askAfterInput(context, target.call('isExpanded')))) {
     await pressInList(context, target, 'Escape');
   }
   return {
     isAsGiven: (now) => now.kind === 'select' && now.value === value,
-    isUndone: async (now) => (await doubtAbout(now)).length > 0,
-    verify: doubtAbout,
+    isUndone: async (now) => (await warningFor(now)).length > 0,
+    verify: warningFor,
   };
 }
 

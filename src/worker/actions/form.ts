@@ -39,7 +39,10 @@ async function planIfPresent(context: ActionContext, field: Field): Promise<Plan
   return target && planField(context, field, target);
 }
 
-/** All that can be is authorized before the first input, so that a refusal or an approval finds the form untouched. */
+/**
+ * Every field that is present is authorized before the first input, so that a refusal or an approval leaves the form
+ * untouched.
+ */
 async function planAndAuthorize(context: ActionContext, fields: Field[]): Promise<(Plan | undefined)[]> {
   void context.screenOrigin();
   // The page answers about later fields while the hub authorizes earlier ones.
@@ -53,17 +56,17 @@ async function planAndAuthorize(context: ActionContext, fields: Field[]): Promis
   return plans;
 }
 
-/** The field that the page has drawn in the place of a planned one: by its selector, or for a ref by what it is. */
-async function planAfresh(context: ActionContext, field: Field, { target, address }: Plan): Promise<Plan | undefined> {
+/** Finds a field that the page has re-rendered: by its selector, or for a ref by its identity. */
+async function replan(context: ActionContext, field: Field, { target, address }: Plan): Promise<Plan | undefined> {
   if (!isRef(field)) return planIfPresent(context, field);
   // Some forms redraw by loading the page again.
   const reloaded = target.element.document.gone && !target.frame.parentFrame();
   const inDocument = reloaded ? await findTarget(context, 'html') : target;
-  const id = await askAfterInput(context, inDocument.callInFrame('findTwin', address));
+  const id = await askAfterInput(context, inDocument.callInFrame('findRerenderedField', address));
   return id === undefined ? undefined : planField(context, field, await context.ask(inDocument.related(id)));
 }
 
-/** Policy has already judged a field that differs from the planned one only in being a new element. */
+/** A field that was only re-rendered needs no second policy check. */
 function authorizeIfOther(context: ActionContext, field: Field, earlier: Plan, fresh: Plan): Promise<Plan> | Plan {
   const isSame =
     fresh.step === earlier.step &&
@@ -80,10 +83,7 @@ async function fillAndWait(
   let plan = planned;
   const checks = await fillField(context, plan, field.value).catch(async (error) => {
     if (!hasCode(error, 'stale_ref')) throw error;
-    const fresh = await retryUntilReady<Plan>(
-      context,
-      async () => (await planAfresh(context, field, planned)) ?? error,
-    );
+    const fresh = await retryUntilReady<Plan>(context, async () => (await replan(context, field, planned)) ?? error);
     plan = await authorizeIfOther(context, field, planned, fresh);
     context.steps.aim(step, plan.target);
     return fillField(context, plan, field.value);
@@ -100,7 +100,7 @@ async function fillAndWait(
 /** Points `filled` at the field that has taken its place. False if there is none. */
 async function findAgain(context: ActionContext, filled: Filled): Promise<boolean> {
   if (context.tab.loading.destination) return false;
-  const fresh = await planAfresh(context, filled.field, filled.plan).catch(() => undefined);
+  const fresh = await replan(context, filled.field, filled.plan).catch(() => undefined);
   // On the page that the form has led to, the same selector means another field.
   if (!fresh || fresh.address.meaning !== filled.plan.address.meaning) return false;
   filled.plan = fresh;

@@ -4,7 +4,7 @@ export const GLIDE_STEP_MS = 12;
 
 const between = (low: number, high: number) => low + Math.random() * (high - low);
 
-/** A hand's way from one point to another: a slight arc, slow at both ends, and longer for a longer way. */
+/** A human-like mouse path: a slight arc, slow at both ends, with more steps for a longer distance. */
 export function glidePath(from: Point, to: Point): Point[] {
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const steps = Math.round(6 + 2 * Math.log2(1 + Math.hypot(dx, dy)));

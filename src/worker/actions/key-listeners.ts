@@ -5,7 +5,10 @@ import { askAfterInput } from './pointer.ts';
 /** What the page listens for on the focused element and just around it. `keys` means keys and not input. */
 export type Listening = 'keys' | 'input' | 'nothing' | 'unknown';
 
-/** Runs in the page's own world, where DevTools lends it `getEventListeners`. It must stand alone. */
+/**
+ * Runs in the page's main world, with DevTools' `getEventListeners`. It is serialized, so it can use nothing outside
+ * itself.
+ */
 function findListening(listenersOf: (target: EventTarget) => Record<string, unknown>): Listening {
   const LEVELS = 3;
   let element = document.activeElement;
@@ -26,7 +29,7 @@ const QUESTION = `(${findListening})(getEventListeners)`;
 
 /** The page answers in order, so this can be asked along with the focus and costs no round trip. */
 export async function listeningAt(context: ActionContext, { element }: Target): Promise<Listening> {
-  // A page could notice the question.
+  // A page could detect this query.
   if (context.session.host.spec.stealth) return 'unknown';
   const answer = element.document.cdp.send('Runtime.evaluate', { expression: QUESTION, includeCommandLineAPI: true });
   const value: unknown = (await askAfterInput(context, answer))?.result.value;

@@ -5,7 +5,7 @@ const MODIFIER_KEYS = ['Shift', 'Control', 'Alt', 'Meta'].flatMap((key) => [key,
 const numbered = (prefix: string, from: number, to: number) =>
   Array.from({ length: to - from + 1 }, (_, index) => `${prefix}${from + index}`);
 
-/** Keys that put a character into a field, under the names of their places on a US keyboard. */
+/** Keys that type a character, by their `code` on a US keyboard. */
 const WRITING_KEYS = [
   ...'Space Backquote Minus Equal Backslash BracketLeft BracketRight Semicolon Quote Comma Period Slash'.split(' '),
   ...'NumpadAdd NumpadSubtract NumpadMultiply NumpadDivide NumpadDecimal Backspace Delete'.split(' '),

@@ -14,7 +14,7 @@ const ON_US_KEYBOARD = /^[ -~]+$/;
 
 export const PRESS_ENTER: PlannedStep = { action: 'browser_press_key', verb: 'Press Enter in' };
 
-/** Keys are let go whatever happens; during a dialog the page takes that in later. */
+/** Modifier keys are always released; during a dialog the page receives that later. */
 export async function holding<T>(context: ActionContext, keys: readonly string[], work: () => Promise<T>): Promise<T> {
   const { keyboard } = context.tab.page;
   try {
@@ -25,7 +25,7 @@ export async function holding<T>(context: ActionContext, keys: readonly string[]
   }
 }
 
-export function strike(context: ActionContext, key: string, frame?: Frame): Promise<void> {
+export function sendKey(context: ActionContext, key: string, frame?: Frame): Promise<void> {
   const { page, cdp } = context.tab;
   async function send(): Promise<void> {
     if (ON_US_KEYBOARD.test(key)) return page.keyboard.press(key);
@@ -43,8 +43,8 @@ export const keyDidNotArrive = (target: Target | undefined, what = 'The key'): W
     'Take a screenshot to see what lies over the page.',
   );
 
-/** Presses a key, and makes sure that the document heard it. One that was not heard is safe to press again. */
-export async function strikeAndConfirm(
+/** Presses a key, and checks that the document received it. A key that did not arrive is safe to press again. */
+export async function sendKeyAndConfirm(
   context: ActionContext,
   key: string,
   focused?: Target,
@@ -53,9 +53,9 @@ export async function strikeAndConfirm(
   const inDocument = focused?.callInFrame ?? context.view.call;
   for (let attempt = 1; attempt <= 2; attempt++) {
     const sentAt = Date.now();
-    await strike(context, key, focused?.frame);
+    await sendKey(context, key, focused?.frame);
     if (!ON_US_KEYBOARD.test(key) && !isOneKey(key)) return;
-    if ((await askAfterInput(context, inDocument('heardKey', sentAt))) !== false) return;
+    if ((await askAfterInput(context, inDocument('receivedKey', sentAt))) !== false) return;
     await failIfCovered(context);
   }
   throw keyDidNotArrive(focused, what);
@@ -70,7 +70,7 @@ export async function focusOn(context: ActionContext, target: Target, selection?
   );
 }
 
-/** What the key amounts to while `focused` has the focus. */
+/** The action that the key amounts to while `focused` has the focus, for policy. */
 async function meaningOf(chord: Chord, name: string, focused: Target): Promise<{ step: PlannedStep; target: Target }> {
   const pressed = /Enter$/.test(chord.key) ? await focused.pressedByEnter() : undefined;
   if (pressed) return { step: { ...CLICK, verb: 'Press Enter for' }, target: pressed };
@@ -104,6 +104,6 @@ export async function pressChord(context: ActionContext, text: string, target: T
   context.scrolled = SCROLLING_KEYS.test(chord.key);
   // With Control held, a capital would be another shortcut than the one meant.
   const key = isShortcut && /^[A-Z]$/.test(chord.key) ? `Key${chord.key}` : chord.key;
-  await holding(context, chord.modifiers, () => strikeAndConfirm(context, key, focused));
+  await holding(context, chord.modifiers, () => sendKeyAndConfirm(context, key, focused));
   if (context.scrolled && !chord.writes) await context.ask(context.view.call('scrollingEnded')).catch(() => {});
 }

@@ -4,11 +4,11 @@ import type { ActionContext } from './action-context.ts';
 import type { Entry } from './entry.ts';
 import { keyGapMs } from './human-motion.ts';
 import { charactersOf, isOneKey } from './key-names.ts';
-import { keyDidNotArrive, strike, strikeAndConfirm } from './keys.ts';
+import { keyDidNotArrive, sendKey, sendKeyAndConfirm } from './keys.ts';
 import { askAfterInput } from './pointer.ts';
 import { authorizeStep, entering, notInteractable, TYPE } from './targets.ts';
 
-/** Keys go where the focus is, so a field that the page moves it to must be allowed the text as the first one was. */
+/** Keys go to the focused field, so when the page moves the focus, the new field must be authorized too. */
 async function follow(context: ActionContext, entry: Entry, id: number): Promise<void> {
   const field = await context.ask(entry.target.related(id));
   await authorizeStep(context, entering(TYPE, entry.written, { secret: field.secret || entry.before.secret }), field);
@@ -43,8 +43,8 @@ export async function typeKeys(context: ActionContext, entry: Entry, { humanLike
     const isKey = key === 'Enter' || isOneKey(key);
     sentAt = isKey ? Date.now() : undefined;
     // The first key may meet a prompt of the browser's own, and no later check would cover the last.
-    if (isKey && (index === 0 || index === characters.length - 1)) await strikeAndConfirm(context, key, target);
-    else await strike(context, key, target.frame);
+    if (isKey && (index === 0 || index === characters.length - 1)) await sendKeyAndConfirm(context, key, target);
+    else await sendKey(context, key, target.frame);
     if (humanLike) await pause(keyGapMs(character, characters.length, budgetMs), context.signal);
   }
 }

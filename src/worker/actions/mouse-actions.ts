@@ -4,11 +4,11 @@ import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
+import { watchAppearance } from './appearance-changes.ts';
 import { clickVerb, pressOn } from './click.ts';
 import { checkInViewport, explainObstacle } from './click-point.ts';
 import { DRAG, DRAG_WITHIN, DROP_ON, FRESH_PRESS } from './drag.ts';
 import { dragMouse } from './drag-motion.ts';
-import { watchLook } from './look-changes.ts';
 import { onAction } from './perform.ts';
 import { moveMouse } from './pointer.ts';
 import { authorizeAndRecheck, CLICK, HOVER, type PlannedStep } from './targets.ts';
@@ -47,13 +47,13 @@ export const mouseActions: Feature = (session) => {
       const target = await authorizeAt(context, HOVER, to);
       if (target) context.steps.begin({ action: 'hover', options: { position: offsetIn(target, to) } }, target);
       context.facts = [{ kind: 'mouse_moved', place: place(target, to) }];
-      await watchLook(context, target, { isHover: true });
+      await watchAppearance(context, target, { isHover: true });
       await moveMouse(context, to, { frame: target?.frame });
     }),
 
     onAction(session, commands.mouseClick, {}, async (context, { at, button, count, delayMs }) => {
       const verb = clickVerb({ button, count });
-      // Hovering may bring up another control, and it is that one which the press would work.
+      // Hovering may reveal another control, which is then the one that the press would hit.
       const hovered = await authorizeAt(context, { ...CLICK, verb }, at);
       await moveMouse(context, at);
       const present = await context.ask(context.view.at(at));
@@ -62,7 +62,7 @@ export const mouseActions: Feature = (session) => {
       if (!target) {
         // A scroll bar of the page is no element.
         const { mouse } = context.tab.page;
-        await watchLook(context, undefined);
+        await watchAppearance(context, undefined);
         return context.input(() => mouse.click(at.x, at.y, { button, clickCount: count, delay: delayMs }));
       }
       const position = WHOLE_CONTROL.test(target.role) ? undefined : offsetIn(target, at);
@@ -103,7 +103,7 @@ export const mouseActions: Feature = (session) => {
       pressed.set(tab, down ? target?.fingerprint : undefined);
       context.steps.begin({ action: down ? 'mouse_down' : 'mouse_up', options: { button } }, target);
       context.facts = [{ kind: 'mouse_button', place: place(target, tab.mouse), button, down }];
-      await watchLook(context, target);
+      await watchAppearance(context, target);
       await context.input(() => tab.page.mouse[down ? 'down' : 'up']({ button }), target?.frame);
     }),
 
@@ -121,7 +121,7 @@ export const mouseActions: Feature = (session) => {
           context.steps.begin({ action: 'scroll', options: scrollOptions(by) }, scroller, { purpose: 'read' });
         context.facts = [{ kind: 'wheel_turned', by: rounded(by), at: rounded(mouse) }];
         context.scrolled = true;
-        await watchLook(context, undefined);
+        await watchAppearance(context, undefined);
         await context.input(() => context.tab.page.mouse.wheel(by.x, by.y));
         await context.ask(context.view.call('scrollingEnded'));
       },

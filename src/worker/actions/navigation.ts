@@ -7,7 +7,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import type { Feature } from '../session/feature.ts';
 import { isFailure } from '../session/loading.ts';
 import { describeSource, withoutFragment } from '../session/page-source.ts';
-import { pageAnswers, revive, SILENCE_MS } from '../session/recovery.ts';
+import { pageAnswers, recoverTab, SILENCE_MS } from '../session/recovery.ts';
 import { type UnloadedPage, urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
 import { arrivalOf, failIfUnreachable, unreachable } from './arrival.ts';
@@ -47,12 +47,12 @@ async function arrive(context: ActionContext): Promise<void> {
 /** A page in an endless loop cannot be left until its script is stopped. */
 async function ensureLeavable({ tab, session, ask }: ActionContext): Promise<void> {
   if (tab.loading.destination || (await ask(pageAnswers(tab, SILENCE_MS / 2)))) return;
-  const trouble = await revive(session.tabs, tab);
+  const trouble = await recoverTab(session.tabs, tab);
   if (trouble?.code === 'unavailable') throw trouble;
 }
 
 /** Loads the page that the tab had before a sleep or a crash, with what was entered into it. */
-async function bringBack(context: ActionContext, page: UnloadedPage): Promise<void> {
+async function restorePage(context: ActionContext, page: UnloadedPage): Promise<void> {
   const { tab, session } = context;
   if (page.source?.post) {
     throw new WheelhouseError(
@@ -74,7 +74,7 @@ export async function goTo(context: ActionContext, address: string): Promise<voi
   // An address can hold a password, as in https://name:password@example.com.
   context.steps.begin({ action: 'navigate', value: address, password: Boolean(URL.parse(address)?.password) });
   context.view.startOver(call.seat);
-  if (unloaded?.broken && address === unloaded.url && !source?.post) return bringBack(context, unloaded);
+  if (unloaded?.broken && address === unloaded.url && !source?.post) return restorePage(context, unloaded);
   // Opening the address that the tab is at amounts to a reload, except that it sends no form.
   if (source?.url === withoutFragment(address) && !source.post) await session.repeats.authorize(tab, source);
   if (tab.restoring) tab.restoring.cancel();
@@ -95,7 +95,7 @@ export async function goTo(context: ActionContext, address: string): Promise<voi
   }
 }
 
-/** For commands whose own answer does not say when the navigation began or ended. */
+/** For commands whose CDP response does not say when the navigation began or ended. */
 async function travel(context: ActionContext, start: () => Promise<unknown>): Promise<void> {
   const { tab, signal } = context;
   await ensureLeavable(context);
@@ -130,7 +130,7 @@ async function reload(context: ActionContext, ignoreCache: boolean | undefined):
   const { tab, session } = context;
   context.steps.begin({ action: 'reload' });
   await context.authorize(navigationIntent(shorten(urlOf(tab), 4000), 'Reload'));
-  if (tab.unloaded) return bringBack(context, tab.unloaded);
+  if (tab.unloaded) return restorePage(context, tab.unloaded);
   const source = session.provenance.current(tab);
   if (source) await session.repeats.authorize(tab, source);
   await travel(context, () => tab.cdp.send('Page.reload', { ignoreCache }));

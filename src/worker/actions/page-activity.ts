@@ -2,16 +2,16 @@ export interface ActivityQuestion {
   /** When the action's first input was sent, in milliseconds since 1970. */
   since: number;
   waitMs: number;
-  /** If true, the answer is whether the page is at rest now, without waiting for a frame. */
+  /** If true, report whether the page is idle now, without waiting for a frame. */
   atOnce?: boolean;
-  /** Set by the tracker: resolves to whether the page came to rest in time. */
+  /** Set by the tracker: resolves to whether the page became idle in time. */
   answer?: Promise<boolean> | boolean;
 }
 
 /**
- * Runs in every document's main world before its own scripts, so it must stand alone. It notes short timers and
- * reads of response bodies, which no protocol event shows, and answers an event named `key` once those that an
- * action set off have run. It leaves no global behind.
+ * Runs in every document's main world before the page's scripts; it is serialized, so it can use nothing outside
+ * itself. It tracks short timers and reads of response bodies, which no CDP event shows. It answers an event named
+ * `key` once those that an action started have run. It defines no global.
  */
 export function trackActivity(key: string): void {
   const SHORT_MS = 500;
@@ -68,7 +68,7 @@ export function trackActivity(key: string): void {
       if (rounds.size > 500) rounds.clear();
       const earlier = rounds.get(signature)?.slice(1 - ROUNDS_OF_A_LOOP) ?? [];
       rounds.set(signature, [...earlier, { startedAt: work.startedAt, firedAt: now() }]);
-      // The closures that resolve promises all read alike, so one of them tells nothing of the next.
+      // All native promise resolvers have the same source text, so it cannot identify a timer.
       running = signature.includes('[native code]') ? undefined : signature;
       try {
         Reflect.apply(callback as () => void, this, given);
@@ -173,7 +173,7 @@ export function trackActivity(key: string): void {
   });
 }
 
-/** The expression that puts a question to the tracker. A document without one counts as at rest. */
+/** The expression that queries the tracker. A document without a tracker counts as idle. */
 export function activityQuestion(key: string, question: ActivityQuestion): string {
   return `(detail => (dispatchEvent(new CustomEvent(${JSON.stringify(key)}, { detail })), detail.answer ?? true))(${JSON.stringify(question)})`;
 }

@@ -81,7 +81,7 @@ export function createRestorer(states: PageStates, views: PageViews, notices: No
     const saved = states.of(tab);
     const failure = await request(tab, page.url, signal);
     if (failure) return giveUp(tab, page, failure);
-    // The blank page is no place to go back to.
+    // Remove the blank page from the history, so that Back does not lead to it.
     await tab.cdp.send('Page.resetNavigationHistory').catch(() => {});
     const { kept, lost } = await untilAborted(putBack(tab, page.url, saved, signal), signal);
     const lostScript = saved?.scripted === true;
@@ -149,7 +149,7 @@ export function createRestorer(states: PageStates, views: PageViews, notices: No
     /** For a caller who asks for that very page. Whoever calls this has authorized a repeat, if it is one. */
     loadOnRequest: (tab: Tab, page: UnloadedPage) => tab.restoring?.done ?? begin(tab, page),
 
-    /** Someone who only watches may have been given the report. It is meant above all for whoever works in the tab. */
+    /** A read-only caller may have received the report first. Repeat it for the caller who acts in the tab. */
     remind(tab: Tab, seat: string, keepsPage: boolean): void {
       const found = reports.get(tab);
       if (!found || found.reachedActor || seat !== (tab.lastActor ?? tab.owner)) return;

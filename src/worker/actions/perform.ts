@@ -9,9 +9,9 @@ import type { TabCall, TabCommandOptions } from '../session/tab-command.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
 import { actionResultOf } from './action-result.ts';
 import { failIfUnreachable } from './arrival.ts';
-import { meetModalPrompt, noticePrompt } from './browser-prompt.ts';
+import { awaitPendingPrompt, handleModalPrompt } from './browser-prompt.ts';
 
-/** The ways in which an action fails by itself, while the page can still be read. */
+/** Errors of the action itself, after which the page can still be read. */
 const OWN_FAILURES: ErrorCode[] = ['failed_precondition', 'not_found', 'stale_ref', 'invalid_argument'];
 
 /** An action that fails may have changed the page on its way, and the caller must learn that too. */
@@ -43,7 +43,7 @@ export async function perform(
 ): Promise<ActionResult> {
   const { tab, signal, call } = on;
   const before = { url: urlOf(tab), at: Date.now() };
-  // A call that the hub has refused is told nothing of the page.
+  // If policy refused the call, its error must reveal nothing of the page.
   let refused = false;
   const authorize: TabCall['authorize'] = (intent) =>
     on.authorize(intent).catch((error) => {
@@ -55,7 +55,7 @@ export async function perform(
     await work(context);
     await context.settle();
     failIfUnreachable(context);
-    await noticePrompt(context);
+    await awaitPendingPrompt(context);
     return await actionResultOf(context, before, snapshot !== false);
   } catch (thrown) {
     const error = namingTarget(thrown, context);
@@ -89,7 +89,7 @@ export function onAction<Params extends z.ZodType<{ snapshot?: boolean }>>(
   const sendsInput = (options.use ?? 'act') === 'act' && !options.answersDialog;
   return session.onTab(command, { use: 'act', ...options }, (params, on) =>
     perform(session, on, params.snapshot, async (context) => {
-      if (sendsInput && (await meetModalPrompt(context, Reflect.get(params, 'key'))) === 'dismissed') return;
+      if (sendsInput && (await handleModalPrompt(context, Reflect.get(params, 'key'))) === 'dismissed') return;
       await work(context, params);
     }),
   );

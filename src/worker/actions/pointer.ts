@@ -2,11 +2,11 @@ import type { Frame } from 'playwright-core';
 import { pause } from '../../base/waiting.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
+import { watchAppearance } from './appearance-changes.ts';
 import { failIfCovered } from './browser-prompt.ts';
 import { aimAt } from './click-point.ts';
 import { GLIDE_STEP_MS, glidePath } from './human-motion.ts';
-import { watchLook } from './look-changes.ts';
-import { unlessLeaving } from './settle.ts';
+import { unlessNavigating } from './settle.ts';
 import { authorizeAndRecheck, HOVER, notInteractable } from './targets.ts';
 
 /** How often input is aimed again after the page has moved its target, or has not heard it. */
@@ -31,16 +31,19 @@ export async function moveMouse(
   }
 }
 
-/** What a press at the aimed point works: a rule about a button holds for its icon, and for the card around it. */
+/**
+ * The control that a press at this point would activate: a rule about a button also covers its icon, and the card
+ * around it.
+ */
 export async function controlAt(context: ActionContext, target: Target, aimed: { point: Point; direct: boolean }) {
   return aimed.direct ? target : ((await context.ask(context.view.at(aimed.point))) ?? target);
 }
 
-/** The page's answer, or nothing if the input has made it leave or has removed the element that was asked. */
+/** The query's result, or undefined if the input navigated the page or removed the element. */
 export const askAfterInput = <T>({ tab, call, signal }: ActionContext, question: Promise<T>) =>
-  unlessLeaving(tab, question, call.deadline, signal);
+  unlessNavigating(tab, question, call.deadline, signal);
 
-/** Nothing if the field has gone, as it does when its input sends the form. */
+/** Undefined if the field is gone, as when its input submits the form. */
 export const readBack = (context: ActionContext, target: Target) => askAfterInput(context, target.call('fieldState'));
 
 export async function hoverOver(
@@ -53,12 +56,12 @@ export async function hoverOver(
     const aimed = await aimAt(context, target, { needsEnabled: false, position });
     if (attempt === 1) {
       await authorizeAndRecheck(context, HOVER, target, aimed.box);
-      await watchLook(context, target, { isHover: true });
+      await watchAppearance(context, target, { isHover: true });
     }
     context.facts = [{ kind: 'hovering', place: { target: target.shown, point: position } }];
     const since = Date.now();
     await moveMouse(context, aimed.point, { humanLike, frame: target.frame });
-    const fate = await askAfterInput(context, target.call('hoverFate', aimed.pointInFrame, since));
+    const fate = await askAfterInput(context, target.call('hoverOutcome', aimed.pointInFrame, since));
     if (fate === 'unheard') await failIfCovered(context);
     else if (fate !== 'missed') return;
   }

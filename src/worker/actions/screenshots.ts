@@ -6,13 +6,13 @@ import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
-import { type InnerScroller, innerScrollers, unroll } from './scroller-screenshot.ts';
+import { captureWholeScroller, type InnerScroller, innerScrollers } from './scroller-screenshot.ts';
 import { authorizeStep, findTarget, notInteractable } from './targets.ts';
 
 /** Chromium draws nothing larger, and WebP holds nothing larger. */
 const MAX_SIDE = 16_383;
 const LOSSY_QUALITY = 80;
-/** Room for putting a picture together from its pieces. */
+/** Time reserved for stitching the pieces together. */
 const DRAWING_MS = 10_000;
 const MAX_NAMED = 6;
 
@@ -74,7 +74,7 @@ async function unrolledPicture(context: ActionContext, framing: Framing, scrolle
     return untilAborted(capture(tab, { area, beyondViewport, format: 'png' }, density / pixelRatio), signal);
   };
   const box = { ...scroller.box, x: scroller.box.x + offset.x, y: scroller.box.y + offset.y };
-  const { collage, added } = await unroll({
+  const { collage, added } = await captureWholeScroller({
     scroller,
     page: { ...shot.area, box, image: await take(shot.area) },
     density,
@@ -101,7 +101,8 @@ async function fullPagePicture(context: ActionContext, framing: Framing): Promis
   const { shot, viewport } = framing;
   const scrollers = await innerScrollers(view);
   const [largest] = scrollers;
-  // Beside a page that scrolls by itself, a narrow box is a sidebar. Under a person's hands, nothing may move.
+  // Next to a page that scrolls itself, a narrow scroller is a sidebar. Nothing may scroll while a person has the
+  // wheel.
   const holdsContent = largest && (shot.area.height <= viewport.height + 1 || largest.box.width >= viewport.width / 2);
   const unrolls = holdsContent && session.host.takeover.mode === 'none';
   const picture = await (unrolls ? unrolledPicture(context, framing, largest) : plainPicture(context, framing));

@@ -63,7 +63,7 @@ interface Unrolling {
 }
 
 /** The pieces of the whole picture, and by how many CSS pixels it is taller than the page. */
-export async function unroll({ scroller, page, density, room, captureBox, isOutOfTime }: Unrolling) {
+export async function captureWholeScroller({ scroller, page, density, room, captureBox, isOutOfTime }: Unrolling) {
   const { document, id } = scroller.element;
   const scrollTo = (top: number) => orStale(ask(document, 'scrollAndDraw', id, top));
   const { box } = page;

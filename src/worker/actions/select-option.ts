@@ -14,8 +14,8 @@ import { enter } from './type-text.ts';
 
 export interface Choice {
   labels: string[];
-  /** What to tell the caller if `control` does not show the choice. Nothing once it has gone. */
-  doubtAbout(control: Target): Promise<ActionFact[]>;
+  /** A warning for the reply if `control` does not show the choice. Undefined once the control is gone. */
+  warningFor(control: Target): Promise<ActionFact[]>;
 }
 
 const quoted = (labels: string[]) => labels.map((label) => quote(shorten(label, 80))).join(', ');
@@ -41,7 +41,7 @@ function chooseNative(context: ActionContext, target: Target, values: string[]):
     const result = await context.input(() => target.call('chooseNative', values), target.frame);
     if ('chosen' in result) return result.chosen;
     if (result.problem === 'single') throw explain(target, result);
-    const standIn = result.problem === 'missing' ? await target.call('standInOf') : undefined;
+    const standIn = result.problem === 'missing' ? await target.call('customWidgetOf') : undefined;
     if (standIn === undefined) return explain(target, result);
     return chooseAllDrawn(context, await target.related(standIn), values);
   });
@@ -74,7 +74,7 @@ async function chooseAllDrawn(context: ActionContext, control: Target, values: s
     const hadIt = (await shownBy(context, control))?.includes(value);
     labels.push(await chooseDrawn(context, control, value));
     await context.settle();
-    // In a list of several choices that does not mark them, the click has taken the choice back.
+    // In a multi-select that does not mark its chosen options, the click has deselected it.
     const shown = hadIt ? await shownBy(context, control) : undefined;
     if (shown && !shows(shown, value)) await chooseDrawn(context, control, value);
   }
@@ -102,7 +102,7 @@ export async function choose(context: ActionContext, target: Target, values: str
     values,
   );
 
-  async function doubtAbout(control: Target): Promise<ActionFact[]> {
+  async function warningFor(control: Target): Promise<ActionFact[]> {
     if (kind === 'select') {
       const after = await readBack(context, control);
       const sorted = (text: string) => text.split(', ').sort().join();
@@ -115,5 +115,5 @@ export async function choose(context: ActionContext, target: Target, values: str
     if (labels.every((label) => shows(shown, label))) return [];
     return [{ kind: 'choice_not_shown', target: control.shown, shown: shown.slice(0, 5) }];
   }
-  return { labels, doubtAbout };
+  return { labels, warningFor };
 }

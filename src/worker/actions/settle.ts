@@ -11,7 +11,7 @@ import { activityQuestion, trackActivity } from './page-activity.ts';
 const SETTLE_MS = 2000;
 const PARSING_MS = 5000;
 export const NAVIGATION_MS = 30_000;
-/** Kept back from the call's deadline, to make the reply in. */
+/** Time reserved before the call's deadline for building the reply. */
 export const REPLY_MS = 1500;
 const MAX_NAMED = 3;
 
@@ -38,8 +38,10 @@ export interface Settling {
   stealthView: PageView | undefined;
 }
 
-/** Settles as `work` does, or with nothing once a navigation begins or `until` passes: the page may never answer. */
-export async function unlessLeaving<T>(
+/**
+ * Like awaiting `work`, but resolves undefined once a navigation begins or `until` passes: the page may never answer.
+ */
+export async function unlessNavigating<T>(
   tab: Tab,
   work: Promise<T>,
   until: number,
@@ -82,7 +84,7 @@ export async function awaitTimers(settling: Settling, until: number, atOnce?: bo
   const inner = [...frames].filter((frame) => frame.parentFrame() && !frame.isDetached());
   if (stealthView) {
     const waited = stealthView.call('awaitUnseenTimers', { since, waitMs, inputWentToFrame: inner.length > 0 });
-    return unlessLeaving(tab, waited, until + REPLY_MS / 2, signal);
+    return unlessNavigating(tab, waited, until + REPLY_MS / 2, signal);
   }
   const expression = activityQuestion(ACTIVITY_KEY, { since, waitMs, atOnce });
   const main = tab.cdp.send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
@@ -91,7 +93,7 @@ export async function awaitTimers(settling: Settling, until: number, atOnce?: bo
     ...inner.map((frame) => frame.evaluate(expression).catch(() => true)),
   ]);
   const rested = answers.then((all) => !all.includes(false));
-  return unlessLeaving(tab, rested, until + REPLY_MS / 2, signal);
+  return unlessNavigating(tab, rested, until + REPLY_MS / 2, signal);
 }
 
 async function awaitRequests({ tab, requests, signal }: Settling, until: number): Promise<void> {
@@ -111,8 +113,8 @@ async function awaitPopups({ tab, since, signal }: Settling, until: number): Pro
 async function awaitHolds({ tab, notices, since, signal }: Settling, until: number): Promise<string[]> {
   const holds = notices.holds(tab, since);
   if (holds.length === 0) return [];
-  await unlessLeaving(tab, Promise.all(holds.map(({ work }) => work)), until, signal);
-  // The latest says the most: a download is first expected, and then has a name.
+  await unlessNavigating(tab, Promise.all(holds.map(({ work }) => work)), until, signal);
+  // The latest entry is the most specific: a download is first only expected, and then has a name.
   return notices
     .holds(tab, since)
     .map(({ what }) => what)

@@ -2,7 +2,7 @@ import type { ActionResult } from '../../protocol/commands/actions.ts';
 import type { StepResult } from '../../protocol/step.ts';
 import type { ActionContext } from './action-context.ts';
 import { messagesIn, resultFrom } from './page-messages.ts';
-import { unlessLeaving } from './settle.ts';
+import { unlessNavigating } from './settle.ts';
 import { maySubmit } from './step-recorder.ts';
 
 const OPENS_PAGE = /^(navigate|back|forward|reload)$/;
@@ -14,7 +14,7 @@ export async function pageAnswer({ steps, view, tab, call, signal, session }: Ac
   const step = steps.current();
   if (!step || signal.aborted || tab.dialog) return {};
   const asking = Promise.all([steps.before(), messagesIn(view, step.document)]);
-  const [before = [], after = []] = (await unlessLeaving(tab, asking, call.deadline, signal)) ?? [];
+  const [before = [], after = []] = (await unlessNavigating(tab, asking, call.deadline, signal)) ?? [];
   // An error on a page that was merely opened is that page's content.
   if (OPENS_PAGE.test(step.action)) return { asksForPassword: after.some((one) => one.showsPassword) || undefined };
   const result = resultFrom(after, session.host.masker, maySubmit(step) ? { before } : undefined);

@@ -80,7 +80,7 @@ export async function authorizeStep(
   const alternatives = context.session.host.policy.restrictsCalls
     ? await context.ask(alternativesTo(step.action, target, pressesEnter))
     : undefined;
-  // A frame without an address of its own, such as about:srcdoc, is its page's.
+  // A frame with no address of its own, such as about:srcdoc, is judged by its page's address.
   const inFrame = target.frame.parentFrame() !== null && /^https?:/.test(target.url);
   const intent: Intent = {
     action: step.action,

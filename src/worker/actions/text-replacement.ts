@@ -47,7 +47,7 @@ function findOnce({ label }: Target, whole: string, given: string): { start: num
 
 /** Throws for a field in which `replace` cannot work. It sends no input. */
 export function checkReplaceable({ label }: Target, { kind, secret }: FieldState): void {
-  // Whether a guess is found would tell what a password is.
+  // Searching a password for a guess would reveal it.
   if (!secret && kind !== 'terminal' && kind !== 'picker') return;
   throw new WheelhouseError('invalid_argument', `A part of ${label} cannot be replaced.`, { next: TYPE_ALL });
 }

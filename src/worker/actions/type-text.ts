@@ -8,7 +8,7 @@ import { enterInEditor, pasteText } from './editor-input.ts';
 import { exactText, selectInEditor } from './editor-selection.ts';
 import { awaitTypable, type Entry, holds, prepareEntry, takesNoText, verifyEntry } from './entry.ts';
 import { type Listening, listeningAt } from './key-listeners.ts';
-import { focusOn, PRESS_ENTER, strike, strikeAndConfirm } from './keys.ts';
+import { focusOn, PRESS_ENTER, sendKey, sendKeyAndConfirm } from './keys.ts';
 import { insertText, typeKeys } from './keystrokes.ts';
 import { readBack } from './pointer.ts';
 import { authorizeStep, CLICK, entering, notInteractable, type PlannedStep, recheck, TYPE } from './targets.ts';
@@ -56,7 +56,7 @@ async function enterInField(context: ActionContext, entry: Entry, options: Typin
   const selection = append ? 'end' : 'all';
   const listening = await focusAndAsk(context, target, selection);
   if (text === '') {
-    if (!append && before.value !== '') await strike(context, 'Backspace', target.frame);
+    if (!append && before.value !== '') await sendKey(context, 'Backspace', target.frame);
     return;
   }
   if (keyByKey || humanLike || wantsKeys(entry, listening)) return typeKeys(context, entry, { humanLike });
@@ -100,7 +100,7 @@ export async function enter(context: ActionContext, entry: Entry, options: Typin
 }
 
 /** A hidden textarea that listens for keys and not for input is a terminal, whatever it calls itself. */
-async function withTrueKind(context: ActionContext, target: Target, state: FieldState): Promise<FieldState> {
+async function detectTerminal(context: ActionContext, target: Target, state: FieldState): Promise<FieldState> {
   if (state.kind !== 'editor' || !state.concealed) return state;
   return (await focusAndAsk(context, target)) === 'keys' ? { ...state, kind: 'terminal' } : state;
 }
@@ -169,7 +169,7 @@ export async function typeInto(
   await recheck(context, step, target);
 
   context.facts = [{ kind: 'began', action: 'type', target: target.shown }];
-  const state = replace === undefined ? await withTrueKind(context, target, seen) : seen;
+  const state = replace === undefined ? await detectTerminal(context, target, seen) : seen;
   if (state !== seen && !authorized && /[\r\n]/.test(written)) await authorizeSubmit(context, target, step);
   const entry = await (replace === undefined
     ? typeText(context, target, state, text, options)
@@ -201,5 +201,5 @@ export async function typeInto(
   }
   await authorizeSubmit(context, focused, step, changed?.hasNewButtons ? undefined : authorized);
   context.facts = [{ ...typed, enter: 'pressed' }, ...remarks];
-  await strikeAndConfirm(context, 'Enter', last, `Typed into ${target.label}, but Enter`);
+  await sendKeyAndConfirm(context, 'Enter', last, `Typed into ${target.label}, but Enter`);
 }

@@ -3,7 +3,7 @@ import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import { pause } from '../../base/waiting.ts';
 import type { ActionContext } from './action-context.ts';
-import { awaitDocument, REPLY_MS, unlessLeaving } from './settle.ts';
+import { awaitDocument, REPLY_MS, unlessNavigating } from './settle.ts';
 
 const LONGEST_WAIT_MS = 30_000;
 /** Changes in frames and shadow roots go unnoticed by the main document, so the page is also looked at this often. */
@@ -23,9 +23,9 @@ export async function watchFor<T>(context: ActionContext, ms: number, look: () =
   const end = Date.now() + ms;
   do {
     if (tab.loading.destination) await awaitDocument(tab, end, signal);
-    const found = await unlessLeaving(tab, look(), call.deadline, signal);
+    const found = await unlessNavigating(tab, look(), call.deadline, signal);
     if (found !== undefined) return found;
-    await unlessLeaving(tab, view.call('changed', RECHECK_MS), end, signal);
+    await unlessNavigating(tab, view.call('changed', RECHECK_MS), end, signal);
   } while (Date.now() < end);
   return undefined;
 }
@@ -58,6 +58,6 @@ export async function waitForText(
   const candidates = view.candidates({ text: shorten(text || textGone || '', 200) });
   throw new WheelhouseError('timeout', `${unmet.filter(Boolean).join(' and ')} within ${inSeconds(ms)}.`, {
     next: 'Take a snapshot to see what the page shows, or wait longer with `time`.',
-    details: { dom_snapshot: await unlessLeaving(context.tab, candidates, context.call.deadline, context.signal) },
+    details: { dom_snapshot: await unlessNavigating(context.tab, candidates, context.call.deadline, context.signal) },
   });
 }

@@ -1,6 +1,6 @@
 import type { CdpRouter } from './router.ts';
 
-// An override takes hold only with a figure in it. This is the 10 Mbit/s that pages are told at most; it slows nothing.
+// The override only applies with a throughput. 10 Mbit/s is the most that pages are told; it throttles nothing.
 const ONLINE = {
   offline: false,
   latency: 0,

@@ -18,7 +18,7 @@ interface Client {
 
 interface Pending {
   sessionId: string | undefined;
-  /** Without a reply, the session or the pipe has closed. */
+  /** No reply means that the session or the pipe has closed. */
   settle(reply?: CdpMessage): void;
 }
 
@@ -106,7 +106,7 @@ export function createRouter(pipe: Transport) {
     const client = owners.get(sessionId);
     const child = typeof params?.sessionId === 'string' ? params.sessionId : undefined;
     if (child && client && method === 'Target.attachedToTarget') owners.set(child, client);
-    events.tell(event);
+    events.emit(event);
     if (client) deliver(client, event);
     if (child && method === 'Target.detachedFromTarget') forgetSession(child);
   }
@@ -126,7 +126,7 @@ export function createRouter(pipe: Transport) {
 
   return {
     send,
-    /** Hears each event before its client does. */
+    /** Listeners get each event before its client does. */
     onEvent: events.add,
     /** The first client. Closing it closes the pipe, which ends Chromium. */
     root: connect(undefined, () => pipe.close()),

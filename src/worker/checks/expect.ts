@@ -7,7 +7,7 @@ import type { checkText } from '../../protocol/commands/checks.ts';
 import type { Query } from '../../protocol/selector.ts';
 import type { Step } from '../../protocol/step.ts';
 import { type ActionContext, beginAction } from '../actions/action-context.ts';
-import { unlessLeaving } from '../actions/settle.ts';
+import { unlessNavigating } from '../actions/settle.ts';
 import { waitLimit, watchFor } from '../actions/wait.ts';
 import type { Handler } from '../call.ts';
 import type { SessionDeps } from '../session/feature.ts';
@@ -54,7 +54,7 @@ export async function expectSoon(context: ActionContext, look: () => Promise<Pas
   if (pass instanceof WheelhouseError) throw pass;
   if (pass) return pass;
   const { tab, view, call, signal } = context;
-  const nearest = last.near && (await unlessLeaving(tab, view.candidates(last.near), call.deadline, signal));
+  const nearest = last.near && (await unlessNavigating(tab, view.candidates(last.near), call.deadline, signal));
   throw checkFailed(last.problem, nearest);
 }
 

@@ -62,7 +62,7 @@ export const downloads: Feature = async (session) => {
       writeFileSync(`${path}.new`, JSON.stringify(host.masker.maskData(download)));
       renameSync(`${path}.new`, path);
     } catch (error) {
-      // The note only carries the news over a crash. On a full disk the hub must still hear of the download.
+      // The note file only matters after a crash. On a full disk the hub must still be told of the download.
       rmSync(`${path}.new`, { force: true });
       host.log(`A download was not noted: ${messageOf(error)}`);
     }
@@ -121,7 +121,7 @@ export const downloads: Feature = async (session) => {
     host.emit(downloadEnded, download);
   }
 
-  /** A file that the worker has made for a page takes the same way to the store, under the same limits. */
+  /** Sends a file that the worker made for a page to the store, as a download and under the same limits. */
   async function keep(name: string, bytes: Buffer): Promise<void> {
     const { stagedId } = await stage(host.spec, bytes);
     const stored = begin({ stagedId, name, url: '' }, undefined);

@@ -71,7 +71,7 @@ export const pageSaving: Feature = ({ host: { spec, masker }, views, onTab }) =>
         return { ...(await stageOriginal(tab, contentType, signal)), name: nameFor(tab.page.url(), contentType) };
       }
       const title = (await titleOf(tab)).replace(/[/\\]/g, '-').slice(0, 100);
-      // The mark outranks whichever encoding the page declares.
+      // The byte-order mark overrides any encoding that the page declares.
       const html = `\ufeff${masker.mask(await views.of(tab.page).call('source'))}`;
       return { ...(await stage(spec, html)), name: `${toFileName(title) ?? 'page'}.html` };
     }),

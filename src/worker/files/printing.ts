@@ -77,7 +77,7 @@ export async function savePrintedDocuments(session: SessionDeps, browser: Browse
     }
   }
 
-  /** The preview is no tab that could be closed, and its own way out works only once it has loaded. */
+  /** The preview is not a tab that can be closed, and its Cancel works only once it has loaded. */
   async function saveAndClose(preview: TargetSession, targetId: string): Promise<void> {
     await save(previewed(cdp, preview, targetId));
     for (const until = Date.now() + PREVIEW_WAIT_MS; previews.has(targetId) && Date.now() < until; ) {

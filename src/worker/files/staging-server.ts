@@ -10,7 +10,7 @@ import { stagedIdSchema } from '../../protocol/commands/files.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { clearUploads, stagingFolders, uploadPath } from './staging.ts';
 
-/** Beside a finished download lies a note with this ending, until the hub has dealt with it. */
+/** The suffix of a metadata file that stays beside a finished download until the hub has fetched it. */
 export const NOTE = '.json';
 
 // Chromium reads a chosen file only when its form is sent, so uploads stay until this many full-size ones follow.

@@ -9,7 +9,7 @@ import { REPLY_MS } from '../actions/settle.ts';
 import { handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
 import { urlOf } from '../session/tab.ts';
-import { LOOKING } from '../session/tab-command.ts';
+import { READ_INTENT } from '../session/tab-command.ts';
 
 const ANSWER_WAIT_MS = 5000;
 const POLL_MS = 50;
@@ -20,7 +20,7 @@ export const guardCommands: Feature = (session) => {
     handle(releaseHeldRequest, async ({ id, send }) => ({ sent: await guard.requests.release(id, send) })),
     handle(listHeldRequests, async () => guard.requests.waitingIds()),
 
-    onAction(session, awaitReleased, { use: 'read', intent: () => LOOKING }, async (context, { ids }) => {
+    onAction(session, awaitReleased, { use: 'read', intent: () => READ_INTENT }, async (context, { ids }) => {
       const { tab, call, signal } = context;
       const until = Math.min(Date.now() + ANSWER_WAIT_MS, call.deadline - 2 * REPLY_MS);
       context.watchPage();

@@ -106,7 +106,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
 
       function markActing(): void {
         if (!acting.has(call)) acting.set(call, { tab, sent: collectSentRequests(host.masker) });
-        inputListeners.tell();
+        inputListeners.emit();
       }
 
       return {
@@ -133,7 +133,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
           const sent = acting.get(call)?.sent.list();
           acting.delete(call);
           if (sent?.length) call.reportSent(sent);
-          if (!sent && call.seat) readListeners.tell(tab);
+          if (!sent && call.seat) readListeners.emit(tab);
         },
       };
     },

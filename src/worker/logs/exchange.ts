@@ -20,7 +20,7 @@ export type Body = { text: string } | { bytes: Buffer } | { missing: string };
 const PART_WAIT_MS = 2000;
 const MAX_BODY_BYTES = 32 * 1024 ** 2;
 
-/** Chromium never answers for some requests, and for none while its page is blocked. */
+/** Chromium never answers for some requests, or for any while the page is blocked. */
 const briefly = <T>(work: Promise<T>) =>
   within(work, PART_WAIT_MS, () => new Error('No answer')).catch(() => undefined);
 

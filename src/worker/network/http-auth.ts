@@ -137,7 +137,8 @@ export const httpAuth: Feature = async ({ context, host, tabs, notices, onTab })
 
   return [
     onTab(setHttpCredentials, { use: 'read', immediate: true }, async (params, { tab, call, authorize }) => {
-      // Never the origin of just any challenge: a page could embed a stranger's address to collect them.
+      // Never use the origin of an arbitrary challenge: a page could embed another site's address to collect the
+      // credentials.
       const origin = webOriginOf(params.origin ?? urlOf(tab));
       if (!origin) {
         throw new WheelhouseError('invalid_argument', 'There is no site to give these credentials to.', {

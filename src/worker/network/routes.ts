@@ -98,7 +98,7 @@ export const routes: Feature = async (session) => {
     notices.add('The browser is still offline, as browser_network_state_set left it.');
   }
 
-  tabs.onOpened((tab) => routesOf(tab.page.context()).length > 0 && tab.requests.hearEarly(tab.cdp));
+  tabs.onOpened((tab) => routesOf(tab.page.context()).length > 0 && tab.requests.watchRequestStarts(tab.cdp));
 
   // None of these needs the page, or should move its tab to the front.
   const options = <Params>(sentence: (params: Params) => string) =>
@@ -114,7 +114,8 @@ export const routes: Feature = async (session) => {
       }
       await add(context, rule);
       save();
-      for (const each of tabs.list()) if (each.page.context() === context) void each.requests.hearEarly(each.cdp);
+      for (const each of tabs.list())
+        if (each.page.context() === context) void each.requests.watchRequestStarts(each.cdp);
       return {};
     }),
 

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { Mutex } from 'async-mutex';
-import { createByteReader, ProtocolFault } from '../../base/byte-reader.ts';
+import { createByteReader, ProtocolError } from '../../base/byte-reader.ts';
 import { blackFrame, type Frame } from '../../base/frame.ts';
 
 /** While a viewer is connected, the display compares every frame that is drawn, and both sides hold a copy of it. */
@@ -39,7 +39,7 @@ function openViewer(path: string) {
   async function readUpdate({ pixels, width: screenWidth }: Frame): Promise<void> {
     for (let type = await reader.byte(); type !== UPDATE; type = await reader.byte()) {
       if (type === CUT_TEXT) await reader.skip((await reader.read(7)).readUInt32BE(3));
-      else if (type !== BELL) throw new ProtocolFault('The display sent an unknown message.');
+      else if (type !== BELL) throw new ProtocolError('The display sent an unknown message.');
     }
     for (let left = (await reader.read(3)).readUInt16BE(1); left > 0; left--) {
       const header = await reader.read(12);

@@ -1,13 +1,13 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import {
   awaitReady,
-  controlPart,
-  listParts,
+  controlProcess,
+  listSandboxProcesses,
   type Part,
-  type PartName,
-  partFailed,
+  type ProcessName,
+  processFailed,
   shutDown,
-} from '../../protocol/commands/parts.ts';
+} from '../../protocol/commands/processes.ts';
 import { chromiumClosed, mapKeysym } from '../../protocol/commands/takeover.ts';
 import { type Handler, handle, type WorkerHost } from '../call.ts';
 import { clearUploads } from '../files/staging.ts';
@@ -36,9 +36,9 @@ const shuttingDownError = () =>
 /** Starts the display, the window manager and Chromium, and keeps them running. */
 export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: number): Processes {
   const { spec } = host;
-  const reportFailure = (part: PartName) => (reason: string) => {
+  const reportFailure = (part: ProcessName) => (reason: string) => {
     host.log(`${part} failed. ${reason}`);
-    host.emit(partFailed, { part, reason });
+    host.emit(processFailed, { part, reason });
   };
 
   const display = supervise({
@@ -91,7 +91,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
       if (!spec.headless) await windowManager.ready(signal);
       return {};
     }),
-    handle(listParts, async ({ measure }) => {
+    handle(listSandboxProcesses, async ({ measure }) => {
       const worker = { name: 'worker', state: 'running', pid: process.pid, restarts: 0, last_failure: null } as const;
       const parts: Part[] = [...all.map((part) => part.status()), worker].map((status) => ({
         ...status,
@@ -100,7 +100,7 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
       }));
       return measure ? withUsage(parts) : parts;
     }),
-    handle(controlPart, async ({ part: name, action }, { signal }) => {
+    handle(controlProcess, async ({ part: name, action }, { signal }) => {
       const part = all.find((candidate) => candidate.status().name === name);
       if (!part) throw new WheelhouseError('failed_precondition', `A headless browser has no ${name}.`);
       // Chromium cannot outlive its display; closing it first keeps its tabs and logins.

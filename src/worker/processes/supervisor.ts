@@ -3,7 +3,7 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { statOf } from '../../base/process-table.ts';
 import { shorten } from '../../base/text.ts';
 import { backoffMs, pause, untilAborted, within } from '../../base/waiting.ts';
-import type { Part, PartName } from '../../protocol/commands/parts.ts';
+import type { Part, ProcessName } from '../../protocol/commands/processes.ts';
 
 export interface Launch<Value> {
   child: ChildProcess;
@@ -14,7 +14,7 @@ export interface Launch<Value> {
 }
 
 interface ProcessDefinition<Value> {
-  name: PartName;
+  name: ProcessName;
   /** `ended` aborts when this launch is over, however that came about. */
   launch(ended: AbortSignal): Promise<Launch<Value>>;
   /** Rejects or hangs when a process that runs no longer works. */

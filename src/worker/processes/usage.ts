@@ -6,7 +6,7 @@ import {
   TICKS_PER_SECOND,
 } from '../../base/process-table.ts';
 import { pause } from '../../base/waiting.ts';
-import type { Part } from '../../protocol/commands/parts.ts';
+import type { Part } from '../../protocol/commands/processes.ts';
 
 const SAMPLE_MS = 250;
 

@@ -13,7 +13,7 @@ export async function isInputBlocked(tab: Tab, view: PageView): Promise<boolean>
     const inDocument = (await view.at(tab.mouse))?.callInFrame ?? view.call;
     await inDocument('listenForMouse');
     await tab.page.mouse.move(tab.mouse.x, tab.mouse.y);
-    return !(await inDocument('heardMouse'));
+    return !(await inDocument('receivedMouse'));
   }
   const missed = () => within(probe(), PROBE_MS, () => new Error('No answer')).catch(() => false);
   // A tab also misses a move while another tab is being brought to the front.

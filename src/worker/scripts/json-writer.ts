@@ -4,8 +4,9 @@ export type JsonPieces = string[];
 type Fields = Record<string, unknown>;
 
 /**
- * Runs in the page, so it must stand alone. Pages replace `JSON`, `Array.from` and the like, and add `toJSON` to
- * prototypes, so it is written in syntax alone and calls no built-in. It also has to pass V8's check for side effects.
+ * Runs in the page; it is serialized, so it can use nothing outside itself. Pages replace `JSON`, `Array.from` and the
+ * like, and add `toJSON` to prototypes, so it uses only syntax and calls no built-in. It must also pass V8's check for
+ * side effects.
  */
 export function writeJsonPieces(root: unknown, keysOf: (object: object) => string[]): JsonPieces {
   const pieces = [''];

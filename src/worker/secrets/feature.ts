@@ -1,14 +1,14 @@
 import { checkPrivateTyping, readScreenCover } from '../../protocol/commands/takeover.ts';
 import { handle } from '../call.ts';
 import type { Feature } from '../session/feature.ts';
-import { keepWalkersBriefed } from './briefing.ts';
-import { followSecrets } from './following.ts';
+import { followSecrets } from './forwarded-secrets.ts';
 import { screenCoverOf } from './screen-cover.ts';
+import { keepWalkersUpdated } from './walker-updates.ts';
 
-/** Tells pages of their secrets, and tells the hub what of the screen shows one all the same. */
+/** Tells pages which secrets to hide, and tells the hub where the screen still shows one. */
 export const secretsFeature: Feature = (session) => {
   const { seats, views } = session;
-  keepWalkersBriefed(session);
+  keepWalkersUpdated(session);
   followSecrets(session);
 
   return [

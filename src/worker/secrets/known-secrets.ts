@@ -41,10 +41,13 @@ export function createKnownSecrets(): KnownSecrets {
 
   function changed(): void {
     all = [...finished.values(), ...drafts];
-    listeners.tell();
+    listeners.emit();
   }
 
-  /** The oldest of the lowest kind goes, so a page full of password fields cannot push a person's secret out. */
+  /**
+   * Evicts the oldest secret of the least sensitive kind, so that a page full of password fields cannot push out a
+   * person's secret.
+   */
   function forgetOne(): void {
     const [key] = [...finished].reduce((low, each) => (rankOf(each[1].kind) < rankOf(low[1].kind) ? each : low));
     finished.delete(key);

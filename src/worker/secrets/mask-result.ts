@@ -6,7 +6,10 @@ type Holder = Record<PropertyKey, unknown>;
 const holderAt = (data: unknown, path: PropertyKey[]) =>
   path.reduce((outer, key) => outer[key] as Holder, data as Holder);
 
-/** Masks data that the hub will parse. A secret such as "clicked" must not turn one of the schema's own words into a mask. */
+/**
+ * Masks data that the hub will parse, and leaves the schema's own literals alone: a secret such as "clicked" must not
+ * break an enum.
+ */
 export function maskResult<T>(masker: Masker, schema: z.ZodType, data: T): T {
   const masked = masker.maskData(data);
   if (masked === data) return data;

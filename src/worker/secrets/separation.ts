@@ -54,7 +54,7 @@ export function createSeparation({ secrets, documents }: Deps) {
     for (const document of reached) {
       if (document.exposedTo && document.exposedTo !== 'reading script') continue;
       document.exposedTo = by;
-      exposures.tell(document);
+      exposures.emit(document);
     }
   }
 
@@ -100,7 +100,7 @@ export function createSeparation({ secrets, documents }: Deps) {
     inTab,
     expose,
     onExposed: exposures.add,
-    /** Hears that a secret is about to be typed, before the page is checked. */
+    /** Listeners are called when a secret is about to be typed, before the page is checked. */
     onSecretComing: secretsComing.add,
 
     async noteTab(page: Page): Promise<void> {
@@ -137,7 +137,7 @@ export function createSeparation({ secrets, documents }: Deps) {
 
     /** Any frame of the tab counts, since it can take the focus just as the keys arrive. */
     requireUnexposed(page: Page, typist: 'store' | 'person'): void {
-      secretsComing.tell();
+      secretsComing.emit();
       const by = inTab(page).find((each) => (typist === 'person' ? mayListen(each) : each.exposedTo))?.exposedTo;
       if (!by) return;
       const first = by === 'route' ? 'Remove the route with browser_unroute, then reload' : 'Reload';

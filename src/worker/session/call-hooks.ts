@@ -2,7 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { reportChanges, waitFor } from '../../protocol/commands/actions.ts';
 import { evaluate, findElements, pageSource, screenshot } from '../../protocol/commands/inspection.ts';
-import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/seeing.ts';
+import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/view.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Restorer } from '../actions/page-restore.ts';
 import type { WorkerHost } from '../call.ts';
@@ -12,7 +12,7 @@ import { watchFreshRefs } from './fresh-refs.ts';
 import type { PageStates } from './page-states.ts';
 import type { Repeats } from './repeats.ts';
 import { urlOf } from './tab.ts';
-import { authorizeOn, LOOKING, type OnTab, type TabCall } from './tab-command.ts';
+import { authorizeOn, type OnTab, READ_INTENT, type TabCall } from './tab-command.ts';
 import type { Tabs } from './tabs.ts';
 
 interface HookDeps {
@@ -25,8 +25,8 @@ interface HookDeps {
   states: PageStates;
 }
 
-/** The reads after which a caller knows which page its tab shows. */
-const LOOKS = [takeSnapshot, findInPage, readPage, screenshot, findElements, pageSource, reportChanges, waitFor];
+/** The commands that show a caller its tab's current page. */
+const PAGE_READS = [takeSnapshot, findInPage, readPage, screenshot, findElements, pageSource, reportChanges, waitFor];
 
 const notDone = (why: string, next: string, { text }: Changes) =>
   new WheelhouseError('failed_precondition', `Nothing was done: ${why}`, {
@@ -42,19 +42,21 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
   async function loadPage({ tab, call, signal }: TabCall): Promise<void> {
     if (!tab.unloaded && !tab.restoring) return;
     // A caller who may not see the page may not have it requested either.
-    await authorizeOn(tab, call, LOOKING);
+    await authorizeOn(tab, call, READ_INTENT);
     await untilAborted(restorer.load(tab), signal);
   }
 
   /** What has changed since the caller last saw the page. It has then seen it. */
   async function look({ tab, call, signal }: TabCall): Promise<Changes> {
-    await authorizeOn(tab, call, LOOKING);
+    await authorizeOn(tab, call, READ_INTENT);
     const changes = await untilAborted(views.of(tab.page).changes({ seat: call.seat, signal }), signal);
     tab.seenBy.add(call.seat);
     return changes;
   }
 
-  /** An action is meant for the page that its caller saw. If the page is another now, the answer is that page. */
+  /**
+   * An action is meant for the page that its caller last saw. If the page has changed, refuse and show the new page.
+   */
   async function requireKnownPage(on: TabCall, params: unknown, isScript: boolean): Promise<void> {
     const { tab, call } = on;
     const report = restorer.untold(tab);
@@ -109,7 +111,7 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
         if (options.intent) note(options.intent(params));
         const work = () => run(params, { ...on, authorize });
         const result = await (use === 'read' ? work() : repeats.during(tab, authorize, work));
-        if (LOOKS.some(({ name }) => name === command.name)) tab.seenBy.add(on.call.seat);
+        if (PAGE_READS.some(({ name }) => name === command.name)) tab.seenBy.add(on.call.seat);
         return result;
       } finally {
         end();

@@ -2,7 +2,7 @@ import { Mutex } from 'async-mutex';
 import { untilAborted } from '../../base/waiting.ts';
 
 export interface CallQueue {
-  /** Waits for every earlier turn to end. Returns the function that ends this one. */
+  /** Waits for the calls ahead in the queue. Returns a function that releases the queue. */
   enter(signal: AbortSignal): Promise<() => void>;
   readonly busy: boolean;
 }
@@ -13,7 +13,7 @@ export function createCallQueue(): CallQueue {
     enter(signal) {
       const acquired = mutex.acquire();
       return untilAborted(acquired, signal).catch((error) => {
-        // A call that gave up waiting still gets its turn, and passes it on at once.
+        // A call that stopped waiting still acquires the lock, and releases it at once.
         void acquired.then((release) => release());
         throw error;
       });

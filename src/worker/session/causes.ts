@@ -2,7 +2,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import type { Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
-/** The action that a navigation is put down to. */
+/** The action that caused a navigation. */
 export interface Cause {
   /** Absent for input from the screen. */
   intent?: Intent;
@@ -18,7 +18,7 @@ interface TabCauses {
   /** The step that a running call was last authorized for. */
   running?: Cause;
   latest?: Cause;
-  /** An approved action answers for what its page does later by itself, such as a redirect after a delay. */
+  /** What a page does later by itself, such as a delayed redirect, is attributed to the approved action. */
   approved?: Cause;
 }
 

@@ -8,9 +8,9 @@ async function askAgain(page: Page): Promise<void> {
   await cdp.send('Target.closeTarget', { targetId: targetInfo.targetId });
 }
 
-/** Chromium forgets a request to close that meets a navigation as it commits, and Playwright asks only once. */
+/** Chromium drops a close request that arrives as a navigation commits, and Playwright sends it only once. */
 export async function closePage(page: Page): Promise<void> {
-  // Asking fails once the page has gone, which is the aim.
+  // The request fails once the page has closed, which is the goal.
   const timer = setInterval(() => askAgain(page).catch(() => {}), ASK_AGAIN_MS);
   try {
     await page.close();

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { documentLeft, staleRef } from '../view/documents.ts';
-import { asCutOff } from './tab-command.ts';
+import { asOutcomeUnknown } from './tab-command.ts';
 
 test('a page that vanishes under an action gives outcome_unknown, and no advice to try again', () => {
   expect(documentLeft()).toMatchObject({ code: 'unavailable', next: 'Try again.' });
-  expect(asCutOff(documentLeft(), false)).toMatchObject({
+  expect(asOutcomeUnknown(documentLeft(), false)).toMatchObject({
     code: 'outcome_unknown',
     next: 'Take a snapshot to see where things stand.',
   });
@@ -12,5 +12,5 @@ test('a page that vanishes under an action gives outcome_unknown, and no advice 
 
 test('an error that says what happened stays as it is', () => {
   const error = staleRef('removed');
-  expect(asCutOff(error, true)).toBe(error);
+  expect(asOutcomeUnknown(error, true)).toBe(error);
 });

@@ -17,7 +17,7 @@ function reasonOf(response: Response): string | undefined {
   const headers = response.headers();
   if (response.status() < 400 || headers['x-wheelhouse-blocked']) return undefined;
   if (headers['x-wheelhouse-unreachable']) return 'unreachable';
-  // A challenge has a line of its own too.
+  // An authentication challenge is reported on a line of its own.
   return /\b(basic|digest|ntlm)\b/i.test(headers['www-authenticate'] ?? '') ? undefined : String(response.status());
 }
 

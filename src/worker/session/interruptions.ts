@@ -5,7 +5,7 @@ import { pageAnswers, SILENCE_MS } from './recovery.ts';
 import type { Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
-/** A call this slow has its page checked for life. */
+/** After this long, check whether the page still responds. */
 const CHECK_AFTER_MS = 3000;
 const SHARED_THREAD_MS = 750;
 

@@ -7,7 +7,7 @@ const PROXY_HEADERS = ['x-wheelhouse-blocked', 'x-wheelhouse-unreachable'];
 
 /** A page may ask for a navigation that never begins, as for a mailto: link. */
 const REQUEST_LAPSE_MS = 500;
-/** A page that sends its reader on within this time is only a stop on the way. */
+/** A page that redirects within this time is treated as part of the navigation. */
 const MAX_REFRESH_MS = 2000;
 const MAX_EXPECTED_POPUPS = 10;
 
@@ -24,7 +24,7 @@ export interface Arrival {
 export const isFailure = (error: string | undefined): error is string =>
   error !== undefined && !/ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(error);
 
-/** Where the tab's main frame stands between one document and the next. */
+/** The navigation state of a tab's main frame. */
 export interface Loading {
   readonly mainFrameId: string;
   /** How many navigations have begun, those within a document too. */

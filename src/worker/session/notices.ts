@@ -2,7 +2,7 @@ import type { Tab } from './tab.ts';
 
 const MAX_KEPT = 20;
 
-/** News that no call asked for, such as a download. Each line goes into the next reply that it concerns, once. */
+/** Events to report, such as a download. Each line goes once into the next reply that it concerns. */
 export interface Notices {
   /** For whoever next calls on `tab`, or without one for whoever calls next. Quote any page text in it. */
   add(text: string, tab?: Tab): void;
@@ -21,7 +21,7 @@ export interface Notices {
 export function createNotices(): Notices {
   let waiting: { text: string; tab?: Tab }[] = [];
   const held = new Set<{ what: string; work: Promise<unknown>; tab?: Tab; at: number }>();
-  // What a closed tab had to say, like the download that it was opened for, goes to whoever calls next.
+  // A closed tab's notices, such as the download that it was opened for, go to the next caller.
   const concerns = (about: Tab | undefined, tab: Tab) => !about || about.id === tab.id || about.page.isClosed();
 
   return {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { intentSchema } from '../../protocol/intent.ts';
 
-/** How a page came about, for one whose request must not be repeated unasked. Other pages have no such record. */
+/** How a page was loaded. Kept only for pages whose request must not be repeated automatically. */
 export const pageSourceSchema = z.object({
   id: z.string(),
   /** Without its fragment. */

@@ -53,7 +53,7 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
   const storage = keepSessionStorage(host, tabs);
   const scripted = new WeakSet<Tab>();
   const latest = new WeakMap<PageDocument, SavedDocument>();
-  /** The questions that pages have yet to answer, and since when. */
+  /** Documents that have not returned their state yet, and when they were asked. */
   const unanswered = new Map<PageDocument, number>();
   const saves = new Set<Promise<unknown>>();
   const timers = new WeakMap<Tab, NodeJS.Timeout>();

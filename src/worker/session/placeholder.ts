@@ -3,7 +3,7 @@ import { withoutSecrets } from '../../protocol/address.ts';
 import { describeSource } from './page-source.ts';
 import type { Tab, UnloadedPage } from './tab.ts';
 
-/** Why the page is not loaded when a call uses its tab, if it is not. */
+/** Why the page must not be reloaded automatically, if so. */
 export function whyWithheld({ source, broken }: UnloadedPage): string | undefined {
   if (source) return `It ${describeSource(source)}, and loading it again could repeat that.`;
   return broken ? 'It crashed, hung or did not load the last time.' : undefined;

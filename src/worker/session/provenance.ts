@@ -126,7 +126,7 @@ export function createProvenance(tabs: Tabs, causes: Causes) {
       }
       if (source) {
         state.all = [...state.all.filter((other) => other !== source).slice(-MAX_KEPT), source];
-        added.tell(tab);
+        added.emit(tab);
       }
     }
     if (!isMain) return;
@@ -148,7 +148,7 @@ export function createProvenance(tabs: Tabs, causes: Causes) {
     ofEntry: (tab: Tab, entryId: number) => stateOf(tab).byEntry.get(entryId),
     isPresent: (tab: Tab, source: PageSource) => stateOf(tab).present.includes(source),
     all: (tab: Tab) => stateOf(tab).all,
-    /** Hears when a tab has a new source. */
+    /** Listeners are called when a tab gets a new source. */
     onAdded: added.add,
     expectRepeat(tab: Tab, source: PageSource): void {
       stateOf(tab).repeating = source;

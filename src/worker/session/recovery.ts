@@ -6,8 +6,8 @@ import type { Tabs } from './tabs.ts';
 const PROBE_MS = 1500;
 /** A page silent for this long is taken for hung. */
 export const SILENCE_MS = 10_000;
-/** About how long `revive` takes for a page in an endless loop. */
-export const REVIVAL_MS = 2000;
+/** About how long `recoverTab` takes for a page in an endless loop. */
+export const RECOVERY_MS = 2000;
 
 /** Any answer counts, an error too. */
 function answers(message: Promise<unknown>, ms: number): Promise<boolean> {
@@ -58,14 +58,14 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   });
 }
 
-/** Gets a tab that let a call run out of time working again. Says what was wrong, if anything was. */
-export function revive(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
+/** Recovers a tab after a call timed out on it. Returns an error that says what was wrong, if anything was. */
+export function recoverTab(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
   tab.recovery ??= repair(tabs, tab).finally(() => {
     tab.recovery = undefined;
   });
   return tab.recovery;
 }
 
-export async function revived(tab: Tab): Promise<void> {
+export async function recoveryEnded(tab: Tab): Promise<void> {
   await tab.recovery?.catch(() => {});
 }

@@ -47,7 +47,7 @@ function repeatIntent(source: PageSource): Intent {
   };
 }
 
-/** Playwright has no flag for it, but then no byte was received. In doubt, it did not. */
+/** Playwright has no from-cache flag, but a cached response received no bytes. When unsure, assume that it was sent. */
 async function cameFromCache(request: Request): Promise<boolean> {
   if (request.failure() || (await request.response())?.fromServiceWorker()) return false;
   const sizes = await within(request.sizes(), CACHE_READ_MS, () => new Error('Slow')).catch(() => undefined);

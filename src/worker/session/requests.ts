@@ -47,10 +47,10 @@ export interface Requests {
   /** What has gone wrong since the last action began, each thing once. */
   takeFailures(): Failure[];
   /**
-   * While a route is in force, Playwright reports a request only once it is paused for the route, or else answered. One
-   * that a service worker takes is never paused, so it would not be waited for. This has `cdp` tell of it as it starts.
+   * With a route active, Playwright reports a request only once it is paused or answered. One that a service worker
+   * handles is never paused, so it would not be waited for. This uses `cdp` to see it start.
    */
-  hearEarly(cdp: CDPSession): Promise<void>;
+  watchRequestStarts(cdp: CDPSession): Promise<void>;
 }
 
 /** The same for each round of a poll, whose counters and clocks differ, but not for another query to one endpoint. */
@@ -140,7 +140,7 @@ export function watchRequests(page: Page, changed: ChangeSignal): Requests {
       failures.documentLeft();
     },
     takeFailures: failures.take,
-    async hearEarly(cdp) {
+    async watchRequestStarts(cdp) {
       if (hearsEarly) return;
       hearsEarly = true;
       cdp.on('Network.requestWillBeSent', ({ requestId, type = '', request: { method, url, postData } }) => {

@@ -7,8 +7,8 @@ type Entries = [seat: string, session: string][];
 export type SeatSessions = ReturnType<typeof createSeatSessions>;
 
 /**
- * The hub gives a new MCP session the seat of one that seems to have ended. The newest session has the seat. If an
- * older one calls after all, they are two clients, and the older gets a seat of its own.
+ * The hub gives a new MCP session the seat of one that seems to have ended. If the older session calls again, they are
+ * two clients after all, and the older one gets a new seat.
  */
 export function createSeatSessions(saved: Entries = []) {
   const newest = new Map(saved);

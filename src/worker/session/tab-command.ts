@@ -8,16 +8,16 @@ import { type Call, type Handler, handle } from '../call.ts';
 import type { Guard } from '../guard/guard.ts';
 import { tabClosed, watchInterruptions } from './interruptions.ts';
 import type { Notices } from './notices.ts';
-import { replaceBroken, revive, revived } from './recovery.ts';
+import { recoverTab, recoveryEnded, replaceBroken } from './recovery.ts';
 import type { Seats, Use } from './seats.ts';
 import { type Tab, titleOf, urlOf } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
 const TITLE_WAIT_MS = 300;
 const PAUSE_MS = 3000;
-const INTERRUPTED_ACCOUNT_MS = 5000;
+const INTERRUPTED_REPLY_MS = 5000;
 
-export const LOOKING: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', incidentalRead: true };
+export const READ_INTENT: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', incidentalRead: true };
 
 export interface TabCall {
   tab: Tab;
@@ -66,7 +66,7 @@ export function authorizeOn(tab: Tab, call: Pick<Call, 'authorize'>, intent: Int
   return call.authorize({ ...intent, url, content, sentence: shorten(intent.sentence, 1000) });
 }
 
-/** Playwright's messages name the method first and end in a log. */
+/** Playwright's messages start with the method's name and end with a call log. */
 function fromPlaywright(error: unknown): unknown {
   const [, reason] = /^[a-z]\w+\.\w+: (?:Error: )?(.*)/.exec(messageOf(error)) ?? [];
   if (error instanceof WheelhouseError || reason === undefined) return error;
@@ -78,7 +78,7 @@ function fromPlaywright(error: unknown): unknown {
 }
 
 /** A page that crashed, froze or vanished under an action may have acted first, so the caller must not simply repeat it. */
-export function asCutOff(error: unknown, interrupted: boolean): unknown {
+export function asOutcomeUnknown(error: unknown, interrupted: boolean): unknown {
   if (!(error instanceof WheelhouseError) || error.code !== 'unavailable') return error;
   const { message, details } = error;
   if (!interrupted && !details.document_left) return error;
@@ -107,7 +107,7 @@ function authorizationFor(tab: Tab, call: Pick<Call, 'authorize'>) {
     state: () => state,
     /** What a reply or an error tells of the page is a read, whatever the call was for. */
     async ensure() {
-      if (state === 'unasked') await authorize(LOOKING);
+      if (state === 'unasked') await authorize(READ_INTENT);
     },
   };
 }
@@ -121,15 +121,15 @@ export function createTabCommands({ tabs, seats, notices, guard, beforeEach, aft
     return tabs.get(tab.id);
   }
 
-  /** Turns what was thrown into what the caller is told, and mends a tab that crashed or hangs. */
+  /** Turns a thrown error into the one that the caller sees, and recovers a tab that crashed or hangs. */
   async function explain(thrown: unknown, { tab, call, signal }: TabCall): Promise<unknown> {
     if (tab.crashed) return replaceBroken(tabs, tab, 'crashed');
     if (tab.page.isClosed()) return tabClosed(tab);
     if (!signal.aborted) return fromPlaywright(thrown);
     if (signal.reason?.code !== 'timeout') return signal.reason;
-    const reviving = revive(tabs, tab).catch(() => undefined);
+    const recovering = recoverTab(tabs, tab).catch(() => undefined);
     // Past the deadline the caller is answered first, and the next call waits in the queue for the repair.
-    return call.signal.aborted ? signal.reason : ((await reviving) ?? signal.reason);
+    return call.signal.aborted ? signal.reason : ((await recovering) ?? signal.reason);
   }
 
   async function withContext(error: WheelhouseError, tab: Tab): Promise<WheelhouseError> {
@@ -163,10 +163,10 @@ export function createTabCommands({ tabs, seats, notices, guard, beforeEach, aft
         signal.throwIfAborted();
         if (use !== 'read' && outOfSight) tabs.show(tab);
         const work = run(params, on);
-        // An action makes its own account of a dialog or a close that it caused, so it gets a moment to give it.
+        // An action reports a dialog or a close that it caused by itself, so give it a moment to do so.
         const result = await untilAborted(work, signal).catch((error) => {
           if (!signal.aborted || use === 'read' || call.signal.aborted) throw error;
-          return within(work, INTERRUPTED_ACCOUNT_MS, () => error);
+          return within(work, INTERRUPTED_REPLY_MS, () => error);
         });
         await authorization.ensure();
         return result;
@@ -174,14 +174,14 @@ export function createTabCommands({ tabs, seats, notices, guard, beforeEach, aft
         if (authorization.state() === 'refused') throw thrown;
         const explained = await explain(thrown, on);
         const begun = use === 'act' && authorization.state() === 'given' && !crashedBefore;
-        const error = begun ? asCutOff(explained, signal.aborted) : explained;
+        const error = begun ? asOutcomeUnknown(explained, signal.aborted) : explained;
         if (!(error instanceof WheelhouseError)) throw error;
         if (!call.signal.aborted) await authorization.ensure();
         throw authorization.state() === 'given' ? await withContext(error, tab) : error;
       } finally {
         stop();
         guarded.end();
-        void revived(tab).then(leave);
+        void recoveryEnded(tab).then(leave);
         afterEach();
       }
     });

@@ -82,7 +82,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     if (open.get(tab.id) !== tab) return;
     open.delete(tab.id);
     if (frontId === tab.id) frontId = undefined;
-    listeners.closed.tell(tab);
+    listeners.closed.emit(tab);
     const { isolatedContext } = tab;
     if (isolatedContext && !list().some((other) => other.isolatedContext === isolatedContext)) {
       isolated.delete(isolatedContext);
@@ -96,15 +96,15 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: TabFacts) {
     const tab = Object.assign(await attachTab(id, page), facts);
     const replaced = open.get(id);
-    if (replaced) listeners.closed.tell(replaced);
+    if (replaced) listeners.closed.emit(replaced);
     open.set(id, tab);
     frontId = id;
     page.on('close', () => forget(tab));
     page.on('crash', () => {
       tab.crashed = true;
     });
-    listeners.opened.tell(tab);
-    listeners.front.tell(tab);
+    listeners.opened.emit(tab);
+    listeners.front.emit(tab);
     if (page.isClosed()) forget(tab);
     return tab;
   }
@@ -151,7 +151,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       const tab = page && (of(page) ?? (await adopt(page)));
       if (!tab) return dialog.dismiss().catch(() => {});
       tab.dialog = dialog;
-      listeners.dialog.tell(tab);
+      listeners.dialog.emit(tab);
     });
     followed.on('dialogclosed', (dialog) => {
       const tab = of(dialog.page());
@@ -216,7 +216,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       // Chromium dismisses the dialog of a tab that loses the screen.
       if (list().some((other) => other.dialog)) return;
       frontId = tab.id;
-      listeners.front.tell(tab);
+      listeners.front.emit(tab);
       tab.cdp.send('Page.bringToFront').catch(() => {});
     },
     async open(facts = {}) {

@@ -41,7 +41,7 @@ export const cookies: Feature = ({ onTab }) => [
     await context
       .addCookies([{ ...given, domain, path: given.path ?? '/' }])
       .catch(() => Promise.reject(refusedCookie()));
-    // Chromium drops some cookies without a word.
+    // Chromium silently drops some cookies.
     const isIt = (cookie: Cookie) =>
       cookie.name === given.name && cookie.value === given.value && bareDomain(cookie.domain) === bareDomain(domain);
     if (!(await context.cookies()).some(isIt)) throw refusedCookie();

@@ -23,8 +23,8 @@ function describeLeftOut(given: Cookie[], taken: Cookie[]): string | undefined {
 }
 
 /**
- * What Chromium takes of a state. It drops some cookies without a word, and storage can fail halfway, so the state is
- * tried in a throw-away context before anything real is replaced.
+ * The part of a state that Chromium accepts. It silently drops some cookies, and storage can fail halfway, so the state
+ * is tried in a throw-away context before anything real is replaced.
  */
 export async function usablePart(tab: Tab, given: StorageState): Promise<StorageState & { caveat?: string }> {
   const origins = given.origins.filter(

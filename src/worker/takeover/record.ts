@@ -1,5 +1,5 @@
 import { shorten } from '../../base/text.ts';
-import { defuse } from '../../base/untrusted.ts';
+import { escapePageText } from '../../base/untrusted.ts';
 import { type Activity, MAX_PERSON_STEPS, type PersonStep } from '../../protocol/commands/takeover.ts';
 import type { Masker } from '../masking.ts';
 import type { TakeoverState } from './state.ts';
@@ -32,7 +32,7 @@ export function createTakeoverRecord(takeover: TakeoverState, masker: Masker, on
     /** Does nothing unless a person has the wheel. */
     add({ kind, what }: PersonStep): void {
       if (takeover.mode === 'none') return;
-      const step = { kind, what: shorten(defuse(masker.mask(what)), MAX_STEP_CHARACTERS) };
+      const step = { kind, what: shorten(escapePageText(masker.mask(what)), MAX_STEP_CHARACTERS) };
       if (step.kind === last?.kind && step.what === last.what) return;
       last = step;
       if (activity.steps.length < MAX_PERSON_STEPS) activity.steps.push(step);

@@ -27,7 +27,7 @@ export function createTakeoverState(): TakeoverState {
       if (next === mode) return;
       mode = next;
       wasPrivate = next === 'private' || (wasPrivate && next === 'open');
-      listeners.tell(mode);
+      listeners.emit(mode);
     },
     onChange: listeners.add,
   };

@@ -11,7 +11,7 @@ const OUTLINE_ROLES = new Set(
 const FIELD_ROLES = new Set('textbox searchbox combobox listbox spinbutton slider checkbox radio switch'.split(' '));
 const ONWARD = /^(next|older|more|(show|load|see) (more|all))\b|^[›»→]$/i;
 const URGENT_ROLES = new Set(['dialog', 'alertdialog', 'alert', 'status']);
-/** What is in view may not use up the room for the outline. */
+/** The share of the budget for what is in view; the rest is kept for the page's outline. */
 const VIEW_SHARE = 0.82;
 const OUTLINE_SHARE = 0.3;
 const GAP_TOKENS = 6;
@@ -41,7 +41,7 @@ const isButton = ({ targets, inRun }: Line) =>
 const isField = ({ targets }: Line) => targets.some(({ role }) => FIELD_ROLES.has(role));
 
 /** What an agent is likely to act on next, or must not miss. */
-export const isWorked = (line: Line) => isField(line) || isButton(line) || isUrgent(line);
+export const isInteractive = (line: Line) => isField(line) || isButton(line) || isUrgent(line);
 
 /** A page can repeat one button, such as "Copy", under every paragraph. */
 function firstOfItsKind(wanted: (line: Line) => boolean) {
@@ -86,8 +86,9 @@ export function choose(lines: Line[], tokens: number): Set<Line> {
   const rest = lines.filter((line) => !chosen.has(line) && !line.inRun);
   if (fits(rest, room - spent)) take((line) => !line.inRun, room);
   // A gap is not worth its own line where it stands for one short one.
-  const isLone = (index: number) => [lines[index - 1], lines[index + 1]].every((near) => !near || chosen.has(near));
-  const lone = new Set(lines.filter((line, index) => isLone(index) && costOf(line) < 3 * GAP_TOKENS));
+  const isSingleShortLine = (index: number) =>
+    [lines[index - 1], lines[index + 1]].every((near) => !near || chosen.has(near));
+  const lone = new Set(lines.filter((line, index) => isSingleShortLine(index) && costOf(line) < 3 * GAP_TOKENS));
   take((line) => lone.has(line), room);
   // A target, or a change, that lies wholly out of view.
   if (lines.every((line) => line.node.away || line.node.role === 'gap')) take(() => true, room);
@@ -98,7 +99,7 @@ export function choose(lines: Line[], tokens: number): Set<Line> {
 const indentOf = (line: Line) =>
   ' '.repeat(line.depth - Number(line.depth > 0 && outermostOf(line).node.role === 'main'));
 
-/** Stands for lines that are left out: by their rows or items where they are that. */
+/** The placeholder for omitted lines. It counts rows or items where it can. */
 export function gapFor(skipped: Line[]): string {
   const depth = skipped.reduce((least, line) => Math.min(least, line.depth), Number.POSITIVE_INFINITY);
   const roleOf = ({ node }: Line) => (node.role === 'gap' ? (node.name ?? '') : node.role);

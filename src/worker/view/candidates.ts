@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { shorten } from '../../base/text.ts';
-import { fenceDefused } from '../../base/untrusted.ts';
+import { fenceEscaped } from '../../base/untrusted.ts';
 import type { Query } from '../../protocol/selector.ts';
 import { type Line, withoutRefs, withRefs } from './lines.ts';
 import type { Refs } from './refs.ts';
@@ -42,7 +42,7 @@ export function nearestLines(lines: Line[], query: Query, refs: Refs): string {
     });
   const best = scored.sort((one, other) => other.score - one.score).slice(0, MAX_CANDIDATES);
   if (best.length === 0) return 'The page has no controls.';
-  return fenceDefused(best.map(({ line }) => shortLine(line, refs)).join('\n'));
+  return fenceEscaped(best.map(({ line }) => shortLine(line, refs)).join('\n'));
 }
 
 /** Cuts a long line in its middle, because a row's controls are mostly at its end. */

@@ -1,6 +1,6 @@
 import { within } from '../../base/waiting.ts';
 import type { PageNode, Walk, WalkOptions } from '../walker/model.ts';
-import { ask, despiteNavigation, orStale, type PageDocument, type PageElement } from './documents.ts';
+import { ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
 import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
@@ -91,7 +91,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
   return (options: CaptureOptions = {}): Promise<Capture> =>
     options.root
       ? orStale(captureFrom(options.root.document, options))
-      : despiteNavigation(async () => captureFrom(await frames.main(), options));
+      : retryOnNavigation(async () => captureFrom(await frames.main(), options));
 }
 
 export type Capturer = ReturnType<typeof createCapturer>;

@@ -3,13 +3,13 @@ import { elementKey, type Line, withoutRefs } from './lines.ts';
 import { matchInOrder } from './match-lines.ts';
 
 export interface Comparison {
-  /** The earlier self of each line that is unchanged. */
+  /** Each unchanged line, with its earlier version. */
   same: Map<Line, Line>;
-  /** Lines that were there before, and now say something else or stand elsewhere, each with its earlier self. */
+  /** Lines whose text or position changed, each with its earlier version. */
   changed: Map<Line, Line>;
   /** Lines that stand elsewhere. One that was drawn anew there is among them, although it has new refs. */
   moved: Set<Line>;
-  /** Each line that is no more, with the place among the new lines where it was. */
+  /** Each removed line, with its position among the new lines. */
   removed: { line: Line; place: number }[];
 }
 
@@ -23,7 +23,7 @@ export const isGap = (line: Line) => line.node.role === 'gap';
  * Lines whose element has gone into another container. By their order alone, a card that passes the heading of the next
  * column could not be told from a heading that passes the card.
  */
-function rehoused(before: Line[], after: Line[]): Set<Line> {
+function movedToOtherContainer(before: Line[], after: Line[]): Set<Line> {
   const holders = new Map(before.filter(({ node }) => node.holder).map((line) => [identityOf(line), line.node.holder]));
   const isRehoused = (line: Line) => (holders.get(identityOf(line)) ?? line.node.holder) !== line.node.holder;
   return new Set(after.filter((line) => line.node.holder && isRehoused(line)));
@@ -37,7 +37,7 @@ function byUniqueText(lines: Line[]): Map<string, Line | undefined> {
 }
 
 export function compare(before: Line[], after: Line[]): Comparison {
-  const elsewhere = rehoused(before, after);
+  const elsewhere = movedToOtherContainer(before, after);
   const matches = matchInOrder(
     before.map(keyOf),
     after.map((line) => (elsewhere.has(line) ? `\0${keyOf(line)}` : keyOf(line))),

@@ -6,12 +6,12 @@ import { type Line, withoutRefs, withRefs } from './lines.ts';
 import { placesOfMoved } from './moves.ts';
 import type { Refs } from './refs.ts';
 
-/** A page as one seat knows it. */
+/** A page as one caller last saw it. */
 export interface Known {
   lines: Line[];
   /** The lines that the seat has been told, in this reply or an earlier one. */
   shown: Set<Line>;
-  /** Lines that changed behind a dialog, to be told when it closes. */
+  /** Lines that changed behind a dialog, to be reported when it closes. */
   owed: Set<Line>;
 }
 
@@ -29,7 +29,7 @@ const MAX_SURVIVORS = 15;
 const MAX_FAR_ROWS = 10;
 const SHORT_TEXT = 16;
 
-/** What went: named if it is little, counted if it is much. Whatever was inside it is not repeated. */
+/** Removed lines: named if few, counted if many. Their descendants are not listed. */
 function removalsByPlace(removed: Comparison['removed'], known: Known, brief: boolean): Map<number, string[]> {
   const gone = new Set(removed.map(({ line }) => line));
   const groups = new Map<number, Line[]>();
@@ -126,7 +126,7 @@ export function diff(known: Known, lines: Line[], { same, changed, moved, remove
   const places = placesOfMoved(lines, options.scrolled ? new Set() : moved, chosen);
   const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);
   for (const [place, line] of lines.entries()) {
-    // What went is told after the lines that changed beside it, and before those that took its place.
+    // Print removals after adjacent changes, and before the lines that replaced them.
     pending.push(...(removals.get(place) ?? []));
     if (signs.get(line) !== '~') printed.push(...pending.splice(0));
     if (chosen.has(line)) {

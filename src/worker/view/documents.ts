@@ -7,7 +7,7 @@ import type { RpcResult, Staleness } from '../walker/model.ts';
 
 type Api = typeof api;
 
-/** What of an agent's has reached a document. A reading script was shown to have no side effects. */
+/** How an agent's code has reached a document. A reading script was shown to have no side effects. */
 export type Exposure = 'reading script' | 'script' | 'route' | 'cdp';
 
 /** Where a document came from. */
@@ -39,7 +39,7 @@ export interface PageDocument extends DocumentSource {
   /** The secret store or a person has typed a secret into it. */
   holdsSecret?: boolean;
   exposedTo?: Exposure;
-  /** Until its walker has taken in the latest briefing. */
+  /** Pending until the walker has received the latest list of secrets. */
   briefing?: Promise<void>;
   /** The frame element around it. Known once the document has been reached from there. */
   owner?: PageElement;
@@ -123,7 +123,7 @@ export function orStale<T>(answer: Promise<T>): Promise<T> {
 const TRIES = 4;
 
 /** Starts over when a navigation takes the document away in the middle. */
-export async function despiteNavigation<T>(work: () => Promise<T>): Promise<T> {
+export async function retryOnNavigation<T>(work: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();

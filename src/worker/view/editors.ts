@@ -4,7 +4,7 @@ import { MASK } from '../walker/occurrences.ts';
 import type { SeenNode } from './capture.ts';
 import { ask, orStale } from './documents.ts';
 
-/** Room for scrolling back and answering. */
+/** Time reserved for scrolling back and replying. */
 const SPARE_MS = 4000;
 const MAX_READING_MS = 20_000;
 const STILL_PARTIAL = 'partial: folded, or too long to scroll through';
@@ -12,7 +12,7 @@ const IN_USE = 'partial: a person has the wheel';
 
 export interface EditorReading {
   deadline: number;
-  /** Scrolling is put back afterwards, but it would disturb them. */
+  /** Scrolling is undone afterwards, but it would disturb a person who has the wheel. */
   personHasWheel: boolean;
 }
 

@@ -1,5 +1,5 @@
 import { paginate, showPage } from '../../base/paging.ts';
-import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/commands/seeing.ts';
+import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/commands/view.ts';
 import type { Locator } from '../../protocol/locator.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
@@ -10,7 +10,7 @@ import { completeEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
-import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './reading.ts';
+import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './read-page.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const KEEP_READING_MS = 120_000;

@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import { systemCodeOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import { fenceDefused, quote } from '../../base/untrusted.ts';
+import { fenceEscaped, quote } from '../../base/untrusted.ts';
 import { costOf } from './budget.ts';
 import type { SeenNode } from './capture.ts';
 import type { Locate } from './field-matches.ts';
@@ -155,5 +155,5 @@ export function find(
   const count = `${matches.size} ${matches.size === 1 ? 'match' : 'matches'}`;
   const heading =
     told < matches.size ? `${count}, cut to the first ${told}. Narrow the search, or pass filename.` : `${count}:`;
-  return `${heading}\n${fenceDefused(printed.join('\n'))}`;
+  return `${heading}\n${fenceEscaped(printed.join('\n'))}`;
 }

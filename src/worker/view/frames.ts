@@ -2,8 +2,8 @@ import type { CDPSession, Frame, Page } from 'playwright-core';
 import { siteOf } from '../secrets/sites.ts';
 import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
 import type { Gesture } from '../walker/gestures.ts';
+import type { Touch } from '../walker/input-targets.ts';
 import type { TypedSecret } from '../walker/model.ts';
-import type { Touch } from '../walker/touches.ts';
 import { type DocumentSource, documentLeft, type PageDocument, type PageElement } from './documents.ts';
 
 export const WORLD = 'wheelhouse';

@@ -1,11 +1,13 @@
 import { shorten } from '../../base/text.ts';
-import { defuse, quote } from '../../base/untrusted.ts';
+import { escapePageText, quote } from '../../base/untrusted.ts';
 import type { SeenNode } from './capture.ts';
 import type { PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
 import { cellsShown, createLayout, isTable, missingColumnsOf, rowCountOf } from './tables.ts';
 
-/** One line of a snapshot. Its refs are marks until it is printed, so that unseen elements use no numbers. */
+/**
+ * One line of a snapshot. Its refs are placeholders until it is printed, so that unprinted elements use up no numbers.
+ */
 export interface Line {
   text: string;
   node: SeenNode;
@@ -25,7 +27,7 @@ export interface LineOptions {
   focus?: boolean;
 }
 
-// `defuse` removes control characters, so page text cannot hold this one.
+// `escapePageText` removes control characters, so page text cannot hold this one.
 const REF_MARK = '\u0001';
 export const UNSEEN = '[unseen]';
 const MAX_JOINED = 700;
@@ -52,8 +54,8 @@ const NEVER_JOINED = new Set([
 
 const LIKE_AN_ELEMENT = /\b(button|link|\w+box|radio|switch|tab|option|\w+item|clickable|slider|heading|dialog) "/g;
 
-const plain = (text: string) => defuse(text).replace(/\t/g, '  ');
-const oneLine = (text: string) => (/[\n\t]|^\s|\s$/.test(text) ? quote(text) : defuse(text));
+const plain = (text: string) => escapePageText(text).replace(/\t/g, '  ');
+const oneLine = (text: string) => (/[\n\t]|^\s|\s$/.test(text) ? quote(text) : escapePageText(text));
 const state = (text: string) => `[${plain(text).replace(/[[\]\n]/g, ' ')}]`;
 
 function clipped(text: string, max: number): string {

@@ -1,6 +1,6 @@
 // Locators across the frames of a tab. What happens in one document is in walker/locators/.
 import { WheelhouseError } from '../../base/errors.ts';
-import { defuse, fenceDefused } from '../../base/untrusted.ts';
+import { escapePageText, fenceEscaped } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { describeLocator, type FrameLocator, type Locator, type LocatorRefusal } from '../../protocol/locator.ts';
 import type { Masker } from '../masking.ts';
@@ -8,7 +8,7 @@ import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
 import type { Description } from '../walker/model.ts';
 import type { Capturer } from './capture.ts';
-import { ask, despiteNavigation, documentLeft, type PageDocument, type PageElement } from './documents.ts';
+import { ask, documentLeft, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
 import type { Refs } from './refs.ts';
 
@@ -82,7 +82,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
 
   /** The one element that clearly fits, or those that fit about equally well, or none. */
   function search(locator: Locator): Promise<Match[]> {
-    return despiteNavigation(async () => {
+    return retryOnNavigation(async () => {
       // A walk is what finds closed shadow roots.
       if (locator.shadow) await capture({ extent: 'brief' });
       const found = await inDocuments(locator.frames ?? [], (document) => ask(document, 'findByLocator', locator));
@@ -93,7 +93,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
 
   async function refusal(locator: Locator, rivals: Match[], waited: string): Promise<WheelhouseError> {
     const nearestIn = (path: FrameLocator[]) =>
-      despiteNavigation(() => inDocuments(path, (document) => ask(document, 'nearestTo', locator)));
+      retryOnNavigation(() => inDocuments(path, (document) => ask(document, 'nearestTo', locator)));
     const inFrame = await nearestIn(locator.frames ?? []);
     const nearest = inFrame.length === 0 && locator.frames ? await nearestIn([]) : inFrame;
     const isRival = ({ document, id }: PageElement) =>
@@ -103,14 +103,14 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
       .slice(0, MAX_CANDIDATES)
       .map(({ document, id, locator: own }) => ({
         ref: refs.of({ document, id, role: own.role, name: own.name }),
-        description: defuse(describeLocator(own)),
+        description: escapePageText(describeLocator(own)),
       }));
     const details: LocatorRefusal = {
       error: rivals.length > 0 ? 'AmbiguousLocator' : 'ElementNotFound',
       sought: locator,
       candidates,
     };
-    const sought = defuse(describeLocator(locator));
+    const sought = escapePageText(describeLocator(locator));
     const message =
       rivals.length > 0 ? `Several elements could be the ${sought}` : `No element is clearly the ${sought}${waited}`;
     const lines = candidates.map(({ ref, description }) => `${description} [ref=${ref}]`);
@@ -118,7 +118,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
       next: 'If one of the nearest elements is the right one, use its ref. Otherwise look with browser_snapshot.',
       details: {
         ...details,
-        dom_snapshot: lines.length > 0 ? fenceDefused(lines.join('\n')) : 'The page has no controls.',
+        dom_snapshot: lines.length > 0 ? fenceEscaped(lines.join('\n')) : 'The page has no controls.',
       },
     });
   }

@@ -5,8 +5,8 @@ import type { Query } from '../../protocol/selector.ts';
 import type { Separation } from '../secrets/separation.ts';
 import type { elementHelpers, frameHelpers } from '../walker/action-helpers.ts';
 import type { Gesture } from '../walker/gestures.ts';
+import type { Touch } from '../walker/input-targets.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
-import type { Touch } from '../walker/touches.ts';
 import type { Capturer } from './capture.ts';
 import type { PageDocument, PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
@@ -93,7 +93,10 @@ export interface SnapshotOptions {
   tokens?: number;
 }
 
-/** How one tab is seen. No method answers while a dialog is open or a script spins, so callers race them. */
+/**
+ * Reads one tab. No method resolves while a dialog is open or a script is looping, so callers must race them with a
+ * signal.
+ */
 export interface PageView {
   /** The tree that snapshots, searches and Markdown are all made from. */
   capture: Capturer;
@@ -145,7 +148,7 @@ export interface PageViews {
   documents(): PageDocument[];
   onDocument(listener: (document: PageDocument) => void): void;
   separation: Separation;
-  /** Hears of each click and each filled field, whoever did it. */
+  /** Listeners are called for each click and each filled field, whoever did it. */
   onTouch(listener: (touch: Touch, page: Page) => void): void;
   /** Hears of what a person does in an open takeover, with values. */
   onGesture(listener: (gesture: Gesture, document: PageDocument) => void): void;

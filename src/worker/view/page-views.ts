@@ -7,7 +7,7 @@ import { addressesOf, maskNodes } from '../secrets/mask-nodes.ts';
 import { createSeparation } from '../secrets/separation.ts';
 import type { Description } from '../walker/model.ts';
 import { createCapturer } from './capture.ts';
-import { ask, despiteNavigation, documentLeft, type PageDocument } from './documents.ts';
+import { ask, documentLeft, type PageDocument, retryOnNavigation } from './documents.ts';
 import { watchFrames } from './frames.ts';
 import type { PageView, PageViews, Point, Target } from './page-view.ts';
 import { intoFrames } from './placement.ts';
@@ -45,7 +45,7 @@ export async function createPageViews(
       onDocument(document) {
         documents.add(document);
         separation.noteDocument(document);
-        documentListeners.tell(document);
+        documentListeners.emit(document);
       },
       onSecret(document, secret) {
         document.hasSecretField = true;
@@ -98,11 +98,11 @@ export async function createPageViews(
     }
 
     const inMain = <T>(work: (document: PageDocument) => Promise<T>) =>
-      despiteNavigation(async () => work(await frames.main()));
+      retryOnNavigation(async () => work(await frames.main()));
 
     return {
       capture,
-      document: () => despiteNavigation(frames.main),
+      document: () => retryOnNavigation(frames.main),
       inside: frames.inside,
       refs,
       documents: frames.all,

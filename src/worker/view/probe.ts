@@ -78,7 +78,7 @@ async function probe(document: PageDocument): Promise<boolean> {
   }
 }
 
-/** Asks again for as long as probing what the answer met turns up something new. */
+/** Repeats a query for as long as probing the elements that it met finds something new. */
 export async function withProbing<Answer extends { unprobed?: boolean } | undefined>(
   document: PageDocument,
   question: (first: boolean) => Promise<Answer>,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Frame } from 'playwright-core';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import { fenceDefused, quote } from '../../base/untrusted.ts';
+import { fenceEscaped, quote } from '../../base/untrusted.ts';
 import { pause, within } from '../../base/waiting.ts';
 import { describeLocator, type Locator, locatorIn as parseLocator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
@@ -12,11 +12,11 @@ import { nearestLines, shortLine } from './candidates.ts';
 import type { Capturer } from './capture.ts';
 import {
   ask,
-  despiteNavigation,
   documentLeft,
   orStale,
   type PageDocument,
   type PageElement,
+  retryOnNavigation,
   staleRef,
 } from './documents.ts';
 import type { Frames } from './frames.ts';
@@ -118,7 +118,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
         next: 'Give at least one of its parts, such as ref, css_selector or text.',
       });
     }
-    return despiteNavigation(async () => {
+    return retryOnNavigation(async () => {
       const first = lazily ? await searchIn(await frames.main(), query, limit) : undefined;
       if (first && first.visible > 0) return [first];
       const { top, ticks } = await capture({ extent: 'brief' });
@@ -149,7 +149,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
       details: {
         error: 'AmbiguousSelector',
         match_count: count,
-        dom_snapshot: fenceDefused([...new Set(listed)].join('\n')),
+        dom_snapshot: fenceEscaped([...new Set(listed)].join('\n')),
       },
     });
   }
@@ -158,7 +158,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     const bareRef = typeof query === 'string' ? refIn(query) : Object.keys(query).length === 1 && query.ref;
     if (bareRef) return targets.of(elementFor(bareRef));
     const found = await search(query, MAX_LISTED, true);
-    // A hidden twin, such as the same link in a folded menu, does not make a selector ambiguous.
+    // A hidden duplicate, such as the same link in a collapsed menu, does not make a selector ambiguous.
     const visible = sum(found, 'visible');
     const matches = found.flatMap(({ document, first, firstVisible }) =>
       (visible > 0 ? (firstVisible ?? first) : first).map((match): [PageDocument, Description] => [document, match]),

@@ -1,4 +1,4 @@
-import { fenceDefused } from '../../base/untrusted.ts';
+import { fenceEscaped } from '../../base/untrusted.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { choose, print } from './budget.ts';
 import type { Capture, Capturer } from './capture.ts';
@@ -25,7 +25,7 @@ interface Sight extends Known {
   listSizes: Capture['listSizes'];
 }
 
-/** What a seat carries from one look to the next, and from page to page, until it opens an address. */
+/** What a seat remembers between snapshots and across pages, until it navigates to an address. */
 interface Trail {
   filled: Filled;
   /** Of the last page that it saw, once that is gone. */
@@ -77,7 +77,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
       lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
     ];
     if (trail && printed.folds) trail.knowsFolding = true;
-    const body = lines.length > 0 ? fenceDefused(print(printed.lines, printed.shown, refs)) : 'The page shows nothing.';
+    const body = lines.length > 0 ? fenceEscaped(print(printed.lines, printed.shown, refs)) : 'The page shows nothing.';
     return { text: [body, ...notes].filter(Boolean).join('\n'), shown };
   }
 
@@ -129,13 +129,13 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
         cut,
         next,
       } = diff(sight, lines, comparison, { tokens, scrolled, refs, filled: trail.filled });
-      const text = [told, untoldLosses(sight, captured, comparison)].filter(Boolean).join('\n');
+      const text = [told, unreportedRemovals(sight, captured, comparison)].filter(Boolean).join('\n');
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
       const isNew = (line: Line) => !comparison.same.has(line) && !comparison.changed.has(line);
       const newPicture = [...next.shown].some((line) => isNew(line) && showsPicture(line));
-      const parts = [heading, fenceDefused(text), cut && CUT_NOTE, newPicture && PICTURE_NOTE];
+      const parts = [heading, fenceEscaped(text), cut && CUT_NOTE, newPicture && PICTURE_NOTE];
       return { kind: 'diff', text: parts.filter(Boolean).join('\n') };
     }
     const { text, shown } = show(captured, lines, limits.actionTokens, trail);
@@ -162,8 +162,8 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
   return { snapshot, changes, forget, startOver, noteFilled, looks: () => looks };
 }
 
-/** Of a long list only a part is walked, so its size tells of the items that went from the rest. */
-function untoldLosses(before: Sight, { listSizes }: Capture, { removed }: Comparison): string {
+/** Only part of a long list is walked, so its size is used to count the items that were removed from the rest. */
+function unreportedRemovals(before: Sight, { listSizes }: Capture, { removed }: Comparison): string {
   const lost = Object.entries(listSizes).reduce(
     (sum, [id, size]) => sum + Math.max(0, (before.listSizes[Number(id)] ?? 0) - size),
     0,

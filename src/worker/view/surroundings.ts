@@ -1,6 +1,6 @@
 // A site repeats its header, menus and footer on every page. An agent that has read them is told only what differs.
 import { shorten } from '../../base/text.ts';
-import { costOf, isWorked } from './budget.ts';
+import { costOf, isInteractive } from './budget.ts';
 import type { Known } from './diff.ts';
 import { type Line, outermostOf, withoutRefs } from './lines.ts';
 import { matchInOrder } from './match-lines.ts';
@@ -41,7 +41,7 @@ function foldOne(head: Line, inner: Line[], shown: Set<Line>, told: string[]): L
   const kept = inner.flatMap((line, place) => {
     if (!shown.has(line) || line.node.role === 'gap') return [];
     if (matches[place] === undefined) return [signed(line, '+ ')];
-    return isWorked(line) ? [signed(line, '')] : [];
+    return isInteractive(line) ? [signed(line, '')] : [];
   });
   const differences = [...gone, ...kept];
   const folded = [

@@ -1,5 +1,5 @@
 // A table as plain text in rows and columns.
-import type { TableData } from '../../protocol/commands/seeing.ts';
+import type { TableData } from '../../protocol/commands/view.ts';
 import type { SeenNode } from './capture.ts';
 import { createLayout, isHeaderRow, rowsOf, type Slot } from './tables.ts';
 

@@ -3,14 +3,14 @@ import { ask, orStale } from './documents.ts';
 import type { PageView } from './page-view.ts';
 import { textOfCell } from './table-data.ts';
 import { isHeaderRow, isTable, missingColumnsOf, rowsOf } from './tables.ts';
-import { newcomers, SPARE_MS, type Timing } from './virtual-list.ts';
+import { addedItems, SPARE_MS, type Timing } from './virtual-list.ts';
 
 const byIndex = (one: SeenNode, other: SeenNode) => (one.index ?? 0) - (other.index ?? 0);
 
 /** A row that stayed blank has not loaded, and counts as missing. */
 const isFilled = (row: SeenNode) => isHeaderRow(row) || textOfCell(row) !== '';
 
-/** One row from two sights of it. A cell that was still blank gives way. */
+/** Merges two captures of one row. A cell that was still blank is replaced. */
 function mergeRow(known: SeenNode | undefined, row: SeenNode): SeenNode {
   if (!known) return row;
   const all = [...(known.children ?? []), ...(row.children ?? [])];
@@ -38,7 +38,7 @@ function createRowCollector() {
           else if (textOfCell(row)) now[other] = mergeRow(now[other++], row);
         }
       }
-      for (const row of newcomers(before, now, textOfCell)) others.push(row);
+      for (const row of addedItems(before, now, textOfCell)) others.push(row);
       before = now;
     },
     rows: () => [...headers, ...[...numbered.values()].filter(isFilled).sort(byIndex), ...others],

@@ -5,7 +5,7 @@ import type { PageView } from './page-view.ts';
 
 export const SPARSE_NOTE = 'A list here draws only its rows in view. For all: browser_read with scroll=true.';
 
-/** Room for putting the scroller back and answering. */
+/** Time reserved for scrolling back and replying. */
 export const SPARE_MS = 4000;
 
 export interface Timing {
@@ -14,7 +14,7 @@ export interface Timing {
 }
 
 /** Those of `now` that `before` lacks. */
-export function newcomers<T>(before: T[], now: T[], keyOf: (item: T) => string): T[] {
+export function addedItems<T>(before: T[], now: T[], keyOf: (item: T) => string): T[] {
   const counts = new Map<string, number>();
   for (const key of before.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
   return now.filter((item) => {
@@ -52,7 +52,7 @@ export async function scrollThrough(
     const root = { document, id: scroller.isPage ? (id ?? scroller.id) : scroller.id };
     const { nodes } = await view.capture({ root, extent: 'whole' });
     const now = toLines(scroller.isPage ? nodes : nodes.flatMap((node) => node.children ?? [])).map(withoutRefs);
-    read.push(...newcomers(before, now, String));
+    read.push(...addedItems(before, now, String));
     [before, top] = [now, next];
     if (top !== undefined && Date.now() > deadline - SPARE_MS) {
       await ask(document, 'pauseScrolling', scroller.id);

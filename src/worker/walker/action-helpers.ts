@@ -10,7 +10,7 @@ import { isSecretField, markStored } from './secrets.ts';
 import { source } from './source.ts';
 import { visibleText } from './text.ts';
 
-/** A tab that nobody draws has no frames, so each wait for one has a limit. */
+/** A background tab gets no animation frames, so each wait for one has a limit. */
 const FRAME_WAIT_MS = 100;
 const SMOOTH_SCROLL_MS = 1000;
 

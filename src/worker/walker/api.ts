@@ -1,7 +1,7 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
 import { drawCollage } from './collage.ts';
-import { controlWorkedBy, describe, pressedByEnter } from './describe.ts';
+import { controlActivatedBy, describe, pressedByEnter } from './describe.ts';
 import { fitImage } from './fit-image.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
@@ -90,7 +90,7 @@ export const api = {
   offered: (token: string, limit: number) => describeMatches(takeOffered(token), limit),
   selectInClosedRoots: (selector: Selector, limit: number) => describeMatches(selectInClosedRoots(selector), limit),
   framePlacement: (id: number) => framePlacement(elementOf(id) as HTMLElement),
-  at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlWorkedBy),
+  at: (x: number, y: number) => describeInnermost(elementAt(x, y), controlActivatedBy),
   focused() {
     const element = focusedElement();
     return describeInnermost(element === document.body && !document.body.isContentEditable ? undefined : element);

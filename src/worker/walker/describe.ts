@@ -49,7 +49,7 @@ export function controlAround(element: Element): Element {
 }
 
 /** As `controlAround`, but a label stands for the control that it passes its clicks on to. */
-export function controlWorkedBy(element: Element): Element {
+export function controlActivatedBy(element: Element): Element {
   const around = controlAround(element);
   if (CONTROL_ROLES.has(roleOf(around)) || hiddenControlOf(around)) return around;
   const label = closest(element, (outer) => outer instanceof HTMLLabelElement) as HTMLLabelElement | undefined;

@@ -1,4 +1,4 @@
-// Pages keep one dialog and show it for record after record. Its Yes of last time is not its Yes of now.
+// Pages reuse one dialog for many records, so a ref to its Yes button must not survive into the next showing.
 import { withoutClocks } from './clocks.ts';
 import { textPieces, tidy } from './text.ts';
 
@@ -31,7 +31,7 @@ export function noteDialogs(): void {
 }
 
 /** Rises when the dialog around an element has closed and comes back saying something else. 0 outside dialogs. */
-export function showingAround(element: Element): number {
+export function dialogGeneration(element: Element): number {
   // A form's field may be named `closest`.
   const dialog = Element.prototype.closest.call(element, DIALOGS);
   if (!dialog) return 0;

@@ -1,5 +1,5 @@
-import type { Look } from './look.ts';
 import type { Box } from './model.ts';
+import type { Look } from './styles.ts';
 
 export interface Area {
   left: number;

@@ -108,7 +108,7 @@ function hintNeighbours(neighbours: [PageNode, Element][]): void {
 const hasText = (node: PageNode): boolean => Boolean(node.name?.trim()) || (node.children?.some(hasText) ?? false);
 
 /** Gives each of the `nameless` nodes its hint. The words of a row already tell its controls from those of other rows. */
-export function tellApart(nodes: PageNode[], nameless: Map<PageNode, Element>): void {
+export function addHints(nodes: PageNode[], nameless: Map<PageNode, Element>): void {
   if (nameless.size === 0) return;
   const neighbours: [PageNode, Element][] = [];
   function collect(node: PageNode): void {
@@ -116,7 +116,7 @@ export function tellApart(nodes: PageNode[], nameless: Map<PageNode, Element>): 
     if (element) neighbours.push([node, element]);
     if (!node.children) return;
     const isRow = /^(row|listitem|article|treeitem|option|tab|clickable)$/.test(node.role) && hasText(node);
-    if (isRow) tellApart(node.children, nameless);
+    if (isRow) addHints(node.children, nameless);
     else node.children.forEach(collect);
   }
   nodes.forEach(collect);

@@ -68,7 +68,7 @@ function neededElements(root: Element, changed: Iterable<Element>): Set<Element>
   return needed;
 }
 
-/** Decides, for one walk, what is left out. */
+/** Decides which parts of the page one walk skips. */
 export function createSampler(root: Element | null, { extent, since = Number.POSITIVE_INFINITY }: WalkOptions) {
   const maySkip = extent === 'brief' || (extent !== 'whole' && (root?.getElementsByTagName('*').length ?? 0) > HUGE);
   const changed = new Set([...touched].filter(([, when]) => when >= since).map(([element]) => element));

@@ -1,4 +1,4 @@
-import { showingAround } from './dialogs.ts';
+import { dialogGeneration } from './dialogs.ts';
 import type { Staleness } from './model.ts';
 import { createRecordReader, type RecordReader, type RowRecord } from './records.ts';
 
@@ -29,7 +29,7 @@ function forget(id: number): void {
 
 // An element that has moved out of a discarded row is still itself.
 const meansTheSame = (subject: Element, { rows, showing }: Known, reader: RecordReader) =>
-  showingAround(subject) === showing &&
+  dialogGeneration(subject) === showing &&
   rows.every(({ element, record }) => {
     const row = element.deref();
     return !row?.isConnected || reader.holdsStill(row, record);
@@ -46,7 +46,7 @@ export function idOf(element: Element, reader = createRecordReader()): number {
     return id;
   }
   forget(id);
-  known.set(++lastId, { element: new WeakRef(element), showing: showingAround(element), rows: rowsNow() });
+  known.set(++lastId, { element: new WeakRef(element), showing: dialogGeneration(element), rows: rowsNow() });
   ids.set(element, lastId);
   collector.register(element, lastId);
   return lastId;

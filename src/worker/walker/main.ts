@@ -6,6 +6,7 @@ import { api } from './api.ts';
 import { sendGesturesTo, watchGestures } from './gestures.ts';
 import { createHandover } from './handover.ts';
 import { elementOf, StaleError } from './identity.ts';
+import { sendTouchesTo, watchTouches } from './input-targets.ts';
 import type { RpcResult } from './model.ts';
 import { noteInvalid } from './page-messages.ts';
 import { learn, takeUnprobed } from './probe.ts';
@@ -14,7 +15,6 @@ import { watchState } from './saved-state.ts';
 import { watchForSecrets } from './secret-typing.ts';
 import { sendSecretsTo } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
-import { sendTouchesTo, watchTouches } from './touches.ts';
 import { watchForLockedTyping } from './typing-lock.ts';
 
 declare const channel: string;

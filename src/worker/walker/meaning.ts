@@ -30,7 +30,7 @@ const wordsIn = (scope: Element) =>
       .join(' '),
   );
 
-/** With no form, row or dialog around it, an element takes its meaning from the nearest fields or words. */
+/** With no form, row or dialog around it, an element is identified by the nearest fields or words. */
 function surroundingsOf(element: Element): Element {
   const own = textPieces(element, MAX_PIECES).length;
   const parent = parentOf(element);
@@ -39,7 +39,7 @@ function surroundingsOf(element: Element): Element {
   return withFields && textPieces(withFields, MAX_PIECES).length < MAX_PIECES ? withFields : withWords;
 }
 
-/** All that makes a click on this element mean what it does, for its fingerprint. */
+/** Everything that determines what a click on this element does. It is hashed into the element's fingerprint. */
 export function meaningOf(element: Element): unknown[] {
   const form = formOf(element);
   const row = createRecordReader().rowsOf(element).at(-1);

@@ -122,8 +122,8 @@ export interface TypedSecret {
   done: boolean;
 }
 
-/** What a walker must know to guard its document. */
-export interface Briefing {
+/** What a walker needs to know to hide its document's secrets. */
+export interface SecretsUpdate {
   takeover: 'none' | 'open' | 'private';
   /** An agent's code may be listening in this tab. */
   exposed: boolean;

@@ -1,8 +1,8 @@
 // Accessible names (accname 1.2). The libraries for this stop at shadow roots and read password fields aloud.
 import { labelsOf } from './labels.ts';
-import { lookOf } from './look.ts';
 import { FIELD_ROLES, NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
+import { stylesOf } from './styles.ts';
 import { tidy, UNDRAWN_TAGS } from './text.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
 import { isTransparent } from './visibility.ts';
@@ -49,7 +49,7 @@ function contentText(element: Element, naming: Naming): string {
   for (const child of childrenOf(element)) {
     if (isText(child)) text += child.data;
     else if (isElement(child) && !UNDRAWN_TAGS.has(child.localName) && !naming.visited.has(child)) {
-      const look = lookOf(child);
+      const look = stylesOf(child);
       const hidden = !look?.visible || child.ariaHidden === 'true';
       if (hidden && !naming.withHidden) continue;
       const part = partText(child, naming);

@@ -5,7 +5,6 @@ import { editorValue } from './editors/editor.ts';
 import { PARTIAL } from './editors/partial.ts';
 import { type Area, isEmpty, scrollPosition } from './geometry.ts';
 import { numberOf } from './identity.ts';
-import type { Look } from './look.ts';
 import type { PageNode } from './model.ts';
 import { nameOf } from './names.ts';
 import { MASK } from './occurrences.ts';
@@ -16,6 +15,7 @@ import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, NAMED_BY_CONTENT, roleOf, TABLE
 import { isSparse } from './scrollers.ts';
 import { isSecretField } from './secrets.ts';
 import { fieldValue, optionsOf, statesOf } from './states.ts';
+import type { Look } from './styles.ts';
 import { assembleRows, describeTablePart, preformattedTextOf } from './table-parts.ts';
 import { tidy } from './text.ts';
 
@@ -27,7 +27,7 @@ const TARGET_ROLES = new Set(
 );
 const PROSE_ROLES = new Set(['list', 'blockquote', 'code']);
 /** Roles that tell an agent nothing unless they have a name. */
-const QUIET_ROLES = new Set(
+const ROLES_NEEDING_NAME = new Set(
   `list blockquote code paragraph rowgroup group figure document separator term definition caption insertion note
   math tabpanel region img`.split(/\s+/),
 );
@@ -35,7 +35,7 @@ const MOVABLE_ROLES = new Set('item listitem row option treeitem article clickab
 const LONG_NAME = 160;
 
 /** Says that the element is there to be clicked or dragged. */
-export const INVITING_CURSOR = /^(pointer|grab|move)$/;
+export const INTERACTIVE_CURSOR = /^(pointer|grab|move)$/;
 
 export interface Clues {
   look: Look;
@@ -106,7 +106,7 @@ export function kindOf(element: Element, clues: Clues): Kind | undefined {
   if (clues.prose && PROSE_ROLES.has(role)) return { role, scrolled };
   const named = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
   const captioned = element.localName === 'fieldset' || element.localName === 'img' || element.localName === 'svg';
-  if (role && (!QUIET_ROLES.has(role) || named || captioned)) return { role, handle, scrolled };
+  if (role && (!ROLES_NEEDING_NAME.has(role) || named || captioned)) return { role, handle, scrolled };
   if (scrolled) return { role: 'scrollable', scrolled };
   if (handle) return { role: 'clickable', handle };
   return !clues.prose && isRepeated(element) ? { role: 'item' } : undefined;
@@ -117,7 +117,7 @@ export function describeNode(element: Element, kind: Kind, id: number): PageNode
   const node: PageNode = { role, id };
   if (MOVABLE_ROLES.has(role)) node.holder = numberOf(element.parentElement);
   if (role === 'item') return node;
-  // A row that listens for clicks is worked; a table or a list that does is only listening for its rows.
+  // A row with a click handler is clickable; a table or list with one only delegates for its rows.
   const worked =
     handle === 'pointer' || handle === 'drag' || (handle && /^(row|listitem|img|.*cell|.*header)$/.test(role));
   if (CONTROL_ROLES.has(role) || TARGET_ROLES.has(role) || worked || scrolled || element.hasAttribute('aria-expanded'))
@@ -186,7 +186,7 @@ export function settle(node: PageNode, walked: PageNode[], element: Element, pro
     if (!children.some(isControl) && children.length > 12) return children;
     node.role = 'listitem';
   } else if (role === 'clickable') {
-    const pointer = INVITING_CURSOR.test(getComputedStyle(element).cursor) || node.states?.includes('draggable');
+    const pointer = INTERACTIVE_CURSOR.test(getComputedStyle(element).cursor) || node.states?.includes('draggable');
     const wraps = children.some(isControl) || (node.name?.length ?? 0) > LONG_NAME;
     // A handler on a container serves what is inside it.
     if (wraps && !pointer) return children;

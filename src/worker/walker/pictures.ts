@@ -1,5 +1,5 @@
 import type { Area } from './geometry.ts';
-import type { Look } from './look.ts';
+import type { Look } from './styles.ts';
 
 /** Icons and avatars are smaller than this; a captcha is not. */
 const LEAST_AREA = 4000;

@@ -1,9 +1,9 @@
-import { shownSurfaceOf } from './editors/collectors.ts';
+import { shownSurfaceOf } from './editors/hidden-inputs.ts';
 import { type Area, type Clip, clipInside, overlaps, rectOf, viewportArea } from './geometry.ts';
-import type { Look } from './look.ts';
-import { INVITING_CURSOR, LEAF_TAGS } from './nodes.ts';
+import { INTERACTIVE_CURSOR, LEAF_TAGS } from './nodes.ts';
 import { EVERYWHERE, isWithinReach, pageReach, reachInside } from './reachable-area.ts';
 import { CELL_ROLES, CONTROL_ROLES } from './roles.ts';
+import type { Look } from './styles.ts';
 import { matches } from './tree.ts';
 import { lesserOf, type Visibility, type VisibilityJudge, visibilityOutOfSight } from './visibility.ts';
 
@@ -116,7 +116,7 @@ export function placeOf(element: Element, look: Look, parent: Place, page: Place
     positioned: position === 'static' ? outer.positioned : { clip: innerClip, reach: inside.positioned },
     visibility,
     inherited,
-    pointer: INVITING_CURSOR.test(cursor),
+    pointer: INTERACTIVE_CURSOR.test(cursor),
     amongRows: outer.amongRows,
     inCanvas: outer.inCanvas || element.localName === 'canvas',
     inControl: outer.inControl,

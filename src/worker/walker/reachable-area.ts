@@ -1,7 +1,7 @@
 // The area in which a person can see content, now or by scrolling. What lies outside it is clipped away or parked.
 import { type Area, scrollsTheViewport, viewportArea } from './geometry.ts';
-import type { Look } from './look.ts';
 import { hasWheelHandler } from './probe.ts';
+import type { Look } from './styles.ts';
 
 type Span = [start: number, end: number];
 

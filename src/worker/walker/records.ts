@@ -1,6 +1,6 @@
-// Lists reuse a row's elements for other records. Here a record is told from the same record with new figures.
+// Lists reuse a row's elements for other records. This tells a different record from the same one with new figures.
 import { withoutClocks } from './clocks.ts';
-import { fieldTextIn } from './field-faces.ts';
+import { fieldTextTest } from './field-text.ts';
 import { textPieces, tidy } from './text.ts';
 import { parentOf } from './tree.ts';
 
@@ -32,7 +32,7 @@ const typed = new WeakMap<EventTarget, string>();
 
 const gistOf = (value: string) => value.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 
-/** What is typed into a row edits its record; what a script puts there replaces it. */
+/** Typing into a row edits its record; a value that a script sets replaces the record. */
 export function noteTyping(event: Event): void {
   const [field] = event.composedPath();
   if (field instanceof HTMLInputElement) typed.set(field, gistOf(field.value));
@@ -47,7 +47,7 @@ function haveOneShape(one: Element, other: Element | null | undefined): other is
 const lastButtonOf = (row: Element) => [...row.querySelectorAll(BUTTONS)].at(-1)?.textContent;
 
 /** Two sections of a page can have one shape too. Rows have the same buttons, or come three at a time. */
-function hasTwins(element: Element): boolean {
+function hasSimilarSiblings(element: Element): boolean {
   const { nextElementSibling: next, previousElementSibling: previous } = element;
   const near = [next, previous].filter((other) => haveOneShape(element, other));
   if (near.length === 0) return false;
@@ -62,7 +62,7 @@ export function isRepeated(element: Element): boolean {
   if (element.localName !== 'div' && !element.localName.includes('-')) return false;
   const keyed =
     element.hasAttribute('data-id') || element.hasAttribute('data-key') || element.hasAttribute('data-index');
-  if (!keyed && !hasTwins(element)) return false;
+  if (!keyed && !hasSimilarSiblings(element)) return false;
   if (!keyed && (element.hasAttribute('contenteditable') || element.querySelector('[contenteditable]'))) return false;
   // The labelled fields of a form repeat too, and their messages change.
   if (
@@ -85,7 +85,7 @@ function recordOf(row: Element): RowRecord {
   const all: string[] = [];
   let named = false;
   let worded = false;
-  const isFieldText = fieldTextIn(row);
+  const isFieldText = fieldTextTest(row);
   for (const piece of textPieces(row, MAX_PIECES)) {
     if (piece.parentElement?.isContentEditable || isFieldText?.(piece)) continue;
     const text = tidy(piece.data);

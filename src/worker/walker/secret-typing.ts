@@ -1,7 +1,8 @@
 // Marks a field as secret by where the text that enters it comes from: the secret store, or a person.
-import { releaseField, setRevealed } from './concealing.ts';
+
 import { isCardField, isPasswordField, noteFormerPassword } from './field-purpose.ts';
-import type { Briefing } from './model.ts';
+import { releaseField, setRevealed } from './hide-secrets.ts';
+import type { SecretsUpdate } from './model.ts';
 import { type Mark, marks } from './secret-marks.ts';
 import {
   addRoot,
@@ -20,7 +21,7 @@ import {
 import { focusedElement } from './tree.ts';
 import { lockTyping } from './typing-lock.ts';
 
-let takeover: Briefing['takeover'] = 'none';
+let takeover: SecretsUpdate['takeover'] = 'none';
 /** How many characters of a stored secret are about to be typed. They mark whichever field they land in. */
 let storedCharacters = 0;
 /** The marks of fields whose secret has been typed over. Undo would bring it back. */
@@ -29,7 +30,7 @@ const liftedMarks = new WeakMap<Element, Mark>();
 let run: { field: Element; number: number; text: string } | undefined;
 /** Elements that took text in private. An event from a closed shadow root names only its host, until the root is found. */
 const privateHosts = new WeakSet<Element>();
-/** An event from an open shadow root passes two of the listeners. */
+/** An event from an open shadow root passes two of our listeners. */
 const heard = new WeakSet<Event>();
 
 function endRun(): void {
@@ -102,7 +103,7 @@ const reveals = new MutationObserver((records) => {
   }
 });
 
-/** Nobody heard which of its fields was typed into, or which root inside it. */
+/** The event did not say which of its fields, or which nested root, was typed into. */
 function markAllAsPrivate(root: ShadowRoot): void {
   for (const element of root.querySelectorAll('*')) {
     if (takesText(element) && (isTextField(element) ? element.value : element.textContent)) mark(element, 'private');
@@ -126,7 +127,7 @@ export function watchForSecrets(root: Document | ShadowRoot): void {
 
 export const isOpenTakeover = () => takeover === 'open';
 
-export function brief(next: Briefing): void {
+export function brief(next: SecretsUpdate): void {
   if (next.takeover !== 'private') endRun();
   takeover = next.takeover;
   setSiteSecrets(next.secrets);

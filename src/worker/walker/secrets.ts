@@ -1,7 +1,8 @@
 // Knows which fields hold a secret, and tells the worker what they hold. `secret-typing.ts` marks them as text arrives.
-import { concealField, concealIn, concealTexts, drawsDots, releaseField } from './concealing.ts';
+
 import { asksForSecret, codeBoxesAround, isCardField, noteFormerPassword } from './field-purpose.ts';
-import { type Briefing, SECRET_KINDS, type SecretKind, type TypedSecret } from './model.ts';
+import { concealField, concealIn, concealTexts, drawsDots, releaseField } from './hide-secrets.ts';
+import { SECRET_KINDS, type SecretKind, type SecretsUpdate, type TypedSecret } from './model.ts';
 import { shownForms, spansOf } from './occurrences.ts';
 import { isEditingHost } from './roles.ts';
 import { type Mark, marks } from './secret-marks.ts';
@@ -13,7 +14,7 @@ const UNTYPED = /^(button|submit|reset|image|checkbox|radio|file|hidden|range|co
 /** A shorter password that an agent typed is too common a word to cover wherever the page has it. */
 const MIN_OWN_LENGTH = 6;
 
-let siteSecrets: Briefing['secrets'] = [];
+let siteSecrets: SecretsUpdate['secrets'] = [];
 /** What password fields held here without a person or the store having typed it. The worker sends only the others. */
 const ownValues = new Map<number, string>();
 let needles: { text: string; kind: SecretKind }[] = [];
@@ -159,7 +160,7 @@ export function markAfterClick(): void {
   if (lastFields.length + needles.length > 0) markBeforePaint();
 }
 
-export function setSiteSecrets(secrets: Briefing['secrets']): void {
+export function setSiteSecrets(secrets: SecretsUpdate['secrets']): void {
   if (JSON.stringify(secrets) === JSON.stringify(siteSecrets)) return;
   siteSecrets = secrets;
   updateNeedles();

@@ -1,5 +1,5 @@
 import type { Selector } from '../../protocol/selector.ts';
-import { controlWorkedBy, roleAndName } from './describe.ts';
+import { controlActivatedBy, roleAndName } from './describe.ts';
 import { roleOf } from './roles.ts';
 import { tidy, UNDRAWN_TAGS } from './text.ts';
 import { allRoots, childrenOf, isElement, isText, matches } from './tree.ts';
@@ -84,5 +84,5 @@ export function select(selector: Selector, only?: Element): Element[] {
   if (!text) return found;
   found = withoutWrappers(bestMatches(found, text, createTextReader()));
   // By its text alone, what is meant is the button and not the span inside it.
-  return Object.keys(selector).length === 1 ? [...new Set(found.map(controlWorkedBy))] : found;
+  return Object.keys(selector).length === 1 ? [...new Set(found.map(controlActivatedBy))] : found;
 }

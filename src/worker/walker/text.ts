@@ -1,6 +1,6 @@
-import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import { MASK } from './occurrences.ts';
 import { marks } from './secret-marks.ts';
+import { keepsLineBreaks, type Look, stylesOf } from './styles.ts';
 import { childrenOf, isElement, isText } from './tree.ts';
 
 export const UNDRAWN_TAGS = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'defs']);
@@ -22,7 +22,7 @@ export function drawnChildren(element: Element, look: Look): Node[] {
 
 function drawnText(element: Element): string {
   if (UNDRAWN_TAGS.has(element.localName) || element instanceof HTMLTextAreaElement) return '';
-  const look = lookOf(element);
+  const look = stylesOf(element);
   if (!look) return '';
   if (element.localName === 'br') return '\n';
   if (marks.has(element) && !(element instanceof HTMLInputElement)) return element.textContent ? ` ${MASK} ` : '';

@@ -27,7 +27,7 @@ function onInputEvent(event: Event): void {
   showNotice();
 }
 
-/** These listeners are older than any script's, so they hear each event first. */
+/** These listeners are added before any of the page's, so they get each event first. */
 export function watchForLockedTyping(): void {
   for (const type of [...KEY_EVENTS, ...TEXT_EVENTS]) addEventListener(type, onInputEvent, true);
 }

@@ -8,8 +8,8 @@
 //    buttons that appear on hover, a button meant for screen readers.
 // 5. Transparent content that takes up room further down the page may fade in on scroll. It stays, marked as unseen.
 import { type Area, isEmpty, overlaps, rectOf } from './geometry.ts';
-import type { Look } from './look.ts';
 import { isWhollyInside, isWithinReach } from './reachable-area.ts';
+import type { Look } from './styles.ts';
 import { allRoots, closest, matches, parentOf } from './tree.ts';
 
 export type Visibility = 'seen' | 'on-scroll' | 'controls-only' | 'hidden';
@@ -167,7 +167,7 @@ export function createVisibilityJudge() {
 export type VisibilityJudge = ReturnType<typeof createVisibilityJudge>;
 
 /** A page draws its own checkbox, picker or editor, and keeps the real field invisible behind it. */
-export function hasDrawnStandIn(element: Element, look: Look, rect: Area, reach: Area): boolean {
+export function hasVisibleReplacement(element: Element, look: Look, rect: Area, reach: Area): boolean {
   if (matches(element, 'input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), textarea'))
     return true;
   return matches(element, FIELDS) && isTransparent(element, look) && !isTiny(rect) && isWithinReach(rect, reach);

@@ -4,10 +4,9 @@ import { noteDialogs } from './dialogs.ts';
 import { hasWords, isInPageLink, labelsAnIcon, namesListedControl, wordsDrawnBy } from './drawn-words.ts';
 import { drawnByEditors, holdsDocument, isEditor } from './editors/editor.ts';
 import { boxOf, inDrawnOrder, isEmpty, overlaps, rectOf } from './geometry.ts';
-import { needsHint, tellApart } from './hints.ts';
+import { addHints, needsHint } from './hints.ts';
 import { createSampler, longListTag } from './huge-page.ts';
 import { elementOf, idOf } from './identity.ts';
-import { keepsLineBreaks, type Look, lookOf } from './look.ts';
 import type { PageNode, Walk, WalkOptions } from './model.ts';
 import { describeNode, type Kind, kindOf, LEAF_TAGS, settle } from './nodes.ts';
 import { outermostPlace, type Place, placeInside, placeOf } from './place.ts';
@@ -17,9 +16,10 @@ import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { isSparseInWindow } from './scrollers.ts';
 import { watchForSecrets } from './secret-typing.ts';
 import { isSecretField, reportSecret } from './secrets.ts';
+import { keepsLineBreaks, type Look, stylesOf } from './styles.ts';
 import { collapse, drawnChildren, tidy, UNDRAWN_TAGS } from './text.ts';
 import { focusedElement, isElement, isText, shadowRootOf } from './tree.ts';
-import { createVisibilityJudge, hasDrawnStandIn, showsText } from './visibility.ts';
+import { createVisibilityJudge, hasVisibleReplacement, showsText } from './visibility.ts';
 
 /** Where nodes go, and whether the last one's line is still open. */
 interface Sink {
@@ -162,7 +162,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
   function visitContent(element: Element, look: Look, place: Place, outer: Place, sink: Sink): void {
     const kind = kindIn(element, look, place, outer);
     const isHiddenField =
-      place.visibility === 'controls-only' && hasDrawnStandIn(element, look, place.rect, outer.reach);
+      place.visibility === 'controls-only' && hasVisibleReplacement(element, look, place.rect, outer.reach);
     if (kind) addNode(element, kind, look, isHiddenField ? { ...place, visibility: 'seen' } : place, sink);
     else if (outer.visibility === 'seen' && place.visibility === 'controls-only' && labelsAnIcon(element, place)) {
       addIcon(element, outer, sink);
@@ -176,7 +176,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
   }
 
   function visit(element: Element, outer: Place, sink: Sink): void {
-    const look = UNDRAWN_TAGS.has(element.localName) || editorLines?.has(element) ? undefined : lookOf(element);
+    const look = UNDRAWN_TAGS.has(element.localName) || editorLines?.has(element) ? undefined : stylesOf(element);
     if (!look) return;
     const hasAttributes = element.hasAttributes();
     const ariaHidden = hasAttributes && element !== root ? readAriaHidden(element) : undefined;
@@ -206,7 +206,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
 
   const sink: Sink = { nodes: [], open: false };
   if (root) visit(root, { ...page, blocked: modal !== undefined }, sink);
-  tellApart(sink.nodes, nameless);
+  addHints(sink.nodes, nameless);
   return {
     nodes: sink.nodes,
     tick: sampler.finish(),

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { listParts } from '../../../src/protocol/commands/parts.ts';
+import { listSandboxProcesses } from '../../../src/protocol/commands/processes.ts';
 import { setUpRig } from './rig.ts';
 
 const rig = setUpRig({ browser: { idle_tab_timeout: '1s' } });
@@ -68,7 +68,8 @@ test('a frozen browser gives a bounded error, and is restarted with its tabs', a
   const { browsers } = rig.hub.services;
   const [{ browserId }] = await browsers.runtime.list();
   const chromiumPid = async () =>
-    (await browsers.send(browserId, listParts, { measure: true })).find(({ name }) => name === 'chromium').pid;
+    (await browsers.send(browserId, listSandboxProcesses, { measure: true })).find(({ name }) => name === 'chromium')
+      .pid;
   const frozen = await chromiumPid();
   process.kill((await browsers.runtime.hostPids(browserId)).get(frozen), 'SIGSTOP');
   const { text } = await withShortLimit(() => call('browser_click', { target: 'h1' }));

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { listParts } from '../../../src/protocol/commands/parts.ts';
+import { listSandboxProcesses } from '../../../src/protocol/commands/processes.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
 
@@ -55,7 +55,7 @@ export function setUpBank(settings = {}) {
     async kill(name) {
       const { browsers } = bank.hub.services;
       const [{ browserId }] = await browsers.runtime.list();
-      const parts = await browsers.send(browserId, listParts, { measure: false });
+      const parts = await browsers.send(browserId, listSandboxProcesses, { measure: false });
       const action = name === 'worker' ? 'browser.failed' : 'browser.part_failed';
       const failures = async () => (await bank.hub.journal({ action })).length;
       const before = await failures();

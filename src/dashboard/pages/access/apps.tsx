@@ -8,7 +8,7 @@ import { Empty, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 import { CREDENTIALS_POLL_MS, Origin, useCredentialList } from './credential-list.tsx';
 
-export function AppsPart() {
+export function AppsTab() {
   const { scope, scopeSwitch, columns, whose } = useCredentialList('App');
   const grants = useList(listGrants, { query: { scope } }, { keepWhileLoading: true, every: CREDENTIALS_POLL_MS });
   const disconnect = (grant: Grant) => (

@@ -103,7 +103,7 @@ function Lines({ lines }: { lines: string[] }) {
   ));
 }
 
-export function SecretsPart() {
+export function SecretsTab() {
   if (useHasRole('operator')) return <SecretList />;
   return (
     <Notice title="Secrets need the operator role">A viewer's agents type nothing, so they have no use for one.</Notice>

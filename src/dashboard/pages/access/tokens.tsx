@@ -99,7 +99,7 @@ const EXPIRY: Column<Token> = {
   cell: ({ expires_at }) => (expires_at ? <Relative at={expires_at} /> : 'Never'),
 };
 
-export function TokensPart() {
+export function TokensTab() {
   const { scope, scopeSwitch, columns, isMine, whose } = useCredentialList('Name');
   const tokens = useList(listTokens, { query: { scope } }, { keepWhileLoading: true, every: CREDENTIALS_POLL_MS });
   const [creating, setCreating] = useState(false);

@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { AppWindow } from 'lucide-react';
 import { controlBrowserPart, listAllBrowsers } from '../../../protocol/api/admin.ts';
 import type { BrowserView } from '../../../protocol/api/browsers.ts';
-import type { Part } from '../../../protocol/commands/parts.ts';
+import type { Part } from '../../../protocol/commands/processes.ts';
 import { formatSize } from '../../../protocol/file-name.ts';
 import { useAction, useList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
@@ -93,7 +93,7 @@ function summaryOf(browsers: BrowserView[]): string {
   return memory > 0 ? `${awake}, in ${formatSize(memory)} of memory.` : `${awake}.`;
 }
 
-export function AllBrowsersPart() {
+export function AllBrowsersTab() {
   const browsers = useList(listAllBrowsers, {}, { every: MEASURE_MS });
   return (
     <Section

@@ -140,7 +140,7 @@ function EntryDialog({ entry, onClose }: { entry: NamedEntry; onClose(): void })
   );
 }
 
-export function AuditPart() {
+export function AuditTab() {
   const filter = useSearch({ from: '/shell/admin/audit' });
   const entries = useList(listAudit, { query: { ...filter, limit: 50 } }, { keepWhileLoading: true });
   const [opened, setOpened] = useState<NamedEntry>();

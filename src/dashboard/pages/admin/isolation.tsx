@@ -5,7 +5,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { Facts, Section } from '../../ui/page.tsx';
 import { Table } from '../../ui/table.tsx';
 
-export function IsolationPart() {
+export function IsolationTab() {
   return (
     <Loaded query={useApi(getSystem, {})}>
       {({ isolation, runtime, version, public_url }) => (

@@ -153,7 +153,7 @@ const COLUMNS: Column<Person>[] = [
   { title: 'Actions', kind: 'menu', cell: (person) => <PersonMenu person={person} /> },
 ];
 
-export function PeoplePart() {
+export function PeopleTab() {
   const people = useList(listPeople, {});
   const [open, setOpen] = useState<'invite' | 'add'>();
   const close = () => setOpen(undefined);

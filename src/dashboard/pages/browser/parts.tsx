@@ -1,4 +1,4 @@
-import type { Part } from '../../../protocol/commands/parts.ts';
+import type { Part } from '../../../protocol/commands/processes.ts';
 import { Status, type Tone } from '../../ui/badge.tsx';
 import { humanize, plural } from '../../ui/format.ts';
 

@@ -49,7 +49,7 @@ function Outcome({ run }: { run: ToolChange }) {
   );
 }
 
-export function ConsolePart() {
+export function ConsoleTab() {
   const list = useToolRead<ConsoleListing>('list_console_commands');
   const run = useToolChange('execute_console_command');
   const [draft, setDraft] = useState<Draft>({ command: '' });

@@ -82,7 +82,7 @@ function Pager({ page, offset, onMove }: { page: ProcessPage; offset: number; on
   );
 }
 
-export function ProcessesPart() {
+export function ProcessesTab() {
   const [filter, setFilter] = useState<Filter>({ sort: 'cpu', offset: 0 });
   const list = useToolRead<ProcessPage>('process_list_processes', { ...filter, limit: PAGE_SIZE });
   const [reading, setReading] = useState<ProcessSummary>();

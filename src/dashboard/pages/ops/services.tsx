@@ -128,7 +128,7 @@ const COLUMNS: Column<UnitSummary>[] = [
   { title: 'At boot', cell: ({ enabled }) => (enabled ? 'Enabled' : 'Not enabled') },
 ];
 
-export function ServicesPart() {
+export function ServicesTab() {
   const list = useToolRead<{ services: UnitSummary[]; note?: string }>('service_list_services');
   const [chosen, setChosen] = useState<{ unit: string; action?: Action }>();
   const close = () => setChosen(undefined);

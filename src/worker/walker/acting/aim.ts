@@ -11,7 +11,7 @@ export interface Aim {
   point: Point;
   box: Point & { width: number; height: number };
   scrolled: boolean;
-  /** A click at `point` works this very element, and no control inside or around it. */
+  /** A click at `point` activates this very element, and no control inside or around it. */
   direct: boolean;
   /** No mouse can reach it, but a screen reader can activate it. */
   screenReaderOnly?: boolean;

@@ -25,8 +25,8 @@ export interface GuardOptions {
   holdMs: number;
 }
 
-export type ClickFate =
-  /** `answered`: the target was covered or gone by the release, through its own answer to the press. */
+export type ClickOutcome =
+  /** `answered`: the target was covered or gone by the release, because of its own reaction to the press. */
   | { fate: 'landed' | 'answered' | 'unheard' }
   /** `clicks` of those that were sent have landed. The next is to be sent again. */
   | { fate: 'interrupted'; clicks: number; delivered: Delivered }
@@ -47,7 +47,7 @@ interface Guard {
   press?: { event: MouseEvent; hit: Element; offset: Point; state: string };
   /** Set if the press took the focus from elsewhere while the target was still in place. */
   blurred?: { root: ParentNode; wasUnique: boolean };
-  outcome?: ClickFate;
+  outcome?: ClickOutcome;
 }
 
 const REPEATS = { nothing: /^$/, press: /(move|down)$/, release: /(move|down|up)$/ };
@@ -107,12 +107,12 @@ function onPress(own: Guard, event: MouseEvent): void {
   else own.swallowing = true;
 }
 
-function fateWithoutRelease({ element, press, blurred }: Guard, hit: Element | undefined): ClickFate {
+function fateWithoutRelease({ element, press, blurred }: Guard, hit: Element | undefined): ClickOutcome {
   if (press && stateOf(element) !== press.state) return { fate: 'landed' };
   if (element.isConnected) return blurred ? { fate: 'lost', because: 'covered' } : { fate: 'answered' };
   const copy = blurred?.wasUnique ? onlyEqualOf(element, blurred.root) : undefined;
   if (blurred) return { fate: 'lost', because: 'removed', copy: copy && idOf(copy) };
-  // A page that redraws itself has given no answer by that.
+  // A re-render alone is not a reaction to the press.
   const wasRedrawn = [hit, controlAround(hit)].some((present) => present?.isEqualNode(element));
   return wasRedrawn ? { fate: 'lost', because: 'removed' } : { fate: 'answered' };
 }
@@ -159,13 +159,13 @@ function onFocusEvent({ type, target }: Event): void {
   }
 }
 
-/** Called before the page's own scripts, so that none of their listeners hears what is swallowed. */
+/** Called before the page's own scripts, so that none of their listeners receives a swallowed event. */
 export function listenForClicks(): void {
   for (const type of MOUSE_EVENTS) addEventListener(type, onMouseEvent, true);
   for (const type of ['change', 'blur', 'focus']) addEventListener(type, onFocusEvent, true);
 }
 
-/** With `heard`, silence is not held against the click: a frame or a plug-in keeps its events to itself. */
+/** With `heard`, missing events do not fail the click: a frame or a plug-in keeps its events to itself. */
 export function guardClick(element: Element, { delivered, holdMs }: GuardOptions, heard: boolean): void {
   guard = {
     element,
@@ -201,7 +201,7 @@ export function swallowNextClick(): void {
 }
 
 /** Ends the guard. */
-export function clickFate(): ClickFate {
+export function clickOutcome(): ClickOutcome {
   const ended = guard;
   guard = undefined;
   if (!ended) return { fate: 'landed' };

@@ -1,6 +1,6 @@
-import { collectorsIn, isCollector, isConcealed, isTerminal, surfaceOf } from '../editors/collectors.ts';
 import { editableText } from '../editors/editable-text.ts';
 import { editorValue, holdsCode } from '../editors/editor.ts';
+import { hiddenInputsIn, isConcealed, isHiddenInput, isTerminal, surfaceOf } from '../editors/hidden-inputs.ts';
 import { isSecretField } from '../secrets.ts';
 import { closest, contains, focusedElement, parentOf, shadowRootOf } from '../tree.ts';
 import { isDisabled } from './aim.ts';
@@ -36,7 +36,7 @@ export interface FieldState {
   checked?: boolean;
   secret: boolean;
   focused: boolean;
-  /** How often text has gone into it while an action had given it the focus. */
+  /** How many input events it has had while an action had focused it. */
   inputs: number;
   obstacle?: 'hidden' | 'disabled' | 'readonly';
 }
@@ -58,7 +58,7 @@ export const countInputs = (field: Element) => field.addEventListener('input', c
 const onlyOf = (elements: Element[]) => (elements.length === 1 ? elements[0] : undefined);
 
 const editorIn = (scope: ParentNode) =>
-  onlyOf([...new Set([...collectorsIn(scope), ...scope.querySelectorAll(EDITABLE)])]);
+  onlyOf([...new Set([...hiddenInputsIn(scope), ...scope.querySelectorAll(EDITABLE)])]);
 
 /** The editor of which this element is a drawn line, or another part. */
 function editorAround(element: Element): Element | undefined {
@@ -67,7 +67,7 @@ function editorAround(element: Element): Element | undefined {
     parentOf(element),
     (around) => ++levels > MAX_SURFACE_DEPTH || around.querySelector('textarea') !== null,
   );
-  return (outer ? collectorsIn(outer) : []).find((collector) => {
+  return (outer ? hiddenInputsIn(outer) : []).find((collector) => {
     const surface = surfaceOf(collector);
     return surface && contains(surface, element);
   });
@@ -80,13 +80,13 @@ export function fieldOf(element: Element): Element {
     // An editor that enhances a textarea hides it, and is drawn in its place.
     return (!element.nextElementSibling.querySelector('label') && editorIn(element.nextElementSibling)) || element;
   }
-  if (element.matches(`${FIELDS}, body, [aria-checked], [role=slider]`) || isCollector(element)) return element;
+  if (element.matches(`${FIELDS}, body, [aria-checked], [role=slider]`) || isHiddenInput(element)) return element;
   const scope = shadowRootOf(element) ?? element;
   const fields = [...scope.querySelectorAll(FIELDS)];
   const usable = fields.filter((field) => field.ariaHidden !== 'true' && field.checkVisibility());
   const parts = partsIn(scope);
   const isRow = parts[0] && parts.length === usable.length && rowOf(parts[0]).length === parts.length;
-  const inner = usable.every(isCollector) ? onlyOf(collectorsIn(scope)) : isRow ? parts[0] : undefined;
+  const inner = usable.every(isHiddenInput) ? onlyOf(hiddenInputsIn(scope)) : isRow ? parts[0] : undefined;
   if (inner) return inner;
   if (fields.length > 0) return onlyOf(fields) ?? onlyOf(usable) ?? element;
   return (!element.matches('button, a, [role=button], [role=option]') && editorAround(element)) || element;
@@ -99,7 +99,7 @@ export function kindOf(field: Element): FieldKind {
     return NOT_TYPED.test(field.type) ? 'other' : 'line';
   }
   if (isTerminal(field)) return 'terminal';
-  if (isCollector(field)) return 'editor';
+  if (isHiddenInput(field)) return 'editor';
   if (field instanceof HTMLTextAreaElement) return 'lines';
   if (field instanceof HTMLSelectElement) return 'select';
   if (field instanceof HTMLElement && field.isContentEditable) return 'rich';

@@ -5,7 +5,7 @@ import { idOf } from '../identity.ts';
 import { focusedElement } from '../tree.ts';
 import { isOneField, rowOf } from './field-rows.ts';
 import { countInputs, fieldOf, hasFocus, kindOf } from './fields.ts';
-import { heardKey } from './key-watch.ts';
+import { receivedKey } from './key-watch.ts';
 
 export type KeyPlace =
   /** `movedTo` is another field, which now has the focus. A separator between two parts of a row is `skipped`. */
@@ -69,7 +69,7 @@ const isFull = (field: Element) => isTextField(field) && field.maxLength > 0 && 
  * 3. The keys follow the focus to another text field, as a person's would, but to nothing else.
  */
 export async function placeForKey(character: string, sentAt?: number): Promise<KeyPlace> {
-  if (sentAt !== undefined && !heardKey(sentAt)) return { unheard: true };
+  if (sentAt !== undefined && !receivedKey(sentAt)) return { unheard: true };
   if (!typing) return whatHasFocus();
   const { field, begun } = typing;
   const row = rowOf(field);

@@ -1,4 +1,4 @@
-// What the mouse would work at a point, and where on an element it can be put.
+// Hit testing: what the mouse would activate at a point, and where an element can be clicked.
 import { labelOf } from '../describe.ts';
 import { closest, contains, elementAt, parentOf } from '../tree.ts';
 
@@ -14,7 +14,7 @@ export const isControl = (element: Element) => element.matches(CONTROLS);
 export const controlAround = (element: Element | undefined) => closest(element, isControl);
 const isToggle = (element: Element) => element.matches('input[type=checkbox], input[type=radio], input[type=file]');
 
-/** What a person clicks to work the element: itself, or the label or small wrapper that is drawn in its place. */
+/** What a person clicks to activate the element: itself, or the label or small wrapper that is shown in its place. */
 export function surfacesOf(element: Element): Element[] {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return [element];
   const wrapper = isToggle(element) ? parentOf(element) : undefined;
@@ -39,7 +39,7 @@ export function standsFor(element: Element, hit: Element | undefined): boolean {
 
 export const reaches = (element: Element, { x, y }: Point) => standsFor(element, elementAt(x, y));
 
-/** Whether a click at the point works this very element, and no control inside or around it. */
+/** Whether a click at the point activates this very element, and no control inside or around it. */
 export function isDirect(element: Element, { x, y }: Point): boolean {
   const control = controlAround(elementAt(x, y));
   return control === element || (control === undefined && isControl(element));

@@ -1,4 +1,4 @@
-// Finds the items of a list that the page draws, whether or not they have roles.
+// Finds the items of a custom list, whether or not they have roles.
 import { hasBox, isShown } from '../shown.ts';
 import { textPieces } from '../text.ts';
 import { allRoots, closest, contains, parentOf } from '../tree.ts';

@@ -13,14 +13,14 @@ export function listenForMouse(): void {
   for (const type of ['pointermove', 'mousemove', 'drag']) addEventListener(type, hear, { capture: true, once: true });
 }
 
-export const heardMouse = () => heard;
+export const receivedMouse = () => heard;
 
-/** Whether the mouse over this element is heard in this document, and not only in a frame or a plug-in. */
-export const hearsMouseOver = (element: Element | undefined) =>
+/** Whether mouse events over this element reach this document, and not only a frame or a plug-in. */
+export const receivesMouseOver = (element: Element | undefined) =>
   element !== undefined && !matches(element, 'iframe, frame, embed, object') && !/pdf/.test(document.contentType);
 
-/** Whether the mouse at this point is this document's to hear, and not that of a frame or a scroll bar. */
-export const ownsPoint = ({ x, y }: Point) => hearsMouseOver(elementAt(x, y));
+/** Whether mouse events at this point go to this document, and not to a frame or a scroll bar. */
+export const ownsPoint = ({ x, y }: Point) => receivesMouseOver(elementAt(x, y));
 
 function noteMove(event: Event): void {
   const [target] = event.composedPath();
@@ -32,7 +32,7 @@ export function listenForMoves(): void {
 }
 
 /** Where the last move since `since` went. The element may have answered it by moving or by covering itself. */
-export function hoverFate(element: Element, point: Point, since: number): 'landed' | 'missed' | 'unheard' {
+export function hoverOutcome(element: Element, point: Point, since: number): 'landed' | 'missed' | 'unheard' {
   if (!lastMove || lastMove.at < since) return ownsPoint(point) ? 'unheard' : 'landed';
   const target = lastMove.target.deref();
   // An event from a closed root names only the root's host.

@@ -1,4 +1,4 @@
-import { isConcealed } from '../editors/collectors.ts';
+import { isConcealed } from '../editors/hidden-inputs.ts';
 import { afterNextFrame } from '../editors/viewport.ts';
 import { idOf } from '../identity.ts';
 import { isShown } from '../shown.ts';
@@ -60,7 +60,7 @@ export function chooseNative(element: Element, values: string[]): { chosen: stri
 }
 
 /** What a person sees of a control whose own field is tiny or hidden. */
-function faceOf(control: Element): Element {
+function visiblePartOf(control: Element): Element {
   const isFace = (outer: Element) => isShown(outer) && !isConcealed(outer) && outer.getBoundingClientRect().width >= 20;
   if (!control.matches('input') || isFace(control)) return control;
   const face = closest(parentOf(control), isFace);
@@ -72,9 +72,10 @@ function faceOf(control: Element): Element {
 function itemsOf(control: Element, stage: ListStage): Element[] {
   const tied = tiedItems(control);
   if (tied.length > 0 || isOpenList(control)) return tied;
-  if (stage === 'untouched') return control.matches('[aria-expanded=true]') ? adjacentItems(faceOf(control)) : [];
+  if (stage === 'untouched')
+    return control.matches('[aria-expanded=true]') ? adjacentItems(visiblePartOf(control)) : [];
   const fresh = newItems();
-  return fresh.length > 0 ? fresh : adjacentItems(faceOf(control));
+  return fresh.length > 0 ? fresh : adjacentItems(visiblePartOf(control));
 }
 
 const labelOfItem = (item: Element) => plain(item.ariaLabel ?? visibleText(item));
@@ -183,7 +184,7 @@ async function bringIntoView(item: Element, scroller: Element, findAgain: () => 
 export function prepareToOpen(control: Element): { face: number; wasOpen: boolean } | undefined {
   if (isOpenList(control)) return undefined;
   noteWhatIsShown();
-  const face = faceOf(control);
+  const face = visiblePartOf(control);
   return { face: idOf(face), wasOpen: adjacentItems(face).length > 0 };
 }
 
@@ -203,7 +204,7 @@ export function searchFieldOf(control: Element): number | undefined {
 }
 
 /** The widget that a page draws in place of a select, and that may fetch options which the select does not have yet. */
-export function standInOf(element: Element): number | undefined {
+export function customWidgetOf(element: Element): number | undefined {
   const select = fieldOf(element);
   const standIn = select.nextElementSibling?.querySelector('[role=combobox]');
   return standIn && (!isShown(select) || isConcealed(select)) ? idOf(standIn) : undefined;

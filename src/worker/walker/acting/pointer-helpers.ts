@@ -2,8 +2,9 @@
 import { findElement } from '../identity.ts';
 import { elementAt } from '../tree.ts';
 import { type AimOptions, aim, obstacleOverFrame } from './aim.ts';
+import { appearanceChanges, selectedText, watchAppearance } from './appearance-watch.ts';
 import {
-  clickFate,
+  clickOutcome,
   type GuardOptions,
   guardClick,
   listenForClicks,
@@ -13,8 +14,14 @@ import {
 import { noteScrollPositions, prepareToUndoDrag, wasDropRefused, watchDrag, wouldTakeDrop } from './drag-watch.ts';
 import { dropSpot, trackDropSpot } from './drop-spot.ts';
 import type { Point } from './hit-target.ts';
-import { lookChanges, selectedText, watchLook } from './look-watch.ts';
-import { heardMouse, hearsMouseOver, hoverFate, listenForMouse, listenForMoves, ownsPoint } from './mouse-probe.ts';
+import {
+  hoverOutcome,
+  listenForMouse,
+  listenForMoves,
+  ownsPoint,
+  receivedMouse,
+  receivesMouseOver,
+} from './mouse-probe.ts';
 import { awaitUnseenTimers } from './unseen-timers.ts';
 
 export function listenToPointer(): void {
@@ -24,14 +31,14 @@ export function listenToPointer(): void {
 
 export const pointerElementHelpers = {
   aim,
-  /** Aims, and arms the click guard in the same turn of the page. */
+  /** Aims, and arms the click guard in the same task. */
   aimAndGuard(element: Element, options: AimOptions, guard: GuardOptions) {
     const aimed = aim(element, options);
-    if ('point' in aimed) guardClick(element, guard, !hearsMouseOver(elementAt(aimed.point.x, aimed.point.y)));
+    if ('point' in aimed) guardClick(element, guard, !receivesMouseOver(elementAt(aimed.point.x, aimed.point.y)));
     return aimed;
   },
   /** For a press at given coordinates. */
-  guardClick: (element: Element, guard: GuardOptions) => guardClick(element, guard, !hearsMouseOver(element)),
+  guardClick: (element: Element, guard: GuardOptions) => guardClick(element, guard, !receivesMouseOver(element)),
   /** As a screen reader does. */
   activate(element: Element) {
     if (!(element instanceof HTMLElement)) return;
@@ -40,19 +47,19 @@ export const pointerElementHelpers = {
   },
   ignoresClicks: (element: Element) => element.matches(':disabled'),
   obstacleOverFrame,
-  hoverFate,
+  hoverOutcome,
   noteScrollPositions,
   trackDropSpot: (element: Element, offset: Point, sourceId: number | null) =>
     trackDropSpot(element, offset, sourceId === null ? undefined : findElement(sourceId)),
-  watchLook: (element: Element, isHover: boolean) => watchLook(element, isHover),
+  watchAppearance: (element: Element, isHover: boolean) => watchAppearance(element, isHover),
 };
 
 export const pointerFrameHelpers = {
-  clickFate,
+  clickOutcome,
   pressLanded,
   swallowNextClick,
   listenForMouse,
-  heardMouse,
+  receivedMouse,
   ownsPoint,
   watchDrag,
   wouldTakeDrop,
@@ -60,7 +67,7 @@ export const pointerFrameHelpers = {
   prepareToUndoDrag,
   dropSpot,
   selectedText,
-  watchLook: () => watchLook(),
-  lookChanges,
+  watchAppearance: () => watchAppearance(),
+  appearanceChanges,
   awaitUnseenTimers,
 };

@@ -1,8 +1,8 @@
 import { rectOf } from '../geometry.ts';
 import { textPieces } from '../text.ts';
 import { closest, contains, parentOf } from '../tree.ts';
-import { looksEditable } from './collectors.ts';
 import { editableText } from './editable-text.ts';
+import { looksEditable } from './hidden-inputs.ts';
 
 export interface DrawnLine {
   element: Element;

@@ -1,4 +1,4 @@
-import { keepsLineBreaks, type Look, lookOf } from '../look.ts';
+import { keepsLineBreaks, type Look, stylesOf } from '../styles.ts';
 import { UNDRAWN_TAGS } from '../text.ts';
 import { childrenOf, isElement, isText } from '../tree.ts';
 
@@ -51,7 +51,7 @@ function read(root: Element): { text: string; runs: Run[] } {
   }
 
   function visit(element: Element): void {
-    const look = UNDRAWN_TAGS.has(element.localName) ? undefined : lookOf(element);
+    const look = UNDRAWN_TAGS.has(element.localName) ? undefined : stylesOf(element);
     if (!look || (element !== root && isDecoration(element, look))) return;
     if (element.localName === 'br') {
       endLine();

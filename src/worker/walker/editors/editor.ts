@@ -1,9 +1,9 @@
 // What an editor holds, as far as the page draws it.
 import { isEditingHost } from '../roles.ts';
 import { closest, parentOf } from '../tree.ts';
-import { collectorsIn, editContextOf, isCollector, isMonospaced, isTerminal, surfaceOf } from './collectors.ts';
 import { type Drawing, isSpacer, joinLines, linesInHost, linesOnSurface } from './drawn-lines.ts';
 import { editableText } from './editable-text.ts';
+import { editContextOf, hiddenInputsIn, isHiddenInput, isMonospaced, isTerminal, surfaceOf } from './hidden-inputs.ts';
 import { type EditorViewport, viewportAround } from './viewport.ts';
 
 export interface EditorValue {
@@ -16,16 +16,17 @@ export interface EditorValue {
 const MARGIN_PX = 100;
 const STRUCTURE = 'a[href], h1, h2, h3, h4, h5, h6, li, table, img[src], blockquote, pre';
 
-export const isEditor = (element: Element) => isEditingHost(element) || (isCollector(element) && !isTerminal(element));
+export const isEditor = (element: Element) =>
+  isEditingHost(element) || (isHiddenInput(element) && !isTerminal(element));
 
 /** In code, every space counts, and the editor may add brackets and indentation to what is typed. */
 export const holdsCode = (editor: Element) =>
-  isCollector(editor) || isMonospaced(editor) || getComputedStyle(editor).whiteSpace === 'pre';
+  isHiddenInput(editor) || isMonospaced(editor) || getComputedStyle(editor).whiteSpace === 'pre';
 
 /** Such an editor is read as Markdown, and any other verbatim. */
 export const holdsDocument = (editor: Element) => !holdsCode(editor) && editor.querySelector(STRUCTURE) !== null;
 
-const drawsElsewhere = (editor: Element) => isCollector(editor) && surfaceOf(editor) !== editor;
+const drawsElsewhere = (editor: Element) => isHiddenInput(editor) && surfaceOf(editor) !== editor;
 
 export function drawingOf(editor: Element): Drawing {
   if (!drawsElsewhere(editor)) return { lines: linesInHost(editor), gutter: [] };
@@ -94,7 +95,7 @@ export function editorValue(element: Element): EditorValue | undefined {
 
 /** The lines and line numbers that a snapshot shows as an editor's value, and so not again as text. */
 export function drawnByEditors(root: ParentNode): Set<Element> {
-  const drawings = collectorsIn(root)
+  const drawings = hiddenInputsIn(root)
     .filter((collector) => !isTerminal(collector) && drawsElsewhere(collector))
     .map(drawingOf);
   return new Set(drawings.flatMap(({ lines, gutter }) => [...lines.map(({ element }) => element), ...gutter]));

@@ -18,7 +18,7 @@ const WHEEL_TRIES = 5;
 export function afterNextFrame(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
-    // A tab that nobody draws has no frames.
+    // A background tab gets no animation frames.
     setTimeout(resolve, FRAME_WAIT_MS);
   });
 }
@@ -45,7 +45,7 @@ function nativeViewport(scroller: Element): EditorViewport {
 /** An editor that moves its own content under a clipping box is scrolled as a mouse wheel would. */
 function wheelViewport(box: Element, content: Element): EditorViewport {
   const offset = () => box.getBoundingClientRect().top - content.getBoundingClientRect().top;
-  // Each editor has its own idea of how far a wheel's step goes.
+  // Editors differ in how far one wheel step scrolls.
   let gain = 1;
   return {
     element: box,

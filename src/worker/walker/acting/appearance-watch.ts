@@ -5,7 +5,7 @@ import { isSecretField } from '../secrets.ts';
 import { closest, contains, focusedElement, parentOf, shadowRootOf } from '../tree.ts';
 import { digestOfCanvas } from './canvas-digest.ts';
 
-export interface LookChanges {
+export interface AppearanceChanges {
   /** Set if the target looks different, with the classes that it gained and lost. */
   target?: { added: string[]; removed: string[] };
   /** Labels of other elements in view whose class, style or picture changed. */
@@ -26,7 +26,7 @@ const MAX_RECORDS = 500;
 const MAX_NAMED = 3;
 const LIFETIME_MS = 30_000;
 
-let finish: (() => LookChanges) | undefined;
+let finish: (() => AppearanceChanges) | undefined;
 let stop: (() => void) | undefined;
 
 const isInView = (element: Element) =>
@@ -34,7 +34,7 @@ const isInView = (element: Element) =>
 
 const partsOf = (element: Element) => (shadowRootOf(element) ?? element).querySelectorAll('*');
 
-function lookOf(element: Element): string {
+function stylesOf(element: Element): string {
   const inner = [...partsOf(element)].slice(0, MAX_PARTS);
   const looks = [element, ...inner, parentOf(element) ?? element].flatMap((part) =>
     [null, '::before', '::after'].map((pseudo) => {
@@ -53,7 +53,7 @@ export function selectedText(): string {
   return focused && isSecretField(focused) ? '' : (getSelection()?.toString() ?? '');
 }
 
-function watchCanvases(target: Element | undefined): () => LookChanges['canvas'] {
+function watchCanvases(target: Element | undefined): () => AppearanceChanges['canvas'] {
   const own = target instanceof HTMLCanvasElement ? [target] : [];
   const inView = [...document.querySelectorAll('canvas')].filter(
     (canvas) => canvas.width * canvas.height > 0 && isInView(canvas),
@@ -97,12 +97,12 @@ function watchElements(target: Element | undefined): () => Element[] {
   };
 }
 
-/** With `isHover`, what `:hover` does to the target counts too. For a click, that and `:focus` are no news. */
-export function watchLook(target?: Element, isHover = false): void {
+/** With `isHover`, the target's `:hover` styles count as a change. For a click, `:hover` and `:focus` do not. */
+export function watchAppearance(target?: Element, isHover = false): void {
   stop?.();
   const changedElements = watchElements(target);
   const canvasChange = watchCanvases(target);
-  const look = target && lookOf(target);
+  const look = target && stylesOf(target);
   const classes = [...(target?.classList ?? [])];
   const before = { selected: selectedText(), scroll: [scrollX, scrollY].join() };
 
@@ -112,7 +112,7 @@ export function watchLook(target?: Element, isHover = false): void {
     const differs =
       target?.isConnected &&
       (isHover || changed.length > 0 || target instanceof HTMLMediaElement) &&
-      lookOf(target) !== look;
+      stylesOf(target) !== look;
     const now = [...(target?.classList ?? [])];
     const added = now.filter((name) => !classes.includes(name));
     const selected = selectedText();
@@ -132,8 +132,8 @@ export function watchLook(target?: Element, isHover = false): void {
   };
 }
 
-/** What has changed since `watchLook`. Ends the watch. */
-export function lookChanges(): LookChanges | null {
+/** What has changed since `watchAppearance`. Ends the watch. */
+export function appearanceChanges(): AppearanceChanges | null {
   const changes = finish?.() ?? null;
   stop?.();
   finish = undefined;

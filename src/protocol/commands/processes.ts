@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { defineCommand, defineEvent } from '../command.ts';
 
 export const PARTS = ['display', 'window_manager', 'chromium', 'worker'] as const;
-export const partNameSchema = z.enum(PARTS);
-export type PartName = z.infer<typeof partNameSchema>;
+export const processNameSchema = z.enum(PARTS);
+export type ProcessName = z.infer<typeof processNameSchema>;
 
-export const partSchema = z.object({
-  name: partNameSchema,
-  /** `stopped` was asked for; `restarting` follows a failure; `missing` is a part that ought to run and is not seen. */
+export const sandboxProcessSchema = z.object({
+  name: processNameSchema,
+  /**
+   * `stopped` was asked for; `restarting` follows a failure; `missing` is a process that should run and was not found.
+   */
   state: z.enum(['starting', 'running', 'restarting', 'stopped', 'missing']),
   /** This and the two measures are filled in for admins only. The pid is the host's, where the runtime can tell. */
   pid: z.number().int().nullable(),
@@ -16,7 +18,7 @@ export const partSchema = z.object({
   cpu_percent: z.number().nullable(),
   last_failure: z.string().max(2000).nullable(),
 });
-export type Part = z.infer<typeof partSchema>;
+export type Part = z.infer<typeof sandboxProcessSchema>;
 
 /** Resolves once Chromium can take calls, or says why it cannot. */
 export const awaitReady = defineCommand({
@@ -26,24 +28,24 @@ export const awaitReady = defineCommand({
   result: z.object({}),
 });
 
-export const listParts = defineCommand({
+export const listSandboxProcesses = defineCommand({
   name: 'list_parts',
   /** Measuring memory and CPU takes a moment. */
   params: z.object({ measure: z.boolean() }),
-  result: z.array(partSchema).max(PARTS.length),
+  result: z.array(sandboxProcessSchema).max(PARTS.length),
   unmasked: true,
 });
 
-export const controlPart = defineCommand({
+export const controlProcess = defineCommand({
   name: 'control_part',
-  params: z.object({ part: partNameSchema.exclude(['worker']), action: z.enum(['stop', 'restart']) }),
+  params: z.object({ part: processNameSchema.exclude(['worker']), action: z.enum(['stop', 'restart']) }),
   result: z.object({}),
 });
 
-/** Saves tabs and cookies and closes Chromium in order. The hub ends the sandbox afterwards. */
+/** Saves tabs and cookies and closes Chromium gracefully. The hub stops the sandbox afterwards. */
 export const shutDown = defineCommand({ name: 'shut_down', params: z.object({}), result: z.object({}) });
 
-export const partFailed = defineEvent({
+export const processFailed = defineEvent({
   name: 'part_failed',
-  data: z.object({ part: partNameSchema, reason: z.string().max(2000) }),
+  data: z.object({ part: processNameSchema, reason: z.string().max(2000) }),
 });

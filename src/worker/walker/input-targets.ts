@@ -1,4 +1,5 @@
-// What real input touches, by name. The worker keeps it only while a person has the wheel. No value leaves from here.
+// Reports the names of the elements that real input touches, never a value. The worker keeps them only while a person
+// has the wheel.
 import { controlAround, hiddenControlOf, labelOf, roleAndName } from './describe.ts';
 import { FIELD_ROLES } from './roles.ts';
 import { watchForSecrets } from './secret-typing.ts';

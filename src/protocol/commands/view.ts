@@ -9,13 +9,13 @@ const target = z.string().optional();
 const toFile = z.boolean();
 
 /** `text` is ready for the reply, with all of the page's own words fenced. */
-const sightSchema = z.object({ facts: pageFactsSchema, text: z.string(), staged: stagedSchema.optional() });
-export type Sight = z.infer<typeof sightSchema>;
+const pageReadSchema = z.object({ facts: pageFactsSchema, text: z.string(), staged: stagedSchema.optional() });
+export type Sight = z.infer<typeof pageReadSchema>;
 
 export const takeSnapshot = defineCommand({
   name: 'view.snapshot',
   params: z.object({ target, depth: z.number().optional(), boxes: z.boolean().optional(), toFile }),
-  result: sightSchema,
+  result: pageReadSchema,
 });
 
 export const findInPage = defineCommand({
@@ -25,13 +25,13 @@ export const findInPage = defineCommand({
     maxResults: z.number().optional(),
     toFile,
   }),
-  result: sightSchema,
+  result: pageReadSchema,
 });
 
 export const readPage = defineCommand({
   name: 'view.read',
   params: z.object({ target, page: z.number(), scroll: z.boolean(), toFile }),
-  result: sightSchema.extend({ isPdf: z.boolean().optional(), locator: locatorSchema.optional() }),
+  result: pageReadSchema.extend({ isPdf: z.boolean().optional(), locator: locatorSchema.optional() }),
 });
 
 /** Every row has a cell for each column. */

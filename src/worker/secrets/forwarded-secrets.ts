@@ -5,7 +5,7 @@ import { pageOf } from '../session/request-page.ts';
 import type { Secret } from './known-secrets.ts';
 import { covers, siteOf } from './sites.ts';
 
-/** A form may send a secret to another site, which can then repeat it. That site becomes one of the secret's own. */
+/** A form may send a secret to another site, which can then display it. The secret is masked on that site too. */
 export function followSecrets({ host, tabs, views }: SessionDeps): void {
   const { secrets } = host.masker;
   const carried = new WeakMap<Request, Secret[]>();

@@ -3,7 +3,7 @@ import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
-import type { TableData } from '../../protocol/commands/seeing.ts';
+import type { TableData } from '../../protocol/commands/view.ts';
 import type { Capture, SeenNode } from './capture.ts';
 import { ask, orStale, type PageDocument, type PageElement } from './documents.ts';
 import { completeEditors, type EditorReading } from './editors.ts';

@@ -1,21 +1,21 @@
 import type { SessionDeps } from '../session/feature.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
-import type { Briefing } from '../walker/model.ts';
+import type { SecretsUpdate } from '../walker/model.ts';
 import { isMaskedInProse } from './spellings.ts';
 
-const NOTHING = JSON.stringify({ takeover: 'none', exposed: false, secrets: [] } satisfies Briefing);
+const NOTHING = JSON.stringify({ takeover: 'none', exposed: false, secrets: [] } satisfies SecretsUpdate);
 
 /**
- * Keeps each document's walker told of its own site's secrets and of who is typing. A document on a site with no
- * secrets, while no person has the wheel, is sent nothing.
+ * Tells each document's walker its site's secrets and who is typing. Nothing is sent to a site with no secrets, unless
+ * a person has the wheel.
  */
-export function keepWalkersBriefed({ context, host, views }: SessionDeps): void {
+export function keepWalkersUpdated({ context, host, views }: SessionDeps): void {
   const { takeover } = host;
   const { secrets } = host.masker;
   const told = new WeakMap<PageDocument, string>();
 
   function brief(document: PageDocument): void {
-    const briefing: Briefing = {
+    const briefing: SecretsUpdate = {
       takeover: takeover.mode,
       exposed: takeover.mode !== 'none' && views.separation.isListenedTo(document.page),
       secrets: secrets

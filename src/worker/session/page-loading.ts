@@ -4,7 +4,7 @@ import type { Feature } from './feature.ts';
 import { pageToRestore } from './saved-tabs.ts';
 import { guardsUnsavedWork } from './unsaved-work.ts';
 
-/** What unloads and loads pages besides a wake and a call: a tab's crash, and a person. */
+/** Unloads a tab's page when it crashes, and loads a page when a person asks for it. */
 export const sleeping: Feature = ({ context, host, tabs, views, provenance, restorer }) => {
   tabs.onReplaced((broken, fresh) => {
     const page = pageToRestore(broken, provenance);

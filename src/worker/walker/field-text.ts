@@ -1,4 +1,4 @@
-import { isMonospaced } from './editors/collectors.ts';
+import { isMonospaced } from './editors/hidden-inputs.ts';
 import { closest, parentOf } from './tree.ts';
 
 const SAME_WIDTH_PX = 8;
@@ -16,10 +16,10 @@ function widgetOf(combobox: Element, row: Element): Element {
 }
 
 /**
- * Tells the text that only shows what a field of the row holds: an editor's lines, a combobox's chips and options. Such
- * text changes with an edit, and the row is the same record still.
+ * Identifies text that only displays a field's value: an editor's lines, a combobox's chips and options. Editing
+ * changes that text, but the row is still the same record.
  */
-export function fieldTextIn(row: Element): ((piece: Text) => boolean) | undefined {
+export function fieldTextTest(row: Element): ((piece: Text) => boolean) | undefined {
   const fields = [...row.querySelectorAll('textarea, input[role=combobox]')];
   if (fields.length === 0) return undefined;
   const widgets = fields.filter((field) => field.localName === 'input').map((field) => widgetOf(field, row));

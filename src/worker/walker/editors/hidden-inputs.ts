@@ -1,7 +1,8 @@
-// Many editors and terminals draw their text themselves. The element that has the focus, here called the collector, is
-// out of sight and only receives the input. What a person sees is the surface around it.
-import { keepsLineBreaks, lookOf } from '../look.ts';
+// Many editors and terminals draw their text themselves. The focused element is a hidden input that only receives keys.
+// What a person sees is the surface around it.
+
 import { isShown } from '../shown.ts';
+import { keepsLineBreaks, stylesOf } from '../styles.ts';
 import { closest, parentOf } from '../tree.ts';
 
 const TINY_PX = 3;
@@ -19,7 +20,7 @@ export function isConcealed(element: Element): boolean {
   const { opacity, zIndex } = getComputedStyle(element);
   if (opacity === '0' || Number(zIndex) < 0 || Math.min(width, height) <= TINY_PX || right + scrollX < 0) return true;
   const parent = parentOf(element);
-  return !!parent && Math.min(parent.clientWidth, parent.clientHeight) <= TINY_PX && !!lookOf(parent)?.clips;
+  return !!parent && Math.min(parent.clientWidth, parent.clientHeight) <= TINY_PX && !!stylesOf(parent)?.clips;
 }
 
 /** A terminal takes a stream of keys. It has no text to select or replace, and Control+A is a command to it. */
@@ -28,14 +29,14 @@ export const isTerminal = (element: Element) =>
   (element.ariaMultiLine === 'false' || /\b(terminal|console|shell)\b/i.test(element.ariaLabel ?? '')) &&
   isConcealed(element);
 
-export function isCollector(element: Element): boolean {
+export function isHiddenInput(element: Element): boolean {
   if (editContextOf(element)) return true;
   return element instanceof HTMLTextAreaElement && element.ariaHidden !== 'true' && isConcealed(element);
 }
 
 /** Text that is laid out for editing, unlike a label or a message beside a hidden field. */
 export function looksEditable(element: Element): boolean {
-  const look = lookOf(element);
+  const look = stylesOf(element);
   return !!look?.visible && (keepsLineBreaks(look) || isMonospaced(element) || look.style.cursor === 'text');
 }
 
@@ -53,12 +54,12 @@ export function surfaceOf(collector: Element): Element | undefined {
   return beside.find((other) => other && !other.matches('input, textarea') && looksEditable(other)) ?? undefined;
 }
 
-/** The box in which a person sees a hidden collector's editor or terminal, if they do. */
+/** The visible box of the editor or terminal that a hidden input belongs to, if there is one. */
 export function shownSurfaceOf(element: Element): Element | undefined {
-  const surface = isCollector(element) ? surfaceOf(element) : undefined;
+  const surface = isHiddenInput(element) ? surfaceOf(element) : undefined;
   return surface && surface !== element && isShown(surface) ? surface : undefined;
 }
 
-/** The collectors in or under `scope`. An element with an EditContext is found by its role or its `tabindex`. */
-export const collectorsIn = (scope: ParentNode) =>
-  [...scope.querySelectorAll('textarea, [role=textbox], div[tabindex], canvas')].filter(isCollector);
+/** The hidden inputs in or under `scope`. An element with an EditContext is found by its role or its `tabindex`. */
+export const hiddenInputsIn = (scope: ParentNode) =>
+  [...scope.querySelectorAll('textarea, [role=textbox], div[tabindex], canvas')].filter(isHiddenInput);

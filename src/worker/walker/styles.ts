@@ -11,7 +11,7 @@ export interface Look {
 }
 
 /** Nothing for an element that is not drawn. */
-export function lookOf(element: Element): Look | undefined {
+export function stylesOf(element: Element): Look | undefined {
   const style = getComputedStyle(element);
   const { display } = style;
   if (display === 'none') return undefined;

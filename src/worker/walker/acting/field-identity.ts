@@ -4,8 +4,8 @@ import { idOf } from '../identity.ts';
 import { createRecordReader } from '../records.ts';
 import { allRoots } from '../tree.ts';
 
-/** What tells a field from the others, and stays the same when the page draws it anew. */
-export interface FieldAddress {
+/** What identifies a field, and stays the same when the page re-renders it. */
+export interface FieldIdentity {
   tag: string;
   /** Its page, form, type, role and accessible name, and the words of the row that it is in. */
   meaning: string;
@@ -16,12 +16,12 @@ export interface FieldAddress {
 /** A field that is still on the page but has lost its ref is in a row that now shows another record. */
 const addressed = new WeakSet<Element>();
 
-export function addressOf(field: Element): FieldAddress {
+export function addressOf(field: Element): FieldIdentity {
   addressed.add(field);
   return describeField(field);
 }
 
-function describeField(field: Element): FieldAddress {
+function describeField(field: Element): FieldIdentity {
   const { role, name } = roleAndName(field);
   const form = formOf(field);
   const row = field.closest('tr, [role=row]');
@@ -39,8 +39,8 @@ function describeField(field: Element): FieldAddress {
   return { tag: field.localName, meaning, id: field.getAttribute('id') ?? '', name: field.getAttribute('name') ?? '' };
 }
 
-/** The field that has taken the place of one that is gone. Nothing unless there is exactly one that can be meant. */
-export function findTwin(address: FieldAddress): number | undefined {
+/** The field that replaced one that is gone. Undefined unless exactly one matches. */
+export function findRerenderedField(address: FieldIdentity): number | undefined {
   const alike = allRoots()
     .flatMap((root) => [...root.querySelectorAll(CSS.escape(address.tag))])
     .filter((field) => (field.getAttribute('name') ?? '') === address.name)
