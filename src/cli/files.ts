@@ -5,7 +5,8 @@ import { downloadFile, prepareToWrite, statIfAny, storedFiles, uploadFile } from
 import { describeFile, formatSize, toFileName } from '../protocol/file-name.ts';
 import { timeOf } from './as-admin.ts';
 import { addCommand, type CommonOptions, print, table } from './command.ts';
-import { connectAsAgent } from './shell/connect.ts';
+
+const connectAsAgent = async (options: CommonOptions) => (await import('./shell/connect.ts')).connectAsAgent(options);
 
 type FilesOptions = CommonOptions & { browser?: string };
 
