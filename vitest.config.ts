@@ -44,6 +44,27 @@ const STORE_TESTS = testsIn('src').filter(holding(/temporaryStore|temporaryAccou
 // A module can be mocked only in a process that has not loaded it yet.
 const MOCKING_TESTS = [...UNIT_TESTS, ...testsIn('test/journeys')].filter(holding(/\bvi\.mock\(/));
 
+// `--mode quick` runs these journeys only: a sample of each area that fits into five minutes. CI runs them all.
+const QUICK_JOURNEYS = [
+  'accounts/{credentials,oauth,oidc}',
+  'acting/{editors,forms-and-lists,intents,read-only-scripts,scripts}',
+  'authorization/matrix',
+  'cdp/router',
+  'files/store',
+  'guard/{every-tool,stored-rules,what-was-approved}',
+  'network/failures-and-sockets',
+  'ops/{console-mcp,guards,processes}',
+  'plugins/plugins',
+  'prompts/pickers',
+  'releases/compatibility',
+  'screens/lapse',
+  'secrets/addresses',
+  'seeing/{moves,screenshots,snapshots,visibility}',
+  'steps/steps',
+  'testing/checks',
+  'upkeep/routes',
+].map((name) => `test/journeys/${name}.test.ts`);
+
 // Loading the hub's libraries takes seconds, so the other files share a process.
 const SHARED_PROCESS = { isolate: false, setupFiles: 'test/harness/reset-globals.ts' };
 
@@ -68,11 +89,19 @@ export default defineConfig(({ mode }) => ({
     },
     projects: [
       { test: { name: 'unit', include: UNIT_TESTS, exclude: MOCKING_TESTS, ...SHARED_PROCESS, testTimeout: 30_000 } },
-      { test: { name: 'mocking', include: MOCKING_TESTS, globalSetup: [BUILD], ...PATIENCE } },
+      {
+        test: {
+          name: 'mocking',
+          include: MOCKING_TESTS,
+          exclude: mode === 'quick' ? ['test/journeys/**'] : [],
+          globalSetup: [BUILD],
+          ...PATIENCE,
+        },
+      },
       {
         test: {
           name: 'journeys',
-          include: ['test/journeys/**/*.test.ts'],
+          include: mode === 'quick' ? QUICK_JOURNEYS : ['test/journeys/**/*.test.ts'],
           exclude: [REPLICA_JOURNEYS, ...MOCKING_TESTS],
           globalSetup: mode === 'postgres' ? [BUILD, POSTGRES] : [BUILD],
           ...SHARED_PROCESS,

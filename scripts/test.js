@@ -1,5 +1,5 @@
 // Runs every check, also after one has failed. With words, runs only the tests that they pick.
-// --full adds coverage thresholds, and the tests of the store again on PostgreSQL.
+// --full runs every journey and not only the quick ones, with coverage, and the tests of the store again on PostgreSQL.
 // A suite is a folder of test/ with a vitest.config.ts: each --also SUITE adds one, and --only SUITE runs nothing else.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -61,7 +61,7 @@ if (!(await setUp(groups))) stop('The tests need what is named above.\n0 passed,
 
 if (!only && words.length === 0) for (const [name, args] of Object.entries(CHECKS)) check(name, args);
 if (full && !only && words.length === 0) runWithCoverage();
-else if (!only) runTests('tests', words.length > 0 ? words : ['--project=!postgres']);
+else if (!only) runTests('tests', words.length > 0 ? words : ['--mode=quick', '--project=!postgres']);
 for (const suite of suites)
   runTests(`test/${suite}`, ['--config', `test/${suite}/vitest.config.ts`, ...(only ? words : [])]);
 

@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// `.ci/run` adds the short form to `npm test`; `npm run test:faults` is the full one. See form.ts.
+// `.ci/stress` runs the short form; `npm run test:faults` is the full one. See form.ts.
 export default defineConfig({
   test: {
     include: ['test/faults/*.test.ts'],

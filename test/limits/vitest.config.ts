@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// Hostile pages, and each limit at and past its edge. `.ci/run` adds it to `npm test`.
+// Hostile pages, and each limit at and past its edge. `.ci/stress` runs it.
 export default defineConfig({
   test: {
     include: ['test/limits/*.test.ts'],
