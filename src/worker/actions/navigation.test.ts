@@ -8,6 +8,7 @@ function lateNavigation(stopLoading) {
     tab: { cdp: { send }, page: { url: () => 'https://before.example/' }, loading: { destination: 'another' } },
     call: { deadline: Date.now() },
     view: { startOver() {} },
+    steps: { begin() {} },
     session: { provenance: { current() {} } },
     input: (start) => start(),
     ask: (question) => question,
