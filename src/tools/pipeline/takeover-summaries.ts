@@ -47,6 +47,8 @@ export async function withTakeoverSummary(
 ): Promise<ToolResult> {
   const summary = browser?.pendingTakeoverSummary;
   if (!summary || caller.kind !== 'agent' || tool.access.allowedDuringTakeover) return result;
+  // It is told once, and is for the owner's agent, not for one that only reads a shared browser.
+  if (browser.ownerId !== caller.account.id) return result;
   await browsers.setPendingTakeoverSummary(browser.id, null);
   return withNotice(result, 'person_activity', summary, 'before');
 }

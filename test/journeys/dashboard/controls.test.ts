@@ -334,6 +334,9 @@ describe('privileges', () => {
       expect(await agent.ok('browser_snapshot', args)).toContain('Orders');
     expect(await agent.ok('browser_control', { action: 'list' })).toContain(browserId);
     expect(await agent.fails('browser_cookie_list')).toContain('permission_denied');
+    await browsers.setPendingTakeoverSummary(browserId, 'Ada has paid already.');
+    expect(await agent.ok('browser_snapshot')).not.toContain('paid already');
+    expect(await adasAgent.ok('browser_snapshot')).toContain('paid already');
 
     await asAda('PUT', `/api/browsers/${browserId}/shares/zoe`, { level: 'control', read_only_tokens: true });
     const asZoesToken = async (readOnly) => hub.connect({ token: await hub.tokenFor('zoe', { readOnly }) });
