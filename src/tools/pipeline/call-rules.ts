@@ -16,7 +16,7 @@ export interface CallRules {
 }
 
 export async function loadCallRules(
-  { caller, args }: { caller: Caller; args: Record<string, unknown> },
+  { tool, caller, args }: { tool: { name: string }; caller: Caller; args: Record<string, unknown> },
   { rules, browsers, settings }: Pick<Services, 'rules' | 'browsers' | 'settings'>,
 ): Promise<CallRules> {
   const own = await rules.ofAccount(caller.account.id);
@@ -26,7 +26,8 @@ export async function loadCallRules(
   /** For a tool that is judged by its arguments, before it has asked for its browser. */
   async function named(): Promise<Browser | undefined> {
     if (!mayBeAnothers && own.every(({ browserId }) => browserId === null)) return undefined;
-    const idOrName = [args.browser_id, args.vnc_type].find((value) => typeof value === 'string');
+    const name = tool.name === 'browser_control' ? args.name : undefined;
+    const idOrName = [args.browser_id, args.vnc_type, name].find((value) => typeof value === 'string');
     const found = (idOrName && (await browsers.find(caller, idOrName))) || (await browsers.find(caller));
     return found?.browser;
   }

@@ -120,6 +120,7 @@ test('a rule on one browser leaves the others alone, and goes with its browser',
   const other = await rig.hub.services.browsers.create(caller, { name: 'other', persistent: true, options: {} });
   await add({ action: 'browser_control', decision: 'deny', scope: 'browser', browser_id: other.id });
   expect(await rig.agent.fails('browser_control', { action: 'stop', browser_id: 'other' })).toContain('"Payments"');
+  expect(await rig.agent.fails('browser_control', { action: 'remove', name: 'other' })).toContain('"Payments"');
   await rig.agent.ok('browser_control', { action: 'list' });
   await add({ action: 'desktop_screenshot', decision: 'deny', scope: 'browser', browser_id: other.id });
   expect((await rig.hub.api('POST', '/api/tools/desktop_screenshot', { vnc_type: 'other' })).text).toContain(
