@@ -41,6 +41,16 @@ test('Enter on a button drafts a rule on the click, and its request one for any 
   expect(holds(onRequest, step({ sent: sent('/v2/orders/7/note') }))).toBe(false);
 });
 
+test('a step on a host without a dot drafts a rule on that host', () => {
+  const entry = step({ target: 'Pay', url: 'http://intranet/orders' });
+  expect(holds(draftsFromStep(entry)[0], entry)).toBe(true);
+});
+
+test("a routine's run drafts no rule, since its steps are judged singly", () => {
+  expect(draftsFromStep(step({ amounts_to: 'routine_pay' }, 'browser_routine'))).toEqual([]);
+  expect(draftsFromStep(step({}, 'routine_pay'))).toEqual([]);
+});
+
 test('each offered draft is one that the hub takes', () => {
   for (const draft of STARTING_POINTS.flatMap(({ drafts }) => drafts)) expect(parsed(draft).name).toBe(draft.name);
   expect(['request', ...TOOLS.map(({ name }) => name)]).toEqual(

@@ -95,7 +95,9 @@ function generalPath(path: string): string {
 
 function sitesOf(address: string | undefined): string[] {
   const url = address && URL.canParse(address) ? new URL(address) : undefined;
-  return url?.protocol.startsWith('http') ? [url.host.replace(/^www\.(?=.+\.)/, '')] : [];
+  if (!url?.protocol.startsWith('http')) return [];
+  // A word alone, such as `intranet`, counts as a host only in a whole address.
+  return [/[.:]/.test(url.host) ? url.host.replace(/^www\.(?=.+\.)/, '') : url.origin];
 }
 
 function draftOnRequest({ method, url }: SentRequest): Draft[] {
@@ -107,7 +109,7 @@ function draftOnRequest({ method, url }: SentRequest): Draft[] {
 }
 
 /** These only wait for a person, or run other steps. */
-const CANNOT_BE_HELD = ['ask_human', 'browser_batch', 'browser_routine'];
+const CANNOT_BE_HELD = /^(ask_human|browser_batch|browser_routine|routine_.+)$/;
 
 /** The rules that would hold a step of a timeline: one on its action, and one on each request that it sent. */
 export function draftsFromStep(entry: JournalEntry): Draft[] {
@@ -118,5 +120,5 @@ export function draftsFromStep(entry: JournalEntry): Draft[] {
   const name = words[0] ? `${nameOfAction(action)}: ${words[0]}` : nameOfAction(action);
   const onAction = draft(`This step: ${entry.summary}`, name, action, { words, sites: sitesOf(url) });
   const onRequests = sent.slice(0, MAX_REQUEST_CHOICES).flatMap(draftOnRequest);
-  return CANNOT_BE_HELD.includes(action) ? onRequests : [onAction, ...onRequests];
+  return CANNOT_BE_HELD.test(action) ? onRequests : [onAction, ...onRequests];
 }
