@@ -15,7 +15,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { Store } from '../store/store.ts';
 import type { Notifier } from './notifier.ts';
-import { createRequestRecords, type HumanRequestRecord } from './request-records.ts';
+import { createRequestRecords, HELD_REQUEST, type HumanRequestRecord } from './request-records.ts';
 
 interface RequestsDeps {
   settings: Settings;
@@ -97,13 +97,15 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     summary: string,
     by: Resolution['by'],
   ): Promise<void> {
+    const { id, kind, account_id, note, tool, intent } = request;
+    const sent_from = tool === HELD_REQUEST ? (JSON.parse(intent ?? '{}').pageUrl ?? null) : undefined;
     await journal.record({
       kind: 'request',
       action: `request.${event}`,
       summary,
       caller: by,
       browserId: request.browser_id ?? undefined,
-      details: { request_id: request.id, request_kind: request.kind, owner_id: request.account_id, note: request.note },
+      details: { request_id: id, request_kind: kind, owner_id: account_id, note, sent_from },
     });
     changes.emit(request.id);
   }

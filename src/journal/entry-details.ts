@@ -39,6 +39,8 @@ interface DownloadDetails {
 interface RequestDetails {
   request_id: string;
   request_kind: string;
+  /** For a held request: the page that sent it, or null for a frame or a worker. */
+  sent_from: string | null;
   owner_id: string;
   note: string | null;
 }

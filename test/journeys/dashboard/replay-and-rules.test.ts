@@ -162,6 +162,20 @@ test('Approve is offered only beside the page that the request is about', async 
   await owner.sees('Denied');
 });
 
+test('of two clicks that are held in two tabs, only the one on the screen can be approved', async () => {
+  await visit('/red');
+  await agent.ok('browser_tabs', { action: 'select', index: 0 });
+  await visit('/blue');
+  const { tabs } = JSON.parse(await agent.ok('browser_control', { action: 'get_state' }));
+  for (const { tab_id } of tabs) await agent.fails('browser_click', { target: 'button', tab_id });
+  await page.goto(path);
+  const card = (sum) => page.getByRole('region', { name: /needs your approval/ }).filter({ hasText: `Pay $${sum}` });
+  await card(250).getByRole('button', { name: 'Show that page to decide' }).waitFor();
+  await card(10).getByRole('button', { name: 'Approve' }).waitFor();
+  for (const request of (await api('GET', '/api/requests')).json.items)
+    await api('POST', `/api/requests/${request.id}/decision`, { decision: 'deny' });
+});
+
 test('the last step before a stop has its picture, and a run of 10,000 steps plays from its start', async () => {
   const last = await visit('/blue');
   await agent.ok('browser_control', { action: 'stop' });

@@ -18,14 +18,24 @@ export function useRequests(browserId: string, linked: string | undefined): Requ
   return waiting.length === 0 && last?.browser_id === browserId ? [last] : waiting;
 }
 
-function mayHaveMovedThePage({ kind, action, outcome, details }: JournalEntry): boolean {
-  if (kind === 'call') return outcome === 'ok' && details.effect !== 'read' && action !== 'ask_human';
-  return action === 'control.taken' || action === 'browser.started';
+/** An action brings its tab to the front even if it then fails or is held, and so does a request that is held. */
+function mayHaveMovedThePage(entry: JournalEntry, { id, intent, created_at }: RequestView): boolean {
+  const { kind, action, outcome, details } = entry;
+  if (action === 'request.opened') {
+    const keepsThePage = details.sent_from === null || details.sent_from === (intent?.pageUrl ?? intent?.url);
+    return details.request_kind === 'approval' && details.request_id !== id && !keepsThePage;
+  }
+  if (kind !== 'call') return action === 'control.taken' || action === 'browser.started';
+  if (!details.effect || details.effect === 'read' || action === 'ask_human') return false;
+  if (outcome === 'ok') return true;
+  // A batch that is held names no request: its step does.
+  const waitsForThis = outcome === 'approval_pending' && (details.request_id ?? id) === id;
+  return !waitsForThis && entry.at - (entry.duration_ms ?? 0) > created_at;
 }
 
 /** Whether the screen may no longer show what it did when the agent asked. */
 export function isOvertaken(request: RequestView, entries: JournalEntry[]): boolean {
-  return entries.some((entry) => entry.at > request.created_at && mayHaveMovedThePage(entry));
+  return entries.some((entry) => entry.at > request.created_at && mayHaveMovedThePage(entry, request));
 }
 
 /**
