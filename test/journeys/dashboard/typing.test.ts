@@ -139,6 +139,25 @@ describe.each([
   });
 });
 
+test("after a copy on the screen that is no text, a paste does not send the device's clipboard", async () => {
+  const { page } = owner;
+  const { press, keys } = await takeOver(owner, viewerPage(), NOTE);
+  await page.evaluate(() => navigator.clipboard.writeText('my own text'));
+  // With nothing selected, the screen reports as little as it does for an image.
+  await page.keyboard.press('Control+c');
+  await press(NOTE);
+  const pasteAndRead = () => page.keyboard.press('Control+v').then(() => page.locator('body').innerText());
+  await expect.poll(pasteAndRead).toContain('clipboard was not sent');
+  await keys('!');
+  await expect.poll(() => rig.told.at(-1)).toMatch(/!$/);
+  expect(rig.told.join()).not.toContain('my own text');
+
+  await page.evaluate(() => dispatchEvent(new Event('blur')));
+  await page.keyboard.press('Control+v');
+  await expect.poll(() => rig.told.at(-1)).toMatch(/!my own text$/);
+  await owner.button('Dismiss').click();
+});
+
 test('on a Mac, Command and Option do what they do there', async () => {
   const mac = await another();
   await mac.page.addInitScript(() => Object.defineProperty(navigator, 'platform', { value: 'MacIntel' }));
