@@ -27,8 +27,8 @@ const INSTRUCTIONS =
 
 function listed(tool: Tool, caller: Caller): ListedTool {
   const { effect, inputSchema } = describeTool(tool, caller);
-  const annotations =
-    effect === 'read' ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: effect === 'destroy' };
+  // `destructiveHint: false` promises that a tool only adds. What a click or a key does is up to the site.
+  const annotations = effect === 'read' ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: true };
   return { name: tool.name, description: tool.description, inputSchema, annotations };
 }
 

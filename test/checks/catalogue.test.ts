@@ -112,7 +112,7 @@ test('every schema is a flat object, and every tool has a description and annota
       .soft(JSON.stringify(inputSchema), name)
       .not.toMatch(/"(\$ref|oneOf|allOf|const|format|exclusiveM..imum|multipleOf)":|"pattern":"/);
     expect.soft(description.length, name).toBeGreaterThan(10);
-    expect.soft(typeof (annotations.readOnlyHint || annotations.destructiveHint), name).toBe('boolean');
+    expect.soft(annotations.readOnlyHint || annotations.destructiveHint, `${name} reads or may destroy`).toBe(true);
   }
 });
 
