@@ -16,6 +16,8 @@ export type FileUse = 'read' | 'write' | 'append';
 export type ResolvePath = (given: string, use: FileUse) => Promise<string | undefined>;
 
 interface Output {
+  /** As the caller wrote it. */
+  given: string;
   /** In the browser's store. */
   name: string;
   path: string;
@@ -56,23 +58,28 @@ export async function withLocalFiles(api: HubApi, tool: string, given: Args, res
   const outputs: Output[] = [];
 
   async function input(value: unknown, browser: string | undefined): Promise<unknown> {
+    // What an earlier step of the batch saves is not on the disk yet.
+    const savedEarlier = outputs.find((earlier) => earlier.given === value);
+    if (savedEarlier) return savedEarlier.name;
     const path = typeof value === 'string' && (await resolvePath(value, 'read'));
     return path ? (await uploadFile(api, path, browser)).id : value;
   }
 
   async function output(name: string, args: Args, use: FileUse, browser: string | undefined): Promise<void> {
-    const path = typeof args.filename === 'string' && (await resolvePath(args.filename, use));
+    const { filename } = args;
+    const path = typeof filename === 'string' && (await resolvePath(filename, use));
     if (!path) return;
     await prepareToWrite(path);
     const stored = storedNameFor(path);
+    args.filename = stored;
+    if (outputs.some((earlier) => earlier.path === path)) return;
     // Rows are added to the local file's, and never to those of an older copy in the store.
-    if (use === 'append' && !outputs.some((earlier) => earlier.path === path)) {
+    if (use === 'append') {
       if (await statIfAny(path)) await uploadFile(api, path, browser, stored);
       else args.append = false;
     }
-    args.filename = stored;
     // Whoever can read a storage state has the logins.
-    outputs.push({ name: stored, path, mode: name.endsWith('storage_state') ? 0o600 : undefined });
+    outputs.push({ given: filename, name: stored, path, mode: name.endsWith('storage_state') ? 0o600 : undefined });
   }
 
   async function convert(name: string, written: Args, outerBrowser?: string): Promise<Args> {
@@ -105,8 +112,8 @@ export async function withLocalFiles(api: HubApi, tool: string, given: Args, res
       const saved = outputs.length > 0 ? savedIn(reply) : [];
       const written: string[] = [];
       for (const { name, path, mode } of outputs) {
-        const index = saved.findIndex((file) => file.name === name);
-        const [file] = index < 0 ? [] : saved.splice(index, 1);
+        // Each save under a name replaces the one before it.
+        const file = saved.findLast((each) => each.name === name);
         if (file) await downloadFile(api, file.id, path, mode);
         if (file) written.push(path);
         else if (!failed) {
@@ -115,7 +122,7 @@ export async function withLocalFiles(api: HubApi, tool: string, given: Args, res
           });
         }
       }
-      return [...new Set(written)];
+      return written;
     },
   };
 }

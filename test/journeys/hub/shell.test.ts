@@ -153,6 +153,22 @@ test('local files are appended to, saved by a batch, and not written over under 
   expect(readFileSync(files[0], 'latin1')).toMatch(/^.PNG/);
 });
 
+test('the steps of a batch can add to one local file, and upload what they saved', async () => {
+  const { ok, read, write } = project();
+  await ok(`wheelhouse open ${site.url()}`);
+  write('note.txt', 'stale');
+  const append = { tool: 'read', arguments: { target: 'table', filename: './rows.csv', append: true } };
+  const steps = [
+    append,
+    append,
+    { tool: 'evaluate', arguments: { function: '() => 4711', filename: './note.txt' } },
+    { tool: 'file_upload', arguments: { target: '#attachment', paths: ['./note.txt'] } },
+    { tool: 'wait_for', arguments: { text: 'holds 4711' } },
+  ];
+  await ok(`wheelhouse call batch --steps '${JSON.stringify(steps)}'`);
+  expect(read('rows.csv')).toMatch(/^Number,State\s+1,open\s+1,open\s*$/);
+});
+
 test('a command loads none of the packages that take long to load', async () => {
   const { ok, write } = project();
   write(
