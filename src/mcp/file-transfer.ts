@@ -1,7 +1,7 @@
 // Moves files between a client's disk and a browser's file store.
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
@@ -68,13 +68,17 @@ export async function prepareToWrite(path: string): Promise<void> {
   );
 }
 
-/** A download that breaks off leaves what was at `path` as it was. */
+/** A download that breaks off leaves the file at `path` as it was. A link is followed, and a private file stays so. */
 export async function downloadFile(api: HubApi, id: string, path: string, mode?: number): Promise<void> {
+  const existing = await statIfAny(path);
+  const target = await realpath(path).catch(() => path);
+  const draft = `${target}.${newId('part')}`;
   const response = await api.send('GET', `/api/files/${encodeURIComponent(id)}`);
-  const draft = `${path}.${newId('part')}`;
   try {
-    await pipeline(response, createWriteStream(draft, { flags: 'wx', mode }));
-    await rename(draft, path);
+    // A rename would put a file in the place of a pipe or a device, such as /dev/null.
+    if (existing && !existing.isFile()) return await pipeline(response, createWriteStream(path));
+    await pipeline(response, createWriteStream(draft, { flags: 'wx', mode: mode ?? existing?.mode }));
+    await rename(draft, target);
   } catch (error) {
     await rm(draft, { force: true });
     throw new WheelhouseError('failed_precondition', cannot('write', path, systemCodeOf(error)).message, {

@@ -169,6 +169,15 @@ test('the steps of a batch can add to one local file, and upload what they saved
   expect(read('rows.csv')).toMatch(/^Number,State\s+1,open\s+1,open\s*$/);
 });
 
+test('saving follows a link, keeps a file private, and writes into a pipe', async () => {
+  const { ok, write } = project();
+  write('new.txt', 'new');
+  await ok('wheelhouse files put new.txt && echo old >own && chmod 600 own && ln -s own link && mkfifo pipe');
+  await ok('wheelhouse files get new.txt link && test -L link');
+  expect(await ok('stat -c %a own && cat own')).toBe('600\nnew');
+  expect(await ok('timeout 20 cat pipe & wheelhouse files get new.txt pipe >&2; wait; test -p pipe')).toBe('new');
+});
+
 test('a command loads none of the packages that take long to load', async () => {
   const { ok, write } = project();
   write(
