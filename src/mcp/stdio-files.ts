@@ -41,37 +41,39 @@ function stepsInto(folder: string, path: string): string[] | undefined {
 export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: string, connect: () => Promise<HubApi>) {
   let clientHasRoots = false;
   const awaitedAnswers = new Map<string, (answer: unknown) => void>();
-  const written = new Set<string>();
+  const created = new Set<string>();
   /** Calls whose files are on their way. The hub does not know of them yet, so it cannot cancel them. */
   const preparing = new Set<unknown>();
 
-  /** Asked anew for each call that names a path, since a client's roots can change. */
-  async function askForRoots(): Promise<string[]> {
+  /** Asked anew for each call that names a path, since a client's roots can change. Nothing if it does not say. */
+  async function askForRoots(): Promise<string[] | undefined> {
     const id = newId(ROOTS_PREFIX);
     const answer = new Promise((take) => awaitedAnswers.set(id, take));
     await client.send({ jsonrpc: '2.0', id, method: 'roots/list' });
     const result = await within(answer, ROOTS_WAIT_MS, () => new Error('No answer')).catch(() => undefined);
     awaitedAnswers.delete(id);
-    const uris = rootsSchema.safeParse(result).data?.roots.map(({ uri }) => uri) ?? [];
-    return uris.filter((uri) => uri.startsWith('file:')).map((uri) => fileURLToPath(uri));
+    const uris = rootsSchema.safeParse(result).data?.roots.map(({ uri }) => uri);
+    return uris?.filter((uri) => uri.startsWith('file:')).map((uri) => fileURLToPath(uri));
   }
 
   async function projectFolders(): Promise<string[]> {
     const roots = clientHasRoots ? await askForRoots() : [];
-    if (roots.length > 0) return Promise.all(roots.map(realPathOf));
-    // A desktop app starts its servers in the home or root folder, which is nobody's project.
-    const here = await realPathOf(process.cwd());
-    return stepsInto(here, await realPathOf(homedir())) || here === dirname(here) ? [] : [here];
+    if (!roots) return [];
+    const folders = await Promise.all((roots.length > 0 ? roots : [process.cwd()]).map(realPathOf));
+    // The home or root folder is nobody's project. Desktop apps start servers there, and a terminal client that was
+    // started there names it as its root.
+    const home = await realPathOf(homedir());
+    return folders.filter((folder) => !stepsInto(folder, home) && folder !== dirname(folder));
   }
 
   async function objectionTo(path: string, use: FileUse, folders: string[]): Promise<string | undefined> {
     const ways = folders.map((folder) => stepsInto(folder, path)).filter((steps) => steps !== undefined);
-    if (ways.length === 0) return `is outside the project (${folders.join(', ') || 'the client has named none'})`;
+    if (ways.length === 0) return `is outside the project (${folders.join(', ') || 'none is known, and a home folder is not one'})`;
     if (ways.every((steps) => steps.some((name) => name.startsWith('.')))) return 'is hidden, or in a hidden folder';
     if (stepsInto(await realPathOf(dataDir), path)) return "is in the hub's data folder";
     const existing = await statIfAny(path);
     if (use === 'read') return existing?.isFile() ? undefined : 'is not a file here';
-    const mayReplace = use === 'append' || written.has(path) || REPLACEABLE.test(path);
+    const mayReplace = use === 'append' || created.has(path) || REPLACEABLE.test(path);
     return existing && !mayReplace ? 'exists, and is not written over' : undefined;
   }
 
@@ -80,6 +82,8 @@ export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: strin
     { name, arguments: given }: z.infer<typeof callSchema>,
   ) {
     const notes: string[] = [];
+    /** Adding rows to a file gives no right to write over it later. */
+    const foundOnDisk = new Set<string>();
     let asking: Promise<string[]> | undefined;
     const call = await withLocalFiles(await connect(), name, given, async (argument, use) => {
       if (!isLocalPath(argument)) return undefined;
@@ -89,6 +93,7 @@ export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: strin
       const base = folders.some((folder) => stepsInto(folder, here)) ? here : (folders[0] ?? here);
       const path = await realPathOf(resolve(base, argument));
       const objection = await objectionTo(path, use, folders);
+      if (await statIfAny(path)) foundOnDisk.add(path);
       if (!objection) return path;
       notes.push(`${argument} ${objection}, so it was taken as a name among the browser's files.`);
       return undefined;
@@ -100,7 +105,7 @@ export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: strin
       const [first, ...rest] = reply.result.content;
       try {
         const paths = await call.fetchOutputs(first.text, { failed: result.isError === true });
-        for (const path of paths) written.add(path);
+        for (const path of paths) if (!foundOnDisk.has(path)) created.add(path);
         notes.push(...paths.map((path) => `Wrote ${path}`));
       } catch (error) {
         notes.push(failureText(toWheelhouseError(error)));

@@ -229,6 +229,25 @@ test("stdio takes and saves the ordinary files of the client's roots, and no oth
   expect(await agent.ok('browser_snapshot', { filename: './link/new.txt' })).toContain('outside the project');
   expect(await agent.ok('browser_snapshot', { filename: './note.txt' })).toContain('not written over');
   expect([root.read('note.txt'), readdirSync(elsewhere.folder)]).toEqual(['from the root', ['private.txt']]);
+
+  const save = (filename, append) => agent.ok('browser_read', { target: 'table', filename, append });
+  root.write('rows.csv', 'Number,State\n0,closed\n');
+  await save('./rows.csv', true);
+  expect(await save('./rows.csv', false)).toContain('not written over');
+  expect(root.read('rows.csv')).toMatch(/0,closed\s+1,open/);
+  await save('./own.csv', true);
+  expect(await save('./own.csv', false)).toContain('Wrote ');
+});
+
+test('stdio uses no files when the root is the home folder, or the client fails to list its roots', async () => {
+  const [home, working] = [project(), project()];
+  const roots = [home.folder];
+  const agent = await overStdio(working.folder, { roots, env: { HOME: home.folder } });
+  expect(await agent.ok('browser_snapshot', { filename: './page.txt' })).toContain('outside the project');
+  // The client's handler throws on this.
+  roots[0] = undefined;
+  expect(await agent.ok('browser_snapshot', { filename: './page.txt' })).toContain('outside the project');
+  expect([readdirSync(home.folder), readdirSync(working.folder)]).toEqual([[], []]);
 });
 
 test('without roots, stdio uses the working folder, unless that is the home folder', async () => {
