@@ -31,6 +31,15 @@ export const anyLocalPath: ResolvePath = async (given) => (isLocalPath(given) ? 
 
 const INPUT_ARGUMENTS = ['paths', 'rows', 'file'];
 
+/** The hub also takes a list as JSON text, as some models send it. */
+function asList(value: unknown): unknown {
+  try {
+    return typeof value === 'string' && value.startsWith('[') ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
 function directionOf(tool: string, { action, append }: Args): FileUse {
   if (tool.endsWith('set_storage_state') || action === 'import') return 'read';
   return String(append) === 'true' ? 'append' : 'write';
@@ -84,6 +93,7 @@ export async function withLocalFiles(api: HubApi, tool: string, given: Args, res
 
   async function convert(name: string, written: Args, outerBrowser?: string): Promise<Args> {
     const args = { ...written };
+    for (const key of ['paths', 'steps']) if (key in args) args[key] = asList(args[key]);
     const browser = typeof args.browser_id === 'string' ? args.browser_id : outerBrowser;
     const use = directionOf(name, args);
     for (const key of [...INPUT_ARGUMENTS, ...(use === 'read' ? ['filename'] : [])].filter((key) => key in args)) {

@@ -216,6 +216,9 @@ test("stdio takes and saves the ordinary files of the client's roots, and no oth
 
   await upload('./note.txt');
   await agent.ok('browser_wait_for', { text: 'note.txt holds from the root' });
+  root.write('note.txt', 'edited');
+  await agent.ok('browser_file_upload', { target: '#attachment', paths: '["./note.txt"]' });
+  await agent.ok('browser_wait_for', { text: 'note.txt holds edited' });
   expect(await agent.ok('browser_take_screenshot', { filename: './shots/a.png' })).toContain('Wrote ');
   expect(root.read('shots/a.png')).toMatch(/^.PNG/);
 
@@ -228,7 +231,7 @@ test("stdio takes and saves the ordinary files of the client's roots, and no oth
   }
   expect(await agent.ok('browser_snapshot', { filename: './link/new.txt' })).toContain('outside the project');
   expect(await agent.ok('browser_snapshot', { filename: './note.txt' })).toContain('not written over');
-  expect([root.read('note.txt'), readdirSync(elsewhere.folder)]).toEqual(['from the root', ['private.txt']]);
+  expect([root.read('note.txt'), readdirSync(elsewhere.folder)]).toEqual(['edited', ['private.txt']]);
 
   const save = (filename, append) => agent.ok('browser_read', { target: 'table', filename, append });
   root.write('rows.csv', 'Number,State\n0,closed\n');
