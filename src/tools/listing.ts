@@ -30,6 +30,8 @@ export function inputSchemaOf(tool: Tool): InputSchema {
       const { exclusiveMinimum, multipleOf, type } = jsonSchema;
       if (typeof exclusiveMinimum === 'number') jsonSchema.minimum = exclusiveMinimum + Number(type === 'integer');
       if (multipleOf === 1) jsonSchema.type = 'integer';
+      if (jsonSchema.const !== undefined) jsonSchema.enum = [jsonSchema.const];
+      if (jsonSchema.oneOf) jsonSchema.anyOf = jsonSchema.oneOf;
       for (const keyword of Object.keys(jsonSchema)) if (!PORTABLE_KEYWORDS.has(keyword)) delete jsonSchema[keyword];
       // Strict clients take an empty schema for a mistake; this means the same.
       if (JSON.stringify(jsonSchema.additionalProperties) === '{}') jsonSchema.additionalProperties = true;

@@ -19,6 +19,8 @@ export default { name: 'odd', tools: [
   tool('refund', () => 'Refunded.', { input: z.object({ order: z.string() }) }),
   tool('throws', async ({ url }, { call }) => { await call('browser_navigate', { url }); throw new Error('No stock.') },
     { input: z.object({ url: z.string() }) }),
+  tool('ship', () => {}, { input: z.object({
+    by: z.discriminatedUnion('kind', [z.object({ kind: z.literal('post') }), z.object({ kind: z.literal('van') })]) }) }),
   tool('hangs', () => new Promise(() => {})),
   tool('cycle', () => { const value = {}; value.value = value; return value }),
   tool('keep_call', (_, { call }) => { kept = call }),
@@ -101,6 +103,12 @@ test('arguments are checked, by either kind of schema', async () => {
   expect(await agent.fails('double', { number: 10 })).toContain('invalid_argument');
   expect(await agent.fails('check_pages', { urls: [] })).toContain('invalid_argument');
   expect(await agent.fails('page_title', { uri: 'x' })).toContain('Did you mean url?');
+});
+
+test("a plug-in's literals and unions are listed, in keywords that model APIs take", async () => {
+  const { tools } = await agent.client.listTools();
+  const { anyOf } = tools.find(({ name }) => name === 'ship').inputSchema.properties.by;
+  expect(anyOf.map(({ properties }) => properties.kind.enum)).toEqual([['post'], ['van']]);
 });
 
 test('a tool that throws, hangs or misbehaves fails only its call', async () => {
