@@ -83,7 +83,9 @@ async function answerOf(id: string, context: Context): Promise<ToolResult> {
   if (state === 'used') return { text: `${person} approved it, and the call has run.` };
   if (state !== 'approved') throw refused(request);
   if (kind === 'approval') return { text: `${person} approved it.${noted} Repeat the call unchanged to run it.` };
-  return afterHandBack(request.result ?? `${person} says that it is done.${noted}`, browserId ?? '', context);
+  const done = `${person} says that it is done.${noted}`;
+  // The request may be a routine's, whose caller is not trusted with the page.
+  return context.can('browsers') ? afterHandBack(request.result ?? done, browserId ?? '', context) : { text: done };
 }
 
 async function waitOn({ id, tool, browser_id: browserId }: HumanRequestRecord, context: Context): Promise<ToolResult> {
@@ -91,7 +93,7 @@ async function waitOn({ id, tool, browser_id: browserId }: HumanRequestRecord, c
   context.note({ request_id: id });
   const sent = await awaitSent(id, waitingEnds(context, context.limits), context.signal, context.services);
   await context.browser(browserId);
-  const hidden = (await context.services.screens.control.current(browserId)) !== undefined;
+  const hidden = !context.can('browsers') || (await context.services.screens.control.current(browserId)) !== undefined;
   return hidden ? { text: `${sent.decided_by} approved it, and it was sent.` } : sentReply([sent], context);
 }
 

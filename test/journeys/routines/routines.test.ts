@@ -284,6 +284,25 @@ describe('the guards', () => {
     expect(await narrow.fails('routine_file_ticket', { subject: 'bad' })).not.toMatch(/ref=|Priority/);
   });
 
+  test("such a token is not shown the page when it waits on its run's requests", async () => {
+    desk.page('<h1>Private ledger</h1>', '/refund');
+    const url = desk.page('<form method="post" action="/refund"><button>Refund</button></form>');
+    const steps = [{ action: 'navigate', value: url }, click('Refund'), { action: 'ask_human', value: 'Check it' }];
+    await hub.api('PUT', '/api/routines/refund', { yaml: yamlOf(...steps) });
+    const narrow = await hub.connect({ token: await hub.tokenFor('owner', { toolsets: ['routines'] }), tools: '' });
+    const id = runIdIn(await narrow.ok('routine_refund'));
+    const requests = [];
+    for (const step of [2, 3]) {
+      await expect.poll(async () => (await runOf(id)).notice?.step).toBe(step);
+      requests.push((await runOf(id)).notice.request_id);
+      await decide(id, 'approve');
+    }
+    await untilState(id, 'succeeded');
+    const answers = [];
+    for (const request_id of requests) answers.push(await narrow.ok('ask_human', { action: 'wait', request_id }));
+    expect(answers).toEqual(['owner approved it, and it was sent.', 'owner says that it is done.']);
+  });
+
   test("a rule on a routine's tool holds however it is run", async () => {
     const yaml = yamlOf({ action: 'navigate', value: desk.url('/home') });
     await hub.api('PUT', '/api/routines/forbidden', { yaml });
