@@ -220,6 +220,13 @@ export function createRunRecords(store: Store, key: Buffer) {
       ...(sealed && JSON.parse(unseal(key, run_id, sealed))),
     }),
 
+    /** A row that is still to run, and has no passwords. */
+    async rowWithoutPasswords(runId: string): Promise<Row | undefined> {
+      const open = rowsOf(runId).selectAll().where('status', 'in', ['pending', 'running']);
+      const row = await open.where('sealed_passwords', 'is', null).limit(1).executeTakeFirst();
+      return row && toRow(row);
+    },
+
     /** Gives these passwords to the rows that are still to run and have none. */
     async supplyPasswords(runId: string, passwords: Values): Promise<void> {
       await db

@@ -77,7 +77,7 @@ export function createRuns({ store, records, recent, saved, requests, journal, r
     });
   }
 
-  async function requirePasswords({ id, definition }: Run, row: Row, passwords: Values): Promise<void> {
+  async function requirePasswords({ id, definition }: Run, passwords: Values): Promise<void> {
     requireKnownParams(definition, passwords);
     const other = Object.keys(passwords).find((name) => !definition.params[name]?.password);
     if (other) {
@@ -90,7 +90,8 @@ export function createRuns({ store, records, recent, saved, requests, journal, r
       );
     }
     const names = Object.keys(definition.params).filter((name) => definition.params[name]?.password);
-    if (names.length === 0 || row.sealed_passwords) return;
+    const row = names.length > 0 && (await records.rowWithoutPasswords(id));
+    if (!row) return;
     const faults = createValueCheck(definition, [...names, ...Object.keys(row.params)])({
       ...row.params,
       ...passwords,
@@ -221,7 +222,7 @@ export function createRuns({ store, records, recent, saved, requests, journal, r
           });
         }
         await requireRoom(run.account_id);
-        await requirePasswords(run, next, options.passwords);
+        await requirePasswords(run, options.passwords);
         let { definition } = run;
         if (begun && options.skip) {
           const error = {

@@ -193,6 +193,28 @@ describe('many rows', () => {
     expect((await hub.api('GET', '/api/routines/mended')).json.sentences[3]).toBe('Click button "Send"');
   });
 
+  test('do not go on while one that is to run again has lost its password', async () => {
+    const type = (name, value) => ({ action: 'type', locator: { role: 'textbox', name }, value });
+    const field = (name) => `<label>${name} <input type="password"></label>`;
+    desk.page(field('Colour'), '/door/odd');
+    const yaml = JSON.stringify({
+      version: 1,
+      name: 'doors',
+      params: { door: {}, pin: { password: true } },
+      steps: [
+        { action: 'navigate', value: desk.url('/door/{{door}}'), result: { asksForPassword: true } },
+        type('Password', '{{pin}}'),
+      ],
+    });
+    await putFile('rows.csv', 'door\nmissing\nodd\n');
+    const run_id = await start({ yaml, rows: 'rows.csv', params: { pin: 'open-sesame' } });
+    await untilState(run_id, 'stopped');
+    await person.api('POST', `/api/routine-runs/${run_id}/rows/1/verdict`, { status: 'pending' });
+    expect(await routineFails({ action: 'resume', run_id })).toContain('no longer has its passwords');
+    for (const door of ['missing', 'odd']) desk.page(field('Password'), `/door/${door}`);
+    expect(await routine({ action: 'resume', run_id, from: 1, params: { pin: 'open-sesame' } })).toContain('2 of 2');
+  });
+
   test('can be cancelled and resumed, and wait while a person has the wheel', async () => {
     const held = [];
     desk.state.onPost = (number) => number < 3 && new Promise((release) => held.push(release));
