@@ -52,3 +52,14 @@ export async function closeOpenedTabs({ [FIRST_TAB]: first, ...opened }: Tabs, c
   for (const { tab_id } of open) if (ids.includes(tab_id)) await call('browser_tabs', { action: 'close', tab_id });
   if (first) await call('browser_tabs', { action: 'select', tab_id: first, snapshot: false });
 }
+
+/** A row that failed may have left an alert open, or a form that asks before it is left. Either would stop the next row. */
+export async function leaveFailedPage(call: Call): Promise<void> {
+  const leave = () => call('browser_navigate', { url: 'about:blank' });
+  let left = await leave();
+  if (left.error?.code === 'dialog_open') {
+    await call('browser_handle_dialog', { accept: false });
+    left = await leave();
+  }
+  if (left.steps[0]?.result.dialog?.type === 'beforeunload') await call('browser_handle_dialog', { accept: true });
+}

@@ -10,7 +10,7 @@ import { FIRST_TAB } from './build-routine.ts';
 import { withAnswers } from './held-answers.ts';
 import { outputOf, storedDownloads, withRowFile } from './outputs.ts';
 import { performStep, type StepDeps } from './perform-step.ts';
-import { closeOpenedTabs, tabsAfter, tabsBefore } from './row-tabs.ts';
+import { closeOpenedTabs, leaveFailedPage, tabsAfter, tabsBefore } from './row-tabs.ts';
 import type { Notice, Row, Run, RunRecords } from './run-records.ts';
 import { isRepeatable } from './step-kinds.ts';
 import { parameterUses } from './step-texts.ts';
@@ -79,7 +79,7 @@ function withoutPasswords(text: string, { definition }: Run, values: Values): st
   return passwords.reduce((masked, [, password]) => masked.replaceAll(password, '•••'), text);
 }
 
-export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEnd> {
+export async function runRow(row: Row, hold: Hold, deps: RowDeps, followsFailure: boolean): Promise<RowEnd> {
   const { records, tools, journal } = deps;
   const { run, signal } = hold;
   const { steps, params } = run.definition;
@@ -116,10 +116,10 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps): Promise<RowEn
     const reported: Step[] = [];
     let acted = progress.awaits !== undefined;
     try {
+      const opensRow = progress.step === 0 && step.action === 'navigate' && !acted;
+      if (opensRow && followsFailure) await leaveFailedPage(call);
       // An address that differs from the tab's only after its # would leave the last row's page in place.
-      const needsBlank =
-        progress.step === 0 && step.action === 'navigate' && String(step.value).includes('#') && !acted;
-      if (needsBlank) await call('browser_navigate', { url: 'about:blank' });
+      else if (opensRow && String(step.value).includes('#')) await call('browser_navigate', { url: 'about:blank' });
       progress.tabs = await tabsBefore(step, progress.tabs, call);
       const outcome = await performStep(
         step,

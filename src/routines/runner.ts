@@ -108,7 +108,7 @@ export function createRunner(deps: RunnerDeps) {
       const begins = { status: 'running', started_at: Date.now() } as const;
       const isOurs = row.status === 'running' || (await records.changeRow(row, ['pending'], begins, run.lease));
       if (!isOurs) return { state: 'queued' };
-      const end = await runRow(row, hold, deps);
+      const end = await runRow(row, hold, deps, failures.length > 0);
       if (end.status === 'interrupted') return { state: 'queued' };
       if (end.status === 'stopped') return { state: 'stopped', notice: end.notice };
       failures = 'notice' in end ? [...failures, end.notice] : [];

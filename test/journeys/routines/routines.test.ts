@@ -170,6 +170,19 @@ describe('many rows', () => {
     expect(await routine({ action: 'run', name: 'upload', rows: 'rows.csv' })).toContain('2 of 2 rows succeeded');
   });
 
+  test('go on after one that left an alert open, and a form that asks before it is left', async () => {
+    const url = desk.page(`<input aria-label="Code" oninput="onbeforeunload = () => true">
+      <button onclick="if (document.querySelector('input').value === 'bad') alert('No'); else onbeforeunload = null">Save</button>`);
+    await agent.ok('browser_navigate', { url });
+    await agent.ok('browser_type', { target: 'input', text: 'first' });
+    await agent.ok('browser_click', { target: 'button' });
+    await routine({ action: 'save', name: 'codes', params: { code: 'first' } });
+    await putFile('rows.csv', 'code\nbad\ngood\n');
+    expect(await routineFails({ action: 'run', name: 'codes', rows: 'rows.csv' })).toContain(
+      'has ended: 1 of 2 rows succeeded, 1 failed',
+    );
+  });
+
   test('stop at a target that is gone; a repair that is kept serves the rest', async () => {
     await hub.api('PUT', '/api/routines/mended', {
       yaml: (await hub.api('GET', '/api/routines/file_ticket')).json.yaml,
