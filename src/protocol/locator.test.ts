@@ -31,3 +31,11 @@ test('a name that is a parameter must match exactly', () => {
   const link = { role: 'link', name: 'Printer jam', href: '/issues/42', row: ['Bug'] };
   expect(forParameters(link, ['Printer jam'])).toEqual({ role: 'link', name: 'Printer jam', exact: true });
 });
+
+test("an identifier that spells this record's value is kept only where the next record's can be told", () => {
+  const field = { role: 'textbox', row: ['Kettle'], restOfRow: ['1042'], repeated: true };
+  const kept = (identifiers, value) => Object.keys(forParameters({ ...field, ...identifiers }, [value]));
+  expect(kept({ testId: 'quantity-kettle' }, 'Kettle')).not.toContain('testId');
+  expect(kept({ field: 'quantity[1042]' }, '1042')).not.toContain('field');
+  expect(kept({ testId: 'quantity-1042' }, '1042')).toContain('testId');
+});

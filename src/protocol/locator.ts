@@ -127,9 +127,12 @@ export function forParameters(locator: Locator, values: readonly string[]): Loca
   const { restOfRow = [], ...saved } = locator;
   const texts = [...(saved.row ?? []), ...restOfRow];
   // A quantity that is typed may be in the row by chance, and must not take the place of what picks it.
-  const searched = (value: string) => (/^\s*\d{1,2}\s*$/.test(value) ? (saved.row ?? []) : texts).join(' ');
-  const row = values.filter((value) => showsWords(searched(value), value));
+  const isQuantity = (value: string) => /^\s*\d{1,2}\s*$/.test(value);
   const inName = holdsValue(saved.name);
+  // So may the answer to another question be among the options of this one.
+  const isOption = inName && saved.rowRole?.endsWith('group');
+  const searched = (value: string) => (isOption || isQuantity(value) ? (saved.row ?? []) : texts).join(' ');
+  const row = values.filter((value) => showsWords(searched(value), value));
   if (!inName && row.length === 0) return saved;
 
   const {
@@ -147,16 +150,21 @@ export function forParameters(locator: Locator, values: readonly string[]): Loca
     ...lasting
   } = saved;
   // An identifier that no twin shares belongs to this record, as `delete-kettle` or `quantity[7]` does.
-  const isLasting = (name?: string) => name && (holdsValue(name) || !(inName || repeated || /\d/.test(name)));
+  const isLasting = (name?: string) => name && !(holdsValue(name) || inName || repeated || /\d/.test(name));
+  // In a test id a number can be the parameter, but a word is spelt in a way of its own.
+  const namesNumber = values.some((value) => /^\d+$/.test(value) && showsWords(testId ?? '', value));
+  // Every question has a "Yes", so the answer alone does not pick it. A link's row is its record's.
+  const keepsRow = row.length === 0 && repeated && saved.row && saved.role !== 'link';
   const keeps = (part: LocatorContext) => mustMatch.includes(part) || holdsValue(saved[part]);
   const picking = [...new Set(row.map((value) => wholeTextFor(value, texts) ?? value))];
   const isPartial = row.some((value) => wholeTextFor(value, texts) === undefined);
   return {
     ...lasting,
     ...(inName && { exact: true }),
-    ...(isLasting(testId) && { testId }),
+    ...((namesNumber || isLasting(testId)) && { testId }),
     ...(isLasting(field) && { field }),
     ...(row.length > 0 && { row: picking, ...(isPartial && { rowContains: true }) }),
+    ...(keepsRow && { row: saved.row, repeated }),
     ...((keeps('section') || saved.inDialog) && { section, sectionRole }),
     ...(mustMatch.includes('after') && { after }),
     ...(mustMatch.includes('before') && { before }),
