@@ -85,13 +85,15 @@ export function withTabLabels(steps: Step[], labels = new Map<string, string>())
 export const hidesPassword = ({ password, value, action }: Step) =>
   value === undefined ? password === true : action !== 'evaluate' && typeof value === 'string' && value.includes(MASK);
 
+const opensAddress = ({ action }: Step) => action === 'navigate' || action === 'open_tab';
+
 /** Gives each password a parameter: the one whose example it is, or else one named after its field. */
 function withPasswordParameters(done: DoneStep[], examples: Example[], digestOf: (text: string) => string) {
   const byDigest = new Map(examples.map(([param, value]) => [digestOf(value), param]));
   const passwords = new Set<string>();
 
-  function newName({ locator }: Step): string {
-    const words = (locator?.name ?? '').toLowerCase().match(/[a-z]+/g) ?? [];
+  function newName(step: Step): string {
+    const words = opensAddress(step) ? ['address'] : ((step.locator?.name ?? '').toLowerCase().match(/[a-z]+/g) ?? []);
     const stem = words.length > 0 && words.length <= 3 ? words.join('_').slice(0, 35) : 'password';
     const isTaken = (name: string) => passwords.has(name) || examples.some(([param]) => param === name);
     let name = stem;
@@ -104,7 +106,8 @@ function withPasswordParameters(done: DoneStep[], examples: Example[], digestOf:
     const param = byDigest.get(passwordDigest ?? '') ?? newName(step);
     if (passwordDigest) byDigest.set(passwordDigest, param);
     passwords.add(param);
-    return step.action === 'navigate' || step.action === 'open_tab' ? `{{${param}|url}}` : `{{${param}}}`;
+    // An address with a credential in it is not kept at all, so the parameter is the whole of it.
+    return opensAddress(step) && step.value !== undefined ? `{{${param}|url}}` : `{{${param}}}`;
   });
   return { passwords, placeholders };
 }

@@ -52,10 +52,13 @@ interface NewStep {
 
 const PRUNE_EVERY = 50;
 
+const withoutLogin = (address: string) => address.replace(/^(\w+:\/\/)[^/?#]*@/, '$1');
+
+/** A tab that was opened with a name and a password in its address keeps them there. */
 function withoutAddressPassword(step: Step): Step {
-  const opens = step.action === 'navigate' || step.action === 'open_tab';
-  if (!opens || typeof step.value !== 'string') return step;
-  return { ...step, value: step.value.replace(/^(\w+:\/\/[^/:@]*:)[^/]+@/, `$1${MASK}@`) };
+  const { url, newTabs } = step.result;
+  const tabs = newTabs?.map((opened) => ({ ...opened, url: withoutLogin(opened.url) }));
+  return { ...step, result: { ...step.result, url: url && withoutLogin(url), newTabs: tabs } };
 }
 
 export type RecentSteps = ReturnType<typeof createRecentSteps>;

@@ -80,6 +80,14 @@ describe('saving', () => {
     expect(rows.filter((row) => row.sealed_passwords || JSON.stringify(row).includes('another-password'))).toEqual([]);
   });
 
+  test('an address with a password in it is not kept, and is required whole', async () => {
+    const address = (password) => desk.url('/home').replace('//', `//tester:${password}@`);
+    await agent.ok('browser_navigate', { url: address('hunter2-hunter2') });
+    await routine({ action: 'save', name: 'basic' });
+    expect(await routine({ action: 'get', name: 'basic' })).not.toContain('hunter2');
+    await routine({ action: 'run', name: 'basic', params: { address: address('another-password') } });
+  });
+
   test('a routine goes out and in again as YAML', async () => {
     await routine({ action: 'export', name: 'file_ticket', filename: 'ticket.yaml' });
     await routine({ action: 'import', name: 'copy', filename: 'ticket.yaml' });
