@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { fc } from '../../test/harness/seeded.ts';
+import { compareResults } from '../protocol/compare-results.ts';
 import { buildRoutine } from './build-routine.ts';
 import { planRows } from './plan-rows.ts';
 import { fromYaml, toYaml } from './routine-yaml.ts';
@@ -53,6 +54,15 @@ test("a target on a record's page is not found by that record's own texts", () =
   const onPage = click({ ...reply, section: 'Buoy missing', sectionRole: 'heading', after: 'Buoy missing' });
   expect(build([pick, onPage], { id: '507' }).steps[1].locator).toEqual(reply);
   expect(build([pick, onPage]).steps[1].locator).toEqual(onPage.locator);
+});
+
+test('a last click that stayed on its page does not pass when it leads to another', () => {
+  const save = { action: 'click', locator: { role: 'button', name: 'Save' }, result: { url: 'https://a.example/1' } };
+  const signIn = { navigated: true, url: 'https://sso.example/start' };
+  const differences = (steps, now) => compareResults(build(steps).steps[0].result, now);
+  expect(differences([save], signIn)).toEqual([expect.stringContaining('The tab is at https://sso.example/start')]);
+  expect(differences([save], { url: 'https://a.example/other' })).toEqual([]);
+  expect(differences([save, { action: 'wait_for_text', value: 'Hello', result: signIn }], signIn)).toEqual([]);
 });
 
 test('each password is one required parameter, and is not kept', () => {

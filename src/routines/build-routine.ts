@@ -8,6 +8,7 @@ import { checkRoutine } from './check-routine.ts';
 import { type Example, withPlaceholders } from './find-examples.ts';
 import { type DoneStep, MASK } from './recent-steps.ts';
 import { withoutRecordTexts } from './record-texts.ts';
+import { isRepeatable } from './step-kinds.ts';
 import { mapTexts, parameterUses } from './step-texts.ts';
 
 /** The label of the tab in which a routine starts. Its steps leave it out. */
@@ -140,6 +141,19 @@ function requireUsed([param, value]: Example, steps: Step[]): void {
       );
 }
 
+/**
+ * The last step that sends something expects to stay on its page, if it did. No later step need notice that it led to
+ * a sign-in page. `done` are the same steps as they were done.
+ */
+function withLastPage(steps: Step[], done: Step[]): Step[] {
+  const index = done.findLastIndex((step) => !isRepeatable(step));
+  const [last, { url, navigated, tabClosed } = {}] = [steps[index], done[index]?.result];
+  // A page that it led to may have come only during a later wait.
+  const stayed = done.slice(index).every(({ result }) => (result.url ?? url) === url);
+  if (!last || !url || navigated || tabClosed || !stayed) return steps;
+  return steps.with(index, { ...last, result: { ...last.result, url: withoutQuery(url) } });
+}
+
 interface Draft {
   name: string;
   description?: string;
@@ -169,6 +183,6 @@ export function buildRoutine({ name, description, done, values }: Draft, digestO
     name,
     description,
     params,
-    steps: withoutRecordTexts(steps, asDone, Object.keys(params)),
+    steps: withoutRecordTexts(withLastPage(steps, asDone), asDone, Object.keys(params)),
   });
 }
