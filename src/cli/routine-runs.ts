@@ -30,6 +30,12 @@ interface RunOptions extends FollowOptions {
   browser?: string;
 }
 
+interface ResumeOptions extends FollowOptions {
+  from?: number;
+  keep?: boolean;
+  skip?: boolean;
+}
+
 const LATEST_RUNS = 20;
 
 function parseParams(given: string[] = []): Record<string, string> {
@@ -111,8 +117,9 @@ export async function run(nameOrFile: string, options: RunOptions): Promise<void
   await follow(hub, await hub.call(api.startRun, { body }), saved?.sentences ?? [], options);
 }
 
-export async function resume(id: string, options: FollowOptions & { from?: number; keep?: boolean }): Promise<void> {
-  const body = { from: options.from, keep: options.keep, params: options.param && parseParams(options.param) };
+export async function resume(id: string, options: ResumeOptions): Promise<void> {
+  const { from, keep, skip } = options;
+  const body = { from, keep, skip, params: options.param && parseParams(options.param) };
   prepareReports(options);
   const hub = await connect(options);
   await follow(hub, await hub.call(api.resumeRun, { params: { id }, body }), [], options);

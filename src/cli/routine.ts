@@ -53,7 +53,8 @@ export function addRoutine(program: Command): void {
 
   const resume = add('resume <run>', 'go on with a run that has stopped or was cancelled', 'resume run_k3v9x0q2m7ta')
     .option('--from <step>', 'the step to go on from', parseStep)
-    .option('--keep', 'put what was done by hand into the routine');
+    .option('--keep', 'put what was done by hand into the routine')
+    .option('--skip', 'give up the row at which it stopped');
   withRunOptions(resume).action(async (id, options) => (await runs()).resume(id, options));
 
   add('cancel <run>', 'end a run before its next step', 'cancel run_k3v9x0q2m7ta').action(async (id, options) =>

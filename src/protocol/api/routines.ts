@@ -261,6 +261,8 @@ export const resumeRun = defineEndpoint({
     from: z.number().int().min(1).optional(),
     /** If true, what was done by hand goes into the routine. */
     keep: z.boolean().optional(),
+    /** If true, the row at which the run stopped counts as failed, and the run goes on with the next. */
+    skip: z.boolean().optional(),
     /** Passwords, if the run no longer has them. */
     params: valuesSchema.optional(),
   }),

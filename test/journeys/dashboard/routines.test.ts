@@ -75,3 +75,13 @@ test('a routine is imported, edited, downloaded, and run for the rows of a file'
   await person.link('Results').waitFor();
   expect(site.filed).toEqual(['Re: One', 'Re: Two']);
 });
+
+test('a person judges the row at which a run has stopped', async () => {
+  const steps = [{ action: 'navigate', value: site.url('/new'), result: { fileChooser: true } }];
+  const yaml = JSON.stringify({ version: 1, name: 'stops', steps });
+  await page.goto(`/runs/${(await hub.api('POST', '/api/routine-runs', { yaml })).json.id}`);
+  await person.button('Judge row 1').click();
+  await person.field('What became of it?').selectOption('succeeded');
+  await person.confirm('Save');
+  await page.getByRole('status').filter({ hasText: 'Succeeded' }).waitFor();
+});

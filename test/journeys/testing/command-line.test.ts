@@ -65,6 +65,13 @@ test('a detached run can be cancelled, looked at and resumed', async () => {
   expect([resumed.code, JSON.parse(resumed.stdout).state, site.filed]).toEqual([0, 'succeeded', ['Printer jam']]);
 });
 
+test('the row at which a run has stopped can be given up', async () => {
+  const gone = write('gone.yaml', ticketYaml(site).replace('Send', 'Launch'));
+  const { id, state } = JSON.parse((await routine(['run', gone, '--json'])).stdout);
+  const skipped = JSON.parse((await routine(['resume', id, '--skip', '--json'])).stdout);
+  expect([state, skipped.state, skipped.rows[0].status]).toEqual(['stopped', 'failed', 'failed']);
+});
+
 test('a deleted routine is gone, and a mistake runs nothing', async () => {
   expect(await routine(['run', 'file_ticket', '--rows', inFolder('none.csv')])).toMatchObject({
     code: 2,

@@ -101,9 +101,9 @@ function OutputValue({ output: { value, files = [] }, browserId }: { output: Out
 function Row({ run, row }: { run: RunView; row: RowView }) {
   const [judging, setJudging] = useState(false);
   const { number, status, params, outputs, error } = row;
-  const [tone, word] =
-    status === 'running' && !isUnderWay(run) ? (['warn', 'Stopped midway'] as const) : STATUSES[status];
-  const mayJudge = useHasRole('operator') && (status === 'unknown' || status === 'failed');
+  const isStopped = status === 'running' && !isUnderWay(run);
+  const [tone, word] = isStopped ? (['warn', 'Stopped midway'] as const) : STATUSES[status];
+  const mayJudge = useHasRole('operator') && (isStopped || status === 'unknown' || status === 'failed');
   const facts = [
     ...Object.entries(params).map(([name, value]) => [humanize(name), unmask(value)]),
     ...outputs.map((output) => [
