@@ -51,7 +51,7 @@ function stepLine({ definition: { steps } }: Run, number: number, row: Row | und
 
 function underWay(run: Run, view: RunView, context: RunContext): string {
   const { id, state, notice, rows_file } = view;
-  const how = seesPages(context) ? 'browser_routine (action "status")' : `routine_${run.routine}`;
+  const how = seesPages(context) ? 'browser_routine (action "status")' : `routine_${run.routine} as before, but`;
   const link = notice?.request_id && `Give your user this link: ${context.services.requests.urlOf(notice.request_id)}`;
   return [
     `${run.routine} is ${state}${rows_file ? `: ${tallyOf(view)}` : ''}. run_id: ${id}`,
@@ -119,7 +119,7 @@ async function failed(run: Run, view: RunView, context: RunContext): Promise<Whe
     {
       next: isUnknown
         ? "Do not repeat an unknown row: it may have taken effect. A person checks the site, and judges it on the dashboard's Routines page."
-        : 'Put right the rows that failed, and run only those again.',
+        : 'A failed row did its earlier steps, and may have sent its form. Check that before you run it again.',
       details: { run_id: run.id, state: run.state, counts: view.counts, results_file: view.results_file },
     },
   );
