@@ -68,7 +68,8 @@ export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: strin
 
   async function objectionTo(path: string, use: FileUse, folders: string[]): Promise<string | undefined> {
     const ways = folders.map((folder) => stepsInto(folder, path)).filter((steps) => steps !== undefined);
-    if (ways.length === 0) return `is outside the project (${folders.join(', ') || 'none is known, and a home folder is not one'})`;
+    if (ways.length === 0)
+      return `is outside the project (${folders.join(', ') || 'none is known, and a home folder is not one'})`;
     if (ways.every((steps) => steps.some((name) => name.startsWith('.')))) return 'is hidden, or in a hidden folder';
     if (stepsInto(await realPathOf(dataDir), path)) return "is in the hub's data folder";
     const existing = await statIfAny(path);

@@ -22,7 +22,9 @@ export function refuseDuringRun(call: ToolCall, browserId: string, { routines }:
 
 /** The text that each of a call's steps was given. A form has one step for each field. */
 function typedBy({ fields, text, value, url, promptText }: ToolCall['args'], index: number): string | undefined {
-  const typed: unknown = Array.isArray(fields) ? fields[index % fields.length]?.value : (text ?? value ?? url ?? promptText);
+  const typed: unknown = Array.isArray(fields)
+    ? fields[index % fields.length]?.value
+    : (text ?? value ?? url ?? promptText);
   return typeof typed === 'string' ? typed : undefined;
 }
 

@@ -139,11 +139,16 @@ describe('one run', () => {
 
   test('gives each question the answer of its own parameter', async () => {
     const radio = (name, answer) => `<label><input type="radio" name="${name}" value="${answer}"> ${answer}</label>`;
-    const question = (name) => `<fieldset><legend>${name}?</legend>${radio(name, 'Yes')}${radio(name, 'No')}</fieldset>`;
-    await agent.ok('browser_navigate', { url: desk.page(`<form>${['Insured', 'Boxed', 'Heavy'].map(question).join('')}</form>`) });
+    const question = (name) =>
+      `<fieldset><legend>${name}?</legend>${radio(name, 'Yes')}${radio(name, 'No')}</fieldset>`;
+    await agent.ok('browser_navigate', {
+      url: desk.page(`<form>${['Insured', 'Boxed', 'Heavy'].map(question).join('')}</form>`),
+    });
     await agent.ok('browser_click', { target: '[name=Insured][value=Yes]' });
     await agent.ok('browser_click', { target: '[name=Boxed][value=No]' });
-    await agent.ok('browser_evaluate', { function: '() => String(new URLSearchParams(new FormData(document.forms[0])))' });
+    await agent.ok('browser_evaluate', {
+      function: '() => String(new URLSearchParams(new FormData(document.forms[0])))',
+    });
     await routine({ action: 'save', name: 'answers', params: { insured: 'Yes', boxed: 'No' } });
     expect(await routine({ action: 'run', name: 'answers', params: { insured: 'No', boxed: 'Yes' } })).toContain(
       'Insured=No&Boxed=Yes',
