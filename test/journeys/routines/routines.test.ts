@@ -147,7 +147,7 @@ describe('one run', () => {
     await agent.ok('browser_click', { target: '[name=Insured][value=Yes]' });
     await agent.ok('browser_click', { target: '[name=Boxed][value=No]' });
     await agent.ok('browser_evaluate', {
-      function: '() => String(new URLSearchParams(new FormData(document.forms[0])))',
+      function: "() => [...document.querySelectorAll(':checked')].map((box) => box.name + '=' + box.value).join('&')",
     });
     await routine({ action: 'save', name: 'answers', params: { insured: 'Yes', boxed: 'No' } });
     expect(await routine({ action: 'run', name: 'answers', params: { insured: 'No', boxed: 'Yes' } })).toContain(
