@@ -34,7 +34,9 @@ describe.each([
   test('a long text is marked as partial, and is found, read, edited and replaced whole', async () => {
     const { snapshot, target } = await openWith(LONG);
     expect(snapshot).toContain('[partial');
-    expect(await ok('find', { text: 'setting287 ' })).toContain('line 287: "  setting287 = 286;"');
+    const found = await ok('find', { text: 'setting287 ' });
+    expect(found).toContain('line 287: "  setting287 = 286;"');
+    expect(found).not.toMatch(/only its rows|only in part/);
     expect(await ok('read', { target })).toContain(`: ${LONG}]`);
 
     expect(await fails('type', { target, replace: 'setting28', text: 'x' })).toContain('occurs 9 times');

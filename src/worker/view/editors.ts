@@ -41,5 +41,14 @@ export async function completeEditors(nodes: SeenNode[], reading: EditorReading)
     node.sparse = undefined;
     found = true;
   }
+  // An editor with a hidden input has its scrollers beside it, and they hold nothing of their own.
+  if (found) for (const node of nodes) if (!node.children?.length) node.sparse = undefined;
   return found;
 }
+
+const holdsUnreadEditor = ({ states = [], children = [] }: SeenNode): boolean =>
+  states.includes(STILL_PARTIAL) || states.includes(IN_USE) || children.some(holdsUnreadEditor);
+
+/** For a search, whose reply shows only the lines that match and so not the editor's own mark. */
+export const noteOnUnreadEditors = (nodes: SeenNode[]): string | undefined =>
+  nodes.some(holdsUnreadEditor) ? 'An editor here was searched only in part. browser_read says why.' : undefined;

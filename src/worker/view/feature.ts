@@ -6,7 +6,7 @@ import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
 import type { TabCall } from '../session/tab-command.ts';
-import { completeEditors } from './editors.ts';
+import { completeEditors, noteOnUnreadEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
@@ -80,7 +80,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
           tab,
           find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
           toFile,
-          noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
+          noteOnUnreadEditors(nodes) ?? noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
         );
       },
     ),

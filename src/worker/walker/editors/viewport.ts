@@ -13,7 +13,7 @@ export interface EditorViewport {
 }
 
 const FRAME_WAIT_MS = 100;
-const WHEEL_TRIES = 5;
+const SCROLL_TRIES = 5;
 
 export function afterNextFrame(): Promise<void> {
   return new Promise((resolve) => {
@@ -35,9 +35,14 @@ function nativeViewport(scroller: Element): EditorViewport {
     edges: () => (isPage ? { top: 0, bottom: innerHeight } : scroller.getBoundingClientRect()),
     offset: () => scroller.scrollTop,
     contentHeight: () => scroller.scrollHeight,
-    scrollTo(top) {
-      scroller.scrollTo({ top, behavior: 'instant' });
-      return afterNextFrame();
+    async scrollTo(top) {
+      // An editor with a scroll bar of its own may answer that bar's late event by undoing a newer scroll.
+      for (let tries = 0; tries < SCROLL_TRIES; tries++) {
+        scroller.scrollTo({ top, behavior: 'instant' });
+        const reached = scroller.scrollTop;
+        await afterNextFrame();
+        if (Math.abs(scroller.scrollTop - reached) < 2) return;
+      }
     },
   };
 }
@@ -53,7 +58,7 @@ function wheelViewport(box: Element, content: Element): EditorViewport {
     offset,
     contentHeight: () => content.getBoundingClientRect().height,
     async scrollTo(wanted) {
-      for (let tries = 0; tries < WHEEL_TRIES && Math.abs(wanted - offset()) >= 2; tries++) {
+      for (let tries = 0; tries < SCROLL_TRIES && Math.abs(wanted - offset()) >= 2; tries++) {
         const from = offset();
         const deltaY = Math.round((wanted - from) / gain);
         // Scripts still read the older `wheelDeltaY`, which a made-up event would have with the wrong sign.
