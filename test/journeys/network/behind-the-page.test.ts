@@ -160,6 +160,17 @@ describe('routes', () => {
     await agent.ok('browser_network_state_set', { state: 'online' });
     expect(await reach()).toContain('true,reached');
   });
+
+  test('a page is online after its popup has closed', async () => {
+    await open(`<button onclick="window.popup = window.open('/')">Open</button>`);
+    const tabCount = async () => (await agent.ok('browser_tabs', { action: 'list' })).match(/http:/g).length;
+    const before = await tabCount();
+    await agent.ok('browser_click', { target: 'button' });
+    expect(await tabCount()).toBe(before + 1);
+    await evaluate('popup.close()');
+    await expect.poll(tabCount).toBe(before);
+    await expect.poll(() => evaluate(`'online: ' + navigator.onLine`)).toContain('online: true');
+  });
 });
 
 describe('a Basic challenge', () => {
