@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { WheelhouseError } from '../base/errors.ts';
+import { fromJsonText } from '../base/json-text.ts';
 import { toFileName } from '../protocol/file-name.ts';
 import { downloadFile, prepareToWrite, statIfAny, uploadFile } from './file-transfer.ts';
 import type { HubApi } from './hub-api.ts';
@@ -32,13 +33,7 @@ export const anyLocalPath: ResolvePath = async (given) => (isLocalPath(given) ? 
 const INPUT_ARGUMENTS = ['paths', 'rows', 'file'];
 
 /** The hub also takes a list as JSON text, as some models send it. */
-function asList(value: unknown): unknown {
-  try {
-    return typeof value === 'string' && value.startsWith('[') ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
+const asList = (value: unknown) => (typeof value === 'string' && value.startsWith('[') ? fromJsonText(value) : value);
 
 function directionOf(tool: string, { action, append }: Args): FileUse {
   if (tool.endsWith('set_storage_state') || action === 'import') return 'read';

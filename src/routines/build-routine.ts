@@ -6,10 +6,13 @@ import { ROUTINE_VERSION, type Routine } from '../protocol/routine.ts';
 import type { Step, StepResult } from '../protocol/step.ts';
 import { checkRoutine } from './check-routine.ts';
 import { type Example, withPlaceholders } from './find-examples.ts';
-import { type DoneStep, MASK } from './recent-steps.ts';
+import type { DoneStep } from './recent-steps.ts';
 import { withoutRecordTexts } from './record-texts.ts';
-import { isRepeatable } from './step-kinds.ts';
+import { isRepeatable, opensAddress } from './step-kinds.ts';
 import { mapTexts, parameterUses } from './step-texts.ts';
+
+/** What stands in a step's value where a password was. */
+const MASK = '•••';
 
 /** The label of the tab in which a routine starts. Its steps leave it out. */
 export const FIRST_TAB = 'tab1';
@@ -85,8 +88,6 @@ export function withTabLabels(steps: Step[], labels = new Map<string, string>())
 
 export const hidesPassword = ({ password, value, action }: Step) =>
   value === undefined ? password === true : action !== 'evaluate' && typeof value === 'string' && value.includes(MASK);
-
-const opensAddress = ({ action }: Step) => action === 'navigate' || action === 'open_tab';
 
 /** Gives each password a parameter: the one whose example it is, or else one named after its field. */
 function withPasswordParameters(done: DoneStep[], examples: Example[], digestOf: (text: string) => string) {

@@ -9,9 +9,6 @@ import type { Step } from '../protocol/step.ts';
 import type { Store } from '../store/store.ts';
 import { withAnswers } from './held-answers.ts';
 
-/** What stands in a step's value where a password was. */
-export const MASK = '•••';
-
 export interface DoneStep {
   step: Step;
   /** A keyed hash of the password that it typed, by which an example is recognised without the password being kept. */

@@ -12,6 +12,8 @@ const SETS_STATE: StepAction[] = [
   'emulate_media',
 ];
 
+export const opensAddress = ({ action }: Pick<Step, 'action'>) => action === 'navigate' || action === 'open_tab';
+
 export const onlyLooks = ({ action }: Step) => READS.includes(action) || /^(wait|verify)/.test(action);
 
 /** Whether doing a step twice comes to the same as doing it once. */

@@ -1,6 +1,7 @@
 import type { Locator } from '../protocol/locator.ts';
 import { splitTemplate } from '../protocol/routine.ts';
 import type { Step, StepResult } from '../protocol/step.ts';
+import { opensAddress } from './step-kinds.ts';
 
 /**
  * What a text of a step is for.
@@ -22,7 +23,7 @@ const LOCATOR_WORDS = ['name', 'label', 'placeholder', 'testId', 'column', 'sect
 export const percentEncoded = (text: string) => encodeURIComponent(Buffer.from(text).toString());
 
 function kindOfValue({ action }: Step): TextKind {
-  if (action === 'navigate' || action === 'open_tab' || action === 'verify_url') return 'address';
+  if (opensAddress({ action }) || action === 'verify_url') return 'address';
   return action === 'type' || action === 'accept_dialog' || action === 'verify_value' ? 'typed' : 'choice';
 }
 

@@ -1,5 +1,6 @@
 // Turns the words of a command line into a tool's arguments, by the schema that the hub lists for it.
 import { WheelhouseError } from '../../base/errors.ts';
+import { fromJsonText } from '../../base/json-text.ts';
 import { needsValue, splitFlag } from './own-flags.ts';
 
 export interface Schema {
@@ -25,22 +26,14 @@ function argumentOf(flag: string, { properties = {} }: Schema): string {
   return named(plain(flag)) ?? named(`${plain(flag)}id`) ?? flag.slice(2).replaceAll('-', '_');
 }
 
-function fromJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Text stays as typed, so that `007` and `true` can go into a field. The hub refuses a value of the wrong type. */
 function typed(text: string, schema: Schema | undefined): unknown {
-  return !schema || schema.type === 'string' ? text : fromJson(text);
+  return !schema || schema.type === 'string' ? text : fromJsonText(text);
 }
 
 function assign(args: Args, name: string, text: string, schema: Schema | undefined): void {
   if (schema?.type === 'array') {
-    const whole = fromJson(text);
+    const whole = fromJsonText(text);
     args[name] = [args[name] ?? [], Array.isArray(whole) ? whole : [typed(text, schema.items)]].flat();
     return;
   }

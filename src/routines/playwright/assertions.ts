@@ -1,6 +1,7 @@
 import { callCode, objectCode, regExpText, stringLiteral } from '../../protocol/playwright/literals.ts';
 import type { Routine } from '../../protocol/routine.ts';
 import type { StepAction } from '../../protocol/step.ts';
+import { opensAddress } from '../step-kinds.ts';
 import type { StepParts, StepWriter } from './actions.ts';
 
 const ANY_ORIGIN = String.raw`^[^/]+\/\/[^/]+`;
@@ -103,8 +104,7 @@ const lettersOf = (text: string) => text.toLowerCase().replace(/%[\da-f]{2}|[^a-
  */
 export function arrivalAssertion({ page, action, text, result }: StepParts, { params }: Routine): string[] {
   const [, path] = /^https?:\/\/[^/?#]+([^?#;]*)/.exec(result.url ?? '') ?? [];
-  const isAsAsked =
-    (action === 'navigate' || action === 'open_tab') && result.url?.replace(/\/$/, '') === text.replace(/\/$/, '');
+  const isAsAsked = opensAddress({ action }) && result.url?.replace(/\/$/, '') === text.replace(/\/$/, '');
   if (path === undefined || !result.navigated || result.tabClosed || isAsAsked) return [];
   const slugs = Object.values(params)
     .map((param) => lettersOf(param.default ?? ''))

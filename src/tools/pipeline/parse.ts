@@ -1,4 +1,5 @@
 import { WheelhouseError } from '../../base/errors.ts';
+import { fromJsonText } from '../../base/json-text.ts';
 import { nearest, shorten } from '../../base/text.ts';
 import { describeIssues } from '../arguments.ts';
 import { listedArguments } from '../listing.ts';
@@ -16,14 +17,6 @@ const CLIENTS_OWN = ['wait_for_previous'];
 const MAX_REPAIRS = 4;
 
 const valueAt = (args: object, path: PropertyKey[]) => path.reduce<unknown>((outer, step) => Object(outer)[step], args);
-
-function fromJsonText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
 
 /**
  * Repairs a value that the schema refused, if the model only encoded it differently: `null` for an omitted argument, as
