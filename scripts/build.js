@@ -66,8 +66,8 @@ const PARTS = [
       });
       await build({
         ...shared,
-        entryPoints: ['src/worker/walker/main.ts'],
-        outfile: 'dist/sandbox/walker.js',
+        entryPoints: { walker: 'src/worker/walker/main.ts', 'site-storage': 'src/worker/walker/site-storage/main.ts' },
+        outdir: 'dist/sandbox',
         format: 'iife',
         minify: true,
       });

@@ -18,6 +18,7 @@ import { type Listener, listen } from './http/listener.ts';
 import type { Route } from './http/route.ts';
 import { accountRoutes } from './http/routes/accounts.ts';
 import { browserRoutes } from './http/routes/browsers.ts';
+import { copyRoutes } from './http/routes/copies.ts';
 import { dashboardRoutes } from './http/routes/dashboard.ts';
 import { fileRoutes } from './http/routes/files.ts';
 import { heldCallRoutes } from './http/routes/held-calls.ts';
@@ -164,6 +165,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...heldCallRoutes(services, invoker),
       ...accountRoutes(services, registry),
       ...browserRoutes(services),
+      ...copyRoutes(services, invoker),
       ...journalRoutes(services),
       ...requestRoutes(services),
       ...ruleRoutes(services, registry),

@@ -25,10 +25,16 @@ export interface Browser {
   pendingTakeoverSummary: string | null;
   state: BrowserState;
   stateReason: string | null;
+  /** Set while it is being filled as a copy, and cannot be used. The hub that fills it keeps this in the future. */
+  copyingUntil: number | null;
   generation: number;
   createdAt: number;
   lastUsedAt: number;
 }
+
+/** A copy counts as starting until it is filled. */
+export const shownStateOf = ({ state, copyingUntil }: Browser): BrowserState =>
+  state === 'running' && copyingUntil !== null ? 'starting' : state;
 
 /** `watch` reads, `control` also drives, and `own` also stops, changes, shares and removes. */
 export type Need = 'watch' | 'control' | 'own';
@@ -46,7 +52,7 @@ export interface SendOptions {
   /** False for a call that must neither wake the browser nor count as use: it fails with `unavailable` when asleep. */
   wake?: boolean;
   /** The record as the caller last read it. It reveals changes that another replica has made to the browser. */
-  seen?: Pick<Browser, 'state' | 'generation'>;
+  seen?: Pick<Browser, 'state' | 'generation' | 'copyingUntil'>;
   /** The browser's stored rules as the caller has just read them. A worker that has others is brought up to date first. */
   rules?: readonly { id: string }[];
   /**

@@ -18,6 +18,7 @@ import { LINK_VERSION } from '../protocol/worker-link.ts';
 import type { EgressHandler, Runtime } from '../runtimes/runtime.ts';
 import type { Store } from '../store/store.ts';
 import type { Browser, Browsers } from './browser.ts';
+import { createCopier } from './copy/copier.ts';
 import { type Cause, createLifecycle } from './lifecycle.ts';
 import { versionLabel } from './link-versions.ts';
 import { createLinks } from './links.ts';
@@ -50,6 +51,13 @@ const notRunning = () =>
 
 const stillStarting = () =>
   new WheelhouseError('timeout', 'The browser is still starting, and nothing was done.', { next: 'Repeat the call.' });
+
+function requireFilled({ copyingUntil }: Pick<Browser, 'copyingUntil'>): void {
+  if (copyingUntil === null) return;
+  throw new WheelhouseError('failed_precondition', 'The browser is a copy that is still being filled.', {
+    next: 'Try again once it shows as running.',
+  });
+}
 
 /** `Browsers`, with what the API, `browser_control` and the hub itself also need. */
 export type BrowserService = ReturnType<typeof createBrowsers>;
@@ -141,6 +149,7 @@ export function createBrowsers(deps: BrowsersDeps) {
   ) => {
     const { signal = closing, deadline = Date.now() + settings.limits.call_timeout } = options;
     async function call() {
+      if (seen) requireFilled(seen);
       let link = links.get(browserId);
       if (!link || (seen && (seen.state !== 'running' || seen.generation > link.hello.generation))) {
         const coming = wake ? withLock(browserId, lifecycle.ensureRunning) : linkIfRunning(browserId);
@@ -162,6 +171,7 @@ export function createBrowsers(deps: BrowsersDeps) {
     get: records.get,
     send,
     async wake(browserId, caller) {
+      requireFilled(await lifecycle.load(browserId));
       await usage.during(browserId, () => withLock(browserId, (browser) => lifecycle.ensureRunning(browser, caller)));
       return lifecycle.load(browserId);
     },
@@ -190,6 +200,19 @@ export function createBrowsers(deps: BrowsersDeps) {
       await lifecycle.sleep(browser, cause);
       await lifecycle.start(await lifecycle.load(browserId), cause.caller);
     });
+
+  const copier = createCopier({
+    ...shared,
+    rules,
+    registry,
+    send,
+    wake: core.wake,
+    remove,
+    async startUnfinished(browserId, caller) {
+      await withLock(browserId, (browser) => lifecycle.ensureRunning(browser, caller));
+      await sendPolicy(browserId);
+    },
+  });
 
   people.onRemove(async (accountId) => {
     for (const { id } of await records.ownedBy(accountId)) await remove(id, { reason: 'Its account was removed.' });
@@ -222,6 +245,7 @@ export function createBrowsers(deps: BrowsersDeps) {
       }
     },
 
+    copy: copier.copy,
     restart,
 
     /** Restarts a browser with other launch settings. If it cannot start with them, it keeps those that it had. */
@@ -291,6 +315,7 @@ export function createBrowsers(deps: BrowsersDeps) {
         }
       };
       shutdown.abort(new WheelhouseError('unavailable', 'The hub is shutting down.', { next: 'Try again shortly.' }));
+      await copier.idle();
       await mutex.idle();
       await stopAll(true, lifecycle.remove);
       if (sleep) await stopAll(false, lifecycle.stop);

@@ -71,6 +71,7 @@ export function createReconciler(deps: ReconcileDeps) {
   /** A browser in a steady state needs no lock, which would cost every replica three queries. */
   function isSettled(browser: BrowserRecord | undefined): boolean {
     if (!runtime.sharedEgress || !browser?.ownerId || browser.state !== 'running') return false;
+    if (browser.copyingUntil !== null) return false;
     return links.get(browser.id)?.hello.generation === browser.generation && !isIdle(browser);
   }
 
@@ -94,6 +95,9 @@ export function createReconciler(deps: ReconcileDeps) {
     if (!browser.ownerId) {
       if (spares.isWanted(browser) && (await lifecycle.linkOf(browser))) return;
       return lifecycle.remove(browser, { reason: 'This spare is no longer of use.' });
+    }
+    if (browser.copyingUntil !== null && browser.copyingUntil < Date.now()) {
+      return lifecycle.remove(browser, { reason: 'The hub that was filling this copy went away.' });
     }
     if (browser.state === 'stopping') return lifecycle.stop(browser, { reason: browser.stateReason ?? 'Stopped.' });
     const awake = browser.state === 'running' || browser.state === 'starting';

@@ -31,6 +31,7 @@ interface BrowserRow {
   ref_floor: number;
   failures: number;
   retry_at: number | null;
+  copying_until: number | null;
   created_at: number;
   last_used_at: number;
 }
@@ -56,6 +57,7 @@ export interface NewBrowser {
   name: string;
   persistent: boolean;
   options: LaunchOptions;
+  copyingUntil?: number;
 }
 
 export interface Quota {
@@ -79,6 +81,7 @@ function recordOf(row: Selectable<BrowserRow>, key: Buffer): BrowserRecord {
     state: row.state,
     stateReason: row.state_reason,
     stateChangedAt: row.state_changed_at,
+    copyingUntil: row.copying_until,
     generation: row.generation,
     launchKey: row.launch_key,
     refFloor: row.ref_floor,
@@ -150,7 +153,9 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
 
     /** The browsers that the reconcile loop may have to act on: all but persistent, sleeping ones. */
     async unsettled(): Promise<BrowserRecord[]> {
-      const query = browsers().where((eb) => eb.or([eb('state', '!=', 'asleep'), eb('persistent', '=', 0)]));
+      const query = browsers().where((eb) =>
+        eb.or([eb('state', '!=', 'asleep'), eb('persistent', '=', 0), eb('copying_until', 'is not', null)]),
+      );
       return (await query.execute()).map(toRecord);
     },
 
@@ -191,6 +196,7 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
           headless: Number(headless),
           ref_floor: 1,
           failures: 0,
+          copying_until: browser?.copyingUntil,
           created_at: now,
           last_used_at: now,
         })
@@ -211,6 +217,7 @@ export function createBrowserRecords(store: Store, { secrets: key }: Keys) {
           name,
           persistent: Number(browser.persistent),
           options: encodeOptions(key, browser.options),
+          copying_until: browser.copyingUntil,
         })
         .set({ created_at: now, last_used_at: now })
         .where('id', '=', id)

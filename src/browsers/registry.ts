@@ -22,6 +22,8 @@ interface RegistryDeps {
   lifecycle: Lifecycle;
 }
 
+type Wanted = Omit<NewBrowser, 'ownerId' | 'name'> & { name?: string };
+
 interface Found {
   browser: Browser;
   access: Need;
@@ -37,6 +39,8 @@ function nameTaken(name: string, holder = name): WheelhouseError {
     details: { field: 'name' },
   });
 }
+
+export type Registry = ReturnType<typeof createRegistry>;
 
 /** Finds, creates and updates browser records, with ownership checks. */
 export function createRegistry({ settings, egress, records, shares, spares, lifecycle }: RegistryDeps) {
@@ -98,25 +102,28 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     return existing(caller, idOrName, need);
   }
 
+  /** Throws if the caller cannot make this browser. The quotas are checked as it starts. */
+  async function checkNew(caller: Caller, { name, options }: Wanted & { name: string }): Promise<void> {
+    requireRole(caller, 'operator', 'Making a browser');
+    if (caller.browserId) {
+      throw new WheelhouseError('permission_denied', 'This token is bound to one browser, and cannot make others.', {
+        next: 'Use that browser, or ask for a token that is not bound.',
+      });
+    }
+    if (options.proxy_server) await checkProxy(options.proxy_server);
+    await requireFreeName(caller.account.id, name);
+  }
+
   return {
+    checkNew,
     find,
     existing,
     resolve,
 
     /** Adds the record; waking it is the caller's next step. */
-    async create(
-      caller: Caller,
-      wanted: { name?: string; persistent: boolean; options: LaunchOptions },
-    ): Promise<Browser> {
-      requireRole(caller, 'operator', 'Making a browser');
-      if (caller.browserId) {
-        throw new WheelhouseError('permission_denied', 'This token is bound to one browser, and cannot make others.', {
-          next: 'Use that browser, or ask for a token that is not bound.',
-        });
-      }
-      if (wanted.options.proxy_server) await checkProxy(wanted.options.proxy_server);
+    async create(caller: Caller, wanted: Wanted): Promise<Browser> {
       const name = wanted.name ?? `browser-${newId('').slice(-5)}`;
-      await requireFreeName(caller.account.id, name);
+      await checkNew(caller, { ...wanted, name });
       const browser = await add(caller, { ...wanted, name, ownerId: caller.account.id });
       if (!browser) throw nameTaken(name);
       return browser;

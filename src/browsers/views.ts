@@ -4,7 +4,7 @@ import { listSandboxProcesses, PARTS, type Part } from '../protocol/commands/pro
 import type { LaunchOptions } from '../protocol/launch.ts';
 import { withoutCredentials } from '../protocol/proxy-address.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
-import type { Browser, Browsers, Need } from './browser.ts';
+import { type Browser, type Browsers, type Need, shownStateOf } from './browser.ts';
 
 interface ViewDeps {
   people: Accounts['people'];
@@ -31,7 +31,8 @@ function missingParts({ headless }: Browser): Part[] {
   }));
 }
 
-function healthOf({ state }: Browser, parts: Part[]): BrowserView['health'] {
+function healthOf(browser: Browser, parts: Part[]): BrowserView['health'] {
+  const state = shownStateOf(browser);
   if (state === 'asleep' || state === 'stopping') return 'off';
   if (state === 'failed' || parts.some((part) => part.state === 'missing' || part.state === 'stopped')) return 'red';
   return state === 'running' && parts.every((part) => part.state === 'running') ? 'green' : 'yellow';
@@ -59,7 +60,7 @@ export function createViewer({ people, runtime, send }: ViewDeps) {
       access,
       persistent: browser.persistent,
       headless: browser.headless,
-      state: browser.state,
+      state: shownStateOf(browser),
       state_reason: browser.stateReason,
       health: healthOf(browser, parts),
       parts,

@@ -1,10 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { counted } from '../base/counted.ts';
+import { WheelhouseError } from '../base/errors.ts';
 import type { BrowserView } from '../protocol/api/browsers.ts';
 import { everyItem } from './as-admin.ts';
 import { addCommand, print, table } from './command.ts';
 import type { HubOptions } from './hub-client.ts';
 
 interface StartOptions extends HubOptions {
+  from?: string;
+  sites?: string[];
   size?: { window_width: number; window_height: number };
   persistent?: boolean;
   throwAway?: boolean;
@@ -32,6 +36,8 @@ function parseSize(text: string): StartOptions['size'] {
   return { window_width: Number(width), window_height: Number(height) };
 }
 
+const parseSites = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')];
+
 function rowOf(browser: BrowserView): string[] {
   const { id, name, owner, state, health, persistent, state_reason: reason } = browser;
   return [id, name, owner.name, state, health, persistent ? 'kept' : 'throw-away', reason ?? ''];
@@ -46,6 +52,21 @@ async function list(options: HubOptions & { all?: boolean }): Promise<void> {
   const header = ['ID', 'NAME', 'OWNER', 'STATE', 'HEALTH', 'PROFILE', 'WHY'];
   const none = ['No browsers yet. An agent gets one with its first call; `wheelhouse browser start` makes one now.'];
   print(options, browsers, browsers.length > 0 ? table(header, browsers.map(rowOf)) : none);
+}
+
+async function copy(from: string, body: object, options: HubOptions): Promise<void> {
+  const { hubClient, copyBrowser } = await load();
+  const browser = await hubClient(options).call(copyBrowser, { params: { id: from }, body });
+  const { copied, name, id } = browser;
+  const lines = copied && [
+    `${name} (${id}) is running, with ${counted(copied.cookies, 'cookie')} and the storage of ${counted(copied.origins, 'origin')}.`,
+    ...copied.warnings,
+  ];
+  print(
+    options,
+    browser,
+    lines ?? [`${name} (${id}) is still being filled. \`wheelhouse browser list\` shows when it runs.`],
+  );
 }
 
 async function start(name: string | undefined, options: StartOptions): Promise<void> {
@@ -63,6 +84,13 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
   }).filter(([, value]) => value !== undefined);
   const launch = Object.fromEntries(given);
 
+  const { from, sites } = options;
+  const persistent = options.persistent ?? (name !== undefined && !options.throwAway);
+  if (from !== undefined) return copy(from, { name, sites, persistent, options: launch }, options);
+  if (sites) {
+    throw new WheelhouseError('invalid_argument', '--sites is for a copy.', { next: 'Name the original with --from.' });
+  }
+
   const existing = name && (await hub.call(getBrowser, { params: { id: name } }).catch(() => undefined));
   let browser: BrowserView;
   if (existing && given.length > 0) {
@@ -71,7 +99,6 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
   } else if (existing || name?.startsWith('br_')) {
     browser = await hub.call(startBrowser, { params: { id: name ?? '' } });
   } else {
-    const persistent = options.persistent ?? (name !== undefined && !options.throwAway);
     browser = await hub.call(createBrowser, { body: { name, persistent, options: launch } });
   }
   print(options, browser, [`${browser.name} (${browser.id}) is running.`]);
@@ -80,7 +107,7 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
 export function addBrowser(program: Command): void {
   const group = program
     .command('browser')
-    .description('list, start, stop, restart or remove browsers, and read their logs')
+    .description('list, start, copy, stop, restart or remove browsers, and read their logs')
     .addHelpText('after', '\nExample:\n  wheelhouse browser list');
   const add = (usage: string, description: string, example: string) =>
     addCommand(group, { usage, description, example: `browser ${example}`, json: true }).option(
@@ -91,6 +118,8 @@ export function addBrowser(program: Command): void {
   add('list', "list an account's browsers", 'list --all').option('--all', "list every account's").action(list);
 
   add('start [name]', 'wake a browser or make one; with no name, a one-off', 'start shop --size 1920x1080')
+    .option('--from <browser>', 'copy the logins of this browser')
+    .option('--sites <hosts>', 'with --from: only those of these sites, with commas between them', parseSites)
     .option('--size <WxH>', 'the size of its screen', parseSize)
     .addOption(
       new Option('--persistent', 'keep its profile when it stops (default with a name)').conflicts('throwAway'),

@@ -29,6 +29,8 @@ interface RuleRow {
   conditions: string;
   created_by: string;
   created_at: number;
+  /** 1 if it came with a copy of a browser. */
+  copied: number;
 }
 
 type Named = { id: string; name: string };
@@ -36,6 +38,8 @@ type Tables = { rules: RuleRow; people: Named; browsers: Named };
 
 // Every call is matched against all of its account's rules and the hub's.
 const MAX_RULES_PER_OWNER = 100;
+// Counted apart, so that an agent's copies cannot keep a person from adding a rule.
+const MAX_COPIED_RULES_PER_OWNER = 2000;
 
 const conditionsOf = (row: RuleRow): RuleConditions => JSON.parse(row.conditions);
 
@@ -122,11 +126,13 @@ export function createRules({ store, journal }: { store: Store; journal: Journal
         conditions: JSON.stringify({ action, words, requests, sites }),
         created_by: caller.account.name,
         created_at: Date.now(),
+        copied: 0,
       };
       const siblings = await db
         .selectFrom('rules')
         .select('id')
         .where('owner_id', ownerId ? '=' : 'is', ownerId)
+        .where('copied', '=', 0)
         .execute();
       if (siblings.length >= MAX_RULES_PER_OWNER) {
         throw new WheelhouseError('resource_exhausted', `There are already ${MAX_RULES_PER_OWNER} rules.`, {
@@ -136,6 +142,20 @@ export function createRules({ store, journal }: { store: Store; journal: Journal
       await db.insertInto('rules').values(row).execute();
       await record(caller, 'added', toRule(row));
       return toView(caller, await visibleTo(caller).where('rules.id', '=', row.id).executeTakeFirstOrThrow(noSuchRule));
+    },
+
+    /** Gives a copy of a browser its own copy of each rule that covers the original alone. */
+    async copy(original: { id: string; ownerId: string }, copyId: string): Promise<void> {
+      const owned = await db.selectFrom('rules').selectAll().where('owner_id', '=', original.ownerId).execute();
+      const rows = owned
+        .filter(({ browser_id }) => browser_id === original.id)
+        .map((row) => ({ ...row, id: newId('rule'), browser_id: copyId, copied: 1 }));
+      if (rows.length === 0) return;
+      if (owned.filter(({ copied }) => copied).length + rows.length > MAX_COPIED_RULES_PER_OWNER) {
+        const message = `This account's copies would hold more than ${MAX_COPIED_RULES_PER_OWNER} rules.`;
+        throw new WheelhouseError('resource_exhausted', message, { next: 'Remove copies that are no longer used.' });
+      }
+      await db.insertInto('rules').values(rows).execute();
     },
 
     async remove(caller: Caller, id: string): Promise<RuleScope> {

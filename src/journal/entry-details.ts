@@ -16,6 +16,12 @@ interface BrowserDetails {
   file_id: string;
   size: number;
   earlier_renamed_to: string;
+  original_id: string;
+  copy_id: string;
+  sites: readonly string[];
+  cookies: number;
+  origins: number;
+  warnings: readonly string[];
 }
 
 interface BlockedDetails {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sandboxProcessSchema } from '../commands/processes.ts';
 import { launchOptionsSchema } from '../launch.ts';
 import { defineEndpoint, doneSchema, pageQuerySchema, pageSchema } from './endpoint.ts';
+import { siteSchema } from './rules.ts';
 
 export const browserNameSchema = z
   .string()
@@ -70,6 +71,35 @@ export const createBrowser = defineEndpoint({
     options: launchOptionsSchema.default({}),
   }),
   response: browserViewSchema,
+});
+
+export const copiedSitesSchema = z
+  .array(siteSchema)
+  .min(1, 'Name at least one site, or leave this out for all')
+  .max(10_000, 'Name at most 10,000 sites, or leave this out for all');
+
+export const copiedSchema = z.object({
+  cookies: z.number(),
+  /** How many origins had localStorage or IndexedDB. */
+  origins: z.number(),
+  /** Sentences on what the copy lacks. */
+  warnings: z.array(z.string()),
+});
+export type Copied = z.infer<typeof copiedSchema>;
+
+export const copyBrowser = defineEndpoint({
+  method: 'POST',
+  path: '/api/browsers/:id/copy',
+  summary: "Start a new browser with the logins of one of the caller's own; with `sites`, only theirs",
+  access: { role: 'operator', capability: 'lifecycle' },
+  body: z.strictObject({
+    name: browserNameSchema.optional(),
+    sites: z.array(z.string()).optional().describe('Hosts or addresses. Each covers its subdomains'),
+    persistent: z.boolean().optional().describe('By default, only a copy with a name is kept when it stops'),
+    options: launchOptionsSchema.optional().describe("Laid over the original's"),
+  }),
+  /** `copied` is absent while a long copy goes on. The browser is `starting` until that has ended. */
+  response: browserViewSchema.extend({ copied: copiedSchema.optional() }),
 });
 
 export const getBrowser = defineEndpoint({

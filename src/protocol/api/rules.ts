@@ -15,7 +15,7 @@ const listOf = <Item extends z.ZodType>(item: Item) =>
 const line = z.string().trim().min(1, 'Remove the empty entry').max(300, 'Use at most 300 characters a line');
 
 /** People paste whole addresses, so the host is taken from one. */
-const siteSchema = line.transform((written, context) => {
+export const siteSchema = line.transform((written, context) => {
   const address = written.replace(/^(https?:\/\/)?(\*?\.)?/i, '');
   const url = /[\s@]/.test(address) ? null : URL.parse(`http://${address}`);
   // The parser drops port 80.

@@ -2,16 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shareAudienceOf } from '../../browsers/access.ts';
-import type { Browser } from '../../browsers/browser.ts';
-import { DEFAULT_BROWSER } from '../../browsers/browser.ts';
+import { type Browser, DEFAULT_BROWSER, shownStateOf } from '../../browsers/browser.ts';
 import { browserNameSchema } from '../../protocol/api/browsers.ts';
 import { listTabs } from '../../protocol/commands/tabs.ts';
 import { type LaunchOptions, launchOptionsSchema } from '../../protocol/launch.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool, type ToolContext } from '../tool.ts';
+import { copyBrowser } from './copy-browser.ts';
 
 const ACTIONS = ['start', 'stop', 'list', 'get_state', 'reattach', 'remove'] as const;
 const MAX_LISTED = 100;
+const STILL_COPYING = 'The copy goes on. Use it once get_state shows it running. If it fails, it is removed.';
 
 const SERVICES = ['browsers', 'screens', 'accounts', 'publicUrl'] as const;
 type Context = ToolContext<(typeof SERVICES)[number]>;
@@ -25,8 +26,9 @@ const SENTENCES: Record<(typeof ACTIONS)[number], string> = {
   remove: 'Remove the browser',
 };
 
-function summaryOf({ id, name, state, stateReason, persistent, headless }: Browser) {
-  return { browser_id: id, name, state, reason: stateReason ?? undefined, persistent, headless };
+function summaryOf(browser: Browser) {
+  const { id, name, stateReason, persistent, headless } = browser;
+  return { browser_id: id, name, state: shownStateOf(browser), reason: stateReason ?? undefined, persistent, headless };
 }
 
 /** Finds the browser without creating the default one, and refuses if a person has the wheel. */
@@ -48,7 +50,7 @@ async function stateOf(browserId: string, context: Context) {
   const { browsers, screens, accounts, publicUrl } = context.services;
   const browser = await browsers.existing(context.caller, browserId, 'watch');
   const { health, parts, options } = await browsers.view(browser, 'own');
-  const running = browser.state === 'running' && health !== 'red';
+  const running = shownStateOf(browser) === 'running' && health !== 'red';
   const secrets = await accounts.secrets.names(context.caller.account);
   return {
     ...summaryOf(browser),
@@ -122,6 +124,8 @@ export const browserControl = defineTool({
     action: z.enum(ACTIONS),
     name: z.string().min(1).max(100).optional(),
     persistent: z.boolean().optional().describe('false: deleted when stopped'),
+    from: z.string().min(1).max(100).optional().describe('Browser to copy logins from'),
+    sites: z.array(z.string()).optional(),
     ...launchOptionsSchema.shape,
     ...TAB_ARGUMENTS,
   },
@@ -134,8 +138,15 @@ export const browserControl = defineTool({
   },
   policy: {
     checks: 'arguments',
-    intent: ({ action, name, browser_id }) => {
+    intent: ({ action, name, browser_id, from }) => {
       const named = browser_id ?? name;
+      if (action === 'start' && from !== undefined) {
+        return {
+          sentence: `Copy the browser ${JSON.stringify(from)}${named ? ` as ${JSON.stringify(named)}` : ''}`,
+          target: { name: action },
+          alternatives: [{ action: 'browser_control', name: 'copy', note: 'with its logins' }],
+        };
+      }
       return { sentence: `${SENTENCES[action]}${named ? ` ${JSON.stringify(named)}` : ''}`, target: { name: action } };
     },
   },
@@ -144,13 +155,25 @@ export const browserControl = defineTool({
       'action',
       'name',
       'persistent',
+      'from',
+      'sites',
       ...Object.keys(launchOptionsSchema.shape).filter((key) => key !== 'proxy_server'),
     ],
   },
-  async run({ action, name, persistent, browser_id, tab_id: _, ...options }, context) {
+  async run({ action, name, persistent, from, sites, browser_id, tab_id: _, ...options }, context) {
     const { caller, services } = context;
     const named = browser_id ?? name;
     const done = (facts: object) => ({ json: { success: true, ...facts } });
+    if (action === 'start' && from !== undefined) {
+      const { id, copied } = await copyBrowser(from, { name: named, persistent, sites, options }, context);
+      const copy = await context.browser(id);
+      return done(copied ? { ...(await stateOf(id, context)), copied } : { ...summaryOf(copy), note: STILL_COPYING });
+    }
+    if (from !== undefined || sites !== undefined) {
+      throw new WheelhouseError('invalid_argument', '`from` goes with the action "start", and `sites` with `from`.', {
+        next: 'To copy a browser, give action "start" and its name as `from`.',
+      });
+    }
     if (action === 'list') return done(await list(context));
 
     if (action === 'stop' || action === 'remove') {

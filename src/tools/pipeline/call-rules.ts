@@ -26,8 +26,9 @@ export async function loadCallRules(
   /** For a tool that is judged by its arguments, before it has asked for its browser. */
   async function named(): Promise<Browser | undefined> {
     if (!mayBeAnothers && own.every(({ browserId }) => browserId === null)) return undefined;
-    const name = tool.name === 'browser_control' ? args.name : undefined;
-    const idOrName = [args.browser_id, args.vnc_type, name].find((value) => typeof value === 'string');
+    // Copying a browser is judged by the original's rules.
+    const { from, name } = tool.name === 'browser_control' ? args : {};
+    const idOrName = [from, args.browser_id, args.vnc_type, name].find((value) => typeof value === 'string');
     const found = (idOrName && (await browsers.find(caller, idOrName))) || (await browsers.find(caller));
     return found?.browser;
   }

@@ -23,18 +23,23 @@ const POLL_MS = 2000;
 const UNANSWERED_MS = 1000;
 
 const readCookies = async (cdp: CDPSession) => (await cdp.send('Storage.getCookies')).cookies;
-type Cookie = Awaited<ReturnType<typeof readCookies>>[number];
+export type ChromiumCookie = Awaited<ReturnType<typeof readCookies>>[number];
 
-async function restore(cdp: CDPSession, saved: Cookie[], log: (message: string) => void): Promise<void> {
+/** One cookie that Chromium refuses must not cost the others. */
+export async function addCookies(cdp: CDPSession, saved: ChromiumCookie[], log: WorkerHost['log']): Promise<void> {
   const cookies = saved.map(({ size: _, session, expires, ...cookie }) => (session ? cookie : { ...cookie, expires }));
-  // The copy is newer than Chromium's own file, which may still hold a login that has since been ended.
-  await cdp.send('Storage.clearCookies');
   try {
     await cdp.send('Storage.setCookies', { cookies });
   } catch {
     const results = await Promise.allSettled(cookies.map((one) => cdp.send('Storage.setCookies', { cookies: [one] })));
     log(`Chromium refused ${results.filter(({ status }) => status === 'rejected').length} of the saved cookies.`);
   }
+}
+
+async function restore(cdp: CDPSession, saved: ChromiumCookie[], log: WorkerHost['log']): Promise<void> {
+  // The copy is newer than Chromium's own file, which may still hold a login that has since been ended.
+  await cdp.send('Storage.clearCookies');
+  await addCookies(cdp, saved, log);
 }
 
 async function networkPidOf(cdp: CDPSession): Promise<number | undefined> {

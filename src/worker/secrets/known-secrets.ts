@@ -6,7 +6,7 @@ import type { Span } from '../walker/occurrences.ts';
 import { covers } from './sites.ts';
 import { finderOf } from './spellings.ts';
 
-const secretSchema = z.object({ value: z.string(), kind: z.enum(SECRET_KINDS), site: z.string() });
+export const secretSchema = z.object({ value: z.string(), kind: z.enum(SECRET_KINDS), site: z.string() });
 export type Secret = z.infer<typeof secretSchema>;
 
 export interface KnownSecret extends Secret {

@@ -1,9 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import type { SessionDeps } from '../session/feature.ts';
-
-const MAX_ORIGINS = 100;
 
 function readOrigins(path: string): string[] {
   try {
@@ -13,25 +12,52 @@ function readOrigins(path: string): string[] {
   }
 }
 
+const originOf = (address: string) => (/^https?:/.test(address) ? URL.parse(address)?.origin : undefined);
+
+/** True of all origins of one site, and of a few others. */
+const endsAlike = (...origins: string[]) =>
+  new Set(origins.map((origin) => new URL(origin).hostname.split('.').slice(-2).join('.'))).size === 1;
+
+export type KnownOrigins = ReturnType<typeof trackOrigins>;
+
 /**
- * Playwright exports and clears the storage of only those origins that it has seen, and Chromium lists none. So the
- * profile keeps a list, and `revisit` shows Playwright those from before this start, with no request made.
+ * Chromium does not list the origins that have storage, so the profile keeps a list of those that may. Playwright
+ * exports and clears only the origins that it has seen, and `revisit` shows it the others, with no request made.
  */
 export function trackOrigins({ context, host, tabs }: SessionDeps) {
   const path = join(host.spec.paths.profile, 'wheelhouse-origins.json');
-  let origins = readOrigins(path);
-  const unseen = new Set(origins);
+  /** With how often each has been opened since this start. */
+  const origins = new Map(readOrigins(path).map((origin) => [origin, 0]));
+  const unseen = new Set(origins.keys());
+
+  function save(): void {
+    try {
+      writeFileSync(`${path}.new`, JSON.stringify([...origins.keys()]));
+      renameSync(`${path}.new`, path);
+    } catch (error) {
+      host.log(`The list of origins could not be saved: ${messageOf(error)}`);
+    }
+  }
 
   function remember(seen: string[]): void {
-    for (const origin of seen) unseen.delete(origin);
-    if (seen.every((origin) => origins.includes(origin))) return;
-    origins = [...new Set([...origins, ...seen])].slice(-MAX_ORIGINS);
-    writeFileSync(path, JSON.stringify(origins));
+    const before = origins.size;
+    for (const origin of seen) {
+      unseen.delete(origin);
+      origins.set(origin, (origins.get(origin) ?? 0) + 1);
+    }
+    if (origins.size > before) save();
   }
 
   context.on('framenavigated', (frame) => {
-    if (!frame.parentFrame() && /^https?:/.test(frame.url())) remember([new URL(frame.url()).origin]);
+    const [origin, top] = [originOf(frame.url()), originOf(frame.page().url())];
+    // A frame of another site has storage apart, under the page that holds it.
+    if (origin && top && endsAlike(origin, top)) remember([origin]);
   });
+
+  function isOpen(origin: string): boolean {
+    const holders = [...context.pages().flatMap((page) => page.frames()), ...context.serviceWorkers()];
+    return holders.some((holder) => originOf(holder.url()) === origin);
+  }
 
   async function revisit(signal: AbortSignal): Promise<void> {
     if (unseen.size === 0) return;
@@ -53,5 +79,26 @@ export function trackOrigins({ context, host, tabs }: SessionDeps) {
     }
   }
 
-  return { remember, revisit };
+  return {
+    remember,
+    revisit,
+    all: () => [...origins.keys()],
+
+    /** For an origin whose storage was written without Playwright. */
+    add(origin: string): void {
+      remember([origin]);
+      unseen.add(origin);
+    },
+
+    /** Call it before looking into an origin, and its result if that was empty. One that may have been written stays. */
+    prepareToForget(origin: string): () => void {
+      const [wasOpen, visits] = [isOpen(origin), origins.get(origin)];
+      return () => {
+        if (wasOpen || origins.get(origin) !== visits) return;
+        origins.delete(origin);
+        unseen.delete(origin);
+        save();
+      };
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import { Mutex } from 'async-mutex';
 import { describeImport, exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
+import { copyHandlers } from '../copy/handlers.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
 import { trackOrigins } from './earlier-origins.ts';
@@ -12,6 +13,8 @@ export const storageState: Feature = (session) => {
   const mutex = new Mutex();
 
   return [
+    ...copyHandlers(session, origins),
+
     onTab(
       exportStorageState,
       { use: 'read', needsPage: () => false, intent: () => ({ sentence: "Export every site's cookies and storage" }) },

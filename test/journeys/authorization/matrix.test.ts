@@ -6,7 +6,7 @@ import { ROUTES, TOOLS } from './table.ts';
 
 const ROLES = ['viewer', 'operator', 'admin'];
 const NEEDS = ['watch', 'control', 'own'];
-const OTHER_WORDS = ['anyone', 'person', 'inspect', 'account', 'holder', 'private', 'routine', 'asker'];
+const OTHER_WORDS = ['anyone', 'person', 'inspect', 'copy', 'account', 'holder', 'private', 'routine', 'asker'];
 
 const cast = await startCast();
 const { hub } = cast;
@@ -38,6 +38,7 @@ function expected({ least, person, need }, caller) {
   if (need === 'routine') return caller.reach || least === 'viewer' ? 'admitted' : 'denied';
   if (need === 'asker') return caller.name === caller.on && caller.by === 'token' ? 'admitted' : 'hidden';
   if (need && !caller.reach) return 'hidden';
+  if (need === 'copy') return caller.name === caller.on ? 'admitted' : 'denied';
   if (need === 'inspect') return caller.name === caller.on || caller.reach !== 'watch' ? 'admitted' : 'denied';
   return NEEDS.indexOf(caller.reach) < NEEDS.indexOf(need) ? 'denied' : 'admitted';
 }

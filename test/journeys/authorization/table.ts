@@ -6,6 +6,7 @@
  *   person                 never by token
  *   watch, control, own    what it needs of the browser that it names; to whoever has none of these, there is no such id
  *   inspect                it reads what can hold the browser's logins: for its owner, and for whoever has control
+ *   copy                   it copies the browser: for its owner alone, and for no token that is bound to a browser
  *   account                it names a thing of one account, which that account and a signed-in admin reach
  *   holder                 the same, but the admin, who can see the thing, is refused
  *   private                the same, and hidden from the admin
@@ -123,6 +124,7 @@ export const ROUTES = [
   ['POST /api/browsers/:id/start', 'operator control', LIFECYCLE],
   ['POST /api/browsers/:id/stop', 'operator own', LIFECYCLE],
   ['POST /api/browsers/:id/restart', 'operator own', LIFECYCLE],
+  ['POST /api/browsers/:id/copy', 'operator copy', { ...LIFECYCLE, body: {} }],
   ['GET /api/browsers/:id/logs', 'operator own', LIFECYCLE],
   ['GET /api/browsers/:id/shares', 'operator person own'],
   [
@@ -316,6 +318,7 @@ export const TOOLS = {
     ['browser_control', READS, { action: 'get_state' }],
     ['browser_control', READS, { action: 'reattach' }],
     ['browser_control', 'operator own', { action: 'start' }],
+    ['browser_control', 'operator copy', { action: 'start', from: '{browser}' }],
     ['browser_control', 'operator own', { action: 'stop' }],
     ['browser_control', 'operator own', { action: 'remove' }],
   ],
