@@ -9,6 +9,7 @@ import { locateDesktop } from './config/sections/desktops.ts';
 import type { Settings } from './config/settings.ts';
 import { acrossReplicas } from './egress/across-replicas.ts';
 import { createEgress } from './egress/egress.ts';
+import { createExposedPorts } from './egress/exposed/exposed-ports.ts';
 import { createNotifier } from './guard/notifier.ts';
 import { createRateLimits } from './guard/rate-limits.ts';
 import { createRequests } from './guard/requests.ts';
@@ -20,6 +21,7 @@ import { accountRoutes } from './http/routes/accounts.ts';
 import { browserRoutes } from './http/routes/browsers.ts';
 import { copyRoutes } from './http/routes/copies.ts';
 import { dashboardRoutes } from './http/routes/dashboard.ts';
+import { exposeRoutes } from './http/routes/expose.ts';
 import { fileRoutes } from './http/routes/files.ts';
 import { heldCallRoutes } from './http/routes/held-calls.ts';
 import { journalRoutes } from './http/routes/journal.ts';
@@ -85,10 +87,13 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
 
   const desktops = Object.values(settings.desktops).flatMap(({ address }) => locateDesktop(address) ?? []);
   const localDesktops = desktops.filter(({ host }) => /^(localhost|127\.|::1$)/.test(host));
+  const exposedPorts = createExposedPorts({ ...basics, accounts, journal: backlog });
+  defer(exposedPorts.close);
   const proxy = createEgress({
     ...basics,
     journal: backlog,
-    ownPorts: () => [listener.port, ...localDesktops.map(({ port }) => port)],
+    exposedPorts,
+    ownPorts: () => [listener.port, exposedPorts.replicaPort(), ...localDesktops.map(({ port }) => port)],
     ownAddresses: (): string[] => [
       ...desktops.map(({ host, port }) => hostAndPort(host, port)),
       ...(browsers.runtime.ownAddresses?.() ?? []),
@@ -121,6 +126,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     rules,
     heldRequests,
     egress,
+    exposedPorts,
     browsers,
     files,
     screens,
@@ -171,6 +177,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...ruleRoutes(services, registry),
       ...fileRoutes(services),
       ...screenRoutes(services),
+      ...exposeRoutes(services),
       ...routineRoutes(services, invoker),
       ...vncRoutes(services, invoker),
       ...upkeepRoutes(services, invoker, () => routes),

@@ -4,6 +4,7 @@ import { messageOf, toWheelhouseError, WheelhouseError } from '../base/errors.ts
 import type { Logger } from '../base/logger.ts';
 import { backoffMs } from '../base/waiting.ts';
 import type { Settings } from '../config/settings.ts';
+import { localhostAuthority } from '../egress/exposed/certificates.ts';
 import type { Journal } from '../journal/journal.ts';
 import { awaitReady, shutDown } from '../protocol/commands/processes.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
@@ -125,7 +126,8 @@ export function createLifecycle(deps: LifecycleDeps) {
     try {
       const { id: browserId, generation, refFloor: firstRef, closedSeats } = browser;
       const throwAway = !browser.persistent;
-      await runtime.start({ ...launch.spec, browserId, generation, firstRef, closedSeats, throwAway });
+      const caCertificates = [...launch.spec.caCertificates, localhostAuthority(keys)];
+      await runtime.start({ ...launch.spec, caCertificates, browserId, generation, firstRef, closedSeats, throwAway });
       return await finishStart(browser, Date.now() + START_TIMEOUT_MS, caller);
     } catch (thrown) {
       closing.throwIfAborted();

@@ -55,7 +55,10 @@ export const locateForAgent = (options: CommonOptions) =>
   locate({ ...options, dataDir: fromHere(options.dataDir), cwd: PACKAGE_ROOT });
 
 /** Finds the hub anew for each message, since it may have been restarted with another key, or not at all. */
-export function hubLocator(options: CommonOptions & { user?: string }): () => Promise<HubAddress> {
+export function hubLocator(
+  options: CommonOptions & { user?: string },
+  { mayStart = true } = {},
+): () => Promise<HubAddress> {
   const { variables, dataDir } = locateForAgent(options);
   const [url, token] = ['WHEELHOUSE_URL', 'WHEELHOUSE_TOKEN'].map(
     (wanted) => variables.findLast(({ name }) => name === wanted)?.value,
@@ -76,6 +79,11 @@ export function hubLocator(options: CommonOptions & { user?: string }): () => Pr
   let starting: Promise<RunningHub> | undefined;
   return async () => {
     let hub = runningHub(dataDir);
+    if (!hub && !mayStart) {
+      throw new WheelhouseError('unavailable', 'No hub is named, and none runs on this machine.', {
+        next: "Set WHEELHOUSE_URL and WHEELHOUSE_TOKEN. The dashboard's Access page makes a token.",
+      });
+    }
     if (!hub) {
       starting ??= startInBackground(dataDir, fromHere(options.config)).finally(() => {
         starting = undefined;

@@ -5,6 +5,7 @@ import { addBrowser } from './browser.ts';
 import { addConnect } from './connect.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
+import { addExpose } from './expose.ts';
 import { addFiles } from './files.ts';
 import { addOpsAgent } from './ops-agent.ts';
 import { runProgram } from './program.ts';
@@ -25,6 +26,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addToolCommands,
   addFiles,
   addSkill,
+  addExpose,
   addUser,
   addToken,
   addBrowser,

@@ -77,7 +77,7 @@ export function addToken(program: Command): void {
     .option('--browser <name>', 'the only browser that it reaches')
     .option(
       '--tools <sets>',
-      'the only toolsets that it may use (default: all but cdp, desktop, ops and plug-ins)',
+      'the only toolsets that it may use (default: all but cdp, desktop, ops, expose and plug-ins)',
       (list: string, earlier: string[] = []) => [...earlier, list],
     )
     .option('--read-only', 'let it list and call only what reads')

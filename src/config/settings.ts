@@ -38,6 +38,9 @@ export const settingsSchema = z.strictObject({
   database_url: postgresUrl
     .optional()
     .describe('A PostgreSQL database for the store; without it, SQLite in the data folder'),
+  replica_port: whole(0, 65_535)
+    .prefault(0)
+    .describe('On PostgreSQL, where other replicas reach the ports that are exposed through this one; 0 takes any'),
   secret_key_file: text
     .optional()
     .describe('The key that encrypts secrets and cookies, in place of `secret.key` in the data folder'),

@@ -5,11 +5,15 @@ import type { Duplex } from 'node:stream';
 import { toWheelhouseError, WheelhouseError } from '../base/errors.ts';
 import { createListeners } from '../base/listeners.ts';
 import type { Logger } from '../base/logger.ts';
+import { splice } from '../base/splice.ts';
 import type { Recorder } from '../journal/journal.ts';
 import { canonicalHost } from '../protocol/address-rule.ts';
 import { createBlockJournal, type Refused } from './block-journal.ts';
 import { dial } from './dial.ts';
-import { createForwarder, splice, writeUpgrade } from './forward.ts';
+import { foreignPage, released } from './exposed/errors.ts';
+import type { ExposedPorts } from './exposed/exposed-ports.ts';
+import { isExposableHost, isLocalRequest } from './exposed/local-request.ts';
+import { createForwarder, writeUpgrade } from './forward.ts';
 import { createRouting, type Route, type RoutingOptions } from './routing.ts';
 import type { Destination } from './rules.ts';
 
@@ -28,6 +32,8 @@ export interface Egress {
   serve(socket: Duplex, client: EgressClient): void;
   /** Throws unless a browser, with those further rules, may use this as its own proxy. */
   checkUpstream(url: string, allow?: readonly string[]): Promise<void>;
+  /** Throws if the rules close this address, even when it is exposed. */
+  checkExposable(destination: Destination): void;
   /** A connection for the hub's own use, under the same rules as a browser's. */
   connect(destination: Destination, signal: AbortSignal): Promise<Socket>;
   /** Listeners hear of a block before the browser does. Returns the way to stop. */
@@ -41,13 +47,26 @@ interface Connection {
   client: EgressClient;
   closed: AbortSignal;
   forward: ReturnType<typeof createForwarder>;
+  /** The loopback ports that it has asked for while they were not exposed. */
+  hubPorts: Set<number>;
+  /** Set inside a CONNECT to an exposed port, where the proxy goes on reading requests. */
+  inside?: { url: URL; destination: Destination; secure: boolean };
+}
+
+interface EgressOptions extends RoutingOptions {
+  logger: Logger;
+  journal: Recorder;
+  exposedPorts?: ExposedPorts;
 }
 
 // Chromium keeps far fewer; the rest of the hub's descriptors are not one sandbox's to use up.
 const MAX_CONNECTIONS_PER_BROWSER = 1024;
+const ESTABLISHED = 'HTTP/1.1 200 Connection established\r\n\r\n';
 
-function targetOf({ method, url: written = '' }: IncomingMessage): { url: URL; destination: Destination } {
+function targetOf({ method, url: written = '' }: IncomingMessage, { inside }: Connection) {
   const tunnel = method === 'CONNECT';
+  if (inside && (tunnel || !written.startsWith('/'))) throw new WheelhouseError('invalid_argument', 'Ask for a path.');
+  if (inside) return inside;
   const shape = tunnel ? /^[^/\\@?#]+:\d+$/ : /^(http|ws):\/\/[^/\\]/i;
   const text = tunnel ? `http://${written}` : written;
   const url = shape.test(written) && URL.canParse(text) ? new URL(text) : undefined;
@@ -71,8 +90,8 @@ function answerTo(error: WheelhouseError) {
 }
 
 /** The proxy that is a sandbox's only way to the network. */
-export function createEgress(options: RoutingOptions & { logger: Logger; journal: Recorder }): Egress {
-  const { logger } = options;
+export function createEgress(options: EgressOptions): Egress {
+  const { logger, exposedPorts } = options;
   const routing = createRouting(options);
   const blocks = createBlockJournal(options.journal, logger);
   const listeners = { blocked: createListeners<Refused>(), unreachable: createListeners<Refused>() };
@@ -88,6 +107,44 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     if (blocked) await blocks.record(refused, error.details.cause);
   }
 
+  async function routeOf(request: IncomingMessage, destination: Destination, from: Connection): Promise<Route> {
+    const { client, hubPorts, inside } = from;
+    const isLoopback = isExposableHost(destination.host);
+    if (isLoopback) hubPorts.add(destination.port);
+    const connect = isLoopback && (await exposedPorts?.find(client.browserId, destination));
+    if (!connect) {
+      if (inside) throw released(destination);
+      return routing.plan(destination, client.allow(), client.upstream);
+    }
+    hubPorts.delete(destination.port);
+    routing.checkExposable(destination);
+    if (request.method !== 'CONNECT' && !isLocalRequest(request.headers)) throw foreignPage(destination);
+    const exposed = (signal: AbortSignal) => connect(inside?.secure === true, signal);
+    return { destination, proxies: [], authorityFiles: [], exposed };
+  }
+
+  /** A browser keeps its connections, and would go on talking to the hub's machine under the exposed port's name. */
+  const stopFollowing = exposedPorts?.onChange(async (ports) => {
+    for (const [socket, { client, hubPorts }] of [...connections]) {
+      for (const port of ports.filter((each) => hubPorts.has(each))) {
+        const isExposed = await exposedPorts.isExposed(client.browserId, port).catch(() => true);
+        if (isExposed && hubPorts.has(port)) socket.destroy(new Error('The port has been exposed.'));
+      }
+    }
+  });
+
+  /** Serves what is inside a CONNECT request by request, so that each can be asked which page sent it. */
+  function readInside(socket: Duplex, url: URL, destination: Destination, from: Connection): void {
+    exposedPorts?.unwrap(socket, destination.host, (plain, secure) => {
+      const origin = new URL(`${secure ? 'https' : 'http'}://${url.hostname}:${destination.port}`);
+      const inside = { url: origin, destination, secure };
+      connections.set(plain, { ...from, forward: createForwarder(from.closed), inside });
+      plain.once('close', () => connections.delete(plain));
+      server.emit('connection', plain);
+      plain.resume();
+    });
+  }
+
   /** Runs `carry` if the rules allow the request, and otherwise resolves with the answer that refuses it. */
   async function admit(request: IncomingMessage, carry: (route: Route, url: URL, from: Connection) => Promise<void>) {
     const connection = connections.get(request.socket);
@@ -95,9 +152,9 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
     const { client, closed } = connection;
     let destination: Destination | undefined;
     try {
-      const target = targetOf(request);
+      const target = targetOf(request, connection);
       destination = target.destination;
-      const route = await routing.plan(destination, client.allow(), client.upstream);
+      const route = await routeOf(request, destination, connection);
       if (!closed.aborted) await carry(route, target.url, connection);
       return undefined;
     } catch (thrown) {
@@ -109,9 +166,14 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
   }
 
   async function tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    const refusal = await admit(request, async (route, url, { closed }) => {
-      const server = await dial(route, 'destination', closed);
-      if (request.method === 'CONNECT') socket.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    const refusal = await admit(request, async (route, url, from) => {
+      if (route.exposed && request.method === 'CONNECT') {
+        socket.write(ESTABLISHED);
+        socket.unshift(head);
+        return readInside(socket, url, route.destination, from);
+      }
+      const server = await (route.exposed?.(from.closed) ?? dial(route, 'destination', from.closed));
+      if (request.method === 'CONNECT') socket.write(ESTABLISHED);
       else writeUpgrade(request, url, server);
       server.write(head);
       splice(socket, server);
@@ -150,15 +212,18 @@ export function createEgress(options: RoutingOptions & { logger: Logger; journal
         closing.abort();
       });
       if (count(client.browserId, 1) > MAX_CONNECTIONS_PER_BROWSER) return void socket.destroy(new Error('Too many'));
-      connections.set(socket, { client, closed: closing.signal, forward: createForwarder(closing.signal) });
+      const closed = closing.signal;
+      connections.set(socket, { client, closed, forward: createForwarder(closed), hubPorts: new Set() });
       server.emit('connection', socket);
       socket.resume();
     },
     connect: async (destination, signal) => dial(await routing.plan(destination, [], undefined), 'destination', signal),
     checkUpstream: routing.checkUpstream,
+    checkExposable: routing.checkExposable,
     onBlocked: listeners.blocked.add,
     onUnreachable: listeners.unreachable.add,
     async close() {
+      stopFollowing?.();
       // With an error, so that no browser takes this for a site's own close and sends a request again.
       for (const socket of connections.keys()) socket.destroy(new Error('The hub is stopping.'));
       await blocks.close();

@@ -19,19 +19,6 @@ const forwardable = (message: IncomingMessage) => pairsOf(message).filter(([name
 /** The path as the browser wrote it: `URL` would rewrite some of its characters. */
 const pathOf = (incoming: IncomingMessage) => (incoming.url ?? '').replace(/^\w+:\/\/[^/?]*\/?/, '/');
 
-/** Joins two connections until either ends. What one has already sent still reaches the other. */
-export function splice(a: Duplex, b: Duplex): void {
-  for (const [from, to] of [
-    [a, b],
-    [b, a],
-  ] as const) {
-    from.pipe(to);
-    from.on('error', () => to.destroy());
-    from.once('close', () => to.end(() => to.destroy()));
-    if (from.destroyed) to.destroy();
-  }
-}
-
 /** Repeats a request to change protocols on `server`; its answer and all that follows pass through unread. */
 export function writeUpgrade(incoming: IncomingMessage, url: URL, server: Duplex): void {
   const headers = [
@@ -47,15 +34,29 @@ export function writeUpgrade(incoming: IncomingMessage, url: URL, server: Duplex
 /** Forwards the plain requests of one browser connection, keeping its onward connections open for as long as it is. */
 export function createForwarder(closed: AbortSignal) {
   const routes = new Map<string, Route>();
-  const agent = new Agent({ keepAlive: true, maxTotalSockets: 64, timeout: 60_000 });
-  Object.assign(agent, {
-    createConnection({ host, port }: Route['destination'], done: (error: unknown, socket?: Duplex) => void) {
-      const route = routes.get(hostAndPort(host, port));
-      if (!route) return done(unreachable(hostAndPort(host, port), undefined));
-      dial(route, forwarderOf(route) ? 'last proxy' : 'destination', closed).then((socket) => done(null, socket), done);
-    },
+  const agents = new Map<'exposed' | 'dialled', Agent>();
+
+  function createConnection({ host, port }: Route['destination'], done: (error: unknown, socket?: Duplex) => void) {
+    const route = routes.get(hostAndPort(host, port));
+    if (!route) return done(unreachable(hostAndPort(host, port), undefined));
+    const connecting =
+      route.exposed?.(closed) ?? dial(route, forwarderOf(route) ? 'last proxy' : 'destination', closed);
+    connecting.then((socket) => done(null, socket), done);
+  }
+
+  /** An address leads to another machine once it is exposed, so the two kinds of connection are kept apart. */
+  function agentFor(route: Route): Agent {
+    const kind = route.exposed ? 'exposed' : 'dialled';
+    const agent =
+      agents.get(kind) ??
+      Object.assign(new Agent({ keepAlive: true, maxTotalSockets: 64, timeout: 60_000 }), { createConnection });
+    agents.set(kind, agent);
+    return agent;
+  }
+
+  closed.addEventListener('abort', () => {
+    for (const agent of agents.values()) agent.destroy();
   });
-  closed.addEventListener('abort', () => agent.destroy(), { once: true });
 
   function send(incoming: IncomingMessage, url: URL, route: Route): ClientRequest {
     const proxy = forwarderOf(route);
@@ -66,7 +67,7 @@ export function createForwarder(closed: AbortSignal) {
     ];
     return request({
       ...route.destination,
-      agent,
+      agent: agentFor(route),
       method: incoming.method,
       path: `${proxy ? `http://${url.host}` : ''}${pathOf(incoming)}`,
       headers: headers.flat(),

@@ -12,18 +12,19 @@ const REASONS: Record<Cause, string> = {
   metadata: 'is a link-local or cloud metadata address, and is not allowed',
 };
 
-function nextStep(cause: Cause, where: string): string {
+function nextStep(cause: Cause, where: string, port: number): string {
   if (cause === 'own') return 'No setting lets a browser reach the hub, its workers or its desktops.';
   if (cause === 'denied') return 'Ask an admin to take it out of `egress.deny`.';
   if (cause === 'metadata') return 'An admin can allow it only by its IP address, in `egress.allow`.';
   const how = `An admin can allow it with \`wheelhouse serve --allow ${where}\`, or in \`egress.allow\`.`;
-  return cause === 'loopback' ? `Here localhost is the hub's machine. ${how}` : how;
+  if (cause !== 'loopback') return how;
+  return `Here localhost is the hub's machine. ${how} For an app on another machine, run \`wheelhouse expose ${port}\` there.`;
 }
 
 export function refusal(destination: Destination, cause: Cause): WheelhouseError {
   const where = hostAndPort(destination.host, destination.port);
   return new WheelhouseError('egress_blocked', `${where} ${REASONS[cause]}.`, {
-    next: nextStep(cause, where),
+    next: nextStep(cause, where, destination.port),
     details: { host: destination.host, port: destination.port, cause },
   });
 }

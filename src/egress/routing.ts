@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { networkInterfaces } from 'node:os';
+import type { Duplex } from 'node:stream';
 import { systemCodeOf, WheelhouseError } from '../base/errors.ts';
 import type { Settings } from '../config/settings.ts';
 import { addressOf, hostAndPort, parseAddressRule } from '../protocol/address-rule.ts';
@@ -17,6 +18,8 @@ export interface Route {
   addresses?: string[];
   /** PEM files of further authorities that may vouch for an HTTPS proxy. */
   authorityFiles: string[];
+  /** Set for a port that `wheelhouse expose` serves. It is then the only way there. */
+  exposed?(signal: AbortSignal): Promise<Duplex>;
 }
 
 export interface RoutingOptions {
@@ -27,6 +30,8 @@ export interface RoutingOptions {
   ownAddresses?(): string[];
   resolveName?(name: string): Promise<string[]>;
 }
+
+const LOOPBACK = ['127.0.0.1', '::1'];
 
 const parseRules = (lines: readonly string[]) => lines.flatMap((line) => parseAddressRule(line) ?? []);
 
@@ -68,7 +73,7 @@ export function createRouting({ settings, ownPorts, ownAddresses, resolveName = 
   async function resolve(rules: Rules, destination: Destination, proxied: boolean): Promise<string[]> {
     const { host, port } = destination;
     if (addressOf(host)) return [host];
-    if (isLocalhost(host)) return ['127.0.0.1', '::1'];
+    if (isLocalhost(host)) return LOOPBACK;
     const cause = faultOfName(rules, destination);
     if (cause) throw refusal(destination, cause);
     try {
@@ -94,6 +99,12 @@ export function createRouting({ settings, ownPorts, ownAddresses, resolveName = 
   return {
     async checkUpstream(upstream: string, extra: readonly string[] = []): Promise<void> {
       await admitProxy(rulesWith(extra), upstream);
+    },
+
+    /** An exposed port needs no rule that allows it, but one that closes it holds. Either loopback address may answer. */
+    checkExposable(destination: Destination): void {
+      const verdict = judge(rulesWith([]), destination, LOOPBACK);
+      if (!verdict.allowed && ['own', 'denied'].includes(verdict.cause)) throw refusal(destination, verdict.cause);
     },
 
     /** Throws `egress_blocked`, or `unavailable` for a name that does not resolve. */

@@ -103,15 +103,25 @@ interface RunDetails {
   status: string;
 }
 
+interface ExposeDetails {
+  ports: number[];
+  port: number;
+  machine: string;
+  connections: number;
+  reason: string;
+}
+
 interface DetailsByKind {
   call: CallDetails;
   attempt: CallDetails;
-  browser: BrowserDetails;
+  browser: BrowserDetails & ExposeDetails;
   blocked: BlockedDetails;
   download: DownloadDetails;
   request: RequestDetails;
   screen: ScreenDetails;
-  account: (PersonDetails & CredentialDetails & SecretDetails & RuleDetails & RunDetails) | JournalFilter;
+  account:
+    | (PersonDetails & CredentialDetails & SecretDetails & RuleDetails & RunDetails & ExposeDetails)
+    | JournalFilter;
 }
 
 export type EntryDetails<Kind extends keyof DetailsByKind> = Partial<DetailsByKind[Kind]> & {

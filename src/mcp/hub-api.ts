@@ -50,15 +50,31 @@ function notTheHub(url: URL, { statusCode }: IncomingMessage, method: string): W
     : new WheelhouseError('unavailable', message, { next: 'Check that the hub runs, and check WHEELHOUSE_URL.' });
 }
 
+/** The error in a response that is no success. */
+export async function failureOf(url: URL, response: IncomingMessage, method: string): Promise<WheelhouseError> {
+  const body = await bodyOf(response);
+  const { failureSchema, fromFailure } = await import('../protocol/failure.ts');
+  const failure = failureSchema.safeParse(body).data;
+  return failure
+    ? fromFailure(failure).withDetails({ ...Object(body).context, error: Object(body).error })
+    : notTheHub(url, response, method);
+}
+
+export function urlAt(hub: HubAddress, path: string, query: RequestParts['query'] = {}): URL {
+  const base = new URL(hub.url);
+  const url = new URL(base.pathname.replace(/(\/mcp)?\/*$/, '') + path, base);
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+  return url;
+}
+
 export type HubApi = ReturnType<typeof hubApi>;
 
 export function hubApi(hub: HubAddress) {
   const base = new URL(hub.url);
 
   /** Resolves with a successful response, and throws the hub's error for any other. */
-  async function send(method: string, path: string, { query = {}, json, bytes }: RequestParts = {}) {
-    const url = new URL(base.pathname.replace(/(\/mcp)?\/*$/, '') + path, base);
-    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+  async function send(method: string, path: string, { query, json, bytes }: RequestParts = {}) {
+    const url = urlAt(hub, path, query);
     const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
     const headers = { ...hub.headers, 'content-type': bytes ? 'application/octet-stream' : 'application/json' };
     // With no agent, no idle connection keeps the process alive.
@@ -70,13 +86,7 @@ export function hubApi(hub: HubAddress) {
     });
     if (!response) throw cutOff();
     if (response.statusCode === 200 || response.statusCode === 201) return response;
-
-    const body = await bodyOf(response).finally(() => sent.destroy());
-    const { failureSchema, fromFailure } = await import('../protocol/failure.ts');
-    const failure = failureSchema.safeParse(body).data;
-    throw failure
-      ? fromFailure(failure).withDetails({ ...Object(body).context, error: Object(body).error })
-      : notTheHub(url, response, method);
+    throw await failureOf(url, response, method).finally(() => sent.destroy());
   }
 
   return {

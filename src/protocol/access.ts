@@ -18,5 +18,6 @@ export const toolsetSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'Use the
  * - `screens`: watch their screens
  * - `files`: use their files
  * - `routines`: read, change and run the account's routines
+ * - `expose`: let the account's browsers reach ports of the caller's machine
  */
-export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files' | 'routines';
+export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files' | 'routines' | 'expose';

@@ -1,6 +1,7 @@
 import { cdp } from './cdp/toolset.ts';
 import { core } from './core/toolset.ts';
 import { desktop } from './desktop/toolset.ts';
+import { expose } from './expose/toolset.ts';
 import { network } from './network/toolset.ts';
 import { ops } from './ops/toolset.ts';
 import { pdf } from './pdf/toolset.ts';
@@ -24,4 +25,5 @@ export const BUILT_IN_TOOLSETS = [
   vnc,
   desktop,
   ops,
+  expose,
 ];

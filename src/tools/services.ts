@@ -5,6 +5,7 @@ import type { Files } from '../browsers/files/files.ts';
 import type { HeldRequests } from '../browsers/held-requests.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
+import type { ExposedPorts } from '../egress/exposed/exposed-ports.ts';
 import type { Notifier } from '../guard/notifier.ts';
 import type { RateLimits } from '../guard/rate-limits.ts';
 import type { Requests } from '../guard/requests.ts';
@@ -33,6 +34,7 @@ export interface Services {
   rules: Rules;
   heldRequests: HeldRequests;
   egress: Egress;
+  exposedPorts: ExposedPorts;
   browsers: BrowserService;
   blobs: Blobs;
   files: Files;

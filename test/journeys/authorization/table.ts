@@ -222,6 +222,14 @@ export const ROUTES = [
     { at: '/api/routine-runs/{run}/rows/1/verdict', body: { status: 'failed' }, ends: 'has no row' },
   ],
 
+  [
+    'GET /api/expose',
+    'operator',
+    { at: '/api/expose?ports=3000&machine=laptop&command=12345678', websocket: true, sets: 'expose' },
+  ],
+  ['GET /api/exposed-ports', 'operator', { sets: 'expose' }],
+  ['DELETE /api/exposed-ports/:port', 'operator', { at: '/api/exposed-ports/3001', ends: '^404', sets: 'expose' }],
+
   ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/status', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { ...PICTURES, websocket: true }],

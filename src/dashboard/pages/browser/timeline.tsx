@@ -45,8 +45,8 @@ const KINDS: Record<JournalEntry['kind'], [icon: LucideIcon, colour: string]> = 
   account: [KeyRound, 'text-muted'],
 };
 
-/** Nothing opens the hub itself or what `egress.deny` names, and a cloud's metadata is not for one click. */
-const FINAL_REFUSALS: unknown[] = ['own', 'denied', 'metadata'];
+/** Nothing opens the hub itself, what `egress.deny` names or an exposed port. A cloud's metadata is not for one click. */
+const FINAL_REFUSALS: unknown[] = ['own', 'denied', 'metadata', 'exposed'];
 
 function AllowAddress({ browser, entry }: { browser: BrowserView; entry: JournalEntry }) {
   const action = useAction(allowAddress);
