@@ -24,6 +24,8 @@ current tab of the default browser. An unknown argument is an error that names t
 const ROUTINE_TOOLS = `Each of the account's saved routines is a tool, \`routine_NAME\`, whose arguments are its parameters and
 \`browser_id\`. If a run outlasts the call, call the tool again with \`run_id\` to wait for it. Least role: operator.`;
 
+const EXPOSE = 'This toolset has no tools. It is the right to run [`wheelhouse expose`](expose.md).';
+
 const listed = TOOLS.filter((tool) => !tool.aliasOf);
 const toolsOf = (toolset) => listed.filter((tool) => tool.toolsets.includes(toolset));
 const link = (name) => `[${code(name)}](#${name})`;
@@ -69,6 +71,7 @@ function toolsetSection(toolset) {
   return [
     `## ${code(toolset)}`,
     ...(toolset === 'routines' ? [ROUTINE_TOOLS] : []),
+    ...(toolset === 'expose' ? [EXPOSE] : []),
     ...(older.length > 0
       ? [`Older names, accepted but not listed: ${older.map(({ name }) => code(name)).join(', ')}.`]
       : []),
@@ -82,7 +85,7 @@ test('docs/tools.md describes every tool', async () => {
     BUILT_IN_TOOLSETS.find(({ name }) => name === toolset).grantedByDefault ? 'yes' : 'no: the token must name it',
     toolsOf(toolset)
       .map(({ name }) => link(name))
-      .join(', ') || code('routine_NAME'),
+      .join(', ') || (toolset === 'routines' ? code('routine_NAME') : 'None'),
   ]);
   const page = [
     INTRODUCTION,

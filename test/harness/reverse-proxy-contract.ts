@@ -1,5 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
@@ -7,10 +9,12 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { proxyConfig } from '../../src/upkeep/proxy-config.ts';
 import { agentOver } from './agent.ts';
+import { startApp, startExpose } from './expose.ts';
 import { startHub } from './hub.ts';
 import { freePort } from './ports.ts';
 import { rememberSession, withSessionKey } from './sessions.ts';
 import { startSite } from './site.ts';
+import { temporaryFolder } from './temporary.ts';
 
 /** What must hold behind the printed configuration for `name`, which `start` runs. */
 export function reverseProxyContract(name, start) {
@@ -70,6 +74,17 @@ export function reverseProxyContract(name, start) {
     expect([received.readUInt16BE(18), received.readUInt16BE(20)]).toEqual([1280, 800]);
     screen.send(Buffer.of(3, 0, 0, 0, 0, 0, 0, 200, 0, 200));
     await after(200 * 200 * 4);
+  });
+
+  test('a port is exposed, and a refusal keeps its reason', async () => {
+    const app = await startApp('Laptop');
+    const env = { NODE_EXTRA_CA_CERTS: join(temporaryFolder(), 'proxy.pem') };
+    writeFileSync(env.NODE_EXTRA_CA_CERTS, proxy.ca);
+    const expose = () => startExpose({ url: origin, token: hub.token }, [app.port], env);
+    await expose().connected();
+    const visit = await hub.api('POST', '/api/tools/browser_navigate', { url: `http://localhost:${app.port}/` });
+    expect(visit.text).toContain('Laptop as');
+    expect((await expose().ended).output).toContain('already exposed');
   });
 
   test('a 48 MB upload arrives whole, and comes back whole', async () => {
