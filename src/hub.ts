@@ -19,6 +19,7 @@ import { type Listener, listen } from './http/listener.ts';
 import type { Route } from './http/route.ts';
 import { accountRoutes } from './http/routes/accounts.ts';
 import { browserRoutes } from './http/routes/browsers.ts';
+import { cdpRoutes } from './http/routes/cdp.ts';
 import { copyRoutes } from './http/routes/copies.ts';
 import { dashboardRoutes } from './http/routes/dashboard.ts';
 import { exposeRoutes } from './http/routes/expose.ts';
@@ -177,6 +178,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...ruleRoutes(services, registry),
       ...fileRoutes(services),
       ...screenRoutes(services),
+      ...cdpRoutes(services, registry),
       ...exposeRoutes(services),
       ...routineRoutes(services, invoker),
       ...vncRoutes(services, invoker),

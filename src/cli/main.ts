@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
 import { addBrowser } from './browser.ts';
+import { addCdp } from './cdp.ts';
 import { addConnect } from './connect.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
@@ -32,6 +33,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addBrowser,
   addRoutine,
   addVnc,
+  addCdp,
   addDoctor,
   addConnect,
   addProxyConfig,

@@ -13,6 +13,7 @@ interface BrowserDetails {
   level: string;
   read_only_tokens: boolean;
   address: string;
+  url: string;
   file_id: string;
   size: number;
   earlier_renamed_to: string;

@@ -17,7 +17,8 @@ export const toolsetSchema = z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, 'Use the
  * - `lifecycle`: make, start, stop and remove them
  * - `screens`: watch their screens
  * - `files`: use their files
+ * - `cdp`: connect a CDP client
  * - `routines`: read, change and run the account's routines
  * - `expose`: let the account's browsers reach ports of the caller's machine
  */
-export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files' | 'routines' | 'expose';
+export type Capability = 'browsers' | 'lifecycle' | 'screens' | 'files' | 'cdp' | 'routines' | 'expose';

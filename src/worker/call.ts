@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { BrowserContext } from 'playwright-core';
 import type { z } from 'zod';
 import type { SentRequest } from '../protocol/call-details.ts';
@@ -6,6 +7,7 @@ import type { HeldRequest } from '../protocol/held-request.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { WorkerSpec } from '../protocol/launch.ts';
 import type { SecretUse } from '../protocol/worker-link.ts';
+import type { CdpRouter } from './cdp/router.ts';
 import type { PolicyState } from './guard/policy-state.ts';
 import type { Masker } from './masking.ts';
 import type { SealedFiles } from './sealed-files.ts';
@@ -51,6 +53,8 @@ export interface WorkerHost {
   sealedFiles: SealedFiles;
   /** The newest copy of the cookies, as JSON. It may be newer than the file, as on a full disk. */
   latestCookies?: string;
+  /** By path, who takes a WebSocket that the hub is about to open on the `files` socket. Each takes one. */
+  webSockets: Map<string, (request: IncomingMessage, head: Buffer) => void>;
   emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;
   /** A line for `wheelhouse browser logs`. Never page text or typed text. */
   log(message: string): void;
@@ -78,4 +82,9 @@ export interface Session {
 }
 
 /** `context` is Chromium's default context, with the profile's cookies back in place and one blank tab. */
-export type OpenSession = (context: BrowserContext, host: WorkerHost, firstNotices?: string[]) => Promise<Session>;
+export type OpenSession = (
+  context: BrowserContext,
+  host: WorkerHost,
+  router: CdpRouter,
+  firstNotices?: string[],
+) => Promise<Session>;

@@ -1,4 +1,5 @@
 import { actions } from './actions/feature.ts';
+import { cdpClients } from './cdp/clients/feature.ts';
 import { rawCdp } from './cdp/raw-cdp.ts';
 import { checks } from './checks/feature.ts';
 import { downloads } from './files/downloads.ts';
@@ -40,6 +41,7 @@ export const FEATURES: Feature[] = [
   downloads,
   pageSaving,
   rawCdp,
+  cdpClients,
   secretsFeature,
   pictures,
 ];

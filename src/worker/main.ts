@@ -36,6 +36,7 @@ const host: WorkerHost = {
   takeoverRecord: createTakeoverRecord(takeover, masker, (step) => host.emit(personStepped, step)),
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
+  webSockets: new Map(),
   emit: (event, data) => outbox.add(event.name, maskResult(masker, event.data, data)),
   log: (message) => log.write('worker', message),
 };
@@ -58,7 +59,7 @@ const processes = startProcesses(
   log,
   await startRelay(cluster?.dialProxy ?? throughSocket(spec.paths.egressSocket)),
 );
-await serveStaging(spec);
+await serveStaging(spec, host.webSockets);
 await startLinkServer(host, createDispatch(host, processes), outbox);
 if (cluster) {
   // A cluster ends pods without asking the hub, as when it drains a node. Only an orderly exit saves pages' storage.

@@ -94,8 +94,9 @@ export function collectDownloads({ browsers, fileStore, staging, journal, logger
       await journal.record({ ...entry, action: 'download.failed', outcome, summary: notice, details: { name, url } });
     }
     await staging.drop(browserId, stagedId);
+    const file = 'file' in collected ? { id: collected.file.id, name: collected.file.name } : undefined;
     // The browser may have gone to sleep meanwhile; there is then no reply to announce the download in.
-    await browsers.send(browserId, announceDownload, { stagedId, notice }, { wake: false }).catch(() => {});
+    await browsers.send(browserId, announceDownload, { stagedId, notice, file }, { wake: false }).catch(() => {});
   }
 
   browsers.onEvent(downloadEnded, (download, { browserId }) => collect(browserId, download));

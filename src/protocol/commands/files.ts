@@ -30,7 +30,7 @@ export const downloadEnded = defineEvent({ name: 'files.download', data: downloa
 /** Only the hub knows the name that a download got, and whether there was room for it. */
 export const announceDownload = defineCommand({
   name: 'files.announce_download',
-  params: stagedSchema.extend({ notice: z.string() }),
+  params: stagedSchema.extend({ notice: z.string(), file: z.object({ id: z.string(), name: z.string() }).optional() }),
   result: z.object({}),
 });
 

@@ -3,7 +3,7 @@ import { executeCdpCommand } from './cdp-tool.ts';
 
 export const cdp = defineToolset({
   name: 'cdp',
-  description: 'Raw DevTools commands',
-  capabilities: ['browsers', 'screens', 'files'],
+  description: 'Raw DevTools commands, and the endpoint for Playwright and Puppeteer',
+  capabilities: ['browsers', 'screens', 'files', 'cdp'],
   tools: [executeCdpCommand],
 });

@@ -1,6 +1,6 @@
 // All that relies on how Playwright works inside, and not on its API.
 // test/journeys/cdp/router.test.ts checks each point.
-import type { CDPSession, ConnectOverCDPTransport, Request } from 'playwright-core';
+import type { BrowserContext, CDPSession, ConnectOverCDPTransport, Request } from 'playwright-core';
 import { appearOnline } from './page-overrides.ts';
 import type { CdpMessage, CdpRouter } from './router.ts';
 
@@ -38,8 +38,17 @@ export async function sendDirectly(session: CDPSession): Promise<CDPSession> {
 interface ChannelOwner {
   _guid: string;
   _connection: {
-    toImpl(connection: unknown): { _dispatcherByGuid: Map<string, { _dispose(reason: 'gc'): void }> };
+    toImpl(owner: unknown): {
+      _browserContextId: string;
+      _dispatcherByGuid: Map<string, { _dispose(reason: 'gc'): void }>;
+    };
   };
+}
+
+/** CDP's id of a context that Playwright has made. */
+export function contextIdOf(context: BrowserContext): string {
+  const { _connection: connection } = context as unknown as ChannelOwner;
+  return connection.toImpl(context)._browserContextId;
 }
 
 /**

@@ -7,7 +7,7 @@ export interface CdpMessage {
   method?: string;
   params?: Record<string, unknown>;
   result?: Record<string, unknown>;
-  error?: { message: string };
+  error?: { message: string; code?: number; data?: unknown };
 }
 
 interface Client {

@@ -35,7 +35,7 @@ interface Flight {
 
 /** Has Chromium download straight into the staging folder, and tells the hub of each download until it is fetched. */
 export const downloads: Feature = async (session) => {
-  const { context, host, tabs, notices } = session;
+  const { context, host, tabs, notices, downloadEvents } = session;
   const { outgoing } = stagingFolders(host.spec);
   const { fileBytes, downloadsPerMinute } = host.spec.limits;
   const takeAllowance = createDownloadAllowance(downloadsPerMinute);
@@ -88,8 +88,11 @@ export const downloads: Feature = async (session) => {
     notices.hold('a download', expected, tab);
   }
 
-  function finish(stagedId: string, notice: string): void {
+  function finish(stagedId: string, notice: string, file?: { id: string; name: string }): void {
     const flight = flights.get(stagedId);
+    const sizes = { receivedBytes: flight?.bytes ?? 0, totalBytes: flight?.bytes ?? 0 };
+    const outcome = file ? { state: 'completed', filePath: file.name, fileId: file.id } : { state: 'canceled' };
+    downloadEvents.emit({ method: 'Browser.downloadProgress', params: { guid: stagedId, ...sizes, ...outcome } });
     flights.delete(stagedId);
     notices.add(notice, flight?.tab);
     flight?.release();
@@ -134,6 +137,7 @@ export const downloads: Feature = async (session) => {
     const download: Download = { stagedId: guid, name: shorten(suggestedFilename, 300), url: shorten(url, 1000) };
     const tab = tabs.list().find((each) => targets.get(each)?.targetId === frameId);
     const stored = begin(download, tab);
+    downloadEvents.emit({ method: 'Browser.downloadWillBegin', params: { guid, frameId, suggestedFilename, url } });
     // A download from a frame names no tab, and one in a new tab belongs to the click in its opener.
     for (const each of tabs.list().filter(({ id }) => [tab?.id ?? tabs.front().id, tab?.openerId].includes(id))) {
       each.downloads = [...each.downloads.slice(1 - DOWNLOADS_NOTED), { name: download.name, at: Date.now() }];
@@ -156,6 +160,7 @@ export const downloads: Feature = async (session) => {
       download.failure ??= 'Too much is being downloaded at once.';
     }
     if (state === 'inProgress') {
+      downloadEvents.emit({ method: 'Browser.downloadProgress', params: { guid, state, receivedBytes, totalBytes } });
       const browserContextId = flight.tab?.isolatedContext && targets.get(flight.tab)?.browserContextId;
       if (download.failure) cdp.send('Browser.cancelDownload', { guid, browserContextId }).catch(() => {});
       return;
@@ -183,8 +188,8 @@ export const downloads: Feature = async (session) => {
     handle(isDownloading, async ({ stalledMs }) =>
       [...flights.values()].some(({ activeAt }) => Date.now() - activeAt < stalledMs),
     ),
-    handle(announceDownload, async ({ stagedId, notice }) => {
-      finish(stagedId, notice);
+    handle(announceDownload, async ({ stagedId, notice, file }) => {
+      finish(stagedId, notice, file);
       return {};
     }),
   ];

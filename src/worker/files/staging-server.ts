@@ -8,6 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { systemCodeOf } from '../../base/errors.ts';
 import { stagedIdSchema } from '../../protocol/commands/files.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
+import type { WorkerHost } from '../call.ts';
 import { clearUploads, stagingFolders, uploadPath } from './staging.ts';
 
 /** The suffix of a metadata file that stays beside a finished download until the hub has fetched it. */
@@ -27,7 +28,7 @@ async function clearLeftovers(spec: WorkerSpec): Promise<void> {
 }
 
 /** Serves the staging folder to the hub: GET `/ID` for what goes out, HEAD and PUT `/ID/NAME` for uploads, DELETE `/ID` for either. */
-export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }> {
+export async function serveStaging(spec: WorkerSpec, webSockets: WorkerHost['webSockets']): Promise<{ close(): void }> {
   const folders = stagingFolders(spec);
   await clearLeftovers(spec);
   const uploadSizes = new Map<string, number>();
@@ -87,6 +88,15 @@ export async function serveStaging(spec: WorkerSpec): Promise<{ close(): void }>
       if (response.headersSent) response.destroy();
       else response.writeHead(systemCodeOf(error) === 'ENOENT' ? 404 : 500).end();
     });
+  });
+  // CDP clients come this way too, so that no runtime needs another socket and none of them shares the hub's link.
+  server.on('upgrade', (request, socket, head) => {
+    const path = request.url ?? '';
+    const accept = webSockets.get(path);
+    webSockets.delete(path);
+    socket.on('error', () => socket.destroy());
+    if (accept) accept(request, head);
+    else socket.destroy();
   });
   const socketPath = join(spec.paths.sockets, 'files.sock');
   await rm(socketPath, { force: true });

@@ -82,6 +82,8 @@ export async function createGuard({ context, host, tabs, views, notices, provena
     onInput: inputListeners.add,
     /** Calls `listener` when an agent's call on a tab ends without having sent any. */
     onRead: readListeners.add,
+    /** Voids the approvals for a tab's page, after an action that was no call's. */
+    noteAction: states.noteAction,
     openPages: () => [...new Set(tabs.list().flatMap(addressesIn))],
 
     refuseWhileNavigationHeld(tab: Tab): void {

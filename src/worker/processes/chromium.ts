@@ -51,7 +51,7 @@ async function attach(
   const cdp = await sendDirectly(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
   const cookies = await startCookieBackup(cdp, host, ended);
-  return { cdp, cookies, ended, session: await openSession(context, host, notices) };
+  return { cdp, cookies, ended, session: await openSession(context, host, router, notices) };
 }
 
 export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<RunningChromium>> {

@@ -34,6 +34,12 @@ const EXPOSED_BY: Record<Exposure, string> = {
   script: 'a script of yours has run in it',
   route: 'a route has answered or changed one of its requests',
   cdp: 'a raw CDP session has reached it',
+  'cdp client': 'a client of the CDP endpoint has been able to reach it',
+};
+
+const WAYS_OUT: Partial<Record<Exposure, string>> = {
+  route: 'Remove the route with browser_unroute, then reload',
+  'cdp client': 'Once no CDP client is connected, reload',
 };
 
 export type Separation = ReturnType<typeof createSeparation>;
@@ -98,6 +104,8 @@ export function createSeparation({ secrets, documents }: Deps) {
 
   return {
     inTab,
+    familyOf,
+    holdsSecret,
     expose,
     onExposed: exposures.add,
     /** Listeners are called when a secret is about to be typed, before the page is checked. */
@@ -140,7 +148,7 @@ export function createSeparation({ secrets, documents }: Deps) {
       secretsComing.emit();
       const by = inTab(page).find((each) => (typist === 'person' ? mayListen(each) : each.exposedTo))?.exposedTo;
       if (!by) return;
-      const first = by === 'route' ? 'Remove the route with browser_unroute, then reload' : 'Reload';
+      const first = WAYS_OUT[by] ?? 'Reload';
       const related = inFamily(page).some((other) => other.page !== page && mayListen(other));
       throw new WheelhouseError('failed_precondition', `No secret may be typed into this page: ${EXPOSED_BY[by]}.`, {
         next: `${first} the page${related ? ', after closing the tabs that opened it or that it opened,' : ''} and try again.`,

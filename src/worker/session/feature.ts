@@ -1,6 +1,8 @@
 import type { BrowserContext } from 'playwright-core';
+import type { Listeners } from '../../base/listeners.ts';
 import type { Restorer } from '../actions/page-restore.ts';
 import type { Handler, WorkerHost } from '../call.ts';
+import type { CdpRouter } from '../cdp/router.ts';
 import type { Guard } from '../guard/guard.ts';
 import type { PageViews } from '../view/page-view.ts';
 import type { Notices } from './notices.ts';
@@ -10,10 +12,18 @@ import type { Seats } from './seats.ts';
 import type { OnTab } from './tab-command.ts';
 import type { Tabs } from './tabs.ts';
 
+/** As CDP has it, but a download is complete only once the hub has stored it. */
+export interface DownloadEvent {
+  method: 'Browser.downloadWillBegin' | 'Browser.downloadProgress';
+  params: Record<string, unknown>;
+}
+
 export interface SessionDeps {
   /** The default context. A tab of an isolated context is in another: `tab.page.context()`. */
   context: BrowserContext;
   host: WorkerHost;
+  router: CdpRouter;
+  downloadEvents: Listeners<DownloadEvent>;
   tabs: Tabs;
   seats: Seats;
   notices: Notices;

@@ -1,3 +1,4 @@
+import { createListeners } from '../../base/listeners.ts';
 import { createRestorer } from '../actions/page-restore.ts';
 import type { OpenSession } from '../call.ts';
 import { FEATURES } from '../features.ts';
@@ -5,6 +6,7 @@ import { createGuard } from '../guard/guard.ts';
 import { createPageViews } from '../view/page-views.ts';
 import { withCallHooks } from './call-hooks.ts';
 import { createCauses } from './causes.ts';
+import type { DownloadEvent } from './feature.ts';
 import { closeIdleTabs } from './idle-tabs.ts';
 import { createNotices } from './notices.ts';
 import { keepPageStates } from './page-states.ts';
@@ -17,7 +19,7 @@ import { titleOf } from './tab.ts';
 import { createTabCommands } from './tab-command.ts';
 import { createTabs } from './tabs.ts';
 
-export const openSession: OpenSession = async (context, host, firstNotices = []) => {
+export const openSession: OpenSession = async (context, host, router, firstNotices = []) => {
   const saved = readSavedTabs(host);
   const views = await createPageViews(host);
   const notices = createNotices();
@@ -53,7 +55,8 @@ export const openSession: OpenSession = async (context, host, firstNotices = [])
     unfinished.add(work);
     return work.finally(() => unfinished.delete(work));
   }
-  const session = { ...deps, finishBeforeClose, onTab: withCallHooks(commands, { ...deps, causes, states }) };
+  const onTab = withCallHooks(commands, { ...deps, causes, states });
+  const session = { ...deps, router, downloadEvents: createListeners<DownloadEvent>(), finishBeforeClose, onTab };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
   views.onTouch((_, page) => {
     const tab = tabs.of(page);

@@ -14,6 +14,8 @@ export interface Seats {
   /** The tab that the seat's next read would look at: its own, the latest of its token, or the one on the screen. */
   looksAt(seat: string): Tab;
   select(seat: string, tab: Tab): void;
+  /** For a seat that will not be back. Its tabs stay open, and are nobody's. */
+  vacate(seat: string): void;
   /**
    * A seat without a tab takes one that is nobody's. Failing that it shares the tab that it looks at, unless it is
    * about to open a page, which gets a tab of its own.
@@ -82,6 +84,10 @@ export function createSeats(tabs: Tabs, notices: Notices): Seats {
     select,
     isHeld,
     looksAt,
+    vacate(seat) {
+      currentIds.delete(seat);
+      for (const tab of tabs.list()) if (tab.owner === seat) tab.owner = undefined;
+    },
     entries: () => [...currentIds],
     async pick(seat, use) {
       const own = current(seat) ?? openings.get(seat);

@@ -16,6 +16,12 @@ export interface NewTab {
 
 type TabFacts = NewTab & Pick<Tab, 'openerId' | 'lastActor'>;
 
+export interface HeldContext {
+  context: BrowserContext;
+  /** From now on it ends with its last tab, as any other does. */
+  release(): void;
+}
+
 /** The open tabs. There is always one, because Chromium ends with its last window. */
 export interface Tabs {
   /** Oldest first. */
@@ -30,6 +36,8 @@ export interface Tabs {
   show(tab: Tab): void;
   open(options?: NewTab): Promise<Tab>;
   close(tab: Tab): Promise<void>;
+  /** Makes an isolated context that lasts even with no tab in it. */
+  holdContext(name: string): Promise<HeldContext>;
   /** Puts a blank page in the place of one that crashed or hangs. */
   replace(tab: Tab): Promise<Tab>;
   /** Also called at once for each tab that is open already. */
@@ -63,6 +71,7 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
   const open = new Map<string, Tab>();
   const adoptions = new WeakMap<Page, Promise<Tab | undefined>>();
   const isolated = new Map<string, Promise<BrowserContext>>();
+  const held = new Map<BrowserContext, string>();
   const listeners = {
     opened: createListeners<Tab>(),
     closed: createListeners<Tab>(),
@@ -83,14 +92,13 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
     open.delete(tab.id);
     if (frontId === tab.id) frontId = undefined;
     listeners.closed.emit(tab);
-    const { isolatedContext } = tab;
-    if (isolatedContext && !list().some((other) => other.isolatedContext === isolatedContext)) {
-      isolated.delete(isolatedContext);
-      tab.page
-        .context()
-        .close()
-        .catch(() => {});
-    }
+    if (tab.isolatedContext) closeIfUnused(tab.isolatedContext, tab.page.context());
+  }
+
+  function closeIfUnused(name: string, unused: BrowserContext): void {
+    if (held.has(unused) || list().some(({ isolatedContext }) => isolatedContext === name)) return;
+    isolated.delete(name);
+    unused.close().catch(() => {});
   }
 
   async function register(page: Page, { id = `t${nextNumber++}`, ...facts }: TabFacts) {
@@ -126,7 +134,8 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
         owner: source?.owner,
         lastActor: source?.lastActor,
         openerId: source?.id,
-        isolatedContext: list().find((tab) => tab.page.context() === page.context())?.isolatedContext,
+        isolatedContext:
+          held.get(page.context()) ?? list().find((tab) => tab.page.context() === page.context())?.isolatedContext,
       });
     } finally {
       arriving--;
@@ -230,6 +239,11 @@ export async function createTabs(context: BrowserContext, host: WorkerHost, opti
       if (open.size === 1 && open.has(tab.id)) await create({});
       await closePage(tab.page);
       forget(tab);
+    },
+    async holdContext(name) {
+      const made = await contextNamed(name);
+      held.set(made, name);
+      return { context: made, release: () => void (held.delete(made) && closeIfUnused(name, made)) };
     },
     async replace(tab) {
       const { id, owner, openerId, lastActor, isolatedContext } = tab;

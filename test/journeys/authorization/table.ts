@@ -230,6 +230,10 @@ export const ROUTES = [
   ['GET /api/exposed-ports', 'operator', { sets: 'expose' }],
   ['DELETE /api/exposed-ports/:port', 'operator', { at: '/api/exposed-ports/3001', ends: '^404', sets: 'expose' }],
 
+  ['GET /cdp', 'operator control', { sets: 'cdp', at: '/cdp?browser_id={browser}', websocket: true }],
+  ['POST /api/cdp-urls', 'operator control', { sets: 'cdp', body: { browser_id: '{browser}' } }],
+  ['GET /cdp/:ticket', 'anyone', { at: '/cdp/v1.a.b.c', websocket: true, ends: '^401 .*not whole' }],
+
   ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/status', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { ...PICTURES, websocket: true }],
