@@ -120,7 +120,7 @@ export function createTunnel(webSocket: WebSocket, connect?: (target: Target) =>
 
   const pinging = setInterval(() => {
     if (++silentPings > MAX_SILENT_PINGS || webSocket.bufferedAmount > MAX_QUEUED_BYTES) webSocket.terminate();
-    else webSocket.ping();
+    else if (webSocket.readyState === webSocket.OPEN) webSocket.ping();
   }, PING_EVERY_MS).unref();
 
   function finish(how: Closure): void {
