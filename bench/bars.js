@@ -61,6 +61,7 @@ export function judge(samples) {
     bar('First reply on 5,000 rows', ['huge', 'ms'], PEERS, { limit: 0.35 }),
     bar('New browser, from a spare', ['spare', 'ms'], ['agent-browser'], { limit: 0.3, of: 'cold' }),
     bar('Waking a browser', ['wake', 'ms'], ['playwright-mcp'], { of: 'cold' }),
+    absolute('A shell command, beyond starting Node', 'shell', 'beyond_node_ms', 100, (ms) => ms <= 100),
     bar('Memory of an idle browser', ['memory', 'mb'], ['playwright-mcp'], { limit: 0.75 }),
     absolute('Memory of a sleeping browser', 'asleep', 'mb', 0, (mb) => mb === 0),
     bar("A viewer's click to pixels", ['viewer', 'ms'], ['x11vnc'], { limit: 0.5 }),

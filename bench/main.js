@@ -12,6 +12,7 @@ import { measureCrowd, measureHubCpu } from './measures/hub.js';
 import { measureMemory } from './measures/memory.js';
 import { measureFetch, measureHugePage, measureTasks } from './measures/pages.js';
 import { measureRoutines } from './measures/routines.js';
+import { measureShell } from './measures/shell.js';
 import { measureStarts } from './measures/starts.js';
 import { measureViewer } from './measures/viewer.js';
 import { asText, summarise } from './report.js';
@@ -24,6 +25,7 @@ const MEASURES = {
   fetch: measureFetch,
   huge: measureHugePage,
   starts: measureStarts,
+  shell: measureShell,
   viewer: measureViewer,
   hub: measureHubCpu,
   memory: measureMemory,
