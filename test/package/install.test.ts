@@ -1,13 +1,25 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../src/base/installation.ts';
 import { findProgram } from '../../src/runtimes/local/programs.ts';
 import { nodeOf } from '../harness/outside-tools.ts';
 import { rigRefusal } from '../harness/rigs.ts';
+import { QUIET_ENV, servedFolder } from '../harness/served-hub.ts';
+import { startSite } from '../harness/site.ts';
 import { mainJourney } from './main-journey.ts';
 import { serviceJourney } from './service-journey.ts';
 
@@ -108,12 +120,28 @@ test('installed from npm pack', async () => {
   await journeysFrom(installation);
 });
 
-test('the package holds the types of a plug-in, and an example that loads by its package name', async () => {
+test('the packed example fits the exported types, and runs from a shell on a hub that the command starts', async () => {
   const { home, prefix, PATH } = await installed([await packed()], copyOf(process.execPath));
-  expect(existsSync(join(prefix, 'lib/node_modules/wheelhouse-mcp/dist/plugin.d.ts'))).toBe(true);
-  const env = { HOME: home, PATH, WHEELHOUSE_PLUGINS: 'wheelhouse-mcp/examples/plugins/site-check.mjs' };
-  const create = ['token', 'create', '--tools', 'site_check', '--data-dir', join(home, 'data')];
-  expect(await run('wheelhouse', create, { env })).toMatch(/^wh_/);
+  const example = 'wheelhouse-mcp/examples/plugins/site-check.mjs';
+  const cwd = join(prefix, 'lib');
+  writeFileSync(join(cwd, 'wrong.mts'), "export default { name: 'a' } satisfies import('wheelhouse-mcp').Plugin;");
+  const tsc = [join(PACKAGE_ROOT, 'node_modules/typescript/bin/tsc'), '--noEmit', '--checkJs', '--module', 'nodenext'];
+  const source = readFileSync(join(cwd, 'node_modules', example));
+  writeFileSync(join(cwd, 'copy.mjs'), source);
+  const check = (file) =>
+    run(process.execPath, [...tsc, '--strict', 'false', file], { cwd }).catch(({ stdout }) => stdout);
+  expect(await check('copy.mjs')).toBe('');
+  expect(await check('wrong.mts')).toContain("'tools' is missing");
+
+  const site = await startSite({ '/': '<p>Signed in' });
+  onTestFinished(() => site.close());
+  const settings = { WHEELHOUSE_PORT: '0', WHEELHOUSE_PLUGINS: example, WHEELHOUSE_EGRESS_ALLOW: site.rules.join() };
+  const env = { HOME: home, PATH, WHEELHOUSE_DATA_DIR: servedFolder().dataDir, ...QUIET_ENV, ...settings };
+  const urls = ['--urls', site.url(), '--urls', site.url('/missing')];
+  const reply = await run('wheelhouse', ['call', 'check_pages', ...urls, '--tools', 'core,site_check', '--json'], {
+    env,
+  });
+  expect(JSON.parse(reply).data).toEqual({ checked: 2, broken: [{ url: site.url('/missing'), problem: 'HTTP 404' }] });
 });
 
 test('installed from a git address', async () => {

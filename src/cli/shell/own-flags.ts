@@ -15,6 +15,8 @@ export type OwnOptions = { [Key in (typeof VALUE_FLAGS)[keyof typeof VALUE_FLAGS
 
 const takesValue = (flag: string): flag is keyof typeof VALUE_FLAGS => Object.hasOwn(VALUE_FLAGS, flag);
 
+export const isOwnFlag = (flag: string) => takesValue(flag) || flag === '--json' || flag === '--help';
+
 /** `--name=value` as its two parts. */
 export function splitFlag(word: string): [flag: string, value?: string] {
   const at = word.indexOf('=');

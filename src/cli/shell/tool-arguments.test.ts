@@ -50,6 +50,15 @@ test('the flag that help shows for each argument of each tool reaches that argum
   }
 });
 
+test.each(['seat', 'config', 'json', 'help', 'tools', 'data_dir', 'Amount'])(
+  "the flag for a plug-in's argument %s reaches it, and not the command",
+  (name) => {
+    const { options, rest } = takeOwnFlags([flagOf(name), '14C']);
+    expect({ ...parseToolArguments(rest, { properties: { [name]: { type: 'string' } } }) }).toEqual({ [name]: '14C' });
+    expect(options).toEqual({});
+  },
+);
+
 test("each short form names its tool's own arguments", () => {
   for (const { tool, words } of Object.values(SHORT_FORMS)) {
     expect(listedArguments(toolNamed(tool))).toEqual(expect.arrayContaining(words.match(/\w+/g) ?? []));

@@ -1,6 +1,6 @@
 // Turns the words of a command line into a tool's arguments, by the schema that the hub lists for it.
 import { WheelhouseError } from '../../base/errors.ts';
-import { needsValue, splitFlag } from './own-flags.ts';
+import { isOwnFlag, needsValue, splitFlag } from './own-flags.ts';
 
 export interface Schema {
   type?: string;
@@ -16,13 +16,20 @@ type Args = Record<string, unknown>;
 
 const plain = (name: string) => name.replace(/[-_]/g, '').toLowerCase();
 
-/** `fullPage` is `--full-page`, and `tab_id` is `--tab-id`. */
-export const flagOf = (name: string) => `--${name.replaceAll('_', '-').replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+/** `fullPage` is `--full-page`, and `tab_id` is `--tab-id`. A plug-in's `seat` is `--arg-seat`, since `--seat` is taken. */
+export function flagOf(name: string): string {
+  const words = name
+    .replaceAll('_', '-')
+    .replace(/(?<=.)[A-Z]/g, '-$&')
+    .toLowerCase();
+  return isOwnFlag(`--${words}`) ? `--arg-${words}` : `--${words}`;
+}
 
 /** The argument that a flag stands for. The hub judges one that it does not list, and suggests the nearest. */
 function argumentOf(flag: string, { properties = {} }: Schema): string {
   const named = (wanted: string) => Object.keys(properties).find((name) => plain(name) === wanted);
-  return named(plain(flag)) ?? named(`${plain(flag)}id`) ?? flag.slice(2).replaceAll('-', '_');
+  const listed = named(plain(flag)) ?? named(`${plain(flag)}id`) ?? named(plain(flag.replace(/^--arg-/, '')));
+  return listed ?? flag.slice(2).replaceAll('-', '_');
 }
 
 function fromJson(text: string): unknown {

@@ -17,7 +17,8 @@ const LOAD_MS = 30_000;
 const nameSchema = z.string().regex(/^[a-z][a-z\d_]{0,63}$/, 'Use up to 64 lower-case letters, digits and underscores');
 
 const pluginSchema = z.strictObject({
-  name: nameSchema,
+  // No token could name a longer one.
+  name: nameSchema.max(40, 'Use up to 40 characters'),
   description: z.string().optional(),
   tools: z
     .array(

@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from '../../../src/base/installation.ts';
 import { BUILT_IN_TOOLSETS } from '../../../src/tools/built-in.ts';
 import { withPlugins } from '../../../src/tools/plugins/load-plugins.ts';
 import { apiCaller, startHub } from '../../harness/hub.ts';
+import { runCommand } from '../../harness/run-command.ts';
 import { startSite } from '../../harness/site.ts';
 import { temporaryFolder } from '../../harness/temporary.ts';
 
@@ -59,6 +60,15 @@ test("the guide's plug-in works over MCP and the API, and both its calls are jou
   expect(calls).toEqual(['browser_navigate', 'page_title']);
   const api = apiCaller(hub.url, { authorization: `Bearer ${await hub.tokenFor('owner', { toolsets: ['odd'] })}` });
   expect((await api('POST', '/api/tools/double', { number: 4 })).json).toMatchObject({ data: { value: 8 } });
+});
+
+test("the guide's plug-in is a command too, with help", async () => {
+  const url = site.page('<title>Help desk</title>');
+  const call = (...words) =>
+    runCommand(['call', 'page_title', ...words, '--tools', 'core,desk', '--data-dir', hub.dataDir]);
+  const [help, reply] = await Promise.all([call('--help'), call('--url', url, '--json')]);
+  expect(help.stdout).toContain('--url <text> (required)');
+  expect(JSON.parse(reply.stdout).data).toEqual({ title: 'Help desk' });
 });
 
 test('the example finds broken pages', async () => {
@@ -135,6 +145,7 @@ test.each([
   ['has an unknown effect', pluginOf("effect: 'write'"), 'effect'],
   ['takes no object', pluginOf("input: { type: 'string' }"), 'of type "object"'],
   ["takes a toolset's name", pluginOf('', 'core'), 'Two toolsets are named core'],
+  ['has a name too long for a token', pluginOf('', 'a'.repeat(41)), 'up to 40 characters'],
   ["takes a tool's name", pluginOf("name: 'browser_click'"), 'Two tools are named browser_click'],
   ["takes a routine's name", pluginOf("name: 'routine_x'"), 'reserved'],
 ])('a module that %s is refused, with its path', async (_what, source, reason) => {
