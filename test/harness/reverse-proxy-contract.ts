@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import puppeteer from 'puppeteer-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { proxyConfig } from '../../src/upkeep/proxy-config.ts';
@@ -85,6 +86,27 @@ export function reverseProxyContract(name, start) {
     const visit = await hub.api('POST', '/api/tools/browser_navigate', { url: `http://localhost:${app.port}/` });
     expect(visit.text).toContain('Laptop as');
     expect((await expose().ended).output).toContain('already exposed');
+  });
+
+  test('a CDP client drives a browser, by its token and at a short-lived address', async () => {
+    const { url } = (await hub.api('POST', '/api/cdp-urls', {})).json;
+    for (const [address, own] of [
+      [`${origin.replace('http', 'ws')}/cdp`, headers],
+      [url, {}],
+    ]) {
+      // The socket is ours only so that it trusts the test's certificate.
+      const socket = new WebSocket(address, { ca: proxy.ca, headers: own });
+      const transport = { send: (text) => socket.send(text), close: () => socket.close() };
+      socket.on('message', (text) => setImmediate(() => transport.onmessage?.(String(text))));
+      await once(socket, 'open');
+      const browser = await puppeteer.connect({ transport });
+      onTestFinished(() => browser.disconnect());
+      const page = await browser.newPage();
+      await page.goto(site.url());
+      expect(await page.$eval('h1', (heading) => heading.textContent)).toBe('Behind the proxy');
+      expect((await page.evaluate((text) => text + text, 'x'.repeat(1e6))).length).toBe(2e6);
+      await page.close();
+    }
   });
 
   test('a 48 MB upload arrives whole, and comes back whole', async () => {

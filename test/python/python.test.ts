@@ -42,7 +42,10 @@ async function runScript(name, requirement) {
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));
   const { url } = (await rig.hub.api('POST', '/api/cdp-urls', {})).json;
   const env = { PATH: process.env.PATH, HOME: home, ...OFFLINE };
-  const { stdout } = await run(python, [join(import.meta.dirname, name), url, rig.site.origin, home], { env, cwd: home });
+  const { stdout } = await run(python, [join(import.meta.dirname, name), url, rig.site.origin, home], {
+    env,
+    cwd: home,
+  });
   await rig.allClientsGone();
   expect(await rig.summaries('cdp.refused')).toEqual([]);
   return JSON.parse(stdout.trim().split('\n').at(-1));

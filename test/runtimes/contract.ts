@@ -4,13 +4,16 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { newId } from '../../src/base/ids.ts';
 import { createLogger } from '../../src/base/logger.ts';
 import { launchOf } from '../../src/browsers/sandbox-spec.ts';
 import { openWorkerLink } from '../../src/browsers/worker-link.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
+import { joinSockets, upgradeToCdp, webSocketKeyOf } from '../../src/http/cdp/tunnel.ts';
 import { sendCdp } from '../../src/protocol/commands/cdp.ts';
+import { admitCdpClient } from '../../src/protocol/commands/cdp-clients.ts';
 import { awaitReady, shutDown } from '../../src/protocol/commands/processes.ts';
 import { framed } from '../../src/protocol/egress-frames.ts';
 import { createRuntime } from '../../src/runtimes/create-runtime.ts';
@@ -137,6 +140,23 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
   });
 
   must("hands the hub each of a page's connections, with the browser's id", () => visit('first', 'own'));
+
+  must("carries a CDP client's WebSocket, with large messages both ways", async () => {
+    const hub = createServer().on('upgrade', async (request, socket, head) => {
+      await call(admitCdpClient, { clientId: 'cdp_contract', actor: '' });
+      const [worker, key] = [await runtime.dial(browserId, 'files'), webSocketKeyOf(request)];
+      await upgradeToCdp(worker, 'cdp_contract', key);
+      joinSockets({ request, socket: socket.on('error', () => {}), head }, worker, key);
+    });
+    await once(hub.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void hub.close());
+    const browser = await chromium.connectOverCDP(`ws://127.0.0.1:${hub.address().port}`);
+    onTestFinished(() => browser.close());
+    const [page] = browser.contexts()[0].pages();
+    await page.goto(`${SITE}scripted`);
+    expect(await page.title()).toBe(`own for ${browserId}`);
+    expect((await page.evaluate((text) => text + text, 'x'.repeat(1e6))).length).toBe(2e6);
+  });
 
   must('leaves a sandbox as it is when the same start is repeated', async () => {
     await evaluate('window.mark = 7');

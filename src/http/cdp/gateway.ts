@@ -48,6 +48,7 @@ export function createCdpGateway(services: Services, registry: Registry, tickets
   }
 
   async function admit(caller: Caller, browser: Browser, clientId: string, signal: AbortSignal) {
+    backlog.requireRoom();
     await rateLimits.takeCall(caller.account.id);
     const lease = await screens.control.current(browser.id);
     if (lease) throw humanInControl(lease);
@@ -96,18 +97,18 @@ export function createCdpGateway(services: Services, registry: Registry, tickets
 
     try {
       const { wasApproved, hiddenTabs } = await admit(caller, browser, clientId, ending.signal);
-      const hidden = hiddenTabs > 0 ? `. Tabs hidden from it because of a secret: ${hiddenTabs}` : '';
-      await backlog.record({ ...entry, summary: `A CDP client connected${hidden}` });
       const worker = await browsers.dial(browser.id, 'files');
       await upgradeToCdp(worker, clientId, key);
       worker.once('close', onGone).once('end', onGone);
+      const hidden = hiddenTabs > 0 ? `. Tabs hidden from it because of a secret: ${hiddenTabs}` : '';
+      await backlog.record({ ...entry, summary: `A CDP client connected${hidden}` });
       joinSockets(upgrade, worker, key);
 
       void watch(caller, browser.id, wasApproved, ending.signal).then(async (reason) => {
         logger.debug({ browser_id: browser.id, reason }, 'A CDP client is gone');
         if (!socket.readableEnded) socket.unpipe(worker);
         // The worker writes the close frame, since only it knows where a message ends.
-        if (!socket.readableEnded && !worker.readableEnded) void disconnect(reason);
+        if (!socket.readableEnded && !worker.readableEnded && !requests.stopping.aborted) void disconnect(reason);
         await pause(GOODBYE_MS);
         socket.destroy();
         worker.destroy();

@@ -8,7 +8,7 @@ test('a silent client keeps its browser awake, and no other', async () => {
     (await rig.hub.api('GET', '/api/browsers')).json.items.find((browser) => browser.name === name).state;
   const client = await rig.raw();
   // This one is used later, so it would not be the first to sleep.
-  await rig.agent.ok('browser_control', { action: 'start', name: 'unused', persistent: true });
+  await rig.agent.ok('browser_control', { action: 'start', name: 'unused' });
   await expect.poll(() => stateOf('unused')).toBe('asleep');
   expect(await stateOf('default')).toBe('running');
   client.socket.close();

@@ -30,7 +30,7 @@ const rig = setUpEndpoint(
 const person = (...request) => rig.owner.api(...request);
 const pending = async () => (await person('GET', '/api/requests')).json.items;
 const approve = (id) => person('POST', `/api/requests/${id}/decision`, { decision: 'approve' });
-const valueOf = async (page, expression) => (await page('Runtime.evaluate', { expression })).result.value;
+const evaluate = async (page, expression) => (await page('Runtime.evaluate', { expression })).result.value;
 
 describe('who may connect', () => {
   test('an address from cdp-url ends with its time and with its token, which also cuts off its clients', async () => {
@@ -60,7 +60,7 @@ describe('who may connect', () => {
 
   test('a rule on clicks ends a connection, and each new one then needs an approval', async () => {
     const client = await rig.raw();
-    const rule = { name: 'Pay', action: 'browser_click', words: ['pay'], decision: 'ask', applies_to: 'account' };
+    const rule = { name: 'Pay', action: 'browser_click', words: ['pay'], decision: 'ask', scope: 'account' };
     const added = await person('POST', '/api/rules', rule);
     expect(added.status, added.text).toBe(200);
     onTestFinished(() => person('DELETE', `/api/rules/${added.json.id}`));
@@ -110,11 +110,11 @@ test('what would go round a guard is refused, and journalled', async () => {
 
   // A path is only ever the name of a stored file.
   const { objectId } = (await page('Runtime.evaluate', { expression: 'document.querySelector("input")' })).result;
-  const files = [join(rig.hub.dataDir, 'secret.key')];
+  const files = [join(rig.hub.dataDir, 'Default/Preferences')];
   await expect(page('DOM.setFileInputFiles', { objectId, files })).rejects.toThrow('stored files');
   const data = { items: [], files, dragOperationsMask: 1 };
   await expect(page('Input.dispatchDragEvent', { type: 'drop', x: 9, y: 9, data })).rejects.toThrow('stored files');
-  expect(await valueOf(page, 'document.querySelector("input").files.length')).toBe(0);
+  expect(await evaluate(page, 'document.querySelector("input").files.length')).toBe(0);
   await page('Page.close');
 });
 
@@ -127,7 +127,8 @@ test("Chromium's own pages, such as the PDF viewer, are out of reach", async () 
     (_, response) => void response.writeHead(200, { 'content-type': 'application/pdf' }).end(pdfOf('One')),
   );
   await page('Page.navigate', { url });
-  const all = async () => (await rig.hub.api('POST', '/api/tools/execute_cdp_command', { method: 'Target.getTargets' })).text;
+  const all = async () =>
+    (await rig.hub.api('POST', '/api/tools/execute_cdp_command', { method: 'Target.getTargets' })).text;
   await expect.poll(all).toContain('chrome-extension://');
   const [, viewer] = /"targetId":"(\w+)"[^}]*"url":"chrome-extension:/.exec((await all()).replaceAll('\\', ''));
   await expect(client.attach(viewer)).rejects.toThrow('No target');
@@ -206,7 +207,7 @@ test('a client and a stored secret never share a tab', async () => {
   expect((await rig.summaries('cdp.connected')).at(-1)).toContain('because of a secret: 1');
 
   const page = await client.open(rig.site.url('/echo'));
-  expect(await valueOf(page, 'document.body.innerText')).toBe('It is •••');
+  expect(await evaluate(page, 'document.body.innerText')).toBe('It is •••');
 
   // The walker's world is told its site's secrets.
   await page('Runtime.enable');

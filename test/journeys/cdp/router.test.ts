@@ -8,7 +8,12 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { overridePages } from '../../../src/worker/cdp/page-overrides.ts';
 import { cdpPipe } from '../../../src/worker/cdp/pipe.ts';
-import { releaseRequest, sendDirectly, transportForPlaywright } from '../../../src/worker/cdp/playwright-internals.ts';
+import {
+  contextIdOf,
+  releaseRequest,
+  sendDirectly,
+  transportForPlaywright,
+} from '../../../src/worker/cdp/playwright-internals.ts';
 import { createRouter } from '../../../src/worker/cdp/router.ts';
 import { startSite } from '../../harness/site.ts';
 
@@ -127,6 +132,14 @@ describe("Playwright's internals", () => {
       sent.map(({ method }) => method),
       UPGRADE,
     ).toContain('Network.overrideNetworkState');
+  });
+
+  test("a context's id can be read", async () => {
+    const made = await context.browser().newContext();
+    expect((await router.send(undefined, 'Target.getBrowserContexts')).browserContextIds, UPGRADE).toEqual([
+      contextIdOf(made),
+    ]);
+    await made.close();
   });
 
   test('a request can be released', async () => {

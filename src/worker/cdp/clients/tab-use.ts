@@ -1,6 +1,6 @@
 import { withoutSecrets } from '../../../protocol/address.ts';
 import { cdpClientNavigated } from '../../../protocol/commands/cdp-clients.ts';
-import { createDownloadAllowance } from '../../files/download-allowance.ts';
+import { createAllowance } from '../../allowance.ts';
 import type { SessionDeps } from '../../session/feature.ts';
 import { ERROR_PAGE, type Tab, urlOf } from '../../session/tab.ts';
 
@@ -42,7 +42,7 @@ export function trackTabUse({ host, tabs, seats, guard }: SessionDeps) {
   });
 
   return (seat: string, actor: string) => {
-    const takeAllowance = createDownloadAllowance(NAVIGATIONS_PER_MINUTE - 1);
+    const takeAllowance = createAllowance(NAVIGATIONS_PER_MINUTE - 1);
     let hasLeft = false;
     const user: User = {
       claimed: new Set(),

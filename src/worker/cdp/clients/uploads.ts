@@ -3,8 +3,8 @@ import { newId } from '../../../base/ids.ts';
 import { within } from '../../../base/waiting.ts';
 import { cdpFilesWanted, giveCdpFiles, MAX_CDP_FILES } from '../../../protocol/commands/cdp-clients.ts';
 import { toFileName } from '../../../protocol/file-name.ts';
+import { createAllowance } from '../../allowance.ts';
 import { handle, type WorkerHost } from '../../call.ts';
-import { createDownloadAllowance } from '../../files/download-allowance.ts';
 import { uploadPath } from '../../files/staging.ts';
 import { CdpError } from './messages.ts';
 
@@ -16,7 +16,7 @@ const pathsSchema = z.array(z.string()).max(MAX_CDP_FILES);
 /** No path that a client names is opened. Its last part names one of the browser's stored files, which the hub stages. */
 export function createUploads(host: WorkerHost) {
   const waiting = new Map<string, (answer: z.output<typeof giveCdpFiles.params>) => void>();
-  const takeAllowance = createDownloadAllowance(UPLOADS_PER_MINUTE);
+  const takeAllowance = createAllowance(UPLOADS_PER_MINUTE);
 
   return {
     handler: handle(giveCdpFiles, async (answer) => {

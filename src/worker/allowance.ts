@@ -1,7 +1,7 @@
 const WINDOW_MS = 60_000;
 
-/** Counts downloads by the minute. Only a minute's first refusal is worth telling, or a flood would fill the journal. */
-export function createDownloadAllowance(perMinute: number): () => 'allowed' | 'first refused' | 'refused' {
+/** Counts uses by the minute. Only a minute's first refusal is worth telling, or a flood would fill the journal. */
+export function createAllowance(perMinute: number): () => 'allowed' | 'first refused' | 'refused' {
   let resetsAt = 0;
   let begun = 0;
   return () => {
