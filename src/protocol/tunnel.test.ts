@@ -29,7 +29,13 @@ async function tunnelTo(other) {
 
 async function echoed(tunnel, bytes) {
   const socket = await tunnel.open(ECHO);
-  return Buffer.concat(await socket.end(bytes).toArray());
+  socket.write(bytes);
+  let received = Buffer.alloc(0);
+  for await (const chunk of socket) {
+    received = Buffer.concat([received, chunk]);
+    if (received.length >= bytes.length) break;
+  }
+  return received;
 }
 
 test('a stream that nobody reads stops its source, and holds up no other', async () => {

@@ -9,7 +9,7 @@ import { createTunnelStream, MAX_DATA_BYTES, type TunnelStream } from './tunnel-
 // 1. The hub sends `open` with a port, and the IP version to try first. There is no way to name a host.
 // 2. The other side connects and answers `opened`, or else `reset` with a system error code.
 // 3. Both send `data`, and `credit` for what they have read.
-// 4. `end` closes one direction, and `reset` forgets the stream.
+// 4. `end` follows a side's last data, and the other then ends too. `reset` forgets the stream.
 const FRAME = { open: 1, opened: 2, data: 3, credit: 4, end: 5, reset: 6 } as const;
 const HEADER_BYTES = 5;
 
