@@ -14,7 +14,9 @@ export interface Seats {
   /** The tab that the seat's next read would look at: its own, the latest of its token, or the one on the screen. */
   looksAt(seat: string): Tab;
   select(seat: string, tab: Tab): void;
-  /** For a seat that will not be back. Its tabs stay open, and are nobody's. */
+  /** Like `select`, for a CDP client: it gets no notices and no other tab when this one closes. */
+  hold(seat: string, tab: Tab): void;
+  /** For a CDP client that has left. Its tabs stay open, and are nobody's. */
   vacate(seat: string): void;
   /**
    * A seat without a tab takes one that is nobody's. Failing that it shares the tab that it looks at, unless it is
@@ -30,10 +32,12 @@ export const closingNotice = (closed: Tab, next: Tab) => `Tab ${closed.id} close
 
 export function createSeats(tabs: Tabs, notices: Notices): Seats {
   const currentIds = new Map<string, string>();
+  const heldIds = new Map<string, string>();
   const openings = new Map<string, Promise<Tab>>();
 
   const current = (seat: string) => tabs.find(currentIds.get(seat));
-  const isHeld = (tab: Tab, except?: string) => [...currentIds].some(([seat, id]) => id === tab.id && seat !== except);
+  const isHeld = (tab: Tab, except?: string) =>
+    [...currentIds, ...heldIds].some(([seat, id]) => id === tab.id && seat !== except);
 
   function select(seat: string, tab: Tab) {
     tab.owner ??= seat;
@@ -84,8 +88,12 @@ export function createSeats(tabs: Tabs, notices: Notices): Seats {
     select,
     isHeld,
     looksAt,
+    hold(seat, tab) {
+      tab.owner ??= seat;
+      heldIds.set(seat, tab.id);
+    },
     vacate(seat) {
-      currentIds.delete(seat);
+      heldIds.delete(seat);
       for (const tab of tabs.list()) if (tab.owner === seat) tab.owner = undefined;
     },
     entries: () => [...currentIds],

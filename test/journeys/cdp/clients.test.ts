@@ -82,6 +82,7 @@ test('Playwright wakes the browser, finds its logins, and works as on any Chromi
   await browser.close();
 
   await expect.poll(() => rig.agent.ok('browser_tabs', { action: 'list' })).not.toContain('stranger');
+  expect(await rig.agent.ok('browser_snapshot')).toContain('Signed in');
   expect(await rig.agent.ok('browser_evaluate', { function: '() => navigator.onLine' })).toContain('true');
   expect(await rig.summaries('cdp.refused')).toEqual([]);
   const { id } = (await rig.hub.api('GET', '/api/browsers')).json.items[0];

@@ -20,6 +20,7 @@ interface ClientOptions {
   actor: string;
   /** The target ids of the pages that it must not see. */
   hiddenPages: Set<string>;
+  browserFrames: ReadonlySet<unknown>;
   tabUse: TabUse;
   stagedPaths(given: unknown): Promise<string[]>;
   onEnd(): void;
@@ -71,7 +72,7 @@ export function createClient(session: SessionDeps, options: ClientOptions) {
   let hasEnded = false;
 
   const send: Send = (...command) => connection?.send(...command) ?? Promise.reject(noSuchSession());
-  const targets = createTargets(options.hiddenPages);
+  const targets = createTargets(options.hiddenPages, options.browserFrames);
   const contexts = createContexts(session);
   const stalls = createStalls(send, tabUse);
   const events = createEvents({

@@ -3,6 +3,7 @@ import { admitCdpClient, cdpClientPath, disconnectCdpClient } from '../../../pro
 import { handle } from '../../call.ts';
 import type { Feature } from '../../session/feature.ts';
 import type { PageDocument } from '../../view/documents.ts';
+import { watchBrowserFrames } from './browser-frames.ts';
 import { type Client, createClient } from './client.ts';
 import { watchSecretTabs } from './secret-tabs.ts';
 import { trackTabUse } from './tab-use.ts';
@@ -17,6 +18,7 @@ export const cdpClients: Feature = (session) => {
   const { takeover, webSockets } = host;
   const clients = new Map<string, Client>();
   const findSecretTabs = watchSecretTabs(session);
+  const browserFrames = watchBrowserFrames(session.router);
   const tabUseOf = trackTabUse(session);
   const uploads = createUploads(host);
 
@@ -59,6 +61,7 @@ export const cdpClients: Feature = (session) => {
       const client = createClient(session, {
         actor,
         hiddenPages: new Set(hidden.map(({ loading }) => loading.mainFrameId)),
+        browserFrames,
         tabUse: tabUseOf(clientId, actor),
         stagedPaths: (given) => uploads.stagedPaths(actor, given),
         onEnd() {

@@ -51,7 +51,7 @@ export function trackTabUse({ host, tabs, seats, guard }: SessionDeps) {
         tab.lastUsedAt = Date.now();
         tab.seenBy.clear();
         guard.noteAction(tab, seat);
-        if (!hasLeft) seats.select(seat, tab);
+        if (!hasLeft) seats.hold(seat, tab);
       },
       report(url, failed) {
         const allowance = takeAllowance();

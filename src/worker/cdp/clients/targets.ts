@@ -1,3 +1,4 @@
+import { WEB_ADDRESS } from './browser-frames.ts';
 import { CdpError, noSuchSession, type Params, type TargetInfo } from './messages.ts';
 import { createWorlds, type Worlds } from './worlds.ts';
 
@@ -14,9 +15,6 @@ export interface ClientSession {
 
 const WEB_TYPES = ['page', 'tab', 'iframe', 'worker', 'service_worker', 'shared_worker'];
 
-/** Chromium's own pages, such as the print preview and the PDF viewer, have rights that no site has. */
-const WEB_ADDRESS = /^($|(https?|about|data|blob|chrome-error):)/;
-
 export type Targets = ReturnType<typeof createTargets>;
 
 /**
@@ -24,14 +22,16 @@ export type Targets = ReturnType<typeof createTargets>;
  * shown. While there are any, so is whatever may be theirs: their popups, workers that serve several pages, and frames
  * and workers that were not found inside another page.
  */
-export function createTargets(hidden: Set<string>) {
+export function createTargets(hidden: Set<string>, browserFrames: ReadonlySet<unknown>) {
   const known = new Map<string, TargetInfo>();
   const sessions = new Map<string | undefined, ClientSession>();
   const insideVisiblePage = new Set<string>();
   sessions.set(undefined, { id: undefined, targetId: '', type: 'browser', worlds: createWorlds() });
 
-  function isVisible({ targetId, type, url, openerId }: TargetInfo): boolean {
+  function isVisible({ targetId, type, url, openerId, parentId }: TargetInfo): boolean {
     if (type === 'browser') return true;
+    const parent = known.get(parentId ?? '');
+    if (type === 'iframe' && (browserFrames.has(targetId) || (parent && !isVisible(parent)))) return false;
     if (openerId && hidden.has(openerId)) hidden.add(targetId);
     if (hidden.has(targetId) || !WEB_TYPES.includes(type) || !WEB_ADDRESS.test(url)) return false;
     return hidden.size === 0 || type === 'page' || type === 'tab' || insideVisiblePage.has(targetId);
