@@ -8,6 +8,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { newId } from '../../src/base/ids.ts';
 import { createLogger } from '../../src/base/logger.ts';
+import { transferLogins } from '../../src/browsers/copy/transfer.ts';
 import { launchOf } from '../../src/browsers/sandbox-spec.ts';
 import { openWorkerLink } from '../../src/browsers/worker-link.ts';
 import { settingsSchema } from '../../src/config/settings.ts';
@@ -37,6 +38,7 @@ async function firstBytes(stream, question = '') {
  */
 export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) {
   const browserId = newId('br');
+  const copyId = newId('br');
   const opened = [];
   let home;
   let runtime;
@@ -55,26 +57,34 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
       web.emit('connection', Object.assign(framed(connection), { servedBy: `${name} for ${from}` }));
     });
     opened.push(made);
-    const specOf = (generation) => ({ ...launchOf(settings, {}).spec, browserId, generation, firstRef: 1 });
-    return { ...made, startGeneration: (generation) => made.start(specOf(generation)) };
+    const specOf = (generation, id) => ({ ...launchOf(settings, {}).spec, browserId: id, generation, firstRef: 1 });
+    return { ...made, startGeneration: (generation, id = browserId) => made.start(specOf(generation, id)) };
   }
 
-  const call = (command, params) => link.call(command, params, { deadline: Date.now() + 90_000 });
+  const call = (command, params, over = link) => over.call(command, params, { deadline: Date.now() + 90_000 });
+
+  async function linkTo(id) {
+    let made;
+    const dial = async () => {
+      made = await openWorkerLink(await runtime.dial(id, 'worker'), HOOKS);
+      return made.hello.browserId;
+    };
+    await expect.poll(dial, { timeout: 90_000 }).toBe(id);
+    await call(awaitReady, { profileKey: Buffer.alloc(32, 1).toString('base64') }, made);
+    return made;
+  }
 
   async function connect() {
     link?.close();
-    const dial = async () => {
-      link = await openWorkerLink(await runtime.dial(browserId, 'worker'), HOOKS);
-      return link.hello.browserId;
-    };
-    await expect.poll(dial, { timeout: 90_000 }).toBe(browserId);
-    await call(awaitReady, { profileKey: Buffer.alloc(32, 1).toString('base64') });
+    link = await linkTo(browserId);
   }
 
-  async function cdp(method, params) {
-    return JSON.parse((await call(sendCdp, { method, params, target: 'tab', maxCharacters: 10_000 })).json).result;
+  async function cdp(method, params, over = link) {
+    const { json } = await call(sendCdp, { method, params, target: 'tab', maxCharacters: 10_000 }, over);
+    return JSON.parse(json).result;
   }
-  const evaluate = async (expression) => (await cdp('Runtime.evaluate', { expression })).result.value;
+  const evaluate = async (expression, over = link) =>
+    (await cdp('Runtime.evaluate', { expression }, over)).result.value;
 
   async function visit(page, servedBy) {
     await cdp('Page.navigate', { url: SITE + page });
@@ -200,6 +210,25 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
     expect(link.hello.generation).toBe(2);
     expect(await runtime.list()).toEqual([{ browserId, generation: 2 }]);
     expect((await cdp('Network.getCookies', { urls: [SITE] })).cookies).toMatchObject([{ value: 'ada' }]);
+  });
+
+  must("runs a second sandbox, which takes a copy of the first's logins", async () => {
+    await visit('third', 'next');
+    await evaluate('localStorage.token = "t1"');
+    let copy;
+    try {
+      await runtime.startGeneration(1, copyId);
+      copy = await linkTo(copyId);
+      const startCopy = async () => (command, params) => call(command, params, copy);
+      const copied = await transferLogins(crypto.randomUUID(), undefined, { original: call, startCopy });
+      expect(copied).toEqual({ cookies: 1, origins: 1, warnings: [] });
+      await cdp('Page.navigate', { url: SITE }, copy);
+      const shown = () => evaluate('[document.title, document.cookie, localStorage.token].join()', copy);
+      await expect.poll(shown).toBe(`next for ${copyId},user=ada,t1`);
+    } finally {
+      copy?.close();
+      await runtime.destroy(copyId);
+    }
   });
 
   must('stops a sandbox, also twice', async () => {
