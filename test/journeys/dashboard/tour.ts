@@ -132,6 +132,12 @@ async function* agentAtWork({ hub, owner, shop, forbidden }) {
     reason: 'Harbour Supply wants a password and a one-time code. Please sign in.',
   });
 
+  yield {
+    name: 'copy-browser',
+    path: `/browsers/${resting}`,
+    shows: 'research',
+    act: (person) => person.choose('Actions for research', 'Copy some sites').then(() => person.sees('its subdomains')),
+  };
   yield { name: 'handoff', path, shows: 'asks you to take the wheel', act: watching };
   await owner.api('POST', `/api/requests/${(await waiting()).id}/decision`, { decision: 'approve' });
   yield {
