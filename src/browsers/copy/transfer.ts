@@ -26,7 +26,7 @@ interface Ends {
 type Reply = z.output<typeof readParts.result>;
 
 // With replies of about 2 MB, this bounds what one copy holds of the hub's memory.
-const REPLIES_AHEAD = 8;
+const REPLIES_AHEAD = 12;
 const MAX_WARNINGS = 20;
 
 const OMITTED: Record<Omission['cause'], (count: number) => string> = {

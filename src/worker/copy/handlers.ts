@@ -25,7 +25,7 @@ interface Transfer {
 
 // A reply is far smaller than the link's limit, and comes soon, so that the copy writes while the original reads on.
 const REPLY_CHARACTERS = 1024 ** 2;
-const REPLY_MS = 250;
+const REPLY_MS = 50;
 // Longer than the copy may take to start. Only a hub that died leaves a transfer open.
 const ABANDONED_MS = 300_000;
 

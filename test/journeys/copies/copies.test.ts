@@ -163,7 +163,7 @@ test('the command line copies named sites out of a sleeping browser', async () =
 test("a copy keeps the original's rules, settings and masks, but not an admin's exception", async () => {
   await person('PUT', '/api/secrets/shop', { origins: [site.origin], password: PASSWORD });
   await open('default');
-  await agent.ok('browser_type', { target: '#password', text: '{{secret:shop}}' });
+  await rig.data('browser_type', { target: '#password', text: '{{secret:shop}}' });
   await person('PATCH', `/api/browsers/${originalId}`, { options: { locale: 'de-DE' } });
   await person('POST', `/api/browsers/${originalId}/allowed-addresses`, { host: 'intranet.localhost', port: 8443 });
   onTestFinished(() => hub.services.browsers.setAllowedAddresses(originalId, []));
@@ -174,7 +174,7 @@ test("a copy keeps the original's rules, settings and masks, but not an admin's 
   expect(made, text).toMatchObject({ options: { locale: 'de-DE' }, allowed_addresses: [], copied: { origins: 2 } });
   expect(made.copied.warnings.at(-1)).toContain('not allowed for the copy');
   await removeRule();
-  expect(await agent.fails('browser_navigate', { browser_id: made.id, url: site.url() })).toContain('"Mine"');
+  expect(await agent.ok('browser_navigate', { browser_id: made.id, url: site.url() })).toContain('"Mine" forbids it');
   const echo = await agent.ok('browser_navigate', { browser_id: made.id, url: site.page(`<p>Was ${PASSWORD}</p>`) });
   expect(echo).toContain('Was •••');
 });
