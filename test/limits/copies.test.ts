@@ -1,3 +1,5 @@
+import { chromium } from 'playwright-core';
+import puppeteer from 'puppeteer-core';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_LINK_LINE_BYTES } from '../../src/protocol/worker-link.ts';
 import { fetchStored } from '../harness/files.ts';
@@ -111,6 +113,23 @@ test('an original whose page hangs, and keeps a database locked, is copied witho
   const { name, copied } = await rig.copy();
   expect(copied.warnings).toEqual([expect.stringContaining('1 IndexedDB database that could not be read')]);
   expect(await rig.runAt(name, HOST, WHO)).toBe(ADA);
+});
+
+test("a script's login is copied while CDP clients are connected, and they see no page come", async () => {
+  const rig = await signedIn();
+  const [address, headers] = [`${rig.hub.url.replace('http', 'ws')}/cdp`, { authorization: `Bearer ${rig.hub.token}` }];
+  const [context] = (await chromium.connectOverCDP(address, { headers })).contexts();
+  const page = await context.newPage();
+  await page.goto(rig.originOf('mail.localhost'));
+  await page.evaluate(`(${SIGN_IN})()`);
+  const other = await puppeteer.connect({ browserWSEndpoint: address, headers });
+  const seen = [];
+  context.on('page', (opened) => seen.push(opened.url())).on('request', (request) => seen.push(request.url()));
+  other.on('targetcreated', (target) => seen.push(target.url()));
+
+  const { name } = await rig.copy();
+  expect(await rig.runAt(name, 'mail.localhost', WHO)).toBe(ADA);
+  expect(seen.filter((url) => !url.endsWith('/favicon.ico'))).toEqual([]);
 });
 
 test('a copy that outlasts its call goes on, and cannot be used until it is filled', async () => {
