@@ -7,29 +7,23 @@ import { serve, servedFolder } from '../harness/served-hub.ts';
 
 let hub, agent;
 beforeAll(async () => {
-  hub = await startHub({ settings: { policy: [{ tool: 'browser_evaluate', decision: 'allow' }] } });
+  hub = await startHub();
   agent = await hub.connect();
 });
 afterAll(() => hub?.close());
 
 test('past its limit of connections, an exposed port refuses more, and recovers', async () => {
-  const app = await startApp('Busy', { paths: { '/events': (_, response) => response.flushHeaders() } });
+  const app = await startApp('Busy');
   await startExpose(hub, [app.port]).connected();
   const url = `http://localhost:${app.port}/`;
-  await agent.ok('browser_navigate', { url });
-  // Chromium keeps at most 255 WebSockets.
-  const fill = `async () => {
-    window.kept = [];
-    for (let n = 0; n < ${MAX_STREAMS - 4}; n++) {
-      kept.push(new WebSocket('ws://localhost:${app.port}/'));
-      await new Promise((resolve) => (kept[n].onopen = resolve));
-    }
-    for (let n = 0; n < 5; n++) kept.push(await fetch('/events', { cache: 'no-store' }));
-    return kept.at(-1).text();
-  }`;
-  expect(await agent.ok('browser_evaluate', { function: fill })).toContain(`${MAX_STREAMS} connections are all in use`);
-  await agent.ok('browser_navigate', { url: 'about:blank' });
-  await expect.poll(app.openWebSockets).toBe(0);
+  await agent.ok('browser_snapshot');
+  // One Chromium opens fewer by itself.
+  const { id } = (await hub.api('GET', '/api/browsers/default')).json;
+  const connect = await hub.services.exposedPorts.find(id, { host: 'localhost', port: app.port });
+  const { signal } = new AbortController();
+  const held = await Promise.all(Array.from({ length: MAX_STREAMS }, () => connect(false, signal)));
+  expect(await agent.fails('browser_navigate', { url })).toContain(`${MAX_STREAMS} connections are all in use`);
+  for (const socket of held) socket.destroy();
   expect(await agent.ok('browser_navigate', { url })).toContain('Busy as');
 });
 

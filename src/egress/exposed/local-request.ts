@@ -15,8 +15,10 @@ function isLocalAddress(address = ''): boolean {
  * cannot tell the two kinds of address apart, so the hub applies that rule, by headers that no page can set.
  */
 export function isLocalRequest(headers: IncomingHttpHeaders): boolean {
-  const isSpeculative = 'sec-purpose' in headers;
-  if (headers['sec-fetch-dest'] === 'document' && !isSpeculative) return true;
+  // `empty` is a navigation that the app's service worker passes on. A frame in another site's page has no such worker.
+  const isForTab =
+    headers['sec-fetch-mode'] === 'navigate' && /^(document|empty)$/.test(`${headers['sec-fetch-dest']}`);
+  if (isForTab && !('sec-purpose' in headers)) return true;
   if (/^same-(origin|site)$/.test(String(headers['sec-fetch-site']))) return true;
   // A WebSocket says only its origin, and `localhost` and `127.0.0.1` are different sites.
   return isLocalAddress(headers.origin && headers.origin !== 'null' ? headers.origin : headers.referer);

@@ -3,7 +3,7 @@ import { defineToolset } from '../tool.ts';
 /** A right with no tools. */
 export const expose = defineToolset({
   name: 'expose',
-  description: 'Let your browsers open localhost on the machine that runs "wheelhouse expose"',
+  description: 'Let browsers open localhost on your own machine',
   capabilities: ['expose'],
   tools: [],
 });

@@ -113,14 +113,14 @@ test('a page from elsewhere can send a tab to the app, and can reach it in no ot
       ...${JSON.stringify(redirects)}.map((address) => fetch(address, { mode: 'no-cors' })),
       ...${JSON.stringify(origins)}.flatMap((origin) => [
         fetch(origin + '/fetch'),
-        fetch(origin + '/post', { method: 'POST', mode: 'no-cors', referrerPolicy: window.policy }),
+        fetch(origin + '/post', { method: 'POST', mode: 'no-cors' }),
+        fetch(origin + '/anonymous', { mode: 'no-cors', referrerPolicy: 'no-referrer' }),
         ...['img', 'script', 'iframe'].map((tag) => element(tag, origin + '/' + tag)),
         settled(new WebSocket(origin.replace('http', 'ws') + '/socket'), 'open', 'close'),
       ]),
     ]);
   }`;
   await open(elsewhere.url());
-  await evaluate("() => void (window.policy = 'no-referrer')");
   expect(await evaluate(tryAll)).toMatch(/Blocked requests.*Only pages on localhost/);
   expect([...app.requests, ...secure.requests]).toEqual([]);
 
@@ -134,6 +134,21 @@ test('a page from elsewhere can send a tab to the app, and can reach it in no ot
   await evaluate(tryAll);
   const all = ['GET /redirected', 'GET /fetch', 'POST /post', 'GET /img', 'GET /script', 'GET /iframe', 'WS /socket'];
   for (const { requests } of [app, secure]) expect(requests).toEqual(expect.arrayContaining(all));
+});
+
+test("a sign-in provider can send the tab back through the app's service worker, but cannot frame it", async () => {
+  const worker = (_, response) =>
+    response.setHeader('content-type', 'text/javascript').end('onfetch = (e) => e.respondWith(fetch(e.request))');
+  const app = await startApp('Installed', { paths: { '/worker.js': worker } });
+  const origin = `http://localhost:${app.port}`;
+  await expose(app);
+  await open(origin);
+  await evaluate(
+    "async () => { await navigator.serviceWorker.register('/worker.js'); await navigator.serviceWorker.ready }",
+  );
+  await open(elsewhere.page(`<iframe src="${origin}/framed"></iframe><a href="${origin}/callback">Back</a>`));
+  expect(await agent.ok('browser_click', { target: 'a' })).toContain('Installed as');
+  expect(app.requests).not.toContain('GET /framed');
 });
 
 test("no other account's browser is served, nor one that another account controls", async () => {
