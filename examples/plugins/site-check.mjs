@@ -17,12 +17,13 @@ export default {
         },
         required: ['urls'],
       },
+      /** @param {{ urls: string[], expect?: string }} args */
       async run({ urls, expect }, { call }) {
         const broken = [];
         for (const url of urls) {
           try {
             const { data } = await call('browser_navigate', { url, snapshot: false });
-            if (data.status >= 400) broken.push({ url, problem: `HTTP ${data.status}` });
+            if (Number(data.status) >= 400) broken.push({ url, problem: `HTTP ${data.status}` });
             else if (expect) await call('browser_wait_for', { text: expect, time: 2, snapshot: false });
           } catch (error) {
             // Anything else, such as a rule or a person at the wheel, is no fault of the page.
