@@ -11,13 +11,20 @@ interface Internals {
   _connection: { toImpl(context: BrowserContext): ServerContext };
 }
 
+const serverOf = (context: BrowserContext) => (context as unknown as Internals)._connection.toImpl(context);
+
+/** Playwright exports and clears the storage of only those origins that it has seen. This adds to them. */
+export function addVisitedOrigins(context: BrowserContext, origins: string[]): void {
+  for (const origin of origins) serverOf(context).visitedOrigins().add(origin);
+}
+
 /**
  * Writes localStorage and IndexedDB for these origins, and touches nothing else. Only Playwright can read its own
  * IndexedDB format, but its public call first clears every cookie and origin. So that call is made in the mode that
  * Playwright keeps for new contexts, which clears nothing. One call at a time for each context.
  */
 export async function addOriginStorage(context: BrowserContext, origins: State['origins']): Promise<void> {
-  const server = (context as unknown as Internals)._connection.toImpl(context);
+  const server = serverOf(context);
   const { setStorageState } = server;
   // It would load each origin that it knows of, and afterwards know only the new ones.
   const known = [...server.visitedOrigins()];
@@ -27,6 +34,6 @@ export async function addOriginStorage(context: BrowserContext, origins: State['
     await context.setStorageState({ cookies: [], origins });
   } finally {
     server.setStorageState = setStorageState;
-    for (const origin of known) server.visitedOrigins().add(origin);
+    addVisitedOrigins(context, known);
   }
 }

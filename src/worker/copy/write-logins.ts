@@ -37,7 +37,7 @@ export function createLoginWriter(browser: CDPSession, host: WorkerHost, known: 
       if (!(await page.visit(origin))) throw new ScriptError('no page');
       current = origin;
       counts.origins += 1;
-      known.add(origin);
+      known.remember([origin]);
     }
     await page.evaluate(`write(${JSON.stringify(text)})`);
   }

@@ -20,15 +20,11 @@ const endsAlike = (...origins: string[]) =>
 
 export type KnownOrigins = ReturnType<typeof trackOrigins>;
 
-/**
- * Chromium does not list the origins that have storage, so the profile keeps a list of those that may. Playwright
- * exports and clears only the origins that it has seen, and `revisit` shows it the others, with no request made.
- */
-export function trackOrigins({ context, host, tabs }: SessionDeps) {
+/** Chromium does not list the origins that have storage, so the profile keeps a list of those that may. */
+export function trackOrigins({ context, host }: SessionDeps) {
   const path = join(host.spec.paths.profile, 'wheelhouse-origins.json');
   /** With how often each has been opened since this start. */
   const origins = new Map(readOrigins(path).map((origin) => [origin, 0]));
-  const unseen = new Set(origins.keys());
 
   function save(): void {
     try {
@@ -41,10 +37,7 @@ export function trackOrigins({ context, host, tabs }: SessionDeps) {
 
   function remember(seen: string[]): void {
     const before = origins.size;
-    for (const origin of seen) {
-      unseen.delete(origin);
-      origins.set(origin, (origins.get(origin) ?? 0) + 1);
-    }
+    for (const origin of seen) origins.set(origin, (origins.get(origin) ?? 0) + 1);
     if (origins.size > before) save();
   }
 
@@ -59,36 +52,9 @@ export function trackOrigins({ context, host, tabs }: SessionDeps) {
     return holders.some((holder) => originOf(holder.url()) === origin);
   }
 
-  async function revisit(signal: AbortSignal): Promise<void> {
-    if (unseen.size === 0) return;
-    const front = tabs.front();
-    const tab = await tabs.open();
-    try {
-      await tab.cdp.send('Network.enable');
-      await tab.cdp.send('Network.setBypassServiceWorker', { bypass: true });
-      await tab.page.route('**', (route) =>
-        route.fulfill({ contentType: 'text/html', body: '<link rel=icon href=data:>' }),
-      );
-      for (const origin of [...unseen]) {
-        signal.throwIfAborted();
-        await tab.page.goto(origin, { waitUntil: 'commit' }).catch(() => unseen.delete(origin));
-      }
-    } finally {
-      await tabs.close(tab);
-      await tabs.show(front);
-    }
-  }
-
   return {
     remember,
-    revisit,
     all: () => [...origins.keys()],
-
-    /** For an origin whose storage was written without Playwright. */
-    add(origin: string): void {
-      remember([origin]);
-      unseen.add(origin);
-    },
 
     /** Call it before looking into an origin, and its result if that was empty. One that may have been written stays. */
     prepareToForget(origin: string): () => void {
@@ -96,7 +62,6 @@ export function trackOrigins({ context, host, tabs }: SessionDeps) {
       return () => {
         if (wasOpen || origins.get(origin) !== visits) return;
         origins.delete(origin);
-        unseen.delete(origin);
         save();
       };
     },

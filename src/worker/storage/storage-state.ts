@@ -1,5 +1,6 @@
 import { Mutex } from 'async-mutex';
 import { describeImport, exportStorageState, importStorageState } from '../../protocol/commands/storage.ts';
+import { addVisitedOrigins } from '../cdp/add-origin-storage.ts';
 import { copyHandlers } from '../copy/handlers.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
@@ -18,9 +19,9 @@ export const storageState: Feature = (session) => {
     onTab(
       exportStorageState,
       { use: 'read', needsPage: () => false, intent: () => ({ sentence: "Export every site's cookies and storage" }) },
-      (_, { tab, signal }) =>
+      (_, { tab }) =>
         mutex.runExclusive(async () => {
-          if (!tab.isolatedContext) await origins.revisit(signal);
+          if (!tab.isolatedContext) addVisitedOrigins(session.context, origins.all());
           const context = tab.page.context();
           let caveat: string | undefined;
           const state = await context.storageState({ indexedDB: true }).catch(() => {
@@ -49,7 +50,7 @@ export const storageState: Feature = (session) => {
           // An empty state with `replace` is the way to ask for a clean browser.
           const onlyClears = replace && given.cookies.length + given.origins.length === 0;
           if (state.cookies.length + state.origins.length === 0 && !onlyClears) throw nothingUsable(caveat);
-          if (replace && !tab.isolatedContext) await origins.revisit(signal);
+          if (replace && !tab.isolatedContext) addVisitedOrigins(session.context, origins.all());
           signal.throwIfAborted();
           if (replace) await clearEverySite(tab);
           await replaceSites(tab, state);
