@@ -65,7 +65,9 @@ test('150 sites outlast a sleep, an export, a copy, and a copy of that copy', as
   await rig.control('stop', { name: 'first' });
   await rig.copy({ from: 'first', name: 'second' });
 
+  const exportedAt = performance.now();
   await rig.data('browser_storage_state', { browser_id: 'second', filename: 'all.json' });
+  console.log(`An export of 150 sites: ${Math.round(performance.now() - exportedAt)} ms`);
   const { origins } = JSON.parse(await fetchStored(rig.agent, 'all.json', { browser_id: 'second' }));
   const stored = origins.flatMap(({ localStorage }) => localStorage.map(({ value }) => value));
   expect(stored.sort()).toEqual(['ada', ...hosts].sort());

@@ -9,7 +9,10 @@ export function copyRoutes({ browsers }: Services, { invoke }: Invoker): Route[]
   return [
     // Through the tool, so that its rules and approvals hold here too.
     route(copyBrowser, async ({ caller, params, body: { options, ...body }, http }) => {
-      const args = { action: 'start', from: params.id, ...body, ...options };
+      const original = await browsers.existing(caller, params.id, 'own');
+      // People read this in the timeline and in approvals. A name finds only the caller's own.
+      const from = original.ownerId === caller.account.id ? original.name : original.id;
+      const args = { action: 'start', from, ...body, ...options };
       const ended = await invoke({ caller, name: 'browser_control', args, signal: http.req.raw.signal });
       if ('error' in ended) throw ended.error;
       const { browser_id: id, copied } = toolReplyOf(ended.result).data;

@@ -205,13 +205,19 @@ test('one click in the dashboard opens a copy, and says what it lacks', async ()
   const chrome = await launchChromium();
   onTestFinished(() => chrome.close());
   const owner = await openDashboard(chrome, hub);
-  await owner.page.goto('/');
+  await owner.page.goto(`/browsers/${originalId}`);
   await owner.choose('Actions for default', 'Copy some sites');
   await owner.field('Sites').fill('shop@example');
   await owner.confirm('Copy it');
   await owner.sees("is not a site's address");
-  await owner.confirm('Cancel');
+  await owner.field('Sites').fill('127.0.0.1, nothing.example');
+  await owner.confirm('Copy it');
+  await owner.page.getByRole('dialog').waitFor({ state: 'hidden' });
+  await owner.sees('Copied 1 cookie and the storage of 1 origin from default');
+  await owner.sees('Copy the browser "default"');
+  await rig.removeCopies();
 
+  await owner.page.goto('/');
   await owner.choose('Actions for default', 'Copy');
   await owner.sees(/This is a copy of default.*non-extractable CryptoKey/);
   await owner.heading(/^default-copy-/).waitFor();
