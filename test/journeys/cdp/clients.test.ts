@@ -132,6 +132,15 @@ test('Puppeteer connects at the address that cdp-url prints, beside Playwright a
   expect(await rig.summaries('browser.reopened')).toEqual([]);
 });
 
+test('pages are online again after a client that took them offline', async () => {
+  const { browser, context } = await rig.playwright();
+  const isOnline = () => rig.agent.ok('browser_evaluate', { function: '() => navigator.onLine' });
+  await context.setOffline(true);
+  await expect.poll(isOnline).toContain('false');
+  await browser.close();
+  await expect.poll(isOnline).toContain('true');
+});
+
 test("files go in and out by the browser's store", async () => {
   const [{ browser }, second] = await Promise.all([rig.playwright(), rig.puppeteer()]);
   const page = await browser.newPage();
