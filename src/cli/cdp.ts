@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { WheelhouseError } from '../base/errors.ts';
 import { addCommand, type CommonOptions, print } from './command.ts';
 
 type CdpOptions = CommonOptions & { browser?: string; user?: string };
@@ -7,7 +8,14 @@ async function connect(options: CdpOptions) {
   const { connectAsAgent } = await import('./shell/connect.ts');
   const api = await connectAsAgent({ ...options, tools: 'cdp' });
   const json = { browser_id: options.browser };
-  const newUrl = () => api.json<{ url: string; browser_id: string }>('POST', '/api/cdp-urls', { json });
+  const newUrl = () =>
+    api.json<{ url: string; browser_id: string }>('POST', '/api/cdp-urls', { json }).catch((error) => {
+      // The hub's own advice is for an agent.
+      if (!(error instanceof WheelhouseError) || error.details.error !== 'BrowserNotFound') throw error;
+      throw new WheelhouseError(error.code, error.message, {
+        next: 'List them with `wheelhouse call browser_control --action list`.',
+      });
+    });
   return { api, newUrl };
 }
 

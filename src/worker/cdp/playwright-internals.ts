@@ -1,26 +1,23 @@
 // All that relies on how Playwright works inside, and not on its API.
 // test/journeys/cdp/router.test.ts checks each point.
 import type { BrowserContext, CDPSession, ConnectOverCDPTransport, Request } from 'playwright-core';
-import { appearOnline } from './page-overrides.ts';
 import type { CdpMessage, CdpRouter } from './router.ts';
 
 /** Never reaches Chromium. Playwright keeps a session's id to itself, and this is how the router learns it. */
 const CLAIM_SESSION = 'Wheelhouse.claimSession';
 
-/** The router's first client, with the claim answered and one of Playwright's commands corrected. */
+/** The router's first client, with the claim answered. */
 export function transportForPlaywright(router: CdpRouter): ConnectOverCDPTransport {
   const { root } = router;
   const forward = root.send.bind(root);
   root.send = (message: CdpMessage) => {
-    const { id, sessionId, method, params } = message;
+    const { id, sessionId, method } = message;
     if (method === CLAIM_SESSION) {
       // Playwright runs in this process and hands a result on as it is, so a function arrives whole.
       const result = { send: router.send.bind(router, sessionId) };
       return void setImmediate(() => root.onmessage?.({ id, sessionId, result }));
     }
     forward(message);
-    // Ending an emulated outage also ends our override.
-    if (method === 'Network.emulateNetworkConditions' && params?.offline === false) appearOnline(router, sessionId);
   };
   return root;
 }

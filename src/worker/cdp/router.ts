@@ -42,6 +42,8 @@ export function createRouter(pipe: Transport) {
   const pending = new Map<number, Pending>();
   const owners = new Map<string | undefined, Client>();
   const events = createListeners<CdpMessage>();
+  const commands = createListeners<CdpMessage>();
+  const endedSessions = createListeners<string>();
   let lastId = 0;
   let isOpen = true;
 
@@ -76,6 +78,7 @@ export function createRouter(pipe: Transport) {
   /** Chromium never answers what was sent to a session that has since been detached. */
   function forgetSession(sessionId: string): void {
     owners.delete(sessionId);
+    endedSessions.emit(sessionId);
     for (const [id, command] of pending) {
       if (command.sessionId !== sessionId) continue;
       pending.delete(id);
@@ -94,6 +97,7 @@ export function createRouter(pipe: Transport) {
             return void setImmediate(() => deliver(client, { id, sessionId, error }));
           }
           post({ sessionId, method, params }, (reply) => reply && deliver(client, { ...reply, id }));
+          commands.emit({ sessionId, method, params });
         },
       },
     };
@@ -128,6 +132,9 @@ export function createRouter(pipe: Transport) {
     send,
     /** Listeners get each event before its client does. */
     onEvent: events.add,
+    /** Listeners get each client's commands, once they have been sent. */
+    onCommand: commands.add,
+    onSessionEnded: endedSessions.add,
     /** The first client. Closing it closes the pipe, which ends Chromium. */
     root: connect(undefined, () => pipe.close()),
 

@@ -44,6 +44,7 @@ function localFile(name) {
 }
 
 const remote = () => ({ WHEELHOUSE_URL: rig.hub.url, WHEELHOUSE_TOKEN: rig.hub.token });
+const isOnline = () => rig.agent.ok('browser_evaluate', { function: '() => navigator.onLine' });
 const crossSite = (path) => rig.site.url(path).replace('127.0.0.1', 'localhost');
 
 test('Playwright wakes the browser, finds its logins, and works as on any Chromium', async () => {
@@ -83,7 +84,7 @@ test('Playwright wakes the browser, finds its logins, and works as on any Chromi
 
   await expect.poll(() => rig.agent.ok('browser_tabs', { action: 'list' })).not.toContain('stranger');
   expect(await rig.agent.ok('browser_snapshot')).toContain('Signed in');
-  expect(await rig.agent.ok('browser_evaluate', { function: '() => navigator.onLine' })).toContain('true');
+  await expect.poll(isOnline).toContain('true');
   expect(await rig.summaries('cdp.refused')).toEqual([]);
   const { id } = (await rig.hub.api('GET', '/api/browsers')).json.items[0];
   const { items } = (await rig.hub.api('GET', `/api/browsers/${id}/timeline`)).json;
@@ -134,7 +135,6 @@ test('Puppeteer connects at the address that cdp-url prints, beside Playwright a
 
 test('pages are online again after a client that took them offline', async () => {
   const { browser, context } = await rig.playwright();
-  const isOnline = () => rig.agent.ok('browser_evaluate', { function: '() => navigator.onLine' });
   await context.setOffline(true);
   await expect.poll(isOnline).toContain('false');
   await browser.close();

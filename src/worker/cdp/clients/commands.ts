@@ -1,5 +1,4 @@
 import type { SessionDeps } from '../../session/feature.ts';
-import { appearOnline } from '../page-overrides.ts';
 import { beforeClosing, type Contexts } from './contexts.ts';
 import { CdpError, type Params, Refusal, type TargetInfo } from './messages.ts';
 import type { Stalls } from './stalls.ts';
@@ -50,7 +49,7 @@ function requireFlat({ method, params }: Command): void {
 /** The allowed commands that are checked, changed or answered here. Returns the function that runs any allowed one. */
 export function createCommands(deps: Deps): Handler {
   const { session, targets, contexts, tabUse, stalls } = deps;
-  const { host, tabs, router } = session;
+  const { host, tabs } = session;
 
   function requireRoomForSession(): void {
     if (targets.sessionCount() >= MAX_SESSIONS) throw new CdpError(`A client may have ${MAX_SESSIONS} sessions.`);
@@ -63,12 +62,6 @@ export function createCommands(deps: Deps): Handler {
 
   /** Chromium dismisses the dialog of a tab that loses the screen. */
   const unlessDialog: Handler = ({ forward }) => (tabs.list().some(({ dialog }) => dialog) ? {} : forward());
-
-  const thenAppearOnline: Handler = async ({ params, on, forward }) => {
-    const result = await forward();
-    if (params.offline === false) appearOnline(router, on.id);
-    return result;
-  };
 
   const handlers: Record<string, Handler> = {
     'Browser.close'() {
@@ -102,8 +95,6 @@ export function createCommands(deps: Deps): Handler {
     },
     'Fetch.continueRequest': ({ method, params, forward }) =>
       forward({ ...params, url: params.url === undefined ? undefined : webAddress(method, params.url) }),
-    'Network.emulateNetworkConditions': thenAppearOnline,
-    'Network.overrideNetworkState': thenAppearOnline,
 
     'Page.navigate': ({ method, params, forward }) => forward({ ...params, url: webAddress(method, params.url) }),
     'Page.bringToFront': unlessDialog,

@@ -46,6 +46,8 @@ export function trackTabUse({ host, router, tabs, seats, guard }: SessionDeps) {
   function report(pageId: string, navigation: Navigation): void {
     if (users.size === 0 || navigation.url === 'about:blank' || host.takeover.mode !== 'none') return;
     const tab = tabOf(pageId);
+    // The worker itself loads a page again after a sleep.
+    if (tab?.restoring) return;
     const user = tab ? users.get(tab.lastActor) : [...users.values()].find(({ claimed }) => claimed.has(pageId));
     user?.report(navigation);
     if (user || tab) return;
