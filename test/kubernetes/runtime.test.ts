@@ -56,7 +56,7 @@ beforeAll(async () => {
   await kubectl('label', 'namespace', NAMESPACE, 'pod-security.kubernetes.io/enforce=restricted');
   const rights = ['--namespace', NAMESPACE, '--show-only', 'templates/rbac.yaml', '--set', 'replicas=1'];
   await apply(await inCluster(['helm', 'template', 'wheelhouse', CHART, ...rights]));
-  await provideVolumes(NAMESPACE, 3);
+  await provideVolumes(NAMESPACE, 4);
   mkdirSync(credentials);
   writeFileSync(join(credentials, 'token'), await kubectl('create', 'token', 'wheelhouse', '--namespace', NAMESPACE));
   cpSync(hostFolder('cp', 'pki/ca.crt'), join(credentials, 'ca.crt'));
