@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import { addAudit } from './audit.ts';
 import { addBackup } from './backup.ts';
 import { addBrowser } from './browser.ts';
+import { addCdp } from './cdp.ts';
 import { addConnect } from './connect.ts';
 import { addConsoleMcp } from './console-mcp.ts';
 import { addDoctor } from './doctor.ts';
+import { addExpose } from './expose.ts';
 import { addFiles } from './files.ts';
 import { addOpsAgent } from './ops-agent.ts';
 import { runProgram } from './program.ts';
@@ -25,11 +27,13 @@ const COMMANDS: ((program: Command) => void)[] = [
   addToolCommands,
   addFiles,
   addSkill,
+  addExpose,
   addUser,
   addToken,
   addBrowser,
   addRoutine,
   addVnc,
+  addCdp,
   addDoctor,
   addConnect,
   addProxyConfig,

@@ -13,9 +13,16 @@ interface BrowserDetails {
   level: string;
   read_only_tokens: boolean;
   address: string;
+  url: string;
   file_id: string;
   size: number;
   earlier_renamed_to: string;
+  original_id: string;
+  copy_id: string;
+  sites: readonly string[];
+  cookies: number;
+  origins: number;
+  warnings: readonly string[];
 }
 
 interface BlockedDetails {
@@ -97,15 +104,25 @@ interface RunDetails {
   status: string;
 }
 
+interface ExposeDetails {
+  ports: number[];
+  port: number;
+  machine: string;
+  connections: number;
+  reason: string;
+}
+
 interface DetailsByKind {
   call: CallDetails;
   attempt: CallDetails;
-  browser: BrowserDetails;
+  browser: BrowserDetails & ExposeDetails;
   blocked: BlockedDetails;
   download: DownloadDetails;
   request: RequestDetails;
   screen: ScreenDetails;
-  account: (PersonDetails & CredentialDetails & SecretDetails & RuleDetails & RunDetails) | JournalFilter;
+  account:
+    | (PersonDetails & CredentialDetails & SecretDetails & RuleDetails & RunDetails & ExposeDetails)
+    | JournalFilter;
 }
 
 export type EntryDetails<Kind extends keyof DetailsByKind> = Partial<DetailsByKind[Kind]> & {

@@ -1,9 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import type { SessionDeps } from '../session/feature.ts';
-
-const MAX_ORIGINS = 100;
 
 function readOrigins(path: string): string[] {
   try {
@@ -13,45 +12,58 @@ function readOrigins(path: string): string[] {
   }
 }
 
-/**
- * Playwright exports and clears the storage of only those origins that it has seen, and Chromium lists none. So the
- * profile keeps a list, and `revisit` shows Playwright those from before this start, with no request made.
- */
-export function trackOrigins({ context, host, tabs }: SessionDeps) {
+const originOf = (address: string) => (/^https?:/.test(address) ? URL.parse(address)?.origin : undefined);
+
+/** True of all origins of one site, and of a few others. */
+const endsAlike = (...origins: string[]) =>
+  new Set(origins.map((origin) => new URL(origin).hostname.split('.').slice(-2).join('.'))).size === 1;
+
+export type KnownOrigins = ReturnType<typeof trackOrigins>;
+
+/** Chromium does not list the origins that have storage, so the profile keeps a list of those that may. */
+export function trackOrigins({ context, host }: SessionDeps) {
   const path = join(host.spec.paths.profile, 'wheelhouse-origins.json');
-  let origins = readOrigins(path);
-  const unseen = new Set(origins);
+  /** With how often each has been opened since this start. */
+  const origins = new Map(readOrigins(path).map((origin) => [origin, 0]));
 
-  function remember(seen: string[]): void {
-    for (const origin of seen) unseen.delete(origin);
-    if (seen.every((origin) => origins.includes(origin))) return;
-    origins = [...new Set([...origins, ...seen])].slice(-MAX_ORIGINS);
-    writeFileSync(path, JSON.stringify(origins));
-  }
-
-  context.on('framenavigated', (frame) => {
-    if (!frame.parentFrame() && /^https?:/.test(frame.url())) remember([new URL(frame.url()).origin]);
-  });
-
-  async function revisit(signal: AbortSignal): Promise<void> {
-    if (unseen.size === 0) return;
-    const front = tabs.front();
-    const tab = await tabs.open();
+  function save(): void {
     try {
-      await tab.cdp.send('Network.enable');
-      await tab.cdp.send('Network.setBypassServiceWorker', { bypass: true });
-      await tab.page.route('**', (route) =>
-        route.fulfill({ contentType: 'text/html', body: '<link rel=icon href=data:>' }),
-      );
-      for (const origin of [...unseen]) {
-        signal.throwIfAborted();
-        await tab.page.goto(origin, { waitUntil: 'commit' }).catch(() => unseen.delete(origin));
-      }
-    } finally {
-      await tabs.close(tab);
-      await tabs.show(front);
+      writeFileSync(`${path}.new`, JSON.stringify([...origins.keys()]));
+      renameSync(`${path}.new`, path);
+    } catch (error) {
+      host.log(`The list of origins could not be saved: ${messageOf(error)}`);
     }
   }
 
-  return { remember, revisit };
+  function remember(seen: string[]): void {
+    const before = origins.size;
+    for (const origin of seen) origins.set(origin, (origins.get(origin) ?? 0) + 1);
+    if (origins.size > before) save();
+  }
+
+  context.on('framenavigated', (frame) => {
+    const [origin, top] = [originOf(frame.url()), originOf(frame.page().url())];
+    // A frame of another site has storage apart, under the page that holds it.
+    if (origin && top && endsAlike(origin, top)) remember([origin]);
+  });
+
+  function isOpen(origin: string): boolean {
+    const holders = [...context.pages().flatMap((page) => page.frames()), ...context.serviceWorkers()];
+    return holders.some((holder) => originOf(holder.url()) === origin);
+  }
+
+  return {
+    remember,
+    all: () => [...origins.keys()],
+
+    /** Call it before looking into an origin, and its result if that was empty. One that may have been written stays. */
+    prepareToForget(origin: string): () => void {
+      const [wasOpen, visits] = [isOpen(origin), origins.get(origin)];
+      return () => {
+        if (wasOpen || origins.get(origin) !== visits) return;
+        origins.delete(origin);
+        save();
+      };
+    },
+  };
 }

@@ -6,6 +6,7 @@
  *   person                 never by token
  *   watch, control, own    what it needs of the browser that it names; to whoever has none of these, there is no such id
  *   inspect                it reads what can hold the browser's logins: for its owner, and for whoever has control
+ *   copy                   it copies the browser: for its owner alone, and for no token that is bound to a browser
  *   account                it names a thing of one account, which that account and a signed-in admin reach
  *   holder                 the same, but the admin, who can see the thing, is refused
  *   private                the same, and hidden from the admin
@@ -123,6 +124,7 @@ export const ROUTES = [
   ['POST /api/browsers/:id/start', 'operator control', LIFECYCLE],
   ['POST /api/browsers/:id/stop', 'operator own', LIFECYCLE],
   ['POST /api/browsers/:id/restart', 'operator own', LIFECYCLE],
+  ['POST /api/browsers/:id/copy', 'operator copy', { ...LIFECYCLE, body: {} }],
   ['GET /api/browsers/:id/logs', 'operator own', LIFECYCLE],
   ['GET /api/browsers/:id/shares', 'operator person own'],
   [
@@ -220,6 +222,18 @@ export const ROUTES = [
     { at: '/api/routine-runs/{run}/rows/1/verdict', body: { status: 'failed' }, ends: 'has no row' },
   ],
 
+  [
+    'GET /api/expose',
+    'operator',
+    { at: '/api/expose?ports=3000&machine=laptop&command=12345678', websocket: true, sets: 'expose' },
+  ],
+  ['GET /api/exposed-ports', 'operator', { sets: 'expose' }],
+  ['DELETE /api/exposed-ports/:port', 'operator', { at: '/api/exposed-ports/3001', ends: '^404', sets: 'expose' }],
+
+  ['GET /cdp', 'operator control', { sets: 'cdp', at: '/cdp?browser_id={browser}', websocket: true }],
+  ['POST /api/cdp-urls', 'operator control', { sets: 'cdp', body: { browser_id: '{browser}' } }],
+  ['GET /cdp/:ticket', 'anyone', { at: '/cdp/v1.a.b.c', websocket: true, ends: '^401 .*not whole' }],
+
   ['GET /api/vnc-proxy/:type/vnc.html', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/status', 'viewer watch', PICTURES],
   ['GET /api/vnc-proxy/:type/websockify', 'viewer watch', { ...PICTURES, websocket: true }],
@@ -316,6 +330,7 @@ export const TOOLS = {
     ['browser_control', READS, { action: 'get_state' }],
     ['browser_control', READS, { action: 'reattach' }],
     ['browser_control', 'operator own', { action: 'start' }],
+    ['browser_control', 'operator copy', { action: 'start', from: '{browser}' }],
     ['browser_control', 'operator own', { action: 'stop' }],
     ['browser_control', 'operator own', { action: 'remove' }],
   ],
