@@ -22,6 +22,7 @@ services:
       WHEELHOUSE_DOCKER_SOCKETS_VOLUME: ${COMPOSE_PROJECT_NAME}_sockets
     volumes:
       - data:/data
+      # A named volume, because on Docker Desktop a unix socket does not work through a folder of the host.
       - sockets:/run/wheelhouse
       # Whoever has this socket is root on the engine's machine. No browser has it.
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock

@@ -29,7 +29,10 @@ const signedRequests = {
 
 export type Provider = ReturnType<typeof createProvider>;
 
-/** better-auth as the OAuth server. Tokens are opaque, so that each use is checked against the store. */
+/**
+ * better-auth as the OAuth server. Tokens are opaque and not signed: each use must ask the store anyway, so that a
+ * revoked grant or a disabled account is refused at once.
+ */
 export function createProvider(context: AccountsContext, fetchDocument: FetchDocument) {
   const { db, logger } = context;
   // The provider ties a code and its tokens to a reference. Ours is the grant, which exists only once a person has

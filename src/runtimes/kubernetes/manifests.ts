@@ -45,7 +45,10 @@ export interface CreatedPod {
   metadata: { name: string; uid: string; labels: Record<string, string>; annotations: Record<string, string> };
 }
 
-/** The pod owns it, so the cluster deletes the two together, and the hub needs no right to read or delete Secrets. */
+/**
+ * A Secret, because many can read a pod's spec. The pod owns it, so the cluster deletes the two together, and the hub
+ * needs no right to read or delete Secrets.
+ */
 export function credentialSecret({ metadata: { name, uid, labels, annotations } }: CreatedPod, credential: string) {
   return {
     metadata: {
