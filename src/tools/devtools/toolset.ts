@@ -1,0 +1,10 @@
+import { defineToolset } from '../tool.ts';
+
+/** Granted by default, so a tool here may show no more of a browser than `core`, `network` and `storage` do. */
+export const devtools = defineToolset({
+  name: 'devtools',
+  description: 'Measure, debug and record pages',
+  grantedByDefault: true,
+  capabilities: ['browsers', 'files'],
+  tools: [],
+});
