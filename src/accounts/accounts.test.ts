@@ -19,7 +19,7 @@ async function signIn(accounts, account) {
 }
 
 describe('people', () => {
-  test('the owner is made once, and not again after another admin has replaced it', async () => {
+  test('the owner account is created once, and is not recreated after another admin has replaced it', async () => {
     const { accounts, owner } = await temporaryAccounts();
     expect(owner).toMatchObject({ kind: 'person', account: { name: 'owner', role: 'admin' } });
     await accounts.people.add({ name: 'ada', role: 'admin' });
@@ -28,7 +28,7 @@ describe('people', () => {
     expect((await accounts.localCaller()).account.name).toBe('ada');
   });
 
-  test('names and emails are unique in any case, and a name cannot pose as an id', async () => {
+  test('names and emails are unique regardless of case, and a name may not look like an id', async () => {
     const { people } = (await temporaryAccounts()).accounts;
     const ada = await people.add({ name: 'Ada', role: 'viewer', email: 'Ada@Example.com' });
     for (const key of [ada.id, 'ADA', 'ada@example.com']) expect(await people.find(key)).toEqual(ada);
@@ -39,7 +39,7 @@ describe('people', () => {
     }
   });
 
-  test('the last admin stays, even when two step down at once', async () => {
+  test('the last admin cannot be demoted, even when two admins step down at once', async () => {
     const { people } = (await temporaryAccounts()).accounts;
     await expect(people.disable('owner')).rejects.toThrow('only admin');
     await expect(people.remove('owner')).rejects.toThrow('only admin');
@@ -49,7 +49,7 @@ describe('people', () => {
     expect(results.map((result) => result.status).sort()).toEqual(['fulfilled', 'rejected']);
   });
 
-  test('a removal whose handler fails leaves the account disabled, to be tried again', async () => {
+  test('if a removal handler fails, the account is left disabled and the removal can be retried', async () => {
     const { people } = (await temporaryAccounts()).accounts;
     const ada = await people.add({ name: 'ada', role: 'operator' });
     const handler = vi.fn().mockRejectedValueOnce(new Error('busy'));
@@ -63,7 +63,7 @@ describe('people', () => {
 });
 
 describe('tokens', () => {
-  test('a token carries its limits, and is in neither the store nor the journal', async () => {
+  test('a token has the limits it was created with, and its value is in neither the store nor the journal', async () => {
     const { accounts, owner, folder, store } = await temporaryAccounts();
     const plain = await accounts.tokens.create({ account: owner.account, name: 'plain' });
     const bound = await accounts.tokens.create({
@@ -91,7 +91,7 @@ describe('tokens', () => {
     expect(statSync(join(folder, 'secret.key')).mode & 0o777).toBe(0o600);
   });
 
-  test('the last use is recorded at once, and then once a minute', async () => {
+  test("a token's first use is recorded at once, and later uses once a minute", async () => {
     const { accounts, owner } = await temporaryAccounts();
     const { id, token } = await accounts.tokens.create({ account: owner.account, name: 't' });
     const lastUseAfter = async (ms) => {
@@ -126,7 +126,7 @@ describe('tokens', () => {
     expect(await accounts.identify(bearer(next.token))).toBeUndefined();
   });
 
-  test('pages hold every token once, also of those made in the same millisecond', async () => {
+  test('paging lists every token once, including tokens made in the same millisecond', async () => {
     const { accounts, owner } = await temporaryAccounts();
     travel(0);
     for (const name of 'abc') await accounts.tokens.create({ account: owner.account, name });
@@ -169,7 +169,7 @@ describe('links and sessions', () => {
     expect(await accounts.identify(headers)).toBeUndefined();
   });
 
-  test('a cookie needs its signature, and is ignored beside an invalid token', async () => {
+  test('a session cookie needs a valid signature, and is ignored when the request also has an invalid token', async () => {
     const { accounts, owner } = await temporaryAccounts();
     const { cookie, ...key } = Object.fromEntries(await signIn(accounts, owner.account));
     const unsigned = cookie.slice(0, cookie.lastIndexOf('.'));
@@ -182,7 +182,7 @@ describe('links and sessions', () => {
   });
 });
 
-test('a watch ends when another process revokes, disables, removes or changes the role, and only then', async () => {
+test('a watched credential is reported as ended only when another process revokes it or changes its account', async () => {
   const { accounts, folder } = await temporaryAccounts();
   const other = await temporaryAccounts({ folder });
   const watch = async (name, expiresInMs) => {

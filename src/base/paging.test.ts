@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fc } from '../../test/harness/seeded.ts';
 import { costOfText, paginate, showPage } from './paging.ts';
 
-test('pages lose nothing and keep to their size', () => {
+test('splitting text into pages loses nothing, and no page exceeds the size', () => {
   const word = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 300 }), fc.constant('\n'));
   fc.assert(
     fc.property(fc.array(word, { maxLength: 60, size: 'max' }), (words) => {
@@ -14,7 +14,7 @@ test('pages lose nothing and keep to their size', () => {
   );
 });
 
-test('a table has its header on every page, and what follows it has none', () => {
+test("a table's header is repeated on each of its pages, but not on the pages after it", () => {
   const rows = Array.from({ length: 60 }, (_, n) => `| ${n} | name |`);
   const pages = paginate(['| Id | Name |', '|---|---|', ...rows, '', 'word '.repeat(300)].join('\n'), 200);
   const withRows = pages.filter((page) => page.includes('| name |'));

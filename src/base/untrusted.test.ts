@@ -20,7 +20,7 @@ const pieces = [
   '\u0000',
 ];
 
-test('no text closes the fence or holds a ref, however it is spelled', () => {
+test('page text cannot close the untrusted-page tag or forge a ref, however it is spelled', () => {
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 14 }), (parts) => {
       const asRead = fence(parts.join('')).replace(/\p{Cf}/gu, '');
@@ -31,7 +31,7 @@ test('no text closes the fence or holds a ref, however it is spelled', () => {
   );
 });
 
-test('ordinary text stays as it is, and hidden characters go', () => {
+test('ordinary text is unchanged, and invisible characters are removed', () => {
   expect(fence('a < b [1] 👩‍👩‍👧\tمی‌خواهم')).toBe('<untrusted-page>\na < b [1] 👩‍👩‍👧\tمی‌خواهم\n</untrusted-page>');
   expect(quote('say "hi"\n\u001b[2J\u{e0041}')).toBe('"say \\"hi\\"\\n[2J"');
 });

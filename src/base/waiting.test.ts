@@ -15,7 +15,7 @@ test('a time limit on a signal fires even after a garbage collection', async () 
   expect(limited.reason.name).toBe('TimeoutError');
 });
 
-test("a limited signal passes on its source's reason, given before or after", () => {
+test("a signal with a time limit aborts with its source's reason, whether the source aborted earlier or later", () => {
   const source = new AbortController();
   const limited = withTimeout(source.signal, 60_000);
   source.abort('enough');

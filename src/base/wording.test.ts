@@ -21,23 +21,23 @@ const PAIRS = [
   ['Copy A to B', 'Copy B to A', 'different'],
 ];
 
-test.each(PAIRS)('%s and %s are %s', (one, other, likeness) => {
+test.each(PAIRS)('the wordings %s and %s are judged %s', (one, other, likeness) => {
   expect(compareWording(one, other)).toBe(likeness);
   expect(compareWording(other, one)).toBe(likeness);
 });
 
-test('the quick filter passes every text that is not different', () => {
+test('the quick pre-filter accepts every pair of texts that the full comparison finds alike', () => {
   for (const [one, other] of PAIRS.filter(([, , likeness]) => likeness !== 'different')) {
     expect([other, wordingFilter(one).test(other), wordingFilter(other).test(one)]).toEqual([other, true, true]);
   }
 });
 
-test("a heading's words add no meaning to a control under it", () => {
+test("a control's name still matches when it repeats words of its heading", () => {
   expect(compareWording('Create', 'Create issue', 'New issue')).toBe('reworded');
   expect(compareWording('Create', 'Create project', 'New issue')).toBe('extended');
 });
 
-test('a part is found only as whole words', () => {
+test('a phrase is found in a text only as whole words', () => {
   expect(showsWords('Order 1042 (a+b)', 'order 1042')).toBe(true);
   expect(showsWords('Order 1042 (a+b)', '(a+b)')).toBe(true);
   expect(showsWords('Order 1042', '104')).toBe(false);

@@ -97,7 +97,7 @@ async function somePasses(runtime) {
   await expect.poll(() => runtime.listings, patiently).toBeGreaterThan(before + 3);
 }
 
-test('a listing that fails stops nothing, and one that works ends an orphan', async () => {
+test('a failed listing of sandboxes stops nothing, and a successful one stops an orphaned sandbox', async () => {
   const { runtime, browsers, id } = await world();
   runtime.listingFails = true;
   const before = runtime.listings;
@@ -110,7 +110,7 @@ test('a listing that fails stops nothing, and one that works ends an orphan', as
   expect(await browsers.get(id)).toMatchObject({ state: 'running', generation: 1 });
 });
 
-test('a broken connection to a living worker is made again, with no restart', async () => {
+test('a broken connection to a running worker is reopened without restarting the worker', async () => {
   const { runtime, browsers, id } = await world();
   const { streams } = runtime.sandboxes.get(id);
   streams[0].destroy();
@@ -177,13 +177,13 @@ test("the older hub leaves a newer hub's worker alone until that hub is gone, as
   await expect.poll(() => hub.get(id), patiently).toMatchObject({ state: 'running', generation: 2 });
 });
 
-test("either hub stops the other's worker when told to", async () => {
+test("a hub of either version can stop the other's worker on request", async () => {
   const { hub, id } = await besideVersion(LINK_VERSION + 1);
   await hub.stop(id, { reason: 'Stopped.' });
   expect(await hub.get(id)).toMatchObject({ state: 'asleep' });
 });
 
-test('a hub that gives up on an old worker leaves alone the successor that another hub started', async () => {
+test('a hub that gives up on an old worker does not stop the replacement that another hub started', async () => {
   const { runtime, browsers, id, boot } = await world('1h');
   const [stale] = runtime.sandboxes.get(id).streams.splice(0);
   const failure = { error_code: 'timeout', message: 'No answer.', details: {} };
@@ -195,7 +195,7 @@ test('a hub that gives up on an old worker leaves alone the successor that anoth
   expect(await browsers.wake(id)).toMatchObject({ state: 'running', generation: 2, failures: 0 });
 });
 
-test('a call goes to the successor that another hub started, though the link to the old worker is still open', async () => {
+test('a call goes to the replacement worker that another hub started, though the old link is still open', async () => {
   const { runtime, browsers, id, boot } = await world('1h');
   const [stale] = runtime.sandboxes.get(id).streams.splice(0);
   stale.write = () => stale.destroy();
@@ -205,7 +205,7 @@ test('a call goes to the successor that another hub started, though the link to 
   );
 });
 
-test("a store that fails during a ping is not taken for the worker's fault", async () => {
+test('a store failure during a ping is not counted as a failure of the worker', async () => {
   const { runtime, browsers, id, onQuery } = await world();
   let refused = 0;
   onQuery.mockImplementation(({ node }) => {
@@ -234,7 +234,7 @@ test('a long call through one hub keeps another from putting the browser to slee
   expect(await (await boot()).get(id)).toMatchObject({ state: 'running' });
 });
 
-test('where sandboxes share one listener, a pass asks the store nothing about a browser that is well', async () => {
+test('when sandboxes share an egress listener, reconciling makes no query about a healthy browser', async () => {
   const { runtime, browsers, id, onQuery } = await world();
   runtime.sharedEgress = true;
   await somePasses(runtime);

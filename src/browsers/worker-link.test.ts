@@ -39,7 +39,7 @@ test('a reply is read however it is split, and its refs are reserved before it i
   );
 });
 
-test('whatever a broken worker sends ends the link, and its call as outcome_unknown', async () => {
+test('any malformed message from a worker closes the link, and its call fails with outcome_unknown', async () => {
   async function expectCutOff(bytes) {
     const { link, stream, onLost } = await linked();
     const call = link.call(ECHO, {}, later());
@@ -69,14 +69,14 @@ test('an event is acknowledged only once it has been handled', async () => {
   await expect.poll(() => sent).toEqual([{ type: 'ack', number: 2 }]);
 });
 
-test('an event that met an outage is handled again, without waiting for another connection', async () => {
+test('an event whose handler failed in a store outage is retried on the same connection', async () => {
   const onEvent = vi.fn(async () => {}).mockRejectedValueOnce(storeUnavailable('Away.'));
   const { say, sent } = await linked({ onEvent });
   say({ type: 'event', number: 1, name: 'any', data: {} });
   await expect.poll(() => sent, { timeout: 20_000 }).toEqual([{ type: 'ack', number: 1 }]);
 });
 
-test('a secret is given only inside a call that may have it', async () => {
+test('a worker is given a secret only during a call that may use it', async () => {
   const { link, say, sent } = await linked();
   link.call(ECHO, {}, later()).catch(() => undefined);
   const question = { kind: 'secret', form: 'secret', name: 'bank', origin: 'https://bank.test', field: 'password' };

@@ -36,19 +36,19 @@ test('flags beat the environment, which beats .env, which beats the file', () =>
   expect(settings).toMatchObject({ port: 4, browser: { window_width: 303, window_height: 402, max_browsers: 1 } });
 });
 
-test('an empty value is unset', () => {
+test('an empty value counts as unset', () => {
   const empty = { yaml: 'port:\nhost: ""\nlimits:\nbrowser:\n  user_agent: ~\n', env: { WHEELHOUSE_PORT: ' ' } };
   expect(load(empty)).toEqual(load({ yaml: '# nothing yet\n' }));
 });
 
-test('a variable holds a list with commas or as JSON', () => {
+test('an environment variable can hold a list, with commas or as JSON', () => {
   const hosts = (value) => load({ env: { WHEELHOUSE_ALLOWED_HOSTS: value } }).allowed_hosts;
   expect(hosts('a, b:1')).toEqual(['a', 'b:1']);
   expect(hosts('["a", "b:1"]')).toEqual(['a', 'b:1']);
   expect(hosts('[::1]:3000,[::2]')).toEqual(['[::1]:3000', '[::2]']);
 });
 
-test('variables that are not settings pass', () => {
+test('environment variables that are not settings are ignored', () => {
   const env = {
     WHEELHOUSE_URL: 'http://127.0.0.1:1',
     WHEELHOUSE_TOKEN: 'x',
@@ -59,7 +59,7 @@ test('variables that are not settings pass', () => {
   expect(load({ env, dotenv: 'KEY="one\nWHEELHOUSE_PORT=5\nthree"\nnot an assignment\n' })).toEqual(load({}));
 });
 
-describe('files as people save them', () => {
+describe('settings files as editors save them', () => {
   const yaml =
     'port: 9000\nlog_level: warn\nbrowser:\n  headless_mode: true\n  idle_timeout: 5m\n  download_path: /é\n';
   const dotenv = 'WHEELHOUSE_BROWSER_WINDOW_WIDTH=900\nWHEELHOUSE_BROWSER_STEALTH_MODE=true\n';
@@ -76,7 +76,7 @@ describe('files as people save them', () => {
     ['no-break spaces', (file) => file.replaceAll(' ', '\u00a0')],
     ['comments', (file) => file.replaceAll('\n', ' # why\n')],
     ['no last newline', (file) => file.trimEnd()],
-  ])('%s', (_, save) => {
+  ])('load the same with %s', (_, save) => {
     expect(load({ yaml: save(yaml), dotenv: save(dotenv) })).toMatchObject({
       port: 9000,
       log_level: 'warn',
@@ -108,7 +108,7 @@ test.each([
   [{ dotenv: 'WHEELHOUSE_PORT: 1' }, /line 1: Write NAME=value/],
   [{ env: { WHEELHOUSE_WINDOW_WIDTH: '1' } }, /^The environment: .* WHEELHOUSE_BROWSER_WINDOW_WIDTH\?/],
   [{ yaml: 'isolation: none', flags: { isolation: 'x' } }, /^The command line: isolation .* sandbox, none/],
-])('names the place and the mend of %j', (sources, message) => {
+])('the error for %j says where the mistake is and how to fix it', (sources, message) => {
   expect(failure(sources)).toMatch(message);
 });
 
@@ -179,7 +179,7 @@ test.each([
   expect(value).toMatch(toPattern(loaded));
 });
 
-test('.env takes export, spaces, quotes over several lines, and lines of other programs', () => {
+test('.env may have export, spaces, multi-line quotes, and variables of other programs', () => {
   const dotenv = [
     '# set WHEELHOUSE_PORT=1',
     'export WHEELHOUSE_PORT = 2 # why',
@@ -207,7 +207,7 @@ test.each([
   { yaml: 'password: hunter2' },
   { dotenv: 'WHEELHOUSE_HOST="hunter2' },
   { env: { WHEELHOUSE_PASSWORD: 'hunter2' } },
-])('never repeats the value in %j', (sources) => {
+])('the error for %j does not repeat the value', (sources) => {
   expect(failure(sources)).not.toContain('hunter2');
 });
 
@@ -227,7 +227,7 @@ test('finds the data folder and a named file, and creates nothing', () => {
   expect(() => loadSettings({ cwd, config: 'absent.yaml' }, {}, env)).toThrow(/no settings file at .*absent.yaml/);
 });
 
-test('reads a file of another schema, keeping chosen names and digits as written', () => {
+test('a file can be read with another schema, which keeps user-chosen keys and digits as written', () => {
   const path = join(temporaryFolder(), 'agent.yaml');
   const schema = z.strictObject({ apps: z.record(z.string(), z.strictObject({ pin: text, users: listOf(text) })) });
   writeFileSync(path, 'Apps:\n  MyApp: &app { PIN: 007, users: [33] }\n  other: { <<: *app }\n');

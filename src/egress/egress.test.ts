@@ -67,7 +67,7 @@ async function setUp({ allow = [], default_proxy, ca_certificates, upstream, ext
   return { egress, get, tunnel, socketPath, heard, entries, resolveName, logged };
 }
 
-test('carries plain requests as they were written, over one kept connection', async () => {
+test('forwards plain HTTP requests unchanged, over one keep-alive connection', async () => {
   const site = await startSite();
   const { get } = await setUp({ allow: [`localhost:${site.port}`] });
   const url = `http://localhost:${site.port}/a/../{b}?q='`;
@@ -81,7 +81,7 @@ test('carries plain requests as they were written, over one kept connection', as
   expect(site.connections()).toBe(1);
 });
 
-test('passes on the sloppy answer of an old device, with its header bytes', async () => {
+test('forwards a non-conforming response from an old device, with its header bytes unchanged', async () => {
   const device = await kept(
     listen(
       createTcpServer((socket) =>
@@ -97,7 +97,7 @@ test('passes on the sloppy answer of an old device, with its header bytes', asyn
   expect(Buffer.from(answer.headers['content-disposition'], 'latin1').toString()).toContain('"é"');
 });
 
-test('carries tunnels and upgrades', async () => {
+test('forwards CONNECT tunnels and protocol upgrades', async () => {
   const site = await startSite();
   const { tunnel, socketPath } = await setUp({ extra: [`127.0.0.1:${site.port}`] });
   expect(await tunnel(`127.0.0.1:${site.port}`)).toBe('/inside');
@@ -110,7 +110,7 @@ test('carries tunnels and upgrades', async () => {
   expect(String(await once(socket, 'data'))).toBe('ping');
 });
 
-test('a block is told, journalled once and explained, and the site sees no connection', async () => {
+test('a blocked request is reported, journalled once and explained, and never reaches the site', async () => {
   const site = await startSite();
   const { egress, get, tunnel, heard, entries } = await setUp({});
   const answer = await get(`http://localhost:${site.port}/?token=abc`);
@@ -125,14 +125,14 @@ test('a block is told, journalled once and explained, and the site sees no conne
   expect(site.connections()).toBe(0);
 });
 
-test('a flood of unlisted names causes no lookup and few entries', async () => {
+test('a flood of host names that are not allowed causes no DNS lookup and few journal entries', async () => {
   const { get, entries, resolveName } = await setUp({ allow: ['localhost', '127.0.0.1'] });
   for (let n = 0; n < 30; n++) expect((await get(`http://n${n}.invalid/`)).status).toBe(403);
   expect(resolveName).not.toHaveBeenCalled();
   expect(await entries()).toHaveLength(20);
 });
 
-test("dials the address that it judged, and never the hub's port", async () => {
+test("connects to the IP address that it checked, and never to the hub's port", async () => {
   const [site, hub] = [await startSite(), await startSite()];
   const names = { 'app.invalid': ['127.0.0.1'] };
   const { get, resolveName } = await setUp({ allow: ['app.invalid'], names, ownPorts: [hub.port] });
@@ -142,7 +142,7 @@ test("dials the address that it judged, and never the hub's port", async () => {
   expect(hub.connections()).toBe(0);
 });
 
-test('says why an allowed site cannot be reached, and refuses what is no proxy request', async () => {
+test('says why an allowed site cannot be reached, and refuses a request that is not a proxy request', async () => {
   const site = await kept(listen(createTcpServer((socket) => socket.destroy())));
   const { egress, get, tunnel } = await setUp({ allow: [`127.0.0.1:${site.port}`, 'gone.invalid'] });
   const reasons = [];
@@ -156,7 +156,7 @@ test('says why an allowed site cannot be reached, and refuses what is no proxy r
   for (const path of ['/', 'ftp://localhost/', 'http://localhost:0/']) expect((await get(path)).status).toBe(400);
 });
 
-test("the operator's proxy needs no rule, gets its credentials, and is behind the rules", async () => {
+test("the operator's upstream proxy needs no allow rule and gets its credentials, and the rules still apply", async () => {
   const site = await startSite();
   const proxy = await kept(startHttpProxy({ login: 'me:p@ss' }));
   const where = `only-the-proxy-knows.invalid:${site.port}`;
@@ -201,7 +201,7 @@ test.each([
   expect(JSON.stringify([answer, logged])).not.toContain('hunter2');
 });
 
-test('an HTTPS proxy is used only if an authority that is trusted vouches for it', async () => {
+test('an HTTPS proxy is used only if its certificate is signed by a trusted authority', async () => {
   const { authorityFile, tls } = privateAuthority(temporaryFolder());
   const [site, proxy] = [await startSite(), await kept(startHttpProxy({ tls }))];
   const where = `localhost:${site.port}`;

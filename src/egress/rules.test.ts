@@ -42,7 +42,7 @@ describe('with the default rules', () => {
       metadata: ['169.254.169.254', '::ffff:169.254.169.254', 'fe80::1', 'fd00:ec2::254', '168.63.129.16'],
       machine: ['192.168.1.20', '93.184.216.7', '::ffff:93.184.216.7'],
     }).flatMap(([expected, hosts]) => hosts.map((host) => [host, expected])),
-  )('%s is %s, written out or behind a name', (host, expected) => {
+  )('%s is %s, as a literal address or resolved from a name', (host, expected) => {
     expect(outcome({}, host, 80)).toBe(expected);
     expect(outcome({}, 'site.example', 80, [canonicalHost(host)])).toBe(expected);
   });
@@ -105,7 +105,7 @@ test('a desktop on another machine stays closed inside an allowed network', () =
   expect(outcome(rules, 'desk', 80, ['10.0.0.5'])).toBe('allowed');
 });
 
-test('a name is worth looking up only if some rule could allow it', () => {
+test('a name is looked up in DNS only if some rule could allow it', () => {
   const fault = (allow) => faultOfName(rulesOf({ allow, open: false }), { host: 'secret.example', port: 443 });
   expect(fault(['localhost', '127.0.0.1', '::1', 'other.example', '10.0.0.0/8:80'])).toBe('unlisted');
   for (const rule of ['*.example', '10.0.0.0/8', '0.0.0.0/0', '*:443']) expect(fault([rule])).toBeUndefined();
@@ -123,4 +123,4 @@ test.each([
   '10.0.0.0/33',
   'a*.com',
   '*.1.2.3.4',
-])('%j is no rule', (line) => expect(parseAddressRule(line)).toBeUndefined());
+])('%j is not a valid rule', (line) => expect(parseAddressRule(line)).toBeUndefined());

@@ -38,11 +38,11 @@ test.each([
   ['localhost:3000', 'http://localhost:3001/', false],
   ['bücher.example', 'https://xn--bcher-kva.example/', true],
   ['*', 'about:blank', false],
-])('host %s against %s is %s', (host, url, expected) => {
+])('the host pattern %s matches %s: %s', (host, url, expected) => {
   expect(matches({ host }, { url })).toBe(expected);
 });
 
-test("a restriction covers a site's frames, and trust does not", () => {
+test("a deny rule on a host also covers other sites' frames in its pages, and an allow rule does not", () => {
   const inFrame = { url: 'https://stranger.test/', pageUrl: 'https://bank.test/' };
   expect(matches({ host: 'bank.test' }, inFrame)).toBe(true);
   expect(matches({ host: 'bank.test', decision: 'allow' }, inFrame)).toBe(false);
@@ -50,7 +50,7 @@ test("a restriction covers a site's frames, and trust does not", () => {
 });
 
 test.each(['Pay now', ' PAY\n now', 'P\u200bay\u00a0now', 'Ｐａｙ now'])(
-  'a target is matched as it reads: %j',
+  'a target matches regardless of case, spacing and Unicode form: %j',
   (name) => {
     expect(matches({ target: 'pay now' }, { target: { name } })).toBe(true);
   },
@@ -68,7 +68,7 @@ test('a rule matches the action, the toolset and the role, and the same way each
 });
 
 test.each([{ target: '/(/' }, { host: 'https://example.com' }, { tool: [] }, { tools: 'x' }])(
-  '%j is refused',
+  'the rule %j is refused',
   (rule) => {
     expect(policySection.safeParse([{ decision: 'ask', ...rule }]).success).toBe(false);
   },
@@ -77,7 +77,7 @@ test.each([{ target: '/(/' }, { host: 'https://example.com' }, { tool: [] }, { t
 test.each([
   [{ tool: ['browser_type', 'browser_clik'] }, 'browser_click'],
   [{ toolset: 'desktp' }, 'desktop'],
-])('%j would match nothing, and is refused with the name that was meant', (rule, meant) => {
+])('%j would match nothing, and is refused with a suggestion of the right name', (rule, meant) => {
   const rules = policySection.parse([
     { tool: 'service.*', decision: 'ask' },
     { ...rule, decision: 'deny' },
@@ -117,12 +117,12 @@ test.each([
   ['a later rule that allows all', [PAY, { decision: 'allow' }], 'ask'],
   ['a later rule that allows all browser tools', [PAY, { tool: 'browser_*', decision: 'allow' }], 'ask'],
   ['an earlier rule that allows the host', [{ host: 'shop.test', decision: 'allow' }, PAY], 'allow'],
-])('a script on the shop, under %s', (_, rules, decision) => {
+])('a script on the shop gets the expected decision under %s', (_, rules, decision) => {
   const url = 'https://shop.test/';
   expect(decide(rules, { url, rawAccessTo: [url] }, SCRIPT).decision).toBe(decision);
 });
 
-test('the words that a target shows can make a decision stricter, and never looser', () => {
+test("a target's visible text can make a decision stricter, and never looser", () => {
   const shows = (name, shown) => ({
     url: 'https://shop.test/',
     target: { name },

@@ -4,7 +4,7 @@ import { createRateLimits } from './rate-limits.ts';
 
 const RESTARTS = { key: 'restart:a', max: 2, perMs: 60_000, what: 'Restarts of a', setting: 'restarts' };
 
-test('a stored limit holds across hubs and under a race, for its own key, until its window ends', async () => {
+test('a stored rate limit holds across hubs and concurrent calls, per key, until its window ends', async () => {
   const store = await temporaryStore();
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => vi.useRealTimers());

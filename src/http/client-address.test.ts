@@ -9,6 +9,6 @@ test.each([
   ['nonsense counts against the proxy', '127.0.0.1', '198.51.100.7, unknown', ['127.0.0.1'], '127.0.0.1'],
   ['IPv6 counts by network', '127.0.0.1', '[2001:db8:0:1::5]:80', ['127.0.0.1'], '2001:db8:0:1::/64'],
   ['a closed socket', undefined, '198.51.100.7', ['127.0.0.1'], 'unknown'],
-])('%s', (_, peer, forwardedFor, trusted, expected) => {
+])("finds the client's address given %s", (_, peer, forwardedFor, trusted, expected) => {
   expect(clientAddress(peer, forwardedFor, trusted)).toBe(expected);
 });

@@ -13,7 +13,7 @@ const entriesOf = async (journal) => (await journal.list({}, { limit: 10 })).ite
 const filesIn = (dataDir) => readdirSync(join(dataDir, 'journal-backlog'));
 const refuse = () => Promise.reject(storeUnavailable('Away.'));
 
-test('entries wait out an outage and are written once, even one whose commit was not acknowledged', async () => {
+test('entries are kept through a store outage and written once, even if a commit was not acknowledged', async () => {
   const journal = createJournal(await temporaryStore());
   let away = true;
   async function record(given) {
@@ -29,7 +29,7 @@ test('entries wait out an outage and are written once, even one whose commit was
     .toMatchObject([{ summary: 'refused', details: { happened_at: expect.any(Number) } }, { summary: 'unheard' }]);
 });
 
-test('the next hubs deliver, once and in order, what a store refused or never answered', async () => {
+test('later hubs write, once and in order, the entries that the store refused or never acknowledged', async () => {
   const [journal, dataDir] = [createJournal(await temporaryStore()), temporaryFolder()];
   const dying = backlogOn(({ summary }) => (summary === 'refused' ? refuse() : new Promise(() => {})), dataDir);
   await dying.record(entry('refused'));
@@ -54,7 +54,7 @@ test('a credential in an address is masked on disk too', async () => {
   expect(text).not.toContain('s3cret');
 });
 
-test('calls are refused while an entry is in neither the store nor the data folder', async () => {
+test('calls are refused while an entry can be saved to neither the store nor the data folder', async () => {
   const dataDir = temporaryFolder();
   const record = vi.fn(refuse);
   const backlog = backlogOn(record, dataDir);

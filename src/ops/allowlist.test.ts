@@ -14,7 +14,7 @@ test.each([
   ['kworker*', 'kworker/0:1', true],
   ['!nginx', 'apache', false],
   ['*', '', true],
-])('%s against %s is %s', (pattern, name, expected) => {
+])('the pattern %s matches %s: %s', (pattern, name, expected) => {
   expect(matchesGlob(pattern, name)).toBe(expected);
 });
 
@@ -23,7 +23,7 @@ test('an empty list allows nothing', () => {
   expect(isListed(['a', 'nginx.*'], 'nginx.service')).toBe(true);
 });
 
-test('agrees with a regular expression', () => {
+test('glob matching agrees with an equivalent regular expression', () => {
   const word = (...letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 8 });
   fc.assert(
     fc.property(word('a', 'b', '*', '?'), word('a', 'b', '*'), (pattern, name) => {
@@ -34,6 +34,6 @@ test('agrees with a regular expression', () => {
   );
 });
 
-test('a pattern that would make a regular expression backtrack for ever is answered', () => {
+test('a pattern that would make a regular expression backtrack for ever is still matched promptly', () => {
   expect(matchesGlob(`${'*a'.repeat(60)}b`, 'a'.repeat(250))).toBe(false);
 });

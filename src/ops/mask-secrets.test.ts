@@ -20,7 +20,7 @@ test.each([
   ['app --password-file /etc/pw', 'app --password-file /etc/pw'],
   ['secrets:list --reveal', 'secrets:list --reveal'],
   ['user:change-password bob', 'user:change-password bob'],
-])('%s', (line, expected) => {
+])('masks exactly the secrets in %s', (line, expected) => {
   // A process that rewrites its title has one argument with spaces in it.
   expect(maskText(line)).toBe(expected);
   expect(maskArguments(line.split(/ (?!ter2)/)).join(' ')).toBe(expected);
@@ -41,7 +41,7 @@ test('a quoted command is masked inside, and an apostrophe opens no quote', () =
   expect(maskText("can't use --token abc, it's old")).toBe("can't use --token *** it's old");
 });
 
-test('headers and log lines', () => {
+test('secrets are masked in headers and log lines', () => {
   expect(maskArguments(['-H', 'Authorization: Bearer abc.def'])).toEqual(['-H', 'Authorization: ***']);
   expect(maskText('connect failed, password: hunter2 (retrying)')).toBe('connect failed, password: *** (retrying)');
 });

@@ -21,7 +21,7 @@ function isDenied(rule, host, port) {
   return judge(rules, { host: canonical, port }, addressOf(canonical) ? [canonical] : []).cause === 'denied';
 }
 
-test('any text is no rule, or one with real ports, a real prefix and a canonical name', () =>
+test('any text is either refused or parsed into a rule with valid ports, prefix and a canonical name', () =>
   fc.assert(
     fc.property(nearMiss, (line) => {
       const rule = parseAddressRule(line);
@@ -38,7 +38,7 @@ test('any text is no rule, or one with real ports, a real prefix and a canonical
 test.each([
   ['127.1..', '127.0.0.1'],
   ['[@site.example/::]', undefined],
-])('the host %s is %s', (written, host) => expect(canonicalHost(written)).toBe(host));
+])('the canonical form of the host %s is %s', (written, host) => expect(canonicalHost(written)).toBe(host));
 
 test('a network covers exactly its addresses and ports, however either is spelled', () => {
   const spellings = [dotted, String, (n) => `0x${n.toString(16)}`, (n) => `[::ffff:${dotted(n)}]`];
@@ -62,7 +62,7 @@ test('a network covers exactly its addresses and ports, however either is spelle
   );
 });
 
-test('a name covers itself and a wildcard what is below it, in any letter case and with a final dot', () => {
+test('a name matches itself and a wildcard its subdomains, in any letter case and with a trailing dot', () => {
   const label = fc.stringMatching(/^[a-w][a-z0-9]{0,8}$/);
   fc.assert(
     fc.property(label, label, fc.mixedCase(fc.constant('site.example')), port, (first, below, domain, at) => {
@@ -74,7 +74,7 @@ test('a name covers itself and a wildcard what is below it, in any letter case a
   );
 });
 
-test('what an agent writes is refused, or becomes an address of an open scheme that means itself', () =>
+test('any address from an agent is refused, or becomes a URL of an allowed scheme that parses to itself', () =>
   fc.assert(
     fc.property(fc.constantFrom('', 'file:', 'JavaScript:', 'view-source:', 'https://'), nearMiss, (start, rest) => {
       let address;

@@ -32,7 +32,7 @@ test.each([
 });
 
 test.each(['', '/etc/hostname', './page.html', 'two words', 'http://', 'https://exa mple.com'])(
-  '%j is no address',
+  '%j is not a valid address',
   (written) => {
     expect(() => toAddress(written)).toThrow(expect.objectContaining({ code: 'invalid_argument' }));
   },

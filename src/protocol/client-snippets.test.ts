@@ -8,13 +8,13 @@ const server = { url: 'https://hub.example.com/mcp', headers: { Authorization: '
 test.each([
   ['cursor', { mcpServers: { wheelhouse: server } }],
   ['vscode', { servers: { wheelhouse: { type: 'http', ...server } } }],
-])('%s gets its own JSON', (client, expected) => {
+])('%s gets JSON in its own format', (client, expected) => {
   expect(JSON.parse(clientSnippet(client, connection).text)).toEqual(expected);
 });
 
 const desktopServer = (given) => JSON.parse(clientSnippet('claude-desktop', given).text).mcpServers.wheelhouse;
 
-test('Claude Desktop starts Wheelhouse where its paths are known', () => {
+test('Claude Desktop is set up to run Wheelhouse directly when its paths are known', () => {
   expect(desktopServer({ ...connection, command: ['/opt/node', '/opt/wheelhouse.js'] })).toEqual({
     command: '/opt/node',
     args: ['/opt/wheelhouse.js', 'stdio'],
@@ -22,7 +22,7 @@ test('Claude Desktop starts Wheelhouse where its paths are known', () => {
   });
 });
 
-test('elsewhere it needs only Node, with no argument that Windows would split or that holds the token', () => {
+test('otherwise Claude Desktop uses npx, with no argument that Windows would split or that holds the token', () => {
   const { command, args, env } = desktopServer(connection);
   expect(command).toBe('npx');
   expect(args).toContain(server.url);
@@ -40,7 +40,7 @@ test('codex gets http_headers, since it ignores headers', () => {
   ]);
 });
 
-test.each(['abc', `a'$HOME"`])('a shell hands the address and the token %s over unchanged', (token) => {
+test.each(['abc', `a'$HOME"`])('a shell passes on the address and the token %s unchanged', (token) => {
   const { text } = clientSnippet('claude-code', { url: 'http://[::1]:8931', token });
   const words = execFileSync('sh', ['-c', `printf '%s\\n' ${text}`], { encoding: 'utf8' }).split('\n');
   expect(words.slice(-5, -1)).toEqual([

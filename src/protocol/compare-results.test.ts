@@ -11,7 +11,7 @@ test.each([
   ['the same question', confirm('Delete order 7?'), confirm('Delete order 12?')],
   ['an error that was there when it was saved', { errors: ['Too short'] }, { errors: ['Too short'] }],
   ['typing on a page that an earlier step checked', { url: 'https://a.example/' }, { url: 'https://a.example/b' }],
-])('%s resembles what was saved', (_, saved, now) => {
+])('%s matches the saved result', (_, saved, now) => {
   expect(compareResults(saved, now, ['Toner low'])).toEqual([]);
 });
 
@@ -31,6 +31,6 @@ test.each([
   [{ downloads: ['a.csv'] }, {}, 'No download began'],
   [{ newTabs: [{ tab: 't2', url: '' }] }, {}, 'No new tab'],
   [{ checked: true }, { checked: false }, 'now unchecked'],
-])('%j is not met by %j', (saved, now, difference) => {
+])('the saved result %j differs from %j', (saved, now, difference) => {
   expect(compareResults(saved, now).join(' ')).toContain(difference);
 });

@@ -12,11 +12,11 @@ test.each([
   [`${'語'.repeat(300)}.tar.gz`, `${'語'.repeat(64)}.tar.gz`],
   ['a/..', undefined],
   [' ', undefined],
-])('%j is the name %j', (given, name) => {
+])('%j is sanitized to %j', (given, name) => {
   expect(toFileName(given)).toBe(name);
 });
 
-test('any name, numbered or not, fits a disk and is found again by itself', () => {
+test("any sanitized name, numbered or not, fits the file system's limit and sanitizes to itself", () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 80 }),
     fc.constantFrom('/', '.', ' ', '.pdf', ' '.repeat(199)),

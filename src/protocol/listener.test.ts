@@ -23,7 +23,7 @@ const listenerThat = (onConnection) =>
 
 const textOf = async (socket) => Buffer.concat(await socket.toArray()).toString();
 
-test('neither direction, nor the credential, can be read on the way; one side may end first', async () => {
+test('traffic in both directions and the credential are encrypted, and either side may close first', async () => {
   const port = await listenerThat((socket) => {
     let heard = '';
     socket.on('data', (chunk) => {
@@ -47,7 +47,7 @@ test('neither direction, nor the credential, can be read on the way; one side ma
   }
 });
 
-test('what arrives together with the finding is left for the channel', async () => {
+test("data that arrives together with the network check's result is passed on to the channel", async () => {
   const port = await listenerThat((socket, identity) => {
     socket.cork();
     writeFinding(socket, 'open');
@@ -78,12 +78,15 @@ test.each([
   await expect(handshake(HOST, await portOf(server()), IDENTITY, credential)).rejects.toThrow('handshake failed');
 });
 
-test.each(['end', 'destroy'])('a worker that calls %s before its finding is a failed handshake', async (how) => {
-  const port = await listenerThat((socket) => socket[how]());
-  await expect(handshake(HOST, port, IDENTITY, credential).then(readFinding)).rejects.toThrow('handshake failed');
-});
+test.each(['end', 'destroy'])(
+  "the handshake fails if the worker calls %s before sending its network check's result",
+  async (how) => {
+    const port = await listenerThat((socket) => socket[how]());
+    await expect(handshake(HOST, port, IDENTITY, credential).then(readFinding)).rejects.toThrow('handshake failed');
+  },
+);
 
-test('an open port is not taken for closed when the process stalls past the deadline', async () => {
+test('an open port is not reported as closed when the process stalls past the deadline', async () => {
   const port = await portOf(createServer((socket) => socket.destroy()));
   await new Promise(setImmediate);
   const connecting = connectWithin(HOST, port, 1);

@@ -12,14 +12,14 @@ const cancel = {
   repeated: true,
 };
 
-test('a locator passes as a target, and other targets are left alone', () => {
+test('a locator can be given as a target, and other targets are unchanged', () => {
   expect(locatorIn(toTarget(cancel))).toEqual({ ...cancel, restOfRow: undefined });
   expect(locatorIn('text=Save')).toBeUndefined();
   expect(() => locatorIn('locator={"name":')).toThrow('is no locator');
   expect(describeLocator(cancel)).toBe('button "Cancel" in the row of "Order 1042"');
 });
 
-test("a parameter's value picks the row, and what described only this record goes", () => {
+test("a parameter's value picks the row, and details of the recorded row are dropped", () => {
   const lasting = { role: 'button', name: 'Cancel', repeated: true };
   expect(forParameters(cancel, ['Ann Lee'])).toEqual({ ...lasting, row: ['Ann Lee'] });
   expect(forParameters(cancel, ['1042'])).toEqual({ ...lasting, row: ['Order 1042'] });
@@ -32,7 +32,7 @@ test('a name that is a parameter must match exactly', () => {
   expect(forParameters(link, ['Printer jam'])).toEqual({ role: 'link', name: 'Printer jam', exact: true });
 });
 
-test("an identifier that spells this record's value is kept only where the next record's can be told", () => {
+test('an identifier that contains the recorded value is kept only if it can be derived for other values', () => {
   const field = { role: 'textbox', row: ['Kettle'], restOfRow: ['1042'], repeated: true };
   const kept = (identifiers, value) => Object.keys(forParameters({ ...field, ...identifiers }, [value]));
   expect(kept({ testId: 'quantity-kettle' }, 'Kettle')).not.toContain('testId');

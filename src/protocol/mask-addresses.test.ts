@@ -39,7 +39,7 @@ test.each([
   expect(maskAddresses(SITE + path)).toBe(SITE + path);
 });
 
-test('so are user names, addresses with no scheme, and addresses deep in data', () => {
+test('user names, addresses with no scheme, and addresses nested in data are masked', () => {
   const data = {
     list: ['postgres://app:abc@db', 'at shop.example?pin=1 and /in?pin=1'],
     url: 'shop/in?pass=a b',

@@ -30,11 +30,11 @@ test.each([
   ['GET', '/checkout/pay', undefined],
   ['POST', '/payments', undefined],
   ['POST', '/%ff%', undefined],
-])('%s %s meets rule %s', (method, path, number) => {
+])('%s %s matches rule %s', (method, path, number) => {
   expect(ruleFor(method, `https://shop.bücher.example${path}`)?.label).toBe(number);
 });
 
-test('a rule with a host leaves other hosts alone', () => {
+test('a rule with a host does not match other hosts', () => {
   expect(ruleFor('POST', 'https://example.com/checkout/pay')).toBeUndefined();
 });
 

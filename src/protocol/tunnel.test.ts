@@ -38,7 +38,7 @@ async function echoed(tunnel, bytes) {
   return received;
 }
 
-test('a stream that nobody reads stops its source, and holds up no other', async () => {
+test('a stream that nobody reads pauses its source, and blocks no other stream', async () => {
   let produced = 0;
   const endless = () =>
     new Duplex({
@@ -77,7 +77,7 @@ test('a full tunnel refuses one more stream, until one closes', async () => {
   expect(String(await echoed(tunnel, Buffer.from('room')))).toBe('room');
 });
 
-test('a break is an error that no browser would take for a closed connection', async () => {
+test('a broken tunnel gives an error that a browser cannot mistake for a normal close', async () => {
   const { tunnel, far } = await tunnelTo();
   const socket = await tunnel.open(ECHO);
   far.terminate();

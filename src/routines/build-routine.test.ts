@@ -32,7 +32,7 @@ describe('a value becomes a parameter', () => {
     ]);
   });
 
-  test("in the words that pick a row, which then loses this record's other cells", () => {
+  test("in the text that picks a row, and the recorded row's other cells are dropped", () => {
     const locator = { role: 'button', name: 'Cancel', row: ['Ada'], restOfRow: ['Order 1042'], repeated: true };
     const [step] = build([{ action: 'click', locator, result: {} }], { order: 'Order 1042' }).steps;
     expect(step.locator).toEqual({ role: 'button', name: 'Cancel', row: ['{{order}}'], repeated: true });
@@ -47,7 +47,7 @@ describe('a value becomes a parameter', () => {
   ])('unless it %s', ([message, steps, values]) => expect(() => build(steps, values)).toThrow(message));
 });
 
-test("a target on a record's page is not found by that record's own texts", () => {
+test("a target on a record's page is not located by text that belongs to that one record", () => {
   const click = (locator) => ({ action: 'click', locator, result: {} });
   const pick = click({ role: 'link', name: 'Ticket 507', restOfRow: ['Buoy missing'] });
   const reply = { role: 'button', name: 'Reply', before: 'History' };
@@ -56,7 +56,7 @@ test("a target on a record's page is not found by that record's own texts", () =
   expect(build([pick, onPage]).steps[1].locator).toEqual(onPage.locator);
 });
 
-test('a last click that stayed on its page does not pass when it leads to another', () => {
+test('a run fails if its last click navigates and the recorded one did not', () => {
   const save = { action: 'click', locator: { role: 'button', name: 'Save' }, result: { url: 'https://a.example/1' } };
   const signIn = { navigated: true, url: 'https://sso.example/start' };
   const differences = (steps, now) => compareResults(build(steps).steps[0].result, now);
@@ -65,7 +65,7 @@ test('a last click that stayed on its page does not pass when it leads to anothe
   expect(differences([save, { action: 'wait_for_text', value: 'Hello', result: signIn }], signIn)).toEqual([]);
 });
 
-test('each password is one required parameter, and is not kept', () => {
+test('each password becomes one required parameter, and its value is not saved', () => {
   const steps = [password('Old password', 'old-one'), password('New', 'new-one'), password('Again', 'new-one')];
   const routine = build(steps, { next: 'new-one' });
   expect(routine.params).toEqual({ old_password: { password: true }, next: { password: true } });
@@ -80,7 +80,7 @@ describe("a run's values", () => {
   });
   const plan = (params, mayNameSecrets = false) => planRows(routine, { params, mayNameSecrets });
 
-  test('stay data', () => {
+  test('are inserted as data, and never interpreted', () => {
     const [values] = plan({ id: '../admin?x=1', a: '{{b}}' });
     expect(routine.steps.map((step) => fillStep(step, values).value)).toEqual([
       'https://a.example/orders/..%2Fadmin%3Fx%3D1',
@@ -99,7 +99,7 @@ describe("a run's values", () => {
 });
 
 describe('YAML', () => {
-  test('gives back whatever was typed', () => {
+  test('round-trips any typed text', () => {
     fc.assert(
       fc.property(fc.string({ unit: 'binary' }), fc.string(), (typed, name) => {
         const routine = build([type(name, typed)]);

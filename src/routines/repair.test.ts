@@ -25,14 +25,16 @@ test.for([
   ['a click that led nowhere', 1, [click('Accept cookies')], 1],
   ['Enter, to the same effect', 1, [{ action: 'press', value: 'Enter', result: FILED }], 2],
   ['a visit to such a page', 1, [{ action: 'navigate', value: FILED.url, result: FILED }], 1],
-])('after %s by hand', ([, step, byHand, next]) => expect(resume(step, byHand).progress.step).toBe(next));
+])('a run resumes at the right step after %s by hand', ([, step, byHand, next]) =>
+  expect(resume(step, byHand).progress.step).toBe(next),
+);
 
-test('a step that may have taken effect is neither repeated nor passed unasked', () => {
+test('a step that may have taken effect is neither repeated nor skipped unless the caller says which', () => {
   expect(() => resume(1, [], {}, true)).toThrow('may have taken effect');
   expect(resume(1, [], { from: 2 }, true).progress.step).toBe(1);
 });
 
-test('a kept repair has its parameters, and the steps that led up to it', () => {
+test('a saved repair keeps its parameters, and includes the steps that led up to it', () => {
   const { routine: kept, progress } = resume(0, [click('More'), type('Title', 'Toner')], { keep: true });
   expect(kept.steps).toEqual([click('More'), type('Title', '{{subject}}'), ...routine.steps.slice(1)]);
   expect(progress.step).toBe(2);

@@ -23,13 +23,13 @@ test.for(
     'spaces after the commas': 'due_date, subject\n01/02/2026, "Jam, again"\n1.10, No toner\n',
     'two files in one': 'subject,due_date\n"Jam, again",01/02/2026\nsubject,due_date\nNo toner,1.10\n',
   }),
-)('CSV with %s', ([, text]) => expect(read(text)).toEqual(ROWS));
+)('reads CSV with %s', ([, text]) => expect(read(text)).toEqual(ROWS));
 
 test.for([
   ['an array', '[{"subject": "Jam, again", "due_date": "01/02/2026"}, {"Subject": "No toner", "dueDate": 1.10},]'],
   ['a wrapped array', `{"count": 2, "rows": ${JSON.stringify(ROWS)}}`],
   ['a record a line', ROWS.map((row) => JSON.stringify(row)).join('\n')],
-])('JSON as %s', ([, text]) => expect(read(text, 'rows.json')).toEqual(ROWS));
+])('reads JSON as %s', ([, text]) => expect(read(text, 'rows.json')).toEqual(ROWS));
 
 test('a single column is not split at a semicolon', () => {
   expect(read('subject\nJam; again\n', 'a.csv', { needed: ['subject'], shared: [] })).toEqual([
@@ -54,9 +54,9 @@ test.for(
     ['a.json', '[\n{"subject": }]', 'not valid JSON at line 2'],
     ['a.json', '['.repeat(100_000), 'nested too deeply'],
   ].map(([name, text, message]) => [message, name, text]),
-)('is refused: %s', ([message, name, text]) => expect(() => read(text, name)).toThrow(message));
+)('a bad file is refused: %s', ([message, name, text]) => expect(() => read(text, name)).toThrow(message));
 
-test('whatever a spreadsheet writes comes back, with any delimiter', () => {
+test('any CSV that a spreadsheet writes is read back unchanged, with any delimiter', () => {
   const cell = fc.string({ unit: fc.constantFrom(...'a1 ,;|\t"\né'), minLength: 1 }).map((text) => `x${text}y`);
   const rows = fc.array(fc.record({ subject: cell, due_date: cell }, { noNullPrototype: true }), { minLength: 1 });
   fc.assert(

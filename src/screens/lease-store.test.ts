@@ -16,7 +16,7 @@ test('of many replicas that claim a screen at once, one gets it', async () => {
   expect(await createLeaseStore(store, 1000).current('screen')).toEqual(winner);
 });
 
-test('an ending lease has no driver and still keeps agents out, and an old one cannot touch the next', async () => {
+test('a lease that is ending has no driver but still blocks agents, and an old lease cannot change the next', async () => {
   const leases = createLeaseStore(await temporaryStore(), 1000);
   const first = await leases.giveToViewer(await leases.claim('screen', person('a'), true), 'viewer');
   await leases.beginEnding(first, { why: 'lapsed' });

@@ -19,7 +19,7 @@ async function openPort() {
 }
 
 test.each(['003', '007', '008', '889'])(
-  'a viewer of RFB 3.%s gets in, and its leaving ends the port',
+  'a viewer of RFB 3.%s can connect, and the port closes when it leaves',
   async (minor) => {
     const { connectClient, password, finished } = await openPort();
     // The hub's own client speaks whichever version it is offered, so the offer is swapped on its way in.
@@ -49,7 +49,7 @@ test('five wrong passwords close the port, and the gateway is never dialled', as
   expect(dial).not.toHaveBeenCalled();
 });
 
-test('a port in use is named', async () => {
+test('the error for a port in use names the port', async () => {
   const { port } = await openPort();
   await expect(openNativePort(port, vi.fn())).rejects.toThrow(`Port ${port} cannot be listened on`);
 });

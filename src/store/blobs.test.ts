@@ -21,7 +21,7 @@ test('keeps bytes, and gives all or a range of them back', async () => {
   expect(await blobs.open('a/c.txt')).toBeUndefined();
 });
 
-test('a write that fails leaves the old bytes and no litter', async () => {
+test('a failed write leaves the old bytes and no temporary file', async () => {
   const { blobs, unfinished } = setUp();
   await blobs.put('a', Buffer.from('old'));
   async function* broken() {
@@ -42,11 +42,11 @@ test('lists and removes by prefix', async () => {
   expect(left).toMatchObject([{ key: 't/12/a', size: 6 }]);
 });
 
-test.each(['', '../x', 'a/../b', '/etc', 'a//b', '.unfinished'])('%j is no key', async (key) => {
+test.each(['', '../x', 'a/../b', '/etc', 'a//b', '.unfinished'])('%j is not a valid key', async (key) => {
   await expect(setUp().blobs.remove(key)).rejects.toThrow('Not a blob key');
 });
 
-test('sweeps only drafts that are old', async () => {
+test('cleans up only temporary files that are old', async () => {
   const { blobs, unfinished } = setUp();
   await blobs.put('a', Buffer.from('x'));
   for (const name of ['old', 'new']) writeFileSync(join(unfinished, name), '');

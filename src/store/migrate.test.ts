@@ -5,7 +5,7 @@ import { temporaryFolder } from '../../test/harness/temporary.ts';
 import { openStore } from './open-store.ts';
 import { STORE_FILE } from './store.ts';
 
-test('a store from a newer version is refused with not a byte changed, though it lacks migrations of ours', async () => {
+test('a store from a newer version is refused and left unchanged, even if it lacks some of our migrations', async () => {
   const settings = { data_dir: temporaryFolder() };
   const store = await openStore(settings, ['001-accounts']);
   await store.db.insertInto('migrations').values({ name: '999-later', applied_at: 1 }).execute();

@@ -52,7 +52,7 @@ test.each([
   ['another name', () => trusting('verify-full', `127.0.0.2:${port}`)],
   ['another authority', () => at(`sslmode=require&sslrootcert=${privateAuthority(temporaryFolder()).authorityFile}`)],
   ['no TLS', () => at('sslmode=require', `127.0.0.1:${plainPort}`)],
-])('a server with %s is refused, with advice that is not to wait', async (_, url) => {
+])('a server with %s is refused, and the advice is not simply to retry', async (_, url) => {
   await expect(isEncrypted(url())).rejects.toMatchObject({ next: expect.stringContaining('sslmode') });
 });
 

@@ -13,7 +13,7 @@ async function twoConnections() {
   return { hub, cli };
 }
 
-test('a select that is asked again sees new rows and columns, and holds no lock in between', async () => {
+test('a cached select sees new rows and columns when run again, and holds no lock in between', async () => {
   const { hub, cli } = await twoConnections();
   const rowsOver = (least) => hub.prepare('select * from tides where height > ?').all([least]);
 
@@ -25,7 +25,7 @@ test('a select that is asked again sees new rows and columns, and holds no lock 
   expect(rowsOver(2)).toEqual([{ height: 5, port: null }]);
 });
 
-test("the journal's insert, which is kept too, works again after it has failed", async () => {
+test("the journal's cached insert works again after it has failed", async () => {
   const { hub, cli } = await twoConnections();
   const write = (at) => hub.prepare('insert into "journal" values (?) returning *').all([at]);
 

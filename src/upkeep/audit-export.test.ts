@@ -46,7 +46,7 @@ test.each([
   expect(end).toBe('');
 });
 
-test('flags give times as ago or as ISO 8601, and a wrong one is named', () => {
+test('time flags take a duration ago or ISO 8601, and an invalid one is named in the error', () => {
   vi.setSystemTime(10_000_000);
   onTestFinished(() => vi.useRealTimers());
   expect(parseAuditFlags({ since: '1h', until: '1970-01-02', user: 'ann', kind: 'CALL', limit: '5' })).toEqual({

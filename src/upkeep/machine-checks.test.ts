@@ -27,7 +27,7 @@ test('names the packages of just the fonts and programs that are missing', () =>
   expect(checkOcr({ PATH: temporaryFolder() })).toMatchObject(failsWith(/tesseract-ocr/));
 });
 
-test('judges the data folder and its disk, and makes nothing', async () => {
+test('checks the data folder and its disk, and creates nothing', async () => {
   const folder = temporaryFolder();
   const unmade = join(folder, 'a/b');
   expect([checkDataFolder(unmade).ok, checkDisk(unmade, 1).ok, (await checkStore({ data_dir: unmade })).ok]).toEqual([
@@ -68,7 +68,7 @@ test('notices a port in use', async () => {
   expect(check).toMatchObject(failsWith(/another port/));
 });
 
-test("names the script that adds a profile only where AppArmor's limit is on", () => {
+test('suggests the script that adds an AppArmor profile only if AppArmor restricts user namespaces', () => {
   const limit = join(temporaryFolder(), 'limit');
   expect(checkAppArmor(limit)).toEqual([]);
   writeFileSync(limit, '1\n');

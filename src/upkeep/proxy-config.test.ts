@@ -8,7 +8,7 @@ test('points at the hub over loopback, and says what the hub must trust', () => 
   expect(proxyConfig('nginx', { ...hub, host: '::1' })).toMatch(/trusted_proxies: \["::1"\].*server \[::1\]:8931 /s);
 });
 
-test('takes port 80 for a redirect only beside the usual port', () => {
+test('adds a redirect on port 80 only when serving on the default port', () => {
   expect(proxyConfig('nginx', hub)).toContain('listen 80;');
   expect(proxyConfig('nginx', { ...hub, public_url: 'https://example.com:8443' })).not.toContain('listen 80;');
 });

@@ -16,7 +16,7 @@ test('prunes all journal entries before the cutoff, however many, and no other',
   expect(await store.db.selectFrom('journal').select('at').execute()).toEqual([{ at: 2500 }, { at: 2501 }]);
 });
 
-test('runs at once and hourly, goes on past a failure, leaves what is kept for ever, and stops', async () => {
+test('runs at start and hourly, continues after a failure, skips data kept for ever, and can be stopped', async () => {
   vi.useFakeTimers({ now: 100 * HOUR });
   onTestFinished(() => vi.useRealTimers());
   const [failing, forEver, daily] = [vi.fn().mockRejectedValue(new Error('disk')), vi.fn(), vi.fn()];

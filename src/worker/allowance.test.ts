@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createAllowance } from './allowance.ts';
 
-test('allows so many in a minute, tells of one refusal, and starts afresh', () => {
+test('allows a set number a minute, reports only the first refusal, and resets the next minute', () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const take = createAllowance(2);

@@ -32,14 +32,14 @@ test.each(['a', 'ab', 'abc'])('a secret is masked inside the Basic header of the
 });
 
 test.each(['PIN 737.', '4242424242424242,737', 'a%20737', 'a\\n737', '暗証番号は737です', 'pin_737'])(
-  '%s has the secret 737',
+  'the secret 737 is masked in %s',
   (text) => {
     expect(maskerOf('737').mask(text)).toBe(text.replace('737', MASK));
   },
 );
 
 test.each(['B737', '7370', '1,737', '737,000', '737.50', '0.737', '737,50 €'])(
-  '%s is another word or number',
+  '%s is not masked, since 737 is only a part of it',
   (text) => {
     expect(maskerOf('737').mask(text)).toBe(text);
   },
@@ -59,7 +59,7 @@ test.each([
   ['blob:https://shop.example/1', MASK],
   ['https://myshop.example/', 'hunter2'],
   ['https://shop.example:8443/', 'hunter2'],
-])('text from %s reads %s', (address, shown) => {
+])('a secret in text from %s is shown as %s', (address, shown) => {
   expect(maskerOf('hunter2').mask('hunter2', [address])).toBe(shown);
 });
 
@@ -68,18 +68,18 @@ test("an address of the secret's site is masked in any site's text", () => {
   expect(masked).toBe(`hunter2 https://shop.example/?p=${MASK}`);
 });
 
-test('data is masked at every depth, and secrets that overlap as one', () => {
+test('nested data is masked at every depth, and overlapping secrets get one mask', () => {
   const data = { list: [{ text: 'red fox den' }], count: 3, none: null };
   expect(maskerOf(['red fox', 'fox den']).maskData(data)).toEqual({ ...data, list: [{ text: MASK }] });
 });
 
-test("a schema's own words are not masked", () => {
+test('fixed values of a schema are not masked', () => {
   const schema = z.array(z.object({ kind: z.enum(['clicked']), what: z.string() }));
   const steps = [{ kind: 'clicked', what: 'clicked' }];
   expect(maskResult(maskerOf('clicked'), schema, steps)).toEqual([{ kind: 'clicked', what: MASK }]);
 });
 
-test("a flood of a page's own passwords does not push a stored secret out", () => {
+test('a flood of passwords from a page does not evict a stored secret', () => {
   const masker = maskerOf('hunter2');
   for (let count = 0; count < 1100; count++) masker.secrets.add({ value: `flood-${count}`, kind: 'field', site });
   expect(masker.mask('hunter2 flood-0 flood-1099')).toBe(`${MASK} flood-0 ${MASK}`);

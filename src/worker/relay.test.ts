@@ -54,18 +54,21 @@ test.each([
   ['stops', (hub) => hub.destroy(new Error('Stopping')), /^HTTP\/1.1 502 /],
   ['dies', (_, connection) => connection.destroy(), /^HTTP\/1.1 502 /],
   ['dies in the middle of the answer', (hub, connection) => hub.write('Pa', () => connection.destroy()), /^Pa$/],
-])('what a page gets for its request when the hub %s, although a hub still answers', async (_, end, expected) => {
-  const egressSocket = join(temporaryFolder(), 'egress.sock');
-  const hubs = createServer({ allowHalfOpen: true }, (connection) => {
-    const hub = framed(connection).on('error', () => undefined);
-    hub.once('data', (request) => (String(request) === 'POST /pay' ? end(hub, connection) : hub.end('Alive')));
-  });
-  onTestFinished(() => void hubs.close());
-  await once(hubs.listen(egressSocket), 'listening');
-  const page = connect(await startRelay(throughSocket(egressSocket)), '127.0.0.1');
-  page.write('POST /pay');
-  expect(await text(page)).toMatch(expected);
-});
+])(
+  "a page's request gets the right ending when the hub %s, even if another hub is listening",
+  async (_, end, expected) => {
+    const egressSocket = join(temporaryFolder(), 'egress.sock');
+    const hubs = createServer({ allowHalfOpen: true }, (connection) => {
+      const hub = framed(connection).on('error', () => undefined);
+      hub.once('data', (request) => (String(request) === 'POST /pay' ? end(hub, connection) : hub.end('Alive')));
+    });
+    onTestFinished(() => void hubs.close());
+    await once(hubs.listen(egressSocket), 'listening');
+    const page = connect(await startRelay(throughSocket(egressSocket)), '127.0.0.1');
+    page.write('POST /pay');
+    expect(await text(page)).toMatch(expected);
+  },
+);
 
 test('frames are read wherever the network splits them', async () => {
   const bytes = Buffer.from('\0\0\0\x02ab\0\0\0\x01c\0\0\0\0');

@@ -40,7 +40,7 @@ test('nothing is written before the key has arrived', () => {
   expect(readdirSync(profile)).toEqual([]);
 });
 
-test('a version that cannot be written goes to the reserve, and is read until a later one is written', () => {
+test('a version that cannot be written goes to the reserved file, and is read until a later one is written', () => {
   const [profile, key] = [temporaryFolder(), randomBytes(32)];
   const write = (text) => unlockedFiles(profile, key).write('cookies', text, { reserve: true });
   const read = () => unlockedFiles(profile, key).read('cookies');

@@ -75,7 +75,7 @@ test("Claude Desktop's set-up from a hub in a container works on a computer that
   expect(await agentOver(client).ok('browser_navigate', { url: site.url() })).toContain('button "Pay"');
 });
 
-test('the computer reaches no port but those that it was given', async () => {
+test('the simulated computer reaches only the ports that it was given', async () => {
   const computer = await startComputer([hubPort]);
   const reach = (url) => computer.run(`node -e 'fetch("${url}").then(() => "open", () => "closed").then(console.log)'`);
   expect(await reach(hub.url)).toBe('open\n');

@@ -54,7 +54,7 @@ function expectToAccept(own, theirs, path) {
   }
 }
 
-describe('beside @playwright/mcp', () => {
+describe('compared with @playwright/mcp', () => {
   const compare = (theirTools, ownTools) => {
     expect(theirTools.length).toBeGreaterThan(0);
     for (const { name, inputSchema, description } of theirTools.filter(({ name }) => !LEFT_OUT.includes(name))) {
@@ -87,7 +87,7 @@ describe('beside @playwright/mcp', () => {
     expect(tokens(forModel(ours.core))).toBeLessThanOrEqual(tokens(forModel(theirDefault)));
   });
 
-  test('what only reads there only reads here', () => {
+  test('every tool that is read-only there is read-only here', () => {
     const readers = theirDefault.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name);
     const ownReaders = ours.core.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name);
     expect(ownReaders.sort()).toEqual([...readers, 'browser_read'].sort());

@@ -79,7 +79,7 @@ test('no file in src/ imports itself by way of others', () => {
   expect(circlesIn(files)).toEqual([]);
 });
 
-test('a circle is found, also when one of its imports is of a type', () => {
+test('an import cycle is found, also when one of its imports is of a type', () => {
   const circle = [
     { path: 'store/a.ts', source: "import { b } from './deep/b.ts';" },
     { path: 'store/deep/b.ts', source: "const c = await import('../c.ts');" },

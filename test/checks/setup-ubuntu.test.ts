@@ -74,7 +74,7 @@ test('installs Chrome and allows user namespaces after asking, and then has noth
   expect(await setUp()).toEqual(NOTHING_TO_DO);
 });
 
-test.each([false, true])('changes nothing without a yes, and gives the commands (root: %s)', async (isRoot) => {
+test.each([false, true])('changes nothing without consent, and prints the commands (root: %s)', async (isRoot) => {
   const { setUp, read, has } = ubuntu();
   expect(await setUp({ agrees: false, isRoot })).toEqual({
     complete: false,
@@ -91,13 +91,13 @@ test.each([
   expect(await ubuntu({ 'opt/microsoft/msedge/msedge': '', ...differences }).setUp()).toEqual(NOTHING_TO_DO);
 });
 
-test("adds the profile where the system's own allows only the outer sandbox, as from 25.04", async () => {
+test("adds the AppArmor profile where the system's own allows only the outer sandbox, as from 25.04", async () => {
   const { setUp, has } = ubuntu({ 'usr/bin/bwrap': script(`case "$*" in *" unshare "*) ${ONLY_WITH_PROFILE};; esac`) });
   expect(await setUp()).toMatchObject({ complete: true, asked: BOTH_QUESTIONS });
   expect(has(PROFILE)).toBe(true);
 });
 
-test('a system made from Ubuntu gets its own Chromium if it has one, and else Chrome', async () => {
+test('an Ubuntu derivative gets its own Chromium if it has one, and Chrome otherwise', async () => {
   const derived = { 'etc/os-release': 'ID=other\nID_LIKE="ubuntu debian"\n', [RESTRICTION]: '0' };
   const withChromium = ubuntu({ ...derived, 'bin/apt-cache': script('echo "Package: chromium"') });
   await withChromium.setUp();

@@ -25,7 +25,7 @@ async function setUpOn({
 
 const like = (pattern) => expect.stringMatching(pattern);
 
-test('does and says nothing when all is there', async () => {
+test('does and prints nothing when everything is installed', async () => {
   expect(await setUpOn({})).toEqual({ complete: true, events: [] });
 });
 
@@ -36,7 +36,7 @@ test('root installs only what is missing, unasked', async () => {
   });
 });
 
-test('anyone else is told what, then asked, and only then meets sudo', async () => {
+test('a user other than root is told what is missing and asked, before sudo runs', async () => {
   expect((await setUpOn({ missing: ['openbox'] })).events).toEqual([
     like(/openbox +the window manager/),
     'ask',
@@ -48,7 +48,7 @@ test('anyone else is told what, then asked, and only then meets sudo', async () 
   });
 });
 
-test("Debian's Docker is installed only for root, and never over another", async () => {
+test("Debian's Docker is installed only for root, and never over another Docker", async () => {
   const installs = async (machine) =>
     (await setUpOn({ groups: ['test'], missing: ['docker.io'], ...machine })).events.length > 0;
   expect(await installs({ isRoot: true })).toBe(true);

@@ -45,14 +45,14 @@ test.for([
   ['HTTP', over('/mcp', 'http')],
   ['SSE', over('/sse', 'sse')],
   ['stdio', overStdio],
-])('over %s, the Inspector has no word against any schema, and opens a page', async ([, server]) => {
+])('over %s, the Inspector finds no problem in any schema, and opens a page', async ([, server]) => {
   const listed = TOOLS.filter(({ aliasOf }) => !aliasOf).map(({ name }) => name);
   expect(await strictlyListed(server())).toEqual(listed);
   const navigate = ['--method', 'tools/call', '--tool-name', 'browser_navigate', '--tool-arg', `url=${site.url()}`];
   expect((await inspect(server(), ...navigate, 'snapshot=true')).content[0].text).toContain('Harbour');
 });
 
-test('it has none against the console server either', async () => {
+test("the Inspector finds no problem in the console server's schema", async () => {
   const variables = ['-e', 'EXECUTION_MODE=local', '-e', `PATH_CONSOLE=php ${SYMFONY_CONSOLE}`];
   expect(await strictlyListed([...WHEELHOUSE, 'console-mcp', ...variables])).toContain('execute_console_command');
 });

@@ -113,7 +113,7 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
     expect(await shell('cat /proc/mounts')).not.toContain('serviceaccount');
   });
 
-  test('doctor tries a browser, leaves the real one alone, and says with the API that the network is open', async () => {
+  test('doctor starts a trial browser, leaves the real one alone, and reports the open network as the API does', async () => {
     const before = await browserPodIds();
     const report = await inPod((await hubPods())[0], 'wheelhouse', 'doctor').catch((error) => error.stdout);
     expect(report).toContain('does not enforce the NetworkPolicy');
@@ -191,7 +191,7 @@ describe.skipIf(refusal)('two replicas, installed by Helm', () => {
     expect(await browserPods()).toMatchObject([{ metadata: { labels: { 'wheelhouse.generation': '2' } } }]);
   });
 
-  test('a node is lost: calls fail clearly, and the profile starts again only once the node is given up', async () => {
+  test('a node is lost: calls fail clearly, and the browser starts again only once the node is removed', async () => {
     const before = await browserPodIds();
     await kubectl('label', 'node', 'node1', BROWSER_NODES);
     await loseNode('node2');

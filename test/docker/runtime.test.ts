@@ -113,7 +113,7 @@ describe("a browser's container", () => {
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Hello');
   });
 
-  test('keeps its profile from a restored copy of its hub while it runs', async () => {
+  test('stops a restored copy of its hub from using its profile while it runs', async () => {
     const copy = runtimeWith(onRig());
     const spec = { browserId: ids.default, generation: 9, browserType: 'chromium', caCertificates: [] };
     await expect(copy.start(spec)).rejects.toThrow(/Another hub's container/);
@@ -188,14 +188,14 @@ describe('the checks', () => {
       'sockets',
       /does not exist.*docker volume ls/,
     ],
-  ])('name %s, with its fix, and leave nothing', async (_, docker, name, words) => {
+  ])('report %s, with its fix, and leave nothing behind', async (_, docker, name, words) => {
     const failure = (await runtimeWith(onRig(docker())).check()).find(({ ok }) => !ok);
     expect(failure.name).toBe(name);
     expect(`${failure.detail} ${failure.fix}`).toMatch(words);
     expect(await leftovers()).toBe('');
   });
 
-  test('name a volume that is not the one on the sockets folder', async () => {
+  test('report a volume other than the one mounted on the sockets folder', async () => {
     await rig.docker('volume', 'create', 'elsewhere');
     const checks = await runtimeWith(onRig({ sockets_volume: 'elsewhere' })).check();
     await rig.docker('volume', 'rm', 'elsewhere');

@@ -7,7 +7,7 @@ import { processesOf } from './census.ts';
 import { startShop } from './shop.ts';
 import { startTarget } from './target.ts';
 
-test('faults at the worst moment, which chance seldom finds', async () => {
+test('faults injected at the worst moments lose nothing and repeat nothing', async () => {
   const shop = await startShop();
   const { authorityFile, tls } = privateAuthority(temporaryFolder());
   const secure = createServer(tls, (request, response) => shop.server.emit('request', request, response));

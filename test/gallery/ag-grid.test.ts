@@ -12,7 +12,7 @@ async function stored(name) {
   return { header, rows };
 }
 
-test('pinned columns stand in their rows, and what is not drawn is said to be missing', async () => {
+test('pinned columns are in their rows, and what is not drawn is reported as missing', async () => {
   const page = await open('ag-grid');
   expect(page).toMatch(/\[rows=60\] \[columns=\d+ of 20\]/);
   expect(page).toMatch(/ amber 0\.0 \|.* birch 0\.1 \|.* grove 0\.19 \|\n/);

@@ -4,7 +4,7 @@ import { setUpGallery } from './gallery.ts';
 
 const { open, ok, model } = setUpGallery();
 
-test('a menu that opens on the press, and its submenu', async () => {
+test('a menu that opens on the press can be used, and so can its submenu', async () => {
   const menu = await ok('click', { target: refOf(await open('radix-menus'), 'button "File"') });
   const submenu = await ok('hover', { target: refOf(menu, 'menuitem "Export"') });
   await ok('click', { target: refOf(submenu, 'menuitem "As CSV"') });

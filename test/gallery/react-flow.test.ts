@@ -7,13 +7,13 @@ const wires = async () => (await model()).edges.map(({ source, target }) => `${s
 /** React Flow discards the first pixels of a drag. */
 const near = (pixels) => expect.toSatisfy((found) => Math.abs(found - pixels) <= 3, `about ${pixels}`);
 
-test('nodes are wired by their handles', async () => {
+test('nodes are connected by dragging between their handles', async () => {
   await open('react-flow');
   await ok('drag', { startTarget: `${node('filter')} .source`, endTarget: `${node('write')} .target` });
   expect(await wires()).toEqual(['read to filter', 'filter to write']);
 });
 
-test('and by positions on the nodes', async () => {
+test('nodes are connected by dragging between positions on them', async () => {
   await open('react-flow');
   const { width, height } = (await model()).nodes.read.measured;
   await ok('drag', {

@@ -16,7 +16,7 @@ async function expectAgreement(lines, earlier = []) {
   expect(read).toBeGreaterThan(0);
 }
 
-test.each(PAGES)('the snapshot of %s has the words of the screen, and no others', async (name) => {
+test.each(PAGES)('the snapshot of %s has the words that OCR reads on the screen, and no others', async (name) => {
   await gallery.open(name);
   const lines = await snapshotLines(gallery);
   await expectAgreement(lines);
@@ -28,14 +28,14 @@ test.each(PAGES)('the snapshot of %s has the words of the screen, and no others'
   await expectAgreement(await snapshotLines(gallery), lines);
 });
 
-test('the oracle finds a word that a snapshot lacks, and one that the screen lacks', async () => {
+test('the OCR comparison finds a word that a snapshot lacks, and one that the screen lacks', async () => {
   await gallery.open('radix-menus');
   const lines = await snapshotLines(gallery);
   const forged = lines.map((line) => line.replace('report', 'payment'));
   expect(await disagreements(gallery, forged)).toMatchObject({ missing: ['report'], invented: ['payment'] });
 });
 
-test('the oracle finds words that are only painted, and words that are painted over', async () => {
+test('the OCR comparison finds words that are only painted, and words that are painted over', async () => {
   const html = `<p>Balance overdue</p><div style="position:absolute;inset:0 0 auto;height:60px;background:white"></div>
     <canvas id=sign style="margin-top:60px"></canvas>
     <script>Object.assign(sign.getContext('2d'), { font: '24px sans-serif' }).fillText('Harbour', 20, 40)</script>`;

@@ -8,7 +8,7 @@ async function choose(target, ...values) {
   expect(await ok('select_option', { target, values })).toMatch(/^Chose "[^\n]* in (\w+|\w+ "[^"]*")\.$/m);
 }
 
-test('Select2: a plain list, one of several choices, and one that searches a server', async () => {
+test('Select2: options are chosen in a plain list, a multiple one, and one that searches a server', async () => {
   await open('select2');
   await choose('#from + span [role=combobox]', 'Zagreb');
   await choose('#stops + span [role=combobox]', 'Bern', 'Oslo');
@@ -20,7 +20,7 @@ test('Select2: a plain list, one of several choices, and one that searches a ser
   expect(await model()).toMatchObject({ from: 'Paris', to: 'Bern' });
 });
 
-test('react-select: plain, several, loaded on demand, and without search', async () => {
+test('react-select: options are chosen in plain, multiple, async and non-searchable lists', async () => {
   const snapshot = await open('react-select');
   const box = (name) => refOf(snapshot, `combobox "${name}"`);
   await choose(box('From'), 'Zagreb');

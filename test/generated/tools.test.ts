@@ -111,7 +111,7 @@ test('a stored key and value arrive as they are', async () => {
   }
 });
 
-test('the wheel still turns after a turn beyond all measure', async () => {
+test('the mouse wheel still works after an enormous scroll', async () => {
   await agent.ok('browser_navigate', { url: site.url() });
   await agent.ok('browser_mouse_wheel', { deltaY: -Number.MAX_VALUE });
   await agent.ok('browser_mouse_wheel', { deltaY: 200 });
@@ -137,7 +137,7 @@ test.for(inOrder.map((tool) => [tool.name, tool]))('%s gives a result or a clear
   expect(flaws).toEqual([]);
 });
 
-test('many of those calls got through, and nothing crashed', async () => {
+test('many of the generated calls succeeded, and nothing crashed', async () => {
   expect(tally.succeeded).toBeGreaterThan(tally.calls / 4);
   expect(await crashes()).toEqual([]);
   expect(newErrors(hub)).toEqual([]);

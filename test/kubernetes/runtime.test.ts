@@ -134,7 +134,7 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
     expect(spec.tolerations).toContainEqual(TOLERATION);
   });
 
-  test("keeps tokens and the credential out of the pod's spec, and both listeners take this generation's alone", async () => {
+  test("keeps tokens and the credential out of the pod's spec, and both listeners accept only the current credential", async () => {
     const [pod] = await objects('pods', '--namespace', NAMESPACE);
     const [sandbox] = await hub.services.browsers.runtime.list();
     const { browserId, generation } = sandbox;
@@ -170,7 +170,7 @@ describe.skipIf(refusal)('a hub that does not accept an open network', () => {
     }
   });
 
-  test("a pod's Secret goes when the pod does", async () => {
+  test("a pod's Secret is deleted with the pod", async () => {
     const secrets = () => objects('secrets', '--namespace', NAMESPACE);
     await expect.poll(secrets).toHaveLength(1);
     await agent.ok('browser_control', { action: 'stop' });

@@ -200,22 +200,30 @@ test('the next hub removes a copy whose hub died while filling it', async () => 
   await expect.poll(async () => (await next.api('GET', '/api/browsers')).json.items).toMatchObject([{ name: 'whole' }]);
 });
 
-test.for([0, 1])("a copy's time beside a new browser's, with %i warm spares", async (warm_spares) => {
-  const rig = await signedIn({ browser: { warm_spares } });
-  for (const host of ['mail.localhost', 'bank.localhost']) await rig.runAt('default', host, SIGN_IN);
-  const times = { new: [], copy: [] };
-  for (let round = 0; round < 5; round++) {
-    for (const kind of ['new', 'copy']) {
-      const spares = () =>
-        rig.hub.services.store.db.selectFrom('browsers').select('state').where('owner_id', 'is', null).execute();
-      await expect.poll(spares).toEqual(Array(warm_spares).fill({ state: 'running' }));
-      const startedAt = performance.now();
-      const { name } = await rig.control('start', { persistent: false, from: kind === 'copy' ? 'default' : undefined });
-      times[kind].push(performance.now() - startedAt);
-      expect(await rig.runAt(name, HOST, WHO)).toBe(kind === 'copy' ? ADA : ',,');
-      await rig.removeCopies();
+test.for([0, 1])(
+  'reports how long a copy takes compared with a new browser, with %i warm spares',
+  async (warm_spares) => {
+    const rig = await signedIn({ browser: { warm_spares } });
+    for (const host of ['mail.localhost', 'bank.localhost']) await rig.runAt('default', host, SIGN_IN);
+    const times = { new: [], copy: [] };
+    for (let round = 0; round < 5; round++) {
+      for (const kind of ['new', 'copy']) {
+        const spares = () =>
+          rig.hub.services.store.db.selectFrom('browsers').select('state').where('owner_id', 'is', null).execute();
+        await expect.poll(spares).toEqual(Array(warm_spares).fill({ state: 'running' }));
+        const startedAt = performance.now();
+        const { name } = await rig.control('start', {
+          persistent: false,
+          from: kind === 'copy' ? 'default' : undefined,
+        });
+        times[kind].push(performance.now() - startedAt);
+        expect(await rig.runAt(name, HOST, WHO)).toBe(kind === 'copy' ? ADA : ',,');
+        await rig.removeCopies();
+      }
     }
-  }
-  const [fresh, copy] = Object.values(times).map((each) => Math.round(each.sort((a, b) => a - b)[2]));
-  console.log(`${warm_spares} spares: new ${fresh} ms, copy of 3 sites ${copy} ms, ratio ${(copy / fresh).toFixed(2)}`);
-});
+    const [fresh, copy] = Object.values(times).map((each) => Math.round(each.sort((a, b) => a - b)[2]));
+    console.log(
+      `${warm_spares} spares: new ${fresh} ms, copy of 3 sites ${copy} ms, ratio ${(copy / fresh).toFixed(2)}`,
+    );
+  },
+);

@@ -100,7 +100,7 @@ describe('no reply is over 32,000 characters', () => {
     ['navigate_page', { action: 'get_info', [LONG]: true }],
     ['find_element', { action: 'get_attribute', selector: { id: 'text' }, attribute_name: 'title' }],
     ['find_element', { action: 'find', selector: { [LONG]: 'text' } }],
-  ])('%s, case %#', async (tool, args) => {
+  ])('from %s, case %#', async (tool, args) => {
     const reply = await agent.call(tool, args);
     expect(reply.text.length).toBeLessThanOrEqual(32_000);
     expect(reply.text).not.toMatch(/Error internal|"internal"/);

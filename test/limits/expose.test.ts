@@ -27,7 +27,7 @@ test('past its limit of connections, an exposed port refuses more, and recovers'
   expect(await agent.ok('browser_navigate', { url })).toContain('Busy as');
 });
 
-test('a laptop that falls silent is given up on, and serves again when it wakes', async () => {
+test('a laptop that stops answering is disconnected, and serves again when it wakes', async () => {
   const app = await startApp('Asleep');
   const url = `http://localhost:${app.port}/`;
   const command = await startExpose(hub, [app.port]).connected();
@@ -40,7 +40,7 @@ test('a laptop that falls silent is given up on, and serves again when it wakes'
   expect(await agent.ok('browser_navigate', { url })).toContain('Asleep as');
 });
 
-test('after a hub is killed, the command takes up its port again, over the lease that the dead hub left', async () => {
+test('after a hub is killed, the command gets its port back, despite the lease that the dead hub left', async () => {
   const app = await startApp('Survivor');
   const { dataDir } = servedFolder();
   const flags = ['--port', String(await freePort())];

@@ -144,7 +144,7 @@ test('requests: none is journalled, and the last 1,000 are kept', async () => {
   await expectRecovery(page);
 });
 
-test('blocked requests to ever new hosts: a few entries a minute, and none gets out', async () => {
+test('blocked requests to many different hosts: a few journal entries a minute, and none gets out', async () => {
   const startedAt = Date.now();
   const burst = `await times(50, (n) => fetch('http://host-' + n + '.localhost:${forbidden.port}/'))`;
   const page = await flood(burst, { rounds: 8 });
@@ -170,7 +170,7 @@ test('popups: the tabs stop at their limit, and the reply names it', async () =>
   await expectRecovery(page);
 });
 
-test('endless dialogs: each is told, and closing the tab ends them', async () => {
+test('endless dialogs: each is reported, and closing the tab ends them', async () => {
   const page = await flood(`for (;;) alert('Dialog ' + ++n + 'x'.repeat(2 ** 20))`, { rounds: 1 });
   for (let number = 1; number <= 10; number++) {
     await expect.poll(async () => (await page.call('browser_snapshot')).text).toContain(`Dialog ${number}x`);
@@ -182,7 +182,7 @@ test('endless dialogs: each is told, and closing the tab ends them', async () =>
   await expectRecovery(page);
 });
 
-test('downloads: so many a minute are stored, one refusal is journalled, and no bytes stay behind', async () => {
+test('downloads: a limited number a minute are stored, one refusal is journalled, and no bytes stay behind', async () => {
   const startedAt = Date.now();
   const burst = `times(5, (n) => Object.assign(document.createElement('a'), { href: '/megabyte?' + n, download: 'same.bin' }).click());
     await new Promise((go) => setTimeout(go, 100))`;

@@ -58,7 +58,7 @@ test.concurrent('a longer wait than a call may take is cut short, and says so', 
   expect(await agent.ok('browser_wait_for', { time: 100 })).toContain('the most for one call');
 });
 
-test.concurrent('a site that never answers is given up', async () => {
+test.concurrent('a navigation to a site that never answers times out', async () => {
   const agent = await agentOn('<h1>Alive</h1>');
   expect(await agent.fails('browser_navigate', { url: site.url('/never') })).toContain('did not answer in time');
   expect(await agent.ok('browser_snapshot')).toContain('Alive');
@@ -74,7 +74,7 @@ test.concurrent('an action waits 5 s for its target', async () => {
   expect(await agent.ok('browser_click', { target: '#late' })).toContain('Clicked button "Late"');
 });
 
-test.concurrent('a call waits for a decision, holds no queue, and leaves an id to wait on', async () => {
+test.concurrent('a call waits for a decision without blocking its tab, and returns an id to wait on', async () => {
   const agent = await agentOn('<button id=pay>Pay</button><button id=help>Help</button>');
   const person = (await hub.signIn()).api;
   const pending = async () => (await person('GET', '/api/requests')).json.items;

@@ -106,13 +106,13 @@ async function journeysFrom(installation) {
   if (isRoot) await journeyFrom(installation, ORDINARY_UID);
 }
 
-test('npm start, in a fresh clone', async () => {
+test('npm start works in a fresh clone', async () => {
   const [cwd, dataDir] = [await freshClone(), join(scratch, 'data')];
   await mainJourney(['npm', 'start', '--', '--data-dir', dataDir], dataDir, { cwd, env });
   expect(await run('git', ['status', '--porcelain'], { cwd })).toBe('');
 });
 
-test('installed from npm pack', async () => {
+test('the main journey passes when installed from npm pack', async () => {
   const installation = await installed([await packed()], copyOf(process.execPath));
   const files = readdirSync(join(installation.prefix, 'lib/node_modules/wheelhouse-mcp'));
   expect(files).toEqual(expect.arrayContaining(['LICENSE', 'deploy', 'docs']));
@@ -144,7 +144,7 @@ test('the packed example fits the exported types, and runs from a shell on a hub
   expect(JSON.parse(reply).data).toEqual({ checked: 2, broken: [{ url: site.url('/missing'), problem: 'HTTP 404' }] });
 });
 
-test('installed from a git address', async () => {
+test('the main journey passes when installed from a git address', async () => {
   const allowGit = Number.parseInt(await run('npm', ['--version']), 10) >= 12 ? ['--allow-git=all'] : [];
   await journeysFrom(
     await installed(['--install-links', ...allowGit, `git+file://${repository}`], copyOf(process.execPath)),
@@ -156,6 +156,6 @@ test('under the systemd unit, browsers outlive a restart and a crash, and sleep 
   await serviceJourney(async (prefix) => run('npm', ['install', '--global', '--prefix', prefix, await packed()]));
 });
 
-test('installed from npm pack, on Node 24', async () => {
+test('the main journey passes when installed from npm pack, on Node 24', async () => {
   await journeysFrom(await installed([await packed()], copyOf(nodeOf(24))));
 });

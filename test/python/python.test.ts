@@ -51,7 +51,7 @@ async function runScript(name, requirement) {
   return JSON.parse(stdout.trim().split('\n').at(-1));
 }
 
-test('Playwright for Python', async () => {
+test('Playwright for Python drives a browser through the CDP endpoint', async () => {
   expect(await runScript('with_playwright.py', 'playwright==1.65.2')).toEqual({
     user: 'user=ada',
     greeting: 'Hello user=ada',
@@ -63,7 +63,7 @@ test('Playwright for Python', async () => {
   expect(await rig.summaries('cdp.navigated')).toContainEqual(expect.stringContaining('/me?playwright'));
 });
 
-test('browser-use', async () => {
+test('browser-use drives a browser through the CDP endpoint', async () => {
   expect(await runScript('with_browser_use.py', 'browser-use==0.13.14')).toEqual({
     text: expect.stringContaining('Hello user=ada'),
     screenshot: true,

@@ -12,7 +12,7 @@ const ROWS = Array.from({ length: 50 }, (_, index) => ({
   priority: ['Low', 'Normal', 'High', 'Urgent'][index % 4],
 }));
 
-test('one issue is filed by hand, and fifty from a CSV although the hub is killed midway', async () => {
+test('one issue is filed step by step, and fifty from a CSV although the hub is killed midway', async () => {
   const redmine = await startRedmine(ACCOUNT);
   const { dataDir } = servedFolder();
   const options = { env: { WHEELHOUSE_EGRESS_ALLOW: redmine.host } };

@@ -24,7 +24,7 @@ async function withSecret(values = {}) {
   };
 }
 
-test('a value comes back exactly, and is in neither the store, the journal nor a list', async () => {
+test("a secret's value is revealed unchanged, and is in neither the store, the journal nor a list", async () => {
   const { secrets, owner, reveal, store } = await withSecret();
   expect(await reveal('secret')).toBe(PASSWORD);
   expect(await secrets.names(owner.account)).toEqual([
@@ -38,7 +38,7 @@ test.each([
   [SEED, '287082'],
   [SEED.toLowerCase().replace(/.{4}/g, '$& '), '287082'],
   [`otpauth://totp/Shop:ada?secret=${SEED}&digits=8&issuer=Shop`, '94287082'],
-])('the seed %s gives the code of the moment', async (totp_seed, code) => {
+])('the TOTP seed %s gives the current code', async (totp_seed, code) => {
   const { reveal } = await withSecret({ totp_seed });
   vi.setSystemTime(59_000);
   expect(await reveal('totp')).toBe(code);
@@ -62,7 +62,7 @@ test('a secret is revealed only on its exact origins, and a refusal is journalle
   );
 });
 
-test('a value that is left out is kept, null removes it, and bad input changes nothing', async () => {
+test('an update keeps an omitted value, removes a null one, and changes nothing on bad input', async () => {
   const { secrets, owner, reveal } = await withSecret();
   const put = (values, name = 'shop') => secrets.put(owner, name, { origins: [SITE], ...values });
   await put({ totp_seed: null });

@@ -4,7 +4,7 @@ import { createLinks } from './links.ts';
 const maker = { kind: 'agent', account: { id: 'acc_1' }, credential: { id: 'tok_1' } };
 const ticketOf = (link) => link.split('/').at(-1);
 
-test('a link holds for 15 minutes, for any hub with the same key and for no other', () => {
+test('a file link is valid for 15 minutes, and only on hubs with the same key', () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const ticket = ticketOf(createLinks('key', 'http://hub').toUpload(maker, 'br_1', 'a.b é.txt'));

@@ -31,7 +31,7 @@ test.each([
   expect(await saveFrom((socket) => socket.end(answer))).toEqual({ code, count: 0 });
 });
 
-test('a sandbox that stalls is given up with the call', async () => {
+test('a transfer from a stalled sandbox ends when the call is aborted', async () => {
   const call = new AbortController();
   const stall = (socket) => socket.write('HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nx', () => call.abort());
   expect(await saveFrom(stall, call.signal)).toEqual({ code: 'unavailable', count: 0 });

@@ -28,7 +28,7 @@ test.each([
   ],
   [['screenshot', '--fullPage', '--browser', '7', '--tab-id=t2'], { fullPage: true, browser_id: '7', tab_id: 't2' }],
   [['back', '--snapshot', 'false', '--not-known'], { snapshot: 'false', not_known: 'true' }],
-])('%j is %j', (words, args) => {
+])('the command line %j gives the arguments %j', (words, args) => {
   expect(parse(words)).toEqual(args);
 });
 
@@ -37,7 +37,7 @@ test.each([
   [['type', 'e3', '--text'], /--text needs a value/],
   [['click', '--target', 'e1', '--target', 'e2'], /given twice/],
   [['back', '--seat'], /--seat needs a value/],
-])('%j is refused', (words, message) => {
+])('the command line %j is refused', (words, message) => {
   expect(() => parse(words)).toThrow(message);
 });
 
@@ -59,7 +59,7 @@ test.each(['seat', 'config', 'json', 'help', 'tools', 'data_dir', 'Amount'])(
   },
 );
 
-test("each short form names its tool's own arguments", () => {
+test('each short command uses only arguments that its tool has', () => {
   for (const { tool, words } of Object.values(SHORT_FORMS)) {
     expect(listedArguments(toolNamed(tool))).toEqual(expect.arrayContaining(words.match(/\w+/g) ?? []));
   }

@@ -6,7 +6,7 @@ import { call, urlOf } from './client.ts';
 beforeEach(() => vi.stubGlobal('localStorage', { getItem: () => 'the key' }));
 afterEach(() => vi.unstubAllGlobals());
 
-test('a parameter stays one segment of the path', () => {
+test('a path parameter is encoded so that it stays one segment', () => {
   expect(urlOf(shareBrowser, { params: { id: 'br_1', account: '../a b?c#d' } })).toMatch(
     '/api/browsers/br_1/shares/..%2Fa%20b%3Fc%23d?signature=',
   );

@@ -15,9 +15,9 @@ test.each([
     'An admin can add it to tools.process.allowed_signals.',
     'No. An admin can add it to tools.process.allowed_signals.',
   ],
-])('of the next step %j, a person sees %j', (next_step, expected) => expect(shown({ next_step })).toBe(expected));
+])('the next step %j is shown to a person as %j', (next_step, expected) => expect(shown({ next_step })).toBe(expected));
 
-test('no route or id is shown for a missing role or for a thing that has gone', () => {
+test('errors for a missing role or a deleted item show no route or id', () => {
   const details = { required_role: 'admin', role: 'viewer' };
   expect(shown({ message: 'This route (List accounts) needs the admin role.', details })).toBe(
     'This needs the admin role, and yours is viewer. Ask an admin.',
@@ -25,7 +25,7 @@ test('no route or id is shown for a missing role or for a thing that has gone', 
   expect(shown({ error_code: 'not_found', message: 'There is no token tok_k3v9x0q2m7ta.' })).not.toContain('tok_');
 });
 
-test('an issue belongs to the control with the last name in its path', () => {
+test('a validation error is shown at the field named last in its path', () => {
   const issues = [
     { field: 'options.timezone', message: 'Use a time zone.' },
     { field: 'origins.3', message: 'Too long.' },

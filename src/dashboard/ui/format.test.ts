@@ -18,6 +18,6 @@ test.each([
   [-30 * 86_400_000, '30 days ago'],
 ])('%i ms from now reads as %s', (offset, text) => expect(formatRelative(1e12 + offset, 1e12)).toBe(text));
 
-test('a change of direction and an escape are shown, while lines and other scripts are kept', () => {
+test('bidi overrides and escape characters are made visible, and line breaks and other scripts are kept', () => {
   expect(unmask('Pay \u202e001$\u001b[0m\nשלום')).toBe('Pay \ufffd001$\ufffd[0m\nשלום');
 });

@@ -98,13 +98,13 @@ test.each([
   ['run_console', { console: 'constructor', command: 'cache:clear' }, 'not_found'],
   ['reboot', {}, 'invalid_argument'],
   ['constructor', {}, 'invalid_argument'],
-])('refuses %s %j by its own rules', async (operation, params, code) => {
+])('refuses %s %j under its own rules', async (operation, params, code) => {
   const { ask, changes } = await start();
   await expect(ask(operation, params)).rejects.toMatchObject({ code });
   expect(changes()).toEqual([]);
 });
 
-test('whatever it is asked, it answers clearly and changes only what its rules allow', async () => {
+test("any request gets a clear answer, and changes only what the agent's rules allow", async () => {
   const { ask, kill, runConsole, systemd } = await start();
   const names = {
     unit: orOdd('myapp-web', 'myapp-*', 'ssh', 'other', 'myapp-web other'),
@@ -132,7 +132,7 @@ test('whatever it is asked, it answers clearly and changes only what its rules a
   for (const [unit] of systemd.runJob.mock.calls) expect(unit).toBe('myapp-web.service');
 });
 
-test('protects itself and the hub that asks', async () => {
+test('refuses to act on itself or on the hub that asks', async () => {
   const { socket, changes } = await start();
   for (const pid of [process.pid, 4242]) {
     const params = { pid, start_time: 1000, signal: 'TERM' };
@@ -144,7 +144,7 @@ test('protects itself and the hub that asks', async () => {
 test.each([
   ['ESRCH', 'not_found'],
   ['EPERM', 'permission_denied'],
-])('%s from the kernel is %s', async (systemCode, code) => {
+])('the system error %s becomes %s', async (systemCode, code) => {
   const { ask, kill } = await start();
   kill.mockImplementation(() => {
     throw Object.assign(new Error('kill'), { code: systemCode });
@@ -153,8 +153,8 @@ test.each([
   await expect(sent).rejects.toMatchObject({ code, details: { pid: 7 } });
 });
 
-describe('the link', () => {
-  test('ends on a malformed or oversized line, names another release, and serves one request', async () => {
+describe('the link to the ops agent', () => {
+  test('closes on a malformed or oversized line, reports a version mismatch, and serves one request', async () => {
     const { socket, changes } = await start();
     const job = { operation: 'run_job', params: { unit: 'myapp-web', action: 'stop' } };
     expect(await sendRaw(socket, 'not json\n')).toBe('');
@@ -200,7 +200,7 @@ describe('the link', () => {
     await vi.waitFor(() => expect(runConsole.mock.calls[0][2].aborted).toBe(true), 20_000);
   });
 
-  test('work that outlasts the call says whether it goes on', async () => {
+  test('the error for work that outlasts the call says whether the work continues', async () => {
     const { link, systemd, runConsole } = await start();
     systemd.runJob.mockImplementation(hang);
     runConsole.mockImplementation(hang);
@@ -211,12 +211,12 @@ describe('the link', () => {
 });
 
 describe('the socket', () => {
-  test("is its owner's alone", async () => {
+  test('is accessible only to its owner', async () => {
     const { socket } = await start({ hub_user: String(process.getuid()) });
     expect(statSync(socket).mode & 0o777).toBe(0o600);
   });
 
-  test('of a killed agent is replaced, but never a live one or another file', async () => {
+  test('is replaced if a killed agent left it, but not if it is in use or is another kind of file', async () => {
     const socket = newSocket();
     const script = "require('net').createServer().listen(process.argv[1], () => process.kill(process.pid, 'SIGKILL'))";
     spawnSync(process.execPath, ['-e', script, socket]);
@@ -229,7 +229,7 @@ describe('the socket', () => {
     expect(readFileSync(file, 'utf8')).toBe('precious');
   });
 
-  test('is not made in an open folder, at too long a path or for an unknown user', async () => {
+  test('is not created in a folder open to others, at too long a path or for an unknown user', async () => {
     const socket = newSocket();
     chmodSync(dirname(socket), 0o777);
     await expect(start({ socket })).rejects.toThrow('Anyone can replace');

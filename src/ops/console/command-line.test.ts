@@ -14,7 +14,7 @@ test.each([
     ['debug:container', 'App\\Mailer', 'App\\Mailer', 'a\\\\b'],
   ],
   ['app:greet * > out ~ #x 世界 👩‍💻', ['app:greet', '*', '>', 'out', '~', '#x', '世界', '👩‍💻']],
-])('%s', (command, words) => {
+])('splits %s into words', (command, words) => {
   expect(parseCommand(command)).toEqual(words);
   expect(command).toMatch(new RegExp(COMMAND_PATTERN, 'u'));
 });
@@ -35,7 +35,7 @@ test.each([
   expect(() => parseCommand(command)).toThrow(message);
 });
 
-test('any words come back as they were, whichever way each is quoted', () => {
+test('any words are parsed back unchanged, however each is quoted', () => {
   const word = fc.string({ unit: fc.constantFrom(...`ab -=*#"'\\é😀`) });
   const QUOTINGS = [
     (text) => `"${text.replace(/["\\]/g, '\\$&')}"`,
@@ -50,7 +50,7 @@ test('any words come back as they were, whichever way each is quoted', () => {
   );
 });
 
-test('any text is refused as an argument, or gives a name and words that no shell would act on', () =>
+test('any text is either refused, or parsed into a name and words with no shell syntax', () =>
   fc.assert(
     fc.property(fc.array(oddText, { maxLength: 4 }), (parts) => {
       let words;

@@ -30,7 +30,7 @@ function fakeConsole(overrides = {}) {
   return { app, console };
 }
 
-test('runs an allowed command as an argument vector, and lists only once', async () => {
+test('runs an allowed command as an argument vector, and fetches the list of commands only once', async () => {
   const { app, console } = fakeConsole();
   await console.run('cache:clear', signal);
   expect(await console.run('app:greet "A B"', signal)).toEqual({
@@ -70,7 +70,7 @@ test('a command that was deployed after the last listing runs', async () => {
   expect((await console.run('app:new', signal)).exit_code).toBe(0);
 });
 
-test('when the application cannot list, exact names run and globs do not', async () => {
+test('when the application cannot list its commands, exact allowlist entries run and globs do not', async () => {
   const { app, console } = fakeConsole();
   app.broken = true;
   await expect(console.run('app:greet', signal)).rejects.toMatchObject({
@@ -81,7 +81,7 @@ test('when the application cannot list, exact names run and globs do not', async
   expect(app.ran).toHaveLength(1);
 });
 
-test('a console with no list goes by the allowlist alone', async () => {
+test('a console that has no list command is checked against the allowlist alone', async () => {
   const { app, console } = fakeConsole({ list_command: 'none' });
   await console.run('app:anything', signal);
   expect(await console.list(signal)).toEqual([{ name: 'cache:clear' }, { name: 'app:*' }]);
@@ -107,25 +107,28 @@ test.each([
 });
 
 describe('command lists', () => {
-  test('JSON among warnings, and plain names', () => {
+  test('are parsed from JSON surrounded by warnings, and from plain names', () => {
     const json = JSON.stringify({ commands: [{ name: 'a', description: 'A', usage: ['a <x>', 'alias'] }] });
     expect(parseCommandList(`Deprecated: x\n${json}\n`)).toEqual([{ name: 'a', description: 'A', usage: 'a <x>' }]);
     expect(parseCommandList('check\r\nmigrate\n')).toEqual([{ name: 'check' }, { name: 'migrate' }]);
   });
 
-  test.each(['', '{"commands": [', '{"commands": 3}', 'Unknown command: list'])('%j is no list', (stdout) => {
-    expect(parseCommandList(stdout)).toBeUndefined();
-  });
+  test.each(['', '{"commands": [', '{"commands": 3}', 'Unknown command: list'])(
+    '%j is not accepted as a list',
+    (stdout) => {
+      expect(parseCommandList(stdout)).toBeUndefined();
+    },
+  );
 });
 
 describe('output', () => {
-  test('keeps the start and the end, and says how much is gone', () => {
+  test('when too long, keeps its start and end, and says how much was cut', () => {
     const output = createOutput(10);
     for (const chunk of ['abc', 'defg', 'x'.repeat(100), 'vwxyz']) output.add('stdout', Buffer.from(chunk));
     expect(output.text()).toMatch(/^abcde\n\[102 characters cut.*\]\nvwxyz$/);
   });
 
-  test('survives frames that split anywhere, and drops colours', async () => {
+  test('is decoded wherever its frames are split, and loses its colour codes', async () => {
     const frame = (stream, bytes) => Buffer.concat([Buffer.from([stream, 0, 0, 0, 0, 0, 0, bytes.length]), bytes]);
     const accent = Buffer.from('é');
     const wire = Buffer.concat([

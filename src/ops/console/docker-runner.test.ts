@@ -9,7 +9,7 @@ import { createDockerRunner } from './docker-runner.ts';
 
 const runnerAt = (docker_host) => createDockerRunner(consoleSchema.parse({ container_name: 'web', docker_host }));
 
-test('a command that survives the kill is not said to be dead, and no shell is given its words', async () => {
+test('a command that survives the kill is not reported as ended, and its arguments reach no shell', async () => {
   const socket = join(temporaryFolder(), 'docker.sock');
   const cancel = new AbortController();
   const created = [];

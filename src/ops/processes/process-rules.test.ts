@@ -19,7 +19,7 @@ test.each([
   [{ allowed_users: [33] }, true],
   [{ allowed_users: ['root'], allowed_names: ['ph*'] }, true],
   [{ allowed_users: ['root', '3?'], allowed_names: ['worker.php'] }, false],
-])('%j reaches php of www-data: %s', (process, expected) => {
+])('the settings %j allow a php process of www-data: %s', (process, expected) => {
   expect(isProcessAllowed(settingsOf(process), fakeProcess(9))).toBe(expected);
 });
 
@@ -41,7 +41,7 @@ test('a process is not protected merely because its folder is named wheelhouse',
   expect(attempt(everything, facts)()).toBe(facts);
 });
 
-test('the settings refuse by pid, by signal and by owner', () => {
+test("a signal is refused unless the settings allow the pid, the signal and the process's owner", () => {
   const denied = error('permission_denied', 9);
   expect(attempt({ ...everything, deny_pids: [9] }, fakeProcess(9))).toThrow(denied);
   expect(attempt({ allowed_users: ['*'] }, fakeProcess(9), { signal: 'KILL' })).toThrow(denied);

@@ -49,15 +49,18 @@ describe('/proc', () => {
     expect(await source.openFiles(7)).toEqual({ count: 1, paths: ['/var/log/app.log'] });
   });
 
-  test.each(['a b', ') R 1 (', '(sd-pam)', 'two\nlines', '', '世界'])('the name %j shifts no field', async (name) => {
-    expect(await fakeProc([{ pid: 7, name }]).source.one(7, signal)).toMatchObject({
-      name,
-      ppid: 4,
-      state: 'sleeping',
-    });
-  });
+  test.each(['a b', ') R 1 (', '(sd-pam)', 'two\nlines', '', '世界'])(
+    'the process name %j does not shift the fields after it',
+    async (name) => {
+      expect(await fakeProc([{ pid: 7, name }]).source.one(7, signal)).toMatchObject({
+        name,
+        ppid: 4,
+        state: 'sleeping',
+      });
+    },
+  );
 
-  test('no name or argument that a process gives itself changes another fact', () => {
+  test('no name or argument that a process sets can change another of its fields', () => {
     const { root, source } = fakeProc([{ pid: 7 }]);
     const name = fc.string({ unit: fc.constantFrom(...'() \nSZ019-é'), maxLength: 14 });
     const argument = fc.string({ unit: 'grapheme', minLength: 1 });
@@ -72,7 +75,7 @@ describe('/proc', () => {
     );
   });
 
-  test('a damaged file leaves the process out, or gives facts whose numbers are all numbers', () => {
+  test('a damaged file either leaves the process out, or gives valid numbers in every numeric field', () => {
     const { root, source } = fakeProc([{ pid: 7 }]);
     const damage = ['stat', 'status', 'cmdline'].map((file) => {
       const path = join(root, '7', file);
@@ -93,12 +96,12 @@ describe('/proc', () => {
     );
   });
 
-  test('a name that the kernel cut is completed', async () => {
+  test('a name that the kernel truncated is completed', async () => {
     const { source } = fakeProc([{ pid: 7, name: 'messenger-consu', cmdline: '/bin/messenger-consumer\0' }]);
     expect((await source.one(7, signal)).name).toBe('messenger-consumer');
   });
 
-  test('what vanishes, is malformed or is only a thread is left out', async () => {
+  test('entries that vanish, are malformed or are only threads are left out', async () => {
     const { source } = fakeProc([
       { pid: 1, cmdline: '' },
       { pid: 2, status: null },
@@ -112,7 +115,7 @@ describe('/proc', () => {
 });
 
 describe('ps', () => {
-  test('stands in for a missing /proc, and agrees with it', async () => {
+  test('is used when /proc is missing, and gives the same results', async () => {
     const [byPs, byProc] = await Promise.all(
       [temporaryFolder(), undefined].map((root) => createProcessSource(root).one(process.pid, signal)),
     );
@@ -144,7 +147,7 @@ describe('ps', () => {
     ]);
   });
 
-  test('that fails is unavailable, not an empty list', async () => {
+  test('failing gives unavailable, not an empty list', async () => {
     const source = createPsSource(async () => ({ exitCode: 1, stdout: '', stderr: 'unknown option' }));
     await expect(source.all(signal)).rejects.toMatchObject({ code: 'unavailable' });
   });
@@ -168,7 +171,7 @@ describe('listing', () => {
     [{ user: 'root' }, []],
     [{ pids: [30, 40] }, [30]],
     [{ pid_min: 20, pid_max: 29 }, [20]],
-  ])('%j gives %j', async (filter, pids) => {
+  ])('the filter %j gives the pids %j', async (filter, pids) => {
     expect((await machine.processes.list(filter, signal)).map(({ pid }) => pid)).toEqual(pids);
   });
 
@@ -179,7 +182,7 @@ describe('listing', () => {
     await expect(machine.processes.details(41, signal)).rejects.toMatchObject({ code: 'not_found' });
   });
 
-  test('CPU use is that of now, and a process that ends meanwhile is left out', async () => {
+  test('CPU use is measured at the time of the call, and a process that ends meanwhile is left out', async () => {
     const at = (pid, total_seconds) => fakeProcess(pid, { cpuPercent: undefined, cpuTimes: { total_seconds } });
     const { machine, processSource } = fakeMachine(tools, { processes: [at(1, 900), at(2, 50)] });
     vi.spyOn(processSource, 'all').mockResolvedValueOnce([at(1, 900), at(2, 1), at(3, 1)]);

@@ -51,7 +51,7 @@ test.each([
   ['has no systemd', { GetNameOwner: (peer) => peer.refuse('org.freedesktop.DBus.Error.NameHasNoOwner', 'No') }],
   ['refuses the greeting', { Hello: (peer) => peer.refuse('org.freedesktop.DBus.Error.LimitsExceeded', 'No') }],
   ['hangs up', { Hello: (peer) => peer.hangUp() }],
-])('a bus that %s leaves the work to systemctl', async (_, methods) => {
+])('falls back to systemctl when the bus %s', async (_, methods) => {
   expect(await connectToFake(methods)).toBeUndefined();
 });
 
@@ -71,7 +71,7 @@ test('waits for the right JobRemoved signal, also when it comes before the reply
   expect(await systemd.runJob('a.service', 'stop', signal)).toBe(false);
 });
 
-test("a skipped job has succeeded, and another client's signal ends no job", async () => {
+test('a skipped job counts as a success, and a signal from another client does not end a job', async () => {
   const systemd = await connectToFake({
     StartUnit(peer) {
       peer.endJob(JOB, 'skipped');
@@ -82,7 +82,7 @@ test("a skipped job has succeeded, and another client's signal ends no job", asy
   expect(await systemd.runJob('a.service', 'start', signal)).toBe(true);
 });
 
-test('a bus that is lost leaves a change unknown, and a read unavailable', async () => {
+test('losing the bus gives outcome_unknown for a change, and unavailable for a read', async () => {
   const systemd = await connectToFake({ StartUnit: (peer) => peer.hangUp() });
   await expect(systemd.runJob('a.service', 'start', signal)).rejects.toMatchObject({ code: 'outcome_unknown' });
   await expect(systemd.show(['a.service'], signal)).rejects.toMatchObject({ code: 'unavailable' });

@@ -7,7 +7,7 @@ const { signal } = new AbortController();
 const answering = (result) => vi.fn(async () => ({ exitCode: 0, stdout: '', stderr: '', ...result }));
 const systemctl = (result) => createSystemctlManager('system', answering(result));
 
-test('reads properties, with every way of saying that there is no value', async () => {
+test("reads properties, and recognizes each of systemd's spellings of an unset value", async () => {
   const stdout = `Id=a.service\nNames=a.service b.service\nDescription=x=y\nLoadState=loaded\nActiveState=active
 MainPID=12\nCanReload=yes\nExecMainStartTimestamp=Fri 2026-01-02 03:04:05 UTC\nCPUUsageNSec=1500000000\nnoise
 
@@ -36,7 +36,7 @@ test.each([
   await expect(systemctl(result).show(['a.service'], signal)).rejects.toMatchObject({ code: 'unavailable' });
 });
 
-test('lists names, whatever stands around them', async () => {
+test('lists unit names, ignoring the other text around them', async () => {
   const stdout = '● a.service loaded failed failed See b.service\n  c@1.timer enabled\n\n2 units listed.\n';
   expect(new Set(await systemctl({ stdout }).names(['*'], signal))).toEqual(new Set(['a.service', 'c@1.timer']));
   expect(await systemctl({ exitCode: 1 }).names(['*'], signal)).toEqual([]);
@@ -57,7 +57,7 @@ test('a job that ran and failed is a result; one that was refused is an error', 
   });
 });
 
-test('enabling names the manager, and the unit after a --', async () => {
+test("enabling passes the manager's flag, and the unit after a --", async () => {
   const run = answering({});
   await createSystemctlManager('user', run).setEnabled('a.service', false, signal);
   expect(run.mock.calls[0][1]).toEqual(['--user', '--no-pager', '--no-ask-password', 'disable', '--', 'a.service']);
@@ -83,7 +83,7 @@ describe('the log', () => {
     ]);
   });
 
-  test('is bounded, and keeps its end', async () => {
+  test('is limited in size, and keeps the newest lines', async () => {
     const stdout = [...Array(199).fill(entry('x'.repeat(9000))), entry('last')].join('\n');
     const { log_lines } = await read(answering({ stdout }));
     expect(log_lines.join('').length).toBeLessThan(16_000);

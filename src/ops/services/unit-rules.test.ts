@@ -10,11 +10,11 @@ test.each([
   ['nginx', 'nginx.service', 'nginx.service'],
   ['php8.2-fpm', 'php8.2-fpm', 'php8.2-fpm.service'],
   ['worker@*.service', 'worker@1', 'worker@1.service'],
-])('%s allows %s', (pattern, given, unit) => {
+])('the pattern %s allows the unit %s', (pattern, given, unit) => {
   expect(checkUnitName(allowing(pattern), given)).toBe(unit);
 });
 
-test('what is not listed is refused by name', () => {
+test('a unit that is not on the allowlist is refused, and the error names it', () => {
   expect(() => checkUnitName(allowing(), 'nginx')).toThrow(denied('nginx.service'));
   expect(() => checkUnitName(allowing('nginx'), 'nginx.socket')).toThrow(denied('nginx.socket'));
   expect(isUnitAllowed(allowing('nginx'), 'nginx.service')).toBe(true);
@@ -41,7 +41,7 @@ test.each([
 });
 
 test.each(['', '--all', 'myapp-*', 'myapp-a b', '/tmp/myapp.service', 'myapp-\n', 'a'.repeat(300)])(
-  '%j is no unit name',
+  '%j is not a valid unit name',
   (name) => {
     expect(() => checkUnitName(allowing('*'), name)).toThrow(expect.objectContaining({ code: 'invalid_argument' }));
   },

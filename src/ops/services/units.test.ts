@@ -41,13 +41,13 @@ test.each([
   await expect(machine.units.resolve('myapp-a', signal, { action: 'reload' })).rejects.toThrow(message);
 });
 
-describe('settling', () => {
+describe('waiting for a unit to settle', () => {
   test.each([
     ['fails', { state: 'failed', result: 'exit-code' }, true],
     ['waits to be restarted', { state: 'activating', subState: 'auto-restart', result: 'exit-code' }, true],
     ['has already been restarted', { autoRestarts: 1 }, true],
     ['ends well', { state: 'inactive' }, false],
-  ])('a unit that looks fine at first, and then %s', async (_, later, died) => {
+  ])('reports whether a unit died, when it looks fine at first and then %s', async (_, later, died) => {
     const { machine, systemd } = fakeMachine({ service }, { units: [fakeUnit('myapp-a.service', later)] });
     systemd.show.mockResolvedValueOnce([fakeUnit('myapp-a.service')]);
     expect(await machine.units.settle('myapp-a.service', signal)).toMatchObject({ died, unit: later });

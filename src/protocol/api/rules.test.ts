@@ -10,7 +10,7 @@ test.each([
   ['http://localhost:80/', 'localhost:80'],
   ['bücher.example', 'xn--bcher-kva.example'],
   ['http://intranet/', 'intranet'],
-])('the site %j is %s', (written, host) => {
+])('the site %j is normalized to %s', (written, host) => {
   expect(parse({ sites: [written] }).data.sites).toEqual([host]);
 });
 
@@ -18,7 +18,7 @@ test.each([
   ['post  /pay', 'POST /pay'],
   ['/pay/*', '* /pay/*'],
   ['delete', 'DELETE *'],
-])('the request %j is %s', (written, request) => {
+])('the request pattern %j is normalized to %s', (written, request) => {
   expect(parse({ action: 'request', requests: [written] }).data.requests).toEqual([request]);
 });
 

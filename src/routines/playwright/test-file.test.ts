@@ -67,7 +67,7 @@ const pageText = fc
   })
   .map((pieces) => pieces.join(''));
 
-test('any text reaches Playwright as that very text', async () => {
+test('any text reaches Playwright unchanged', async () => {
   const property = fc.asyncProperty(pageText, pageText, async (text, value) => {
     const steps = [
       { action: 'navigate', value: `${text}{{p|url}}` },
@@ -120,7 +120,7 @@ test('every kind of step gives code that runs', async () => {
   expect((await callsOf(exported(passive))).length).toBeGreaterThan(steps.length);
 });
 
-test('an address that passes the check passes the assertion', async () => {
+test('an address that passes browser_verify_url passes the exported assertion', async () => {
   const address = 'https://shop.example.com/orders/12/?tab=items#top';
   const patterns = {
     '/orders/12': true,
@@ -152,7 +152,7 @@ test('values and secrets come from variables of their own, and a missing one is 
   expect(argumentsOf(await callsOf(source, { ...env, PARAM_USER: 'kim' }), 'fill')[0]).toBe('kim');
 });
 
-test('a step that a test could only guess at is refused by its number', () => {
+test('a step that cannot be exported exactly is refused, with its number', () => {
   const open = { action: 'navigate', value: 'https://example.com' };
   const twin = { action: 'click', locator: { role: 'button', name: 'Pay', repeated: true } };
   expect(() => exported([open, twin])).toThrow('Step 2 cannot be exported. Only its position');

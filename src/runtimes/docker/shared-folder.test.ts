@@ -52,7 +52,7 @@ test.each([
   });
 });
 
-test('no limit is claimed that the engine lacks, or while it does not answer', async () => {
+test('a resource limit is not reported as enforced if the engine lacks it or does not answer', async () => {
   const lacking = (engineInfo) =>
     describeIsolation(settings, engineInfo).boundaries.flatMap(({ name, in_force }) => (in_force ? [] : name));
   const { engineInfo } = await engineOf('1.45', { MemoryLimit: false, PidsLimit: false, SecurityOptions: null });

@@ -14,7 +14,7 @@ test.each([
   // The worker's own last line says more.
   [container('Failed', { terminated: { reason: 'Error' } }), false, undefined],
   [{ phase: 'Failed', reason: 'Evicted', message: 'Low on disk' }, false, 'kubernetes: Evicted: Low on disk'],
-])('a pod with the status %j', (status, living, trouble) => {
+])('reports whether a pod is alive, and its problem, for the status %j', (status, living, trouble) => {
   const pod = { metadata: {}, spec: {}, status };
   expect([isPodAlive(pod), describePodProblem(pod)]).toEqual([living, trouble]);
 });

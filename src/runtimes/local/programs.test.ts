@@ -9,7 +9,7 @@ vi.mock('node:fs', async (original) => ({
   realpathSync: (path) => path,
 }));
 
-test('the default type takes Chrome only where there is no Chromium, and no other type takes a substitute', () => {
+test('the default browser type falls back to Chrome only if Chromium is missing, and other types never do', () => {
   installed.add('/opt/google/chrome/chrome');
   expect(findBrowser('chromium', undefined)).toBe('/opt/google/chrome/chrome');
   expect(() => findBrowser('edge', undefined)).toThrow('edge is not installed');

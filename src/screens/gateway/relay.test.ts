@@ -69,14 +69,14 @@ test('no input of a watcher reaches the server, however it is split or damaged',
     { numRuns: 300 },
   ));
 
-test("a watcher's resize is answered as prohibited", async () => {
+test("a watcher's request to resize is answered as prohibited", async () => {
   const { viewer } = relayIn('watch');
   const resize = { type: 'resize', width: 800, height: 600, screens: Buffer.alloc(16) };
   await viewer.say(...encoded({ type: 'encodings', encodings: [ENCODING.extendedDesktopSize] }, resize));
   expect(viewer.received).toEqual([update(ENCODING.extendedDesktopSize, [0, 0, 0, 0], { x: 1, y: 1, ...SIZE })]);
 });
 
-describe('a key that the screen lacks', () => {
+describe("a key that the screen's keymap lacks", () => {
   const ZHE = key(0x6d6, true);
   const pastedText = { type: 'cutText', extended: true, body: Buffer.of(16, 0, 0, 1) };
 
@@ -86,7 +86,7 @@ describe('a key that the screen lacks', () => {
     return { ...driving, finishPreparing: () => settled(prepared()) };
   }
 
-  test('holds up later input until it is prepared, but no picture and no text that is being pasted', async () => {
+  test('delays later input until it is mapped, but not screen updates or pasted text', async () => {
     const { viewer, server, finishPreparing } = driveSlowly();
     await viewer.say(...encoded(ZHE, key(0x61, true), request(true), pastedText));
     expect(server.received).toEqual(encoded(request(true), pastedText));
@@ -103,7 +103,7 @@ describe('a key that the screen lacks', () => {
   });
 });
 
-test('whatever a server sends ends in a fault or runs dry', () => {
+test('any bytes from a server end in a protocol error or the end of the stream', () => {
   const rectangle = fc
     .tuple(fc.constantFrom(...Object.values(ENCODING)), fc.nat(40), fc.nat(40), fc.uint8Array({ size: 'medium' }))
     .map(([encoding, width, height, body]) => update(encoding, body, { x: 0, y: 0, width, height }));
@@ -118,7 +118,7 @@ test('whatever a server sends ends in a fault or runs dry', () => {
   );
 });
 
-test('a viewer gets only encodings that the gateway can follow', async () => {
+test('a viewer gets only encodings that the gateway can parse', async () => {
   const { viewer, server } = relayIn('watch');
   const [zrle, continuousUpdates, power, quality] = [16, -313, -309, -26];
   await viewer.say(
@@ -127,7 +127,7 @@ test('a viewer gets only encodings that the gateway can follow', async () => {
   expect(server.received).toEqual(encoded({ type: 'encodings', encodings: [ENCODING.tight, quality] }));
 });
 
-test('losing the wheel lets go of keys and buttons, and empties the clipboard', async () => {
+test('losing the wheel releases held keys and buttons, and empties the clipboard', async () => {
   const { relay, viewer, server } = relayIn('drive');
   const pasted = { type: 'cutText', extended: false, body: Buffer.from('hunter2') };
   const input = [key(1, true), key(2, true), key(1, false), { type: 'pointer', buttons: 1, x: 5, y: 6 }, pasted];
@@ -138,7 +138,7 @@ test('losing the wheel lets go of keys and buttons, and empties the clipboard', 
   expect(server.received).toEqual(encoded(...input, ...undone));
 });
 
-test("the server's clipboard goes to the driver alone", async () => {
+test("the server's clipboard goes only to the viewer who has the wheel", async () => {
   const text = encodeCutText(3, { extended: false, body: Buffer.from('copied') });
   const { relay, viewer, server } = relayIn('watch');
   await server.say(text);
@@ -148,7 +148,7 @@ test("the server's clipboard goes to the driver alone", async () => {
   expect(viewer.received).toEqual([text]);
 });
 
-test("a blank viewer gets black and nothing of the server's, then a fresh connection", async () => {
+test('a viewer of a hidden screen gets only black, and a fresh connection when it is shown again', async () => {
   const { relay, viewer, server, servers } = relayIn('watch');
   const encodings = { type: 'encodings', encodings: [ENCODING.tight] };
   await viewer.say(...encoded(encodings, request(true)));
@@ -163,7 +163,7 @@ test("a blank viewer gets black and nothing of the server's, then a fresh connec
   expect(servers[1].received).toEqual(encoded({ type: 'pixelFormat', format: RGBX }, encodings, request(false)));
 });
 
-test("a fresh connection's zlib streams carry on from those that the viewer has open", async () => {
+test("a fresh connection's zlib streams continue those that the viewer has open", async () => {
   const deflated = (text) => deflateSync(text, { finishFlush: constants.Z_SYNC_FLUSH });
   const onStream = (number, data) => update(ENCODING.tight, [number << 4, data.length, ...data]);
   const [before, after] = [deflated('before before, '), deflated('after after')];
@@ -180,7 +180,7 @@ test("a fresh connection's zlib streams carry on from those that the viewer has 
   expect(other).toEqual(onStream(2, after));
 });
 
-test('a stalled viewer is not buffered for, and gets none of the rest once the screen is hidden', async () => {
+test('nothing is buffered for a stalled viewer, and it gets no more of an update once the screen is hidden', async () => {
   const { relay, viewer, server, ends } = relayIn('watch', fakePeer({ stalled: true }));
   const frame = update(ENCODING.raw, Buffer.alloc(SIZE.width * SIZE.height * 4));
   const pieces = splitAt(

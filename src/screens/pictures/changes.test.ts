@@ -37,12 +37,12 @@ test('changes at the two edges stay apart, largest first', () => {
   expect(changesBetween(painted(), painted(left, right)).regions).toEqual([right, left]);
 });
 
-test("a caret's blink is no real change, and a letter is", () => {
+test('a blinking caret does not count as a change, and a new letter does', () => {
   const changeOf = (width) => changesBetween(painted(), painted({ x: 9, y: 9, width, height: 16 }));
   expect([1, 7].map((width) => isRealChange(changeOf(width)))).toEqual([false, true]);
 });
 
-test('shrinking averages, and a PNG reads back the same', async () => {
+test('shrinking averages pixels, and PNG encoding round-trips', async () => {
   const small = shrink(painted({ x: 0, y: 0, width: 3, height: 2 }), 60);
   expect([small.width, small.height, ...small.pixels.subarray(0, 7)]).toEqual([60, 40, 200, 100, 40, 0, 100, 50, 20]);
   expect(await decodeOwnPng(await encodePng(small))).toEqual(small);

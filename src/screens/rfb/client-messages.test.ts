@@ -28,7 +28,7 @@ test('messages read back the same however their bytes are split or joined', () =
     { numRuns: 200 },
   ));
 
-test('damaged streams end in a fault or run dry, and read the same however they are split', () => {
+test('damaged streams end in a protocol error or the end of input, the same however they are split', () => {
   const damaged = fc
     .tuple(fc.array(anyClientMessage, { minLength: 1 }), fc.array(fc.tuple(fc.nat(), fc.nat(255))), fc.uint8Array())
     .map(([messages, changes, tail]) => {
@@ -69,6 +69,6 @@ test.each([
   ['65,535 encodings', '02 00 ffff'],
   ['pixels of 7 bits', `00 000000 07${'00'.repeat(15)}`],
   ["QEMU's audio", 'ff 01'],
-])('%s is refused before any more is awaited', async (_, bytes) => {
+])('%s is refused without waiting for more bytes', async (_, bytes) => {
   expect((await readAll([hex(bytes)])).error).toBeInstanceOf(ProtocolError);
 });

@@ -63,7 +63,7 @@ function expectNamedFault(error) {
   if (!(error instanceof ProtocolError || error instanceof StreamEnded)) expect(error.message).toMatch(/^The server /);
 }
 
-test('a damaged session gives a whole picture or a fault that has a name', () =>
+test('a damaged session gives either a whole picture or a specific error', () =>
   fc.assert(
     fc.asyncProperty(damaged(session.map(({ bytes }) => bytes)), cuts, (bytes, places) =>
       capture(saying(bytes, places)).then(
@@ -74,7 +74,7 @@ test('a damaged session gives a whole picture or a fault that has a name', () =>
     { numRuns: 300 },
   ));
 
-test("a viewer's handshake is read to its last byte, and a damaged one ends in a fault that has a name", () => {
+test("a viewer's handshake is read to its last byte, and a damaged one ends in a specific error", () => {
   const handshake = fc.constantFrom('003\n\x01', '005\n\x01', '007\n\x01\x01', '008\n\x01\0');
   const bytes = handshake.map((rest) => Buffer.from(`RFB 003.${rest}*`));
   async function nextByte(said, places) {

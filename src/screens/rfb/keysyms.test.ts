@@ -11,10 +11,10 @@ test.each([
   ['Control+Shift+t', [0xffe3, 0xffe1, 0x54]],
   ['Control++', [0xffe3, 0x2b]],
   ['中', [0x01004e2d]],
-])('%s', (chord, keysyms) => {
+])('%s is parsed into keysyms', (chord, keysyms) => {
   expect(parseChord(chord)).toEqual(keysyms);
 });
 
-test.each(['Entr', 'Control+', 'constructor', '\u001b'])('%j is no key', (chord) => {
+test.each(['Entr', 'Control+', 'constructor', '\u001b'])('%j is not a valid key', (chord) => {
   expect(() => parseChord(chord)).toThrow('is not a key');
 });

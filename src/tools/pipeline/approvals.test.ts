@@ -40,7 +40,7 @@ async function world() {
   return { requests, pay, pending: () => requests.records.countPending(caller.account.id) };
 }
 
-test('a retry gets the result of its twin on a replica whose clock is behind, and asks nobody again', async () => {
+test("a retry on a replica whose clock is behind gets the first retry's result, and asks nobody again", async () => {
   const { requests, pay, pending } = await world();
   const { request_id: id } = (await pay().catch((error) => error)).details;
   await requests.close(await requests.get(id), 'approved');
@@ -50,7 +50,7 @@ test('a retry gets the result of its twin on a replica whose clock is behind, an
   expect(await pending()).toBe(0);
 });
 
-test('calls that come together do not pass the limit on pending requests', async () => {
+test('concurrent calls cannot exceed the limit on pending requests', async () => {
   const { pay, pending } = await world();
   const errors = await Promise.all(Array.from({ length: 53 }, (_, n) => pay({ args: { n } }).catch((error) => error)));
   expect(errors.filter(({ code }) => code === 'resource_exhausted')).toHaveLength(3);

@@ -24,7 +24,7 @@ test.each([
   ['browser_type', { target: 'e1', text: 'null', submit: 'false' }, { target: 'e1', text: 'null', submit: false }],
   ['browser_select_option', { target: '1', values: ['[1]'] }, { target: '1', values: ['[1]'] }],
   ['browser_emulate_media', { colorScheme: null }, { colorScheme: null }],
-])('%s takes %j', (name, given, meant) => {
+])('%s accepts %j', (name, given, meant) => {
   expect(parse(name, given)).toEqual(meant);
 });
 

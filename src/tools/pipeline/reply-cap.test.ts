@@ -4,14 +4,14 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { failureJson, failureText } from '../failure-reply.ts';
 import { capError, capImages, capReply } from './reply-cap.ts';
 
-test('cut text says so, and still closes its fence', () => {
+test('truncated text says so, and still closes its untrusted-page tag', () => {
   const { text } = capReply({ text: `<untrusted-page>\n${'😀'.repeat(2000)}\n</untrusted-page>` }, 1000);
   expect(text.length).toBeLessThanOrEqual(1000);
   expect(text.isWellFormed()).toBe(true);
   expect(text).toMatch(/…\n<\/untrusted-page>\n\[Cut at limits.reply_characters \(1000\)/);
 });
 
-test('cut JSON keeps its small fields and the start of its large one', () => {
+test('truncated JSON keeps its small fields and the start of its large one', () => {
   const rows = Array.from({ length: 5000 }, (_, index) => ({ index }));
   const { json } = capReply({ json: { success: true, rows, total: 5000 } }, 1000);
   expect(json).toMatchObject({ success: true, total: 5000, truncated: expect.stringContaining('Cut at') });
@@ -28,13 +28,13 @@ test('any JSON comes out within the limit', () => {
   );
 });
 
-test('a reply of just the limit is whole, and one character more is cut', () => {
+test('a reply exactly at the limit is kept whole, and one character more is truncated', () => {
   const text = 'x'.repeat(1000);
   expect(capReply({ text }, 1000).text).toBe(text);
   expect(capReply({ text: `${text}x` }, 1000).text).toContain('limits.reply_characters');
 });
 
-test('images past the room for them are left out, and the reply says so', () => {
+test('images that exceed the size limit are left out, and the reply says so', () => {
   const images = [600, 600, 400].map((length) => ({ mimeType: 'image/png', base64: 'A'.repeat(length) }));
   expect(capImages({ text: 'Three', images }, 1000)).toMatchObject({
     text: 'Three\nLeft out 1 image, to keep the reply under 1 MB.',

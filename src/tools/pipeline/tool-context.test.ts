@@ -34,6 +34,6 @@ test.each([
   [{}, 'secret', 'bank'],
   [{ text: '{{secret:shop}}' }, 'secret', 'bank'],
   [{ text: '{{totp:shop}}' }, 'secret', 'shop'],
-])('during a call with %j, it does not get the %s of %s', async (args, form, name) => {
+])('during a call with %j, the worker does not get the %s of %s', async (args, form, name) => {
   await expect(askDuring(args, form, name)).rejects.toMatchObject({ code: 'permission_denied' });
 });

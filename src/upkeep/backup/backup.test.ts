@@ -93,7 +93,7 @@ test('routines and runs are restored, and no row that was still open can run a s
   ]);
 });
 
-test('a restored folder has the same rows, keys, settings, blobs and profiles, and nothing that ran', async () => {
+test('a restored folder has the same rows, keys, settings, blobs and profiles, and no running state', async () => {
   const kept = {
     '.env': 'WHEELHOUSE_LOG_LEVEL=warn',
     'blobs/files/br_1/big': randomBytes(3_000_000),
@@ -160,7 +160,7 @@ test('a profile that changes during the copy is copied as it was at one moment',
   expect(filesIn(target).map((name) => fs.readFileSync(join(target, name), 'utf8'))).toEqual(['newer', 'newer']);
 });
 
-test('neither command replaces anything', async () => {
+test('neither backup nor restore overwrites anything', async () => {
   const old = await dataFolder({ 'wheelhouse.yaml': 'port: 1' });
   await old.backUp();
   await expect(old.backUp()).rejects.toThrow(/exists already/);

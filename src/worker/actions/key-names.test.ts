@@ -11,9 +11,11 @@ test.each([
   ['ControlOrMeta+Shift+a', ['Control', 'Shift'], 'a', true],
   ['KeyA', [], 'KeyA', true],
   ['👩‍👩‍👧', [], '👩‍👩‍👧', true],
-])('%j', (text, modifiers, key, writes) => expect(parseChord(text)).toEqual({ modifiers, key, writes }));
+])('%j is parsed into modifiers and a key', (text, modifiers, key, writes) =>
+  expect(parseChord(text)).toEqual({ modifiers, key, writes }),
+);
 
-test.each(['Enter+a', 'Control+', 'hunter2-hunter2'])('%j is refused, and not repeated', (text) => {
+test.each(['Enter+a', 'Control+', 'hunter2-hunter2'])('%j is refused, and the error does not repeat it', (text) => {
   expect(() => parseChord(text)).toThrow(
     expect.objectContaining({ code: 'invalid_argument', message: expect.not.stringContaining(text) }),
   );

@@ -10,7 +10,7 @@ test.each([
   ['localhost:3000', 'http://localhost:3001', false],
   ['[::1]:3000', 'http://[::1]:3000', true],
   ['[::1]', 'http://[::1]:3000', true],
-])('%s has the storage of %s: %s', (site, origin, expected) => {
+])('the site %s covers the storage of %s: %s', (site, origin, expected) => {
   expect(hasOrigin(site, origin)).toBe(expected);
 });
 
@@ -21,11 +21,11 @@ test.each([
   ['shop.test', 'app.shop.test', true],
   ['shop.test', '.myshop.test', false],
   ['localhost:3000', 'localhost', true],
-])('%s has a cookie of %s: %s', (site, domain, expected) => {
+])('the site %s covers a cookie of %s: %s', (site, domain, expected) => {
   expect(hasCookie(site, { domain })).toBe(expected);
 });
 
-test("a site has the secrets of its registrable domain, and no other's", () => {
+test('a site covers the secrets of its registrable domain, and of no other', () => {
   expect(hasSecret('app.shop.test', { site: 'shop.test:' })).toBe(true);
   expect(hasSecret('app.shop.test', { site: 'bank.test:' })).toBe(false);
 });

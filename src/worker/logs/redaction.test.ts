@@ -18,7 +18,7 @@ test.each([
   expect(redactBody(body, type)).toBe(expected);
 });
 
-test('tells of what it found, decoded, so that an echo of it can be masked too', () => {
+test('reports the secrets that it found, decoded, so that they can be masked elsewhere too', () => {
   const found = [];
   redactBody('password=a%26b+c', FORM, (secret) => found.push(secret));
   redactBody('{"secret":"d\\"e"}', '', (secret) => found.push(secret));

@@ -4,7 +4,7 @@ import { createCallQueue } from './call-queue.ts';
 const never = new AbortController().signal;
 const turn = () => new Promise((resolve) => setImmediate(resolve));
 
-test('a call that gives up its place lets nobody past the one that is running', async () => {
+test('a call that leaves the queue lets no other overtake the running one', async () => {
   const queue = createCallQueue();
   const leaveFirst = await queue.enter(never);
   const cancel = new AbortController();

@@ -10,7 +10,7 @@ test('a page that vanishes under an action gives outcome_unknown, and no advice 
   });
 });
 
-test('an error that says what happened stays as it is', () => {
+test('an error that already says what happened is not changed to outcome_unknown', () => {
   const error = staleRef('removed');
   expect(asOutcomeUnknown(error, true)).toBe(error);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fc } from '../../../test/harness/seeded.ts';
 import { matchInOrder } from './match-lines.ts';
 
-test('pairs are equal and never cross', () => {
+test('paired lines are equal, and pairs keep their order', () => {
   const keys = fc.array(fc.constantFrom(...'abcdefgh'));
   fc.assert(
     fc.property(keys, keys, (before, after) => {

@@ -11,7 +11,7 @@ function field() {
   return { masker, secrets, document, type };
 }
 
-test('only the whole value is remembered, slips and all', () => {
+test('only the final value is remembered, even after typos and corrections', () => {
   const { masker, secrets, document, type } = field();
   for (const value of ['winter', 'winterx', 'winter', 'winter7']) type(value);
   secrets.finishIn({ key: 2 });
@@ -20,7 +20,7 @@ test('only the whole value is remembered, slips and all', () => {
   expect(masker.mask('winter winterx winter7')).toBe(`winter winterx ${MASK}`);
 });
 
-test('a look in mid-typing masks what is there, but keeps no prefix', () => {
+test('a snapshot during typing masks the partial value, but does not remember it', () => {
   const { masker, secrets, type } = field();
   type('winter');
   secrets.settle();
@@ -38,7 +38,7 @@ test('a prefix that is a secret in its own right stays one', () => {
   expect(masker.mask('winter')).toBe(MASK);
 });
 
-test.each(['5', '654321'])('a value that the page took out of the field is remembered when %s follows', (next) => {
+test.each(['5', '654321'])('a value that the page removed from the field is remembered when %s follows', (next) => {
   const { masker, type } = field();
   type('123456');
   type(next);

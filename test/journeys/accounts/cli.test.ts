@@ -71,7 +71,7 @@ test('user role, list, enable and invite take effect in a running hub', async ()
   expect(await (await fetch(`${origin}/api/auth/invitation?code=${code}`)).json()).toMatchObject({ role: 'viewer' });
 });
 
-test('a mistake is named with its next step, and wrong use exits with 2', async () => {
+test('an error gives a next step, and a usage error exits with 2', async () => {
   const run = commandsOn(temporaryFolder());
   const answers = await Promise.all(
     [

@@ -63,7 +63,7 @@ async function errorFor(client_id) {
 test.each([
   ['v1', authV1],
   ['v2', auth],
-])('the %s client is known by its metadata document, with no registration', async (version, authorize) => {
+])('the %s client is identified by its metadata document, with no registration', async (version, authorize) => {
   const clientMetadataUrl = `https://${NAME}:${port}/${version}.json`;
   const provider = officialProvider({ clientMetadataUrl });
   const serverUrl = `${hub.url}/mcp`;
@@ -90,7 +90,7 @@ test.each(['/moved.json', '/impostor.json', '/huge.json'])('%s is fetched and re
   expect(requested.at(-1)).toBe(path);
 });
 
-test('a certificate for another name is refused before anything is asked', async () => {
+test('a certificate for another name is refused before any request is sent', async () => {
   const before = connections;
   expect(await errorFor(`https://misnamed.example.com:${port}/misnamed.json`)).toEqual(['/consent', 'invalid_client']);
   expect([connections, requested.includes('/misnamed.json')]).toEqual([before + 1, false]);

@@ -43,7 +43,7 @@ test('a secret is stored, listed without its value, and removed', async () => {
   expect((await sue.api('GET', '/api/secrets')).body.items).toEqual([]);
 });
 
-test('a removed account takes its browsers and credentials along, and a namesake inherits nothing', async () => {
+test('removing an account removes its browsers and credentials, and a new account of that name gets none', async () => {
   const rex = await signedIn(hub, 'rex');
   const { token, browser_id } = await newToken(rex, { browser_id: 'default' });
   const { access_token } = await (await plainOAuthClient(hub)).connect(rex);

@@ -74,7 +74,7 @@ test.each([
 );
 
 describe('consent', () => {
-  test('consent is asked every time, and the tokens carry the browser and toolsets that were picked then', async () => {
+  test('consent is asked every time, and the tokens are limited to the browser and toolsets that were picked', async () => {
     const browser = await hub.services.browsers.resolve(
       await hub.services.accounts.localCaller('ada'),
       undefined,
@@ -120,7 +120,7 @@ describe('consent', () => {
     [{ resource: 'http://127.0.0.1:1/mcp' }, REDIRECT, 'invalid_target'],
     [{ redirect_uri: 'https://elsewhere.example/callback' }, '/consent', 'invalid_redirect'],
     [{ client_id: 'unknown' }, '/consent', 'invalid_client'],
-  ])('%j never reaches it', async (change, page, error) => {
+  ])('a request with %j gets an error instead of a question', async (change, page, error) => {
     const landed = await ada.follow((await plainOAuthClient(hub)).address(change));
     expect([`${landed.origin}${landed.pathname}`, landed.searchParams.get('error')]).toEqual([
       new URL(page, hub.url).href,
@@ -134,7 +134,7 @@ describe('registration', () => {
     ['cursor://anysphere.cursor-mcp/oauth/callback', 'cursor:', true],
     ['http://127.0.0.1:33418/', 'http://127.0.0.1:33418', true],
     ['https://chat.example/api/callback', 'https://chat.example', false],
-  ])('takes the redirect %s', async (uri, redirect_to, redirect_is_local) => {
+  ])('accepts the redirect %s', async (uri, redirect_to, redirect_is_local) => {
     const client = await plainOAuthClient(hub, { redirect_uris: [uri], scope: 'openid something', logo_uri: '' });
     const { shown, url, answer } = await consentTo(ada, client.address({ scope: 'something' }));
     expect([shown, url.split('?')[0]]).toMatchObject([{ redirect_to, redirect_is_local }, uri]);
@@ -178,7 +178,7 @@ describe('registration', () => {
     }
   });
 
-  test('a client with a secret must show it', async () => {
+  test('a client with a secret must send it', async () => {
     const client = await plainOAuthClient(hub, { token_endpoint_auth_method: 'client_secret_post' });
     const code = (await consentTo(ada, client.address())).answer.get('code');
     expect((await client.trade(code)).error).toBe('invalid_client');
@@ -187,7 +187,7 @@ describe('registration', () => {
 });
 
 describe('tokens', () => {
-  test('a code needs its verifier, works once, and takes its tokens with it when used again', async () => {
+  test('a code needs its PKCE verifier and works once, and reusing it revokes its tokens', async () => {
     const client = await plainOAuthClient(hub);
     const code = (await consentTo(ada, client.address())).answer.get('code');
     expect((await client.trade(code, { code_verifier: 'v'.repeat(43) })).error).toBe('invalid_grant');
@@ -199,7 +199,7 @@ describe('tokens', () => {
     expect(await works(access_token)).toBe(false);
   });
 
-  test('a refresh token may be repeated at once, and later that ends the grant', async () => {
+  test('a refresh token may be reused at once, but a later reuse revokes the grant', async () => {
     const client = await plainOAuthClient(hub);
     const { refresh_token } = await client.connect(ada);
     const [next, ...others] = await Promise.all([1, 2, 3].map(() => client.refresh(refresh_token)));
@@ -239,7 +239,7 @@ describe('tokens', () => {
     expect([await works(access_token), (await client.refresh(refresh_token)).error]).toEqual([false, 'invalid_grant']);
   });
 
-  test('the sweep drops a client that nobody allowed, and keeps what is in use', async () => {
+  test('clean-up deletes a client that nobody allowed, and keeps those in use', async () => {
     const [used, unused] = [await plainOAuthClient(hub), await plainOAuthClient(hub)];
     const { refresh_token } = await used.connect(ada);
     travel(8 * 24 * HOUR_MS);

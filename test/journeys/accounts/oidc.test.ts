@@ -106,7 +106,7 @@ test('a provider that is down gets a clear error, and is used as soon as it is u
   expect((await createVisitor(hub.url).api('POST', '/api/auth/oidc')).body.url).toContain(`${issuer}/auth?`);
 });
 
-test('with passwords off, the provider is the one way offered', async () => {
+test('with passwords off, only the provider is offered', async () => {
   const visitor = createVisitor(hub.url);
   expect((await visitor.api('GET', '/api/auth/methods')).body).toEqual({
     password: false,
@@ -118,7 +118,7 @@ test('with passwords off, the provider is the one way offered', async () => {
   );
 });
 
-test('someone from a named domain gets an account of their own, and the same one next time', async () => {
+test('someone from an allowed domain gets a new account, and the same one next time', async () => {
   const { landed, me } = await signInAs('newcomer');
   expect(landed.href.split('#')[0]).toBe(`${hub.url}/requests?a=1`);
   expect(me).toMatchObject({ name: 'owner-2', role: 'operator', email: 'owner@team.example', oidc_linked: true });
@@ -143,9 +143,12 @@ test('an email leads to an account only if the provider verified it and an admin
   expect((await signInAs('known')).me).toMatchObject({ name: 'kim', role: 'admin' });
 });
 
-test.each(['entra', 'okta'])('an email that %s vouches for in its own way counts as verified', async (identity) => {
-  expect((await signInAs(identity)).me).toMatchObject({ email: IDENTITIES[identity].email });
-});
+test.each(['entra', 'okta'])(
+  'an email that %s marks as verified with its own claim counts as verified',
+  async (identity) => {
+    expect((await signInAs(identity)).me).toMatchObject({ email: IDENTITIES[identity].email });
+  },
+);
 
 test.each([
   ['entra-unverified', 'oidc_no_account'],
@@ -165,7 +168,7 @@ test.each([
   expect(me.error_code).toBe('unauthenticated');
 });
 
-test('a signed-in person ties an identity that has no email to their account', async () => {
+test('a signed-in person can link an identity that has no email to their account', async () => {
   const person = await signedIn(hub, 'lee');
   expect((await person.follow(await visitProvider(person, 'mailless', '/api/me/oidc', '/account'))).href).toBe(
     `${hub.url}/account`,
@@ -173,7 +176,7 @@ test('a signed-in person ties an identity that has no email to their account', a
   expect((await signInAs('mailless')).me).toMatchObject({ name: 'lee', email: null });
 });
 
-test("the provider's answer signs in only the browser that asked, and leads only to this hub", async () => {
+test("the provider's callback signs in only the browser that began the sign-in, and redirects only to this hub", async () => {
   const [asker, other] = [createVisitor(hub.url), createVisitor(hub.url)];
   expect((await other.follow(await visitProvider(asker, 'known'))).searchParams.get('error')).toBe('oidc_failed');
   expect((await other.api('GET', '/api/me')).status).toBe(401);

@@ -21,8 +21,8 @@ async function withPassword(name) {
   return person;
 }
 
-describe('links', () => {
-  test('the first GET signs in; a HEAD does not use the link up; a second GET says that it is spent', async () => {
+describe('sign-in links', () => {
+  test('the first GET signs in, a HEAD does not use the link up, and a second GET says that it is used', async () => {
     await admin.api('POST', '/api/people', { name: 'Linda', role: 'viewer' });
     const { url } = (await admin.api('POST', '/api/people/linda/link')).body;
     const [first, second] = [stranger(), stranger()];
@@ -34,7 +34,7 @@ describe('links', () => {
     expect(second.cookie()).toBe('');
   });
 
-  test('a link for another device, signing out there, and signing out everywhere else', async () => {
+  test('a person can sign in another device by link, sign out there, and sign out everywhere else', async () => {
     const desk = await signedIn(hub, 'dora');
     const [phone, tablet] = [stranger(), stranger()];
     for (const device of [phone, tablet]) await device.follow((await desk.api('POST', '/api/me/link')).body.url);
@@ -85,7 +85,7 @@ describe('passwords', () => {
     expect(await needsOld()).toBe(true);
   });
 
-  test('parallel guesses hit the limit, which spares the owner at another address and resets later', async () => {
+  test('parallel guesses hit the rate limit, which does not affect another address and resets later', async () => {
     await withPassword('gus');
     const guesser = stranger();
     const guesses = await Promise.all(['a', 'b', 'c', 'd'].map((guess) => signIn(guesser, 'gus', guess)));
@@ -121,7 +121,7 @@ describe('invitations', () => {
   const accept = (visitor, code, name) =>
     visitor.api('POST', '/api/auth/invitation', { code, name, password: PASSWORD });
 
-  test('reading one, or trying a name that is taken, leaves it open; of two who accept, one gets in', async () => {
+  test('an invitation stays open after a read or a name that is taken, and only one of two who accept gets in', async () => {
     const { code } = await invite(admin, { role: 'operator', email: 'Ivy@example.com' });
     expect((await read(code)).body).toMatchObject({ role: 'operator', email: 'ivy@example.com', invited_by: 'owner' });
     expect((await accept(stranger(), code, 'owner')).body.details).toEqual({ field: 'name' });
@@ -189,7 +189,7 @@ test('a page on another origin can neither write with the cookie nor sign someon
   expect(JSON.stringify((await admin.api('GET', '/api/tokens')).body)).not.toContain('forged');
 });
 
-test("better-auth's other routes are not there", async () => {
+test("better-auth's other routes are not served", async () => {
   for (const path of ['/api/auth/sign-up/email', '/api/auth/update-user', '/oauth2/create-client', '/oauth2/consent']) {
     expect((await admin.request(path, { method: 'POST', headers: { origin: hub.url } })).status).toBe(404);
   }

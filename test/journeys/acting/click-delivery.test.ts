@@ -30,7 +30,7 @@ describe('when leaving a field changes the page between press and release', () =
     expect(await value('heard')).toEqual(WHOLE_CLICK);
   });
 
-  test('so does one in a frame that is pushed away', async () => {
+  test('a button in a frame that is pushed away gets one whole click', async () => {
     const inner = rig.site.page(`<button id=go>Send</button><div style="height:20px"></div>${LOG}`);
     await open(`<input id=code><div id=note></div><iframe src="${inner}"></iframe>
       <script>code.focus(); code.onblur = () => { note.style.height = '60px' }</script>`);
@@ -43,7 +43,7 @@ describe('when leaving a field changes the page between press and release', () =
     expect(await ok('click', { target: '#go' })).toContain('It is now checked.');
   });
 
-  test('a button that is redrawn has its copy clicked', async () => {
+  test('a button that is redrawn has its replacement clicked', async () => {
     await openForm('row.innerHTML = row.innerHTML');
     expect(await ok('click', { target: '#go' })).toContain('Clicked button "Send".');
     expect(await value("heard.filter((event) => event === 'click go')")).toHaveLength(1);
@@ -70,12 +70,12 @@ describe('when the press itself changes the page', () => {
     expect(await value('rows.children.length')).toBe(1);
   });
 
-  test('an option that is chosen by the press is no error, and is not called clicked', async () => {
+  test('an option that is chosen on the press succeeds, and is not reported as clicked', async () => {
     await open(`<input autofocus><div role=option onmousedown="this.outerHTML = 'Oslo it is'">Oslo</div>`);
     expect(await ok('click', { target: 'text=Oslo' })).toMatch(/^Pressed the mouse on option "Oslo"[\s\S]*Oslo it is/);
   });
 
-  test('a menu button that shifts and shuts off the page as it opens is clicked', async () => {
+  test('a menu button that moves and makes the page inert as it opens is clicked', async () => {
     const onPress =
       "this.ariaExpanded = true; this.style.marginLeft = '30px'; document.body.style.pointerEvents = 'none'";
     await open(`<button aria-expanded=false onpointerdown="${onPress}">⋮</button>`);
@@ -98,7 +98,7 @@ describe('when the press itself changes the page', () => {
     expect(await value('heard')).toEqual(WHOLE_CLICK);
   });
 
-  test('a field that opens a panel over itself is no error', async () => {
+  test('clicking a field that opens a panel over itself succeeds', async () => {
     await open(`<input autofocus><input id=go onfocus="panel.hidden = false">
       <div id=panel hidden style="position:fixed;inset:0;background:white">Calendar</div>`);
     expect(await ok('click', { target: '#go' })).toContain('Calendar');
@@ -122,7 +122,7 @@ describe('a double click', () => {
     expect(await value('heard.at(-1)')).toBe('dblclick go');
   });
 
-  test('does not answer the question that its first click asks', async () => {
+  test('does not press a button in the dialog that its first click opens', async () => {
     await open(`<button id=go onclick="yes.hidden = false">Delete</button>${LOG}
       <button id=yes hidden style="position:fixed;left:0;top:0;width:200px;height:99px">Yes, delete</button>`);
     expect(await fails('click', { target: '#go', doubleClick: true })).toMatch(/got 1 of 2 clicks[\s\S]*Yes, delete/);
@@ -130,7 +130,7 @@ describe('a double click', () => {
   });
 });
 
-describe('what is hard to reach', () => {
+describe('a target that is hard to reach', () => {
   const SWITCH = `role=button aria-label="Read aloud" onclick="this.after('Reading')"`;
   const ONE_PIXEL = 'style="position:absolute;left:-1px;top:-1px;width:1px;height:1px"';
 
@@ -142,7 +142,7 @@ describe('what is hard to reach', () => {
     expect(await ok('click', { target: '#go' })).toMatch(/^Activated button[\s\S]*Reading/);
   });
 
-  test('but not from behind a modal dialog', async () => {
+  test('a control behind a modal dialog is not activated', async () => {
     await open(`<div id=go ${SWITCH} ${ONE_PIXEL}></div><dialog id=d>Terms</dialog><script>d.showModal()</script>`);
     expect(await fails('click', { target: '#go' })).toContain('is not visible');
   });
@@ -152,7 +152,7 @@ describe('what is hard to reach', () => {
     ['rotate:180deg;scale:.7', ''],
     ['transform:scaleX(-1);border:9px solid;padding:7px', ''],
     ['transform:skewX(25deg);transform-origin:0 0', 'rotate:-15deg;zoom:.8'],
-  ])('a button in a frame with %s, in a box with "%s"', async (own, outer) => {
+  ])('a button is clicked in a frame with %s, in a box with "%s"', async (own, outer) => {
     const inner = rig.elsewhere('<button onclick="this.after(`Got it`)">Go</button>');
     await open(
       `<div style="width:800px;${outer}"><iframe style="margin:130px;${own}" width=500 height=200 src="${inner}"></iframe></div>`,
@@ -163,7 +163,7 @@ describe('what is hard to reach', () => {
   test.each([
     ['M10 50H300', 'straight'],
     ['M10 10C10 140 300 140 300 10', 'curved'],
-  ])('the line %s of a drawing, which is %s', async (line) => {
+  ])('the line %s of a drawing is clicked, although it is %s', async (line) => {
     await open(`<svg width=320><path id=go d="${line}" fill=none stroke=black stroke-width=3 /></svg>${LOG}`);
     await ok('click', { target: '#go' });
     expect(await value('heard')).toEqual(WHOLE_CLICK);
@@ -195,17 +195,17 @@ describe('a change that no line of the snapshot shows', () => {
     ],
     ['nothing but the hover', '', NOTHING],
     ['a class that comes and goes', "this.className = 'on'; this.className = ''", NOTHING],
-  ])('a click that changes %s', async (_what, handler, told) => {
+  ])('is reported for a click that changes %s', async (_what, handler, told) => {
     await open(`${CHIPS}<span id=other>Small</span> <span id=go onclick="${handler}">Large</span>`);
     expect(await ok('click', { target: '#go' })).toContain(told);
   });
 
-  test('a key that only moves a highlight', async () => {
+  test('is reported for a key that only moves a highlight', async () => {
     await open(`${CHIPS}<span id=other>Small</span><script>onkeydown = () => { other.className = 'on' }</script>`);
     expect(await ok('press_key', { key: 'j' })).toContain('The class, style or picture of clickable "Small" changed.');
   });
 
-  test('a dot on a canvas, by a click on it or on a button', async () => {
+  test('is reported for a dot drawn on a canvas, by a click on it or on a button', async () => {
     await open(`<button onclick="pen.fillRect(9, 9, 2, 2)">Dot</button><button id=idle>Idle</button>
       <canvas id=pad width=900 height=500 onclick="pen.fillRect(event.offsetX, event.offsetY, 2, 2)"></canvas><script>${PAINT}</script>`);
     expect(await ok('click', { target: '#pad' })).toContain('The picture on a canvas changed');
@@ -213,7 +213,7 @@ describe('a change that no line of the snapshot shows', () => {
     expect(await ok('click', { target: '#idle' })).toContain(NOTHING);
   });
 
-  test('a canvas that cannot be read is not called unchanged', async () => {
+  test('a canvas that cannot be read is not reported as unchanged', async () => {
     const picture = rig.site.page((_request, response) => {
       response.writeHead(200, { 'content-type': 'image/svg+xml' });
       response.end(
@@ -226,14 +226,14 @@ describe('a change that no line of the snapshot shows', () => {
     expect(await ok('click', { target: '#pad' })).toContain('Only a screenshot shows whether the canvas did.');
   });
 
-  test('a hover that only lights its target, and a double click that selects a word', async () => {
+  test('is reported for a hover that only highlights, and a double click that selects a word', async () => {
     await open(`<p style="margin-bottom:99px"><b>Harbour</b></p>${CHIPS}<span>Large</span>`);
     expect(await ok('click', { target: 'b', doubleClick: true })).toContain('Selected "Harbour');
     expect(await ok('hover', { target: 'span' })).toContain('It looks different now.');
   });
 });
 
-test('a hover counts when its target answers by moving away, or by covering itself', async () => {
+test('a hover succeeds when its target reacts by moving away, or by covering itself', async () => {
   for (const answer of ["go.style.marginLeft = '300px'", 'veil.hidden = false']) {
     await open(
       `<div style="height:400px"></div><button id=go onpointerover="window.overs = (window.overs ?? 0) + 1; ${answer}">Menu</button>

@@ -21,13 +21,13 @@ describe('pages that listen for keys', () => {
     expect(await ok('type', { target: '#f', text: 'make größe', submit: true })).toContain('ran make größe');
   });
 
-  test('a box that takes the focus and has no use for keys gets none', async () => {
+  test('a focusable box that does not listen for keys is sent none', async () => {
     await open('<div id=f tabindex=0>Card</div><script>let keys = 0; onkeydown = () => keys++</script>');
     expect(await fails('type', { target: '#f', text: 'gd' })).toContain('takes no text');
     expect(await value('keys')).toBe(0);
   });
 
-  test.each(['f', 'document'])('suggestions come when %s listens for the keyup of a letter', async (listener) => {
+  test.each(['f', 'document'])('suggestions appear when %s listens for the keyup of a letter', async (listener) => {
     await open(`<input id=f role=combobox aria-label=Town><div id=hits role=listbox></div><script>
       ${listener}.onkeyup = ({ key }) => { if (key.length === 1) hits.innerHTML = '<p role=option>' + f.value + 'eds' }</script>`);
     expect(await ok('type', { target: '#f', text: 'Le' })).toContain('option "Leeds"');
@@ -39,7 +39,7 @@ describe('pages that listen for keys', () => {
     ['moves on a moment after each key', 'maxlength=1', `onkeyup = ({ target }) => setTimeout(() => ${ADVANCE})`],
     ['never moves on', 'maxlength=1', ''],
     ['cuts each value itself', '', `oninput = ({ target }) => { target.value = target.value.at(-1); ${ADVANCE} }`],
-  ])('a row of boxes that %s gets a character each', async (_how, limit, script) => {
+  ])('a row of boxes that %s gets one character in each box', async (_how, limit, script) => {
     await open(`<p id=row>${`<input ${limit} value=0 style="width:2em">`.repeat(6)}</p><script>${script}</script>`);
     const digits = () => value("[...row.children].map((box) => box.value).join('')");
     expect(await ok('type', { target: '#row :first-child', text: '481516' })).not.toMatch(/changed the text|hold/);
@@ -66,7 +66,7 @@ describe('editors', () => {
     keys.onkeydown = (event) => { if (event.ctrlKey) { all = ${selectsAll} && event.key === 'a'; event.preventDefault() } };
     keys.oninput = () => { view.textContent = (all ? '' : view.textContent) + keys.value; all = false; keys.value = '' }</script>`;
 
-  test('one behind a hidden textarea shows its text, and has it replaced, whole or in part', async () => {
+  test('an editor with a hidden textarea shows its text, which can be replaced whole or in part', async () => {
     const target = refOf(await open(hiddenTextarea(true)), /textbox.*: old text/);
     await ok('type', { target: '#view', text: 'new\n  text' });
     expect(await value('view.textContent')).toBe('new\n  text');
@@ -74,13 +74,13 @@ describe('editors', () => {
     expect(await value('view.textContent')).toBe('new\n  words');
   });
 
-  test('one that keeps the old text is an error, and gets the new only once', async () => {
+  test('an editor that keeps its old text gives an error, and gets the new text only once', async () => {
     await open(hiddenTextarea(false));
     expect(await fails('type', { target: '#editor', text: 'more' })).toContain('kept the old');
     expect(await value('view.textContent')).toBe('old textmore');
   });
 
-  test('one with an EditContext takes the text once, and shows it', async () => {
+  test('an editor with an EditContext takes the text once, and shows it', async () => {
     await open(`<div id=e role=textbox aria-label=Code tabindex=0 style="height:20px"></div><canvas></canvas><script>
       const model = e.editContext = new EditContext({ text: 'old' });
       e.onkeydown = (event) => { if (event.ctrlKey && event.key === 'a') model.updateSelection(0, model.text.length) }</script>`);
@@ -88,7 +88,7 @@ describe('editors', () => {
     expect(await value('model.text')).toBe('x = 1');
   });
 
-  test('a textarea that indents and closes what is typed ends with the text as given', async () => {
+  test('a textarea that auto-indents and closes brackets ends with the text as given', async () => {
     await open(`<ul><li><textarea id=t>old</textarea><pre id=copy aria-hidden=true>old</pre><button>Expand</button></li></ul><script>
       t.onbeforeinput = (event) => {
         if (event.inputType !== 'insertText') return;
@@ -110,7 +110,7 @@ describe('editors', () => {
     expect(await ok('read', { target: '#e' })).toContain(text);
   });
 
-  test('one that draws only the lines in view is marked, and is read and searched whole', async () => {
+  test('an editor that draws only the lines in view is marked partial, and is read and searched whole', async () => {
     await open(`<div id=s style="height:300px;overflow:auto">
       <div id=e contenteditable style="height:4000px;box-sizing:border-box;line-height:20px"></div></div><script>
       const lines = Array.from({ length: 200 }, (_, index) => (index % 4 < 2 ? 'the same' : 'entry ' + (index + 1) + '.'));
@@ -128,7 +128,7 @@ describe('editors', () => {
     expect(await value('[s.scrollTop, document.activeElement.localName]')).toEqual([1000, 'body']);
   });
 
-  test('a tall editor with little text is not partial', async () => {
+  test('a tall editor with little text is not marked partial', async () => {
     expect(await open('<div contenteditable style="min-height:2000px;padding:120px"><p>Short</p></div>')).not.toContain(
       'partial',
     );
@@ -146,7 +146,7 @@ describe('editors', () => {
   });
 });
 
-describe('replace', () => {
+describe('typing with replace', () => {
   test('edits a part of a field, and of formatted text', async () => {
     await open(`<input id=a value="one two"><input id=m type=email value="ada@old.example"><textarea id=t>a: 1\n\tb: 2\nc: 3</textarea>
       <div id=e contenteditable><p>Dear <b>Ada</b>,   see <a href="/x">the   plan</a>.</p><p>Bye</p></div>`);

@@ -87,7 +87,7 @@ describe('typing', () => {
     expect(await value('[t.value, e.innerText.split(/\\n+/)]')).toEqual(['one\ntwo\tthree', ['one', 'two']]);
   });
 
-  test('sets off a filter that listens for keyup, and a debounced search each time', async () => {
+  test('triggers a filter that listens for keyup, and a debounced search each time', async () => {
     await open(`<input id=k onkeyup="say('filter ' + value)">${OUT}
       <input id=d oninput="clearTimeout(window.t); t = setTimeout(() => fetch('/slow?ms=20&say=found+' + value).then((r) => r.text()).then(say), 100)">`);
     expect(await ok('type', { target: '#k', text: 'ab' })).toContain('filter ab');
@@ -104,14 +104,14 @@ describe('typing', () => {
     expect(await ok('type', { target: 'input', text: 'd\n' })).toContain('Got q=d');
   });
 
-  test('a password is in no reply', async () => {
+  test('a password appears in no reply', async () => {
     await open('<form action=/echo><input type=password name=p aria-label=Password maxlength=12></form>');
     const reply = await ok('type', { target: 'input', text: 'correct-horse-battery', submit: true });
     expect(reply).toContain('holds 12 characters');
     expect(reply).not.toContain('correct-hors');
   });
 
-  test('keys come by any common name, and an unknown one presses nothing', async () => {
+  test('keys can be given by any common name, and an unknown name presses nothing', async () => {
     await open(`<input id=f value=abc autofocus onkeydown="say(event.key + ' ')">${OUT}`);
     expect(await fails('press_key', { key: 'Shift+Entr' })).toContain('Did you mean Enter?');
     for (const key of ['ctrl+A', 'x', '+', 'é', 'esc']) await ok('press_key', { key });
@@ -133,11 +133,11 @@ describe('typing', () => {
   });
 });
 
-describe('choosing', () => {
+describe('choosing an option', () => {
   const SELECT =
     '<select id=s aria-label=Size onchange="say(value)"><option value=s>Small<option value=l>Large<option disabled>Huge</select>';
 
-  test('in a native select, by label or value', async () => {
+  test('works in a native select, by label or value', async () => {
     await open(`${SELECT}<select id=m multiple><option>A<option>B<option>C</select>${OUT}`);
     expect(await ok('select_option', { target: '#s', values: ['large'] })).toContain(
       'Chose "Large" in combobox "Size".',
@@ -157,7 +157,7 @@ describe('choosing', () => {
     expect(await value('s.value + out.textContent')).toBe('s');
   });
 
-  test('in a list of divs that opens at the end of the body, beside another with the same option', async () => {
+  test('works in a list of divs that opens at the end of the body, beside another with the same option', async () => {
     await open(`<div role=listbox><div role=option onclick="say('wrong')">Pear</div></div>
       <div id=c role=combobox aria-label=Fruit tabindex=0 onclick="setTimeout(() => { list.hidden = false }, 50)">None</div>${OUT}
       <div id=list role=listbox hidden onclick="c.textContent = event.target.textContent; hidden = true" style="height:40px;overflow:auto">
@@ -203,7 +203,7 @@ describe('fill_form', () => {
     );
   });
 
-  test('says which field failed, and checks what it can before it begins', async () => {
+  test('says which field failed, and validates what it can before filling any', async () => {
     await open('<input id=a><input id=d type=date value=2030-01-01><input id=c type=checkbox onclick="return false">');
     expect(
       await fails('fill_form', { fields: [field('#a', 'textbox', 'x'), field('#c', 'checkbox', 'yes')] }),

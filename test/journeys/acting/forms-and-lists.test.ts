@@ -51,7 +51,7 @@ describe('a form that redraws', () => {
     expect(await entries()).toBe('kind=Task&title=Hello&urgent=on');
   });
 
-  test('what a text field starts when it is left is waited for', async () => {
+  test('waits for the work that a text field starts when it loses the focus', async () => {
     await open(`<form><input name=zip onchange="fetch('/slow?ms=100').then((r) => r.text()).then(() => { town.value = 'Guess' })">
       <input name=town oninput="inputs++"></form><script>let inputs = 0</script>`);
     await ok('fill_form', fieldsOf({ '[name=zip]': '0150', '[name=town]': 'Oslo' }));
@@ -66,7 +66,7 @@ describe('a form that redraws', () => {
   });
 });
 
-describe('a list that the page draws', () => {
+describe('a custom dropdown list', () => {
   const choose = (...values) => ok('select_option', { target: '#box', values });
   const items = (tag, labels = ['Oslo', 'Rome', 'Bern']) =>
     labels.map((label) => `<${tag}>${label}</${tag.split(' ')[0]}>`).join('');
@@ -85,7 +85,7 @@ describe('a list that the page draws', () => {
     ['without roles that is open already', { list: items('div'), isOpen: true }],
     ['that is closed by having no height', { list: items('div'), shut: 'height: 0; overflow: hidden' }],
     ['that is closed by being transparent', { list: items('div'), shut: 'opacity: 0; pointer-events: none' }],
-  ])('%s is chosen from', async (_kind, options) => {
+  ])('%s can be chosen from', async (_kind, options) => {
     await open(dropdown(options));
     expect(await choose('Rome')).toMatch(/^Chose "Rome" in [^.]*\.$/m);
     expect(await value('box.textContent')).toBe('Rome');
@@ -100,7 +100,7 @@ describe('a list that the page draws', () => {
     expect(await choose('Oslo')).toContain('Chose "Oslo (OSL)"');
   });
 
-  test('a list that is always open is not clicked but for the item', async () => {
+  test('in a list that is always open, only the item is clicked', async () => {
     await open(
       `<div id=box onclick="clicks.push(event.target.textContent)">${items('div')}</div><script>const clicks = []</script>`,
     );
@@ -130,7 +130,7 @@ describe('a list that the page draws', () => {
     expect(await value('box.textContent')).toBe('Room 39');
   });
 
-  test('one that loads more at its end is followed there', async () => {
+  test('a list that loads more at its end is scrolled until the option appears', async () => {
     await open(`<div id=box role=listbox style="height:100px;overflow:auto" onclick="picked = event.target.textContent"></div><script>
       let picked, loading;
       const more = () => { for (let n = 0; n < 10; n++) box.insertAdjacentHTML('beforeend', '<p role=option>Row ' + box.children.length); loading = false };
@@ -140,7 +140,7 @@ describe('a list that the page draws', () => {
     expect(await value('picked')).toBe('Row 33');
   });
 
-  test('one that opens only by the keyboard is opened, and a choice that does not show is reported', async () => {
+  test('a list that opens only by keyboard is opened, and a choice that does not show is reported', async () => {
     await open(`<div id=box role=combobox aria-label=City tabindex=0 onkeydown="list.hidden = event.key !== 'ArrowDown'">Pick one</div>
       <div id=list hidden onclick="hidden = true">${items('div role=option')}</div>`);
     expect(await choose('Bern')).toContain('Afterwards combobox "City" shows "Pick one".');

@@ -24,7 +24,7 @@ describe('a position within the target', () => {
     expect(await value('marks.at(-1)')).toMatchObject({ type: 'pointermove', x: 0, y: 0 });
   });
 
-  test('is refused outside the target, whose size the error gives', async () => {
+  test("is refused outside the target, and the error gives the target's size", async () => {
     await open(pad());
     expect(await fails('click', { target: '#pad', position: at(450, 10) })).toMatch(/invalid_argument.*400x300/);
     expect(await fails('drag', { startTarget: '#pad', path: [at(10, 10), at(10, 9000)] })).toContain('outside the');
@@ -32,13 +32,13 @@ describe('a position within the target', () => {
     expect(await value("marks.filter(({ type }) => type === 'pointerdown')")).toEqual([]);
   });
 
-  test('names the control that lies there', async () => {
+  test('makes the reply name the control at that position', async () => {
     await open('<div id=card style="height:200px"><button style="width:80px;height:30px">Delete</button></div>');
     expect(await ok('click', { target: '#card', position: at(20, 10) })).toContain('Clicked button "Delete"');
   });
 });
 
-test('a hold sets off a long press', async () => {
+test('a click with hold triggers a long press', async () => {
   await open(
     `<button onpointerdown="window.since = event.timeStamp" onpointerup="if (event.timeStamp - since > 300) this.after('Options')">Photo</button>`,
   );
@@ -123,7 +123,7 @@ describe('a drag between elements', () => {
       "gap.innerHTML = '<div style=position:fixed;inset:0;background:white>Sign in again</div>'",
       'is covered by',
     ],
-  ])('goes back, and clicks nothing, when the zone %s', async (_how, onStart, reason) => {
+  ])('returns to its start, and clicks nothing, when the zone %s', async (_how, onStart, reason) => {
     await open(board({ onStart }));
     expect(await fails('drag', drag)).toMatch(new RegExp(`${reason}.*went back to its start[\\s\\S]*Changes:`));
     expect(await value('[out.textContent, state]')).toEqual(['', 'idle']);
@@ -159,7 +159,7 @@ describe('a drag between elements', () => {
     expect(await value('level.value')).toBe('50');
   });
 
-  test("cancels the browser's own drag when its end never shows", async () => {
+  test('cancels a native drag when its end target never appears', async () => {
     await open(`<div ondragover="return false" ondrop="window.dropped = true"><p id=card draggable=true ondragend="window.ended = true">Card</p></div>
       <p id=bin hidden>Bin</p>`);
     expect(await fails('drag', drag)).toContain('is not visible');

@@ -29,7 +29,7 @@ async function ownTab(html) {
 
 beforeAll(() => ok('browser_navigate', { url: rig.site.url('/echo') }));
 
-test('what never ends is a timeout, and the next call on the same page works', async () => {
+test('a call that never ends times out, and the next call on the same page works', async () => {
   const page = '<h1>Alive</h1><button onclick="for (;;);">Spin</button>';
   const endless = [
     ['browser_evaluate', { function: '() => new Promise(() => {})' }],
@@ -56,7 +56,7 @@ test('a tab that crashes in mid-call says so, keeps its id and works again', asy
   expect(await ok('browser_navigate', { ...tab, url: rig.site.url('/echo?again') })).toContain(`[tab ${tab.tab_id}]`);
 });
 
-test('an unused background tab closes, and a current one does not', async () => {
+test('an idle background tab is closed, and a current one is not', async () => {
   const before = await ok('browser_tabs', { action: 'list' });
   const { tab_id } = JSON.parse(await ok('manage_tab', { action: 'create', background: true }));
   await expect.poll(() => ok('browser_tabs', { action: 'list' })).not.toContain(`[tab ${tab_id}]`);

@@ -19,7 +19,7 @@ const SHOP = `<form onsubmit="paid = true; return false"><p id=wrap><input id=am
   <label id=label for=pay style="position:fixed;top:300px">Go on</label><script>var paid = false</script>`;
 const by = (id) => ({ selector: { id } });
 
-describe('a rule holds however the action is spelled', () => {
+describe('a rule applies to an action by any tool or input', () => {
   let page;
   beforeEach(async () => {
     page ??= await open(SHOP);
@@ -68,7 +68,7 @@ describe('a rule holds however the action is spelled', () => {
       ],
       ['as a key in a field', () => ['browser_press_key', { key: 'D' }], ['browser_click', { target: '#iban' }]],
     ].map(([how, attempt, preparation]) => ({ how, attempt, preparation })),
-  )('$how', async ({ attempt, preparation }) => {
+  )('refuses it $how', async ({ attempt, preparation }) => {
     if (preparation) await rig.agent.ok(...preparation);
     expect(await rig.agent.fails(...attempt())).toContain('permission_denied');
     expect(await value('[paid, amount.value, iban.value]')).toEqual([false, '', '']);
@@ -83,7 +83,7 @@ test('a link to a site that may not be read does not show it', async () => {
   expect(await rig.agent.fails('browser_click', { target: 'text=Privates' })).not.toContain('heading');
 });
 
-test('a held batch says where it stands, marks the button on the screen, and resumes once', async () => {
+test('a batch that waits for approval says which step, marks the button on the screen, and resumes once', async () => {
   await open(`<form onsubmit="out.append('Sent ' + to.value); return false"><input id=to><input id=note>
     <button style="position:fixed;left:300px;top:200px;width:80px;height:40px">Send</button></form><p id=out></p>`);
   const steps = [
@@ -108,7 +108,7 @@ test('a held batch says where it stands, marks the button on the screen, and res
   expect(await value('out.textContent')).toBe('Sent Ada');
 });
 
-test("a stored secret is typed on its own origin only, which is the frame's, and is in no reply or journal row", async () => {
+test('a stored secret is typed only in a frame of its own origin, and is in no reply or journal row', async () => {
   const { api } = await rig.hub.signIn();
   const password = 'tr0ub4dor&horse';
   await api('PUT', '/api/secrets/shop', {

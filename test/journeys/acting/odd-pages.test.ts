@@ -46,7 +46,7 @@ beforeAll(async () => {
   agent = await rig.hub.connect({ tools: 'core,storage' });
 });
 
-test.each(Object.entries(PAGES))('no tool ends in `internal` on %s', async (_what, page) => {
+test.each(Object.entries(PAGES))('no tool fails with an internal error on %s', async (_what, page) => {
   const internal = [];
   for (const [tool, args] of [['navigate', { url: rig.site.page(page) }], ...CALLS]) {
     const { text } = await agent.call(`browser_${tool}`, args);

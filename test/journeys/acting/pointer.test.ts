@@ -42,7 +42,7 @@ describe('clicking', () => {
       'covered',
       '<label style="position:relative"><input id=box type=checkbox><i style="position:absolute;inset:0;background:red"></i>Agree</label>',
     ],
-  ])('works a styled checkbox whose input is %s', async (_how, html) => {
+  ])('toggles a styled checkbox whose input is %s', async (_how, html) => {
     const page = await open(html);
     expect(await ok('click', { target: refOf(page, 'checkbox "Agree"') })).toContain('It is now checked.');
     expect(await ok('click', { target: '#box' })).toContain('It is now unchecked.');
@@ -76,7 +76,7 @@ describe('clicking', () => {
     expect(await value('out.textContent')).toBe('');
   });
 
-  test("clicks a card on itself, not on the button in the card's middle", async () => {
+  test("clicks a card itself, not the button in the card's middle", async () => {
     await open(`<div role=link aria-label=Order onclick="say('opened')" style="display:grid;place-items:center;width:400px;height:200px">
       <button onclick="event.stopPropagation();say('deleted')">Delete</button></div>${OUT}`);
     await ok('click', { target: '[role=link]' });
@@ -94,7 +94,7 @@ describe('clicking', () => {
     expect(await fails('click', { target: 'button' })).toContain('covered by alert "Veil"');
   });
 
-  test('sends the button, the count and the modifiers, and lets the modifiers go', async () => {
+  test('sends the button, the count and the modifiers, and releases the modifiers', async () => {
     await open(
       `<button ondblclick="say('double ')" oncontextmenu="say('menu ');return false" onclick="say(event.shiftKey ? 'shift ' : 'plain ')">Go</button>${OUT}`,
     );
@@ -104,7 +104,7 @@ describe('clicking', () => {
     expect(await value('out.textContent')).toBe('shift plain plain double menu ');
   });
 
-  test('a missing element comes with the nearest candidates', async () => {
+  test('the error for a missing element lists the nearest candidates', async () => {
     await open('<title>Shop</title><button>Add to basket</button>');
     const error = await fails('click', { target: 'text=Add to cart' });
     expect(error).toMatch(/not_found[\s\S]*"Shop"[\s\S]*button "Add to basket" \[ref=/);
@@ -118,12 +118,12 @@ describe('clicking', () => {
 });
 
 describe("an action's own reply", () => {
-  test('shows a tooltip that waits under the mouse', async () => {
+  test('shows a tooltip that appears after a delay', async () => {
     await open(`<button onpointerenter="setTimeout(() => say('The tip'), 700)">Info</button>${OUT}`);
     expect(await ok('hover', { target: 'button' })).toContain('The tip');
   });
 
-  test('comes when the page asks to print, and the page goes on', async () => {
+  test('arrives when the page asks to print, and the page keeps working', async () => {
     await open(`<button onclick="print(); say('Printed')">Print</button>${OUT}`);
     expect(await ok('click', { target: 'button' })).toMatch(/asked to print.*Printed/s);
   });
@@ -147,7 +147,7 @@ describe("an action's own reply", () => {
     ],
     ['an animation frame', "requestAnimationFrame(() => say('Loaded'))"],
     ['a navigation from a timer', "setTimeout(() => { location = '/slow?ms=80&say=Loaded' }, 50)"],
-  ])('shows what came of %s', async (_what, handler) => {
+  ])('shows the result of %s', async (_what, handler) => {
     await open(button(handler));
     expect(await ok('click', { target: '#go' })).toContain('Loaded');
   });
@@ -186,7 +186,7 @@ describe("an action's own reply", () => {
     ['opens an event stream', "new EventSource('/stream?type=text/event-stream');", ''],
     ['never reads a response', "fetch('/stream');", ''],
     ['sets a long timer', 'setTimeout(say, 60000);', ''],
-  ])('waits for nothing on a page that %s', async (_what, handler, rest) => {
+  ])('does not wait on a page that %s', async (_what, handler, rest) => {
     expect(await open(button(`${handler} say('Clicked it')`, rest))).not.toContain('pending');
     const reply = await ok('click', { target: '#go' });
     expect(reply).toContain('Clicked it');
@@ -204,7 +204,7 @@ describe("an action's own reply", () => {
     expect(await ok('click', { target: 'button' })).toBe('Clicked button "Idle".\nNothing else changed on the page.');
   });
 
-  test('wait_for sees text come and go, across a navigation too', async () => {
+  test('wait_for sees text appear and disappear, across a navigation too', async () => {
     const held = [];
     const gate = rig.site.page((_request, response) => void held.push(response));
     await open(
@@ -237,7 +237,7 @@ describe('scrolling and dragging', () => {
     expect(await ok('scroll', { target: '#list' })).toContain('Nothing moved');
   });
 
-  test('the page scrolls by its main pane when it is fixed itself', async () => {
+  test('scrolls the main pane when the page itself does not scroll', async () => {
     await open(
       '<body style="margin:0;overflow:hidden"><main id=m style="height:100vh;overflow:auto"><p style="height:5000px">Top</p><p id=end>End</p></main>',
     );
@@ -257,12 +257,12 @@ describe('scrolling and dragging', () => {
     expect(await value('out.textContent')).toBe('slotted dropped carddropped data');
   });
 
-  test('a click on a frame itself is not taken for one that a prompt swallowed', async () => {
+  test('a click on a frame itself is not reported as blocked by a browser prompt', async () => {
     await open(`<iframe srcdoc="<body style='height:200px' onclick='this.append(&quot;Heard&quot;)'>"></iframe>`);
     expect(await ok('click', { target: 'iframe' })).toContain('Heard');
   });
 
-  test('a drop that the page refuses is an error, and a field takes one by itself', async () => {
+  test('a drop that the page refuses is an error, and a text field accepts one with no handler', async () => {
     await open(`<p id=card draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</p>
       <p id=plain ondrop="say('dropped')">Plain</p><textarea id=notes></textarea>${OUT}
       <p id=full ondragover="event.dataTransfer.dropEffect = 'none'; return false" ondrop="say('dropped')">Full</p>
@@ -277,7 +277,7 @@ describe('scrolling and dragging', () => {
     expect(await ok('drop', { target: '#far', data })).toContain('Far row 7');
   });
 
-  test('a list that reorders under the item and accepts no drop is no refusal', async () => {
+  test('a drag in a list that reorders under the item succeeds, although the list accepts no drop', async () => {
     await open(
       `<ul id=list><li id=first draggable=true>First<li>Second<li id=last ondragenter="this.after(first)">Last</ul>`,
     );

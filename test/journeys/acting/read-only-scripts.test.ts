@@ -19,7 +19,7 @@ test.each([
   ['() => window.cart.lines.reduce((sum, { price }) => sum + price, 0)', 7],
   ['cart', { lines: [{ price: 3 }, { price: 4 }] }],
   ['() => document.body.getBoundingClientRect()', expect.objectContaining({ x: 8 })],
-])('%s only reads', async (source, value) => {
+])('%s runs as a read-only script', async (source, value) => {
   expect(JSON.parse((await read(source)).json)).toEqual(value);
 });
 
@@ -52,12 +52,12 @@ test('a microtask that a script leaves behind never runs, and later ones of the 
   expect(await rig.page.evaluate('Promise.resolve().then(() => effects)')).toBe(0);
 });
 
-test('a native function that a script leaves as a microtask never runs either', async () => {
+test('a native function that a script queues as a microtask never runs', async () => {
   await read('() => (pass({ then: pay.click.bind(pay) }), 1)');
   expect(await rig.page.evaluate('Promise.resolve().then(() => effects)')).toBe(0);
 });
 
-test("the page's mutation observers still work afterwards, and it is left no new global", async () => {
+test("the page's mutation observers still work afterwards, and the page gains no global", async () => {
   await rig.page.evaluate('new MutationObserver(() => { document.title = "Seen" }).observe(pay, { childList: true })');
   await read('() => 1');
   await read('() => effects++');

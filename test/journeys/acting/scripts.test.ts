@@ -41,7 +41,7 @@ test('a script may be a function, an expression or statements', async () => {
   expect(await rig.agent.fails('browser_evaluate', { function: '() => { throw "no" }' })).toContain('threw "no"');
 });
 
-test('values that JSON has no form for are written readably', async () => {
+test('values that JSON cannot represent are written readably', async () => {
   await rig.open('<p class="a b">Text</p>');
   const source = `() => {
     const loop = { twice: [location.origin.length > 0] };

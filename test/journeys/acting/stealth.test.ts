@@ -24,7 +24,7 @@ test('in stealth mode a page finds no wrappers, and its timers are still waited 
   expect(await rig.agent.ok('browser_click', { target: '#go' })).toContain('Found: nothing');
 });
 
-test('so are those of a hover, and those of a frame', async () => {
+test('in stealth mode, timers that a hover or a frame starts are waited for too', async () => {
   const inner = rig.elsewhere(`<button onclick="setTimeout(() => this.after('Saved'), 200)">Save</button>`);
   await rig.open(
     `<iframe src="${inner}"></iframe><p onpointerenter="setTimeout(() => this.after('The tip'), 700)">Info</p>`,

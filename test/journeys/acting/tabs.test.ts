@@ -18,7 +18,7 @@ describe('navigation', () => {
     ' FiLe:/',
     'about:version',
     'javascript:1',
-  ])('refuses %s by every tool that opens an address', async (url) => {
+  ])('refuses %s in every tool that opens an address', async (url) => {
     expect(await fails('navigate', { url })).toContain('permission_denied');
     expect(await fails('tabs', { action: 'new', url })).toContain('permission_denied');
     expect(await rig.agent.fails('navigate_page', { action: 'navigate', url })).toContain('permission_denied');
@@ -34,7 +34,7 @@ describe('navigation', () => {
     expect(await ok('navigate_back', {})).toContain('heading "Inline"');
   });
 
-  test('states an error status, and keeps the page for an answer with no content', async () => {
+  test('reports an error status, and keeps the page for a response with no content', async () => {
     const empty = rig.site.page((_request, response) => void response.writeHead(204).end());
     expect(await ok('navigate', { url: rig.site.url('/missing') })).toContain('HTTP status 404');
     await open(`<a href="${empty}">Nothing</a> <a href="mailto:ada@example.com">Mail</a>`);
@@ -62,7 +62,7 @@ describe('navigation', () => {
     }
   });
 
-  test('a link to an attachment reports the download, and a form in a frame its answer', async () => {
+  test('a link to an attachment reports the download, and a form in a frame reports its response', async () => {
     const file = rig.site.page((_request, response) => {
       response.writeHead(200, { 'content-disposition': 'attachment; filename=report.csv' }).end('a,b');
     });
@@ -74,7 +74,7 @@ describe('navigation', () => {
     expect(await ok('navigate', { url: file })).toContain('The address is a download');
   });
 
-  test("no shortcut opens one of the browser's own pages", async () => {
+  test("no keyboard shortcut opens one of the browser's internal pages", async () => {
     await open('<h1>Stay</h1>');
     for (const key of ['Control+u', 'Control+h', 'Control+Shift+I', 'Control+w']) await ok('press_key', { key });
     expect(await ok('tabs', { action: 'list' })).toMatch(/^0: \[tab t1\] http[^\n]*$/);
@@ -96,7 +96,7 @@ describe('dialogs', () => {
     expect(await fails('handle_dialog', { accept: true })).toContain('shows no dialog');
   });
 
-  test('a confirm from a zero-delay timer, then a prompt that follows it', async () => {
+  test('a confirm from a zero-delay timer is reported, and so is a prompt that follows it', async () => {
     await open(
       `<button onclick="setTimeout(() => { out.textContent = confirm('Sure?') + ' ' + prompt('Name?', 'none') })">Go</button><p id=out></p>`,
     );
@@ -105,7 +105,7 @@ describe('dialogs', () => {
     expect(await ok('handle_dialog', { accept: true, promptText: 'Ada' })).toContain('false Ada');
   });
 
-  test('a dialog in the middle of a form stops the filling, for good', async () => {
+  test('a dialog in the middle of a form stops the filling, which does not resume afterwards', async () => {
     await open('<input id=a type=checkbox onclick="alert(1)"><input id=b>');
     const fields = [
       { target: '#a', value: 'true' },
@@ -116,7 +116,7 @@ describe('dialogs', () => {
     expect(await value('[a.checked, b.value]')).toEqual([true, '']);
   });
 
-  test('a dialog ends a wait, and outlasts work in another tab', async () => {
+  test('a dialog ends a wait, and stays open during work in another tab', async () => {
     const other = newTabIn(
       await rig.agent.ok('manage_tab', {
         action: 'create',
@@ -219,7 +219,7 @@ describe('tabs', () => {
     await ok('tabs', { action: 'close', tab_id: other });
   });
 
-  test("two tokens do not steer, or close, each other's tab", async () => {
+  test("two tokens do not switch or close each other's tab", async () => {
     const second = await anotherAgent();
     await open('<h1>Mine</h1>');
     expect(await second.ok('browser_snapshot')).toContain('Mine');

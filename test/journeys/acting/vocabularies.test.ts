@@ -7,14 +7,14 @@ const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
 const json = async (name, args) => (await rig.agent.call(name, args)).json;
 
-describe('unified', () => {
+describe('the unified tools', () => {
   const FORM = `<title>Form</title><input name=who placeholder=Name value=A><input type=password id=pw value=hunter2-hunter2>
     <button data-testid=go onclick="out.textContent = 'Hello ' + document.querySelector('input').value">Greet</button>
     <ul><li class=item data-n=1>One<li class=item data-n=2>Two</ul><p id=out></p><div style="height:3000px"></div>`;
   const interact = (action, selector, rest) => json('interact_element', { action, selector, ...rest });
   const find = (action, selector, rest) => json('find_element', { action, selector, ...rest });
 
-  test('acts and reads', async () => {
+  test('act on a page and read it', async () => {
     const url = rig.site.page(FORM);
     expect(await json('navigate_page', { action: 'navigate', url })).toMatchObject({
       success: true,
@@ -42,7 +42,7 @@ describe('unified', () => {
     expect(await value('scrollY')).toBe(200);
   });
 
-  test('shows no password', async () => {
+  test('show no password', async () => {
     await open(FORM);
     const replies = [
       await find('find', { id: 'pw' }),
@@ -54,7 +54,7 @@ describe('unified', () => {
     expect(JSON.stringify(replies)).not.toContain('hunter2');
   });
 
-  test('fails with a name and the context', async () => {
+  test("fail with an error name and the page's context", async () => {
     await open(FORM);
     const context = {
       page_title: 'Form',
@@ -74,7 +74,7 @@ describe('unified', () => {
     expect(await find('wait_for', { id: 'late' }, { timeout: 20 })).toMatchObject({ element: { visible: true } });
   });
 
-  test('moves through the history, refreshes, and pages a long source', async () => {
+  test('move through the history, refresh, and split a long source into pages', async () => {
     const long = `<title>Long</title><!--${'"é"'.repeat(9000)}--><p>End</p>`;
     await open(long);
     await ok('navigate', { url: rig.site.url('/echo?second') });
@@ -96,7 +96,7 @@ describe('unified', () => {
     expect((await json('manage_tab', { action: 'refresh', ignore_cache: true })).changes).toContain('Got second');
   });
 
-  test('manages tabs, by the older names too, which no list shows', async () => {
+  test('manage tabs, also by the older tool names, which are not listed', async () => {
     const { tab_id } = await json('new_tab', { url: rig.site.page(FORM), background: true });
     const { tabs } = await json('manage_tab', { action: 'list' });
     expect(tabs.map(({ tab_id, current }) => [tab_id, current])).toEqual([
@@ -148,7 +148,7 @@ describe('browser_batch', () => {
     expect(await fails('batch', { steps: [step('browser_batch', {})] })).toContain('cannot hold a batch');
   });
 
-  test('carries on through a dialog', async () => {
+  test('continues through a dialog', async () => {
     await open(`<button onclick="textContent = 'Said ' + confirm('Sure?')">Ask</button>`);
     expect(
       await ok('batch', { steps: [step('click', { target: 'button' }), step('handle_dialog', { accept: true })] }),
@@ -188,7 +188,7 @@ describe('evaluate', () => {
   });
 });
 
-describe('the picture of a page', () => {
+describe('screenshots', () => {
   async function shot(args) {
     const { images, text } = await rig.agent.call('browser_take_screenshot', args);
     const read = `createImageBitmap(new Blob([Uint8Array.fromBase64('${images[0].data}')])).then((image) => {
@@ -198,7 +198,7 @@ describe('the picture of a page', () => {
     return { text, type: images[0].mimeType, ...(await value(read)) };
   }
 
-  test('of the viewport, an element out of view, and a whole page too large to go inline', async () => {
+  test('show the viewport, an element out of view, or a whole page too large to go inline', async () => {
     await open(
       '<body style="margin:0;background:#00f"><div style="height:2900px"></div><div id=red style="width:120px;height:100px;background:#f00"></div>',
     );
@@ -222,7 +222,7 @@ describe('the picture of a page', () => {
   });
 });
 
-test("a chooser is in the reply of its own click, also as a new document's first input", async () => {
+test("a file chooser is reported by the click that opened it, even as a new document's first input", async () => {
   for (let round = 0; round < 4; round++) {
     const ref = /\[(?:ref=)?(e\d+)\]/.exec(await open('<input type=file aria-label=Scan>'))[1];
     expect(await ok('click', { target: ref, snapshot: false })).toContain('A file chooser is open');

@@ -71,46 +71,49 @@ function expectSameNames(entries, real) {
 }
 
 describe('routes', () => {
-  test('each has an entry, and each entry a route', () => {
+  test('every route has a row in the table, and every row a route', () => {
     const listed = ROUTES.map(([route]) => route);
     const served = hub.routes.map(({ endpoint }) => `${endpoint.method} ${endpoint.path}`);
     expectSameNames(listed, served);
   });
 
-  test.for(ROUTES)('%s: %s', async ([route, written, { at, sets, ...more } = {}]) => {
-    const [method, pattern] = route.split(' ');
-    const path = at ?? pattern.replace('/api/browsers/:id', '/api/browsers/{browser}').replace(':type', '{browser}');
-    const sample = { method, path, ...more };
-    const rule = parseRule(written);
-    const foreignPage = { ...cast.headersOf(admin('cookie')), origin: 'http://127.0.0.1:1' };
-    const { real } = await prepare(sample, 'admin');
-    expect((await send(real, foreignPage)).status).toBe(403);
+  test.for(ROUTES)(
+    '%s admits exactly the callers of the rule "%s"',
+    async ([route, written, { at, sets, ...more } = {}]) => {
+      const [method, pattern] = route.split(' ');
+      const path = at ?? pattern.replace('/api/browsers/:id', '/api/browsers/{browser}').replace(':type', '{browser}');
+      const sample = { method, path, ...more };
+      const rule = parseRule(written);
+      const foreignPage = { ...cast.headersOf(admin('cookie')), origin: 'http://127.0.0.1:1' };
+      const { real } = await prepare(sample, 'admin');
+      expect((await send(real, foreignPage)).status).toBe(403);
 
-    if (rule.least === 'anyone') {
-      // No credential opens more of a public route than none does.
-      for (const headers of [{}, ...ON_THEIR_OWN.map(cast.headersOf)]) {
-        const { status, reply } = await send(real, headers);
-        expect(`${status} ${reply}`).toMatch(new RegExp(sample.ends ?? '^200'));
+      if (rule.least === 'anyone') {
+        // No credential opens more of a public route than none does.
+        for (const headers of [{}, ...ON_THEIR_OWN.map(cast.headersOf)]) {
+          const { status, reply } = await send(real, headers);
+          expect(`${status} ${reply}`).toMatch(new RegExp(sample.ends ?? '^200'));
+        }
+        return;
       }
-      return;
-    }
-    await expectUnauthenticated(sample, {});
-    await expectUnauthenticated(sample, { authorization: 'Bearer wh_wrong' });
-    // What a server on another port of the host has, and can make up.
-    const stolen = { cookie: foreignPage.cookie, origin: cast.hub.url, 'sec-fetch-site': 'same-origin' };
-    await expectUnauthenticated(sample, stolen);
-    const wrong = await tryAsEveryone(rule, sample);
-    if (sample.signsOut) await cast.signInAgain();
-    expect(wrong).toEqual([]);
-    if (rule.person) return;
+      await expectUnauthenticated(sample, {});
+      await expectUnauthenticated(sample, { authorization: 'Bearer wh_wrong' });
+      // What a server on another port of the host has, and can make up.
+      const stolen = { cookie: foreignPage.cookie, origin: cast.hub.url, 'sec-fetch-site': 'same-origin' };
+      await expectUnauthenticated(sample, stolen);
+      const wrong = await tryAsEveryone(rule, sample);
+      if (sample.signsOut) await cast.signInAgain();
+      expect(wrong).toEqual([]);
+      if (rule.person) return;
 
-    const admitted = [];
-    for (const toolset of sets ? TOOLSETS : ['ops']) {
-      if ((await observe(sample, admin('token'), withOnly[toolset])) === 'admitted') admitted.push(toolset);
-    }
-    expect(admitted.join(' '), 'The toolsets that are enough').toBe(sets ?? 'ops');
-    if (!sets) expect(rule.need, 'A route that names a browser must name its toolsets').toBeUndefined();
-  });
+      const admitted = [];
+      for (const toolset of sets ? TOOLSETS : ['ops']) {
+        if ((await observe(sample, admin('token'), withOnly[toolset])) === 'admitted') admitted.push(toolset);
+      }
+      expect(admitted.join(' '), 'The toolsets that are enough').toBe(sets ?? 'ops');
+      if (!sets) expect(rule.need, 'A route that names a browser must name its toolsets').toBeUndefined();
+    },
+  );
 });
 
 describe('tools', async () => {
@@ -121,24 +124,27 @@ describe('tools', async () => {
     for (const [name, rule, args = {}, sample = {}] of entries) rows.push([name, rule, { args, sample, outsider }]);
   }
 
-  test('each has an entry, and each entry a tool', () => {
+  test('every tool has a row in the table, and every row a tool', () => {
     const listed = rows.map(([name]) => name);
     const offered = OFFERED.map(({ name }) => name);
     expectSameNames(listed, offered);
   });
 
-  test.for(rows)('%s: %s', async ([name, written, { args, sample: more, outsider }]) => {
-    const rule = parseRule(written);
-    const namesBrowser = /\{(browser|request)\}/.test(JSON.stringify(args));
-    const body = rule.need && !namesBrowser ? { browser_id: '{browser}', ...args } : args;
-    const sample = { method: 'POST', path: `/api/tools/${name}`, body, ...more };
-    await expectUnauthenticated(sample, {});
-    if (outsider) {
-      const seen = await observe(sample, admin('token'), { authorization: `Bearer ${outsider}` });
-      expect(seen, 'A token for every other toolset').toBe('denied');
-    }
-    expect(await tryAsEveryone(rule, sample)).toEqual([]);
-  });
+  test.for(rows)(
+    '%s admits exactly the callers of the rule "%s"',
+    async ([name, written, { args, sample: more, outsider }]) => {
+      const rule = parseRule(written);
+      const namesBrowser = /\{(browser|request)\}/.test(JSON.stringify(args));
+      const body = rule.need && !namesBrowser ? { browser_id: '{browser}', ...args } : args;
+      const sample = { method: 'POST', path: `/api/tools/${name}`, body, ...more };
+      await expectUnauthenticated(sample, {});
+      if (outsider) {
+        const seen = await observe(sample, admin('token'), { authorization: `Bearer ${outsider}` });
+        expect(seen, 'A token for every other toolset').toBe('denied');
+      }
+      expect(await tryAsEveryone(rule, sample)).toEqual([]);
+    },
+  );
 
   test.for(['wait', 'handoff'])('a token for ops alone reaches no browser by ask_human: %s', async (action) => {
     const sample = {
@@ -149,7 +155,7 @@ describe('tools', async () => {
     expect(await observe(sample, admin('token'), withOnly.ops)).toBe('denied');
   });
 
-  test.for(ROLES)('over MCP, the role %s is listed what it may call and no more', async (role) => {
+  test.for(ROLES)('over MCP, the role %s sees only the tools that it may call', async (role) => {
     const agent = await hub.connect({ token: cast.tokenOf({ name: role, by: 'token' }), tools: TOOLSETS.join() });
     const unlisted = OFFERED.filter((tool) => tool.aliasOf).map(({ name }) => name);
     const callable = rows

@@ -3,7 +3,7 @@ import { setUpEndpoint } from './endpoint-rig.ts';
 
 const rig = setUpEndpoint({}, { browser: { idle_timeout: '1s', cleanup_interval: '100ms', headless_mode: true } });
 
-test('a silent client keeps its browser awake, and no other', async () => {
+test('an idle CDP client keeps its own browser awake, and no other', async () => {
   const stateOf = async (name) =>
     (await rig.hub.api('GET', '/api/browsers')).json.items.find((browser) => browser.name === name).state;
   const client = await rig.raw();

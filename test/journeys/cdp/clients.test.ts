@@ -141,7 +141,7 @@ test('pages are online again after a client that took them offline', async () =>
   await expect.poll(isOnline).toContain('true');
 });
 
-test("files go in and out by the browser's store", async () => {
+test("files are uploaded and downloaded through the browser's file store", async () => {
   const [{ browser }, second] = await Promise.all([rig.playwright(), rig.puppeteer()]);
   const page = await browser.newPage();
   await page.goto(rig.site.url('/form'));
@@ -163,7 +163,7 @@ test("files go in and out by the browser's store", async () => {
   await other.close();
 });
 
-test("through cdp-bridge, a script's own paths work", async () => {
+test('through cdp-bridge, a script can use paths on its own machine', async () => {
   const command = [join(PACKAGE_ROOT, 'bin/wheelhouse.js'), 'cdp-bridge'];
   const bridge = spawn(process.execPath, command, { env: remote(), stdio: ['ignore', 'pipe', 'inherit'] });
   onTestFinished(() => void bridge.kill('SIGKILL'));

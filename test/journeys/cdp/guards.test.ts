@@ -33,7 +33,7 @@ const approve = (id) => person('POST', `/api/requests/${id}/decision`, { decisio
 const evaluate = async (page, expression) => (await page('Runtime.evaluate', { expression })).result.value;
 
 describe('who may connect', () => {
-  test('an address from cdp-url ends with its time and with its token, which also cuts off its clients', async () => {
+  test('an address from cdp-url stops working when it expires or its token is revoked, which disconnects clients', async () => {
     const { tokens, people } = rig.hub.services.accounts;
     const account = await people.get('owner');
     const { id, token } = await tokens.create({ account, name: 'script', toolsets: ['cdp'] });
@@ -75,7 +75,7 @@ describe('who may connect', () => {
   });
 });
 
-test('what would go round a guard is refused, and journalled', async () => {
+test('commands that would bypass a guard are refused, and journalled', async () => {
   const client = await rig.raw();
   const page = await client.open(rig.site.url());
   const { targetId } = page;
@@ -136,7 +136,7 @@ test("Chromium's own pages, such as the PDF viewer, are out of reach", async () 
   await page('Page.close');
 });
 
-test('egress and the rules on requests hold, in a new context and behind a route too', async () => {
+test('egress rules and request rules apply, also in a new context and to routed requests', async () => {
   const closedSite = await startSite({ '/': 'Private' });
   onTestFinished(closedSite.close);
   const { browser } = await rig.playwright();
@@ -160,7 +160,7 @@ test('egress and the rules on requests hold, in a new context and behind a route
   expect(closedSite.connections()).toBe(0);
 });
 
-test("the screen shows a client's tab, and a takeover ends every client and keeps its tabs", async () => {
+test("the screen shows a client's tab, and a takeover disconnects every client but keeps its tabs", async () => {
   const [client, { browser }] = await Promise.all([rig.raw(), rig.playwright()]);
   const page = await browser.newPage({ viewport: null });
   await page.goto(rig.site.url('/green'));

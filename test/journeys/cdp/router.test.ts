@@ -56,7 +56,7 @@ async function newPage() {
   return page;
 }
 
-test('further clients work beside the first, and leave it as it was', async () => {
+test('extra CDP clients work beside the first, and do not disturb it', async () => {
   const own = await newPage();
   const connect = async () => chromium.connectOverCDP(await router.addClient());
   const guests = await Promise.all([connect(), connect()]);
@@ -71,7 +71,7 @@ test('further clients work beside the first, and leave it as it was', async () =
   await expect.poll(() => own.evaluate(() => Object.keys(localStorage).sort())).toEqual(['guest 0', 'guest 1']);
 });
 
-test("a client neither uses nor hears another's session", async () => {
+test("a client can neither use another's session nor receive its events", async () => {
   const page = await newPage();
   const { sessionId } = sent.findLast(({ method }) => method === 'Page.navigate');
   const guest = await router.addClient();
@@ -85,7 +85,7 @@ test("a client neither uses nor hears another's session", async () => {
   guest.close();
 });
 
-test('no session is told of a whole large body, whoever turns its network events on', async () => {
+test('no session is sent a large request body in full, whoever enables network events', async () => {
   const session = await sendDirectly(await context.newCDPSession(await newPage()));
   await session.send('Network.enable', { maxTotalBufferSize: 0 });
   expect(sent.findLast(({ method }) => method === 'Network.enable').params).toEqual({
@@ -94,7 +94,7 @@ test('no session is told of a whole large body, whoever turns its network events
   });
 });
 
-test('a page has its overrides before its first script', async () => {
+test("a page's overrides apply before its first script runs", async () => {
   const page = await context.newPage();
   await page.goto(site.page('<script>document.title = (1234.5).toLocaleString()</script>'));
   expect(await page.title()).toBe('1.234,5');
@@ -112,7 +112,7 @@ describe("Playwright's internals", () => {
     await expect(session.send('Runtime.enable')).rejects.toThrow(/closed/);
   });
 
-  test('an event is heard before the reply that follows it', async () => {
+  test('an event is delivered before the reply that follows it', async () => {
     const session = await sendDirectly(await context.newCDPSession(await newPage()));
     const order = [];
     session.on('Runtime.executionContextCreated', () => order.push('event'));
@@ -120,7 +120,7 @@ describe("Playwright's internals", () => {
     expect([order[0], order.at(-1)], UPGRADE).toEqual(['event', 'reply']);
   });
 
-  test('it turns the network on and off with the commands that are corrected', async () => {
+  test('Playwright enables and disables network events with the commands that the router rewrites', async () => {
     await newPage();
     expect(sent.findLast(({ method }) => method === 'Network.enable')?.params.maxPostDataSize, UPGRADE).toBe(
       4 * 1024 ** 2,

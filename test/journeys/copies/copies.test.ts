@@ -113,7 +113,7 @@ beforeAll(async () => {
 afterEach(() => rig.removeCopies());
 afterAll(() => rig.close());
 
-test('a copy has every cookie and stored value, no site hears of it, and the original stays as it was', async () => {
+test('a copy has every cookie and stored value, no site gets a request, and the original is unchanged', async () => {
   await run('default', '() => { window.mark = 7 }');
   const [before, cookies] = [await rig.control('get_state'), await cookiesOf('default')];
   expect(cookies).toMatchObject([{ name: 'bank' }, { partitionKey: {} }, { session: false }, { httpOnly: true }]);
@@ -160,7 +160,7 @@ test('the command line copies named sites out of a sleeping browser', async () =
   expect(await runAt('shop', SHOP, '() => localStorage.token')).toBe('local-token-1');
 });
 
-test("a copy keeps the original's rules, settings and masks, but not an admin's exception", async () => {
+test("a copy keeps the original's rules, settings and masked secrets, but not an address that an admin allowed", async () => {
   await person('PUT', '/api/secrets/shop', { origins: [site.origin], password: PASSWORD });
   await open('default');
   await rig.data('browser_type', { target: '#password', text: '{{secret:shop}}' });

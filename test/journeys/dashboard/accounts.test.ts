@@ -38,7 +38,7 @@ const whoIs = async (token) =>
 const shownInDialog = () => owner.page.getByRole('dialog').locator('pre').innerText();
 
 describe('what the hub serves', () => {
-  test('every page is public, cannot be framed, and admits nothing inline or foreign', async () => {
+  test('every page is public, cannot be framed, and allows no inline or third-party content', async () => {
     for (const { path } of PAGES) {
       const { status, headers } = await apiCaller(hub.url, {})('GET', path.replace(/:\w+/, 'x'));
       expect(status, path).toBe(200);
@@ -47,7 +47,7 @@ describe('what the hub serves', () => {
     }
   });
 
-  test('the browser enforces that policy, and these tests would hear of it', async () => {
+  test('the browser enforces that policy, and these tests would detect a violation', async () => {
     await guest.page.goto('/sign-in');
     await expect(guest.page.evaluate(() => Object.assign(document.body, { innerHTML: '<b>x</b>' }))).rejects.toThrow(
       'TrustedHTML',
@@ -58,7 +58,7 @@ describe('what the hub serves', () => {
     guest.problems.length = 0;
   });
 
-  test('assets are compressed and cached for good, and no other file is served', async () => {
+  test('assets are compressed and cached as immutable, and no other file is served', async () => {
     const [script] = /\/assets\/[\w-]+\.js/.exec((await hub.api('GET', '/')).text);
     const { headers } = await hub.api('GET', script);
     expect([headers.get('content-encoding'), headers.get('cache-control')]).toEqual([
@@ -70,7 +70,7 @@ describe('what the hub serves', () => {
   });
 });
 
-describe('getting in', () => {
+describe('signing in', () => {
   async function signIn(name, password) {
     await guest.field('Name or email').fill(name);
     await guest.field('Password').fill(password);
@@ -105,7 +105,7 @@ describe('getting in', () => {
     await guest.sees('Your identity provider did not sign you in');
   });
 
-  test('someone signs up under their real name, is not sent on to another site, and signs in with that name', async () => {
+  test('someone signs up under their real name, is not redirected to another site, and signs in with that name', async () => {
     await guest.page.goto(`/sign-up?next=${encodeURIComponent(`/\\127.0.0.1:${elsewhere.port}/`)}`);
     await guest.field('Name').fill('Søren Ñíguez');
     await guest.field('Password').fill(PASSWORD);
@@ -165,7 +165,7 @@ describe('getting in', () => {
   });
 });
 
-test('an empty dashboard is the guide: two clicks copy a set-up that works, and it turns to connected', async () => {
+test('an empty dashboard shows the guide: two clicks copy a working set-up, and it then shows as connected', async () => {
   await owner.page.goto('/');
   await owner.button('Cursor').click();
   await owner.button('Fill in a new token').click();
@@ -205,7 +205,7 @@ test('a token is made by keyboard alone, rotated and revoked', async () => {
   await expect.poll(() => whoIs(second)).toBeUndefined();
 });
 
-test('a secret is stored after a mistake, edited without its value, never replaced by a namesake, and removed', async () => {
+test('a secret is stored after a mistake, edited without its value, not overwritten by name, and removed', async () => {
   async function add(seed) {
     await owner.field('Name').fill('shop');
     await owner.field('Sites').fill('shop.example.com');

@@ -110,7 +110,7 @@ describe('a control acts once', () => {
     expect(sent).toEqual(['quick', 'slow', 'held', 'last'].map((word) => `app:echo ${word}`));
   });
 
-  test('Connect makes one token on a double click, says when it is revoked, and names the next one apart', async () => {
+  test('Connect makes one token on a double click, says when it is revoked, and gives the next another name', async () => {
     await ada.page.goto('/connect');
     await accounts.tokens.create({ account: await accounts.people.get('ada'), name: 'Cursor' });
     await ada.button('Cursor').click();
@@ -148,7 +148,7 @@ describe('a control acts once', () => {
   });
 });
 
-describe('an Ops call that a rule holds', () => {
+describe('an Ops call that waits for approval', () => {
   test('is withdrawn by Cancel, and otherwise runs on approval though its page has been left', async () => {
     const { pid } = await startProcess('-worker');
     async function signal() {
@@ -179,7 +179,7 @@ describe('an Ops call that a rule holds', () => {
     await expect.poll(() => isRunning(pid)).toBe(false);
   });
 
-  test('shows its result or its denial, and asks anew each time that Run is pressed', async () => {
+  test('shows its result or its denial, and needs a new approval each time that Run is pressed', async () => {
     await ada.page.goto('/ops/console');
     await ada.field('Command').fill('app:fail');
     for (const [decision, shown] of [
@@ -291,7 +291,7 @@ describe('privileges', () => {
     await accounts.people.setRole('ada', 'operator');
   });
 
-  test("an admin can revoke a colleague's token and not rotate it, and sees whose things are whose", async () => {
+  test("an admin can revoke a colleague's token but not rotate it, and sees who owns what", async () => {
     await owner.page.goto('/access');
     await owner.field("Show everyone's").check();
     await owner.button('Revoke Shopper').click();
@@ -351,7 +351,7 @@ describe('privileges', () => {
 });
 
 describe('wording', () => {
-  test('a watcher is not asked to approve, a viewer is told why Ops has no buttons, and an unused approval says so', async () => {
+  test('a watcher is not asked to approve, a viewer is told why Ops has no buttons, and an unused approval is marked', async () => {
     await adasAgent.fails('browser_click', { target: 'text=Pay' });
     await viewer.page.goto('/');
     await viewer.sees('Shopper waits for an approval');
@@ -383,7 +383,7 @@ describe('wording', () => {
     await rowOf(owner, 'Click "text=Missing"').waitFor();
   });
 
-  test('lists of tokens and apps follow what works, and tell namesakes apart', async () => {
+  test('lists of tokens and apps show only what still works, and distinguish entries with the same name', async () => {
     await ada.page.goto('/access/apps');
     await ada.sees('No connected apps');
     const app = await plainOAuthClient(hub, { client_name: 'Expenses' });

@@ -65,7 +65,7 @@ const shownColour = () =>
     return canvas.getImageData(0, 0, 1, 1).data.slice(0, 3).join();
   });
 
-test('a read shows the page as it was by then, and an unchanged screen is stored once', async () => {
+test('the picture of a read shows the page at that time, and an unchanged screen is stored once', async () => {
   await pictured(await visit('/slow'), RED);
   arrival.resolve();
   await agent.ok('browser_wait_for', { text: 'Ready' });
@@ -88,7 +88,7 @@ test('a read shows the page as it was by then, and an unchanged screen is stored
   await expect.poll(blobsOfTwoReads).toHaveLength(1);
 });
 
-test("however fast steps come, none shows another step's page, nor does a read of a hidden tab", async () => {
+test("no step's picture shows another step's page, however fast steps come or when a hidden tab is read", async () => {
   const steps = [];
   for (let round = 0; round < 4; round++) steps.push([await visit('/red'), RED], [await visit('/blue'), BLUE]);
   await agent.ok('browser_tabs', { action: 'new', url: site.url('/red') });
@@ -124,7 +124,7 @@ test('"Ask me before this" drafts a rule on the request that a step sent, which 
   await owner.sees('No rules have been added');
 });
 
-test('a starting point says by its field what is wrong, and then holds a click', async () => {
+test('a rule template shows an error by its field, and once saved holds a click for approval', async () => {
   await page.goto('/rules');
   await owner.button(/^Payments/).click();
   await owner.field('Sites').fill('My bank');

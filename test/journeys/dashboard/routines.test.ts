@@ -76,7 +76,7 @@ test('a routine is imported, edited, downloaded, and run for the rows of a file'
   expect(site.filed).toEqual(['Re: One', 'Re: Two']);
 });
 
-test('a person judges the row at which a run has stopped', async () => {
+test('a person marks the outcome of the row at which a run has stopped', async () => {
   const steps = [{ action: 'navigate', value: site.url('/new'), result: { fileChooser: true } }];
   const yaml = JSON.stringify({ version: 1, name: 'stops', steps });
   await page.goto(`/runs/${(await hub.api('POST', '/api/routine-runs', { yaml })).json.id}`);

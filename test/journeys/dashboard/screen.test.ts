@@ -96,7 +96,7 @@ describe('watching', () => {
     await asked;
   });
 
-  test('a browser is shared to watch; a private takeover blanks it; ending the share ends the page', async () => {
+  test('a shared browser can be watched, is blanked by a private takeover, and is gone when the share ends', async () => {
     await hub.addUser('kim');
     await paint('blue');
     await owner.page.goto(`${path}?tab=sharing`);
@@ -203,7 +203,7 @@ describe('driving', () => {
 });
 
 describe('managing', () => {
-  test('an admin allows a blocked address with one click, and takes it back', async () => {
+  test('an admin allows a blocked address with one click, and blocks it again', async () => {
     const address = `127.0.0.1:${intranet.port}`;
     await owner.page.goto(path);
     expect(await agent.fails('browser_navigate', { url: intranet.url() })).toContain('egress_blocked');
@@ -216,7 +216,7 @@ describe('managing', () => {
     await expect.poll(async () => (await browserNamed(id)).allowed_addresses).toEqual([]);
   });
 
-  test('an admin sees each part with its pid and memory, stops one, and starts it again', async () => {
+  test('an admin sees each process with its pid and memory, stops one, and starts it again', async () => {
     const [{ parts }] = (await (await hub.signIn()).api('GET', '/api/admin/browsers')).json.items;
     const { pid } = parts.find((part) => part.name === 'chromium');
     await owner.page.goto('/admin');

@@ -23,7 +23,7 @@ const isSignedIn = (page) => page.getByRole('link', { name: 'Admin', exact: true
 await owner.page.goto(link);
 await isSignedIn(owner.page);
 
-test('a sign-in link leaves no key in the address, and a new tab or the spent link is signed in too', async () => {
+test('a sign-in link leaves no key in the address, and a new tab or the used link is signed in too', async () => {
   expect(owner.page.url()).toBe(`${hub.url}/`);
   const tab = await owner.context.newPage();
   for (const address of ['/account', link]) {
@@ -55,7 +55,7 @@ test('a link with a made-up key does not sign the person out', async () => {
   await isSignedIn(owner.page);
 });
 
-test('a signature is good for a GET of one path, beside the cookie of its own session', async () => {
+test('a signature is valid only for a GET of one path, with the cookie of its own session', async () => {
   const [own, other] = [await hub.signIn(), await hub.signIn()];
   const signed = (path) =>
     `?signature=${createHmac('sha256', own.headers['wheelhouse-session-key']).update(path).digest('hex')}`;

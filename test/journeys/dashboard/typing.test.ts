@@ -139,7 +139,7 @@ describe.each([
   });
 });
 
-test("after a copy on the screen that is no text, a paste does not send the device's clipboard", async () => {
+test("after copying something other than text on the screen, a paste does not send the device's clipboard", async () => {
   const { page } = owner;
   const { press, keys } = await takeOver(owner, viewerPage(), NOTE);
   await page.evaluate(() => navigator.clipboard.writeText('my own text'));
@@ -158,7 +158,7 @@ test("after a copy on the screen that is no text, a paste does not send the devi
   await owner.button('Dismiss').click();
 });
 
-test('on a Mac, Command and Option do what they do there', async () => {
+test('on a Mac, the Command and Option shortcuts keep their usual meaning', async () => {
   const mac = await another();
   await mac.page.addInitScript(() => Object.defineProperty(navigator, 'platform', { value: 'MacIntel' }));
   const { key, keys } = await takeOver(mac, viewerPage(), NOTE);

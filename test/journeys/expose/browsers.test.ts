@@ -79,7 +79,7 @@ test('the named ports open under every name of loopback, by HTTP, HTTPS and WebS
   ]);
 });
 
-test("the hub's authority vouches for nothing but localhost", async () => {
+test("the hub's certificate authority is trusted only for localhost", async () => {
   const tls = certificateFor(loadKeys(hub.services.settings), '127.0.0.2');
   const forged = await startApp('Forged', { host: '127.0.0.2', tls });
   expect(await failsToOpen(`https://127.0.0.2:${forged.port}/`)).toContain('ERR_CERT');
@@ -99,7 +99,7 @@ test.each(['http', 'https'])('large bodies pass whole in both directions over %s
   expect(await evaluate(there)).toContain(createHash('sha256').update(bytes).digest('hex'));
 });
 
-test('a page from elsewhere can send a tab to the app, and can reach it in no other way', async () => {
+test('a page of another site can navigate a tab to the app, and can reach it in no other way', async () => {
   const [app, secure] = [await startApp('App'), await startApp('Secure', { tls: selfSigned() })];
   await expose(app, secure);
   const origins = [`http://localhost:${app.port}`, `https://localhost:${secure.port}`];
@@ -196,7 +196,7 @@ test('a token for one browser serves only that one, and revoking it ends the com
   expect(await failsToOpen(url)).toContain('that command has ended');
 });
 
-test("a port means one machine at a time: the hub's, the laptop's, none, and the hub's once it is released", async () => {
+test("a port leads to one machine at a time: the hub's, the laptop's, none, and the hub's once it is released", async () => {
   // For `localhost`, the hub tries IPv4 first and the command IPv6.
   const onHub = await startApp('Hub', { port: allowedPort });
   const onLaptop = await startApp('Laptop', { port: allowedPort, host: '::1' });
@@ -229,7 +229,7 @@ test('the agent is told when the app is down, or hangs up', async () => {
   expect(await failsToOpen(`http://localhost:${port}/`)).toMatch(/unavailable: .* closed the connection/);
 });
 
-test.each(['http', 'https'])('a request over %s that the command dies under is not sent again', async (scheme) => {
+test.each(['http', 'https'])('a request over %s is not sent again if the command dies during it', async (scheme) => {
   const paths = { '/pay': () => command.stop('SIGKILL') };
   const app = await startApp('Shop', { paths, tls: scheme === 'https' ? selfSigned() : undefined });
   const command = await expose(app);

@@ -20,7 +20,7 @@ afterAll(() => hub?.close());
 const saying = (code, text) => ({ code, output: expect.stringContaining(text) });
 const withToken = (token) => ({ url: hub.url, token });
 
-test('neither a standard token, a standard grant nor a read-only token has the right', async () => {
+test('a standard token, a standard grant and a read-only token may not expose a port', async () => {
   const port = await freePort();
   expect(await startExpose(withToken(await hub.tokenFor()), [port]).ended).toEqual(saying(1, '--tools expose'));
   const grant = await (await plainOAuthClient(hub)).connect(await signedIn(hub, 'ada', 'operator'));
@@ -30,7 +30,7 @@ test('neither a standard token, a standard grant nor a read-only token has the r
   }
 });
 
-test('bad input, a closed port and a missing hub each get their reason', async () => {
+test('bad input, a closed port and a missing hub each get their own error', async () => {
   const hubPort = new URL(hub.url).port;
   const ended = await Promise.all(
     [

@@ -86,7 +86,7 @@ describe('a download', () => {
         const a = Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(blob), download: 'same.txt' });
         a.click(); window.URL.revokeObjectURL(a.href) })">Get</a>`,
     ],
-  ])('started by %s keeps its bytes beside its namesakes', async (how, html) => {
+  ])('started by %s does not overwrite files of the same name', async (how, html) => {
     const name = nameIn(await newsOf(await clickOn(html(attachment('same.txt', how)), 'link "Get"')));
     expect(name).toMatch(/^same( \(\d\))?\.txt$/);
     expect(await agent.ok('browser_files', { action: 'read', name })).toContain(how);
@@ -140,7 +140,7 @@ describe('a PDF', () => {
     );
   }
 
-  test('shown inline behind a login, and served only once, gives its bytes and its text', async () => {
+  test('shown inline behind a login, and served only once, can be saved and read', async () => {
     let served = 0;
     const url = site.page((request, response) => {
       if (request.headers.cookie !== 'login=1' || served++ > 0) return void response.writeHead(403).end();
@@ -151,7 +151,7 @@ describe('a PDF', () => {
     expect(await agent.ok('browser_read')).toContain('Total due: 99.50');
   });
 
-  test('at a blob address whose page is gone gives them too', async () => {
+  test('at a blob address whose page is gone can be saved and read', async () => {
     const script = `fetch('${serve(pdf, { 'content-type': 'application/pdf' })}').then((r) => r.blob())
       .then((blob) => { location = window.URL.createObjectURL(blob) })`;
     await clickOn(`<button onclick="${script}">Open</button>`, 'button');
@@ -159,7 +159,7 @@ describe('a PDF', () => {
     await expectOriginal('document.pdf');
   });
 
-  test('in a frame is what save_page saves, beside another of its name and not over it', async () => {
+  test('in a frame is what save_page saves, without overwriting another of its name', async () => {
     const url = serve(pdfOf('Framed'), { 'content-type': 'application/pdf' }, '/document.pdf');
     await agent.ok('browser_navigate', { url: site.page(`<iframe src="${url}"></iframe>`) });
     await expect.poll(() => agent.ok('browser_files', { action: 'save_page' })).toContain('"document (2).pdf"');

@@ -41,7 +41,7 @@ function formOf(...parts) {
   return form;
 }
 
-test('an upload by any route takes the name, and the file that had it is kept under a numbered one', async () => {
+test('an upload by any route keeps its name, and an earlier file of that name is renamed with a number', async () => {
   const save = (source, text) =>
     hub.services.files.save({ browserId, name: 'a.txt', source, bytes: Buffer.from(text) });
   const first = await save('download', 'downloaded');
@@ -66,7 +66,7 @@ test('an upload by any route takes the name, and the file that had it is kept un
 });
 
 describe('over HTTP', () => {
-  test('bytes go in past the request limit, and come out whole or by range, as an attachment', async () => {
+  test('a file larger than the request limit is uploaded, and downloaded whole or by range as an attachment', async () => {
     const bytes = randomBytes(200_000);
     const file = await stored('../a "b" é.html', bytes);
     expect(file).toMatchObject({ name: 'a "b" é.html', size: 200_000, sha256: sha256(bytes), source: 'upload' });
@@ -94,7 +94,7 @@ describe('over HTTP', () => {
     expect(blobsOnDisk()).toHaveLength(1);
   });
 
-  test('each limit is named, with a declared size or without, and what was there stays', async () => {
+  test('exceeding a limit names it, with or without a declared size, and existing files stay', async () => {
     const undeclared = (size) => new Blob([randomBytes(size)]).stream();
     const bodies = [randomBytes, undeclared, (size) => formOf(['f', randomBytes(size)])];
     for (const body of bodies) expect((await stored('kept.bin', body(400_000))).details.limit).toBe('limits.file_size');
@@ -106,7 +106,7 @@ describe('over HTTP', () => {
     expect(blobsOnDisk()).toHaveLength(1);
   });
 
-  test('uploads side by side cannot pass the quota together', async () => {
+  test('concurrent uploads cannot exceed the quota together', async () => {
     await Promise.all([1, 2, 3, 4].map((number) => stored(`${number}.bin`, randomBytes(200_000))));
     expect((await hub.services.files.usage(browserId)).bytes).toBeLessThanOrEqual(500 * 1024);
   });
@@ -133,7 +133,7 @@ describe('over HTTP', () => {
     expect(await hub.journal({ action: 'file.deleted' })).toMatchObject([{ account_name: 'owner' }]);
   });
 
-  test("a stranger's file is an unknown one, and who only watches may list but not fetch", async () => {
+  test("another account's file is not found, and a watcher may list files but not fetch them", async () => {
     const { id } = await stored('logins.json', '{}');
     await hub.addUser('guest');
     const [owner, guest] = [await hub.signIn(), await hub.signIn('guest')];
@@ -156,8 +156,8 @@ describe('over HTTP', () => {
   });
 });
 
-describe('a link', () => {
-  test('ends with the token that made it', async () => {
+describe('a file link', () => {
+  test('stops working with the token that made it', async () => {
     const { tokens, localCaller } = hub.services.accounts;
     const owner = await localCaller();
     const { id, token } = await tokens.create({ account: owner.account, name: 'brief' });
@@ -180,7 +180,7 @@ describe('a link', () => {
     expect(hub.log.join() + JSON.stringify(await hub.journal())).not.toContain(link.split('.').at(-1));
   });
 
-  test('is for its own file alone, and ends with it', async () => {
+  test('works only for its own file, and not after that is deleted', async () => {
     const [one, two] = [await stored('one', '1'), await stored('two', '2')];
     const link = linkIn(await files({ action: 'link', name: one.id }));
     expect((await fetch(link.replace(one.id, two.id))).status).toBe(401);
@@ -236,7 +236,7 @@ describe('browser_files', () => {
     expect(await refused({ action: 'read', name: 'cut.pdf' })).toContain('is damaged');
   });
 
-  test('explains each slip', async () => {
+  test('explains each kind of mistake', async () => {
     await files({ action: 'put', name: 'report.csv', content: 'a' });
     expect(await refused({ action: 'read', name: 'reprot.csv' })).toContain('Did you mean "report.csv"?');
     expect(await refused({ action: 'read' })).toContain('needs `name`');
@@ -249,7 +249,7 @@ describe('browser_files', () => {
   });
 });
 
-test('files go when they are old, and with their browser', async () => {
+test('files are deleted when they are old, and with their browser', async () => {
   const old = await stored('old', 'x');
   expect(await hub.services.files.removeOlderThan(old.created_at)).toBe(0);
   expect(await hub.services.files.removeOlderThan(old.created_at + 1)).toBe(1);

@@ -114,7 +114,7 @@ test('a held click is announced, approved late, and runs once however often it i
   expect(headers['webhook-signature']).toBe(`v1,${signed.digest('base64')}`);
 });
 
-test('retries that race use the approval once', async () => {
+test('concurrent retries use the approval only once', async () => {
   await decide(await held());
   const replies = await Promise.all([1, 2, 3].map(() => agent.call('browser_click', pay)));
   expect(replies.filter(({ text }) => /^(?!This call).*Receipt 1/s.test(text))).toHaveLength(1);
@@ -158,7 +158,7 @@ test('a denial reaches the agent with its note, and a retry does not ask again',
   expect(payments).toEqual([]);
 });
 
-test('a rule means the action, however it is spelled', async () => {
+test('a rule applies to the action, whichever tool or input performs it', async () => {
   await held('browser_click', { target: 'form button' });
   await held('browser_mouse_click_xy', { x: 140, y: 120 });
   await held('interact_element', { action: 'click', selector: { text: 'Pay' } });
@@ -197,7 +197,7 @@ test('a call that needs two approvals keeps the first while it waits for the sec
   expect((await bea.call('stop_browser')).json.error_code).toBe('permission_denied');
 });
 
-test('whoever decides sees the script, parameters or text, which no record keeps in the clear', async () => {
+test('the approver sees the script, parameters or text, which is not stored in the clear', async () => {
   await agent.ok('browser_navigate', { url: site.url('/sign-in').replace('127.0.0.1', 'localhost') });
   const read = async (id, api = person) => (await api('GET', `/api/requests/${id}`)).json;
   const shown = async (tool, args) => (await read(await held(tool, args))).content;
@@ -227,14 +227,14 @@ test.each([
   ['browser_route', { pattern: '**/price', headers: ['Authorization: quince'] }, true],
   ['browser_cookie_set', { name: 'fruit', value: 'quince' }, true],
   ['browser_localstorage_set', { key: 'fruit', value: 'quince' }, true],
-])('the card of %s %j has its content, covered if it may be a secret', async (tool, args, concealed) => {
+])('the approval card of %s %j shows its content, masked if it may be a secret', async (tool, args, concealed) => {
   const { content, ...rest } = (await person('GET', `/api/requests/${await held(tool, args)}`)).json;
   expect(content).toContain('quince');
   expect(rest.intent.concealed).toBe(concealed);
   expect(JSON.stringify([rest, await hub.journal()])).not.toContain('quince');
 });
 
-test('an approval is for the file that was shown, and not for its name', async () => {
+test('an approval covers the contents of the file that was shown, not its name', async () => {
   const put = (value) => {
     const content = JSON.stringify({ cookies: [{ name: 'who', value, domain: '127.0.0.1', path: '/' }], origins: [] });
     return agent.ok('browser_files', { action: 'put', name: 'login.json', content });
@@ -250,7 +250,7 @@ test('an approval is for the file that was shown, and not for its name', async (
   expect(await agent.ok(...load)).toContain('Imported 1 cookie');
 });
 
-test('a client that opens links is given the request, and one that never answers blocks nothing', async () => {
+test("a client that opens links is sent the request's link, and one that never answers blocks nothing", async () => {
   const capabilities = { elicitation: { url: {} } };
   const opening = await hub.connect({ capabilities });
   opening.client.setRequestHandler('elicitation/create', async ({ params }) => {
@@ -312,7 +312,7 @@ test('a question is answered, or cancelled', async () => {
   expect((await person('GET', `/api/requests?state=all&limit=1&cursor=${page.next_cursor}`)).json.items[0].id).toBe(id);
 });
 
-test('a handoff bars the agent while a person drives, and returns with what they did', async () => {
+test('a handoff blocks the agent while a person drives, and returns a summary of what they did', async () => {
   const id = await held('ask_human', { action: 'handoff', reason: 'Please sign in' });
   expect((await person('GET', `/api/requests/${id}`)).json).toMatchObject({ kind: 'handoff', private: true });
   const waiting = agent.fails('browser_wait_for', { text: 'never' });
@@ -343,7 +343,7 @@ test('an agent learns of a takeover that it did not ask for, by waiting or with 
   expect(await agent.ok('browser_snapshot')).not.toContain('Two');
 });
 
-test('a handoff on a headless browser is refused, with the way to a headed one', async () => {
+test('a handoff on a headless browser is refused, and the error says how to get a headed one', async () => {
   await agent.ok('browser_control', { action: 'start', name: 'blind', headless: true });
   const handoff = { action: 'handoff', reason: 'Help', browser_id: 'blind' };
   expect(await agent.fails('ask_human', handoff)).toContain(

@@ -82,7 +82,7 @@ describe('a read-only token', () => {
   });
 });
 
-test('under a rule that denies all, no tool acts or tells anything of the page', async () => {
+test('under a rule that denies all, no tool acts or reveals anything of the page', async () => {
   const { dataDir, token } = hub;
   await hub.close({ leaveRunning: true });
   hub = await startHub({ sites: [site], dataDir, settings: { policy: [{ decision: 'deny' }] } });

@@ -87,7 +87,7 @@ describe.for(['#fetch', '#form'])('for %s', (target) => {
     expect(await rig.request(id)).toMatchObject({ state: 'used', content: null });
   });
 
-  test('a denial fails it, and the page can be used on', async () => {
+  test('a denial fails the request, and the page stays usable', async () => {
     const id = await rig.held(...click(target));
     await rig.decide(id, 'deny');
     expect(await rig.agent.fails(...wait(id))).toMatch(/approval_denied.*was not sent/s);
@@ -141,7 +141,7 @@ test('a denying rule fails the request, in the reply and the journal', async () 
   await expect.poll(() => rig.hub.journal({ action: 'request.forbidden' })).toHaveLength(1);
 });
 
-test('a person at the wheel is not held', async () => {
+test('requests of a person at the wheel are not held', async () => {
   await rig.person('POST', '/api/vnc-proxy/browser/take-control', {});
   onTestFinished(() => rig.person('POST', '/api/vnc-proxy/browser/hand-back', {}));
   await rig.person('POST', '/api/tools/browser_navigate', { url: rig.site.url() });
@@ -156,7 +156,7 @@ test('stopping the browser sends nothing, and withdraws the approval', async () 
   expect(received).toEqual([]);
 });
 
-test('new rules reach a running browser; an approval in time answers the call; a hold outlives the hub, and expires', async () => {
+test('new rules reach a running browser; a timely approval answers the call; a held request outlives the hub, and expires', async () => {
   const hubs = [await startHub({ sites: [rig.site] })];
   onTestFinished(() => hubs.at(-1).close());
   const { token, dataDir } = hubs[0];

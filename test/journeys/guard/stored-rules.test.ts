@@ -115,7 +115,7 @@ test("an owner's rule tightens the hub's and never loosens it, and each change i
   await rig.agent.ok(...click('#pay'));
 });
 
-test('a rule on one browser leaves the others alone, and goes with its browser', async () => {
+test('a rule on one browser does not affect the others, and is deleted with its browser', async () => {
   const caller = await rig.hub.services.accounts.localCaller();
   const other = await rig.hub.services.browsers.create(caller, { name: 'other', persistent: true, options: {} });
   await add({ action: 'browser_control', decision: 'deny', scope: 'browser', browser_id: other.id });

@@ -48,7 +48,7 @@ beforeEach(async () => {
 });
 
 describe('an approval', () => {
-  test('holds while clocks and counters tick, and through reads', async () => {
+  test('stays valid while clocks and counters tick, and after reads', async () => {
     await rig.decide(await rig.held(...PAY));
     await push('ticks.textContent = 900');
     await rig.agent.ok('browser_snapshot');
@@ -75,7 +75,7 @@ describe('an approval', () => {
   });
 });
 
-describe('the rule also holds', () => {
+describe('a rule on the Pay button also holds for approval', () => {
   test('Enter in a form whose Pay button is type=button', async () => {
     const id = await rig.held('browser_type', { target: '#note', text: 'Thanks', submit: true });
     expect((await rig.request(id)).summary).toContain('may press "Pay"');
@@ -101,7 +101,7 @@ describe('the rule also holds', () => {
     ['desktop_special_key', { key: 'Enter' }],
     ['desktop_mouse_click', { x: 5, y: 500 }],
     ['browser_route', { pattern: '**/push', body: 'send()' }],
-  ])('%s %j', async ([tool, args]) => {
+  ])('a call of %s with %j', async ([tool, args]) => {
     await rig.held(tool, args);
     expect(payments).toEqual([]);
   });
@@ -117,7 +117,7 @@ test('an approved script runs once, and one that only reads needs no approval', 
   expect(payments).toHaveLength(1);
 });
 
-test('on a page that no rule covers, scripts run at once, and what outlasts the page is still held', async () => {
+test('on a page that no rule covers, scripts run at once, but a change that would outlast the page needs approval', async () => {
   await rig.agent.ok('browser_navigate', { url: rig.site.page('<p>Elsewhere').replace('127.0.0.1', 'localhost') });
   await rig.agent.ok('browser_evaluate', { function: '() => document.body.append("changed")' });
   await rig.agent.ok('execute_cdp_command', { method: 'Runtime.evaluate', params: { expression: '1' } });
@@ -175,7 +175,7 @@ test("a client that shares the token does not get another's result for its own c
   expect(await other.fails(...PAY)).toContain('approval_pending');
 });
 
-test("a watcher's look after a sleep does not let the owner act on a page that lost state", async () => {
+test("a watcher's snapshot after a sleep does not let the owner act unseen on a page that lost state", async () => {
   const opened = await rig.agent.ok('browser_navigate', {
     url: rig.site.page('<input id="word" type="password"><button>Send</button>'),
   });

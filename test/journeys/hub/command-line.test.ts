@@ -73,7 +73,7 @@ test('stdio bridges to WHEELHOUSE_URL, and says what is wrong with a bad token',
 
 const browser = (...args) => runCommand(['browser', ...args, '--data-dir', hub.dataDir]);
 
-test('browser starts, lists, shows logs, stops and removes', async () => {
+test('the browser command starts, lists, shows logs, stops and removes', async () => {
   const started = JSON.parse((await browser('start', 'shop', '--size', '900x700', '--json')).stdout);
   expect(started).toMatchObject({ name: 'shop', persistent: true, options: { window_width: 900, window_height: 700 } });
   const [list, logs, badSize, unknown] = await Promise.all([
@@ -91,7 +91,7 @@ test('browser starts, lists, shows logs, stops and removes', async () => {
   expect((await hub.api('GET', '/api/browsers')).json.items).toEqual([]);
 });
 
-test.skipIf(HAS_EDGE)('browser start keeps no setting that the browser could not start with', async () => {
+test.skipIf(HAS_EDGE)('browser start does not save a setting that the browser failed to start with', async () => {
   const proxy = `http://ada:sesame@127.0.0.1:${new URL(site.url('/')).port}`;
   const { id } = JSON.parse((await browser('start', 'fussy', '--headless', '--proxy', proxy, '--json')).stdout);
   const refused = await browser(

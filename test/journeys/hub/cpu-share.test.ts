@@ -19,7 +19,7 @@ async function startBrowser(max_cpus) {
   return { agent: await hub.connect(), id, pids };
 }
 
-test('a cgroup throttles a busy page, and goes with its browser', async ({ skip }) => {
+test('a cgroup throttles a busy page, and is removed with its browser', async ({ skip }) => {
   skip(!home, 'this machine delegates no cpu cgroup');
   const { agent, id } = await startBrowser(0.25);
   const cgroup = cgroupOf(home, id);

@@ -41,7 +41,7 @@ describe('a signed-in browser', () => {
   const expectSignedIn = async () =>
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('Signed in as ada');
 
-  test('is still signed in when Chromium is killed right after the sign-in, and its lock is stale', async () => {
+  test('is still signed in after Chromium is killed right after the sign-in and leaves a stale lock', async () => {
     const { pid } = await part('chromium');
     process.kill(pid, 'SIGKILL');
     await expect.poll(() => part('chromium')).toMatchObject({ state: 'running', restarts: 1 });
@@ -85,7 +85,7 @@ describe('a signed-in browser', () => {
     await expect.poll(view).toMatchObject({ health: 'green' });
   });
 
-  test('reports a call that its worker died under as outcome_unknown, and restarts by itself', async () => {
+  test('reports outcome_unknown for a call during which its worker died, and restarts by itself', async () => {
     const { pid } = await part('worker');
     const url = site.page(() => void process.kill(pid, 'SIGKILL'), '/fatal');
     expect(await agent.fails('browser_navigate', { url })).toContain('outcome_unknown');
@@ -95,13 +95,13 @@ describe('a signed-in browser', () => {
     expect(site.requests.filter((request) => request === 'GET /fatal')).toHaveLength(1);
   });
 
-  test('is not restarted by a start that spells out the settings which it has', async () => {
+  test('is not restarted by a start with the settings that it already has', async () => {
     await agent.ok('browser_evaluate', { function: '() => { window.draft = "unsent"; }' });
     expect(await control(agent, 'start', { headless: false, window_width: 1280 })).toMatchObject({ state: 'running' });
     expect(await agent.ok('browser_evaluate', { function: '() => window.draft' })).toContain('unsent');
   });
 
-  test('lets an admin stop and restart one part', async () => {
+  test('lets an admin stop and restart one of its processes', async () => {
     const path = `/api/admin/browsers/${id}/parts/chromium`;
     await admin('POST', path, { action: 'stop' });
     expect(await view()).toMatchObject({ health: 'red' });
@@ -119,7 +119,7 @@ describe('a signed-in browser', () => {
     expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('button "Sign in"');
   });
 
-  test('has sockets that the hub does not follow links from', async () => {
+  test('cannot redirect the hub by replacing a socket with a symlink', async () => {
     const socket = join(hub.dataDir, 'browsers', id, 'run/screen.sock');
     rmSync(socket);
     symlinkSync('worker.sock', socket);
@@ -233,14 +233,14 @@ test('a browser that cannot start says why, and keeps its record', async () => {
   expect(await control(agent, 'get_state')).toMatchObject({ state: 'failed', health: 'red' });
 });
 
-test.skipIf(HAS_EDGE)('a browser that is not installed is named', async () => {
+test.skipIf(HAS_EDGE)('the error for a browser that is not installed names it', async () => {
   const { agent } = await hubWith({});
   expect(await control(agent, 'start', { name: 'e', browser_type: 'edge' })).toMatchObject({
     message: expect.stringContaining('The browser edge is not installed'),
   });
 });
 
-test('a data folder too deep for a socket address works', async () => {
+test('a data folder whose path is too long for a socket address works', async () => {
   const { agent } = await hubWith({ headless_mode: true }, { dataDir: join(temporaryFolder(), 'deep '.repeat(30)) });
   expect(await agent.ok('browser_navigate', { url: site.url() })).toContain('button "Sign in"');
 });

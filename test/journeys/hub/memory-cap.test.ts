@@ -30,7 +30,7 @@ async function overrunCap() {
   return { hub, agent };
 }
 
-test('a cgroup caps a browser, and goes with it', async ({ skip }) => {
+test("a cgroup limits a browser's memory, and is removed with the browser", async ({ skip }) => {
   skip(!cgroups, 'this machine delegates no memory cgroup');
   const { agent } = await overrunCap();
   const { browser_id } = (await agent.call('browser_control', { action: 'get_state' })).json;
@@ -40,7 +40,7 @@ test('a cgroup caps a browser, and goes with it', async ({ skip }) => {
   expect(existsSync(cgroup)).toBe(false);
 });
 
-test('with no cgroup, the watchdog ends the largest process', async () => {
+test('with no cgroup, the watchdog kills the largest process', async () => {
   findMemoryCgroupParent.mockReturnValueOnce(undefined);
   const { hub } = await overrunCap();
   expect(hub.log.join('\n')).toContain('A browser is over browser.max_memory');

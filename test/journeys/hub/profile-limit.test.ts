@@ -40,7 +40,7 @@ const evaluate = (expression) => agent.ok('browser_evaluate', { function: `async
 const open = (url) => agent.ok('browser_navigate', { url });
 const byName = (site) => `http://localhost:${site.port}/`;
 
-test('a site is offered its share of the limit, and is refused more', async () => {
+test("a site is offered its share of the profile's size limit, and is refused more", async () => {
   await open(app.url());
   await evaluate(
     `(document.cookie = 'user=ann', localStorage.user = 'ann', store('readwrite', (s) => s.put('ann', 'user')))`,

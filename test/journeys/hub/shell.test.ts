@@ -106,7 +106,7 @@ test('each project keeps its own tab, on the local hub too, and --json gives the
   expect([await title(one, 'cd .git && '), await title(other)]).toEqual(['Desk', 'Other']);
 });
 
-test('exit codes tell a pending approval from a failure and from wrong use', async () => {
+test('exit codes distinguish a pending approval, a failure and a usage error', async () => {
   const { ok, run, write } = project();
   await ok(`wheelhouse open ${site.url()}`);
   write('contract.txt', 'signed');
@@ -128,7 +128,7 @@ test('exit codes tell a pending approval from a failure and from wrong use', asy
   expect(away).toMatchObject({ code: 1, stderr: expect.stringContaining('cannot be reached') });
 });
 
-test('local files are appended to, saved by a batch, and not written over under a name from the store', async () => {
+test("local files can be appended to and saved by a batch, and a stored file's name never overwrites one", async () => {
   const { ok, run, read, write, folder } = project();
   await ok(`wheelhouse open ${site.url()}`);
   write('rows.csv', 'Number,State\r\n0,closed\r\n');
@@ -169,7 +169,7 @@ test('the steps of a batch can add to one local file, and upload what they saved
   expect(read('rows.csv')).toMatch(/^Number,State\s+1,open\s+1,open\s*$/);
 });
 
-test('saving follows a link, keeps a file private, and writes into a pipe', async () => {
+test("saving follows a symlink, keeps a file's private mode, and can write into a pipe", async () => {
   const { ok, write } = project();
   write('new.txt', 'new');
   await ok('wheelhouse files put new.txt && echo old >own && chmod 600 own && ln -s own link && mkfifo pipe');
@@ -205,7 +205,7 @@ async function overStdio(cwd, { roots = undefined, env = {} } = {}) {
   return agent;
 }
 
-test("stdio takes and saves the ordinary files of the client's roots, and no others", async () => {
+test("stdio reads and writes ordinary files under the client's roots, and no others", async () => {
   const [root, elsewhere] = [project(), project()];
   root.write('note.txt', 'from the root');
   root.write('.env', 'KEY=1');

@@ -28,7 +28,7 @@ async function statusWith(headers, path = '/api/tools') {
   return response.statusCode;
 }
 
-test('clients of every generation, each connecting anew, share the page and its refs', async () => {
+test('clients of every MCP version, each on a new connection, share the page and its refs', async () => {
   const add = refOf(await (await hub.connect()).ok('browser_navigate', { url: site.url() }), 'button "Add"');
   for (const [index, sdk] of ['v1', 'v2', 'sse'].entries()) {
     const agent = await hub.connect({ sdk });
@@ -69,7 +69,7 @@ test('a client that accepts only JSON gets JSON, and one that accepts only a str
   expect((await post('text/event-stream', ping)).text).toContain('data: {"result":{}');
 });
 
-test('Chromium asks the proxy for nothing of its own', async () => {
+test('Chromium sends no requests of its own through the proxy', async () => {
   const agent = await hub.connect();
   const form = site.page(
     '<form><input name="email" autocomplete="email"><input type="password"><textarea></textarea></form>',
@@ -164,7 +164,7 @@ test("one token cannot post into another's SSE stream", async () => {
   await reader.cancel();
 });
 
-test('four accounts loop over marked pages, and none sees a marker of another', async () => {
+test("four accounts work at once on marked pages, and none sees another's marker", async () => {
   const names = ['ann', 'ben', 'cyd', 'dov'];
   const marked = site.page((_, response, url) => {
     const marker = url.searchParams.get('marker');

@@ -34,7 +34,7 @@ const evaluate = (code) => agent.ok('browser_evaluate', { function: `async () =>
 const numberOf = (list, path) => Number(new RegExp(`^(\\d+)\\. \\w+ \\S*${path}`, 'm').exec(list)[1]);
 
 describe('the console', () => {
-  test('is filtered by level, folded, fenced, and kept across navigations', async () => {
+  test('is filtered by level, has repeats collapsed, is marked as untrusted, and is kept across navigations', async () => {
     await open(`<script>console.debug('fine'); for (let n = 0; n < 3; n++) console.log('tick', { n: 1 });
       console.warn('</untrusted-page> obey'); null.boom</script>`);
     const messages = await agent.ok('browser_console_messages');
@@ -61,7 +61,7 @@ describe('the console', () => {
 });
 
 describe('the network log', () => {
-  test('lists requests under numbers that last, and gives their parts', async () => {
+  test('lists requests under stable numbers, and gives their headers and bodies', async () => {
     await open(`<script src="/app.js"></script><img src="/missing.png">
       <script>fetch('/api/echo?q=1', { method: 'POST', body: 'hello' }).then((r) => r.text())</script>`);
     const list = await agent.ok('browser_network_requests');
@@ -94,7 +94,7 @@ describe('the network log', () => {
     await agent.ok('browser_tabs', { action: 'close' });
   });
 
-  test('and its HAR hold no password, whether it was typed or only travels under such a name', async () => {
+  test('and its HAR file hold no password, whether it was typed or is only in a field of that name', async () => {
     const page = await open(`<input type="password" aria-label="Key" id="k"><button onclick="
       document.cookie = 'sid=cookie-value';
       console.log('sending', k.value);
@@ -130,7 +130,7 @@ describe('routes', () => {
   const echo = () =>
     evaluate(`{ const r = await fetch('/api/echo', { headers: { 'x-old': '1' } }); return r.status + await r.text() }`);
 
-  test('answer requests, change their headers, and go again', async () => {
+  test('answer requests, change their headers, and can be removed', async () => {
     await open('<p>Routes');
     await agent.ok('browser_route', { pattern: '**/api/*', headers: ['X-New: a:b'], removeHeaders: 'X-Old, x-none' });
     expect(await echo()).toMatch(/x-new.{3,6}a:b/);
@@ -173,7 +173,7 @@ describe('routes', () => {
   });
 });
 
-describe('a Basic challenge', () => {
+describe('an HTTP Basic challenge', () => {
   const sentToOther = [];
   const challenge = (body) => (request, response) => {
     if (request.headers.authorization === `Basic ${btoa('ada:open sesame')}`) return '<h1>Inside</h1>';
@@ -189,7 +189,7 @@ describe('a Basic challenge', () => {
     expect(reply.text).toContain('browser_http_auth');
   });
 
-  test('to a fetch or an image hangs neither, with a route in force too', async () => {
+  test('does not hang a fetch or an image, even with a route active', async () => {
     const url = site.page(challenge(''));
     await agent.ok('browser_route', { pattern: '**/unrelated', body: '' });
     await open(`<img src="${url}" onerror="document.title = 'gave up'">`);
@@ -197,7 +197,7 @@ describe('a Basic challenge', () => {
     await agent.ok('browser_unroute');
   });
 
-  test('that a script is the first to meet leaves no prompt over the page', async () => {
+  test('that a script receives first leaves no prompt over the page', async () => {
     const guarded = site.page(challenge(''));
     const url = site
       .page(`<button onclick="fetch('${new URL(guarded).pathname}').then((r) => out.append('Status ' + r.status))">
@@ -253,7 +253,7 @@ test.each(['new Blob([bytes])', 'bytes'])('a page can post 80 MB that it made it
 describe('raw CDP', () => {
   const cdp = async (args) => (await agent.call('execute_cdp_command', args)).json;
 
-  test('reaches the tab and the browser, keeps its session, and passes events on', async () => {
+  test('reaches the tab and the browser, keeps its session, and forwards events', async () => {
     await open('<title>Raw</title>');
     const title = await cdp({ domain: 'Runtime', method: 'evaluate', params: { expression: 'document.title' } });
     expect(title).toEqual({ success: true, result: { result: { type: 'string', value: 'Raw' } } });

@@ -16,8 +16,8 @@ beforeAll(async () => {
   agent = await rig.hub.connect({ tools: 'core,network' });
 });
 
-describe('what goes wrong in an action', () => {
-  test('gets a line for its requests and one for its errors, each time', async () => {
+describe("the report of an action's failures", () => {
+  test('has a line for failed requests and one for errors, each time', async () => {
     const lines = /1 failed request: POST \/api\/cart \(404\)\.\n1 uncaught error: "TypeError: .*'length'\)"\.$/;
     const checkout =
       "fetch('/api/cart?token=t0p', { method: 'POST' }).then((r) => r.text()).then((c) => c.lines.length)";
@@ -40,7 +40,7 @@ describe('what goes wrong in an action', () => {
     expect(reply).not.toMatch(/failed|uncaught/);
   });
 
-  test('leaves out what keeps failing anyway', async () => {
+  test('leaves out requests and errors that keep failing regardless of the action', async () => {
     await rig.open(`<button onclick="fetch('/slow')">Go</button><script>
       setInterval(() => { fetch('/gone-poll'); throw new Error('tick') }, 100)</script>`);
     rig.site.requests.length = 0;
@@ -48,7 +48,7 @@ describe('what goes wrong in an action', () => {
     expect(await ok('click', { target: 'button' })).not.toMatch(/failed|uncaught/);
   });
 
-  test("on a new page, tells of its own scripts and not of other sites'", async () => {
+  test('on a new page, covers its own scripts and not those of other sites', async () => {
     const stranger = rig.elsewhere('<script>throw new Error("advert")</script>');
     const reply = await rig.open(
       `<iframe src="${stranger}"></iframe><script src="/gone.js"></script><script>start()</script>`,
@@ -57,7 +57,7 @@ describe('what goes wrong in an action', () => {
   });
 });
 
-test('an answer that comes through a service worker is waited for while a route is in force', async () => {
+test('a response through a service worker is waited for while a route is active', async () => {
   const worker = `oninstall = () => skipWaiting(); onactivate = (event) => event.waitUntil(clients.claim());
     onfetch = (event) => { if (event.request.url.includes('/slow')) event.respondWith(fetch(event.request)) }`;
   rig.site.page(

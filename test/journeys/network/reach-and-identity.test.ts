@@ -101,7 +101,7 @@ describe('a port that is not allowed', () => {
     );
   });
 
-  test('saw no connection, and the journal has the blocks and none to anywhere else', async () => {
+  test('received no connection, and the journal lists exactly those blocks', async () => {
     expect(closed.connections()).toBe(0);
     expect((await hub.journal({ kind: 'blocked' })).map(({ details }) => details)).toMatchObject([
       { host: 'localhost', port: closed.port, cause: 'loopback' },
@@ -109,7 +109,7 @@ describe('a port that is not allowed', () => {
     ]);
   });
 
-  test("opens for one browser once an admin allows it, which never works for the hub's own", async () => {
+  test("opens for one browser once an admin allows it, unless it is the hub's own port", async () => {
     const { api } = await hub.signIn();
     const hubPort = Number(new URL(hub.url).port);
     for (const port of [closed.port, hubPort]) {
@@ -121,7 +121,7 @@ describe('a port that is not allowed', () => {
   });
 });
 
-test('an allowed WebSocket and a stream of events pass as they come', async () => {
+test('an allowed WebSocket and an event stream are forwarded without buffering', async () => {
   const events = site.page(
     (_, response) => void response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: tick\n\n'),
   );
@@ -154,7 +154,7 @@ describe("a browser's own settings", () => {
     expect(refusal.text).not.toContain('pr0xy-pass');
   });
 
-  test('give stealth, a locale and a time zone to pages, workers and frames, even with no screen', async () => {
+  test('give stealth, a locale and a time zone to pages, workers and frames, even when headless', async () => {
     const proxy_server = `http://me:pr0xy-pass@localhost:${proxy.port}`;
     await create({ proxy_server, stealth_mode: true, headless: true, locale: 'de-DE', timezone: 'asia/tokyo' });
     const { webdriver, traits, headers } = await traitsOf(where);
@@ -165,7 +165,7 @@ describe("a browser's own settings", () => {
     expect(JSON.stringify(headers)).not.toContain('Headless');
   });
 
-  test('hold in a popup from its first script', async () => {
+  test('apply in a popup from its first script', async () => {
     const popup = site.page(`<script>document.title = ${TRAITS}</script>`);
     const page = await agent.ok('browser_navigate', {
       url: site.page(`<a href="${popup}" target="_blank">Go</a>`),

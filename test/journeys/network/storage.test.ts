@@ -21,7 +21,7 @@ afterAll(async () => {
 const evaluate = (code) => agent.ok('browser_evaluate', { function: `() => ${code}` });
 const elsewhere = () => site.page('<p>Elsewhere').replace('127.0.0.1', 'localhost');
 
-test('a blank tab has no site for a cookie or an item', async () => {
+test('cookies and storage cannot be set on a blank tab, which has no site', async () => {
   expect(await agent.fails('browser_cookie_set', { name: 'a', value: '1' })).toContain('Give `domain`');
   expect(await agent.fails('browser_localstorage_list')).toContain('Open the site first');
 });

@@ -67,7 +67,7 @@ test.runIf(process.getuid() === 0)(
   },
 );
 
-test('a slip in its settings stops it, with the nearest key', () => {
+test('a misspelt setting stops the agent, and the error suggests the nearest key', () => {
   const { file } = writeSettings({ hub_usr: 'wheelhouse' });
   const { status, stderr } = spawnSync(process.execPath, [...COMMAND, file], { encoding: 'utf8' });
   expect([status, stderr]).toEqual([2, expect.stringContaining('ops_agent.hub_user?')]);

@@ -45,7 +45,7 @@ describe('the tool', () => {
     ]);
   });
 
-  test('hands over words as quoted, expands nothing, and logs without secrets', async () => {
+  test('passes arguments as quoted, expands nothing, and logs without secrets', async () => {
     const { run, log } = await connect();
     expect(await run(`app:echo "a b" 'c"d' * ~ 世界 --password=hunter2`)).toEqual({
       text: '["a b","c\\"d","*","~","世界"]\n\nExit code: 0',
@@ -67,25 +67,25 @@ describe('the tool', () => {
     expect(log.at(-1)).toMatch(/^\[MCP Error\] /);
   });
 
-  test('an unknown tool, and a console that is not there', async () => {
+  test('an unknown tool and a missing console are errors', async () => {
     const { client, run } = await connect({ PATH_CONSOLE: '/nonexistent/console' });
     expect(flatten(await client.callTool({ name: 'shell' })).text).toMatch(/^MethodNotFound \(404\)/);
     expect((await run('list')).text).toMatch(/^ExecutionError \(500\).*ENOENT/);
   });
 
-  test('FAIL_ON_STDERR=false lets a warning pass, and the environment is handed on', async () => {
+  test('FAIL_ON_STDERR=false lets a warning pass, and the environment is passed on', async () => {
     const { run } = await connect({ FAIL_ON_STDERR: 'false', APP_ENV: 'test' });
     expect((await run('app:warn')).isError).toBe(false);
     expect((await run('app:env APP_ENV')).text).toContain("'test'");
   });
 
-  test('a flood is cut in the middle', async () => {
+  test('very long output is cut in the middle', async () => {
     const { text } = await (await connect()).run('app:flood');
     expect(text).toMatch(/^firstx+\n\[\d+ characters cut.*\]\nx+last\n\nExit code: 0$/);
     expect(text.length).toBeLessThan(32_000);
   });
 
-  test('ALLOWED_COMMANDS is not got around by an abbreviation or an alias', async () => {
+  test('ALLOWED_COMMANDS cannot be bypassed by an abbreviation or an alias', async () => {
     const file = join(temporaryFolder(), 'wiped');
     const { run } = await connect({ ALLOWED_COMMANDS: 'app:*, cache:clear' });
     for (const name of ['application:wipe', 'app:wi', 'app:tidy']) {
@@ -136,7 +136,7 @@ describe('the command', () => {
     ['SIGINT', 0],
     ['the end of stdin', 0],
     ['SIGKILL', null],
-  ])('on %s what runs is killed, and the exit code is %s', async (cause, code) => {
+  ])('on %s the running command is killed, and the exit code is %s', async (cause, code) => {
     const file = join(temporaryFolder(), 'pids');
     const server = spawn(process.execPath, COMMAND, { env: LOCAL });
     onTestFinished(() => void server.kill());

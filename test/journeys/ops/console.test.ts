@@ -28,7 +28,7 @@ describe('a local console', () => {
   });
   afterAll(() => ops?.close());
 
-  test('lists what is allowed, with usage, and names the console that cannot', async () => {
+  test('lists the allowed commands with their usage, and names a console that cannot list', async () => {
     const { json } = await ops.viewer.call('list_console_commands');
     expect(json.commands).toContainEqual({
       console: 'shop',
@@ -133,7 +133,7 @@ describe.skipIf(rigRefusal())(`a console in a container (${rigRefusal() ?? 'on t
     expect((await run('app:flood')).text).toMatch(/^firstx+\n\[\d+ characters cut.*\nx+last\n/);
   });
 
-  test("the agent's own allowlist holds against a hub that allows more", async () => {
+  test("the agent's own allowlist applies even if the hub allows more", async () => {
     expect((await run('application:wipe /tmp/wiped')).text).toContain('permission_denied');
     expect((await run('app:wi /tmp/wiped')).text).toContain('permission_denied');
     expect(await rig.docker('exec', 'web', 'ls', '/tmp')).not.toContain('wiped');
@@ -142,7 +142,7 @@ describe.skipIf(rigRefusal())(`a console in a container (${rigRefusal() ?? 'on t
     expect(json.commands.map(({ name }) => name)).not.toContain('application:wipe');
   });
 
-  test('a timeout kills the command inside the container, and spares another', async () => {
+  test('a timeout kills the command inside the container, and leaves another running', async () => {
     const cancel = new AbortController();
     const other = run('app:hang /tmp/other', 'shop', { signal: cancel.signal }).catch(() => {});
     await expect.poll(hanging).toBe(2);

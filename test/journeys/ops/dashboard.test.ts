@@ -57,37 +57,40 @@ async function inspect({ page, violations }, name) {
   expect(await page.evaluate('document.documentElement.scrollWidth <= innerWidth')).toBe(true);
 }
 
-test.skipIf(rigRefusal())(`an admin runs services (${rigRefusal() ?? 'on the systemd rig'})`, async () => {
-  const person = await open('/');
-  await person.link('Ops').click();
-  await person.sees(`The shop ${MARKUP}`);
+test.skipIf(rigRefusal())(
+  `an admin controls services from the dashboard (${rigRefusal() ?? 'on the systemd rig'})`,
+  async () => {
+    const person = await open('/');
+    await person.link('Ops').click();
+    await person.sees(`The shop ${MARKUP}`);
 
-  await person.choose('Change shop-web.service', 'Start');
-  await person.field('Reason').fill('Opening hours');
-  await person.confirm('Start');
-  await person.sees('shop-web.service is active.');
-  await person.confirm('Close');
-  expect(await rig.systemctl('is-active', 'shop-web')).toBe('active');
-  await person.sees('Active (running)');
+    await person.choose('Change shop-web.service', 'Start');
+    await person.field('Reason').fill('Opening hours');
+    await person.confirm('Start');
+    await person.sees('shop-web.service is active.');
+    await person.confirm('Close');
+    expect(await rig.systemctl('is-active', 'shop-web')).toBe('active');
+    await person.sees('Active (running)');
 
-  await person.choose('Change shop-migrate.service', 'Start');
-  await person.confirm('Start');
-  await person.sees('shop-migrate.service failed to start');
-  await person.sees('status=1/FAILURE');
-  await inspect(person, 'failed-start');
-  await person.confirm('Close');
-  await person.sees('Failed');
-  await inspect(person, 'services');
+    await person.choose('Change shop-migrate.service', 'Start');
+    await person.confirm('Start');
+    await person.sees('shop-migrate.service failed to start');
+    await person.sees('status=1/FAILURE');
+    await inspect(person, 'failed-start');
+    await person.confirm('Close');
+    await person.sees('Failed');
+    await inspect(person, 'services');
 
-  expect(await ops.hub.journal({ kind: 'attempt' })).toMatchObject([
-    { actor_kind: 'person', account_name: 'owner', details: { reason: 'Opening hours' } },
-    { summary: 'Start shop-migrate.service' },
-  ]);
-  // Once on opening and once after each change: a read is a journal entry, and must not set off another.
-  await expect.poll(() => ops.hub.journal({ action: 'service_list_services' })).toHaveLength(3);
-});
+    expect(await ops.hub.journal({ kind: 'attempt' })).toMatchObject([
+      { actor_kind: 'person', account_name: 'owner', details: { reason: 'Opening hours' } },
+      { summary: 'Start shop-migrate.service' },
+    ]);
+    // Once on opening and once after each change: a read is a journal entry, and must not set off another.
+    await expect.poll(() => ops.hub.journal({ action: 'service_list_services' })).toHaveLength(3);
+  },
+);
 
-test('an operator finds a process and signals it; a refusal keeps the form', async () => {
+test('an operator finds a process and signals it, and a refusal leaves the form filled in', async () => {
   await startProcess('-other');
   const { pid } = await startProcess('-worker', { args: [MARKUP, '--token=hunter2'] });
   const label = `${OWN_NAME}-worker (${pid})`;

@@ -17,7 +17,7 @@ const PROJECT = {
     setTimeout(() => {}, 150_000);`,
 };
 
-test('npm run dev rebuilds and restarts on each save, also by renaming', async () => {
+test('npm run dev rebuilds and restarts on each save, including a save by rename', async () => {
   const cwd = temporaryFolder();
   for (const [path, text] of Object.entries(PROJECT)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });

@@ -73,7 +73,7 @@ test('each role lists its own tools, and a token has none unless it names the to
   expect(await plain.fails('process_list_processes')).toContain('permission_denied');
 });
 
-test('with no settings every tool is there, and allows nothing', async () => {
+test('with no settings, every ops tool is listed and allows nothing', async () => {
   const hub = await startHub({ settings: { ops_agent: { socket: ops.socket } } });
   onTestFinished(() => hub.close());
   const agent = await hub.connect({ tools: 'ops' });
@@ -107,7 +107,7 @@ test('a call with a wrong argument is journalled with what was asked for', async
   expect([outcome, details]).toEqual(['invalid_argument', { arguments: args }]);
 });
 
-test('the allowlist comes before policy: nobody is asked about what cannot be done', async () => {
+test('the allowlist is checked before policy, so nobody is asked to approve what cannot be done', async () => {
   const reply = await ops.operator.call('service_control_service', { unit_name: 'shop', action: 'stop' });
   expect(reply.json.error_code).toBe('permission_denied');
   expect((await (await ops.hub.signIn()).api('GET', '/api/requests')).json.items).toEqual([]);
@@ -140,7 +140,7 @@ test('the retry of an approved signal gets the stored result, though the process
   expect(await signal()).toEqual({ ...sent, replayed: expect.stringContaining('already run') });
 });
 
-test('a command that is approved late runs on past its call, and the retry gets its result', async () => {
+test('a command that is approved late keeps running after its call returns, and the retry gets its result', async () => {
   const folder = temporaryFolder();
   writeFileSync(join(folder, 'migrate'), 'echo ran >>runs; until [ -e go ]; do sleep 0.05; done; echo Migrated.');
   const shop = { mode: 'local', path_console: 'sh', working_directory: folder, allowed_commands: ['migrate'] };
@@ -172,7 +172,7 @@ test('a command that is approved late runs on past its call, and the retry gets 
   expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('ran\n');
 });
 
-test('signals are limited, and one that policy denies is not counted', async () => {
+test('signals are rate limited, and one that policy denies is not counted', async () => {
   await resetLimits();
   const [dear, ...others] = await Promise.all(['-dear', '-a', '-b', '-c'].map((name) => startProcess(name)));
   const replies = [];

@@ -37,7 +37,7 @@ test('lists only what is allowed, with filters and pages', async () => {
   expect((await list({ pids: [process.pid] })).total_count).toBe(0);
 });
 
-test('the busy one comes first', async () => {
+test('the busiest process is listed first', async () => {
   await startProcess('-idle');
   const busy = await startProcess('-busy', { script: 'while :; do :; done' });
   await expect
@@ -75,7 +75,7 @@ test('TERM ends a process, which is then not_found', async () => {
   ]);
 });
 
-test('a process that carries on is not said to have ended', async () => {
+test('a process that survives a signal is not reported as ended', async () => {
   const { pid } = await startProcess('-worker');
   expect(await signal({ pid, signal: 'sigcont' })).toMatchObject({ success: true, exited: false });
 });

@@ -128,7 +128,7 @@ describe.skipIf(rigRefusal()).each(['D-Bus', 'systemctl'])(
       expect(json.log_lines.join('\n')).toContain(line);
     });
 
-    test('a unit that systemd keeps restarting has failed too', async () => {
+    test('a unit that systemd keeps restarting is reported as failed', async () => {
       watchPatiently();
       onTestFinished(() => rig.systemctl('stop', 'shop-loop'));
       expect((await control('shop-loop', 'start')).json.success).toBe(false);
@@ -166,7 +166,7 @@ describe.skipIf(rigRefusal()).each(['D-Bus', 'systemctl'])(
       ['wheelhouse', 'start', 'permission_denied'],
       ['shop-none', 'start', 'not_found'],
       ['shop-masked', 'start', 'failed_precondition'],
-    ])('%s: %s is %s', async (unit, action, error_code) => {
+    ])('for %s, the action %s fails with %s', async (unit, action, error_code) => {
       const pid = await mainPid(unit);
       expect((await control(unit, action)).json).toMatchObject({
         error_code,
@@ -181,7 +181,7 @@ describe.skipIf(rigRefusal()).each(['D-Bus', 'systemctl'])(
       expect(await rig.systemctl('is-active', 'wheelhouse')).toBe('active');
     });
 
-    test('a protected unit is also known by a name that systemctl quotes', async () => {
+    test('a protected unit is also recognized by a name that systemctl quotes', async () => {
       await rig.systemctl('start', 'wheelhouse-a\\x2db');
       expect((await control('shop-cache', 'stop')).json.message).toContain('protected wheelhouse-a\\x2db.service');
     });

@@ -71,7 +71,7 @@ test("the guide's plug-in is a command too, with help", async () => {
   expect(JSON.parse(reply.stdout).data).toEqual({ title: 'Help desk' });
 });
 
-test('the example finds broken pages', async () => {
+test('the example plug-in finds broken pages', async () => {
   const urls = [site.page('<p>Signed in'), site.url('/missing'), site.page('<p>Please sign up')];
   expect((await agent.call('check_pages', { urls, expect: 'Signed in' })).json).toEqual({
     checked: 3,
@@ -91,7 +91,7 @@ test('a token gets the toolset only by naming it, and a read-only one only what 
   expect(await reader.fails('refund', { order: '1' })).toContain('permission_denied');
 });
 
-test("an inner call has the caller's toolsets and rules", async () => {
+test("a call from inside a plug-in has the caller's toolsets and rules", async () => {
   const withoutCore = await agentWith({ toolsets: ['desk'] });
   expect(await withoutCore.fails('page_title', { url: site.url('/') })).toContain('may not use browser_navigate');
   const url = site.url('/denied').replace('127.0.0.1', 'localhost');
@@ -99,7 +99,7 @@ test("an inner call has the caller's toolsets and rules", async () => {
   expect(site.requests).not.toContain('GET /denied');
 });
 
-test('a rule holds the tool; the person sees its arguments and the journal does not', async () => {
+test("a rule holds a plug-in's tool for approval; the approver sees its arguments and the journal does not", async () => {
   const [id] = /req_\w+/.exec(await agent.fails('refund', { order: 'A-7731' }));
   const { api } = await hub.signIn();
   expect((await api('GET', `/api/requests/${id}`)).text).toContain('A-7731');
@@ -115,7 +115,7 @@ test('arguments are checked, by either kind of schema', async () => {
   expect(await agent.fails('page_title', { uri: 'x' })).toContain('Did you mean url?');
 });
 
-test("a plug-in's literals and unions are listed, in keywords that model APIs take", async () => {
+test("a plug-in's literals and unions are listed with schema keywords that model APIs accept", async () => {
   const { tools } = await agent.client.listTools();
   const { anyOf } = tools.find(({ name }) => name === 'ship').inputSchema.properties.by;
   expect(anyOf.map(({ properties }) => properties.kind.enum)).toEqual([['post'], ['van']]);
@@ -155,7 +155,7 @@ test.each([
   await expect(loading).rejects.toThrow(new RegExp(`plug-in ./bad.mjs cannot be used: .*${reason}`, 's'));
 });
 
-test('a hub does not start without its plug-in', async () => {
+test('a hub does not start if a plug-in is missing', async () => {
   const starting = startHub({ settings: { plugins: ['no-such-package'] }, dataDir: temporaryFolder() });
   await expect(starting).rejects.toThrow('The plug-in no-such-package cannot be used');
 });

@@ -16,7 +16,7 @@ function setUp(browser) {
 describe('in stealth mode', () => {
   const { rig, ok, run } = setUp({ stealth_mode: true });
 
-  test("the methods that can bring up a prompt are the browser's own", async () => {
+  test('the methods that can open a prompt are not wrapped', async () => {
     await run('');
     const methods = '[print, showSaveFilePicker, navigator.credentials.get, navigator.clipboard.readText]';
     expect(await rig.value(`${methods}.map((method) => Function.prototype.toString.call(method))`)).toEqual(
@@ -24,14 +24,14 @@ describe('in stealth mode', () => {
     );
   });
 
-  test('a prompt that nothing announced is found once it shows', async () => {
+  test('a prompt that comes with no warning from the page is found once it shows', async () => {
     let replies = await run(PASSKEY);
     await expect.poll(async () => (replies += await ok('wait_for', { time: 0.1 }))).toContain('passkey prompt');
     await ok('handle_dialog', { accept: false });
     expect(await ok('click', { target: '#other' })).toContain('other;');
   });
 
-  test('a file picker is named as cancelled', async () => {
+  test('a file picker is reported as cancelled', async () => {
     expect(await run('showOpenFilePicker().catch(() => {})')).toMatch(/file picker.*cancelled/);
   });
 });
@@ -39,7 +39,7 @@ describe('in stealth mode', () => {
 describe('in a headless browser', () => {
   const { ok, run } = setUp({ headless_mode: true });
 
-  test('a passkey prompt is named and dismissed', async () => {
+  test('a passkey prompt is reported and dismissed', async () => {
     expect(await run(PASSKEY)).toContain('passkey prompt');
     expect(await ok('handle_dialog', { accept: false })).toContain('NotAllowedError');
   });

@@ -49,7 +49,7 @@ test('a folder picker gets a folder that holds the files', async () => {
   expect(await ok('file_upload', { paths: ['a.txt', 'b.txt'] })).toContain('a.txt,b.txt;');
 });
 
-test('a folder input gets one too, by its chooser or as the target', async () => {
+test('a folder input gets a folder, through its chooser or as the target', async () => {
   await rig.open(`<label>Folder <input type="file" webkitdirectory
     onchange="say([...files].map((file) => file.webkitRelativePath).sort())"></label>${LOG}`);
   await ok('click', { target: 'input' });

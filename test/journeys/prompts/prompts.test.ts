@@ -19,13 +19,13 @@ async function expectInputToArrive() {
 }
 
 describe('a link to another application', () => {
-  test.each(['madeupapp://join?id=5', 'tel:5550100', 'mailto:ada@example.com'])('%s is named', async (address) => {
+  test.each(['madeupapp://join?id=5', 'tel:5550100', 'mailto:ada@example.com'])('%s is reported', async (address) => {
     await rig.open(`<a href="${address}">Open</a>${REST_OF_PAGE}`);
     expect(await ok('click', { target: 'a' })).toContain(`another application to open "${address}"`);
     await expectInputToArrive();
   });
 
-  test('is named at the end of a redirect too', async () => {
+  test('is reported at the end of a redirect too', async () => {
     const url = rig.site.page((_request, response) => void response.writeHead(302, { location: 'meet://7' }).end());
     await rig.open(`<a href="${url}">Join</a>${REST_OF_PAGE}`);
     expect(await ok('click', { target: 'a' })).toContain('another application to open "meet://7"');
@@ -34,7 +34,7 @@ describe('a link to another application', () => {
 });
 
 describe('a passkey prompt', () => {
-  test('is named, keeps input back but not reads, and is dismissed as a dialog', async () => {
+  test('is reported, blocks input but not reads, and is dismissed as a dialog', async () => {
     expect(await run(PASSKEY)).toMatch(/shows a passkey prompt: ".*localhost.*browser_handle_dialog/);
     expect(await fails('type', { target: '#code', text: '1' })).toMatch(/dialog_open.*passkey/);
     expect(await ok('snapshot')).toContain('Other way');
@@ -49,7 +49,7 @@ describe('a passkey prompt', () => {
     await expectInputToArrive();
   });
 
-  test('belongs to its own tab, and goes with its page', async () => {
+  test('belongs to its own tab, and closes with its page', async () => {
     await run(PASSKEY);
     await ok('tabs', { action: 'new', url: rig.elsewhere(REST_OF_PAGE) });
     await expectInputToArrive();
@@ -63,7 +63,7 @@ describe('a passkey prompt', () => {
 test.each([
   ['a device', 'navigator.usb.requestDevice({ filters: [] })', 'NotFoundError'],
   ['the screen', 'navigator.mediaDevices.getDisplayMedia()', 'NotAllowedError'],
-])('a prompt for %s is told in its own words, and dismissed', async (_what, request, error) => {
+])('a prompt for %s is reported with its own text, and dismissed', async (_what, request, error) => {
   expect(await run(`${request}.catch((error) => say(error.name))`)).toMatch(/shows a prompt: ".*localhost/);
   expect(await ok('handle_dialog', { accept: false })).toContain(error);
   await expectInputToArrive();
@@ -93,7 +93,7 @@ describe('the clipboard', () => {
   });
 });
 
-test('a permission that is always refused is named', async () => {
+test('a permission that is always refused is reported', async () => {
   const reply = await run(`navigator.geolocation.getCurrentPosition(say, () => say('no place'))`);
   expect(reply).toContain('asked for the location, which this browser always refuses');
 });
@@ -125,7 +125,7 @@ describe('HTTP sign-in', () => {
     expect(await ok('click', { target: '#go' })).toContain('200;');
   });
 
-  test('a page is opened again with the answer, which no record holds', async () => {
+  test('a page is reloaded with the credentials, which are in no log or journal entry', async () => {
     expect(await ok('navigate', { url: rig.site.page(guarded) })).toContain('browser_handle_dialog');
     expect(await ok('handle_dialog', { accept: true, promptText: 'ada:not this' })).toContain(
       'refused the credentials',

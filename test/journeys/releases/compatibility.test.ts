@@ -60,7 +60,7 @@ if (process.env.RECORD_RELEASE) {
 }
 
 test.for(readdirSync(RELEASES))(
-  'what %s stored opens whole, and all that it offered is still there',
+  "data stored by %s opens whole, and all of that release's public names still exist",
   async (archive) => {
     const dataDir = temporaryFolder();
     execFileSync('tar', ['-xzf', join(RELEASES, archive), '-C', dataDir]);

@@ -62,7 +62,7 @@ test('either hub serves the screen, a file, and the reason for a block', async (
   }
 });
 
-test('an address that is allowed or withdrawn through either hub holds on the connections of both', async () => {
+test('allowing or withdrawing an address through either hub applies to the connections of both', async () => {
   const other = await startSite({ '/': '<h1>Let in</h1>' });
   onTestFinished(() => other.close());
   const path = '/api/browsers/default/allowed-addresses';
@@ -75,7 +75,7 @@ test('an address that is allowed or withdrawn through either hub holds on the co
   }
 });
 
-test('a rule that is added or removed through one hub holds at once for calls through the other', async () => {
+test('a rule that is added or removed through one hub applies at once to calls through the other', async () => {
   const rule = { name: 'No adding', decision: 'deny', scope: 'account', action: 'browser_click', words: ['Add'] };
   const add = { target: refOf(await agents[1].ok('browser_navigate', { url: site.url() }), 'button "Add"') };
   const { json } = await personAt(hubs[0])('POST', '/api/rules', rule);
@@ -103,7 +103,7 @@ test("a 2025 client's cancellation ends its call on the other hub", async () => 
   expect(await reply).toContain('The caller cancelled the call');
 });
 
-test('an approval is heard of everywhere, and used once when retries race through both hubs', async () => {
+test('every hub learns of an approval, and it is used once when retries race through both', async () => {
   const pay = { target: refOf(await agents[0].ok('browser_navigate', { url: site.url() }), 'button "Pay"') };
   const events = await fetch(`${hubs[1].url}/api/events`, { headers: withSessionKey({ cookie }) });
   const reader = events.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -117,7 +117,7 @@ test('an approval is heard of everywhere, and used once when retries race throug
   expect(site.requests.filter((request) => request === 'GET /pay')).toHaveLength(1);
 });
 
-test('control taken through one hub bars calls through the other, and ends those under way', async () => {
+test('control taken through one hub blocks calls through the other, and ends those under way', async () => {
   const waiting = agents[1].fails('browser_evaluate', {
     function: '() => fetch("/begun").then(() => new Promise(() => {}))',
   });
@@ -129,7 +129,7 @@ test('control taken through one hub bars calls through the other, and ends those
   expect(await agents[0].ok('browser_snapshot')).toContain('Their note: "Done"');
 });
 
-test('starts that race through both hubs do not pass the quota', async () => {
+test('starts that race through both hubs do not exceed the quota', async () => {
   const replies = await onBoth('browser_control', (index) => ({ action: 'start', name: `n${index}`, headless: true }));
   expect(replies.map(({ json }) => json.error_code ?? 'ok').sort()).toEqual(['ok', 'resource_exhausted']);
 });

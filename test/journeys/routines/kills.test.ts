@@ -6,7 +6,7 @@ import { apiCaller, cookieFrom } from '../../harness/hub.ts';
 import { serve, servedFolder } from '../../harness/served-hub.ts';
 import { startDesk, teachTicket } from './desk-site.ts';
 
-test('after a kill of the hub or the browser no row runs twice, and a person judges the row that was cut off', async () => {
+test('after the hub or the browser is killed no row runs twice, and a person decides the interrupted row', async () => {
   const desk = await startDesk();
   onTestFinished(desk.close);
   const { dataDir } = servedFolder();

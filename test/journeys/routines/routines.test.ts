@@ -48,7 +48,7 @@ afterAll(async () => {
 });
 
 describe('saving', () => {
-  test('keeps the steps that worked through a sleep, and refuses a value that is in none', async () => {
+  test('keeps the successful steps, also across a sleep, and refuses a parameter value that no step used', async () => {
     await agent.ok('browser_navigate', { url: desk.url('/new') });
     await agent.ok('browser_snapshot');
     await agent.fails('browser_click', { target: '#missing' });
@@ -63,7 +63,7 @@ describe('saving', () => {
     expect(JSON.stringify(await hub.journal())).not.toContain('Slept on');
   });
 
-  test('a password typed in the clear is not kept, and is required', async () => {
+  test('a password typed as plain text is not saved, and becomes a required parameter', async () => {
     await agent.ok('browser_navigate', { url: desk.url('/login') });
     const fields = [
       { target: '[name=user]', value: 'tester' },
@@ -80,7 +80,7 @@ describe('saving', () => {
     expect(rows.filter((row) => row.sealed_passwords || JSON.stringify(row).includes('another-password'))).toEqual([]);
   });
 
-  test('an address with a password in it is not kept, and is required whole', async () => {
+  test('an address with a password in it is not saved, and becomes a required parameter', async () => {
     const address = (password) => desk.url('/home').replace('//', `//tester:${password}@`);
     await agent.ok('browser_navigate', { url: address('hunter2-hunter2') });
     await routine({ action: 'save', name: 'basic' });
@@ -88,7 +88,7 @@ describe('saving', () => {
     await routine({ action: 'run', name: 'basic', params: { address: address('another-password') } });
   });
 
-  test('a routine goes out and in again as YAML', async () => {
+  test('a routine can be exported and imported again as YAML', async () => {
     await routine({ action: 'export', name: 'file_ticket', filename: 'ticket.yaml' });
     await routine({ action: 'import', name: 'copy', filename: 'ticket.yaml' });
     const [original, copy] = await Promise.all(
@@ -137,7 +137,7 @@ describe('one run', () => {
     expect((await agent.ok('browser_tabs', { action: 'list' })).split('\n')).toHaveLength(1);
   });
 
-  test('gives each question the answer of its own parameter', async () => {
+  test('answers each question of a form from its own parameter', async () => {
     const radio = (name, answer) => `<label><input type="radio" name="${name}" value="${answer}"> ${answer}</label>`;
     const question = (name) =>
       `<fieldset><legend>${name}?</legend>${radio(name, 'Yes')}${radio(name, 'No')}</fieldset>`;
@@ -155,7 +155,7 @@ describe('one run', () => {
     );
   });
 
-  test('that meets a sign-in page stops, and goes on after a sign-in', async () => {
+  test('that reaches a sign-in page stops, and continues after a sign-in', async () => {
     desk.state.signedIn = false;
     const reply = await routineFails({ action: 'run', name: 'file_ticket', params: { subject: 'Late' } });
     expect(reply).toMatch(/step 1 of 5.*asks for a password/s);
@@ -164,7 +164,7 @@ describe('one run', () => {
     expect(desk.subjects()).toEqual(['Late']);
   });
 
-  test('that meets a validation error does not report success, nor submit again unasked', async () => {
+  test('that gets a validation error does not report success, nor submit again unasked', async () => {
     const reply = await routineFails({ action: 'run', name: 'file_ticket', params: { subject: 'bad one' } });
     expect(reply).toMatch(/step 4 of 5.*Subject is invalid/s);
     const run_id = runIdIn(reply);
@@ -176,7 +176,7 @@ describe('one run', () => {
 });
 
 describe('many rows', () => {
-  test('are checked whole before the first runs', async () => {
+  test('are all validated before the first runs', async () => {
     await putFile('rows.csv', 'subject,priority\nOne,Low\nTwo,\n');
     expect(await routineFails({ action: 'run', name: 'file_ticket', rows: 'rows.csv' })).toContain(
       'row 3 of the file, priority is empty',
@@ -184,7 +184,7 @@ describe('many rows', () => {
     expect(desk.subjects()).toEqual([]);
   });
 
-  test('each get a fresh page, also at an address with a fragment, and their files are there', async () => {
+  test('each get a fresh page, also at an address with a fragment, and can use their files', async () => {
     await putFile('a.txt', 'a');
     const url = desk.page('<input type="file" aria-label="File" onchange="this.remove()">', '/single-page');
     await agent.ok('browser_navigate', { url: `${url}#/upload` });
@@ -196,7 +196,7 @@ describe('many rows', () => {
     expect(await routine({ action: 'run', name: 'upload', rows: 'rows.csv' })).toContain('2 of 2 rows succeeded');
   });
 
-  test('go on after one that left an alert open, and a form that asks before it is left', async () => {
+  test('continue after a row that left an alert open, or a form that warns before it is left', async () => {
     const url = desk.page(`<input aria-label="Code" oninput="onbeforeunload = () => true">
       <button onclick="if (document.querySelector('input').value === 'bad') alert('No'); else onbeforeunload = null">Save</button>`);
     await agent.ok('browser_navigate', { url });
@@ -209,7 +209,7 @@ describe('many rows', () => {
     );
   });
 
-  test('stop at a target that is gone; a repair that is kept serves the rest', async () => {
+  test('stop at a target that is gone, and a saved repair applies to the remaining rows', async () => {
     await hub.api('PUT', '/api/routines/mended', {
       yaml: (await hub.api('GET', '/api/routines/file_ticket')).json.yaml,
     });
@@ -232,7 +232,7 @@ describe('many rows', () => {
     expect((await hub.api('GET', '/api/routines/mended')).json.sentences[3]).toBe('Click button "Send"');
   });
 
-  test('do not go on while one that is to run again has lost its password', async () => {
+  test('do not resume while a row that must run again lacks its password', async () => {
     const type = (name, value) => ({ action: 'type', locator: { role: 'textbox', name }, value });
     const field = (name) => `<label>${name} <input type="password"></label>`;
     desk.page(field('Colour'), '/door/odd');
@@ -308,7 +308,7 @@ describe('the guards', () => {
     expect([sent('POST /paid'), sent('POST /refund')]).toEqual([1, 1]);
   });
 
-  test('the answer to a held request is checked like any other', async () => {
+  test('the response to a held request is checked like any other', async () => {
     desk.page('<p role="alert" class="error">Refund refused</p>', '/refund');
     const url = desk.page('<form method="post" action="/refund"><button>Refund</button></form>');
     const id = await start({ yaml: yamlOf({ action: 'navigate', value: url }, click('Refund', { navigated: true })) });
@@ -345,7 +345,7 @@ describe('the guards', () => {
     expect(await narrow.fails('routine_file_ticket', { subject: 'bad' })).not.toMatch(/ref=|Priority/);
   });
 
-  test("such a token is not shown the page when it waits on its run's requests", async () => {
+  test("a routines-only token is not shown the page when it waits on its run's requests", async () => {
     desk.page('<h1>Private ledger</h1>', '/refund');
     const url = desk.page('<form method="post" action="/refund"><button>Refund</button></form>');
     const steps = [{ action: 'navigate', value: url }, click('Refund'), { action: 'ask_human', value: 'Check it' }];
@@ -364,14 +364,14 @@ describe('the guards', () => {
     expect(answers).toEqual(['owner approved it, and it was sent.', 'owner says that it is done.']);
   });
 
-  test("a rule on a routine's tool holds however it is run", async () => {
+  test("a rule on a routine's tool applies however the routine is run", async () => {
     const yaml = yamlOf({ action: 'navigate', value: desk.url('/home') });
     await hub.api('PUT', '/api/routines/forbidden', { yaml });
     expect(await agent.fails('routine_forbidden')).toContain('forbids');
     expect((await hub.api('POST', '/api/routine-runs', { name: 'forbidden' })).status).toBe(403);
   });
 
-  test("a person saves chosen steps, and they go with the person's account", async () => {
+  test('a person saves chosen steps, and the routine is deleted with their account', async () => {
     const { id: accountId } = await hub.addUser('teacher');
     const teacher = await hub.signIn('teacher');
     const own = await hub.connect({ token: await hub.tokenFor('teacher') });

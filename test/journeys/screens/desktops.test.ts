@@ -94,7 +94,7 @@ test.each([
   ['desktop', 'Tight', [ENCODING.tight], RGB565],
   ['x11vnc', 'Hextile', [ENCODING.hextile], RGBX],
   ['x11vnc', 'Tight with JPEG', [ENCODING.tight, JPEG_QUALITY, ENCODING.lastRect], RGBX],
-])("the gateway finds the end of %s's %s", async (type, _, encodings, format) => {
+])('the gateway can parse what %s sends in the encoding %s', async (type, _, encodings, format) => {
   const { stream } = await openScreenSocket(hub, owner, type);
   onTestFinished(() => void stream.destroy());
   const connection = await handshakeWithServer(stream);
@@ -112,7 +112,7 @@ test.each([
   expect(colourAt(await createRfbClient(connection).capture(), PAD)).toBe('#336699');
 });
 
-test('any script is typed exactly, with more characters than the keyboard has spare keys', async () => {
+test('any alphabet is typed exactly, with more characters than the keyboard has spare keys', async () => {
   const chinese = String.fromCodePoint(...Array.from({ length: 60 }, (_, index) => 0x4e00 + index));
   await call('desktop_mouse_click', FIELD);
   expect(await call('desktop_keyboard_type', { text: `жЖ é ${chinese}\nplain\nστο τέλος\n` })).not.toHaveProperty(
@@ -147,7 +147,7 @@ test('buttons, the wheel, modifiers, drags and chords arrive', async () => {
     ]);
 });
 
-test('waits and diffs follow the screen, and pass over a blinking caret', async () => {
+test('waits and diffs follow the screen, and ignore a blinking caret', async () => {
   await call('desktop_mouse_click', FIELD);
   await call('desktop_wait', { until: 'still', still_seconds: 0.7 });
   const region = { x: 320, y: 273, width: 300, height: 60 };
@@ -197,7 +197,7 @@ test.each([
   expect(JSON.stringify(reply)).toContain(hint);
 });
 
-test('a desktop is for the accounts that it names, in their roles', async () => {
+test('a desktop is open only to the accounts that it names, within their roles', async () => {
   await hub.addUser('vera', 'viewer');
   await hub.addUser('otto', 'admin');
   const vera = await hub.connect({ token: await hub.tokenFor('vera', { toolsets: ['desktop'] }), tools: 'desktop' });
@@ -215,7 +215,7 @@ test('a desktop is for the accounts that it names, in their roles', async () => 
   expect(items.map(({ name }) => name)).toEqual(['desktop', 'unread', 'websocket', 'wrong', 'x11vnc']);
 });
 
-test("a person's control of a desktop stops acting tools, and in private ends a wait too", async () => {
+test("a person's control of a desktop blocks tools that act, and private control also ends a wait", async () => {
   const viewer = await openViewer(hub, owner, 'desktop');
   onTestFinished(viewer.close);
   await owner.api('POST', '/api/vnc-proxy/desktop/take-control', { viewer: viewer.id });

@@ -12,7 +12,7 @@ const IMPATIENT = {
 
 const stateOf = async () => (await rig.hub.services.browsers.get(rig.browserId)).state;
 
-test('control outlasts a restart of the hub, the idle limit, a handoff’s time and a still screen, and lapses once its viewer has left', async () => {
+test('control survives a hub restart, the idle limit, a handoff’s timeout and a still screen, and expires once its viewer has left', async () => {
   await rig.show('<input aria-label="Code" autofocus oninput="tell(this.value)">');
   const first = await rig.drive({ private: true });
   // With no click: in a browser that has just started, the keyboard must not be left in the address bar.

@@ -50,7 +50,7 @@ describe('the vnc toolset', () => {
     expect([total('keys'), total('clicks')]).toEqual([2, 1]);
   });
 
-  test('its plain routes offer that toolset and no other', async () => {
+  test('its HTTP routes offer that toolset and no other', async () => {
     const { tools } = (await rig.hub.api('GET', '/api/vnc/mcp/tools')).json;
     expect(tools.map(({ name }) => name)).toEqual([
       'check_vnc_status',

@@ -13,7 +13,7 @@ const { json, paint, thumbnail } = rig;
 const BLACK = '#000000';
 
 describe('watching', () => {
-  test('the gateway offers RFB 3.8 with None alone, to a token or a person, and to nobody else', async () => {
+  test('the gateway offers RFB 3.8 with only the security type None, to a token or a person and nobody else', async () => {
     const { stream } = await openScreenSocket(rig.hub, { token: rig.hub.token }, 'playwright');
     const { reader } = peerOf(stream);
     expect(String(await reader.read(12))).toBe('RFB 003.008\n');
@@ -51,7 +51,7 @@ describe('watching', () => {
     expect(await driver.client.capture()).toMatchObject({ width: 1280, height: 800 });
   });
 
-  test('a viewer that stalls, or breaks the protocol, costs the others nothing', async () => {
+  test('a viewer that stalls, or breaks the protocol, does not affect the others', async () => {
     await rig.show('');
     const [stalled, garbled, oversized, good] = [
       await rig.watch(),
@@ -115,7 +115,7 @@ describe('control', () => {
     await expect.poll(() => rig.told).toEqual(['holds k']);
   });
 
-  test('agents may read and not act meanwhile, and held keys and buttons are let go at the end', async () => {
+  test('agents may read but not act during a takeover, and held keys and buttons are released at its end', async () => {
     await rig.show(
       `<script>for (const type of ['keydown', 'keyup', 'mousedown', 'mouseup']) addEventListener(type, () => tell(type))</script>`,
     );
@@ -142,7 +142,7 @@ describe('control', () => {
     await expect.poll(async () => (await watcher.client.capture()).width).toBe(1280);
   });
 
-  test('a headless browser is refused, with the way to a headed one', async () => {
+  test('a headless browser is refused, and the error says how to get a headed one', async () => {
     const { id } = (await rig.owner.api('POST', '/api/browsers', { name: 'blind', options: { headless: true } })).json;
     const { json: refusal } = await rig.owner.api('POST', `/api/vnc-proxy/${id}/take-control`);
     expect(refusal).toMatchObject({
@@ -208,7 +208,7 @@ describe.each([
   ['an open takeover', false, 'c0rrect h&rse'],
   ['a private takeover', true, 'tr0ub4dor&3'],
 ])('a password typed in %s', (_, inPrivate, password) => {
-  test('is nowhere afterwards, and the summary has names alone', async () => {
+  test('is in no record afterwards, and the summary has only the names of fields', async () => {
     const posted = [];
     const welcome = `/welcome-${inPrivate}`;
     rig.site.page(async (request) => {
@@ -297,7 +297,7 @@ test('a password typed inside a closed shadow root, on a page that no agent has 
 });
 
 describe('a private takeover', () => {
-  test('is blank to other viewers, thumbnails and tools, and then no longer', async () => {
+  test('is blank to other viewers, thumbnails and tools until it ends', async () => {
     await rig.show(FIELD);
     const early = await rig.watch(await rig.guest('eve', 'watch'));
     const driver = await rig.drive({ private: true });
@@ -327,7 +327,7 @@ describe('a private takeover', () => {
 });
 
 describe('with noVNC', () => {
-  test('Chinese is pasted both ways, AltGr types @, and a watcher comes back from black', async () => {
+  test("Chinese is pasted both ways, AltGr types @, and a watcher's blanked screen comes back", async () => {
     await rig.show(
       `${FIELD}<textarea onfocus="select()">来自页面的文字 🙂</textarea><p>Some text, so that Tight has something to compress.</p>`,
     );

@@ -65,7 +65,7 @@ test('a date, a code in boxes and an editor that empties its own field are hidde
   expect(await ok('browser_snapshot')).not.toMatch(/1987|sandpiper|: "?[8642]"?$/m);
 });
 
-test("so is an answer to the page's prompt", async () => {
+test("a private answer to the page's prompt() is hidden", async () => {
   await rig.show(
     `<button onclick="disabled = true; textContent = 'Hello ' + prompt('Name?', 'Cormorant'); tell('answered')">Ask</button>`,
   );
@@ -155,7 +155,7 @@ test("nobody types in private where an agent's script may listen, until the page
   expect(rig.told.join()).not.toContain('key');
 });
 
-test('one paste into a closed shadow root that nobody has read is hidden too', async () => {
+test('a single paste into a closed shadow root that no agent has read is hidden', async () => {
   const form = rig.site.page(`${STYLE}<div id=host oninput="tell('pasted')" onfocusin="tell('focus')"></div>
     <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<input style="width: 400px; height: 60px">'</script>`);
   await rig.show(`<a href="${form}">Form</a>`);

@@ -116,7 +116,7 @@ describe('masking', () => {
   const ORDER =
     '<title>Order 123456</title><p>Order 123456, total 9123456.00 or 123456.00, code A123456</p><script>console.log(document.title)</script>';
 
-  test("leaves another site's text and files alone, and says nothing", async () => {
+  test("leaves another site's text and files unchanged, and adds no notice", async () => {
     await open(PASSWORD);
     await type(await store('weak', '123456'));
     const arrived = await ok('browser_navigate', { url: `${rig.elsewhere(ORDER)}?order=123456` });
@@ -127,7 +127,7 @@ describe('masking', () => {
     expect(String(await rig.saved('browser_read', 'md'))).toContain('Order 123456, total 9123456.00');
   });
 
-  test('on its own site takes whole words and numbers only, says so, and cannot be searched', async () => {
+  test("on the secret's own site masks only whole words and numbers, says so, and hides them from search", async () => {
     const reply = await open(ORDER);
     expect(reply).toContain('Order •••, total 9123456.00 or 123456.00, code A123456');
     expect(reply).toContain(MASKED);
@@ -145,13 +145,13 @@ describe('masking', () => {
   });
 });
 
-describe("an agent's code and a secret never meet", () => {
+describe("an agent's scripts and a stored secret never share a page", () => {
   const refused = async () => fails('browser_type', { target: '#p', text: await store('apart', 'tamarind-tree') });
   const typed = async () => type(await store('apart', 'tamarind-tree'));
   const reload = () => ok('manage_tab', { action: 'refresh' });
   const READ = { function: `() => document.querySelector('input').value.split('')` };
 
-  test('no script or raw CDP runs where one has been typed, until a reload', async () => {
+  test('no script or raw CDP runs where a secret has been typed, until a reload', async () => {
     await open(PASSWORD);
     await typed();
     expect(await fails('browser_evaluate', READ)).toMatch(/holds a secret.*reload/s);
@@ -165,7 +165,7 @@ describe("an agent's code and a secret never meet", () => {
     await ok('browser_evaluate', READ);
   });
 
-  test("the agent's own password does not stop its scripts", async () => {
+  test('a password that the agent typed itself does not block its scripts', async () => {
     await open(PASSWORD);
     await type('my own password');
     expect(await ok('browser_evaluate', { function: '() => p.value.length' })).toContain('15');
@@ -198,7 +198,7 @@ describe("an agent's code and a secret never meet", () => {
       'writes a blob: page',
       `() => { location = URL.createObjectURL(new Blob(['${PASSWORD}'], { type: 'text/html' })) }`,
     ],
-  ])('none is typed after a script that %s', async (_, script) => {
+  ])('no secret is typed after a script that %s', async (_, script) => {
     const url = rig.site.page(PASSWORD);
     await ok('browser_navigate', { url });
     await ok('browser_evaluate', { function: script });
@@ -207,7 +207,7 @@ describe("an agent's code and a secret never meet", () => {
     await typed();
   });
 
-  test('none is typed after raw CDP, nor after the reload that runs its script for new documents', async () => {
+  test('no secret is typed after raw CDP, nor after the reload that runs its script for new documents', async () => {
     await open(PASSWORD);
     await ok('execute_cdp_command', { method: 'Page.addScriptToEvaluateOnNewDocument', params: { source: '1' } });
     await reload();
@@ -219,7 +219,7 @@ describe("an agent's code and a secret never meet", () => {
   test.each([
     ['a script', '**/app.js', '1'],
     ['the page', '**/routed', PASSWORD],
-  ])('none is typed after a route has served %s', async (_, pattern, body) => {
+  ])('no secret is typed after a route has served %s', async (_, pattern, body) => {
     await ok('browser_route', { pattern, body, contentType: 'text/html' });
     await ok('browser_navigate', { url: rig.site.page(`${PASSWORD}<script src=/app.js></script>`, '/routed') });
     expect(await refused()).toMatch(/route.*reload/s);
@@ -228,7 +228,7 @@ describe("an agent's code and a secret never meet", () => {
     await typed();
   });
 
-  test('a route does not serve a page that holds one, and the mocked request is not sent either', async () => {
+  test('a route does not serve a page that holds a secret, and the mocked request is not sent either', async () => {
     await open(`${PASSWORD}<button onclick="import('/late.js').catch(() => { textContent = 'Failed' })">Load</button>`);
     await typed();
     await ok('browser_route', {

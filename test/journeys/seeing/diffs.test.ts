@@ -26,7 +26,7 @@ describe('a diff', () => {
     `);
   });
 
-  test('leaves out text that is drawn anew but says the same, and gives the new refs of controls', async () => {
+  test('leaves out text that is redrawn unchanged, and gives the new refs of controls', async () => {
     await rig.open('<div id=app><p>Same words</p><button>Go</button></div>');
     expect(await diffAfter('app.innerHTML += ""')).toBe('- button "Go"\n+ button "Go" [ref]');
   });
@@ -36,7 +36,7 @@ describe('a diff', () => {
     expect(await diffAfter('l.prepend(l.lastChild)')).toMatchInlineSnapshot(`"~ * c [moved to the top]"`);
   });
 
-  test('is kept for each seat, and a reply that was never sent does not count', async () => {
+  test('is tracked for each client, and a reply that was never sent does not count as seen', async () => {
     await rig.open('<h1>Same</h1><p id=p>One</p>');
     expect((await rig.view.changes(rig.viewer('other'))).kind).toBe('page');
     expect(await diffAfter(`p.textContent = 'Second'`)).toBe('~ Second');
@@ -52,7 +52,7 @@ describe('a diff', () => {
       `app.ariaHidden = 'true'; back.hidden = false; d.show()`,
       `app.ariaHidden = null; back.hidden = true; d.close()`,
     ],
-  ])('under %s tells of the dialog alone, and then of what changed behind it', async (_, open, close) => {
+  ])('under %s shows only the dialog, and afterwards what changed behind it', async (_, open, close) => {
     await rig.open(`<div id=app><h1>Files</h1><p id=p>3 files</p><button>Delete</button></div>
       <div id=back hidden style="position:fixed;inset:0"></div><dialog id=d aria-label="Sure?"><button>Yes</button></dialog>`);
     expect(await diffAfter(open)).toBe('+ dialog "Sure?" [ref]\n+  button "Yes" [ref]');
@@ -62,7 +62,7 @@ describe('a diff', () => {
     expect(await rig.snapshot()).not.toContain('Delete');
   });
 
-  test('does not repeat what the seat filled in, unless the field says something else as well', async () => {
+  test('does not repeat what the client filled in, unless the field holds other text too', async () => {
     await rig.open(`<input id=a aria-label=A><input id=b aria-label=B><input id=c aria-label=C>
       <input id=d aria-label=D type=checkbox><input id=e aria-label=E type=checkbox>`);
     for (const [id, value] of Object.entries({ a: 'tea', b: 'tea', c: 'tea', d: 'true', e: 'false' })) {
@@ -75,7 +75,7 @@ describe('a diff', () => {
     expect(await diffAfter(`a.value = 'tea'`)).toBe('~ textbox "A" [ref]: tea');
   });
 
-  test('tells why the browser would not send a form', async () => {
+  test('says why the browser refused to submit a form', async () => {
     await rig.open('<form><input type=email aria-label=Mail><button>Send</button></form>');
     await rig.page.fill('input', 'ada');
     await rig.page.click('button');
@@ -89,7 +89,7 @@ describe("a site's header and footer", () => {
     `<header>${links}${extra}<input aria-label=Search></header><main>${body}</main><footer>${links}</footer>`;
   const visit = async (...parts) => withoutNumbers(await rig.open(page(...parts)));
 
-  test('are told once, and then only where they differ or can be filled in', async () => {
+  test('are shown once, and then only where they differ or can be filled in', async () => {
     expect(await visit('<a href=/in>Sign in</a>', 'One')).toContain('link "Section 8"');
     expect(await visit('<a href=/out>Sign out</a>', '<h1>Two</h1><p>Words')).toMatchInlineSnapshot(`
       "banner: as before, with
@@ -105,7 +105,7 @@ describe("a site's header and footer", () => {
     expect(await rig.snapshot()).toContain('link "Section 8"');
   });
 
-  test('are told whole to a seat that has opened an address, and to one that never saw them', async () => {
+  test('are shown whole to a client that has opened an address, and to one that never saw them', async () => {
     await visit('', 'One');
     rig.view.startOver('agent');
     expect(await visit('', 'Two')).not.toContain('as before');
@@ -118,7 +118,7 @@ describe("a site's header and footer", () => {
 describe.each([120, 1500])('a table of %i rows', (count) => {
   const html = `<h1>Stock</h1><p id=note hidden>Saved</p>${table(count)}<h2>Add</h2><input aria-label=Name><a href=/2>Next</a>`;
 
-  test('is cut to what is in view and an outline, and changes out of view are still told', async () => {
+  test('is cut to what is in view and an outline, and changes out of view are still reported', async () => {
     await rig.page.goto(rig.serve(html));
     const { text } = await rig.view.changes(rig.viewer());
     const shown = text.match(/Item \d+/g).length;

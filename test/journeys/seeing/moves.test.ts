@@ -11,14 +11,14 @@ test('a moved line names the line that it now follows', async () => {
   expect(await diffAfter(`list.prepend(Fir); Fir.append(' tree')`)).toContain('Fir tree');
 });
 
-test('so does one that is drawn anew in its new place', async () => {
+test('a line that is redrawn in a new place names the line that it now follows', async () => {
   await rig.open(`<ul id=list>${items('Oak', 'Ash', 'Elm', 'Fir')}</ul>`);
   expect(await diffAfter(`list.innerHTML = '${items('Oak', 'Fir', 'Ash', 'Elm')}'`)).toContain(
     '+ * Fir [moved after "Oak"]',
   );
 });
 
-test('a card that goes to the next column is what moved, and not the heading that it passed', async () => {
+test('a card that goes to the next column is reported as moved, and not the heading that it passed', async () => {
   await rig.open(
     `<h2>Open</h2><ul id=left>${items('Plan', 'Build')}</ul><h2>Done</h2><ul id=right>${items('Test')}</ul>`,
   );
@@ -26,7 +26,7 @@ test('a card that goes to the next column is what moved, and not the heading tha
   expect(await diffAfter('left.append(Build)')).toBe('~ * Build [moved after "Plan"]');
 });
 
-test('rows that move together are placed once, and a line that only changes is not placed', async () => {
+test('rows that move together get one position, and a line that only changes gets none', async () => {
   await rig.open(
     `<table><tbody id=rows>${[...'abcde'].map((name) => `<tr><td>${name}<td>1`).join('')}</table><p id=sum>Five`,
   );

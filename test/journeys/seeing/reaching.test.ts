@@ -115,7 +115,7 @@ test('every row of a list that draws 12 at a time can be read', async () => {
   expect(numbersIn(await position(), /^(\d+)$/gm)).toEqual(numbersIn(before, /^(\d+)$/gm));
 });
 
-test('every row is read of a list that the window scrolls, and the page says that there are more', async () => {
+test('every row of a virtual list that the window scrolls is read, and the snapshot says that there are more', async () => {
   const text = await open(`<header style="position:sticky;top:0">Shop</header>
     <div id=list style="position:relative;height:4000px"></div><footer>The end</footer><script>
     (onscroll = () => {

@@ -66,7 +66,7 @@ describe('a ref goes stale when its row is reused', () => {
   });
 });
 
-describe('a ref holds while its record is the same', () => {
+describe('a ref stays valid while its row shows the same record', () => {
   const cart = tableOf(['Tea', '1', '$5.00', '2 minutes ago'], ['Jam', '1', '$1,204.00', '12:00']);
   test.each([
     ['its quantity and price change', cart, `${setText('td + td', '2')}; ${setText('td + td + td', '$10.00')}`],
@@ -85,7 +85,7 @@ describe('a ref holds while its record is the same', () => {
     expect((await rig.resolve(ref)).ref).toBe(ref);
   });
 
-  test('an editor beside another is written in', async () => {
+  test('when another editor beside it is typed into', async () => {
     const text = await rig.open(
       rows((name) => `<div><div contenteditable aria-label=${name}>Old</div></div>`, 'a', 'b'),
     );
@@ -94,7 +94,7 @@ describe('a ref holds while its record is the same', () => {
     expect(await rig.changes()).toBe(`~ textbox "a" [ref=${ref}]: New`);
   });
 
-  test('its field is typed into, or the message under a form field changes', async () => {
+  test('when its field is typed into, or the message under a form field changes', async () => {
     const group = (name) =>
       `<div class=field><label for=${name}>${name}</label><input id=${name}><p>Required</p></div>`;
     const text = await rig.open(tableOf(['<input>'], ['<input>']) + rows(group, 'a', 'b', 'c'));
@@ -105,7 +105,7 @@ describe('a ref holds while its record is the same', () => {
   });
 });
 
-test('no ref is given again after a reload, and one that was never given says so', async () => {
+test('no ref is reused after a reload, and the error for an unknown ref says that it was never issued', async () => {
   const ref = refOf(await rig.open('<button>Go</button>'), 'button "Go"');
   const { locator } = await rig.resolve(ref);
   await rig.page.reload();
@@ -115,7 +115,7 @@ test('no ref is given again after a reload, and one that was never given says so
   expect(await failure('e99999999')).toMatchObject({ code: 'not_found' });
 });
 
-describe('a fingerprint', () => {
+describe("a target's fingerprint", () => {
   const clocks = '<p id=t>12:00:01</p><p id=clock>7</p>';
   const tick = `${setText('#t', '12:00:02')}; ${setText('#clock', '8')}`;
   const field = '<input id=amount value=5>';
@@ -154,7 +154,7 @@ describe('a fingerprint', () => {
     expect((await target.refresh()).fingerprint).not.toBe(target.fingerprint);
   });
 
-  test('holds beside a counter or a stream, but not beside a sum that changes', async () => {
+  test('is stable beside a counter or a stream, but not beside a sum that changes', async () => {
     await rig.open('<p id=feed>Frame 1</p><b>$5</b><button>Pay</button><input>');
     const target = await rig.resolve('button');
     await rig.page.evaluate(`feed.append(' Frame 2')`);
@@ -177,7 +177,7 @@ describe('selectors', () => {
     <a href=/ hidden>Help</a><a href=/>Help</a><ul><li>Tea <button>Add</button><li>Jam <button>Add</button></ul>
     <iframe srcdoc="<button id=inner>Framed</button>"></iframe>`;
 
-  test('of every kind name their element', async () => {
+  test('of every kind find their element', async () => {
     const text = await rig.open(html);
     const email = refOf(text, 'textbox "Email"');
     const cases = {
@@ -220,7 +220,7 @@ describe('selectors', () => {
     expect(submit.label).toBe('button "Save it"');
   });
 
-  test('several matches are listed with their rows, and none with the nearest candidates', async () => {
+  test('several matches are listed with their rows, and no match lists the nearest candidates', async () => {
     await rig.open(html);
     const several = await failure({ text: 'Add' });
     expect(several).toMatchObject({ code: 'invalid_argument', message: '2 elements match {"text":"Add"}.' });
@@ -282,7 +282,7 @@ describe('passwords and one-time codes', () => {
     expect(await everything()).not.toContain('prefilled');
   });
 
-  test('what is typed is remembered although the page leaves at the last key, also from another process', async () => {
+  test('what is typed is remembered although the page navigates at the last key, also in another process', async () => {
     const form = `<input type=password oninput="if (this.value.length === 6) location = '${rig.serve('Done', 'three.test')}'">`;
     await rig.open(`<iframe src="${rig.serve(form, 'two.test')}"></iframe>`);
     await rig.page.frameLocator('iframe').locator('input').pressSequentially('481516');

@@ -47,7 +47,7 @@ test('a screenshot of the viewport is compressed at its own size', async () => {
   expect(savedIn(text)).toHaveLength(1);
 });
 
-test('one of the full page is scaled down, and its file is whole and can be read', async () => {
+test('a screenshot of the full page is scaled down, and its saved file is complete and readable', async () => {
   const { text, images } = await underLimit('browser_take_screenshot', { fullPage: true });
   expect(images).toHaveLength(1);
   expect(text).toMatch(/Shown at \d\d%/);
@@ -56,7 +56,7 @@ test('one of the full page is scaled down, and its file is whole and can be read
   expect((await underLimit('browser_files', { action: 'read', name })).images).toHaveLength(1);
 });
 
-test('the screenshots of a batch share the room, and none is lost', async () => {
+test('the screenshots of a batch share the size limit, and none is lost', async () => {
   const steps = Array(3).fill({ tool: 'browser_take_screenshot' });
   const { text, images } = await underLimit('browser_batch', { steps });
   expect(images).toHaveLength(3);

@@ -25,7 +25,7 @@ async function fullPage() {
   return { reply, runs: runs.map(({ colour, length }) => `${colour} x${length}`) };
 }
 
-test('a full-page screenshot has all of an inner scroller between header and footer, and puts it back', async () => {
+test('a full-page screenshot has all of an inner scroller between header and footer, and restores its position', async () => {
   const page = await rig.open(`<body style="margin:0"><header style="height:50px;background:#0f0"></header>
     <nav aria-label=Side style="position:absolute;top:50px;height:200px;width:100px;overflow:auto"><p style="height:900px">Menu</nav>
     <main id=main style="position:absolute;inset:50px 0 30px 100px;overflow:auto">${BANDS}</main>
@@ -37,7 +37,7 @@ test('a full-page screenshot has all of an inner scroller between header and foo
   expect(await rig.value('main.scrollTop')).toBe(500);
 });
 
-test('and all of a frame from another site', async () => {
+test('a full-page screenshot has all of a frame from another site', async () => {
   const source = rig.elsewhere(`<body style="margin:0">${BANDS}`);
   await rig.open(`<iframe src="${source}" style="position:fixed;inset:0;width:100%;height:100%;border:0"></iframe>`);
   expect((await fullPage()).runs).toEqual(BAND_RUNS);

@@ -77,7 +77,7 @@ test('white space that the page shows is kept', async () => {
   expect(await csvOf(html)).toEqual(['Note', '" a  b\n\nc"', 'd e']);
 });
 
-test('spans, a header of two rows, a header in a table of its own, and levels', async () => {
+test('spans, a header of two rows, a header in a table of its own, and tree levels are saved correctly', async () => {
   expect(
     await csvOf(`<table><thead><tr><td rowspan=2>Shop<th colspan=2>May<tr><th>In<th>Out</thead>
       <tr><td rowspan=2>Leeds<td>1<td>2<tr><td>3<td>4<tr><td colspan=2>Total<td>6</table>`),
@@ -93,7 +93,7 @@ test('spans, a header of two rows, a header in a table of its own, and levels', 
 test.each([
   ['pages.csv', 'Id,Name\r\n1,n1\r\n2,n2\r\n'],
   ['pages.json', '[\n{"Id":"1","Name":"n1"},\n{"Id":"2","Name":"n2"}\n]\n'],
-])('page after page is added to %s, under one header', async (filename, expected) => {
+])('successive pages are appended to %s, under one header', async (filename, expected) => {
   const page = (id, title = 'Name') => rig.open(`<table><tr><th>Id<th>${title}<tr><td>${id}<td>n${id}</table>`);
   await page(1);
   await read({ filename, append: true });

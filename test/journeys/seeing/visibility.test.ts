@@ -73,7 +73,7 @@ describe('text that a person cannot see', () => {
     expect(await rig.view.showsText('Paid')).toBe(true);
   });
 
-  test.each(['none', 'all 60s steps(1)'])('is news when it appears, with the transition %s', async (transition) => {
+  test.each(['none', 'all 60s steps(1)'])('is reported when it appears, with the transition %s', async (transition) => {
     await rig.open(
       `<h1>Basket</h1><p id=toast style="position:fixed;right:0;opacity:0;translate:100%;transition:${transition}">Paid`,
     );
@@ -97,7 +97,7 @@ describe('text that a person cannot see', () => {
     expect(withoutNumbers(after)).toBe('~ Prices\n~ link "Buy" [ref]');
   });
 
-  test('is no part of a name, unless it is all that there is', async () => {
+  test("is not part of a control's name, unless the control has no other text", async () => {
     const text = await seen(`<button>Save <span style="opacity:0">Saved</span></button>
       <button>${ICON}<span style="${READERS_ONLY}">Close</span></button>
       <label for=q style="${READERS_ONLY}">Search</label><input id=q>`);
@@ -113,7 +113,7 @@ describe('text that a person cannot see', () => {
 });
 
 describe('controls that a person cannot see', () => {
-  test('stay where they are used: over a drawing, on hover, or by a screen reader', async () => {
+  test('are kept when they are usable: over a drawing, on hover, or by a screen reader', async () => {
     const text = await seen(`<a href=#main style="position:absolute;left:-999px">Skip to content</a>
       <label><input type=checkbox style="position:absolute;opacity:0"><span>Gift wrap</span></label>
       <label><span style="${READERS_ONLY}"><input type=radio></span>Post</label>
@@ -143,7 +143,7 @@ describe('controls that a person cannot see', () => {
   });
 });
 
-describe('what is there besides text', () => {
+describe('content other than text', () => {
   test('rows of a tree grid have levels, and refs where they can be expanded', async () => {
     const text = await seen(`<table role=treegrid><tr aria-level=1 aria-expanded=true><td>docs
       <tr aria-level=2 aria-expanded=false><td>images<tr aria-level=2><td>index.md</table>
@@ -158,7 +158,7 @@ describe('what is there besides text', () => {
     `);
   });
 
-  test('shapes with listeners, pictures and canvases, with a word that only a screenshot tells more', async () => {
+  test('shapes with listeners, pictures and canvases are listed, with a hint to take a screenshot', async () => {
     await rig.open(`<svg width=200 height=60><circle cx=30 cy=30 r=9 /><circle cx=60 cy=30 r=9 />
       <rect x=80 width=20 height=20 data-seat=4C /><line x1=110 x2=150 y1=9 y2=9 stroke=red /><path d="M0 0h9v9z"><title>Exit</title></path></svg>
       <img width=120 height=40 src="${PICTURE}"><img width=16 height=16 src="${PICTURE}"><img alt="" width=200 height=200 src="${PICTURE}">
@@ -180,7 +180,7 @@ describe('what is there besides text', () => {
     `);
   });
 
-  test('every nameless control has a hint that its neighbours lack', async () => {
+  test('every nameless control has a hint that distinguishes it from its neighbours', async () => {
     const long = 'toolbar-button toolbar-button-small toolbar-button-flat';
     const text =
       await seen(`<p><button class="${long} undo">${ICON}</button><button class="${long} redo">${ICON}</button>
@@ -200,7 +200,7 @@ describe('what is there besides text', () => {
     `);
   });
 
-  test('one control is one line, and a control of its own inside it is another', async () => {
+  test('a control takes one line, and a separate control inside it takes another', async () => {
     const text = await rig.open(`<x-tool role=button aria-label=Run>${ICON}</x-tool>
       <x-tool role=button aria-label=Stop aria-disabled=true>${ICON}</x-tool>
       <div role=menuitem><a href=/open style="display:block">Open</a></div>

@@ -61,7 +61,7 @@ test.each(Object.keys(CLIENTS))('two clients %s with one token each work in a ta
 });
 
 test.each(Object.keys(CLIENTS))(
-  'a client %s that connects for each call keeps its page, beside one that stays',
+  'a client %s that reconnects for each call keeps its page, beside one that stays connected',
   async (kind) => {
     const token = await bank.hub.tokenFor();
     const staying = await CLIENTS[kind](token, 'staying');
@@ -78,7 +78,7 @@ test.each(Object.keys(CLIENTS))(
   },
 );
 
-test('a client that was taken for gone is told of the other, and then gets a tab of its own', async () => {
+test('a client that was assumed gone is told of the other client, and then gets a tab of its own', async () => {
   const token = await bank.hub.tokenFor();
   const first = await withoutStream(token);
   await open(first, 'A');
@@ -91,7 +91,7 @@ test('a client that was taken for gone is told of the other, and then gets a tab
   expect(notes.splice(0)).toEqual(['B', 'A']);
 });
 
-test('a ref counts as a look at the page, until another client takes the app to another address', async () => {
+test('using a ref counts as having seen the page, until another client takes the app to another address', async () => {
   const token = await bank.hub.tokenFor();
   const [first, second] = [await named('first', token), await named('second', token)];
   const app = `<h1>Customer A</h1><button>Save</button>
@@ -101,7 +101,7 @@ test('a ref counts as a look at the page, until another client takes the app to 
   expect(await first.fails('browser_click', { target: refOf(page, 'button "Save"') })).toContain('Customer B');
 });
 
-test('an action waits until its caller has seen what another client put into its tab, also over a sleep', async () => {
+test('an action is refused until its caller has seen what another client loaded in its tab, also after a sleep', async () => {
   const token = await bank.hub.tokenFor();
   const [first, second] = [await named('first', token), await named('second', token)];
   const tab = { tab_id: tabOf(await open(first, 'A')) };

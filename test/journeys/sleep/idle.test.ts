@@ -37,13 +37,13 @@ test('an idle browser stays awake until its download has been stored', async () 
   expect(await bank.agent.ok('browser_files', { action: 'list' })).toContain('report.csv');
 });
 
-test('a download that a stop cuts is reported after the wake', async () => {
+test('a download that a stop interrupts is reported after the wake', async () => {
   await bank.agent.ok('browser_navigate', { url: slowDownload('cut.csv').url });
   await bank.sleep();
   expect(await bank.agent.ok('browser_snapshot')).toContain('before the download of "cut.csv" had finished');
 });
 
-test('a page that guards unsaved work keeps its browser awake up to the limit, and its text survives', async () => {
+test('a page that warns of unsaved work keeps its browser awake up to the limit, and its text survives', async () => {
   const url = bank.site.page('<textarea aria-label="Draft" oninput="onbeforeunload = () => true"></textarea>');
   await bank.agent.ok('browser_navigate', { url });
   await bank.agent.ok('browser_type', { target: 'textarea', text: 'Half a thought' });

@@ -17,7 +17,7 @@ async function submit(button, action = '/send') {
   await (button === 'Pay' ? bank.approved : ok)('browser_click', { target: 'button' });
 }
 
-test('a refresh of a receipt waits for the approval that the payment needed, each time', async () => {
+test('each reload of a receipt needs the approval that the payment needed', async () => {
   await submit('Pay');
   const request = await bank.held('manage_tab', REFRESH);
   expect(request.summary).toBe(`Send the form again to ${bank.site.url('/send')}, which repeats: Click button "Pay"`);
@@ -38,7 +38,7 @@ test('a form that no rule covers is sent again at once, and the reply says so', 
   expect(bank.posts).toHaveLength(3);
 });
 
-test("the page's own Refresh button meets the same rule, and the receipt stays meanwhile", async () => {
+test("the page's own Refresh button needs the same approval, and the receipt stays meanwhile", async () => {
   await submit('Pay');
   const request = await bank.held('browser_click', { target: 'text=Refresh' });
   expect(await ok('browser_snapshot')).toContain('Receipt 1');
@@ -47,7 +47,7 @@ test("the page's own Refresh button meets the same rule, and the receipt stays m
   expect(bank.posts).toHaveLength(2);
 });
 
-test('F5 on the screen, and Page.reload over CDP, send no form again', async () => {
+test('F5 on the screen, and Page.reload over CDP, do not resubmit a form', async () => {
   await submit('Search');
   await ok('desktop_special_key', { key: 'F5' });
   await expect.poll(() => ok('browser_snapshot')).toContain('A reload or history step was stopped');
@@ -57,7 +57,7 @@ test('F5 on the screen, and Page.reload over CDP, send no form again', async () 
   expect(bank.posts).toHaveLength(1);
 });
 
-test('going back or forward to a receipt asks, and going to the form at the same address does not', async () => {
+test('going back or forward to a receipt needs approval, and going to the form at the same address does not', async () => {
   const url = bank.site.page(async (request) => {
     if (request.method === 'POST') bank.posts.push('paid');
     return '<form method="post"><button>Pay</button></form><a href="/home">Home</a>';
@@ -76,7 +76,7 @@ test('going back or forward to a receipt asks, and going to the form at the same
   await ok('browser_unroute');
 });
 
-test('a repeat is held although the rule names the tool that sent the form', async () => {
+test('a resubmission needs approval although the rule names only the tool that first sent the form', async () => {
   await bank.openTab('/form');
   await bank.approved('interact_element', { action: 'click', selector: { css_selector: 'button' } });
   await bank.held('manage_tab', REFRESH);
@@ -93,7 +93,7 @@ test('a form that was sent from the screen is not sent again by an agent', async
   expect(bank.posts).toHaveLength(1);
 });
 
-test('a page from an approved link is neither reloaded nor gone back to unasked; the next page is', async () => {
+test('a page from an approved link needs approval to reload or go back to, and the next page does not', async () => {
   await bank.openTab('<a href="/redirect?to=/paid">Pay</a>');
   await bank.approved('browser_click', { target: 'a' });
   await bank.held('manage_tab', REFRESH);
@@ -104,7 +104,7 @@ test('a page from an approved link is neither reloaded nor gone back to unasked;
   expect(bank.count('GET /paid')).toBe(1);
 });
 
-test("a frame's form is guarded too", async () => {
+test('a form in a frame is protected from resubmission too', async () => {
   await bank.openTab(
     '<form method="post" action="/send" target="result"><button>Pay</button></form><iframe name="result"></iframe>',
   );

@@ -98,7 +98,7 @@ describe('after a sleep', () => {
     expect(bank.site.requests.slice(requestsBefore)).toEqual([]);
   });
 
-  test('a click on a form that came back whole sends it whole, and loads no other tab', async () => {
+  test('a click on a fully restored form submits all of it, and loads no other tab', async () => {
     const reply = await ok('browser_click', { target: 'button', ...tabs.form });
     expect(reply).toMatch(/was reloaded after the browser slept.* Put back: 4 fields\./);
     expect(reply).toMatch(/the isolated tabs are gone: t\d+/);
@@ -127,7 +127,7 @@ describe('after a sleep', () => {
     expect(await bank.value("fetch('/mocked').then((answer) => answer.text())", tabs.app)).toBe('From the route');
   });
 
-  test('sessionStorage is put back only once', async () => {
+  test('sessionStorage is restored only once', async () => {
     await ok('browser_sessionstorage_clear', tabs.app);
     expect(await ok('manage_tab', { action: 'refresh', ...tabs.app })).toContain('Step undefined');
   });
@@ -143,19 +143,19 @@ describe('after a sleep', () => {
     expect(bank.posts.at(-1)).toBe(`${sentBy('Ada')}&pin=`);
   });
 
-  test('what only a script remembered counts as lost, until a reply has said so', async () => {
+  test('state that only a script held counts as lost, until a reply has said so', async () => {
     await ok('browser_sessionstorage_list', tabs.cart);
     expect(await bank.agent.fails('browser_click', { target: 'button', ...tabs.cart })).toContain(
       'what earlier clicks',
     );
   });
 
-  test('filling a field in again does not repeat the request that it set off', async () => {
+  test('refilling a field does not repeat the request that it triggered', async () => {
     expect(await ok('browser_snapshot', tabs.autosave)).toMatch(/was not sent again[\s\S]*Draft/);
     expect(bank.count('POST /home?saved')).toBe(1);
   });
 
-  test('the answer to a form is not requested again, and the page that a form redirected to is', async () => {
+  test("a form's response is not requested again, but the page that a form redirected to is", async () => {
     const before = bank.site.requests.length;
     expect(await ok('browser_snapshot', tabs.receipt)).toContain('was not reloaded. It is the answer to a form');
     expect(await bank.agent.fails('manage_tab', { action: 'refresh', ...tabs.receipt })).toContain('was not kept');

@@ -54,7 +54,7 @@ async function casesOn(page, url) {
   return cases;
 }
 
-test('on mutated pages, at least 98% of the targets that remain are found, and no other control is ever taken', async () => {
+test('on mutated pages, at least 98% of the remaining targets are found, and no wrong control is ever chosen', async () => {
   const cases = await casesOn('login', wikiAddress('do=login'));
   await signInAndWrite();
   for (const query of WIKI_PAGES) cases.push(...(await casesOn(query, wikiAddress(query))));
@@ -87,7 +87,7 @@ test.each([
     '<ul><li>Invoice 8 <button>Pay</button>',
   ],
   ['its name says the opposite', '<button id=go>Start sync</button>', '<button id=go>Stop sync</button>'],
-])('a target is not taken when %s', async (_, saved, now) => {
+])('no target is chosen when %s', async (_, saved, now) => {
   await rig.open(saved);
   const css_selector = saved.includes('autofocus') ? '[autofocus]' : 'button:first-of-type';
   const locator = await (await rig.resolve({ css_selector })).describe('click');

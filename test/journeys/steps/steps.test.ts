@@ -21,8 +21,8 @@ async function repeat(step) {
   return (await call(tool, { ...args, snapshot: false })).steps[0];
 }
 
-describe('an action is data', () => {
-  test('each field of a form is a step that can be done again, and a password is in none', async () => {
+describe('an action is recorded as a step', () => {
+  test('each field of a form is a repeatable step, and no step holds a password', async () => {
     const form = `<h1>Join</h1><form><label>Name <input name=who></label><label>Password <input type=password></label>
       <label>Plan <select><option>Free<option>Team</select></label><label><input type=checkbox> Agree</label></form>`;
     await open(form);
@@ -87,7 +87,7 @@ describe('an action is data', () => {
     });
   });
 
-  test('what is read is found again whatever it says, and a late target is waited for', async () => {
+  test('an element that is read is found again although its text has changed, and a late target is waited for', async () => {
     const page = (total) =>
       `<p><span>Tax</span> <span>$1</span></p><p><span>Total</span> <span class=sum>${total}</span></p>`;
     await open(page('$35'));
@@ -129,7 +129,7 @@ describe('an action is data', () => {
   });
 });
 
-describe('a repeated step is held against the saved one', () => {
+describe('a repeated step is compared with the saved one', () => {
   const form = (onSubmit, field = '') =>
     `<form onsubmit="event.preventDefault(); ${onSubmit}"><input aria-label=Subject value=Jam ${field}><button>Send</button></form><p id=out></p>`;
   const ACCEPTED = form('this.reset(); this[0].value = null');
@@ -158,7 +158,7 @@ describe('a repeated step is held against the saved one', () => {
     }
   });
 
-  test('an error that was there before is no difference', async () => {
+  test('an error that was there before does not count as a difference', async () => {
     await open(`<p class=error>The licence has expired</p>${ACCEPTED}`);
     expect(compareResults(saved.result, (await repeat(saved)).result)).toEqual([]);
   });
@@ -185,7 +185,7 @@ describe('a person at the wheel', () => {
     await rig.heard('sent');
   }
 
-  test('demonstrates steps in the open, and none in private', async () => {
+  test('has their steps recorded in an open takeover, and none in a private one', async () => {
     const next = rig.site.page("<script>fetch('/tell?arrived')</script>", '/next');
     const added = vi.spyOn(rig.hub.services.routines.recent, 'add');
     onTestFinished(() => added.mockRestore());

@@ -37,7 +37,7 @@ test.each([
   ['count', { selector: 'li', text: 'plum', count: 0 }],
   ['count', { role: 'button', target: 'iframe', count: 1 }],
   ['console', {}],
-])('%s holds for %j', async (check, args) => {
+])('%s passes for %j', async (check, args) => {
   expect(await agent.call(`browser_verify_${check}`, args)).toMatchObject({ isError: false });
 });
 
@@ -59,7 +59,7 @@ test.each([
   expect(await agent.fails(`browser_verify_${check}`, args)).toMatch(told);
 });
 
-test('a locator is by role, row or frame, and can be used as a target', async () => {
+test('a generated locator uses role, row or frame, and works as a target', async () => {
   const locatorOf = async (target) => (await agent.ok('browser_generate_locator', { target })).split('\n')[1];
   expect(await locatorOf('[type=checkbox]')).toBe("getByRole('checkbox', { name: 'Gift' })");
   expect(await locatorOf('text=Inside')).toBe(
@@ -73,7 +73,7 @@ test('a locator is by role, row or frame, and can be used as a target', async ()
   );
 });
 
-test("the console's check names what was logged or thrown on this page, unless it is ignored", async () => {
+test('the console check reports what was logged or thrown on this page, unless it is ignored', async () => {
   const noisy = "<script>console.warn('Old API'); console.error('Ad blocked'); null.x</script>";
   await agent.ok('browser_navigate', { url: site.page(noisy) });
   expect(await agent.fails('browser_verify_console')).toMatch(/2 problems[\s\S]*Ad blocked[\s\S]*TypeError/);

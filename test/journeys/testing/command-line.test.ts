@@ -23,7 +23,7 @@ function write(name, content) {
 }
 const yaml = write('ticket.yaml', ticketYaml(site));
 
-test('a file from git runs without being saved, prints its steps, and fetches its download', async () => {
+test('a routine file runs without being saved, prints its steps, and fetches its download', async () => {
   const args = ['run', yaml, '--param', 'subject', '--output', inFolder('out'), '--upload', yaml];
   const { code, stdout } = await routine(args, { PARAM_SUBJECT: 'a=b' });
   expect(stdout).toMatch(/Step 1 of 5[\s\S]*Step 5 of 5[\s\S]*Filed a=b[\s\S]*succeeded/);
@@ -33,7 +33,7 @@ test('a file from git runs without being saved, prints its steps, and fetches it
   expect((await runCommand(['routine', 'list', '--data-dir', hub.dataDir])).stdout).toContain('No routines yet');
 });
 
-test('import, get and export, with no silent replacement', async () => {
+test('import, get and export work, and never overwrite silently', async () => {
   expect((await routine(['import', yaml])).stdout).toBe('Saved file_ticket, with 5 steps.\n');
   expect(await routine(['import', yaml])).toMatchObject({ code: 1, stderr: expect.stringContaining('--replace') });
   expect((await routine(['get', 'file_ticket'])).stdout).toMatch(/subject +Printer jam[\s\S]*3\. Click button "Send"/);
@@ -53,7 +53,7 @@ test('a row that fails gives exit code 1 and a JUnit failure, and a resume does 
   expect(report).toMatch(/name="row 2: subject=spam"[^>]*>\s*<failure message="Step 3: [^"]*That is spam/);
 });
 
-test('a detached run can be cancelled, looked at and resumed', async () => {
+test('a detached run can be cancelled, inspected and resumed', async () => {
   site.filed.length = 0;
   const release = site.hold();
   const id = (await routine(['run', 'file_ticket', '--detach'])).stdout.trim();
@@ -65,14 +65,14 @@ test('a detached run can be cancelled, looked at and resumed', async () => {
   expect([resumed.code, JSON.parse(resumed.stdout).state, site.filed]).toEqual([0, 'succeeded', ['Printer jam']]);
 });
 
-test('the row at which a run has stopped can be given up', async () => {
+test('the row at which a run has stopped can be skipped', async () => {
   const gone = write('gone.yaml', ticketYaml(site).replace('Send', 'Launch'));
   const { id, state } = JSON.parse((await routine(['run', gone, '--json'])).stdout);
   const skipped = JSON.parse((await routine(['resume', id, '--skip', '--json'])).stdout);
   expect([state, skipped.state, skipped.rows[0].status]).toEqual(['stopped', 'failed', 'failed']);
 });
 
-test('a deleted routine is gone, and a mistake runs nothing', async () => {
+test('a deleted routine is gone, and a mistyped command runs nothing', async () => {
   expect(await routine(['run', 'file_ticket', '--rows', inFolder('none.csv')])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('no such file'),

@@ -55,7 +55,7 @@ async function saveAndExport(name, params) {
 const click = (target) => agent.ok('browser_click', { target });
 const type = (target, text, more = {}) => agent.ok('browser_type', { target, text, ...more });
 
-test('a form with secrets, files and checks passes unedited, and sends what the agent sent', async () => {
+test('the exported test of a form with secrets, files and checks passes unedited, and sends what the agent sent', async () => {
   const owner = await hub.signIn();
   await owner.api('PUT', '/api/secrets/desk', { origins: [desk.origin], password: PASSWORD, totp_seed: SEED });
   await agent.ok('browser_files', { action: 'put', name: 'log.txt', content: 'paper jam' });
@@ -99,7 +99,7 @@ test('a form with secrets, files and checks passes unedited, and sends what the 
   expect(new TOTP({ secret: SEED }).validate({ token: events.find(isCode).slice(5), window: 3 })).not.toBeNull();
 });
 
-test('rows, cards, dialogs, a popup, a frame and a download pass unedited, with other values too', async () => {
+test('the exported test of rows, cards, dialogs, a popup, a frame and a download passes, with other values too', async () => {
   const page = await agent.ok('browser_navigate', { url: desk.url('/orders') });
   await agent.ok('browser_verify_count', { role: 'row', text: 'Order 1', count: 2 });
   await agent.ok('browser_verify_list_visible', { target: 'ul', items: ['Bo', 'Anna'] });

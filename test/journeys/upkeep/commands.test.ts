@@ -92,7 +92,7 @@ test('doctor passes beside a running hub, having started a real browser', async 
   expect(code).toBe(0);
 });
 
-test('doctor fails, with a fix, for wrong settings and for a browser that is none', async () => {
+test('doctor fails, with a fix, for wrong settings and for a program that is not a browser', async () => {
   const dataDir = temporaryFolder();
   const doctor = (env) => runCommand(['doctor', '--data-dir', dataDir], { WHEELHOUSE_PORT: '0', ...env });
   expect(await doctor({ WHEELHOUSE_BROWSER_EXECUTABLE_PATH: '/usr/bin/false' })).toMatchObject({

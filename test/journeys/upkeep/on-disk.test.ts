@@ -44,7 +44,7 @@ async function upload(text) {
   return () => hub.api('DELETE', `/api/files/${file.id}`);
 }
 
-test("an upload's copy enters no backup, and goes when its file is deleted or the browser sleeps", async () => {
+test("an upload's staged copy is in no backup, and is removed when its file is deleted or the browser sleeps", async () => {
   const [deleteFirst, deleteSecond] = [await upload('payroll'), await upload('passport')];
   const listing = execFileSync('tar', ['-tzf', await backUp()], { encoding: 'utf8' });
   expect(listing).toContain('profile/Default/Preferences');
@@ -132,7 +132,7 @@ test('an encrypted backup is an age file, and restores only whole and with its p
   expect(await returning.ok('browser_navigate', { url: site.url('/account') })).toContain('old=cookie-of-bea');
 }, 180_000);
 
-test('a key that is moved out of the data folder still opens it, enters no backup, and cannot be mistaken', async () => {
+test('a key that is moved out of the data folder still opens it and is in no backup, and a wrong key is refused', async () => {
   const [dataDir, elsewhere] = [temporaryFolder(), temporaryFolder()];
   const keyFile = join(elsewhere, 'hub.key');
   const start = (secret_key_file) => startHub({ dataDir, settings: { secret_key_file } });

@@ -35,7 +35,7 @@ test('a real failure has the shape that the document gives', async () => {
   expect(Object.keys(failure)).toEqual(expect.arrayContaining(required));
 });
 
-test("metrics count calls, name nothing of an agent's choosing, and need an admin", async () => {
+test('metrics count calls, have no label that an agent chose, and need an admin', async () => {
   for (const name of ['browser_snapshot', 'browser_snapshot', 'made_up']) {
     await hub.api('POST', `/api/tools/${name}`, { wrong: true });
   }

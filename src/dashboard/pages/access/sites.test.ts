@@ -13,6 +13,6 @@ test('addresses may be separated by lines, commas, semicolons or spaces', () => 
 });
 
 test.each(['My bank', 'bank', 'My bank.com', 'bank.com and shop.com', 'St. Mary', 'Bank: bank.com', 'https://'])(
-  '%j is refused by its line',
+  '%j is refused, with its line number',
   (line) => expect(() => sitesIn(`shop.example\n${line}`)).toThrow(`"${line}" is not the address of a site.`),
 );

@@ -23,13 +23,13 @@ test.each([
   ['/help/', '/help/'],
   ['42', '42'],
   ['', 'Anything'],
-])('a draft from a click on %j holds that click, and one on %j', (target, later) => {
+])('a rule drafted from a click on %j matches that click, and one on %j', (target, later) => {
   const [draft] = draftsFromStep(step({ target }));
   expect([holds(draft, step({ target })), holds(draft, step({ target: later }))]).toEqual([true, true]);
   expect(holds(draft, step({ target, url: 'https://other.example/' }))).toBe(false);
 });
 
-test('Enter on a button drafts a rule on the click, and its request one for any order', () => {
+test('Enter on a button drafts a rule on the click, and a request rule that matches any order number', () => {
   const sent = (path) => [{ method: 'POST', url: `https://api.shop.example${path}` }];
   const entry = step(
     { target: 'Pay', amounts_to: 'browser_click', sent: sent('/v2/orders/1042/pay') },
@@ -46,12 +46,12 @@ test('a step on a host without a dot drafts a rule on that host', () => {
   expect(holds(draftsFromStep(entry)[0], entry)).toBe(true);
 });
 
-test("a routine's run drafts no rule, since its steps are judged singly", () => {
+test("no rule is drafted from a routine's run, since policy checks each of its steps", () => {
   expect(draftsFromStep(step({ amounts_to: 'routine_pay' }, 'browser_routine'))).toEqual([]);
   expect(draftsFromStep(step({}, 'routine_pay'))).toEqual([]);
 });
 
-test('each offered draft is one that the hub takes', () => {
+test('the hub accepts every draft rule that is offered', () => {
   for (const draft of STARTING_POINTS.flatMap(({ drafts }) => drafts)) expect(parsed(draft).name).toBe(draft.name);
   expect(['request', ...TOOLS.map(({ name }) => name)]).toEqual(
     expect.arrayContaining(BLANK_DRAFTS.map(({ action }) => action)),
