@@ -1,4 +1,4 @@
-# The hub behind Caddy, with a container for each browser. docs/deployment.md describes the variables, which go in a
+# The hub behind Caddy, with a container for each browser. docs/docker.md describes the variables, which go in a
 # file .env beside this one. In this folder:
 #   docker compose up --build --detach
 #   docker compose exec hub wheelhouse user link owner

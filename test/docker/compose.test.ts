@@ -142,8 +142,8 @@ test('`down` leaves no browser running, and after `up` it is still signed in', a
 });
 
 test('the documented backup and restore bring back the token and the login, after every volume is lost', async () => {
-  const page = readFileSync(new URL('../../docs/deployment.md', import.meta.url), 'utf8');
-  const blocks = [...page.split('### Back up')[1].matchAll(/```sh\n([^`]+)```/g)];
+  const page = readFileSync(new URL('../../docs/docker.md', import.meta.url), 'utf8');
+  const blocks = [...page.split('## Back up')[1].matchAll(/```sh\n([^`]+)```/g)];
   const [backUp, restore] = blocks.map(([, lines]) => lines.replaceAll('ID', browserId));
   await agent.ok('browser_control', { action: 'stop' });
   const { stdout } = await stack.shell(backUp);
