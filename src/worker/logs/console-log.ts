@@ -6,7 +6,9 @@ import type { WorkerHost } from '../call.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
+import type { Position } from '../source-maps/map-positions.ts';
 import { droppedNote, excerptOf } from './excerpt.ts';
+import { withOriginalSources } from './original-sources.ts';
 import { logPerPage, type PageLog } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
 
@@ -16,6 +18,8 @@ interface Message {
   level: Level;
   text: string;
   source: string;
+  /** Where a script logged it. */
+  position?: Position;
 }
 
 const KEPT_CHARACTERS = 4000;
@@ -49,25 +53,30 @@ export function consoleLogOf(host: WorkerHost, page: Page): PageLog<Message> {
   return logOf(page);
 }
 
-export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
+export const consoleLog: Feature = (session) => {
+  const { host, tabs, views, onTab } = session;
   const logOf = (page: Page) => consoleLogOf(host, page);
 
-  function record(page: Page | null, level: Level, text: string, source: string): void {
+  function record(page: Page | null, level: Level, text: string, source: string, position?: Position): void {
     if (!page || host.takeover.mode === 'private') return;
     // Masked before it is cut, so that no half of a secret is left; copied, so that the whole text can be freed.
     const kept = shorten(
       host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS), views.addressesIn(page)),
       KEPT_CHARACTERS,
     );
-    logOf(page).add({ level, text: Buffer.from(kept).toString(), source });
+    logOf(page).add({ level, text: Buffer.from(kept).toString(), source, position });
   }
 
   onEachContext(tabs, (context) => {
     context.on('console', (message) => {
-      const { url, lineNumber } = message.location();
+      const { url, lineNumber, columnNumber } = message.location();
       const source = url && ` @ ${shorten(host.masker.mask(redactUrl(url), []), 200)}:${lineNumber + 1}`;
       const text = message.text();
-      if (!text.startsWith(SIGNAL_PREFIX)) record(message.page(), LEVELS[message.type()] ?? 'info', text, source);
+      // The browser's own messages, such as that of a failed request, have no arguments.
+      const isScripts = url !== '' && url.length < KEPT_CHARACTERS && message.args().length > 0;
+      const position = isScripts ? { url, line: lineNumber + 1, column: columnNumber + 1 } : undefined;
+      const level = LEVELS[message.type()] ?? 'info';
+      if (!text.startsWith(SIGNAL_PREFIX)) record(message.page(), level, text, source, position);
       // Otherwise each logged object stays alive, here and in the page, until the next navigation.
       for (const argument of message.args()) argument.dispose().catch(() => {});
     });
@@ -84,7 +93,7 @@ export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
     onTab(
       readConsole,
       { use: 'read', immediate: true, intent: () => ({ sentence: 'Read the console' }) },
-      async ({ level, all, toFile }, { tab }) => {
+      async ({ level, all, toFile }, { tab, signal }) => {
         const { entries, dropped } = logOf(tab.page).list(all);
         const messages = entries.map(([, message]) => message);
         const shown = messages.filter((each) => CONSOLE_LEVELS.indexOf(each.level) <= CONSOLE_LEVELS.indexOf(level));
@@ -95,8 +104,9 @@ export const consoleLog: Feature = ({ host, tabs, views, onTab }) => {
           shown.length < messages.length ? ` ${messages.length - shown.length} below ${level} not shown.` : '',
           droppedNote(dropped),
         ].join('');
-        const lines = shown.map((each) => host.masker.mask(`[${each.level}] ${each.text}${each.source}`));
-        return excerptOf(host, summary, folded(lines), toFile);
+        const { mapped, problems } = await withOriginalSources(session, tab, shown, logOf(tab.page), signal);
+        const lines = mapped.map((each) => host.masker.mask(`[${each.level}] ${each.text}${each.source}`));
+        return excerptOf(host, summary, [...folded(lines), ...problems], toFile);
       },
     ),
   ];

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { unescape as percentDecode } from 'node:querystring';
 import { untilAborted } from '../../base/waiting.ts';
-import { matchRequestRules } from '../../protocol/request-rules.ts';
 import type { WorkerHost } from '../call.ts';
 import type { LoadedScript } from './loaded-scripts.ts';
 
@@ -31,10 +30,13 @@ function spend({ budget }: Loading, bytes: number, total: number): void {
   if (budget.bytes < 0) throw new MapProblem('is past what one call reads');
 }
 
-function requireAllowed({ spec, policy }: WorkerHost, url: string): void {
+function requireAllowed({ spec, policy }: WorkerHost): void {
   if (spec.stealth) throw new MapProblem('is not fetched in stealth_mode, since the site would notice');
-  const rule = matchRequestRules(policy.requestRules)('GET', url);
-  if (rule && rule.decision !== 'allow') throw new MapProblem('is not fetched, because of a rule on requests');
+  // Chromium does not pause these requests for the guard, and a redirect could lead to any address.
+  const restrictsGet = policy.requestRules.some(
+    ({ decision, requests }) => decision !== 'allow' && requests.some(({ method }) => /^(GET|\*)$/.test(method)),
+  );
+  if (restrictsGet) throw new MapProblem('is not fetched while a rule restricts GET requests');
 }
 
 function failureOf({ httpStatusCode = 0, headers = {} }: Resource): MapProblem {
@@ -45,14 +47,16 @@ function failureOf({ httpStatusCode = 0, headers = {} }: Resource): MapProblem {
 }
 
 /** Chromium makes the request as the script's own frame would, with its cookies and through the egress proxy. */
-async function download({ session, executionContextAuxData }: LoadedScript, url: string, loading: Loading) {
+async function download({ requester }: LoadedScript, url: string, loading: Loading) {
   const { host, signal } = loading;
-  requireAllowed(host, url);
+  requireAllowed(host);
+  if (!requester) throw new MapProblem('could not be fetched');
+  const { session, frameId, loaderId } = requester;
   signal.throwIfAborted();
   const requesting = session.send<{ resource: Resource }>('Network.loadNetworkResource', {
-    frameId: executionContextAuxData?.frameId,
+    frameId,
     url,
-    options: { disableCache: true, includeCredentials: true },
+    options: { disableCache: true, includeCredentials: true, loaderId },
   });
   const { resource } = await untilAborted(requesting, signal).catch((error) => {
     // Chromium collects the whole body before it answers, and would do so for ever.
@@ -96,7 +100,10 @@ export async function loadMap(script: LoadedScript, loading: Loading): Promise<{
   if (header) {
     const data = sourceMapURL.slice(header.length);
     spend(loading, data.length, data.length);
-    return { json: /;base64,$/i.test(header) ? Buffer.from(data, 'base64').toString() : percentDecode(data), base: url };
+    return {
+      json: /;base64,$/i.test(header) ? Buffer.from(data, 'base64').toString() : percentDecode(data),
+      base: url,
+    };
   }
   const address = URL.parse(sourceMapURL, embedderName || undefined) ?? URL.parse(sourceMapURL, url);
   if (!address || !/^https?:$/.test(address.protocol)) throw new MapProblem('has no web address');

@@ -17,8 +17,21 @@ interface ParsedScript {
   executionContextAuxData?: { frameId?: string; isDefault?: boolean };
 }
 
-export interface LoadedScript extends ParsedScript {
+/** A document on whose behalf Chromium can make a request. */
+export interface Requester {
   session: ScriptSession;
+  frameId: string;
+  loaderId: string;
+  origin: string;
+}
+
+interface FrameTree {
+  frame: { id: string; loaderId: string; securityOrigin: string };
+  childFrames?: FrameTree[];
+}
+
+export interface LoadedScript extends ParsedScript {
+  requester?: Requester;
   /** The text that runs. Only for a script with a map, and not for a huge one. */
   text?: string;
 }
@@ -27,10 +40,19 @@ const MAX_TEXT_LENGTH = 20 * 1024 ** 2;
 
 const lastListings = new WeakMap<ScriptSession, Promise<unknown>>();
 
+/** The documents of a page's or frame's session, outermost first. */
+export async function requestersIn(session: ScriptSession): Promise<Requester[]> {
+  const flatten = ({ frame, childFrames = [] }: FrameTree): Requester[] => [
+    { session, frameId: frame.id, loaderId: frame.loaderId, origin: frame.securityOrigin },
+    ...childFrames.flatMap(flatten),
+  ];
+  return flatten((await session.send<{ frameTree: FrameTree }>('Page.getFrameTree')).frameTree);
+}
+
 async function list(session: ScriptSession, urls: ReadonlySet<string>): Promise<LoadedScript[]> {
   const scripts: LoadedScript[] = [];
   const stopListening = session.on<ParsedScript>('Debugger.scriptParsed', (script) => {
-    if (urls.has(script.url) && script.executionContextAuxData?.isDefault !== false) scripts.push({ ...script, session });
+    if (urls.has(script.url) && script.executionContextAuxData?.isDefault !== false) scripts.push(script);
   });
   try {
     // A `debugger` statement must not stop the page.

@@ -4,7 +4,7 @@ import { redactUrl } from '../logs/redaction.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import { type Loading, loadMap, MapProblem } from './load-map.ts';
-import { type LoadedScript, loadedScripts } from './loaded-scripts.ts';
+import { type LoadedScript, loadedScripts, type Requester, requestersIn } from './loaded-scripts.ts';
 import type { Offset } from './parse-map.ts';
 import { innerTargets, sessionOn } from './script-sessions.ts';
 
@@ -47,7 +47,9 @@ function scriptsAt(scripts: LoadedScript[], position: Position): LoadedScript[] 
     .filter((script) => script.url === position.url && offsetIn(script, position))
     .sort((one, other) => other.startLine - one.startLine || other.startColumn - one.startColumn);
   const [last] = around;
-  return around.filter(({ startLine, startColumn }) => startLine === last?.startLine && startColumn === last.startColumn);
+  return around.filter(
+    ({ startLine, startColumn }) => startLine === last?.startLine && startColumn === last.startColumn,
+  );
 }
 
 /** A file on the script's own origin is named by its path, which is shorter and closer to the author's. */
@@ -59,17 +61,30 @@ function fileName(source: string, scriptUrl: string): string {
 async function findScripts(session: SessionDeps, tab: Tab, urls: Set<string>) {
   let silent = tab.dialog !== undefined;
   if (silent) return { scripts: [], silent };
-  function listIn(targetId: string): Promise<LoadedScript[]> {
-    const listing = sessionOn(session.router, tab, targetId).then((target) => loadedScripts(target, urls));
-    return within(listing, PAGE_ANSWER_MS, () => new Error('No answer')).catch(() => {
+  const requesters: Requester[] = [];
+
+  async function listIn(targetId: string, workerUrl?: string): Promise<LoadedScript[]> {
+    const target = await sessionOn(session.router, tab, targetId);
+    if (workerUrl === undefined) requesters.push(...(await requestersIn(target)));
+    const scripts = await loadedScripts(target, urls);
+    // Chromium makes no request for a worker, so a document of the worker's own origin stands in.
+    const workerOrigin = URL.parse(workerUrl ?? '')?.origin;
+    const requesterOf = ({ executionContextAuxData: context }: LoadedScript) =>
+      requesters.find(({ frameId, origin }) => (workerOrigin ? origin === workerOrigin : frameId === context?.frameId));
+    return scripts.map((script) => ({ ...script, requester: requesterOf(script) }));
+  }
+
+  const briefly = (listing: Promise<LoadedScript[]>): Promise<LoadedScript[]> =>
+    within(listing, PAGE_ANSWER_MS, () => new Error('No answer')).catch(() => {
       silent = true;
       return [];
     });
-  }
-  const scripts = await listIn(tab.loading.mainFrameId);
+
+  const scripts = await briefly(listIn(tab.loading.mainFrameId));
   if (new Set(scripts.map(({ url }) => url)).size < urls.size) {
     const inner = await innerTargets(session, tab).catch(() => []);
-    scripts.push(...(await Promise.all(inner.map(listIn))).flat());
+    const listings = inner.map(({ targetId, type, url }) => listIn(targetId, type === 'worker' ? url : undefined));
+    scripts.push(...(await Promise.all(listings.map(briefly))).flat());
   }
   return { scripts, silent };
 }
@@ -98,9 +113,11 @@ export async function mapPositions(
   const wanted = new Map<LoadedScript, Position[]>();
   for (const position of positions) {
     const [script, ...others] = scriptsAt(scripts, position);
-    if (!script && silent) mapped.problems.set(position, 'Source maps were not read, because the page is not answering.');
+    if (!script && silent)
+      mapped.problems.set(position, 'Source maps were not read, because the page is not answering.');
     if (!script?.sourceMapURL) continue;
-    if (others.some(({ hash }) => hash !== script.hash)) fail(position, 'is unknown: several versions have run; reload');
+    if (others.some(({ hash }) => hash !== script.hash))
+      fail(position, 'is unknown: several versions have run; reload');
     else if (wanted.has(script)) wanted.get(script)?.push(position);
     else if (wanted.size < MAX_MAPS) wanted.set(script, [position]);
     else fail(position, 'is past what one call reads');
@@ -115,7 +132,7 @@ export async function mapPositions(
         const offset = offsetIn(script, position);
         const found = offset && map.find(offset);
         if (!found) continue;
-        const name = position.name && (map.functionName(position.name, offset) ?? position.name);
+        const name = position.name && map.functionName(position.name, offset);
         const { source, line, column } = found;
         mapped.originals.set(position, { url: fileName(source, script.url), line, column, name });
       }

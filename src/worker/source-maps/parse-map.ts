@@ -10,8 +10,8 @@ export interface Offset {
 export interface ParsedMap {
   /** Its line and column count from 1. */
   find(offset: Offset): { source: string; line: number; column: number } | undefined;
-  /** What the author called the function that is now `name` and has `offset` in it, if the map says. */
-  functionName(name: string, offset: Offset): string | undefined;
+  /** What the author called the function that is now `name` and has `offset` in it, as far as the map says. */
+  functionName(name: string, offset: Offset): string;
 }
 
 /** The decoder makes an array for each line, so a few bytes could otherwise ask for gigabytes. */
@@ -50,7 +50,7 @@ const MAX_FUNCTION_LENGTH = 100_000;
 
 function nameFinder(map: TraceMap, text: string): ParsedMap['functionName'] {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|[\n\u2028\u2029]/g), (end) => end.index + end[0].length)];
-  return (name, { line, column }) => {
+  function originalOf(name: string, { line, column }: Offset): string | undefined {
     if (!/^[\w$]{1,100}$/.test(name)) return undefined;
     const position = (lineStarts[line] ?? 0) + column;
     const from = Math.max(0, position - MAX_FUNCTION_LENGTH);
@@ -63,7 +63,9 @@ function nameFinder(map: TraceMap, text: string): ParsedMap['functionName'] {
     const atColumn = at - (lineStarts[atLine] ?? 0);
     const [mappedColumn, , , , nameIndex] = traceSegment(map, atLine, atColumn) ?? [];
     return mappedColumn === atColumn && nameIndex !== undefined ? map.names[nameIndex] : undefined;
-  };
+  }
+  // A stack trace names a method after its class.
+  return (name, offset) => name.replace(/^[\w$]+|(?<=\.)[\w$]+$/g, (part) => originalOf(part, offset) ?? part);
 }
 
 /** Throws if `json` is no source map. `text` is the script's. */

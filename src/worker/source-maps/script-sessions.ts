@@ -45,7 +45,7 @@ export function sessionOn(router: CdpRouter, tab: Tab, targetId: string): Promis
 }
 
 /** The tab's workers, and its frames that run in other processes. */
-export async function innerTargets({ views }: SessionDeps, tab: Tab): Promise<string[]> {
+export async function innerTargets({ views }: SessionDeps, tab: Tab) {
   const frameSessions = new Set(views.separation.inTab(tab.page).map(({ cdp }) => cdp));
   frameSessions.delete(tab.cdp);
   const workerUrls = tab.page.workers().map((worker) => worker.url());
@@ -59,7 +59,5 @@ export async function innerTargets({ views }: SessionDeps, tab: Tab): Promise<st
     ({ type, url, browserContextId }) =>
       type === 'worker' && browserContextId === own?.browserContextId && workerUrls.includes(url),
   );
-  return [...workers, ...frames.flatMap((frame) => frame?.targetInfo ?? [])]
-    .map(({ targetId }) => targetId)
-    .slice(0, MAX_TARGETS);
+  return [...workers, ...frames.flatMap((frame) => frame?.targetInfo ?? [])].slice(0, MAX_TARGETS);
 }
