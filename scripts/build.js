@@ -66,6 +66,20 @@ const PARTS = [
       });
       await build({
         ...shared,
+        entryPoints: ['src/worker/performance/analysis/main.ts'],
+        outfile: 'dist/sandbox/analyse-trace.mjs',
+        platform: 'node',
+        format: 'esm',
+        target: 'node20',
+        minify: true,
+        plugins: [ZOD_IN_ENGLISH],
+      });
+      const licenses = ['@paulirish/trace_engine', 'third-party-web', 'core-js'].map(
+        (name) => `${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'))}`,
+      );
+      writeFileSync(join(dist, 'sandbox/analyse-trace.licenses.txt'), licenses.join('\n\n'));
+      await build({
+        ...shared,
         entryPoints: { walker: 'src/worker/walker/main.ts', 'site-storage': 'src/worker/walker/site-storage/main.ts' },
         outdir: 'dist/sandbox',
         format: 'iife',

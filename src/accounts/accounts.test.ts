@@ -82,6 +82,7 @@ describe('tokens', () => {
       'storage',
       'network',
       'testing',
+      'devtools',
       'routines',
       'vnc',
     ]);

@@ -9,6 +9,7 @@ import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
 import { routes } from './network/routes.ts';
+import { performanceTraces } from './performance/feature.ts';
 import { pictures } from './pictures/feature.ts';
 import { promptFeatures } from './prompts/feature.ts';
 import { secretsFeature } from './secrets/feature.ts';
@@ -32,6 +33,7 @@ export const FEATURES: Feature[] = [
   ...promptFeatures,
   consoleLog,
   networkLog,
+  performanceTraces,
   checks,
   routes,
   httpAuth,

@@ -10,7 +10,7 @@ const MAX_STEPS = 50;
 /** A step that starts with less time than this would be cut off with its result unknown. */
 const LEAST_STEP_MS = 3000;
 
-const stepSchema = z.strictObject({
+export const stepSchema = z.strictObject({
   tool: z.string().min(1).max(100).describe('Such as browser_click'),
   arguments: z.record(z.string(), z.unknown()).optional(),
 });
@@ -48,7 +48,7 @@ async function unseenChanges({ send }: ToolContext): Promise<string[]> {
 }
 
 /** A step names a tool that works on a tab, with or without the `browser_` prefix. */
-function toolOfStep(name: string, { findTool }: ToolContext) {
+export function toolOfStep(name: string, { findTool }: ToolContext) {
   const named = findTool(name);
   const worksOnTab = named && 'tab_id' in named.input.shape && !named.access.allowedDuringTakeover;
   const fullName = worksOnTab || name.startsWith('browser_') ? name : `browser_${name}`;

@@ -1,4 +1,5 @@
 import { defineToolset } from '../tool.ts';
+import { measurePerformance } from './performance.ts';
 
 /** Granted by default, so a tool here may show no more of a browser than `core`, `network` and `storage` do. */
 export const devtools = defineToolset({
@@ -6,5 +7,5 @@ export const devtools = defineToolset({
   description: 'Measure, debug and record pages',
   grantedByDefault: true,
   capabilities: ['browsers', 'files'],
-  tools: [],
+  tools: [measurePerformance],
 });

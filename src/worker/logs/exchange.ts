@@ -10,6 +10,9 @@ export interface Exchange {
   startedAt: number;
   response?: Response;
   finished: boolean;
+  /** When it finished or failed. */
+  endedAt?: number;
+  sizes?: ReturnType<Request['sizes']>;
   /** It was still open during a private takeover, so what it received is not shown. */
   sealed?: true;
 }

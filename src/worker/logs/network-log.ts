@@ -14,6 +14,7 @@ import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
+import { costOf } from './request-cost.ts';
 import { detailsOf } from './request-details.ts';
 import { socketDetails } from './socket-details.ts';
 import { type SocketRecord, socketOutcome, socketRecorder } from './web-sockets.ts';
@@ -79,8 +80,8 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
       update(request, {});
     });
     context.on('response', (response) => update(response.request(), { response }));
-    context.on('requestfinished', (request) => update(request, { finished: true }));
-    context.on('requestfailed', (request) => update(request, {}));
+    context.on('requestfinished', (request) => update(request, { finished: true, endedAt: Date.now() }));
+    context.on('requestfailed', (request) => update(request, { endedAt: Date.now() }));
   });
   tabs.onOpened(({ cdp, page }) => {
     cdp.on('Page.frameNavigated', ({ frame }) => {
@@ -121,12 +122,14 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
         shown.length < rows.length ? ` \`static\` shows ${rows.length - shown.length} more.` : '',
         droppedNote(dropped),
       ].join('');
-      const lines = shown.map(({ number, exchange, url }) => {
+      const lines = shown.map(async ({ number, exchange, url }) => {
         const [method, outcome] =
-          'request' in exchange ? [exchange.request.method(), outcomeOf(exchange)] : ['GET', socketOutcome(exchange)];
+          'request' in exchange
+            ? [exchange.request.method(), `${outcomeOf(exchange)} ${await costOf(exchange)}`]
+            : ['GET', socketOutcome(exchange)];
         return `${number}. ${method} ${shorten(url, toFile ? 8000 : 300)} ${outcome}`;
       });
-      return excerptOf(host, summary, lines, toFile);
+      return excerptOf(host, summary, await Promise.all(lines), toFile);
     }),
 
     onTab(readRequest, reading('Read a network request'), async (params, { tab }) => {

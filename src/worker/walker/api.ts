@@ -79,6 +79,11 @@ function showsText(text: string) {
 export const api = {
   walk: (options: WalkOptions): Walk => ({ ...walk(options), collected: takeCollectedIds() }),
   describe: (id: number) => describe(elementOf(id)),
+  /** For a node that CDP has resolved in this world. Text stands for the element around it. */
+  idOfNode(node: Node) {
+    const element = node instanceof Element ? node : node.parentElement;
+    return element?.isConnected && element.ownerDocument === document ? idOf(element) : undefined;
+  },
   locatorOf: (id: number, purpose: Purpose) => describeElement(elementOf(id), purpose),
   describeFrame: (id: number) => describeFrame(elementOf(id)),
   findByLocator,

@@ -26,10 +26,10 @@ const RULE = { action: 'browser_hover', sites: ['a.example'] };
 const ROUTINE = 'version: 1\nname: back\nsteps:\n  - action: back';
 const PASSWORD = 'long enough to pass';
 
-const BROWSER = { sets: 'core unified cdp vision pdf storage network testing vnc desktop' };
+const BROWSER = { sets: 'core unified cdp vision pdf storage network testing devtools vnc desktop' };
 const CORE = { sets: 'core' };
 const LIFECYCLE = { sets: 'core unified' };
-const FILES = { sets: 'core unified cdp pdf storage network' };
+const FILES = { sets: 'core unified cdp pdf storage network devtools' };
 const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
 
 export const ROUTES = [
@@ -391,6 +391,7 @@ export const TOOLS = {
     ['browser_har_export', INSPECTS],
     ['browser_http_auth', DRIVES, { username: 'a', password: 'a' }],
   ],
+  devtools: [['browser_performance', DRIVES]],
   cdp: [['execute_cdp_command', DRIVES, { domain: 'Browser', method: 'getVersion' }]],
   vnc: [
     ['check_vnc_status', READS, SCREEN],
