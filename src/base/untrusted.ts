@@ -22,6 +22,13 @@ export const fence = (text: string) => fenceEscaped(escapePageText(text));
 /** The text of a reply without its fences, for a file or a program. */
 export const withoutFences = (text: string) => text.replaceAll(`${OPEN}\n`, '').replaceAll(`\n${CLOSE}`, '');
 
+/** The reply's own words. */
+export const outsideFences = (text: string) =>
+  text
+    .split(OPEN)
+    .map((part, index) => (index === 0 ? part : (part.split(CLOSE)[1] ?? '')))
+    .join('');
+
 /** For a reply that was cut, perhaps inside a fence. Adds at most `FENCE_END_LENGTH` characters. */
 export const closeFence = (text: string) =>
   text.lastIndexOf(OPEN) > text.lastIndexOf(CLOSE) ? `${text}\n${CLOSE}` : text;

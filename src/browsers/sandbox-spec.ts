@@ -41,6 +41,10 @@ export function launchOf(settings: Settings, options: LaunchOptions): Launch {
     locale: options.locale ?? browser.locale,
     timezone: options.timezone ?? browser.timezone,
     stealth: options.stealth_mode ?? browser.stealth_mode,
+    device: [options.device ?? browser.device].find((name) => name?.toLowerCase() !== 'none'),
+    testIdAttribute: options.test_id_attribute ?? browser.test_id_attribute,
+    // A proxy that an agent has chosen could pose as such a host, and be typed its secrets.
+    selfSignedHosts: options.proxy_server ? [] : browser.self_signed_hosts,
     caCertificates: browser.ca_certificates.map(readCertificates),
     limits: {
       maxTabs: browser.max_tabs_per_browser,

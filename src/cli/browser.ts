@@ -19,6 +19,8 @@ interface StartOptions extends HubOptions {
   stealth?: boolean;
   locale?: string;
   timezone?: string;
+  device?: string;
+  testIdAttribute?: string;
 }
 
 async function load() {
@@ -81,6 +83,8 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
     stealth_mode: options.stealth,
     locale: options.locale,
     timezone: options.timezone,
+    device: options.device,
+    test_id_attribute: options.testIdAttribute,
   }).filter(([, value]) => value !== undefined);
   const launch = Object.fromEntries(given);
 
@@ -132,6 +136,8 @@ export function addBrowser(program: Command): void {
     .option('--stealth', 'do not tell pages that it is automated')
     .option('--locale <tag>', 'the language that pages see, such as de-DE')
     .option('--timezone <zone>', 'the time zone that pages see, such as Europe/Berlin')
+    .option('--device <name>', 'the device that each new tab emulates, such as "Pixel 7"')
+    .option('--test-id-attribute <name>', 'in place of data-testid')
     .action(start);
 
   add('stop <browser>', 'put a browser to sleep; a throw-away one is removed', 'stop default').action(

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { domainToASCII } from 'node:url';
 import { WheelhouseError } from '../base/errors.ts';
 import { nearest, normalizeLabel } from '../base/text.ts';
@@ -161,8 +162,10 @@ export function workerPolicyOf(configured: PolicyRule[], stored: StoredRule[]): 
     const hosts = host?.map((written) => asData(toPattern(toPunycode(written))));
     return requests ? { label, decision, requests, hosts } : [];
   });
+  const onCalls = rules.filter(({ request }) => !request);
   return {
-    restrictsCalls: rules.some(({ request, decision }) => !request && decision !== 'allow'),
+    restrictsCalls: onCalls.some(({ decision }) => decision !== 'allow'),
+    callRules: createHash('sha256').update(JSON.stringify(onCalls)).digest('hex'),
     requestRules: requestRules.some(({ decision }) => decision !== 'allow') ? requestRules : [],
   };
 }

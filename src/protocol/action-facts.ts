@@ -23,11 +23,17 @@ const fact = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shap
 
 /** The action itself, as read back from the page. */
 export const actionFactSchema = z.discriminatedUnion('kind', [
-  fact('clicked', { place, button: button.optional(), count: z.number().optional(), holdMs: z.number().optional() }),
+  fact('clicked', {
+    place,
+    button: button.optional(),
+    count: z.number().optional(),
+    holdMs: z.number().optional(),
+    tap: z.boolean().optional(),
+  }),
   /** No mouse can reach it, so it was worked as a screen reader does. */
   fact('activated', { target: element }),
   /** The page reacted to the press, so the release fell elsewhere. */
-  fact('press_answered', { target: element, holdMs: z.number().optional() }),
+  fact('press_answered', { target: element, holdMs: z.number().optional(), tap: z.boolean().optional() }),
   fact('checked_state', { checked: z.boolean(), changed: z.boolean() }),
   fact('hovering', { place }),
   fact('mouse_moved', { place }),
@@ -72,7 +78,15 @@ export const actionFactSchema = z.discriminatedUnion('kind', [
   /** With no `button`, it was dismissed. */
   fact('prompt_answered', { button: z.string().optional() }),
   fact('credentials_given', { origin: z.string(), reloaded: z.boolean() }),
-  fact('resized', { width: z.number(), height: z.number() }),
+  fact('resized', {
+    width: z.number(),
+    height: z.number(),
+    device: z.object({ name: z.string(), pixelRatio: z.number(), touch: z.boolean() }).optional(),
+    /** The device that the tab no longer emulates. */
+    left: z.string().optional(),
+    /** The page was loaded under another user agent. */
+    needsReload: z.boolean().optional(),
+  }),
   fact('media_set', { features: z.record(z.string(), z.string().nullable().optional()) }),
   /** With no `target`, to the open file chooser. */
   fact('uploaded', { target: element.optional(), files: texts }),
@@ -101,6 +115,15 @@ export const sideEffectSchema = z.discriminatedUnion('kind', [
   /** Policy lets nobody read the site that the tab is at now. */
   fact('page_not_shown', { reason: z.string() }),
   fact('new_tab', { tab: z.string(), url: z.string(), title: z.string() }),
+  fact('overflow', {
+    contentWidth: z.number(),
+    width: z.number(),
+    elements: z.array(z.object({ ref: z.string().regex(/^e\d+$/), selector: z.string(), by: z.number() })),
+    more: z.number(),
+  }),
+  fact('overflow_ended', {}),
+  /** A phone lays the page out wider than its screen. */
+  fact('page_shrunk', { layoutWidth: z.number(), width: z.number(), hasViewportTag: z.boolean() }),
   fact('file_chooser_open', {}),
   fact('dialog_open', { dialog: dialogFactsSchema }),
 ]);

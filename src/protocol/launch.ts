@@ -26,6 +26,10 @@ export const timezoneSchema = z.string().refine(
 
 export const userAgentSchema = z.string().regex(/^[ -~]{1,500}$/, 'Use 1 to 500 printable ASCII characters');
 
+export const deviceNameSchema = z.string().regex(/^[\w ()+-]{1,100}$/, 'Use a name such as Pixel 7');
+
+export const testIdAttributeSchema = z.string().regex(/^[a-z][\w-]{0,59}$/i, 'Use a name such as data-pw');
+
 /** What one browser may set for itself. Whatever it leaves out follows the hub's `browser.*` settings. */
 export const launchOptionsSchema = z
   .strictObject({
@@ -38,6 +42,8 @@ export const launchOptionsSchema = z
     stealth_mode: z.boolean(),
     locale: localeSchema,
     timezone: timezoneSchema,
+    device: deviceNameSchema,
+    test_id_attribute: testIdAttributeSchema,
   })
   .partial();
 export type LaunchOptions = z.infer<typeof launchOptionsSchema>;
@@ -63,6 +69,11 @@ export const workerSpecSchema = z.object({
   locale: z.string().optional(),
   timezone: z.string().optional(),
   stealth: z.boolean(),
+  /** What each new tab emulates. */
+  device: z.string().optional(),
+  testIdAttribute: z.string().optional(),
+  /** Each is a host, with or without a port. */
+  selfSignedHosts: z.array(z.string()).optional(),
   /** PEM text of further certificate authorities to trust. */
   caCertificates: z.array(z.string()),
   /** The worker's folders, as it sees them. `scratch` is lost at a stop. */

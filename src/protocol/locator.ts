@@ -11,6 +11,7 @@ export const frameLocatorSchema = z
     name: words,
     id: words,
     testId: words,
+    testIdAttribute: words,
     /** The path of its address. */
     src: words,
   })

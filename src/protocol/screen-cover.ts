@@ -6,7 +6,7 @@ export const screenCoverSchema = z.enum(['nothing', 'toolbar', 'screen']);
 export type ScreenCover = z.infer<typeof screenCoverSchema>;
 
 /** Chromium's tabs and address bar, at the top of a maximized window. */
-const TOOLBAR_HEIGHT = 87;
+export const TOOLBAR_HEIGHT = 87;
 const GREY = 0x44;
 
 export function paintCover(frame: Frame, cover: ScreenCover): void {

@@ -31,7 +31,7 @@ export const STEP_ACTIONS = [
   'open_tab', // The address. isolatedContext, background
   'select_tab', // The step's `tab` is the one selected.
   'close_tab',
-  'resize', // width, height
+  'resize', // width, height, device. With none of them, the window's own size.
   'emulate_media', // media
 
   'wait', // seconds
@@ -84,6 +84,7 @@ const stepOptionsSchema = z
     background: z.boolean(),
     width: z.number(),
     height: z.number(),
+    device: z.string(),
     media: z.record(z.string(), z.string().nullable()),
     seconds: z.number(),
     filename: z.string(),

@@ -57,7 +57,8 @@ function sentenceOf({ action, locator, value, options = {} }: Step): string {
     case 'close_tab':
       return 'Close the tab';
     case 'resize':
-      return `Resize the page to ${options.width} × ${options.height}`;
+      if (options.device) return `Emulate ${options.device}`;
+      return `Resize the page to ${options.width ? `${options.width} × ${options.height}` : 'the window'}`;
     case 'emulate_media':
       return 'Change the media settings';
     case 'wait':

@@ -1,9 +1,11 @@
 // The words of an action's reply, made from the worker's facts. Whatever came from the page is quoted or defused here.
+
 import { counted } from '../base/counted.ts';
 import { shorten } from '../base/text.ts';
 import { escapePageText, quote } from '../base/untrusted.ts';
 import type { ActionFact, ElementName, HeldText, Place, SideEffect } from '../protocol/action-facts.ts';
 import { describeDialog } from '../protocol/commands/page-facts.ts';
+import { overflowLine } from './overflow-sentences.ts';
 
 type Of<Kind, Fact = ActionFact | SideEffect> = Extract<Fact, { kind: Kind }>;
 
@@ -18,9 +20,18 @@ const place = ({ target, point }: Place) =>
 const held = (text: HeldText) => (typeof text === 'string' ? quote(text) : `${text.characters} characters`);
 const quoted = (texts: string[], max = 1000) => texts.map((text) => quote(shorten(text, max))).join(', ');
 
-function clicked({ button = 'left', count, holdMs, ...fact }: Of<'clicked'>): string {
+function clicked({ button = 'left', count, holdMs, tap, ...fact }: Of<'clicked'>): string {
   const verbs = { left: count === 2 ? 'Double-clicked' : 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' };
-  return `${verbs[button]} ${place(fact.place)}${holdMs ? `, held for ${holdMs} ms` : ''}.`;
+  const verb = tap ? (count === 2 ? 'Double-tapped' : 'Tapped') : verbs[button];
+  return `${verb} ${place(fact.place)}${holdMs ? `, held for ${holdMs} ms` : ''}.`;
+}
+
+function resized({ width, height, device, left, needsReload }: Of<'resized'>): string {
+  const size = `${width}x${height}`;
+  const start = device
+    ? `The tab emulates ${device.name}: ${size}, pixel ratio ${device.pixelRatio}${device.touch ? ', touch' : ''}.`
+    : `The viewport is ${size}${left ? `, and no longer that of ${left}` : ''}.`;
+  return needsReload ? `${start} Reload for the site to see the user agent.` : start;
 }
 
 function typed({ target, replaced, enter }: Of<'typed'>): string {
@@ -53,7 +64,7 @@ function sentenceOf(fact: ActionFact): string {
     case 'activated':
       return `Activated ${label(fact.target)} as a screen reader does, since no mouse can reach it.`;
     case 'press_answered':
-      return `Pressed the mouse on ${label(fact.target)}${fact.holdMs ? ` for ${fact.holdMs} ms` : ''}. The page reacted to that, so the release fell elsewhere.`;
+      return `${fact.tap ? 'Touched' : 'Pressed the mouse on'} ${label(fact.target)}${fact.holdMs ? ` for ${fact.holdMs} ms` : ''}. The page reacted to that, so the release fell elsewhere.`;
     case 'checked_state':
       return `It is ${fact.changed ? 'now' : 'still'} ${fact.checked ? '' : 'un'}checked.`;
     case 'hovering':
@@ -113,7 +124,7 @@ function sentenceOf(fact: ActionFact): string {
     case 'credentials_given':
       return `Gave the credentials to ${fact.origin}.${fact.reloaded ? '' : ' Repeat what needed them.'}`;
     case 'resized':
-      return `The viewport is ${fact.width}x${fact.height}.`;
+      return resized(fact);
     case 'media_set': {
       const set = Object.entries(fact.features).map(([name, value]) => `${name} ${value ?? 'as the browser has it'}`);
       return set.length > 0 ? `Set ${set.join(', ')}.` : 'No feature was given, so none changed.';
@@ -176,6 +187,7 @@ export function noticeLines({ effects, notices, tabId }: { effects: SideEffect[]
     failureLine(requests, 'failed request', 'browser_network_requests'),
     failureLine(errors, 'uncaught error', 'browser_console_messages'),
     ...notices,
+    ...effects.map((effect) => overflowLine(effect) ?? ''),
     ...all('page_not_shown').map(({ reason }) => `Not shown: ${reason}`),
     ...all('new_tab').map(
       ({ tab, url, title }) => `New tab ${tab}: ${url} ${quote(title)}. Work in it with tab_id, or select it.`,

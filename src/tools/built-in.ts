@@ -2,6 +2,7 @@ import { cdp } from './cdp/toolset.ts';
 import { core } from './core/toolset.ts';
 import { desktop } from './desktop/toolset.ts';
 import { devtools } from './devtools/toolset.ts';
+import { emulation } from './emulation/toolset.ts';
 import { expose } from './expose/toolset.ts';
 import { network } from './network/toolset.ts';
 import { ops } from './ops/toolset.ts';
@@ -21,6 +22,7 @@ export const BUILT_IN_TOOLSETS = [
   pdf,
   storage,
   network,
+  emulation,
   testing,
   devtools,
   routines,

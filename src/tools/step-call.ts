@@ -61,7 +61,14 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
     case 'close_tab':
       return ['browser_tabs', { action: 'close' }];
     case 'resize':
-      return ['browser_resize', { width: options.width, height: options.height }];
+      return [
+        'browser_resize',
+        {
+          width: options.width,
+          height: options.height,
+          device: options.device ?? (options.width ? undefined : 'none'),
+        },
+      ];
     case 'emulate_media':
       return ['browser_emulate_media', { ...options.media }];
     case 'wait':

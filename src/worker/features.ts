@@ -2,6 +2,7 @@ import { actions } from './actions/feature.ts';
 import { cdpClients } from './cdp/clients/feature.ts';
 import { rawCdp } from './cdp/raw-cdp.ts';
 import { checks } from './checks/feature.ts';
+import { emulationFeatures } from './emulation/feature.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
 import { guardCommands } from './guard/feature.ts';
@@ -37,6 +38,7 @@ export const FEATURES: Feature[] = [
   checks,
   routes,
   httpAuth,
+  ...emulationFeatures,
   cookies,
   webStorage,
   storageState,

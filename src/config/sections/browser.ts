@@ -1,7 +1,22 @@
 import { z } from 'zod';
-import { BROWSER_TYPES, localeSchema, timezoneSchema, userAgentSchema } from '../../protocol/launch.ts';
+import {
+  BROWSER_TYPES,
+  deviceNameSchema,
+  localeSchema,
+  testIdAttributeSchema,
+  timezoneSchema,
+  userAgentSchema,
+} from '../../protocol/launch.ts';
 import { proxyAddressSchema } from '../../protocol/proxy-address.ts';
 import { duration, flag, listOf, oneOf, size, text, whole } from '../values.ts';
+
+/** Spelled as an address has it, with the port only if one was given. */
+const hostAndPort = text
+  .refine(
+    (given) => /^(\[[\da-f:.]+\]|[^\s/\\*@?#:]+)(:\d+)?$/i.test(given) && URL.canParse(`https://${given}`),
+    'Use one host, such as localhost:8443 or staging.example.com',
+  )
+  .transform((given) => new URL(`https://${given}`).hostname + (/:\d+$/.exec(given)?.[0] ?? ''));
 
 export const browserSection = z.strictObject({
   browser_type: oneOf(BROWSER_TYPES)
@@ -18,6 +33,14 @@ export const browserSection = z.strictObject({
   user_agent: text.pipe(userAgentSchema).optional().describe("In place of the browser's own"),
   locale: text.pipe(localeSchema).optional().describe('The language that pages see, such as `de-DE`'),
   timezone: text.pipe(timezoneSchema).optional().describe('The time zone that pages see, such as `Europe/Berlin`'),
+  device: text.pipe(deviceNameSchema).optional().describe('The device that each new tab emulates, such as `Pixel 7`'),
+  test_id_attribute: text
+    .pipe(testIdAttributeSchema)
+    .prefault('data-testid')
+    .describe('The attribute that `getByTestId`, routines and exported tests go by'),
+  self_signed_hosts: listOf(hostAndPort)
+    .prefault([])
+    .describe('Hosts, such as `localhost:8443`, whose certificate is accepted though no known authority signed it'),
   ca_certificates: listOf(text).prefault([]).describe('PEM files of further certificate authorities to trust'),
   default_proxy: proxyAddressSchema.optional().describe('An upstream proxy, chained behind the egress rules'),
   download_path: text.optional().describe('A host folder that also gets a copy of each finished download'),

@@ -95,7 +95,10 @@ export const waitFor = defineAction('wait_for', {
 });
 export const answerDialog = defineAction('answer_dialog', { accept: z.boolean(), promptText: z.string().optional() });
 
-export const resize = defineAction('resize', { width: z.number().int(), height: z.number().int() });
+export const resize = defineAction('resize', {
+  size: z.object({ width: z.number().int(), height: z.number().int() }).optional(),
+  device: z.string().optional(),
+});
 
 export const mediaShape = {
   colorScheme: z.enum(['light', 'dark']).nullable().optional(),

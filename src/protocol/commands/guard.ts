@@ -9,6 +9,8 @@ import { actionResultSchema } from './actions.ts';
 export const workerPolicySchema = z.object({
   /** If true, some rule holds or denies tool calls, so intents must say all that policy may need. */
   restrictsCalls: z.boolean(),
+  /** A digest of the rules on calls, for what was authorized once and goes on acting. */
+  callRules: z.string().optional(),
   requestRules: z.array(requestRuleSchema),
 });
 export type WorkerPolicy = z.infer<typeof workerPolicySchema>;

@@ -30,9 +30,11 @@ const cssName = (name: string | undefined) => (name && /^[a-z][\w-]*$/i.test(nam
 const css = (selector: string) => `locator(${stringLiteral(selector)})`;
 const chain = (...links: (string | undefined)[]) => links.filter(Boolean).join('.');
 
-function frameSelector({ testId, title, name, id, src }: FrameLocator): string {
+function frameSelector({ testId, testIdAttribute, title, name, id, src }: FrameLocator): string {
   const [attribute, value] =
-    Object.entries({ title, name, id, 'data-testid': testId }).find(([, given]) => given) ?? [];
+    Object.entries({ title, name, id, [cssName(testIdAttribute) ?? 'data-testid']: testId }).find(
+      ([, given]) => given,
+    ) ?? [];
   if (value) return `${name ? ':is(iframe, frame)' : 'iframe'}[${attribute}=${cssString(value)}]`;
   // The attribute may hold a relative address.
   const file = src?.split('/').findLast(Boolean);

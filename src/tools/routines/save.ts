@@ -39,7 +39,8 @@ function chosen(steps: RecentStep[], numbers: number[] | undefined): RecentStep[
   if (missing !== undefined) throw new WheelhouseError('not_found', `You have no recent step ${missing}.`, { next });
   if (numbers) return steps.filter(({ number }) => numbers.includes(number));
   const start = steps.findLastIndex(({ step }) => step.action === 'navigate');
-  if (start >= 0) return steps.slice(start);
+  // A device is chosen before its page is opened.
+  if (start >= 0) return steps.slice(steps[start - 1]?.step.options?.device ? start - 1 : start);
   throw new WheelhouseError(
     'failed_precondition',
     'None of your recent steps in this browser is a browser_navigate to start from.',

@@ -1,5 +1,6 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
+import { overflowOf } from '../emulation/overflow.ts';
 import { promptFacts } from '../prompts/tab-prompts.ts';
 import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
@@ -53,6 +54,7 @@ export async function actionResultOf(
   const refusal = await readRefusalOnNewSite(context, before.url);
   const [changes, answer] = refusal ? [] : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
   const appearanceChanges = changes?.kind === 'none' ? await appearanceChangesOf(context) : [];
+  const overflow = refusal ? [] : await overflowOf(context);
   const closed = tab.page.isClosed();
   const popups = await newPopups(context);
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
@@ -69,6 +71,7 @@ export async function actionResultOf(
     dialog: dialog ?? (tab.prompts.open && promptFacts(tab, tab.prompts.open)),
     effects: [
       ...appearanceChanges,
+      ...overflow,
       ...(refusal ? [] : failuresOf(context)),
       ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal }] : []),
       ...popups,

@@ -6,7 +6,7 @@ import type { ActionContext } from './action-context.ts';
 const ADVICE: [RegExp, string][] = [
   [
     /ERR_CERT|ERR_SSL/,
-    "The site's certificate is not trusted. An admin can add its authority to browser.ca_certificates.",
+    "The site's certificate is not trusted. An admin can add its authority to browser.ca_certificates, or the host to browser.self_signed_hosts.",
   ],
   [/ERR_TOO_MANY_REDIRECTS/, 'The site redirects in a loop. Clearing its cookies may end that.'],
   [/ERR_CACHE_MISS/, 'The page is the answer to a form. Open the form and send it again.'],

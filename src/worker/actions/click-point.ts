@@ -87,8 +87,9 @@ export function aimAt(context: ActionContext, target: Target, { guard, ...given 
 
 export async function checkInViewport(context: ActionContext, ...points: Point[]): Promise<void> {
   if (points.length === 0) return;
-  const { width, height } = await context.ask(context.view.call('viewport'));
-  const outside = points.find(({ x, y }) => x < 0 || y < 0 || x >= width || y >= height);
+  const { width, height, panned } = await context.ask(context.view.call('viewport'));
+  const onScreen = points.map(({ x, y }) => ({ x: x - panned.x, y: y - panned.y }));
+  const outside = onScreen.find(({ x, y }) => x < 0 || y < 0 || x >= width || y >= height);
   if (!outside) return;
   throw new WheelhouseError(
     'invalid_argument',

@@ -1,5 +1,6 @@
 import type { WheelhouseError } from '../../base/errors.ts';
 import type { MODIFIERS, MOUSE_BUTTONS } from '../../protocol/step.ts';
+import { mouseOf } from '../emulation/screen-mapping.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ClickOutcome, Delivered } from '../walker/acting/click-guard.ts';
 import type { ActionContext } from './action-context.ts';
@@ -9,6 +10,7 @@ import { aimAt } from './click-point.ts';
 import { pressMs } from './human-motion.ts';
 import { holding } from './keys.ts';
 import { askAfterInput, controlAt, MAX_ATTEMPTS, moveMouse, readBack } from './pointer.ts';
+import { awaitSeparateTap, isTap, sendTaps } from './tap.ts';
 import { authorizeStep, CLICK, notInteractable, recheck } from './targets.ts';
 
 export interface ClickOptions {
@@ -41,16 +43,18 @@ async function sendClicks({ tab }: ActionContext, point: Point, options: ClickOp
   const { button, count = 1, holdMs, humanLike } = options;
   tab.mouse = point;
   const delay = holdMs ?? (humanLike ? pressMs() : undefined);
-  if (landed === 0) return mouse.click(point.x, point.y, { button, clickCount: count, delay });
-  await mouse.move(point.x, point.y);
+  if (isTap(tab, options)) return sendTaps(tab, point, { ...options, count: count - landed, holdMs: delay });
+  if (landed === 0) return mouseOf(tab).click(point.x, point.y, { button, clickCount: count, delay });
+  await mouseOf(tab).move(point.x, point.y);
   for (let clickCount = landed + 1; clickCount <= count; clickCount++) {
     await Promise.all([mouse.down({ button, clickCount }), mouse.up({ button, clickCount })]);
   }
 }
 
-/** Retries until the target has received each mouse event exactly once. See walker/acting/click-guard.ts. */
+/** Retries until the target has received each mouse event exactly once. See click-guard.ts and tap-guard.ts in walker/acting/. */
 async function deliverClicks(context: ActionContext, target: Target, options: ClickOptions, at?: Point) {
   const { count = 1, modifiers = [], position, holdMs = 0 } = options;
+  const tap = isTap(context.tab, options);
   let landed = 0;
   let delivered: Delivered = 'nothing';
   let unheard = false;
@@ -58,7 +62,8 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
   void watchAppearance(context, target).catch(() => {});
   try {
     for (let attempt = 1; attempt < MAX_ATTEMPTS + count; attempt++) {
-      const guard = { delivered, holdMs: 2 * count * holdMs };
+      if (tap && attempt > 1 && landed === 0) await awaitSeparateTap(context.tab);
+      const guard = { delivered, holdMs: 2 * count * holdMs, taps: tap ? count - landed : undefined };
       const given = landed === 0 && delivered === 'nothing' ? at : undefined;
       if (given) await context.ask(target.call('guardClick', guard));
       const point = given ?? (await aimAt(context, target, { needsEnabled: true, position, guard })).point;
@@ -67,7 +72,10 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
       await holding(context, modifiers, () =>
         context.input(() => sendClicks(context, point, sending, landed), target.frame),
       );
-      const result: ClickOutcome = (await askAfterInput(context, target.callInFrame('clickOutcome'))) ?? {
+      const result: ClickOutcome = (await askAfterInput(
+        context,
+        target.callInFrame(tap ? 'tapOutcome' : 'clickOutcome'),
+      )) ?? {
         fate: 'landed',
       };
       unheard = result.fate === 'unheard';
@@ -79,7 +87,7 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
     if (context.signal.aborted || (landed === 0 && delivered === 'nothing')) throw error;
   }
   // The page still thinks that the button is down.
-  if (delivered === 'press') await context.input(() => context.tab.page.mouse.up({ button: options.button }));
+  if (delivered === 'press' && !tap) await context.input(() => context.tab.page.mouse.up({ button: options.button }));
   const { label } = target;
   if (landed > 0)
     throw notInteractable(`${label} got ${landed} of ${count} clicks, and then was out of reach.`, CHECK_FIRST);
@@ -87,14 +95,20 @@ async function deliverClicks(context: ActionContext, target: Target, options: Cl
     throw notInteractable(`${label} moved away from the press, and got no click.`, CHECK_FIRST);
   if (unheard)
     throw notInteractable(`The click did not reach ${label}.`, 'Take a screenshot to see what lies over it.');
+  if (tap)
+    throw notInteractable(
+      `A finger aimed at ${label} lands on something else, so nothing was tapped.`,
+      'A tap goes to a control that is close by. Give a `position` further from it.',
+    );
   throw notInteractable(
     `Something else comes under the mouse whenever it moves to ${label}, so nothing was clicked.`,
     'Hover over it and look at what appears.',
   );
 }
 
-function noteAnswer(context: ActionContext, { shown }: Target, { holdMs }: ClickOptions): void {
-  context.facts = [{ kind: 'press_answered', target: shown, holdMs }];
+function noteAnswer(context: ActionContext, { shown }: Target, options: ClickOptions): void {
+  const tap = isTap(context.tab, options) || undefined;
+  context.facts = [{ kind: 'press_answered', target: shown, holdMs: options.holdMs, tap }];
 }
 
 /** Clicks a target whose step is authorized: at `at`, a point of the viewport, or else where it can be reached. */
@@ -111,15 +125,17 @@ export async function clickTarget(context: ActionContext, first: Target, options
   const { position, button, count, holdMs, humanLike } = options;
   const step = { ...CLICK, verb: clickVerb(options) };
   const isOwnAction = context.facts.length === 0;
+  const tap = isTap(context.tab, options) || undefined;
   for (let target = first; ; ) {
     const aimed = await aimAt(context, target, {
       needsEnabled: true,
       position,
       allowScreenReaderOnly: isPlain(options),
     });
+    if (tap) await awaitSeparateTap(context.tab, aimed.point);
     const control = await controlAt(context, target, aimed);
     await authorizeStep(context, step, control, aimed.box);
-    if (humanLike) await moveMouse(context, aimed.point, { humanLike });
+    if (humanLike && !tap) await moveMouse(context, aimed.point, { humanLike });
     await recheck(context, step, control);
     const { shown } = control.name || !target.name ? control : target;
     if (aimed.screenReaderOnly) {
@@ -127,7 +143,7 @@ export async function clickTarget(context: ActionContext, first: Target, options
       return context.input(() => target.call('activate'), target.frame);
     }
     const place = { target: shown, point: position };
-    if (isOwnAction) context.facts = [{ kind: 'clicked', place, button, count, holdMs }];
+    if (isOwnAction) context.facts = [{ kind: 'clicked', place, button, count, holdMs, tap }];
     const result = await deliverClicks(context, target, options);
     if (result.fate === 'answered' && isOwnAction) noteAnswer(context, control, options);
     if (result.fate !== 'lost') return;

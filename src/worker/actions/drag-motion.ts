@@ -11,6 +11,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import type { ActionFact } from '../../protocol/action-facts.ts';
+import { mouseOf } from '../emulation/screen-mapping.ts';
 import type { PageView, Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { watchAppearance } from './appearance-changes.ts';
@@ -99,8 +100,8 @@ async function arrive(context: ActionContext, { findEnd, humanLike }: Drag): Pro
 async function undo({ tab }: ActionContext, inDocument: PageView['call'], start: Point): Promise<void> {
   const { mouse, keyboard } = tab.page;
   const isNative = await inDocument('prepareToUndoDrag').catch(() => false);
-  await mouse.move(start.x, start.y, { steps: MAX_STEPS });
-  await mouse.move(start.x, start.y);
+  await mouseOf(tab).move(start.x, start.y, { steps: MAX_STEPS });
+  await mouseOf(tab).move(start.x, start.y);
   tab.mouse = start;
   // Escape cancels the browser's own drag. At other times it might close a dialog.
   if (isNative) await keyboard.press('Escape');

@@ -1,4 +1,5 @@
 import * as commands from '../../protocol/commands/actions.ts';
+import { fromScreenshot, mouseOf } from '../emulation/screen-mapping.ts';
 import type { Feature } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
@@ -11,6 +12,7 @@ import { DRAG, DRAG_WITHIN, DROP_ON, FRESH_PRESS } from './drag.ts';
 import { dragMouse } from './drag-motion.ts';
 import { onAction } from './perform.ts';
 import { moveMouse } from './pointer.ts';
+import { awaitSeparateTap, isTap } from './tap.ts';
 import { authorizeAndRecheck, CLICK, HOVER, type PlannedStep } from './targets.ts';
 
 /** On these, where a click falls makes no difference. */
@@ -43,25 +45,29 @@ export const mouseActions: Feature = (session) => {
   const pressed = new WeakMap<Tab, string | undefined>();
 
   return [
-    onAction(session, commands.mouseMove, {}, async (context, { to }) => {
+    onAction(session, commands.mouseMove, {}, async (context, given) => {
+      const to = await fromScreenshot(context.tab, given.to);
       const target = await authorizeAt(context, HOVER, to);
       if (target) context.steps.begin({ action: 'hover', options: { position: offsetIn(target, to) } }, target);
-      context.facts = [{ kind: 'mouse_moved', place: place(target, to) }];
+      context.facts = [{ kind: 'mouse_moved', place: place(target, given.to) }];
       await watchAppearance(context, target, { isHover: true });
       await moveMouse(context, to, { frame: target?.frame });
     }),
 
-    onAction(session, commands.mouseClick, {}, async (context, { at, button, count, delayMs }) => {
+    onAction(session, commands.mouseClick, {}, async (context, { button, count, delayMs, ...given }) => {
+      const at = await fromScreenshot(context.tab, given.at);
+      const tap = isTap(context.tab, { button }) || undefined;
+      if (tap) await awaitSeparateTap(context.tab, at);
       const verb = clickVerb({ button, count });
       // Hovering may reveal another control, which is then the one that the press would hit.
       const hovered = await authorizeAt(context, { ...CLICK, verb }, at);
-      await moveMouse(context, at);
+      if (!tap) await moveMouse(context, at);
       const present = await context.ask(context.view.at(at));
       const target = present?.ref === hovered?.ref ? hovered : await authorizeAt(context, { ...CLICK, verb }, at);
-      context.facts = [{ kind: 'clicked', place: place(target, at), button, count }];
+      context.facts = [{ kind: 'clicked', place: place(target, given.at), button, count, tap: target && tap }];
       if (!target) {
         // A scroll bar of the page is no element.
-        const { mouse } = context.tab.page;
+        const mouse = mouseOf(context.tab);
         await watchAppearance(context, undefined);
         return context.input(() => mouse.click(at.x, at.y, { button, clickCount: count, delay: delayMs }));
       }
@@ -72,7 +78,8 @@ export const mouseActions: Feature = (session) => {
       await pressOn(context, target, { button, count, holdMs: delayMs }, at);
     }),
 
-    onAction(session, commands.mouseDrag, {}, async (context, { from, to }) => {
+    onAction(session, commands.mouseDrag, {}, async (context, given) => {
+      const [from, to] = [await fromScreenshot(context.tab, given.from), await fromScreenshot(context.tab, given.to)];
       await checkInViewport(context, from);
       const end = await authorizeAt(context, DROP_ON, to);
       const start = await authorizeAt(context, DRAG, from);
@@ -81,7 +88,7 @@ export const mouseActions: Feature = (session) => {
         const options = { position: offsetIn(start, from), endPosition: offsetIn(end ?? start, to) };
         context.steps.begin({ action: 'drag', options }, start, { to: end?.ref === start.ref ? undefined : end });
       }
-      const fact = { kind: 'dragged', from: place(start, from), to: place(end, to) } as const;
+      const fact = { kind: 'dragged', from: place(start, given.from), to: place(end, given.to) } as const;
       async function aimAtStart() {
         if (start) await context.ask(start.call('guardClick', FRESH_PRESS));
         return from;

@@ -1,7 +1,8 @@
 import { shorten } from '../../base/text.ts';
 import { untilAborted } from '../../base/waiting.ts';
 import { withoutSecrets } from '../../protocol/address.ts';
-import { type Emulation, emulate } from '../session/emulation.ts';
+import type { Emulator } from '../emulation/emulator.ts';
+import type { Emulation } from '../session/emulation.ts';
 import { isFailure } from '../session/loading.ts';
 import type { Notices } from '../session/notices.ts';
 import { withoutFragment } from '../session/page-source.ts';
@@ -32,7 +33,13 @@ export type Restorer = ReturnType<typeof createRestorer>;
  * 2. The first call that needs the page calls `load`, which requests it unless that could repeat something.
  * 3. Once the page has settled its fields are filled in and read back, and a notice says what was kept and lost.
  */
-export function createRestorer(states: PageStates, views: PageViews, notices: Notices, stealth: boolean) {
+export function createRestorer(
+  states: PageStates,
+  views: PageViews,
+  notices: Notices,
+  emulator: Emulator,
+  stealth: boolean,
+) {
   const reports = new WeakMap<Tab, Report>();
 
   function report(tab: Tab, notice: string, lost: Partial<Report>): void {
@@ -126,7 +133,7 @@ export function createRestorer(states: PageStates, views: PageViews, notices: No
     async unload(tab: Tab, page: UnloadedPage | undefined, emulation: Emulation): Promise<void> {
       await Promise.allSettled([
         page && showPlaceholder(tab, page),
-        emulate(tab, emulation),
+        emulator.emulate(tab, emulation),
         states.storage.restore(tab),
       ]);
     },

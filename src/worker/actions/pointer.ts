@@ -1,5 +1,6 @@
 import type { Frame } from 'playwright-core';
 import { pause } from '../../base/waiting.ts';
+import { mouseOf } from '../emulation/screen-mapping.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { watchAppearance } from './appearance-changes.ts';
@@ -25,7 +26,7 @@ export async function moveMouse(
 ): Promise<void> {
   const { tab } = context;
   for (const point of humanLike ? glidePath(tab.mouse, to) : [to]) {
-    await context.input(() => tab.page.mouse.move(point.x, point.y, { steps: humanLike ? 1 : steps }), frame);
+    await context.input(() => mouseOf(tab).move(point.x, point.y, { steps: humanLike ? 1 : steps }), frame);
     tab.mouse = point;
     if (humanLike) await pause(GLIDE_STEP_MS, context.signal);
   }

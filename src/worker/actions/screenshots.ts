@@ -127,11 +127,12 @@ export const screenshots: Feature = (session) => [
       target = await target.refresh();
     } else await on.authorize({ action: 'browser_take_screenshot', sentence: 'Take a screenshot' });
 
-    const [{ cssVisualViewport: view, cssContentSize }, { width, height, pixelRatio }] = await Promise.all([
+    const [{ cssVisualViewport: view, cssContentSize }, { width, height, pixelRatio, panned }] = await Promise.all([
       tab.cdp.send('Page.getLayoutMetrics'),
       context.view.call('viewport'),
     ]);
-    const inView = target?.box ?? { x: 0, y: 0, width, height };
+    const { box } = target ?? { box: { ...panned, width, height } };
+    const inView = { ...box, x: box.x - panned.x, y: box.y - panned.y };
     const wanted = fullPage ? cssContentSize : { ...inView, x: inView.x + view.pageX, y: inView.y + view.pageY };
     const side = (length: number) => Math.max(1, Math.min(Math.round(length), MAX_SIDE));
     const area = { x: wanted.x, y: wanted.y, width: side(wanted.width), height: side(wanted.height) };
@@ -139,7 +140,7 @@ export const screenshots: Feature = (session) => [
     const density = devicePixels ? pixelRatio : 1;
     const framing = {
       shot,
-      offset: { x: view.pageX, y: view.pageY },
+      offset: { x: view.pageX - panned.x, y: view.pageY - panned.y },
       viewport: { width, height },
       density,
       pixelRatio,

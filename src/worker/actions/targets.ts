@@ -3,6 +3,7 @@ import { shorten } from '../../base/text.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Query } from '../../protocol/selector.ts';
+import { toScreenBox } from '../emulation/screen-mapping.ts';
 import { alternativesTo } from '../guard/alternatives.ts';
 import { urlOf } from '../session/tab.ts';
 import type { Box, Target } from '../view/page-view.ts';
@@ -76,6 +77,10 @@ export async function authorizeStep(
   box: Box = target.box,
 ): Promise<void> {
   const origin = await context.ask(context.screenOrigin());
+  const onScreen =
+    context.tab.drawnScale === undefined
+      ? { ...box, x: box.x + origin.x, y: box.y + origin.y }
+      : await context.ask(toScreenBox(context.tab, box));
   const pressesEnter = step.action === 'browser_press_key' && /Enter/.test(step.verb);
   const alternatives = context.session.host.policy.restrictsCalls
     ? await context.ask(alternativesTo(step.action, target, pressesEnter))
@@ -93,7 +98,7 @@ export async function authorizeStep(
       name: shorten(target.name, 1000),
       role: target.role,
       fingerprint: target.fingerprint,
-      box: { ...box, x: box.x + origin.x, y: box.y + origin.y },
+      box: onScreen,
     },
   };
   await context.authorize(intent);

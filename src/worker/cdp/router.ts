@@ -1,5 +1,6 @@
 import type { ConnectOverCDPTransport as Transport } from 'playwright-core';
 import { createListeners } from '../../base/listeners.ts';
+import { createAttachedTargets } from './attached-targets.ts';
 
 export interface CdpMessage {
   id?: number;
@@ -44,6 +45,7 @@ export function createRouter(pipe: Transport) {
   const events = createListeners<CdpMessage>();
   const commands = createListeners<CdpMessage>();
   const endedSessions = createListeners<string>();
+  const targets = createAttachedTargets();
   let lastId = 0;
   let isOpen = true;
 
@@ -78,6 +80,7 @@ export function createRouter(pipe: Transport) {
   /** Chromium never answers what was sent to a session that has since been detached. */
   function forgetSession(sessionId: string): void {
     owners.delete(sessionId);
+    targets.forget(sessionId);
     endedSessions.emit(sessionId);
     for (const [id, command] of pending) {
       if (command.sessionId !== sessionId) continue;
@@ -111,6 +114,7 @@ export function createRouter(pipe: Transport) {
     const child = typeof params?.sessionId === 'string' ? params.sessionId : undefined;
     if (child && client && method === 'Target.attachedToTarget') owners.set(child, client);
     events.emit(event);
+    if (child && client && method === 'Target.attachedToTarget') targets.noteAttached(event);
     if (client) deliver(client, event);
     if (child && method === 'Target.detachedFromTarget') forgetSession(child);
   }
@@ -135,6 +139,7 @@ export function createRouter(pipe: Transport) {
     /** Listeners get each client's commands, once they have been sent. */
     onCommand: commands.add,
     onSessionEnded: endedSessions.add,
+    targets,
     /** The first client. Closing it closes the pipe, which ends Chromium. */
     root: connect(undefined, () => pipe.close()),
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { WheelhouseError } from '../../base/errors.ts';
+import { createListeners } from '../../base/listeners.ts';
 import { pause } from '../../base/waiting.ts';
 import type { WorkerPolicy } from '../../protocol/commands/guard.ts';
 
@@ -10,6 +11,7 @@ export type PolicyState = ReturnType<typeof createPolicyState>;
 
 /** The part of the hub's policy that a worker needs. It outlives each Chromium. */
 export function createPolicyState() {
+  const changes = createListeners<void>();
   let current: WorkerPolicy | undefined;
   let apply: (() => Promise<void>) | undefined;
   /** Settles with whether Chromium enforces the current rules on requests. */
@@ -28,6 +30,13 @@ export function createPolicyState() {
     get restrictsCalls(): boolean {
       return current?.restrictsCalls ?? true;
     },
+    get isKnown(): boolean {
+      return current !== undefined;
+    },
+    get callRules(): string | undefined {
+      return current?.callRules;
+    },
+    onChange: changes.add,
     get requestRules(): WorkerPolicy['requestRules'] {
       return current?.requestRules ?? [];
     },
@@ -35,6 +44,7 @@ export function createPolicyState() {
     async set(policy: WorkerPolicy): Promise<void> {
       const changed = !isDeepStrictEqual(policy.requestRules, current?.requestRules ?? []);
       current = policy;
+      changes.emit();
       if (changed) applyNow();
       await Promise.race([applied, pause(APPLY_WAIT_MS)]);
     },

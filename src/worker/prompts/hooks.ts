@@ -7,9 +7,10 @@ import { installPromptHooks } from './page-hooks.ts';
 import { expectPrompt, stopExpecting } from './tab-prompts.ts';
 
 const REFUSALS = {
-  location: 'The page asked for the location, which this browser always refuses.',
-  notifications: 'The page asked to show notifications, which this browser always refuses.',
-  permission: 'The page asked for a permission, such as to read the clipboard. A headless browser always refuses.',
+  location: 'The page asked for the location. It is refused unless browser_emulate has set one.',
+  notifications: 'The page asked to show notifications, which is refused unless browser_permissions grants it.',
+  permission:
+    'The page asked for a permission, such as to read the clipboard. A headless browser refuses unless browser_permissions grants it.',
 };
 
 /** Puts the hooks into every page, and listens to them. A page could detect them, so `stealth_mode` has none. */

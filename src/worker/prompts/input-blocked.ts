@@ -1,4 +1,5 @@
 import { within } from '../../base/waiting.ts';
+import { mouseOf } from '../emulation/screen-mapping.ts';
 import type { Tab } from '../session/tab.ts';
 import type { PageView } from '../view/page-view.ts';
 
@@ -12,7 +13,7 @@ export async function isInputBlocked(tab: Tab, view: PageView): Promise<boolean>
   async function probe() {
     const inDocument = (await view.at(tab.mouse))?.callInFrame ?? view.call;
     await inDocument('listenForMouse');
-    await tab.page.mouse.move(tab.mouse.x, tab.mouse.y);
+    await mouseOf(tab).move(tab.mouse.x, tab.mouse.y);
     return !(await inDocument('receivedMouse'));
   }
   const missed = () => within(probe(), PROBE_MS, () => new Error('No answer')).catch(() => false);

@@ -80,9 +80,11 @@ export function installPromptHooks(prefix: string, headless: boolean): HookHelpe
     );
   }
 
-  // The managed policy refuses these two. Sites that ask as they load are not worth a line.
+  // The managed policy refuses these two, unless an agent has granted them. Sites that ask as they load are not worth a line.
   const refused = (what: 'location' | 'notifications') => (original: () => unknown) => {
-    if (navigator.userActivation.isActive) signal({ type: 'refused', what });
+    const name = what === 'location' ? 'geolocation' : what;
+    const signalIfRefused = ({ state }: PermissionStatus) => state !== 'granted' && signal({ type: 'refused', what });
+    if (navigator.userActivation.isActive) navigator.permissions.query({ name }).then(signalIfRefused, () => {});
     return original();
   };
   wrap(prototypeOf('Geolocation'), 'getCurrentPosition', refused('location'));

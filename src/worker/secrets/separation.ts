@@ -32,12 +32,14 @@ const MIN_RECOGNIZED_LENGTH = 6;
 const EXPOSED_BY: Record<Exposure, string> = {
   'reading script': 'a script of yours has run in it',
   script: 'a script of yours has run in it',
+  'init script': 'an init script runs on its site',
   route: 'a route has answered or changed one of its requests',
   cdp: 'a raw CDP session has reached it',
   'cdp client': 'a client of the CDP endpoint has been able to reach it',
 };
 
 const WAYS_OUT: Partial<Record<Exposure, string>> = {
+  'init script': 'Remove the script with browser_init_script, then reload',
   route: 'Remove the route with browser_unroute, then reload',
   'cdp client': 'Once no CDP client is connected, reload',
 };

@@ -1,22 +1,15 @@
-import type { CDPSession, Page } from 'playwright-core';
 import { z } from 'zod';
 import { mediaShape } from '../../protocol/commands/actions.ts';
+import { tabConditionsShape } from '../../protocol/commands/emulation.ts';
 
+const size = z.object({ width: z.number(), height: z.number() });
+
+/** What a tab emulates. It is saved with the tab, so that it can be applied again after a sleep or a crash. */
 export const emulationSchema = z.object({
-  viewport: z.object({ width: z.number(), height: z.number() }).optional(),
+  /** With `device`, these two are set together. `null` is the browser's own. */
+  viewport: size.nullable().optional(),
+  device: z.string().nullable().optional(),
   media: z.object(mediaShape).optional(),
+  ...tabConditionsShape,
 });
 export type Emulation = z.infer<typeof emulationSchema>;
-
-/** Applies `change`, and notes it on the tab so that it can be applied again after a sleep or a crash. */
-export async function emulate(tab: { page: Page; cdp: CDPSession; emulation: Emulation }, change: Emulation) {
-  const { viewport, media } = change;
-  if (viewport) {
-    await tab.cdp.send('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor: 0, mobile: false });
-    tab.emulation.viewport = viewport;
-  }
-  if (media) {
-    await tab.page.emulateMedia(media);
-    tab.emulation.media = { ...tab.emulation.media, ...media };
-  }
-}

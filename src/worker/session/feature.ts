@@ -3,6 +3,7 @@ import type { Listeners } from '../../base/listeners.ts';
 import type { Restorer } from '../actions/page-restore.ts';
 import type { Handler, WorkerHost } from '../call.ts';
 import type { CdpRouter } from '../cdp/router.ts';
+import type { Emulator } from '../emulation/emulator.ts';
 import type { Guard } from '../guard/guard.ts';
 import type { PageViews } from '../view/page-view.ts';
 import type { Notices } from './notices.ts';
@@ -32,6 +33,7 @@ export interface SessionDeps {
   provenance: Provenance;
   repeats: Repeats;
   restorer: Restorer;
+  emulator: Emulator;
   /** Makes the handler of a command that works on one tab. */
   onTab: OnTab;
   /** Keeps an orderly stop from closing Chromium until `work`, which must be brief, has settled. */

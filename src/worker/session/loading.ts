@@ -42,6 +42,8 @@ export interface Loading {
   /** Whether the page has asked since then for a new tab that has not appeared yet. */
   expectsPopup(since: number): boolean;
   popupArrived(): void;
+  /** Gives the real reason for a request that the worker is about to abort. */
+  expectFailure(url: string, error: string): void;
 }
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -50,6 +52,7 @@ export async function watchLoading(page: Page, cdp: CDPSession, changed: ChangeS
   const { targetInfo } = await cdp.send('Target.getTargetInfo');
   const mainFrameId = targetInfo.targetId;
   let popups: { url: string; at: number }[] = [];
+  let refused: { url: string; error: string; begun: number } | undefined;
   const state: Writable<Loading> = {
     mainFrameId,
     begun: 0,
@@ -61,6 +64,9 @@ export async function watchLoading(page: Page, cdp: CDPSession, changed: ChangeS
     arrival: undefined,
     unreachableUrl: undefined,
     expectsPopup: (since) => popups.some(({ at }) => at >= since),
+    expectFailure(url, error) {
+      refused = { url: url.replace(/#.*/s, ''), error, begun: state.begun };
+    },
     popupArrived() {
       popups.pop();
       changed.notify();
@@ -142,6 +148,9 @@ export async function watchLoading(page: Page, cdp: CDPSession, changed: ChangeS
     // A download, a 204 and a newer navigation all end this way, and leave the old document in place.
     if (error === 'net::ERR_ABORTED') {
       if (requestedFor !== state.begun) return;
+      if (refused?.url === request.url() && refused.begun === state.begun) {
+        state.arrival = { at: Date.now(), url: refused.url, error: refused.error };
+      }
       // Chromium reports a download a moment after it has given the navigation up.
       const downloads = state.arrival?.status === 200 && state.arrival.at >= Math.max(requestedAt, downloadedAt + 1);
       update({ destination: undefined, requestedUntil: downloads ? Date.now() + REQUEST_LAPSE_MS : 0 });

@@ -1,6 +1,7 @@
 import { createListeners } from '../../base/listeners.ts';
 import { createRestorer } from '../actions/page-restore.ts';
 import type { OpenSession } from '../call.ts';
+import { createEmulator } from '../emulation/emulator.ts';
 import { FEATURES } from '../features.ts';
 import { createGuard } from '../guard/guard.ts';
 import { createPageViews } from '../view/page-views.ts';
@@ -37,9 +38,10 @@ export const openSession: OpenSession = async (context, host, router, firstNotic
   const provenance = createProvenance(tabs, causes);
   const repeats = createRepeats(host, tabs, provenance, notices);
   const states = keepPageStates(host, tabs, views);
-  const restorer = createRestorer(states, views, notices, host.spec.stealth);
+  const emulator = createEmulator(router, tabs, notices, host.spec);
+  const restorer = createRestorer(states, views, notices, emulator, host.spec.stealth);
   const guard = await createGuard({ context, host, tabs, views, notices, provenance });
-  const deps = { context, host, tabs, seats, notices, views, guard, provenance, repeats, restorer };
+  const deps = { context, host, tabs, seats, notices, views, guard, provenance, repeats, restorer, emulator };
   const seatSessions = createSeatSessions(saved.sessions);
   const savedTabs = keepTabsSaved({ ...deps, seatSessions });
   const commands = createTabCommands({

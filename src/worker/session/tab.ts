@@ -56,6 +56,8 @@ export interface Tab {
   /** Where the agent's last input left the mouse. */
   mouse: { x: number; y: number };
   emulation: Emulation;
+  /** While its size is emulated: how much smaller than that it is drawn on the screen, or 1. */
+  drawnScale?: number;
   /** The title as it was last read. */
   lastTitle: string;
   /** While the tab shows a placeholder instead of this page. */

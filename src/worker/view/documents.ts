@@ -8,7 +8,7 @@ import type { RpcResult, Staleness } from '../walker/model.ts';
 type Api = typeof api;
 
 /** How an agent's code has reached a document. A reading script was shown to have no side effects. */
-export type Exposure = 'reading script' | 'script' | 'route' | 'cdp' | 'cdp client';
+export type Exposure = 'reading script' | 'script' | 'init script' | 'route' | 'cdp' | 'cdp client';
 
 /** Where a document came from. */
 export interface DocumentSource {

@@ -26,8 +26,9 @@ export async function createPageViews(
   host: Pick<WorkerHost, 'refs' | 'masker' | 'spec'>,
   walkerFile = new URL('walker.js', import.meta.url),
 ): Promise<PageViews> {
-  const [engine, walker] = await Promise.all([registerSelectorEngine(), readFile(walkerFile, 'utf8')]);
-  const walkerSource = `((channel) => {${walker}})('${engine.channel}')`;
+  const { testIdAttribute = 'data-testid' } = host.spec;
+  const [engine, walker] = await Promise.all([registerSelectorEngine(testIdAttribute), readFile(walkerFile, 'utf8')]);
+  const walkerSource = `((channel, testIdAttribute) => {${walker}})('${engine.channel}', ${JSON.stringify(testIdAttribute)})`;
   const { limits } = host.spec;
   const refs = createRefs(host.refs);
   const secrets = createTypedSecrets(host.masker.secrets);

@@ -27,8 +27,9 @@ const engineSource = (channel: string) => `({
   },
 })`;
 
-export async function registerSelectorEngine(): Promise<SelectorEngine> {
+export async function registerSelectorEngine(testIdAttribute: string): Promise<SelectorEngine> {
   const { selectors } = loadPlaywright();
+  selectors.setTestIdAttribute(testIdAttribute);
   const channel = `w${randomUUID().replaceAll('-', '')}`;
   // A name can be registered once in a process, and a worker outlives its Chromium.
   const name = `ref-${randomUUID().slice(0, 8)}`;

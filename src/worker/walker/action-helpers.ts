@@ -9,6 +9,7 @@ import { idOf } from './identity.ts';
 import { isSecretField, markStored } from './secrets.ts';
 import { source } from './source.ts';
 import { visibleText } from './text.ts';
+import { shownRect } from './visual-viewport.ts';
 
 /** A background tab gets no animation frames, so each wait for one has a limit. */
 const FRAME_WAIT_MS = 100;
@@ -92,11 +93,14 @@ export const frameHelpers = {
   viewport() {
     const border = Math.max(0, (outerWidth - innerWidth) / 2);
     const top = Math.max(0, outerHeight - innerHeight - border);
+    const { x, y, width, height } = shownRect();
     return {
       x: screenX + border,
       y: screenY + top,
-      width: innerWidth,
-      height: innerHeight,
+      width,
+      height,
+      /** How far a phone's screen has moved within the layout viewport. */
+      panned: { x, y },
       pixelRatio: devicePixelRatio,
     };
   },

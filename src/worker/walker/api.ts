@@ -12,6 +12,7 @@ import { describeElement, type Purpose } from './locators/describe-element.ts';
 import { describeFrame, findByLocator, findFrames, nearestTo } from './locators/find-element.ts';
 import type { Walk, WalkOptions } from './model.ts';
 import { otherLabels } from './other-labels.ts';
+import { measureOverflow } from './overflow.ts';
 import { takeMessages } from './page-messages.ts';
 import { hasUnprobed, noteForProbing } from './probe.ts';
 import { compareFields } from './saved-fields.ts';
@@ -32,6 +33,7 @@ import { select } from './select.ts';
 import { readSums, shownSums } from './sums.ts';
 import { tidy } from './text.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
+import { askForReload } from './typing-lock.ts';
 import { walk } from './walk.ts';
 
 type Helper = (...args: unknown[]) => unknown;
@@ -107,6 +109,8 @@ export const api = {
   /** Those of the ids whose elements are still drawn. */
   stillDrawn: (ids: number[]) => ids.filter((id) => findElement(id)?.checkVisibility({ visibilityProperty: true })),
   showsText,
+  measureOverflow,
+  askForReload,
   brief,
   containsAny,
   expectStoredSecret,

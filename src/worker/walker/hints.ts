@@ -1,6 +1,8 @@
 // A control with no name gets a hint: what the page's own code calls it, chosen so that it differs from its neighbours'.
+
 import type { PageNode } from './model.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from './roles.ts';
+import { ownTestIdAttribute } from './test-id.ts';
 import { tidy } from './text.ts';
 import { allRoots } from './tree.ts';
 
@@ -61,7 +63,7 @@ function candidatesFor(element: Element, usual: string[] = []): string[] {
   const isTypedInto = FIELD_ROLES.has(roleOf(element));
   const all = [element, ...parts];
   const candidates = [
-    element.getAttribute('data-testid'),
+    element.getAttribute(ownTestIdAttribute()) ?? element.getAttribute('data-testid'),
     element.getAttribute('name'),
     isChoice ? element.getAttribute('value') : undefined,
     element.getAttribute('id'),

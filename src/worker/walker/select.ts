@@ -1,6 +1,7 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { controlActivatedBy, roleAndName } from './describe.ts';
 import { roleOf } from './roles.ts';
+import { ownTestIdAttribute } from './test-id.ts';
 import { tidy, UNDRAWN_TAGS } from './text.ts';
 import { allRoots, childrenOf, isElement, isText, matches } from './tree.ts';
 
@@ -22,7 +23,7 @@ function cssParts(selector: Selector): string[] {
     selector.css_selector,
     attribute('id', selector.id),
     attribute('name', selector.name),
-    attribute('data-testid', selector.data_testid),
+    attribute(ownTestIdAttribute(), selector.data_testid),
     classes?.map((name) => `.${CSS.escape(name)}`).join(''),
     selector.tag_name && CSS.escape(selector.tag_name.toLowerCase()),
     selector.placeholder && '[placeholder]',

@@ -10,13 +10,17 @@ const TEXT_EVENTS = ['beforeinput', 'paste', 'drop'];
 let isLocked: (() => boolean) | undefined;
 let notice: HTMLElement | undefined;
 
-function showNotice(): void {
+function showNotice(text = NOTICE): void {
   if (notice?.isConnected) return;
-  notice = Object.assign(document.createElement('div'), { popover: 'manual', role: 'alert', textContent: NOTICE });
+  notice = Object.assign(document.createElement('div'), { popover: 'manual', role: 'alert', textContent: text });
   notice.style.cssText = LOOK;
   document.documentElement.append(notice);
   notice.showPopover();
 }
+
+/** For a page that takes no input at all, and so no F5. */
+export const askForReload = () =>
+  showNotice("An agent's script runs in this page, so it takes no input. Reload it with the browser's button first.");
 
 function onInputEvent(event: Event): void {
   if (!isLocked?.()) return;

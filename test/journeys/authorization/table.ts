@@ -383,6 +383,14 @@ export const TOOLS = {
     ['browser_storage_state', INSPECTS],
     ['browser_set_storage_state', DRIVES, { filename: '{file}' }, { ends: 'not JSON|storage state' }],
   ],
+  emulation: [
+    ['browser_emulate', DRIVES, { cpuSlowdown: 1 }],
+    ['browser_permissions', DRIVES, { state: 'default', origin: 'http://localhost:1' }],
+    ['browser_init_script', DRIVES, { action: 'add', script: 'window.a = 1', origin: 'http://localhost:1' }],
+    ['browser_init_script', READS, { action: 'list' }],
+    ['browser_init_script', DRIVES, { action: 'remove' }],
+    ['browser_get_config', READS],
+  ],
   network: [
     ['browser_route', DRIVES, { pattern: '**', status: 404 }],
     ['browser_route_list', READS],

@@ -48,7 +48,7 @@ describe('in a headless browser', () => {
     const reply = await run(
       `await navigator.clipboard.writeText('kept'); navigator.clipboard.readText().catch(() => {})`,
     );
-    expect(reply).toContain('A headless browser always refuses');
+    expect(reply).toContain('A headless browser refuses');
     expect(await ok('evaluate', { function: 'async () => await navigator.clipboard.readText()' })).toContain('"kept"');
   });
 

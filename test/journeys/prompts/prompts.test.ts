@@ -95,7 +95,7 @@ describe('the clipboard', () => {
 
 test('a permission that is always refused is reported', async () => {
   const reply = await run(`navigator.geolocation.getCurrentPosition(say, () => say('no place'))`);
-  expect(reply).toContain('asked for the location, which this browser always refuses');
+  expect(reply).toContain('asked for the location. It is refused');
 });
 
 test.each([

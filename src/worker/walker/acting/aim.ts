@@ -1,4 +1,5 @@
 import { closest, contains } from '../tree.ts';
+import { shownRect } from '../visual-viewport.ts';
 import { controlAround, coverAt, isControl, isDirect, type Point, reaches, surfacesOf } from './hit-target.ts';
 import { revealPoint } from './reveal-point.ts';
 
@@ -65,11 +66,12 @@ function pointsOnOutline(surface: Element): Point[] {
 }
 
 function pointsOn(surface: Element): Point[] {
+  const shown = shownRect();
   const inBoxes = rectsOf(surface).flatMap((rect) => {
-    const left = Math.max(rect.left, 0);
-    const top = Math.max(rect.top, 0);
-    const width = Math.min(rect.right, innerWidth) - left;
-    const height = Math.min(rect.bottom, innerHeight) - top;
+    const left = Math.max(rect.left, shown.left);
+    const top = Math.max(rect.top, shown.top);
+    const width = Math.min(rect.right, shown.right) - left;
+    const height = Math.min(rect.bottom, shown.bottom) - top;
     if (width < MIN_SIDE || height < MIN_SIDE) return [];
     return SPOTS.map((spot) => ({ x: left + width * spot.x, y: top + height * spot.y }));
   });

@@ -23,6 +23,8 @@ export interface GuardOptions {
   delivered: Delivered;
   /** How long the button will be held, in all. */
   holdMs: number;
+  /** Given if it is sent as so many taps, which tap-guard.ts guards. */
+  taps?: number;
 }
 
 export type ClickOutcome =
@@ -56,14 +58,14 @@ const MOUSE_EVENTS = [
   ...['click', 'auxclick', 'dblclick', 'contextmenu'],
 ];
 const STATES = ['aria-expanded', 'aria-selected', 'aria-checked', 'aria-pressed'];
-const TAKES_TEXT = ':read-write, input[readonly], [role=combobox]';
+export const TAKES_TEXT = ':read-write, input[readonly], [role=combobox]';
 /** A guard that the worker never came back for must not swallow a person's click. */
-const LIFETIME_MS = 3000;
+export const LIFETIME_MS = 3000;
 
 let guard: Guard | undefined;
 
 const hitBy = ({ clientX, clientY }: MouseEvent) => elementAt(clientX, clientY);
-const stateOf = (element: Element) =>
+export const stateOf = (element: Element) =>
   STATES.map((name) => (controlAround(element) ?? element).getAttribute(name)).join();
 
 function offsetIn(element: Element, { clientX, clientY }: MouseEvent): Point {

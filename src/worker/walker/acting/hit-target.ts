@@ -1,6 +1,8 @@
 // Hit testing: what the mouse would activate at a point, and where an element can be clicked.
+
 import { labelOf } from '../describe.ts';
 import { closest, contains, elementAt, parentOf } from '../tree.ts';
+import { isOnScreen } from '../visual-viewport.ts';
 
 export interface Point {
   x: number;
@@ -37,7 +39,7 @@ export function standsFor(element: Element, hit: Element | undefined): boolean {
   return surfacesOf(element).some((surface) => contains(surface, hit) && !(control && contains(surface, control)));
 }
 
-export const reaches = (element: Element, { x, y }: Point) => standsFor(element, elementAt(x, y));
+export const reaches = (element: Element, { x, y }: Point) => isOnScreen(x, y) && standsFor(element, elementAt(x, y));
 
 /** Whether a click at the point activates this very element, and no control inside or around it. */
 export function isDirect(element: Element, { x, y }: Point): boolean {

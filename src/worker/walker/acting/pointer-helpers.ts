@@ -1,4 +1,5 @@
 // What the worker's pointer actions run in a page. See action-helpers.ts.
+
 import { findElement } from '../identity.ts';
 import { elementAt } from '../tree.ts';
 import { type AimOptions, aim, obstacleOverFrame } from './aim.ts';
@@ -22,23 +23,27 @@ import {
   receivedMouse,
   receivesMouseOver,
 } from './mouse-probe.ts';
+import { guardTap, listenForTaps, tapOutcome } from './tap-guard.ts';
 import { awaitUnseenTimers } from './unseen-timers.ts';
 
 export function listenToPointer(): void {
   listenForClicks();
+  listenForTaps();
   listenForMoves();
 }
+
+const guardFor = ({ taps }: GuardOptions) => (taps ? guardTap : guardClick);
 
 export const pointerElementHelpers = {
   aim,
   /** Aims, and arms the click guard in the same task. */
   aimAndGuard(element: Element, options: AimOptions, guard: GuardOptions) {
     const aimed = aim(element, options);
-    if ('point' in aimed) guardClick(element, guard, !receivesMouseOver(elementAt(aimed.point.x, aimed.point.y)));
+    if ('point' in aimed) guardFor(guard)(element, guard, !receivesMouseOver(elementAt(aimed.point.x, aimed.point.y)));
     return aimed;
   },
   /** For a press at given coordinates. */
-  guardClick: (element: Element, guard: GuardOptions) => guardClick(element, guard, !receivesMouseOver(element)),
+  guardClick: (element: Element, guard: GuardOptions) => guardFor(guard)(element, guard, !receivesMouseOver(element)),
   /** As a screen reader does. */
   activate(element: Element) {
     if (!(element instanceof HTMLElement)) return;
@@ -56,6 +61,7 @@ export const pointerElementHelpers = {
 
 export const pointerFrameHelpers = {
   clickOutcome,
+  tapOutcome,
   pressLanded,
   swallowNextClick,
   listenForMouse,

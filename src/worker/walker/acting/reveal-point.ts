@@ -1,4 +1,5 @@
 import { parentOf } from '../tree.ts';
+import { scrollAllTheWay, shownRect } from '../visual-viewport.ts';
 import type { Point } from './hit-target.ts';
 
 /** The page's own scroller comes last. */
@@ -14,7 +15,7 @@ export function scrollersAround(element: Element): Element[] {
 
 function viewOf(scroller: Element): DOMRect {
   const isPage = scroller === (document.scrollingElement ?? document.documentElement);
-  const { x, y } = isPage ? { x: 0, y: 0 } : scroller.getBoundingClientRect();
+  const { x, y } = isPage ? shownRect() : scroller.getBoundingClientRect();
   return new DOMRect(x, y, scroller.clientWidth, scroller.clientHeight);
 }
 
@@ -29,7 +30,7 @@ export function revealPoint(element: Element, pointNow: () => Point, margin = 0)
   for (const scroller of scrollersAround(element)) {
     const [{ x, y }, view] = [pointNow(), viewOf(scroller)];
     const [left, top] = [distance(x, view.x, view.width), distance(y, view.y, view.height)];
-    if (left || top) scroller.scrollBy({ left, top, behavior: 'instant' });
+    if (left || top) scrollAllTheWay(scroller, left, top);
   }
   const after = pointNow();
   return after.x !== before.x || after.y !== before.y;

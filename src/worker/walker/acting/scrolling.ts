@@ -1,4 +1,5 @@
 import { allRoots, closest } from '../tree.ts';
+import { scrollAllTheWay, scrollPosition } from '../visual-viewport.ts';
 
 export type Direction = 'down' | 'up' | 'left' | 'right' | 'top' | 'bottom';
 
@@ -40,13 +41,13 @@ function largestScroller(roots: ParentNode[], sideways: boolean): Element | unde
 
 function move(scroller: Element, direction: Direction, pixels: number | undefined): Scrolled {
   const sideways = isSideways(direction);
-  const positionNow = () => Math.round(sideways ? scroller.scrollLeft : scroller.scrollTop);
+  const positionNow = () => Math.round(scrollPosition(scroller)[sideways ? 'left' : 'top']);
   const before = positionNow();
   const end = rangeOf(scroller, sideways);
   const view = sideways ? Math.min(scroller.clientWidth, innerWidth) : Math.min(scroller.clientHeight, innerHeight);
   const distance = direction === 'top' || direction === 'bottom' ? end : (pixels ?? Math.round(view * PAGE_SHARE));
   const by = ['up', 'left', 'top'].includes(direction) ? -distance : distance;
-  scroller.scrollBy({ [sideways ? 'left' : 'top']: by, behavior: 'instant' });
+  scrollAllTheWay(scroller, sideways ? by : 0, sideways ? 0 : by);
   return { moved: Math.abs(positionNow() - before), position: Math.abs(positionNow()), end };
 }
 

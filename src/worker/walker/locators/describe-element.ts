@@ -1,4 +1,5 @@
 // Makes the locator of an element.
+
 import { compareWording, isAlike } from '../../../base/wording.ts';
 import type { Locator } from '../../../protocol/locator.ts';
 import { controlAround, roleAndName } from '../describe.ts';
@@ -6,6 +7,7 @@ import { isVisible } from '../geometry.ts';
 import { labelsOf } from '../labels.ts';
 import { nameOf } from '../names.ts';
 import { CONTROL_ROLES, roleOf } from '../roles.ts';
+import { testIdAttributeOf } from '../test-id.ts';
 import { tidy } from '../text.ts';
 import { contains } from '../tree.ts';
 import { exportHints } from './export-hints.ts';
@@ -25,7 +27,6 @@ import {
   isPlain,
   nameFor,
   takesValue,
-  testIdAttributeOf,
 } from './traits.ts';
 
 /**

@@ -1,10 +1,12 @@
 // Finds the elements of this document that fit a locator.
+
 import { compareWording } from '../../../base/wording.ts';
 import type { FrameLocator, Locator } from '../../../protocol/locator.ts';
 import { describe, roleAndName } from '../describe.ts';
 import { isVisible } from '../geometry.ts';
 import { idOf } from '../identity.ts';
 import { CONTROL_ROLES } from '../roles.ts';
+import { preferringAttribute, testIdAttributeOf } from '../test-id.ts';
 import { contains } from '../tree.ts';
 import { scoreOf } from './match.ts';
 import { MAX_TEXT } from './page-texts.ts';
@@ -24,7 +26,9 @@ const MAX_RANKED = 1000;
 const NEARNESS = { same: 6, reworded: 5, extended: 4, different: 0 };
 
 /** The best first. */
-export function findByLocator(locator: Locator) {
+export const findByLocator = (locator: Locator) => preferringAttribute(locator.testIdAttribute, () => rank(locator));
+
+function rank(locator: Locator) {
   const read = createContextReader();
   const fitting = elementsOfRole(locator)
     .filter(contenderTest(locator))
@@ -105,16 +109,21 @@ export function describeFrame(frame: Element): FrameLocator {
   const own = attributesOfFrame(frame);
   const others = framesHere().filter((other) => other !== frame);
   const shared: string[] = others.flatMap((other) => sharedAttributes(own, attributesOfFrame(other)));
-  return Object.fromEntries(
+  const described: FrameLocator = Object.fromEntries(
     Object.entries(own).filter(([key, value]) => value && value.length <= MAX_TEXT && !shared.includes(key)),
   );
+  const testIdAttribute = described.testId && testIdAttributeOf(frame);
+  return testIdAttribute && testIdAttribute !== 'data-testid' ? { ...described, testIdAttribute } : described;
 }
 
 /** The ids of the frames that fit best. A frame that had nothing to go by may be any of them. */
 export function findFrames(wanted: FrameLocator): number[] {
   const frames = framesHere().map((frame) => ({
     frame,
-    fit: sharedAttributes(wanted, attributesOfFrame(frame)).length,
+    fit: sharedAttributes(
+      wanted,
+      preferringAttribute(wanted.testIdAttribute, () => attributesOfFrame(frame)),
+    ).length,
   }));
   const best = Math.max(Object.keys(wanted).length > 0 ? 1 : 0, ...frames.map(({ fit }) => fit));
   return frames.filter(({ fit }) => fit === best).map(({ frame }) => idOf(frame));

@@ -1,10 +1,12 @@
 // What a locator can say of an element. Describing and finding read it in the same way.
+
 import { wordingFilter } from '../../../base/wording.ts';
 import type { Locator } from '../../../protocol/locator.ts';
 import { hiddenControlOf, roleAndName } from '../describe.ts';
 import { isVisible } from '../geometry.ts';
 import { nameOf } from '../names.ts';
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from '../roles.ts';
+import { testIdAttributeOf } from '../test-id.ts';
 import { allRoots, matches, shadowRootOf } from '../tree.ts';
 import { MAX_TEXT, neighbourText } from './page-texts.ts';
 import { columnOf, createRowReader } from './rows.ts';
@@ -13,7 +15,6 @@ import { createSectionReader } from './sections.ts';
 export const IDENTIFIERS = ['testId', 'field', 'id', 'href'] as const;
 export type Identifiers = Pick<Locator, (typeof IDENTIFIERS)[number]>;
 
-const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 export const CONTROLS = 'a, area, button, summary, input, select, textarea, option, label, [role], [contenteditable]';
 const NAMED_ELSEWHERE = '[aria-label], [aria-labelledby], [title], img, svg, input, slot';
 
@@ -21,8 +22,6 @@ export const isPlain = (role: string) => role === 'generic' || role === 'clickab
 export const takesValue = (role: string) => FIELD_ROLES.has(role) || role === 'listbox';
 
 export const isIcon = (element: Element) => !element.textContent?.trim() && element.querySelector('img, svg') !== null;
-
-export const testIdAttributeOf = (element: Element) => TEST_ID_ATTRIBUTES.find((name) => element.getAttribute(name));
 
 /** Frameworks number their ids, or make them up at random. */
 export const unlessGenerated = (id: string | null) => (id && !/[\d:«]/.test(id) ? id : undefined);

@@ -1,0 +1,40 @@
+import { pause } from '../../base/waiting.ts';
+import { findDevice } from '../emulation/devices.ts';
+import { toInputPoint } from '../emulation/screen-mapping.ts';
+import type { Tab } from '../session/tab.ts';
+import type { Point } from '../view/page-view.ts';
+import type { ClickOptions } from './click.ts';
+
+/** Chromium takes two taps that are closer than this for a double tap. */
+const DOUBLE_TAP = { ms: 450, pixels: 50 };
+const MODIFIER_BITS = { Alt: 1, Control: 2, ControlOrMeta: 2, Meta: 4, Shift: 8 };
+
+const lastTaps = new WeakMap<Tab, Point & { at: number }>();
+
+/** A finger has no other button than the left one. */
+export const isTap = ({ emulation: { device } }: Tab, { button = 'left' }: ClickOptions): boolean =>
+  button === 'left' && Boolean(device && findDevice(device)?.hasTouch);
+
+/** Waits until a tap would not count as the second half of an earlier one. Without `point`, wherever it falls. */
+export async function awaitSeparateTap(tab: Tab, point?: Point): Promise<void> {
+  const last = lastTaps.get(tab);
+  if (!last || (point && Math.hypot(point.x - last.x, point.y - last.y) > DOUBLE_TAP.pixels)) return;
+  const left = last.at + DOUBLE_TAP.ms - Date.now();
+  if (left > 0) await pause(left);
+}
+
+export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: held = [], holdMs }: ClickOptions) {
+  const modifiers = held.reduce((bits, key) => bits | MODIFIER_BITS[key], 0);
+  const touchPoints = [await toInputPoint(tab, point)];
+  // Given times keep a busy machine from turning a tap into a long press, or a double tap into two.
+  let timestamp = Date.now() / 1000;
+  for (let sent = 0; sent < count; sent++) {
+    const down = tab.cdp.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints, modifiers, timestamp });
+    if (holdMs) await down.then(() => pause(holdMs));
+    timestamp += (holdMs ?? 1) / 1000;
+    const up = tab.cdp.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [], modifiers, timestamp });
+    await Promise.all([down, up]);
+    timestamp += 0.05;
+  }
+  lastTaps.set(tab, { ...point, at: Date.now() });
+}
