@@ -7,6 +7,7 @@ import { describeTool } from '../tools/listing.ts';
 import type { Invoker } from '../tools/pipeline/invoke.ts';
 import type { CallResult } from '../tools/pipeline/record.ts';
 import type { Tool } from '../tools/tool.ts';
+import { unlistedToolsets, withToolsetHints } from '../tools/toolset-hints.ts';
 import { elicitAndRetry, elicitDuringCall, replyIfDismissed, supportsUrlElicitation } from './elicitation.ts';
 
 export interface Connection {
@@ -52,7 +53,10 @@ function toReply(outcome: CallResult): CallToolResult {
 
 /** A server for one request or one stream. It holds no state. */
 export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks, cancellation }: Connection): Server {
-  const server = new Server(SERVER_INFO, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  const server = new Server(SERVER_INFO, {
+    capabilities: { tools: {} },
+    instructions: INSTRUCTIONS + unlistedToolsets(invoker.registry, { caller, toolsets }),
+  });
   server.setRequestHandler('tools/list', async () => ({
     tools: (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller)),
   }));
@@ -65,7 +69,11 @@ export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks
     const elicitsNow =
       mayElicit && !mcpReq.envelope && (opensLinks ?? supportsUrlElicitation(server.getClientCapabilities()));
     const onPending = elicitsNow ? (url: string) => elicitDuringCall(server.transport, mcpReq, url) : undefined;
-    const outcome = await invoker.invoke({ caller, name, args, signal, onPending });
+    const outcome = withToolsetHints(
+      invoker.registry,
+      { caller, toolsets },
+      await invoker.invoke({ caller, name, args, signal, onPending }),
+    );
     const retry =
       mayElicit && 'error' in outcome && elicitAndRetry(outcome.error, errorText(outcome.tool, outcome.error), mcpReq);
     return retry || toReply(outcome);

@@ -1,7 +1,12 @@
 // A client offers its model only the tools that it has listed. So whenever a reply names another, it says how to get it.
 import type { Caller } from '../accounts/caller.ts';
+import { WheelhouseError } from '../base/errors.ts';
 import { outsideFences } from '../base/untrusted.ts';
+import { failureText } from './failure-reply.ts';
+import { withNotice } from './notices.ts';
+import type { CallResult } from './pipeline/record.ts';
 import type { Registry } from './registry.ts';
+import type { RegisteredTool } from './tool.ts';
 
 const MAX_HINTS = 3;
 /** Quoted text is skipped, because it is a page's or the caller's own. */
@@ -21,12 +26,12 @@ function howToGet(registry: Registry, { caller, toolsets }: Listing, missing: st
 }
 
 /** Lines for the tools that the hub's own words in `text` name, and that the connection does not list. */
-export function toolsetHints(registry: Registry, listing: Listing, text: string, called: string): string[] {
+function hintsFor(registry: Registry, listing: Listing, text: string, called?: RegisteredTool): string[] {
   const granted = registry.grantedTo(listing.caller);
   const listed = listing.toolsets.filter((name) => granted.includes(name));
   const missing = new Map<string, string[]>();
   // Whoever has called a tool has a way to its toolset.
-  const known = [...listed, ...(registry.find(called)?.toolsets ?? [])];
+  const known = [...listed, ...(called?.toolsets ?? [])];
   for (const name of new Set(outsideFences(text).match(QUOTED_OR_NAME))) {
     const { toolsets = [], access } = registry.find(name) ?? {};
     const toolset = toolsets.find((each) => granted.includes(each)) ?? toolsets[0];
@@ -37,6 +42,24 @@ export function toolsetHints(registry: Registry, listing: Listing, text: string,
     const subject = `${names.join(' and ')} ${names.length > 1 ? 'are' : 'is'}`;
     return `${subject} in the toolset ${toolset}, ${howToGet(registry, { ...listing, toolsets: listed }, toolset)}.`;
   });
+}
+
+export function withToolsetHints(registry: Registry, listing: Listing, outcome: CallResult): CallResult {
+  if ('error' in outcome) {
+    const hints = hintsFor(registry, listing, failureText(outcome.error), outcome.tool);
+    if (hints.length === 0) return outcome;
+    const { code, message, next, details } = outcome.error;
+    return {
+      ...outcome,
+      error: new WheelhouseError(code, message, { next: [next ?? [], hints].flat().join(' '), details }),
+    };
+  }
+  const { result, tool } = outcome;
+  const text = 'text' in result ? result.text : String(result.json.notices ?? '');
+  const hints = hintsFor(registry, listing, text, tool);
+  return hints.length > 0
+    ? { ...outcome, result: withNotice(result, 'toolset_hint', hints.join('\n'), 'after') }
+    : outcome;
 }
 
 /** For a server's instructions: what else the caller's token could list. */

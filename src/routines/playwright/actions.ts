@@ -60,10 +60,11 @@ const attach = ({ number }: StepParts, body: string) => [
 /** Playwright does not click an element that another one covers. */
 const toggleByKey = (box: string) => `await ${box}.press('Space');`;
 
-const click: StepWriter = ({ locator, target, options }) => {
+const click: StepWriter = ({ scope, locator, target, options }) => {
   if (locator?.covered) return [toggleByKey(target())];
   const { count = 1, modifiers = [], position, holdMs } = options;
-  const method = count === 2 ? 'dblclick' : 'click';
+  const taps = scope.device?.hasTouch && count === 1 && !holdMs && !buttonOf(options);
+  const method = taps ? 'tap' : count === 2 ? 'dblclick' : 'click';
   const common = { button: buttonOf(options), clickCount: count > 2 && count, delay: holdMs };
   const held = modifiers.length > 0 && `[${modifiers.map(stringLiteral).join(', ')}]`;
   return [
@@ -215,9 +216,8 @@ export const ACTION_WRITERS = {
 
   select_tab: ({ page }) => [`await ${page}.bringToFront();`],
   close_tab: ({ page }) => [`await ${page}.close();`],
-  resize: ({ page, options: { width, height } }) => [
-    `await ${page}.setViewportSize(${objectCode({ width, height })});`,
-  ],
+  resize: ({ page, options: { width, height } }) =>
+    width ? [`await ${page}.setViewportSize(${objectCode({ width, height })});`] : [],
   emulate_media: emulateMedia,
 
   wait: ({ page, options: { seconds = 0 } }) => [`await ${page}.waitForTimeout(${Math.round(seconds * 1000)});`],

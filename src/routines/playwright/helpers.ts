@@ -180,9 +180,9 @@ function oneTimeCode(seed: string): string {
 
 export type HelperName = keyof typeof HELPERS;
 
-export function importLines(used: readonly HelperName[], usesExpect: boolean): string[] {
+export function importLines(used: readonly HelperName[], fromPlaywright: string[]): string[] {
   const helpers: Helper[] = used.map((name) => HELPERS[name]);
-  const names = new Map([[PLAYWRIGHT, new Set(usesExpect ? ['expect', 'test'] : ['test'])]]);
+  const names = new Map([[PLAYWRIGHT, new Set([...fromPlaywright, 'test'])]]);
   for (const [module, wanted] of helpers.flatMap(({ imports = {} }) => Object.entries(imports))) {
     names.set(module, new Set([...(names.get(module) ?? []), ...wanted]));
   }

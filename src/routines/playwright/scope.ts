@@ -4,6 +4,7 @@ import { regExpText, stringLiteral, templateText } from '../../protocol/playwrig
 import { locatorCode, rootCode, type Spelling } from '../../protocol/playwright/locator-code.ts';
 import { type Routine, splitTemplate } from '../../protocol/routine.ts';
 import { PLACEHOLDER } from '../../protocol/secret-placeholder.ts';
+import { deviceOf } from './device.ts';
 import type { HelperName } from './helpers.ts';
 
 /** Plain text, or the code of a value that is known only when the test runs. */
@@ -107,6 +108,7 @@ export function createScope({ params, steps }: Routine) {
   }
 
   return {
+    device: deviceOf(steps),
     usesFrames: steps.some(({ locator, options }) => locator?.frames ?? options?.frames),
     helpers,
     secrets,

@@ -60,8 +60,11 @@ export function toPlaywrightTest(routine: Routine, files: ReadonlyMap<string, Bu
   const sections = [
     [
       '// Exported from a Wheelhouse routine. Run it with `npx playwright test`.',
-      ...importLines(helpers, uses('expect')),
+      ...importLines(helpers, [...(scope.device ? ['devices'] : []), ...(uses('expect') ? ['expect'] : [])]),
     ].join('\n'),
+    ...(scope.device
+      ? [`test.use({ ...devices[${stringLiteral(scope.device.name)}], defaultBrowserType: 'chromium' });`]
+      : []),
     [
       `test(${stringLiteral(title)}, async ({ page${uses('context') ? ', context' : ''} }) => {`,
       ...indented(body),
