@@ -80,7 +80,11 @@ const PARTS = [
       writeFileSync(join(dist, 'sandbox/analyse-trace.licenses.txt'), licenses.join('\n\n'));
       await build({
         ...shared,
-        entryPoints: { walker: 'src/worker/walker/main.ts', 'site-storage': 'src/worker/walker/site-storage/main.ts' },
+        entryPoints: {
+          walker: 'src/worker/walker/main.ts',
+          'site-storage': 'src/worker/walker/site-storage/main.ts',
+          video: 'src/worker/walker/video/main.ts',
+        },
         outdir: 'dist/sandbox',
         format: 'iife',
         minify: true,

@@ -5,6 +5,7 @@ import type { Logger } from './base/logger.ts';
 import { createBrowsers } from './browsers/browsers.ts';
 import { createFiles } from './browsers/files/files.ts';
 import { createHeldRequests } from './browsers/held-requests.ts';
+import { createVideos } from './browsers/videos/videos.ts';
 import { locateDesktop } from './config/sections/desktops.ts';
 import type { Settings } from './config/settings.ts';
 import { acrossReplicas } from './egress/across-replicas.ts';
@@ -34,6 +35,7 @@ import { screenRoutes } from './http/routes/screens.ts';
 import { systemRoutes } from './http/routes/system.ts';
 import { toolRoutes } from './http/routes/tools.ts';
 import { upkeepRoutes } from './http/routes/upkeep.ts';
+import { videoRoutes } from './http/routes/videos.ts';
 import { vncRoutes } from './http/routes/vnc.ts';
 import { createBacklog } from './journal/backlog.ts';
 import { createJournal } from './journal/journal.ts';
@@ -114,6 +116,8 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
   const heldRequests = createHeldRequests({ ...basics, browsers, requests, people: accounts.people });
   defer(heldRequests.stop);
   const files = createFiles({ ...basics, browsers });
+  const videos = createVideos({ ...basics, browsers, files });
+  defer(videos.close);
   const screens = createScreens({ ...basics, accounts, browsers, requests });
   defer(screens.close);
 
@@ -130,6 +134,7 @@ function createServices(settings: Settings, logger: Logger, store: Store, listen
     exposedPorts,
     browsers,
     files,
+    videos,
     screens,
     routines: createRoutines({ ...basics, accounts, requests, browsers, files, screens }),
     ops: createOps(settings),
@@ -177,6 +182,7 @@ export async function startHub(settings: Settings, logger: Logger): Promise<Hub>
       ...requestRoutes(services),
       ...ruleRoutes(services, registry),
       ...fileRoutes(services),
+      ...videoRoutes(services),
       ...screenRoutes(services),
       ...cdpRoutes(services, registry),
       ...exposeRoutes(services),

@@ -132,6 +132,11 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     async update(caller: Caller, browser: Browser, changes: { name?: string; options?: LaunchOptions }): Promise<void> {
       const { name = browser.name } = changes;
       const options = { ...(changes.options ?? browser.options) };
+      if (caller.kind === 'agent' && browser.options.record_video && !options.record_video) {
+        throw new WheelhouseError('permission_denied', 'Only a person can stop a browser from recording always.', {
+          next: "Keep `record_video`, or ask its owner to change it in the browser's settings.",
+        });
+      }
       const { proxy_server: oldProxy } = browser.options;
       // A form sends back the address as it was shown, without its password.
       if (oldProxy && options.proxy_server === withoutCredentials(oldProxy)) options.proxy_server = oldProxy;

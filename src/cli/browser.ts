@@ -17,6 +17,7 @@ interface StartOptions extends HubOptions {
   userAgent?: string;
   proxy?: string;
   stealth?: boolean;
+  recordVideo?: boolean;
   locale?: string;
   timezone?: string;
   device?: string;
@@ -81,6 +82,7 @@ async function start(name: string | undefined, options: StartOptions): Promise<v
     user_agent: options.userAgent,
     proxy_server: options.proxy,
     stealth_mode: options.stealth,
+    record_video: options.recordVideo,
     locale: options.locale,
     timezone: options.timezone,
     device: options.device,
@@ -134,6 +136,7 @@ export function addBrowser(program: Command): void {
     .option('--user-agent <text>', "in place of the browser's own")
     .option('--proxy <url>', 'an upstream proxy')
     .option('--stealth', 'do not tell pages that it is automated')
+    .option('--record-video', 'record video whenever it runs')
     .option('--locale <tag>', 'the language that pages see, such as de-DE')
     .option('--timezone <zone>', 'the time zone that pages see, such as Europe/Berlin')
     .option('--device <name>', 'the device that each new tab emulates, such as "Pixel 7"')

@@ -21,6 +21,8 @@ export function defineCommand<Params extends z.ZodType, Result extends z.ZodType
 export interface WorkerEvent<Data extends z.ZodType = z.ZodType> {
   name: string;
   data: Data;
+  /** The data is bytes that masking would corrupt. Any text in it has been masked already. */
+  unmasked?: true;
 }
 
 export function defineEvent<Data extends z.ZodType>(event: WorkerEvent<Data>): WorkerEvent<Data> {

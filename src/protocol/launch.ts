@@ -40,6 +40,7 @@ export const launchOptionsSchema = z
     user_agent: userAgentSchema,
     proxy_server: proxyAddressSchema,
     stealth_mode: z.boolean(),
+    record_video: z.boolean(),
     locale: localeSchema,
     timezone: timezoneSchema,
     device: deviceNameSchema,

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { constants, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { systemCodeOf } from '../base/errors.ts';
@@ -13,6 +13,8 @@ export type Bytes = Uint8Array | AsyncIterable<Uint8Array>;
 export interface Blobs {
   /** A reader sees the old bytes or all of the new. If `bytes` throws, so does this, and nothing is kept. */
   put(key: string, bytes: Bytes): Promise<{ size: number; sha256: string }>;
+  /** For a blob that grows, under `GROWING_BLOBS`. Its owner records how much of it is good. */
+  writeAt(key: string, offset: number, bytes: Uint8Array): Promise<void>;
   /** Undefined if there is no such blob. The stream must be read to its end or destroyed. `end` is inclusive. */
   open(key: string, range?: { start: number; end: number }): Promise<{ size: number; stream: Readable } | undefined>;
   /** Removes a blob, or all those below a prefix such as `thumbnails/br_k3v9x0q2m7ta`. Neither need exist. */
@@ -23,6 +25,7 @@ export interface Blobs {
 }
 
 export const BLOBS_FOLDER = 'blobs';
+export const GROWING_BLOBS = 'videos';
 
 const KEY = /^[\w-][\w.-]*(\/[\w-][\w.-]*)*$/;
 const ABANDONED_AFTER_MS = 3_600_000;
@@ -81,6 +84,20 @@ export function createBlobs(settings: { data_dir: string }): Blobs {
       } catch (error) {
         await rm(draft, { force: true });
         throw error;
+      }
+    },
+
+    async writeAt(key, offset, bytes) {
+      const path = pathOf(key);
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      const file = await open(path, constants.O_WRONLY | constants.O_CREAT, 0o600);
+      try {
+        for (let done = 0; done < bytes.length; ) {
+          done += (await file.write(bytes, done, bytes.length - done, offset + done)).bytesWritten;
+        }
+        await file.datasync();
+      } finally {
+        await file.close();
       }
     },
 

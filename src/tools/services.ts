@@ -3,6 +3,7 @@ import type { Logger } from '../base/logger.ts';
 import type { BrowserService } from '../browsers/browsers.ts';
 import type { Files } from '../browsers/files/files.ts';
 import type { HeldRequests } from '../browsers/held-requests.ts';
+import type { Videos } from '../browsers/videos/videos.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Egress } from '../egress/egress.ts';
 import type { ExposedPorts } from '../egress/exposed/exposed-ports.ts';
@@ -38,6 +39,7 @@ export interface Services {
   browsers: BrowserService;
   blobs: Blobs;
   files: Files;
+  videos: Videos;
   screens: Screens;
   routines: Routines;
   ops: Ops;

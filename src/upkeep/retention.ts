@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Files } from '../browsers/files/files.ts';
+import type { Videos } from '../browsers/videos/videos.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Routines } from '../routines/routines.ts';
 import type { Screens } from '../screens/screens.ts';
@@ -38,6 +39,7 @@ interface RetentionDeps {
   blobs: Blobs;
   accounts: Accounts;
   files: Files;
+  videos: Videos;
   screens: Screens;
   routines: Routines;
 }
@@ -49,12 +51,14 @@ export function retentionRules({
   blobs,
   accounts,
   files,
+  videos,
   screens,
   routines,
 }: RetentionDeps): RetentionRule[] {
   return [
     { what: 'journal entries', keepMs: limits.journal_retention, removeOlderThan: pruneJournal.bind(undefined, store) },
     { what: 'thumbnails', keepMs: limits.thumbnail_retention, removeOlderThan: screens.thumbnails.removeOlderThan },
+    { what: 'videos', keepMs: limits.thumbnail_retention, removeOlderThan: videos.removeOlderThan },
     { what: 'files', keepMs: limits.file_retention, removeOlderThan: files.removeOlderThan },
     // Here 0 keeps none, and the steps from before that setting go too.
     {

@@ -56,6 +56,8 @@ export interface WorkerHost {
   /** By path, who takes a WebSocket that the hub is about to open on the `files` socket. Each takes one. */
   webSockets: Map<string, (request: IncomingMessage, head: Buffer) => void>;
   emit<Data extends z.ZodType>(event: WorkerEvent<Data>, data: z.input<Data>): void;
+  /** Resolves once a hub has handled the event that was emitted last. */
+  lastEventHandled(): Promise<void>;
   /** A line for `wheelhouse browser logs`. Never page text or typed text. */
   log(message: string): void;
 }

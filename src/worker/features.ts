@@ -21,6 +21,7 @@ import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
 import { webStorage } from './storage/web-storage.ts';
 import { takeoverFeature } from './takeover/takeover-feature.ts';
+import { video } from './video/feature.ts';
 import { seeing } from './view/feature.ts';
 
 /** The worker's features, in the order in which they are set up. */
@@ -48,4 +49,5 @@ export const FEATURES: Feature[] = [
   cdpClients,
   secretsFeature,
   pictures,
+  video,
 ];

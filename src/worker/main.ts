@@ -37,7 +37,8 @@ const host: WorkerHost = {
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
   webSockets: new Map(),
-  emit: (event, data) => outbox.add(event.name, maskResult(masker, event.data, data)),
+  emit: (event, data) => outbox.add(event.name, event.unmasked ? data : maskResult(masker, event.data, data)),
+  lastEventHandled: outbox.lastAcknowledged,
   log: (message) => log.write('worker', message),
 };
 

@@ -10,6 +10,7 @@ import { numberedName, toFileName } from '../../protocol/file-name.ts';
 import type { Blobs, Bytes } from '../../store/blobs.ts';
 import { newestFirst } from '../../store/pages.ts';
 import type { Store } from '../../store/store.ts';
+import { videoBytesOf } from '../videos/records.ts';
 import { createQuota } from './quota.ts';
 
 export interface NewFile {
@@ -78,7 +79,10 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
       .select(({ fn }) => [fn.sum('size').as('bytes'), fn.countAll().as('count')])
       .where('browser_id', '=', browserId)
       .executeTakeFirstOrThrow();
-    return { bytes: Number(bytes ?? 0), count: Number(count) };
+    return {
+      bytes: Number(bytes ?? 0) + (await videoBytesOf(from, browserId)),
+      count: Number(count),
+    };
   }
 
   async function roomTaken(given: NewFile, namesake: FileView | undefined, from = db) {
@@ -150,6 +154,12 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
     byOnceKey: (key: string) => byOnceKey(key),
     usage: (browserId: string) => usage(browserId),
     remove,
+
+    /** Throws unless something that takes `ownBytes` now may grow to `size`. */
+    async requireRoom(browserId: string, size: number, ownBytes: number): Promise<void> {
+      const { bytes, count } = await usage(browserId);
+      quota.check(size, { bytes: bytes - ownBytes, count });
+    },
 
     async save(given: NewFile): Promise<SavedFile> {
       const { browserId, source, bytes, expectedSize = 0 } = given;

@@ -45,6 +45,7 @@ export const browserSection = z.strictObject({
   default_proxy: proxyAddressSchema.optional().describe('An upstream proxy, chained behind the egress rules'),
   download_path: text.optional().describe('A host folder that also gets a copy of each finished download'),
   stealth_mode: flag.prefault(false).describe('Pages are not told that the browser is automated'),
+  record_video: flag.prefault(false).describe('Every browser records video whenever it runs'),
   max_browsers: whole(1, 100_000).prefault(5).describe('Running browsers per account'),
   max_browsers_total: whole(1, 1_000_000).prefault(50).describe('Running browsers on the whole hub'),
   max_tabs_per_browser: whole(1, 1000).prefault(20).describe('Open tabs per browser'),

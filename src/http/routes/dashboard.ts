@@ -16,6 +16,7 @@ const CONTENT_SECURITY_POLICY = [
   "font-src 'self'",
   // noVNC decodes JPEG tiles and draws the cursor through data: addresses.
   "img-src 'self' data:",
+  "media-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
   "form-action 'self'",

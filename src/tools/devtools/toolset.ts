@@ -1,5 +1,6 @@
 import { defineToolset } from '../tool.ts';
 import { measurePerformance } from './performance.ts';
+import { VIDEO_TOOLS } from './video.ts';
 
 /** Granted by default, so a tool here may show no more of a browser than `core`, `network` and `storage` do. */
 export const devtools = defineToolset({
@@ -7,5 +8,5 @@ export const devtools = defineToolset({
   description: 'Measure, debug and record pages',
   grantedByDefault: true,
   capabilities: ['browsers', 'files'],
-  tools: [measurePerformance],
+  tools: [...VIDEO_TOOLS, measurePerformance],
 });

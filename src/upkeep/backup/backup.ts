@@ -6,7 +6,7 @@ import { newId } from '../../base/ids.ts';
 import { VERSION } from '../../base/installation.ts';
 import { SETTINGS_FILE } from '../../config/locate.ts';
 import { createJournal } from '../../journal/journal.ts';
-import { BLOBS_FOLDER } from '../../store/blobs.ts';
+import { BLOBS_FOLDER, GROWING_BLOBS } from '../../store/blobs.ts';
 import type { Store } from '../../store/store.ts';
 import { writeArchive } from './archive.ts';
 import { BROWSERS_FOLDER, DUMP_FOLDER, FORMAT, isBackedUpFile, MANIFEST_FILE, type Manifest } from './layout.ts';
@@ -31,7 +31,7 @@ async function entriesOf(folder: string) {
   }
 }
 
-/** Blobs never change in place, so a hard link preserves one without using space. */
+/** A blob's bytes never change, so a hard link preserves one without using space. */
 async function linkBlobs(from: string, to: string): Promise<void> {
   await mkdir(to, { recursive: true, mode: 0o700 });
   for (const entry of await entriesOf(from)) {
@@ -44,6 +44,15 @@ async function linkBlobs(from: string, to: string): Promise<void> {
       .catch((error) => {
         if (systemCodeOf(error) !== 'ENOENT') throw error;
       });
+  }
+}
+
+/** Puts a copy in the place of each link, since a file must not grow while it is being archived. */
+async function freeze(folder: string): Promise<void> {
+  for (const entry of await entriesOf(folder)) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) await freeze(path);
+    else await copyFile(path, `${path}.copy`).then(() => rename(`${path}.copy`, path));
   }
 }
 
@@ -73,6 +82,7 @@ async function stageAll({ store, dataDir, settingsFile }: BackupSource, stage: s
   const dump = await linkBlobs(...blobs)
     .then(() => writeDump(snapshot, join(stage, DUMP_FOLDER)))
     .finally(snapshot.close);
+  await freeze(join(stage, BLOBS_FOLDER, GROWING_BLOBS));
   const warnings = await stageProfiles(dataDir, stage);
 
   for (const name of (await readdir(dataDir)).filter(isBackedUpFile)) {

@@ -1,9 +1,9 @@
 import type { CDPSession } from 'playwright-core';
 import type { CopyPart, Omission } from '../../protocol/commands/copy.ts';
+import { type HiddenPage, openHiddenPage } from '../cdp/hidden-page.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import type { KnownOrigins } from '../storage/earlier-origins.ts';
 import { hasCookie, hasOrigin, hasSecret } from './site-filter.ts';
-import { openStoragePage, type StoragePage } from './storage-page.ts';
 
 /** A step may have neither, so that a long run of empty origins can be broken off. */
 export type ReadStep = { part?: CopyPart; omissions?: Omission[] };
@@ -25,7 +25,7 @@ function* listParts(kind: 'cookies' | 'secrets', items: unknown[]): Generator<Re
 }
 
 /** Returns whether the origin holds anything. */
-async function* readOrigin(page: StoragePage, origin: string): AsyncGenerator<ReadStep, boolean> {
+async function* readOrigin(page: HiddenPage, origin: string): AsyncGenerator<ReadStep, boolean> {
   if (!(await page.visit(origin))) {
     yield { omissions: [{ origin, cause: 'origin', count: 1 }] };
     return true;
@@ -51,9 +51,9 @@ export async function* readLogins(
     items.filter((item) => sites?.some((site) => has(site, item)) ?? true);
 
   const origins: string[] = [];
-  let page: StoragePage | undefined;
+  let page: HiddenPage | undefined;
   for (const origin of wanted(known.all(), hasOrigin)) {
-    page ??= await openStoragePage(browser);
+    page ??= await openHiddenPage(browser, 'site-storage.js');
     const forget = known.prepareToForget(origin);
     if (yield* readOrigin(page, origin)) origins.push(origin);
     else forget();

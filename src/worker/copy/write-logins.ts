@@ -2,10 +2,10 @@ import type { CDPSession } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { CopyPart } from '../../protocol/commands/copy.ts';
 import type { WorkerHost } from '../call.ts';
+import { type HiddenPage, openHiddenPage, ScriptError } from '../cdp/hidden-page.ts';
 import { addCookies, type ChromiumCookie } from '../processes/cookie-backup.ts';
 import { secretSchema } from '../secrets/known-secrets.ts';
 import type { KnownOrigins } from '../storage/earlier-origins.ts';
-import { openStoragePage, ScriptError, type StoragePage } from './storage-page.ts';
 
 function notStored(origin: string, error: unknown): unknown {
   if (!(error instanceof ScriptError)) return error;
@@ -28,11 +28,11 @@ export type LoginWriter = ReturnType<typeof createLoginWriter>;
 /** Returns the function that stores parts in a browser that has no logins yet. */
 export function createLoginWriter(browser: CDPSession, host: WorkerHost, known: KnownOrigins) {
   const counts = { cookies: 0, refusedCookies: 0, origins: 0 };
-  let page: StoragePage | undefined;
+  let page: HiddenPage | undefined;
   let current: string | undefined;
 
   async function writeStorage(origin: string, text: string): Promise<void> {
-    page ??= await openStoragePage(browser);
+    page ??= await openHiddenPage(browser, 'site-storage.js');
     if (origin !== current) {
       if (!(await page.visit(origin))) throw new ScriptError('no page');
       current = origin;

@@ -42,6 +42,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
   const acting = new Map<Call, { tab: Tab; sent: SentRequests }>();
   const inputListeners = createListeners<void>();
   const readListeners = createListeners<Tab>();
+  const authorizedListeners: ((tab: Tab, intent: Intent) => Promise<void>)[] = [];
 
   /** The call that a tab's request is attributed to. A frame, a worker or a popup that has yet to load has no known tab. */
   const actingOn = (tab: Tab | undefined) =>
@@ -82,6 +83,8 @@ export async function createGuard({ context, host, tabs, views, notices, provena
     onInput: inputListeners.add,
     /** Calls `listener` when an agent's call on a tab ends without having sent any. */
     onRead: readListeners.add,
+    /** Calls `listener` when policy has allowed a step. The step waits for it. */
+    onAuthorized: (listener: (typeof authorizedListeners)[number]) => void authorizedListeners.push(listener),
     /** Voids the approvals for a tab's page, after an action that was no call's. */
     noteAction: states.noteAction,
     openPages: () => [...new Set(tabs.list().flatMap(addressesIn))],
@@ -117,6 +120,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
           // Read once, before the call's own input: all its approvals are for the page as the call found it.
           await call.authorize({ ...intent, followsApprovedInput }, () => (pageState ??= states.read(tab, callKey())));
           authorized ||= !intent.incidentalRead;
+          for (const listener of authorizedListeners) await listener(tab, intent);
           if (!intent.rawAccessTo) return;
           markActing();
           // A script is noted by its input, on its own tab.

@@ -38,6 +38,8 @@ export interface SessionDeps {
   onTab: OnTab;
   /** Keeps an orderly stop from closing Chromium until `work`, which must be brief, has settled. */
   finishBeforeClose<T>(work: Promise<T>): Promise<T>;
+  /** Has an orderly stop run `work`, which must be brief, before it closes Chromium. */
+  beforeClose(work: () => Promise<unknown>): void;
 }
 
 /** Sets one part of the worker up for a running Chromium, before any saved tab loads, and gives its handlers. */

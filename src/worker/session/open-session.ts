@@ -57,8 +57,17 @@ export const openSession: OpenSession = async (context, host, router, firstNotic
     unfinished.add(work);
     return work.finally(() => unfinished.delete(work));
   }
+  const closingWork: (() => Promise<unknown>)[] = [];
+  const beforeClose = (work: () => Promise<unknown>) => void closingWork.push(work);
   const onTab = withCallHooks(commands, { ...deps, causes, states });
-  const session = { ...deps, router, downloadEvents: createListeners<DownloadEvent>(), finishBeforeClose, onTab };
+  const session = {
+    ...deps,
+    router,
+    downloadEvents: createListeners<DownloadEvent>(),
+    finishBeforeClose,
+    beforeClose,
+    onTab,
+  };
   const handlers = await Promise.all(FEATURES.map((feature) => feature(session)));
   views.onTouch((_, page) => {
     const tab = tabs.of(page);
@@ -73,6 +82,7 @@ export const openSession: OpenSession = async (context, host, router, firstNotic
     })),
     saved: states.saved,
     async close() {
+      for (const work of closingWork) unfinished.add(work());
       await Promise.all([states.saveAll(), Promise.allSettled(unfinished), ...tabs.list().map(titleOf)]);
       savedTabs.stop();
     },

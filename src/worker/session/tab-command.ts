@@ -88,11 +88,13 @@ export function asOutcomeUnknown(error: unknown, interrupted: boolean): unknown 
 
 /** A person can open pages that no agent may, such as the browser's settings. */
 function refuseInnerPage(tab: Tab): void {
-  if (/^(https?|about|data|blob|chrome-error):/.test(urlOf(tab))) return;
+  if (!showsInnerPage(tab)) return;
   throw new WheelhouseError('permission_denied', `Tab ${tab.id} shows one of the browser's own pages.`, {
     next: 'Navigate to a web address, or use another tab.',
   });
 }
+
+export const showsInnerPage = (tab: Tab) => !/^(https?|about|data|blob|chrome-error):/.test(urlOf(tab));
 
 /** Remembers how the hub answered, because a call that it refused may be told nothing of the page. */
 function authorizationFor(tab: Tab, call: Pick<Call, 'authorize'>) {

@@ -7,6 +7,7 @@ import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
 import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
 import { takeOffered } from './handover.ts';
+import { lateCoverCount } from './hide-secrets.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
 import { describeElement, type Purpose } from './locators/describe-element.ts';
 import { describeFrame, findByLocator, findFrames, nearestTo } from './locators/find-element.ts';
@@ -28,7 +29,7 @@ import {
   scrollerOf,
 } from './scrollers.ts';
 import { brief, expectStoredSecret } from './secret-typing.ts';
-import { containsAny } from './secrets.ts';
+import { containsAny, markFields } from './secrets.ts';
 import { select } from './select.ts';
 import { readSums, shownSums } from './sums.ts';
 import { tidy } from './text.ts';
@@ -113,6 +114,10 @@ export const api = {
   askForReload,
   brief,
   containsAny,
+  countLateCovers() {
+    markFields();
+    return lateCoverCount();
+  },
   expectStoredSecret,
   readState,
   compareFields,

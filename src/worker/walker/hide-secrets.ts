@@ -22,12 +22,18 @@ const dotted = new Set<HTMLElement>();
 const bars = new Map<Text, Span[]>();
 let sheet: CSSStyleSheet | undefined;
 let onPageChange = () => {};
+/** How often something was covered that may have been drawn before. A video drops the frames from that time. */
+let lateCovers = 0;
+
+export const lateCoverCount = () => lateCovers;
 
 function drawDots(field: HTMLElement): void {
   const wanted = !revealed && !(field instanceof HTMLInputElement && field.type === 'password');
   const drawn = field.style.getPropertyPriority(DOTS) === 'important';
-  if (wanted && !drawn) field.style.setProperty(DOTS, 'disc', 'important');
-  else if (drawn && revealed) field.style.removeProperty(DOTS);
+  if (wanted && !drawn) {
+    field.style.setProperty(DOTS, 'disc', 'important');
+    lateCovers++;
+  } else if (drawn && revealed) field.style.removeProperty(DOTS);
 }
 
 const restyles = new MutationObserver((records) => {
@@ -169,6 +175,7 @@ export function concealTexts(texts: string[], onChange: () => void): void {
     addEventListener('selectionchange', coverSelection, true);
     for (const type of ['copy', 'cut', 'dragstart'] as const) addEventListener(type, copyMasked, true);
     scan(document);
+    if (bars.size > 0) lateCovers++;
   }
   drawBars();
 }
@@ -176,14 +183,17 @@ export function concealTexts(texts: string[], onChange: () => void): void {
 /** For a shadow root that no mutation announced. */
 export function concealIn(root: ShadowRoot): void {
   if (needles.length === 0) return;
+  const before = bars.size;
   observe(root);
   scan(root);
+  if (bars.size > before) lateCovers++;
   drawBars();
 }
 
 export function setRevealed(next: boolean): void {
   if (revealed === next) return;
   revealed = next;
+  lateCovers++;
   for (const field of dotted) drawDots(field);
   drawBars();
 }

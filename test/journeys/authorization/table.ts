@@ -31,6 +31,7 @@ const CORE = { sets: 'core' };
 const LIFECYCLE = { sets: 'core unified' };
 const FILES = { sets: 'core unified cdp pdf storage network devtools' };
 const PICTURES = { sets: 'core unified cdp vision vnc desktop' };
+const NO_VIDEO = { at: '/api/browsers/{browser}/videos/none', ends: 'no such video' };
 
 export const ROUTES = [
   // Each page is the same empty document.
@@ -247,6 +248,19 @@ export const ROUTES = [
     'viewer watch',
     { ...PICTURES, at: '/api/browsers/{browser}/thumbnails/1', ends: 'no such thumbnail' },
   ],
+  ['GET /api/browsers/:id/videos', 'viewer watch', PICTURES],
+  [
+    'GET /api/browsers/:id/video-place',
+    'viewer watch',
+    { ...PICTURES, at: '/api/browsers/{browser}/video-place?at=1' },
+  ],
+  ['GET /api/browsers/:id/videos/:video', 'viewer watch', { ...PICTURES, ...NO_VIDEO }],
+  [
+    'GET /api/browsers/:id/videos/:video/content',
+    'viewer watch',
+    { ...PICTURES, ...NO_VIDEO, at: `${NO_VIDEO.at}/content` },
+  ],
+  ['DELETE /api/browsers/:id/videos/:video', 'operator person own', NO_VIDEO],
   ['GET /api/desktops', 'viewer', PICTURES],
   ['GET /api/vnc/mcp/tools', 'viewer'],
   [
@@ -399,7 +413,14 @@ export const TOOLS = {
     ['browser_har_export', INSPECTS],
     ['browser_http_auth', DRIVES, { username: 'a', password: 'a' }],
   ],
-  devtools: [['browser_performance', DRIVES]],
+  devtools: [
+    ['browser_start_video', DRIVES],
+    ['browser_stop_video', DRIVES],
+    ['browser_video_chapter', DRIVES, { title: 'a' }],
+    ['browser_video_show_actions', DRIVES],
+    ['browser_video_hide_actions', DRIVES],
+    ['browser_performance', DRIVES],
+  ],
   cdp: [['execute_cdp_command', DRIVES, { domain: 'Browser', method: 'getVersion' }]],
   vnc: [
     ['check_vnc_status', READS, SCREEN],

@@ -1,5 +1,6 @@
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { Tabs } from 'radix-ui';
+import { useState } from 'react';
 import { z } from 'zod';
 import { type BrowserView, getBrowser } from '../../../protocol/api/browsers.ts';
 import type { RequestView } from '../../../protocol/api/requests.ts';
@@ -9,8 +10,10 @@ import { Stage } from '../../screen/stage.tsx';
 import { useWheel } from '../../screen/use-wheel.ts';
 import { useHasRole, useMe } from '../../shell/signed-in.tsx';
 import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
 import { humanize } from '../../ui/format.ts';
 import { Loaded, useSteadyError } from '../../ui/loaded.tsx';
+import { Failure } from '../../ui/notice.tsx';
 import { Page, useTitle } from '../../ui/page.tsx';
 import { TAB, TAB_ROW } from '../../ui/tabs.tsx';
 import { MissingPage } from '../lost.tsx';
@@ -27,16 +30,21 @@ import { TimelinePanel } from './timeline.tsx';
 import { useReplay } from './use-replay.ts';
 import { isOvertaken, marksOf, stepToDecideAt, useRequests } from './use-requests.ts';
 import { useTimeline } from './use-timeline.ts';
+import { usePlaceOfEntry, useVideo } from './use-video.ts';
+import { VideoBar, VideoPlayer } from './video-player.tsx';
+import { VideosPanel } from './videos.tsx';
 
 const HEALTH_MS = 5000;
 
-const OPEN_TABS = ['timeline', 'files'];
+const OPEN_TABS = ['timeline', 'videos', 'files'];
 const OWNER_TABS = [...OPEN_TABS, 'logs', 'settings', 'sharing'];
 
 export const browserSearchSchema = z.object({
   tab: z.string().optional().catch(undefined),
   /** The timeline entry that the screen shows in place of the live picture. */
   step: z.number().optional().catch(undefined),
+  /** The video that the screen plays in place of the live picture. */
+  video: z.string().optional().catch(undefined),
   request: z.string().optional().catch(undefined),
 });
 type Search = z.infer<typeof browserSearchSchema>;
@@ -71,20 +79,33 @@ function Bridge({ browser }: { browser: BrowserView }) {
 
   const entries = timeline.data ?? [];
   // Whoever drives must see the page that their keys go to.
-  const replay = useReplay(browser.id, wheel.driving ? undefined : search.step, (step) => show({ step }));
+  const replay = useReplay(browser.id, wheel.driving ? undefined : search.step, (step) =>
+    show({ step, video: undefined }),
+  );
+  const stepPlace = usePlaceOfEntry(browser.id, replay.step?.entry);
+  const chosenVideo = useVideo(browser.id, wheel.driving ? undefined : search.video);
+  const video = chosenVideo.error ? undefined : chosenVideo.data;
+  const [jump, setJump] = useState({ timeMs: 0, count: 0 });
+  const jumpTo = (timeMs: number) => setJump(({ count }) => ({ timeMs, count: count + 1 }));
+  function showVideo(id: string | undefined): void {
+    replay.pause();
+    jumpTo(0);
+    show({ video: id, step: undefined });
+  }
   const onReplay = timeline.pictured.size > 0 ? () => replay.play({ fromStart: true }) : undefined;
 
   /** Set while the screen shows something other than the page that a request is about. It brings that page up. */
   function showPageOf(request: RequestView): (() => void) | undefined {
     const step = wheel.driving || browser.headless ? undefined : stepToDecideAt(request, entries, hasScreen(browser));
-    return replay.step?.entry.id === step ? undefined : () => replay.select(step);
+    return !video && replay.step?.entry.id === step ? undefined : () => replay.select(step);
   }
 
-  const cover = replay.step ? (
-    <ReplayFrame browser={browser} step={replay.step} pictured={timeline.pictured} />
-  ) : (
-    !hasScreen(browser) && <NoScreen browser={browser} onReplay={onReplay} />
-  );
+  function coverOf() {
+    const place = video ? { video, timeMs: jump.timeMs, key: String(jump.count) } : stepPlace;
+    if (place) return <VideoPlayer key={place.video.id} browserId={browser.id} place={place} chosen={Boolean(video)} />;
+    if (replay.step) return <ReplayFrame browser={browser} step={replay.step} pictured={timeline.pictured} />;
+    return !hasScreen(browser) && <NoScreen browser={browser} onReplay={onReplay} />;
+  }
 
   return (
     <div data-fills-window className="bridge min-h-0 flex-1 bg-surface">
@@ -105,10 +126,14 @@ function Bridge({ browser }: { browser: BrowserView }) {
         wheel={wheel}
         mayForce={owns}
         marks={timeline.data && marksOf(requests, entries)}
-        cover={cover}
+        cover={coverOf()}
         className="[grid-area:screen] max-lg:max-h-dvh max-lg:border-y lg:border-r"
       >
         <ReplayBar browser={browser} replay={replay} />
+        {video && <VideoBar browser={browser} video={video} onSeek={jumpTo} onClose={() => showVideo(undefined)} />}
+        {chosenVideo.error && (
+          <Failure error={chosenVideo.error} action={<Button onClick={() => showVideo(undefined)}>Close</Button>} />
+        )}
       </Stage>
       <Tabs.Root
         value={tabs.find((tab) => tab === search.tab) ?? 'timeline'}
@@ -124,6 +149,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
         </Tabs.List>
         {Object.entries({
           timeline: <TimelinePanel browser={browser} timeline={timeline} replay={replay} />,
+          videos: <VideosPanel browser={browser} owns={owns} shownId={video?.id} onShow={showVideo} />,
           files: <FilesPanel browser={browser} />,
           logs: <LogsPanel browser={browser} />,
           settings: <SettingsPanel browser={browser} />,

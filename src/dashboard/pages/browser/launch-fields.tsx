@@ -12,6 +12,7 @@ export function launchOptionsOf(values: Values): LaunchOptions {
     browser_type: BROWSER_TYPES.find((type) => type === values.text('browser_type')),
     headless: flag('headless'),
     stealth_mode: flag('stealth_mode'),
+    record_video: flag('record_video'),
     window_width: number('window_width'),
     window_height: number('window_height'),
     locale: values.optional('locale'),
@@ -50,6 +51,10 @@ export function LaunchFields({ options }: { options: LaunchOptions }) {
         placeholder="Such as http://proxy.example.com:3128"
         className="col-span-2"
       />
+      <Select {...field('record_video')} label="Video" className="col-span-2">
+        <option value="">{DEFAULT}</option>
+        <option value="true">Record always</option>
+      </Select>
       <Select {...field('stealth_mode')} label="Stealth" className="col-span-2">
         <option value="">{DEFAULT}</option>
         <option value="true">Hide the signs of automation</option>

@@ -52,7 +52,7 @@ export function SettingsPanel({ browser }: { browser: BrowserView }) {
       <Button type="submit" look="primary" busy={save.isPending}>
         Save
       </Button>
-      <p className="text-muted text-xs">Launch settings apply from the next start.</p>
+      <p className="text-muted text-xs">Launch settings apply from the next start, and video at once.</p>
     </div>
   );
   return (

@@ -23,14 +23,14 @@ const EMPTY_PAGE = {
   body: btoa('<!doctype html><link rel=icon href=data:,>'),
 };
 
-export type StoragePage = Awaited<ReturnType<typeof openStoragePage>>;
+export type HiddenPage = Awaited<ReturnType<typeof openHiddenPage>>;
 
 /**
- * Storage can be reached only from a page of its origin. This page is in no window and no tab list, and each of its
- * requests is answered here, ahead of service workers, rules and the network. It ends with the session `browser`.
+ * A page for one of the worker's own scripts. It is in no window and no tab list, and each of its requests is answered
+ * here, ahead of service workers, rules and the network. It ends with the session `browser`.
  */
-export async function openStoragePage(browser: CDPSession) {
-  const script = await readFile(new URL('site-storage.js', import.meta.url), 'utf8');
+export async function openHiddenPage(browser: CDPSession, scriptFile: 'site-storage.js' | 'video.js') {
+  const script = await readFile(new URL(scriptFile, import.meta.url), 'utf8');
   const { targetId } = await browser.send('Target.createTarget', {
     url: 'about:blank',
     hidden: true,
@@ -80,7 +80,7 @@ export async function openStoragePage(browser: CDPSession) {
 
   return {
     evaluate,
-    /** False if Chromium will not show that origin. Afterwards the page has `read` and `write`. */
+    /** False if Chromium will not show that origin. Afterwards the page has the script's functions. */
     async visit(origin: string): Promise<boolean> {
       const { errorText } = await send<{ errorText?: string }>('Page.navigate', { url: `${origin}/` });
       return !errorText && (await evaluate(`${script};origin`)) === origin;
