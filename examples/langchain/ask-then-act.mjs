@@ -17,6 +17,8 @@ const adapter = new MCPAdapter({
     wheelhouse: {
       url: new URL('/mcp?tools=core,vnc', WHEELHOUSE_URL).href,
       headers: { authorization: `Bearer ${WHEELHOUSE_TOKEN}` },
+      // Otherwise a slow answer becomes a LangGraph interrupt, which needs a graph with a checkpointer.
+      elicitation: false,
     },
   },
 });
@@ -37,7 +39,7 @@ async function askUntilAnswered(args) {
   try {
     return await call('ask_human', args);
   } catch (error) {
-    const [requestId] = /\brq_\w+/.exec(error.message) ?? [];
+    const [requestId] = /\breq_\w+/.exec(error.message) ?? [];
     if (!error.message.includes('approval_pending') || !requestId) throw error;
     return askUntilAnswered({ action: 'wait', request_id: requestId });
   }
