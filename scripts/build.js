@@ -94,7 +94,17 @@ const PARTS = [
   {
     name: 'dashboard',
     reads: (path) => /^(dashboard|protocol|base)\//.test(path),
-    build: () => tool('vite/bin/vite.js', 'build', '--config', 'src/dashboard/vite.config.ts', '--logLevel', 'warn'),
+    async build() {
+      tool('vite/bin/vite.js', 'build', '--config', 'src/dashboard/vite.config.ts', '--logLevel', 'warn');
+      // A chat's frame may load nothing, so its script stands in its HTML.
+      const { build } = await import('esbuild');
+      const entryPoints = ['src/dashboard/chat/main.ts'];
+      const options = { bundle: true, minify: true, write: false, plugins: [ZOD_IN_ENGLISH] };
+      const [script] = (await build({ absWorkingDir: root, entryPoints, ...options })).outputFiles;
+      const html = readFileSync(join(root, 'src/dashboard/chat/frame.html'), 'utf8');
+      const page = html.replace('<!-- script -->', () => `<script>${script.text}</script>`);
+      writeFileSync(join(dist, 'dashboard/chat.html'), page);
+    },
   },
 ];
 

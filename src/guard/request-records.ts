@@ -75,6 +75,15 @@ export function createRequestRecords(store: Store) {
         .where((eb) => eb.and({ browser_id: browserId, state: 'pending' as const, tool: HELD_REQUEST }))
         .execute(),
 
+    pendingWithSummary: (accountId: string, credentialId: string, summary: string) =>
+      requests()
+        .where((eb) =>
+          eb.and({ state: 'pending' as const, account_id: accountId, credential_id: credentialId, summary }),
+        )
+        .orderBy('created_at', 'desc')
+        .limit(1)
+        .executeTakeFirst(),
+
     async countPending(accountId: string): Promise<number> {
       const { count } = await db
         .selectFrom('requests')

@@ -55,6 +55,13 @@ export const RETRY_WINDOW_MS = 5 * 60_000;
 /** The credential of a request that no call made. Any of the account's agents may wait on it. */
 export const ANY_CREDENTIAL = 'any';
 
+/** Only its maker may wait on, watch or cancel a request. */
+export function isOwnRequest(request: HumanRequestRecord, caller: Caller): boolean {
+  const isUnclaimed =
+    request.credential_id === ANY_CREDENTIAL && (caller.browserId ?? request.browser_id) === request.browser_id;
+  return request.account_id === caller.account.id && (isUnclaimed || request.credential_id === caller.credential.id);
+}
+
 // An agent in a loop must not bury a person in requests.
 const MAX_PENDING_PER_ACCOUNT = 50;
 // A decision made through this hub wakes its waiters at once. One made through another replica is polled for.

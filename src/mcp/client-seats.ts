@@ -8,10 +8,10 @@ const MAX_PLACES = 1000;
 const MAX_GROUPS = 10_000;
 
 /**
- * The digest of the client's name, its place, what makes the session unique (which begins with the time), and a mark
- * if the client declared URL elicitation.
+ * The digest of the client's name, its place, what makes the session unique (which begins with the time), and marks
+ * if the client declared URL elicitation and MCP Apps.
  */
-const SESSION_ID = /^([0-9a-f]{8})\.(\d{1,4})\.([0-9a-z]{25})(\.links)?$/;
+const SESSION_ID = /^([0-9a-f]{8})\.(\d{1,4})\.([0-9a-z]{25})(\.links)?(\.apps)?$/;
 
 interface Place {
   session: string;
@@ -39,6 +39,7 @@ export function seatOfSession(seat: string, sessionId: string): string | undefin
 }
 
 export const sessionOpensLinks = (sessionId: string) => SESSION_ID.exec(sessionId)?.[4] !== undefined;
+export const sessionShowsApps = (sessionId: string) => SESSION_ID.exec(sessionId)?.[5] !== undefined;
 
 export type ClientSessions = ReturnType<typeof createClientSessions>;
 
@@ -105,11 +106,12 @@ export function createClientSessions({ replicas }: Pick<Store, 'replicas'>) {
   return {
     note,
     /** Returns the id of a new session. */
-    begin(seat: string, name: string, opensLinks = false): string {
+    begin(seat: string, name: string, { opensLinks = false, showsApps = false } = {}): string {
       const digest = digestOf(name);
       lastBegunAt = Math.max(Date.now(), lastBegunAt + 1);
       const unique = lastBegunAt.toString(36).padStart(9, '0') + randomBytes(8).toString('hex');
-      const sessionId = `${digest}.${choosePlace(placesOf(seat, digest))}.${unique}${opensLinks ? '.links' : ''}`;
+      const marks = `${opensLinks ? '.links' : ''}${showsApps ? '.apps' : ''}`;
+      const sessionId = `${digest}.${choosePlace(placesOf(seat, digest))}.${unique}${marks}`;
       note(seat, sessionId, 'began');
       return sessionId;
     },

@@ -2,12 +2,17 @@ import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcont
 import type { Caller } from '../accounts/caller.ts';
 import type { WheelhouseError } from '../base/errors.ts';
 import { VERSION } from '../base/installation.ts';
+import { REQUEST_META_KEY, WATCH_TOOL } from '../protocol/chat-screen.ts';
 import { failureJson, failureText } from '../tools/failure-reply.ts';
 import { describeTool } from '../tools/listing.ts';
 import type { Invoker } from '../tools/pipeline/invoke.ts';
 import type { CallResult } from '../tools/pipeline/record.ts';
 import type { Tool } from '../tools/tool.ts';
+<<<<<<< Updated upstream
 import { unlistedToolsets, withToolsetHints } from '../tools/toolset-hints.ts';
+=======
+import type { Apps } from './apps.ts';
+>>>>>>> Stashed changes
 import { elicitAndRetry, elicitDuringCall, replyIfDismissed, supportsUrlElicitation } from './elicitation.ts';
 
 export interface Connection {
@@ -15,6 +20,8 @@ export interface Connection {
   toolsets: readonly string[];
   /** If true, the client declared URL elicitation in an earlier request, which this server object did not see. */
   opensLinks?: boolean;
+  /** Present if the client declared MCP Apps. */
+  apps?: Apps;
   /** Aborts when the client gives a call up in a way that the server object cannot see. */
   cancellation?(requestId: string | number): AbortSignal;
 }
@@ -52,6 +59,7 @@ function toReply(outcome: CallResult): CallToolResult {
 }
 
 /** A server for one request or one stream. It holds no state. */
+<<<<<<< Updated upstream
 export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks, cancellation }: Connection): Server {
   const server = new Server(SERVER_INFO, {
     capabilities: { tools: {} },
@@ -60,23 +68,46 @@ export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks
   server.setRequestHandler('tools/list', async () => ({
     tools: (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller)),
   }));
+=======
+export function createMcpServer(invoker: Invoker, connection: Connection): Server {
+  const { caller, toolsets, opensLinks, apps, cancellation } = connection;
+  // Some clients give their model further tools for a server that has resources.
+  const capabilities = { tools: {}, ...(apps && { resources: {} }) };
+  const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
+  apps?.serveFrame(server);
+  server.setRequestHandler('tools/list', async () => {
+    const tools = (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller));
+    return { tools: apps?.withFrame(tools) ?? tools };
+  });
+>>>>>>> Stashed changes
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, { mcpReq }) => {
     const dismissed = replyIfDismissed(mcpReq);
     if (dismissed) return dismissed;
     const signal = cancellation ? AbortSignal.any([mcpReq.signal, cancellation(mcpReq.id)]) : mcpReq.signal;
+    if (apps && name === WATCH_TOOL) return apps.watch(caller, args, signal);
     // A call that names a request waits on one that was offered before.
     const mayElicit = args?.request_id === undefined;
     const elicitsNow =
       mayElicit && !mcpReq.envelope && (opensLinks ?? supportsUrlElicitation(server.getClientCapabilities()));
+<<<<<<< Updated upstream
     const onPending = elicitsNow ? (url: string) => elicitDuringCall(server.transport, mcpReq, url) : undefined;
     const outcome = withToolsetHints(
       invoker.registry,
       { caller, toolsets },
       await invoker.invoke({ caller, name, args, signal, onPending }),
     );
+=======
+    let requestId: string | undefined;
+    function onPending(url: string, id: string): void {
+      requestId = id;
+      if (elicitsNow) elicitDuringCall(server.transport, mcpReq, url);
+    }
+    const outcome = await invoker.invoke({ caller, name, args, signal, onPending });
+>>>>>>> Stashed changes
     const retry =
       mayElicit && 'error' in outcome && elicitAndRetry(outcome.error, errorText(outcome.tool, outcome.error), mcpReq);
-    return retry || toReply(outcome);
+    // A frame that is drawn again later, from the conversation's history, finds its request by this.
+    return retry || { ...toReply(outcome), ...(apps && requestId && { _meta: { [REQUEST_META_KEY]: requestId } }) };
   });
   return server;
 }

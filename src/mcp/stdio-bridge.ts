@@ -6,6 +6,7 @@ import { printable } from '../base/text.ts';
 import { failureSchema, fromFailure } from '../protocol/failure.ts';
 import { SEAT_HEADER, TOOLS_HEADER } from '../protocol/local-authority.ts';
 import { failureText } from '../tools/failure-reply.ts';
+import { APPS_HEADER, declaresApps } from './app-support.ts';
 import { connectionFailure, cutOff, type HubAddress, hubApi } from './hub-api.ts';
 import { createStdioFiles, LOCAL_FILES_INSTRUCTION } from './stdio-files.ts';
 
@@ -21,7 +22,7 @@ export async function bridgeStdio(
   { tools, dataDir }: BridgeOptions,
 ): Promise<void> {
   const client = new StdioServerTransport();
-  const ownHeaders = { [SEAT_HEADER]: newId('stdio'), ...(tools && { [TOOLS_HEADER]: tools }) };
+  const ownHeaders: Record<string, string> = { [SEAT_HEADER]: newId('stdio'), ...(tools && { [TOOLS_HEADER]: tools }) };
   let protocolVersion: string | undefined;
   const files = createStdioFiles(client, dataDir, async () => {
     const { url, headers } = await findHub();
@@ -49,6 +50,7 @@ export async function bridgeStdio(
 
   async function forward(message: JSONRPCMessage): Promise<void> {
     const hub = new StreamableHTTPClientTransport(new URL('http://hub/mcp'), { fetch: post });
+    if (declaresApps(message)) ownHeaders[APPS_HEADER] = '1';
     if (protocolVersion) hub.setProtocolVersion(protocolVersion);
     try {
       const { outgoing, finish } = await files.prepare(message);

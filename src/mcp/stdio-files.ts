@@ -101,7 +101,7 @@ export function createStdioFiles(client: Pick<Transport, 'send'>, dataDir: strin
     });
 
     async function finish(reply: JSONRPCMessage): Promise<JSONRPCMessage> {
-      if (!('result' in reply) || !Array.isArray(reply.result.content)) return reply;
+      if (!('result' in reply) || !Array.isArray(reply.result.content) || !reply.result.content[0]?.text) return reply;
       const { result } = reply;
       const [first, ...rest] = reply.result.content;
       try {

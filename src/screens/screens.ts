@@ -12,6 +12,7 @@ import { createGateway } from './gateway/gateway.ts';
 import { createPresence } from './gateway/presence.ts';
 import { createLeaseStore } from './lease-store.ts';
 import { createObservations } from './observations.ts';
+import { createRequestScreens } from './request-screens.ts';
 import { createScreenshots } from './screenshots.ts';
 import { createStatus } from './status.ts';
 import { createThumbnails } from './thumbnails.ts';
@@ -25,7 +26,7 @@ interface ScreensOptions {
   journal: Journal;
   accounts: Pick<Accounts, 'watch' | 'people'>;
   browsers: Browsers;
-  requests: Pick<Requests, 'records'>;
+  requests: Pick<Requests, 'records' | 'get' | 'urlOf'>;
 }
 
 // Several times the longest pause between two checks of a lease.
@@ -65,6 +66,7 @@ export function createScreens(options: ScreensOptions) {
     observations,
     thumbnails,
     screenshots,
+    ofRequests: createRequestScreens(deps),
     statusOf: createStatus({ ...deps, presence }),
 
     /** Leases stay in the store: a person keeps the wheel through a restart of the hub. */

@@ -9,6 +9,8 @@ import { z } from 'zod';
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newSecret } from '../../base/ids.ts';
+import { APPS_HEADER, declaresApps } from '../../mcp/app-support.ts';
+import { createApps } from '../../mcp/apps.ts';
 import { createCancellations } from '../../mcp/cancellations.ts';
 import {
   type ClientSessions,
@@ -16,6 +18,7 @@ import {
   seatOfName,
   seatOfSession,
   sessionOpensLinks,
+  sessionShowsApps,
 } from '../../mcp/client-seats.ts';
 import { supportsUrlElicitation } from '../../mcp/elicitation.ts';
 import { type Connection, createMcpServer } from '../../mcp/server.ts';
@@ -57,6 +60,7 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
   const { settings, logger, store, accounts } = services;
   const connections = new WeakMap<object, Connection>();
   const cancellations = createCancellations(store);
+  const apps = createApps(services, invoker.registry);
   const handler = createMcpHandler(
     ({ authInfo }) => {
       const connection = authInfo && connections.get(authInfo);
@@ -90,9 +94,11 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
       cancel(caller, parsedBody);
       const { incoming, outgoing } = http.env;
       const mayStream = takesStreams(incoming.headers.accept);
+      const showsApps = declaresApps(parsedBody) || sessionShowsApps(sessionId) || APPS_HEADER in incoming.headers;
       const connection: Connection = {
         ...connectionOf(invoker, caller, query.tools),
         opensLinks: mayStream && sessionOpensLinks(sessionId),
+        apps: showsApps ? apps : undefined,
         cancellation(requestId) {
           const { controller, end } = cancellations.begin(caller.seat, requestId);
           outgoing.once('close', () => {
@@ -108,10 +114,8 @@ function streamableRoutes(services: Services, invoker: Invoker, clients: ClientS
       const response = await handler.fetch(http.req.raw, { authInfo, parsedBody });
       const reply = mayStream ? response : await asWholeReply(response, Array.isArray(parsedBody));
       if (method === 'initialize' && name !== undefined && reply.ok) {
-        reply.headers.set(
-          SESSION_HEADER,
-          clients.begin(seat, name, supportsUrlElicitation(Object(params).capabilities)),
-        );
+        const opensLinks = supportsUrlElicitation(Object(params).capabilities);
+        reply.headers.set(SESSION_HEADER, clients.begin(seat, name, { opensLinks, showsApps }));
       }
       return reply;
     }),

@@ -22,6 +22,8 @@ export const takePicture = defineCommand({
     of: z.enum(['step', 'now']),
     /** The digest of the last picture that the hub stored. */
     known: z.string().optional(),
+    /** If true, the picture is twice as wide, unless it would then be too heavy for an MCP reply. For `now` only. */
+    large: z.boolean().optional(),
   }),
   result: pictureSchema.nullable(),
   unmasked: true,

@@ -4,6 +4,7 @@ import { sendCdp } from '../../protocol/commands/cdp.ts';
 import { FILE_SERVICES, saveFile, timestampedName } from '../files/save-file.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
+import { refuseUnguarded } from './refused-commands.ts';
 
 const BROWSER_DOMAINS = ['Browser', 'SystemInfo', 'Target'];
 const REPLY_FRAME_CHARACTERS = 500;
@@ -47,6 +48,7 @@ export const executeCdpCommand = defineTool({
         next: 'Give domain "Page" and method "reload", or just method "Page.reload".',
       });
     }
+    refuseUnguarded(method, params);
     // Asked of the browser with no id, these two would have nothing to tell of.
     const aboutTab = /^(Browser\.getWindowForTarget|Target\.getTargetInfo)$/.test(method) && !params.targetId;
     const target = args.target ?? (BROWSER_DOMAINS.includes(domain) && !aboutTab ? 'browser' : 'tab');

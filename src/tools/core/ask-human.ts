@@ -3,7 +3,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { pause } from '../../base/waiting.ts';
 import { noSuchRequest, refused, stillPending } from '../../guard/request-errors.ts';
 import { HELD_REQUEST, type HumanRequestRecord } from '../../guard/request-records.ts';
-import { ANY_CREDENTIAL, type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
+import { isOwnRequest, type NewRequest, RETRY_WINDOW_MS } from '../../guard/requests.ts';
 import { reportChanges } from '../../protocol/commands/actions.ts';
 import { checkPrivateTyping } from '../../protocol/commands/takeover.ts';
 import { humanInControl } from '../../screens/lease.ts';
@@ -32,13 +32,9 @@ function requireBrowserTools({ can, caller }: Context, what: string): void {
   });
 }
 
-/** Only its maker may wait on or cancel a request. */
 async function ownRequest(id: string, { caller, services }: Context): Promise<HumanRequestRecord> {
   const request = await services.requests.get(id);
-  const isUnclaimed =
-    request?.credential_id === ANY_CREDENTIAL && (caller.browserId ?? request.browser_id) === request.browser_id;
-  if (request?.account_id === caller.account.id && (isUnclaimed || request.credential_id === caller.credential.id))
-    return request;
+  if (request && isOwnRequest(request, caller)) return request;
   throw noSuchRequest(id);
 }
 

@@ -20,6 +20,8 @@ const DIALOG_MS = 200;
 const LATE_MS = 2000;
 /** The hub asks for a step's picture within this time of the step's end. */
 const ASKS_WITHIN_MS = 250;
+/** Some MCP clients refuse a reply over 1 MB. */
+const MAX_LARGE_CHARACTERS = 900_000;
 
 /** Resolves once the display shows what the tab's page holds now. */
 async function drawn({ views }: SessionDeps, tab: Tab): Promise<void> {
@@ -80,12 +82,12 @@ export const pictures: Feature = (session) => {
   guard.onInput(spoilPending);
   context.once('close', takeover.onChange(spoilPending));
 
-  async function capture(isStillTrue: () => boolean): Promise<Frame> {
+  async function capture(isStillTrue: () => boolean, side = PICTURE_SIDE): Promise<Frame> {
     const coverBefore = await screenCoverOf(session, true);
     const frame = await readScreen();
     if (!isStillTrue() || takeover.mode === 'private') throw new Error('The screen has moved on.');
     for (const cover of [coverBefore, await screenCoverOf(session, true)]) paintCover(frame, cover);
-    return shrink(frame, PICTURE_SIDE);
+    return shrink(frame, side);
   }
 
   function captureStep(): Promise<Frame> {
@@ -112,9 +114,18 @@ export const pictures: Feature = (session) => {
     return { digest, png: await lastEncoded.png };
   }
 
+  async function largePicture(): Promise<Picture> {
+    const frame = await capture(() => true, 2 * PICTURE_SIDE);
+    const picture = await encode(frame, undefined);
+    return Number(picture.png?.length) <= MAX_LARGE_CHARACTERS
+      ? picture
+      : encode(shrink(frame, PICTURE_SIDE), undefined);
+  }
+
   return [
-    handle(takePicture, ({ of, known }) => {
+    handle(takePicture, ({ of, known, large }) => {
       if (takeover.mode === 'private' || (of === 'step' && followsHiddenRead())) return Promise.resolve(null);
+      if (large) return session.finishBeforeClose(largePicture().catch(() => null));
       const frame = of === 'step' ? captureStep() : capture(() => true);
       return session.finishBeforeClose(frame.then((taken) => encode(taken, known)).catch(() => null));
     }),

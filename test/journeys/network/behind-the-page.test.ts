@@ -265,6 +265,18 @@ describe('raw CDP', () => {
     expect(events.map(({ method }) => method)).toContain('Page.frameNavigated');
   });
 
+  test("cannot hand a page a file of the sandbox's", async () => {
+    await open('<input type=file id=picker>');
+    const { objectId } = (await cdp({ method: 'Runtime.evaluate', params: { expression: 'picker' } })).result.result;
+    expect(await cdp({ method: 'DOM.setFileInputFiles', params: { objectId, files: ['/usr/bin/env'] } })).toMatchObject(
+      {
+        error_code: 'permission_denied',
+        next_step: expect.stringContaining('browser_file_upload'),
+      },
+    );
+    expect(await evaluate('picker.files.length + " files"')).toContain('0 files');
+  });
+
   test('explains a wrong command, and saves a long result', async () => {
     for (const args of [{ method: 'Page.nonsense' }, { method: 'Page.navigate' }, { method: 'reload' }]) {
       expect(await cdp(args)).toMatchObject({ success: false, error_code: 'invalid_argument' });
