@@ -8,11 +8,8 @@ import { describeTool } from '../tools/listing.ts';
 import type { Invoker } from '../tools/pipeline/invoke.ts';
 import type { CallResult } from '../tools/pipeline/record.ts';
 import type { Tool } from '../tools/tool.ts';
-<<<<<<< Updated upstream
 import { unlistedToolsets, withToolsetHints } from '../tools/toolset-hints.ts';
-=======
 import type { Apps } from './apps.ts';
->>>>>>> Stashed changes
 import { elicitAndRetry, elicitDuringCall, replyIfDismissed, supportsUrlElicitation } from './elicitation.ts';
 
 export interface Connection {
@@ -59,27 +56,17 @@ function toReply(outcome: CallResult): CallToolResult {
 }
 
 /** A server for one request or one stream. It holds no state. */
-<<<<<<< Updated upstream
-export function createMcpServer(invoker: Invoker, { caller, toolsets, opensLinks, cancellation }: Connection): Server {
-  const server = new Server(SERVER_INFO, {
-    capabilities: { tools: {} },
-    instructions: INSTRUCTIONS + unlistedToolsets(invoker.registry, { caller, toolsets }),
-  });
-  server.setRequestHandler('tools/list', async () => ({
-    tools: (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller)),
-  }));
-=======
 export function createMcpServer(invoker: Invoker, connection: Connection): Server {
   const { caller, toolsets, opensLinks, apps, cancellation } = connection;
   // Some clients give their model further tools for a server that has resources.
   const capabilities = { tools: {}, ...(apps && { resources: {} }) };
-  const server = new Server(SERVER_INFO, { capabilities, instructions: INSTRUCTIONS });
+  const instructions = INSTRUCTIONS + unlistedToolsets(invoker.registry, connection);
+  const server = new Server(SERVER_INFO, { capabilities, instructions });
   apps?.serveFrame(server);
   server.setRequestHandler('tools/list', async () => {
     const tools = (await invoker.listTools(caller, toolsets)).map((tool) => listed(tool, caller));
     return { tools: apps?.withFrame(tools) ?? tools };
   });
->>>>>>> Stashed changes
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args } }, { mcpReq }) => {
     const dismissed = replyIfDismissed(mcpReq);
     if (dismissed) return dismissed;
@@ -89,21 +76,13 @@ export function createMcpServer(invoker: Invoker, connection: Connection): Serve
     const mayElicit = args?.request_id === undefined;
     const elicitsNow =
       mayElicit && !mcpReq.envelope && (opensLinks ?? supportsUrlElicitation(server.getClientCapabilities()));
-<<<<<<< Updated upstream
-    const onPending = elicitsNow ? (url: string) => elicitDuringCall(server.transport, mcpReq, url) : undefined;
-    const outcome = withToolsetHints(
-      invoker.registry,
-      { caller, toolsets },
-      await invoker.invoke({ caller, name, args, signal, onPending }),
-    );
-=======
     let requestId: string | undefined;
     function onPending(url: string, id: string): void {
       requestId = id;
       if (elicitsNow) elicitDuringCall(server.transport, mcpReq, url);
     }
-    const outcome = await invoker.invoke({ caller, name, args, signal, onPending });
->>>>>>> Stashed changes
+    const ended = await invoker.invoke({ caller, name, args, signal, onPending });
+    const outcome = withToolsetHints(invoker.registry, connection, ended);
     const retry =
       mayElicit && 'error' in outcome && elicitAndRetry(outcome.error, errorText(outcome.tool, outcome.error), mcpReq);
     // A frame that is drawn again later, from the conversation's history, finds its request by this.
