@@ -123,12 +123,18 @@ export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool
     return inherited ?? { decision: 'allow' };
   }
 
-  return (action) =>
-    (action.intent.alternatives ?? []).reduce((strictest, { action: amountsTo, name }, alternative) => {
-      const other = { ...action, intent: { ...action.intent, action: amountsTo, target: { name } } };
-      const rule = compiled.find(({ matches }) => matches(other));
-      return rule?.hasTarget ? stricter(strictest, { ...rule.ruling, alternative }) : strictest;
-    }, rulingOnTarget(action));
+  return (action) => {
+    const own = rulingOnTarget(action);
+    return (action.intent.alternatives ?? []).reduce(
+      (strictest, { action: amountsTo, name, anyTarget }, alternative) => {
+        const other = { ...action, intent: { ...action.intent, action: amountsTo, target: { name } } };
+        const rule = compiled.find(({ matches }) => matches(other));
+        const holds = rule && (rule.hasTarget || (anyTarget && own.rule === undefined));
+        return holds ? stricter(strictest, { ...rule.ruling, alternative }) : strictest;
+      },
+      own,
+    );
+  };
 }
 
 /** A stored rule in the terms of the `policy` setting. It holds no regular expression, since any operator can write one. */

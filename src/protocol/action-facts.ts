@@ -91,6 +91,8 @@ export const actionFactSchema = z.discriminatedUnion('kind', [
   /** With no `target`, to the open file chooser. */
   fact('uploaded', { target: element.optional(), files: texts }),
   fact('dropped', { target: element, items: texts }),
+  /** `filled`: its form waits to be sent. `running`: it waits for a dialog, a prompt or a held request. */
+  fact('page_tool_called', { name: z.string(), state: z.enum(['answered', 'filled', 'running', 'page_left']) }),
   fact('script_unfinished', { pageLeft: z.boolean() }),
   fact('no_page', { isDownload: z.boolean() }),
   fact('tab_opened', { tab: z.string() }),

@@ -54,7 +54,15 @@ export const intentSchema = z.object({
    * trigger.
    */
   alternatives: z
-    .array(z.object({ action: upTo(100), name: upTo(1000), note: upTo(200) }))
+    .array(
+      z.object({
+        action: upTo(100),
+        name: upTo(1000),
+        note: upTo(200),
+        /** If true, a rule that names no target holds too, unless some rule is about the call itself. */
+        anyTarget: z.boolean().optional(),
+      }),
+    )
     .max(100)
     .optional(),
   /** For a script, raw CDP, screen input or a route: the pages that it can act on with no target for a rule to match. */

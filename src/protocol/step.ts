@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { frameLocatorSchema, locatorSchema } from './locator.ts';
+import { isNestedWithin, MAX_INPUT_LEVELS } from './page-tool-input.ts';
 
 export const MOUSE_BUTTONS = ['left', 'right', 'middle'] as const;
 export const MODIFIERS = ['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'] as const;
@@ -25,6 +26,7 @@ export const STEP_ACTIONS = [
   'drop', // Stored files, as a list. data
   'mouse_down', // button. Both act where the mouse is.
   'mouse_up',
+  'page_tool', // The password that stands for ••• in the input. tool, input
 
   'accept_dialog', // A prompt's answer.
   'dismiss_dialog',
@@ -80,6 +82,9 @@ const stepOptionsSchema = z
     direction: z.enum(SCROLL_DIRECTIONS),
     pixels: z.number(),
     data: z.record(z.string(), z.string()),
+    /** A tool that the page offers by WebMCP, and what it is given. */
+    tool: z.string(),
+    input: z.record(z.string(), z.unknown()).refine((input) => isNestedWithin(input, MAX_INPUT_LEVELS)),
     isolatedContext: z.string(),
     background: z.boolean(),
     width: z.number(),

@@ -35,7 +35,8 @@ function faultsIn({ steps, params }: Routine): string[] {
   const used = new Set(steps.flatMap((step) => parameterUses(step, names)).map(({ param }) => param));
   const folded = names.map(foldName);
   return [
-    ...steps.flatMap(({ action, locator, value }, index) => [
+    ...steps.flatMap(({ action, locator, value, options }, index) => [
+      ...(action === 'page_tool' && !options?.tool ? [`step ${index + 1} (${action}) needs the option tool`] : []),
       ...(NEED_LOCATOR.includes(action) && !locator ? [`step ${index + 1} (${action}) needs a locator`] : []),
       ...(NEED_VALUE.includes(action) && value === undefined ? [`step ${index + 1} (${action}) needs a value`] : []),
     ]),

@@ -46,6 +46,8 @@ function sentenceOf({ action, locator, value, options = {} }: Step): string {
       return `Press the mouse button on ${target}`;
     case 'mouse_up':
       return `Release the mouse button on ${target}`;
+    case 'page_tool':
+      return `Call the page's tool ${quoted(options.tool ?? '')} with ${shorten(JSON.stringify(options.input ?? {}), 400)}`;
     case 'accept_dialog':
       return text ? `Answer the dialog with ${text}` : 'Accept the dialog';
     case 'dismiss_dialog':

@@ -19,7 +19,7 @@ export interface Stop {
   byHand: Step[];
 }
 
-const ACTIVATES = ['click', 'press', 'type', 'evaluate', 'accept_dialog'];
+const ACTIVATES = ['click', 'press', 'type', 'evaluate', 'page_tool', 'accept_dialog'];
 
 const hasMarkedResult = ({ result }: Step) =>
   Boolean(result.navigated || result.dialog || result.downloads || result.newTabs || result.alerts || result.messages);
@@ -30,12 +30,14 @@ function standsFor(byHand: Step, saved: Step, values: Values): boolean {
   if (byHand.action !== saved.action) {
     return hasMarkedResult(saved) && ACTIVATES.includes(saved.action) && ACTIVATES.includes(byHand.action);
   }
+  if (byHand.options?.tool !== saved.options?.tool && !hasMarkedResult(saved)) return false;
   const entersText = saved.action === 'type' || saved.action === 'select' || saved.action === 'set_checked';
   return !entersText || hasMarkedResult(saved) || hidesPassword(byHand) || String(byHand.value) === String(saved.value);
 }
 
 const aimsAlike = (one: Step, other: Step) =>
   one.action === other.action &&
+  one.options?.tool === other.options?.tool &&
   one.locator?.role === other.locator?.role &&
   one.locator?.name === other.locator?.name &&
   (one.locator !== undefined || onlyLooks(one) || one.value === other.value);

@@ -1,4 +1,5 @@
 import type { Locator } from '../protocol/locator.ts';
+import { mapInput } from '../protocol/page-tool-input.ts';
 import { splitTemplate } from '../protocol/routine.ts';
 import type { Step, StepResult } from '../protocol/step.ts';
 import { opensAddress } from './step-kinds.ts';
@@ -34,6 +35,12 @@ function mapLocator(locator: Locator, change: Change): Locator {
   return changed;
 }
 
+/** A number or a boolean stays one, unless it is a parameter. */
+function changeValue(value: string | number | boolean, change: Change) {
+  const changed = change(String(value), 'typed');
+  return changed === String(value) ? value : changed;
+}
+
 function mapResult(result: StepResult, change: Change): StepResult {
   const changed = { ...result };
   for (const key of ['alerts', 'messages', 'errors', 'invalidFields'] as const) {
@@ -54,13 +61,14 @@ export function mapTexts(step: Step, change: Change): Step {
   }
   if (locator) changed.locator = mapLocator(locator, change);
   if (options) {
-    const { to, replace, filename, data, text } = options;
+    const { to, replace, filename, data, text, input } = options;
     changed.options = {
       ...options,
       ...(to && { to: mapLocator(to, change) }),
       ...(replace && { replace: change(replace, 'choice') }),
       ...(text && { text: change(text, 'choice') }),
       ...(filename && { filename: change(filename, 'choice') }),
+      ...(input && { input: mapInput(input, (given) => changeValue(given, change)) }),
       ...(data && {
         data: Object.fromEntries(Object.entries(data).map(([type, text]) => [type, change(text, 'typed')])),
       }),

@@ -57,6 +57,13 @@ function uploaded({ target, files }: Of<'uploaded'>): string {
 const selected = (text: string) =>
   `Selected ${quote(text.length > 160 ? `${shorten(text, 100)}${text.slice(-60)}` : text)}.`;
 
+const PAGE_TOOL_STATES = {
+  answered: '',
+  filled: ' Its form is filled but not sent: check it, then click its button.',
+  running: ' It has yet to answer; a later reply will say when it does.',
+  page_left: ' The page was left before it answered.',
+};
+
 function sentenceOf(fact: ActionFact): string {
   switch (fact.kind) {
     case 'clicked':
@@ -133,6 +140,8 @@ function sentenceOf(fact: ActionFact): string {
       return uploaded(fact);
     case 'dropped':
       return `Dropped ${quoted(fact.items)} on ${label(fact.target)}.`;
+    case 'page_tool_called':
+      return `Called the page's tool ${quote(fact.name)}.${PAGE_TOOL_STATES[fact.state]}`;
     case 'script_unfinished':
       return fact.pageLeft
         ? 'The page was left before the script gave a value.'

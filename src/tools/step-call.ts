@@ -1,4 +1,5 @@
 import { toTarget } from '../protocol/locator.ts';
+import { mapInput, PASSWORD_MARK } from '../protocol/page-tool-input.ts';
 import type { Step } from '../protocol/step.ts';
 
 export interface StepCall {
@@ -51,6 +52,10 @@ function callOf({ action, locator, value, options = {} }: Omit<Step, 'result'>):
     case 'mouse_down':
     case 'mouse_up':
       return [`browser_${action}`, { button }];
+    case 'page_tool': {
+      const input = mapInput(options.input ?? {}, (given) => (given === PASSWORD_MARK ? text : given));
+      return ['browser_page_tool', { name: options.tool, input }];
+    }
     case 'accept_dialog':
     case 'dismiss_dialog':
       return ['browser_handle_dialog', { accept: action === 'accept_dialog', promptText: text }];

@@ -10,6 +10,7 @@ import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
 import { routes } from './network/routes.ts';
+import { pageTools } from './page-tools/feature.ts';
 import { performanceTraces } from './performance/feature.ts';
 import { pictures } from './pictures/feature.ts';
 import { promptFeatures } from './prompts/feature.ts';
@@ -37,6 +38,7 @@ export const FEATURES: Feature[] = [
   networkLog,
   performanceTraces,
   checks,
+  pageTools,
   routes,
   httpAuth,
   ...emulationFeatures,

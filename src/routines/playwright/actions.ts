@@ -213,6 +213,11 @@ export const ACTION_WRITERS = {
   drop,
   mouse_down: mouseButton('down'),
   mouse_up: mouseButton('up'),
+  page_tool: () => {
+    throw new WheelhouseError('failed_precondition', "It calls a page's tool, which a test's browser does not offer.", {
+      next: 'Do that step with the tools that click and type, and save the routine again.',
+    });
+  },
 
   select_tab: ({ page }) => [`await ${page}.bringToFront();`],
   close_tab: ({ page }) => [`await ${page}.close();`],

@@ -14,6 +14,7 @@ import { handleDialog } from './handle-dialog.ts';
 import { hover } from './hover.ts';
 import { consoleMessages, networkRequest, networkRequests } from './logs.ts';
 import { navigate, navigateBack } from './navigate.ts';
+import { pageTool } from './page-tool.ts';
 import { pressKey } from './press-key.ts';
 import { read } from './read.ts';
 import { resize } from './resize.ts';
@@ -48,6 +49,7 @@ export const core = defineToolset({
     handleDialog,
     takeScreenshot,
     evaluate,
+    pageTool,
     tabs,
     resize,
     emulateMedia,

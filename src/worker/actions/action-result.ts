@@ -1,6 +1,7 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
 import { overflowOf } from '../emulation/overflow.ts';
+import { announcePageTools } from '../page-tools/announce.ts';
 import { promptFacts } from '../prompts/tab-prompts.ts';
 import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
@@ -58,6 +59,7 @@ export async function actionResultOf(
   const closed = tab.page.isClosed();
   const popups = await newPopups(context);
   const holder = [tab, ...session.tabs.list().filter((other) => areRelated(other, tab))].find(({ dialog }) => dialog);
+  if (changes) announcePageTools(session, { tab, seat: call.seat, wholePage: changes.kind === 'page' });
   const page = await pageFactsOf(closed ? session.seats.looksAt(call.seat) : tab, session.notices);
   const dialog = holder?.dialog && dialogFacts(holder, holder.dialog);
   const navigated = tab.loading.committedAt >= before.at || urlOf(tab) !== before.url;

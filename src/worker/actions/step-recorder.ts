@@ -26,7 +26,7 @@ export type StepRecorder = ReturnType<typeof createStepRecorder>;
 
 /** Whether a step may send a form, so that what the page says next is its answer. */
 export const maySubmit = ({ action, options }: Described) =>
-  /^(click|press|mouse_up|accept_dialog|dismiss_dialog)$/.test(action) || options?.submit === true;
+  /^(click|press|page_tool|mouse_up|accept_dialog|dismiss_dialog)$/.test(action) || options?.submit === true;
 
 /** Text for a password field, or text that is a known secret of the site, is kept only as placeholders. */
 export function withoutClearSecret<Some extends Described>(step: Some, masker: Masker, site: string | undefined): Some {

@@ -7,7 +7,7 @@ const TOKEN_NAME = /(access|refresh|id|auth|session|api)[ ]?(token|key)$/;
 const SECRET_HEADER = /token|secret|passw|api-?key|^x-auth/i;
 
 /** `user[newPassword]` and `j_pwd` are; `passenger` and `spinner` are not. */
-function isSecretName(name: string): boolean {
+export function isSecretName(name: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()

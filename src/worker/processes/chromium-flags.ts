@@ -76,6 +76,8 @@ const AUTOMATION_FLAGS = [
 const MAX_CACHE_BYTES = 320 * 1024 ** 2;
 
 export function chromiumFlags(spec: WorkerSpec, relayPort: number, quota: StorageQuota): string[] {
+  // A stock Chromium gives pages no `document.modelContext`, so having it would give the browser away.
+  const features = spec.stealth ? ENABLED_FEATURES : [...ENABLED_FEATURES, 'WebMCP'];
   return [
     `--user-data-dir=${spec.paths.profile}`,
     '--remote-debugging-pipe',
@@ -92,7 +94,7 @@ export function chromiumFlags(spec: WorkerSpec, relayPort: number, quota: Storag
     // A login in localStorage reaches the disk within a second, not five.
     '--enable-aggressive-domstorage-flushing',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,
-    `--enable-features=${ENABLED_FEATURES.join(',')},StorageQuotaSettings:PoolSizeBytes/${quota.poolBytes}`,
+    `--enable-features=${features.join(',')},StorageQuotaSettings:PoolSizeBytes/${quota.poolBytes}`,
     // The worker answers Chromium's own dialogs through this port. It takes no credential, so nobody else may reach it.
     ...(spec.privateLoopback ? ['--enable-ui-devtools=0'] : []),
     `--disk-cache-size=${Math.min(quota.cacheBytes, MAX_CACHE_BYTES)}`,

@@ -14,6 +14,8 @@ export type Exposure = 'reading script' | 'script' | 'init script' | 'route' | '
 export interface DocumentSource {
   page: Page;
   isTop: boolean;
+  /** CDP's id of its frame. */
+  frameId: string;
   /** Its address when it was loaded. */
   url: string;
   /** Names the navigation that loaded it. */

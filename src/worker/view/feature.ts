@@ -2,6 +2,7 @@ import { paginate, showPage } from '../../base/paging.ts';
 import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/commands/view.ts';
 import type { Locator } from '../../protocol/locator.ts';
 import { stage } from '../files/staging.ts';
+import { announcePageTools } from '../page-tools/announce.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
@@ -62,7 +63,9 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
         const view = views.of(tab.page);
         const target = query === undefined ? undefined : await view.resolve(query, { signal });
         const tokens = toFile ? UNLIMITED : snapshotTokens;
-        return sight(tab, await view.snapshot({ seat: call.seat, signal }, { target, depth, boxes, tokens }), toFile);
+        const text = await view.snapshot({ seat: call.seat, signal }, { target, depth, boxes, tokens });
+        announcePageTools({ views, notices }, { tab, seat: call.seat, wholePage: !target });
+        return sight(tab, text, toFile);
       },
     ),
 

@@ -61,7 +61,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
     const address = /^https?:/.test(origin) ? origin : url;
     const sites = [...loaded.values()].map((frame) => siteOf(address, frame.domainAndRegistry));
     const site = sites.find((each) => each !== siteOf(address)) ?? siteOf(address);
-    return { page, isTop: loaded.has(frameId) && !parentId, url, loaderId, origin, site };
+    return { page, frameId, isTop: loaded.has(frameId) && !parentId, url, loaderId, origin, site };
   }
 
   function drop(test: (document: PageDocument) => boolean): void {

@@ -33,6 +33,7 @@ import { containsAny, markFields } from './secrets.ts';
 import { select } from './select.ts';
 import { readSums, shownSums } from './sums.ts';
 import { tidy } from './text.ts';
+import { toolForm } from './tool-form.ts';
 import { elementAt, focusedElement, hasClosedRoots, isInClosedRoot, matches } from './tree.ts';
 import { askForReload } from './typing-lock.ts';
 import { walk } from './walk.ts';
@@ -105,6 +106,7 @@ export const api = {
   },
   pressedByEnter: (id: number) => describeIfAny(pressedByEnter(elementOf(id))),
   otherLabels: (id: number, withButtons: boolean) => otherLabels(elementOf(id), withButtons),
+  toolForm,
   readSums,
   shownSums,
   /** Those of the ids whose elements are still drawn. */

@@ -304,6 +304,8 @@ export const TOOLS = {
     ['browser_file_upload', DRIVES],
     ['browser_handle_dialog', DRIVES, { accept: true }],
     ['browser_evaluate', DRIVES, { function: '() => 1' }],
+    ['browser_page_tool', READS],
+    ['browser_page_tool', DRIVES, { name: 'a' }],
     ['browser_resize', DRIVES, { width: 800, height: 600 }],
     ['browser_emulate_media', DRIVES, { colorScheme: 'dark' }],
     ['browser_close', DRIVES],

@@ -24,6 +24,7 @@ export const BLANK_DRAFTS = [
   'browser_navigate',
   'browser_file_upload',
   'browser_evaluate',
+  'browser_page_tool',
 ].map((action) => draft(nameOfAction(action), '', action));
 
 const byClickOrRequest = (name: string, words: string[], requests: string[]) => [

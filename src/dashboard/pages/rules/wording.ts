@@ -10,6 +10,7 @@ const ACTIONS: Record<string, string> = {
   browser_navigate: 'Going to an address',
   browser_file_upload: 'An upload',
   browser_evaluate: 'A script',
+  browser_page_tool: 'A call of a page’s tool',
   browser_handle_dialog: 'Answering a dialog',
   browser_take_screenshot: 'A screenshot',
   browser_snapshot: 'Looking at the page',
