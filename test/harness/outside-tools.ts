@@ -24,3 +24,6 @@ export const nodeOf = (major) => installed(`node-linux-${process.arch}@${NODE_VE
 export const conformance = () => installed('@modelcontextprotocol/conformance@0.2.0-alpha.12', 'dist/index.js');
 
 export const inspector = () => installed('@modelcontextprotocol/inspector@2.19.0', 'clients/launcher/build/index.js');
+
+export const devtoolsMcp = () =>
+  installed('chrome-devtools-mcp@1.13.0', 'out/Default/gen/src/bin/chrome-devtools-mcp.js');

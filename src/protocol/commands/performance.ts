@@ -46,7 +46,7 @@ const shiftsSchema = z.object({
 });
 
 const interactionSchema = z.object({
-  name: text,
+  kind: z.enum(['pointer', 'key']),
   ms,
   element: elementSchema.optional(),
   inputDelayMs: ms,

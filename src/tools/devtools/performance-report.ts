@@ -19,7 +19,7 @@ const LIMITS = { lcp: [2500, 4000], cls: [0.1, 0.25], interaction: [200, 500] } 
 
 const SHIFT_CAUSES = { image: 'image with no size', font: 'web font', iframe: 'added iframe', animation: 'animation' };
 const WORK = {
-  script: 'script with no file',
+  script: "script with no file, such as Wheelhouse's own",
   layout: 'style and layout',
   parsing: 'parsing',
   painting: 'painting',
@@ -40,7 +40,7 @@ function wordsFor(report: PerformanceReport, pageUrl: string, { entries, charact
   /** The end of a path says most. Another origin keeps its host. */
   function file(address: string): string {
     const url = /^https?:/.test(address) ? URL.parse(address) : null;
-    const path = oneLine(url ? url.pathname : address);
+    const path = oneLine(url ? address.replace(/^\w+:\/\/[^/]*|[?#].*/gs, '') : address);
     const end = path.length > characters ? `…${[...path].slice(1 - characters).join('')}` : path;
     return url && url.origin !== origin ? brief(url.host) + end : end;
   }
@@ -89,8 +89,11 @@ function wordsFor(report: PerformanceReport, pageUrl: string, { entries, charact
   }
 
   function interactionLines(slowest: NonNullable<PerformanceReport['interaction']>) {
-    const { name, ms, inputDelayMs, handlersMs, paintDelayMs } = slowest;
-    const what = joined([brief(name), slowest.element?.ref && element(slowest.element)], ' on ');
+    const { kind, ms, inputDelayMs, handlersMs, paintDelayMs } = slowest;
+    const what = joined(
+      [kind === 'key' ? 'key press' : 'click', slowest.element?.ref && element(slowest.element)],
+      ' on ',
+    );
     return [
       `Slowest interaction ${ms} ms (${rating(ms, LIMITS.interaction)}): ${what}`,
       `  input delay ${inputDelayMs} + handlers ${handlersMs} + presentation ${paintDelayMs}`,

@@ -24,5 +24,8 @@ export async function costOf(exchange: Exchange): Promise<string> {
   }
   const bytes = await bodyBytes(exchange);
   const ms = response && responseEnd >= 0 ? Math.round(responseEnd) : endedAt - startedAt;
-  return bytes === undefined ? `${ms} ms` : `${ms} ms ${formatSize(bytes)}`;
+  if (bytes === undefined) return `${ms} ms`;
+  const hasBody =
+    request.method() === 'GET' && response?.status() === 200 && response.headers()['content-length'] !== '0';
+  return `${ms} ms ${bytes === 0 && hasBody ? 'cached' : formatSize(bytes)}`;
 }

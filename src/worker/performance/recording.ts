@@ -23,6 +23,7 @@ const CATEGORIES = [
 const BUFFER_KB = 32 * 1024;
 const CHUNK_BYTES = 512 * 1024;
 const MARK_WAIT_MS = 500;
+const PROFILER_WAIT_MS = 2000;
 
 export type Recording = ReturnType<typeof createRecording>;
 
@@ -75,7 +76,9 @@ export function createRecording({ views }: SessionDeps, tab: Tab) {
     await cdp.send('Tracing.start', { transferMode: 'ReturnAsStream', traceConfig }).catch((error) => {
       throw /already/i.test(messageOf(error)) ? alreadyRecording() : error;
     });
-    await markOtherTabs();
+    // The profiler starts with the page's next script, and holds it up. That should not be the measured action's.
+    const profiling = tab.cdp.send('Runtime.evaluate', { expression: '(() => {})()' });
+    await Promise.allSettled([within(profiling, PROFILER_WAIT_MS, () => new Error('Busy.')), markOtherTabs()]);
   }
 
   async function stop() {

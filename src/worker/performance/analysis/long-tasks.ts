@@ -1,5 +1,6 @@
 import { Handlers, type Helpers, Types } from '@paulirish/trace_engine';
 import { MAX_LISTED, type MeasuredFunction, type PerformanceReport } from '../../../protocol/commands/performance.ts';
+import type { TraceEvent } from './trace-event.ts';
 
 type Group = PerformanceReport['longTasks']['worst'][number];
 type Node = Helpers.TreeHelpers.TraceEntryNode;
@@ -41,11 +42,18 @@ function causeOf(task: Node): Cause {
 }
 
 /** The tasks of 50 ms or more on the main threads of the page and its frames, grouped by cause. */
-export function longTasksOf(data: Handlers.Types.HandlerData): PerformanceReport['longTasks'] {
+export function longTasksOf(data: Handlers.Types.HandlerData, events: TraceEvent[]): PerformanceReport['longTasks'] {
+  const profilerStarts = events.filter(({ name }) => name === 'Profile');
+  // Starting the profiler can itself take a long task, for which the page is not to blame.
+  const startsProfiler = ({ entry: { pid, tid, ts, dur } }: Node) =>
+    profilerStarts.some(
+      (start) => start.pid === pid && start.tid === tid && start.ts >= ts && start.ts <= ts + (dur ?? 0),
+    );
   const tasks = Handlers.Threads.threadsInTrace(data)
     .filter(({ type }) => type === 'MAIN_THREAD')
     .flatMap(({ tree }) => [...tree.roots])
-    .filter(({ entry }) => entry.name === 'RunTask' && (entry.dur ?? 0) >= LONG_TASK_US);
+    .filter(({ entry }) => entry.name === 'RunTask' && (entry.dur ?? 0) >= LONG_TASK_US)
+    .filter((task) => !startsProfiler(task));
   const groups = new Map<string, Group>();
   for (const task of tasks) {
     const cause = causeOf(task);

@@ -105,7 +105,7 @@ function interactionOf({ UserInteractions }: Data, elementOf: ElementOf): Perfor
   if (!slowest) return undefined;
   const node = slowest.args.data.beginEvent.args.data.nodeId;
   return {
-    name: slowest.type,
+    kind: slowest.type.startsWith('key') || slowest.type === 'input' ? 'key' : 'pointer',
     ms: toMs(slowest.dur),
     element: node ? elementOf(slowest, node) : undefined,
     inputDelayMs: toMs(slowest.inputDelay),
@@ -131,6 +131,6 @@ export async function measure(events: TraceEvent[], mainProcess: number) {
     load: loadOf(data, sets, elementOf),
     shifts: shiftsOf(sets, elementOf),
     interaction: interactionOf(data, elementOf),
-    longTasks: longTasksOf(data),
+    longTasks: longTasksOf(data, events),
   };
 }

@@ -87,6 +87,8 @@ export function withoutOtherTabsWork(events: TraceEvent[], onThread: TraceEvent[
   return events.flatMap((event) => {
     const { name, cat, ph, ts, args } = event;
     if (!thread.has(event) || ph === 'M' || ph === 'P' || name === 'RunTask') return event;
+    // The end of an input's timing names no frame, and holds nothing else.
+    if (name === 'EventTiming' && ph === 'e') return event;
     if (DATED_AS_THEY_HAPPEN.has(ph) && !PAGE_DATED.test(cat) && isOwnTime(ts)) return event;
     if (frameOf(event) === undefined && args?.data?.requestId === undefined) return [];
     // The other tab's script may have caused this, and so be on its stack.
