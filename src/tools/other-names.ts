@@ -26,6 +26,8 @@ const ARGUMENTS: Record<string, OtherArguments> = {
   browser_generate_locator: TARGET,
   browser_verify_list_visible: TARGET,
   browser_verify_value: TARGET,
+  browser_highlight: TARGET,
+  browser_hide_highlight: TARGET,
   browser_drag: { renamed: { startRef: 'startTarget', endRef: 'endTarget' }, ignored: ['startElement', 'endElement'] },
   browser_mouse_move_xy: POINT,
   browser_mouse_click_xy: POINT,

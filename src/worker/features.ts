@@ -6,6 +6,7 @@ import { emulationFeatures } from './emulation/feature.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
 import { guardCommands } from './guard/feature.ts';
+import { highlights } from './highlights/feature.ts';
 import { consoleLog } from './logs/console-log.ts';
 import { networkLog } from './logs/network-log.ts';
 import { httpAuth } from './network/http-auth.ts';
@@ -22,6 +23,7 @@ import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
 import { webStorage } from './storage/web-storage.ts';
 import { takeoverFeature } from './takeover/takeover-feature.ts';
+import { tracing } from './tracing/feature.ts';
 import { video } from './video/feature.ts';
 import { seeing } from './view/feature.ts';
 
@@ -51,5 +53,7 @@ export const FEATURES: Feature[] = [
   cdpClients,
   secretsFeature,
   pictures,
+  tracing,
+  highlights,
   video,
 ];

@@ -1,5 +1,7 @@
 import { defineToolset } from '../tool.ts';
+import { hideHighlight, highlight } from './highlight.ts';
 import { measurePerformance } from './performance.ts';
+import { startTracing, stopTracing } from './tracing.ts';
 import { VIDEO_TOOLS } from './video.ts';
 
 /** Granted by default, so a tool here may show no more of a browser than `core`, `network` and `storage` do. */
@@ -8,5 +10,5 @@ export const devtools = defineToolset({
   description: 'Measure, debug and record pages',
   grantedByDefault: true,
   capabilities: ['browsers', 'files'],
-  tools: [...VIDEO_TOOLS, measurePerformance],
+  tools: [...VIDEO_TOOLS, startTracing, stopTracing, highlight, hideHighlight, measurePerformance],
 });

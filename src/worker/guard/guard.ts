@@ -41,6 +41,8 @@ export async function createGuard({ context, host, tabs, views, notices, provena
   /** The calls that have acted and not yet ended, oldest first. */
   const acting = new Map<Call, { tab: Tab; sent: SentRequests }>();
   const inputListeners = createListeners<void>();
+  const approvalHooks: (() => Promise<unknown>)[] = [];
+  const prepareForApproval = () => Promise.all(approvalHooks.map((hook) => hook()));
   const readListeners = createListeners<Tab>();
   const authorizedListeners: ((tab: Tab, intent: Intent) => Promise<void>)[] = [];
 
@@ -66,6 +68,7 @@ export async function createGuard({ context, host, tabs, views, notices, provena
     onDocumentApproved: provenance.markApproved,
     async reportToCall(tab, request) {
       const [call] = actingOn(tab);
+      void prepareForApproval();
       if (!call) throw new Error('No call is acting.');
       await call.reportHeld(request);
     },
@@ -81,6 +84,8 @@ export async function createGuard({ context, host, tabs, views, notices, provena
     requests,
     /** Calls `listener` just before any call sends input. */
     onInput: inputListeners.add,
+    /** Runs `hook`, which must not reject, when a person is about to be asked for an approval. */
+    beforeApproval: (hook: () => Promise<unknown>) => void approvalHooks.push(hook),
     /** Calls `listener` when an agent's call on a tab ends without having sent any. */
     onRead: readListeners.add,
     /** Calls `listener` when policy has allowed a step. The step waits for it. */
@@ -118,7 +123,10 @@ export async function createGuard({ context, host, tabs, views, notices, provena
         async authorize(intent: Intent): Promise<void> {
           await host.policy.requireApplied();
           // Read once, before the call's own input: all its approvals are for the page as the call found it.
-          await call.authorize({ ...intent, followsApprovedInput }, () => (pageState ??= states.read(tab, callKey())));
+          await call.authorize(
+            { ...intent, followsApprovedInput },
+            () => (pageState ??= prepareForApproval().then(() => states.read(tab, callKey()))),
+          );
           authorized ||= !intent.incidentalRead;
           for (const listener of authorizedListeners) await listener(tab, intent);
           if (!intent.rawAccessTo) return;

@@ -25,7 +25,7 @@ function timingsOf({ request }: Exchange) {
   };
 }
 
-async function entryOf(exchange: Exchange, masker: Masker, bodies: boolean) {
+export async function entryOf(exchange: Exchange, masker: Masker, bodies: boolean) {
   const { request, response, startedAt } = exchange;
   const reader = readerOf(exchange, masker);
   const [sent, received, body] = await Promise.all([

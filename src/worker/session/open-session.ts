@@ -4,6 +4,7 @@ import type { OpenSession } from '../call.ts';
 import { createEmulator } from '../emulation/emulator.ts';
 import { FEATURES } from '../features.ts';
 import { createGuard } from '../guard/guard.ts';
+import { runCommand } from '../tracing/feature.ts';
 import { createPageViews } from '../view/page-views.ts';
 import { withCallHooks } from './call-hooks.ts';
 import { createCauses } from './causes.ts';
@@ -76,9 +77,10 @@ export const openSession: OpenSession = async (context, host, router, firstNotic
   await savedTabs.restore(saved);
   closeIdleTabs(session);
   return {
-    handlers: handlers.flat().map(({ command, run }) => ({
-      command,
-      run: (params, call) => run(params, Object.assign(call, { seat: seatSessions.seatOf(call.seat) })),
+    handlers: handlers.flat().map((handler) => ({
+      command: handler.command,
+      run: (params, call) =>
+        runCommand(session, handler, params, Object.assign(call, { seat: seatSessions.seatOf(call.seat) })),
     })),
     saved: states.saved,
     async close() {

@@ -2,12 +2,14 @@ import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
 import { drawCollage } from './collage.ts';
 import { controlActivatedBy, describe, pressedByEnter } from './describe.ts';
+import { domSnapshot } from './dom-snapshot.ts';
 import { fitImage } from './fit-image.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
 import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
 import { takeOffered } from './handover.ts';
 import { lateCoverCount } from './hide-secrets.ts';
+import { hideHighlights, showHighlight } from './highlights.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
 import { describeElement, type Purpose } from './locators/describe-element.ts';
 import { describeFrame, findByLocator, findFrames, nearestTo } from './locators/find-element.ts';
@@ -107,6 +109,9 @@ export const api = {
   pressedByEnter: (id: number) => describeIfAny(pressedByEnter(elementOf(id))),
   otherLabels: (id: number, withButtons: boolean) => otherLabels(elementOf(id), withButtons),
   toolForm,
+  domSnapshot,
+  showHighlight: (id: number, css: string) => showHighlight(elementOf(id), css),
+  hideHighlights: (id: number | null) => hideHighlights(id === null ? undefined : elementOf(id)),
   readSums,
   shownSums,
   /** Those of the ids whose elements are still drawn. */

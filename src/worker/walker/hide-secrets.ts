@@ -125,6 +125,9 @@ function drawBars(): void {
   CSS.highlights.set(HIGHLIGHT, highlight);
 }
 
+/** With the mask wherever a bar covers it, which may be over a part of a secret. */
+export const textAsDrawn = (node: Text) => withMasks(node.data, bars.get(node) ?? []);
+
 function selectsSecret(): boolean {
   const selection = getSelection();
   if (revealed || !selection || selection.type !== 'Range') return false;

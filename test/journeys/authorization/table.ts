@@ -416,6 +416,10 @@ export const TOOLS = {
     ['browser_http_auth', DRIVES, { username: 'a', password: 'a' }],
   ],
   devtools: [
+    ['browser_start_tracing', DRIVES],
+    ['browser_stop_tracing', DRIVES],
+    ['browser_highlight', DRIVES, TARGET],
+    ['browser_hide_highlight', DRIVES],
     ['browser_start_video', DRIVES],
     ['browser_stop_video', DRIVES],
     ['browser_video_chapter', DRIVES, { title: 'a' }],
