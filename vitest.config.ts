@@ -27,6 +27,7 @@ function guardThresholds() {
 
 const BUILD = 'test/harness/build-first.ts';
 const POSTGRES = 'test/harness/postgres-server.ts';
+const SHARED_BROWSERS = 'test/harness/shared-browsers.ts';
 const REPLICA_JOURNEYS = 'test/journeys/replicas/**/*.test.ts';
 
 // Generous, because these bound a hang and measure nothing.
@@ -59,7 +60,7 @@ const QUICK_JOURNEYS = [
   'releases/compatibility',
   'screens/lapse',
   'secrets/addresses',
-  'seeing/{moves,screenshots,snapshots,visibility}',
+  'seeing/{moves,saved-pages,snapshots,visibility}',
   'steps/steps',
   'testing/checks',
   'upkeep/routes',
@@ -103,7 +104,7 @@ export default defineConfig(({ mode }) => ({
           name: 'journeys',
           include: mode === 'quick' ? QUICK_JOURNEYS : ['test/journeys/**/*.test.ts'],
           exclude: [REPLICA_JOURNEYS, ...MOCKING_TESTS],
-          globalSetup: mode === 'postgres' ? [BUILD, POSTGRES] : [BUILD],
+          globalSetup: [BUILD, SHARED_BROWSERS, ...(mode === 'postgres' ? [POSTGRES] : [])],
           ...SHARED_PROCESS,
           ...PATIENCE,
         },

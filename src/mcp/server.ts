@@ -41,7 +41,7 @@ const errorText = (tool: Tool | undefined, error: WheelhouseError) =>
   tool?.format === 'json' ? JSON.stringify(failureJson(error)) : failureText(error);
 
 /** No `structuredContent`: some clients drop the text and images when it is there. */
-function toReply(outcome: CallResult): CallToolResult {
+export function toReply(outcome: CallResult): CallToolResult {
   if ('error' in outcome) {
     return { isError: true, content: [{ type: 'text', text: errorText(outcome.tool, outcome.error) }] };
   }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig();
+const rig = setUpWorkerRig();
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig({ policy: [{ tool: 'browser_type', target: 'Off limits', decision: 'deny' }] });
+const rig = setUpWorkerRig();
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
@@ -46,16 +46,6 @@ describe('pages that listen for keys', () => {
     expect(await digits()).toBe('481516');
     await ok('type', { target: '#row', text: '234-299' });
     expect(await digits()).toBe('234299');
-  });
-
-  test('keys follow the focus only to a text field that policy allows', async () => {
-    await open(`<input id=a aria-label=Area maxlength=2 oninput="if (value.length === 2) b.focus()">
-      <input id=b aria-label="Off limits"><input id=c aria-label=Note onkeyup="go.focus()"><button id=go onclick="remove()">Send</button>`);
-    expect(await fails('type', { target: '#a', text: '12345' })).toContain('permission_denied');
-    expect(await fails('type', { target: '#c', text: 'a b' })).toContain(
-      'got 1 of 3 characters, and then the focus went to button "Send"',
-    );
-    expect(await value('[b.value, go.isConnected]')).toEqual(['', true]);
   });
 });
 

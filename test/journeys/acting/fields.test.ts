@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig();
+const rig = setUpWorkerRig();
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
@@ -120,9 +120,8 @@ describe('typing', () => {
 
   test('a key that the page never gets is an error', async () => {
     await open('<input id=f aria-label=Name autofocus>');
-    const cdp = await rig.hub.connect({ tools: 'core,cdp' });
     const ignoreInput = (ignore) =>
-      cdp.ok('execute_cdp_command', { method: 'Input.setIgnoreInputEvents', params: { ignore } });
+      rig.agent.ok('execute_cdp_command', { method: 'Input.setIgnoreInputEvents', params: { ignore } });
     await ignoreInput(true);
     try {
       expect(await fails('press_key', { key: 'Enter' })).toContain('failed_precondition');

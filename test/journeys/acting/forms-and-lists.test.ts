@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig();
+const rig = setUpWorkerRig();
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);

@@ -7,6 +7,7 @@ const rig = setUpRig({
   policy: [
     { tool: 'browser_click', target: 'Pay', decision: 'deny' },
     { tool: 'browser_type', target: 'IBAN', decision: 'deny' },
+    { tool: 'browser_type', target: 'Off limits', decision: 'deny' },
     { tool: 'browser_click', target: 'Send', decision: 'ask' },
     { tool: 'browser_snapshot', host: 'localhost', decision: 'deny' },
     { tool: 'browser_evaluate', decision: 'allow' },
@@ -73,6 +74,16 @@ describe('a rule applies to an action by any tool or input', () => {
     expect(await rig.agent.fails(...attempt())).toContain('permission_denied');
     expect(await value('[paid, amount.value, iban.value]')).toEqual([false, '', '']);
   });
+});
+
+test('keys follow the focus only to a text field that policy allows', async () => {
+  await open(`<input id=a aria-label=Area maxlength=2 oninput="if (value.length === 2) b.focus()">
+    <input id=b aria-label="Off limits"><input id=c aria-label=Note onkeyup="go.focus()"><button id=go onclick="remove()">Send</button>`);
+  expect(await rig.agent.fails('browser_type', { target: '#a', text: '12345' })).toContain('permission_denied');
+  expect(await rig.agent.fails('browser_type', { target: '#c', text: 'a b' })).toContain(
+    'got 1 of 3 characters, and then the focus went to button "Send"',
+  );
+  expect(await value('[b.value, go.isConnected]')).toEqual(['', true]);
 });
 
 test('a link to a site that may not be read does not show it', async () => {

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig();
+const rig = setUpWorkerRig();
 const { open, value } = rig;
 const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
 const fails = (name, args) => rig.agent.fails(`browser_${name}`, args);
@@ -13,7 +13,8 @@ describe('clicking', () => {
   test('scrolls to a link 3,000 px down, and answers with the new page', async () => {
     const page = await open('<div style="height:3000px"></div><a href="/echo?from=far">Far</a>');
     const reply = await ok('click', { target: refOf(page, 'link "Far"') });
-    expect(reply).toMatch(/^Clicked link "Far"\.\nPage: \S+\/echo\?from=far "Echo" \[tab t1\]/);
+    const [, tab] = /^Clicked link "Far"\.\nPage: \S+\/echo\?from=far "Echo" (\[tab t\d+\])/.exec(reply) ?? [];
+    expect(await ok('tabs', { action: 'list' }), reply).toContain(`0: ${tab}`);
     expect(reply).toContain('Got from=far');
   });
 

@@ -1,28 +1,15 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
-import { startHub } from '../../harness/hub.ts';
-import { startSite } from '../../harness/site.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-let site;
-let hub;
-let agent;
-
-beforeAll(async () => {
-  site = await startSite({ '/never': () => undefined, '/popup': '<title>Popup</title>' });
-  hub = await startHub({ sites: [site] });
-  agent = await hub.connect();
-});
-
-afterAll(async () => {
-  await hub.close();
-  await site.close();
-});
+const rig = setUpWorkerRig();
 
 test('a popup that takes the screen while a request is pending is not reported as a browser prompt', async () => {
+  rig.site.page('<title>Popup</title>', '/popup');
   const html = `<button onclick="fetch('/never'); window.open('/popup')">Open</button>`;
-  const page = await agent.ok('browser_navigate', { url: site.page(html) });
-  const reply = await agent.ok('browser_click', { target: refOf(page, 'button "Open"') });
+  const page = await rig.open(html);
+  const reply = await rig.agent.ok('browser_click', { target: refOf(page, 'button "Open"') });
   expect(reply).toContain('/never');
   expect(reply).not.toContain('prompt');
-  await expect.poll(() => agent.ok('browser_tabs', { action: 'list' })).toContain('Popup');
+  await expect.poll(() => rig.agent.ok('browser_tabs', { action: 'list' })).toContain('Popup');
 });

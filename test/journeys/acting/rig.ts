@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
+import { startWorker } from '../../harness/worker.ts';
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -20,8 +21,10 @@ const ENDPOINTS = {
   '/echo': (_request, _response, url) => `<title>Echo</title><h1>Got ${url.searchParams}</h1>`,
 };
 
-/** One hub, site and agent for a file's tests. The wait for a target is short, so that refusals come quickly. */
-export function setUpRig(settings = {}) {
+/** The wait for a target is short, so that refusals come quickly. */
+const withShortWait = (settings) => ({ ...settings, limits: { target_wait: '300ms', ...settings.limits } });
+
+function createRig() {
   const rig = {
     /** Opens a page with this HTML and returns the reply. */
     open: (html, args = {}) => rig.agent.ok('browser_navigate', { url: rig.site.page(html), ...args }),
@@ -39,10 +42,35 @@ export function setUpRig(settings = {}) {
   };
   beforeAll(async () => {
     rig.site = await startSite(ENDPOINTS);
-    rig.hub = await startHub({
-      sites: [rig.site],
-      settings: { ...settings, limits: { target_wait: '300ms', ...settings.limits } },
-    });
+  });
+  afterAll(() => rig.site?.close());
+  return rig;
+}
+
+/** A site and an agent for a file whose tests need no hub: no policy, stored files, accounts, journal or sleep. */
+export function setUpWorkerRig(settings = {}) {
+  const rig = createRig();
+  let worker;
+  // No other file is likely to have these settings.
+  let keepBrowser = Object.keys(settings).length === 0;
+  beforeAll(async () => {
+    worker = await startWorker({ sites: [rig.site], settings: withShortWait(settings) });
+    rig.agent = worker.agent;
+  });
+  afterEach(async ({ task }) => {
+    if (task.result?.state !== 'fail') return;
+    keepBrowser = false;
+    console.error(await worker.logs(20));
+  });
+  afterAll(() => worker?.close({ keepBrowser }));
+  return rig;
+}
+
+/** The same with a hub of the file's own, as `rig.hub`. */
+export function setUpRig(settings = {}) {
+  const rig = createRig();
+  beforeAll(async () => {
+    rig.hub = await startHub({ sites: [rig.site], settings: withShortWait(settings) });
     rig.agent = await rig.hub.connect({ tools: 'core,unified,vision' });
   });
   afterEach(async ({ task }) => {
@@ -50,9 +78,6 @@ export function setUpRig(settings = {}) {
     const { runtime } = rig.hub.services.browsers;
     for (const { browserId } of await runtime.list()) console.error(await runtime.logs(browserId, 20));
   });
-  afterAll(async () => {
-    await rig.hub?.close();
-    await rig.site?.close();
-  });
+  afterAll(() => rig.hub?.close());
   return rig;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig();
+const rig = setUpWorkerRig();
 const inFence = (reply) => /<untrusted-page>\n(.*)\n/.exec(reply)?.[1];
 const run = async (source, args = {}) =>
   inFence(await rig.agent.ok('browser_evaluate', { function: source, snapshot: false, ...args }));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { setUpRig } from './rig.ts';
+import { setUpWorkerRig } from './rig.ts';
 
-const rig = setUpRig({ browser: { stealth_mode: true } });
+const rig = setUpWorkerRig({ browser: { stealth_mode: true } });
 
 // What bot detectors try: a function's source, the stack inside a callback, and traps on what a watcher would call.
 const DETECTOR = `<button id=go>Go</button><p id=out></p><script>

@@ -1,34 +1,16 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { fetchStored } from '../../harness/files.ts';
-import { startHub } from '../../harness/hub.ts';
-import { startSite } from '../../harness/site.ts';
+import { describe, expect, test } from 'vitest';
+import { setUpWorkerRig } from '../acting/rig.ts';
+import { numbersIn, repeat, upTo } from './numbered.ts';
 import { refOf } from './view-rig.ts';
 
-let site;
-let hub;
-let agent;
-
-beforeAll(async () => {
-  site = await startSite();
-  hub = await startHub({ sites: [site] });
-  agent = await hub.connect({ tools: 'core,pdf' });
-});
-afterAll(async () => {
-  await hub?.close();
-  await site?.close();
-});
-
-const open = (html) => agent.ok('browser_navigate', { url: site.page(html) });
-const click = (target) => agent.ok('browser_click', { target });
-const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1)).join('');
-const numbersIn = (text, pattern) => [...text.matchAll(pattern)].map(([, number]) => Number(number));
-const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
-const stored = async (name) => String(await fetchStored(agent, name));
+const rig = setUpWorkerRig();
+const { open } = rig;
+const click = (target) => rig.agent.ok('browser_click', { target });
 
 async function readAll(args = {}) {
-  const pages = [await agent.ok('browser_read', args)];
+  const pages = [await rig.agent.ok('browser_read', args)];
   for (let page = 2; pages.at(-1).includes(`page=${page}`); page++) {
-    pages.push(await agent.ok('browser_read', { ...args, page }));
+    pages.push(await rig.agent.ok('browser_read', { ...args, page }));
   }
   return pages;
 }
@@ -38,10 +20,10 @@ describe('a ref never names another element', () => {
     const text =
       await open(`<p id=out></p><div id=bar onclick="out.textContent = 'Pressed ' + event.target.textContent">
       <button>One</button><button>Two</button><button>Three</button></div>`);
-    await agent.ok('browser_evaluate', {
+    await rig.agent.ok('browser_evaluate', {
       function: `() => bar.insertAdjacentHTML('afterbegin', '<button>Zero</button>')`,
     });
-    await agent.ok('browser_snapshot');
+    await rig.agent.ok('browser_snapshot');
     expect(await click(refOf(text, 'button "Two"'))).toContain('Pressed Two');
   });
 
@@ -50,17 +32,17 @@ describe('a ref never names another element', () => {
       await open(`<p id=out></p><ul>${repeat(2, (n) => `<li><b>Order ${n}</b> <button onclick="out.append('Deleted')">Delete</button>`)}</ul>
       <button onclick="document.querySelectorAll('b').forEach((b, i) => b.textContent = 'Order ' + (i + 3))">Next</button>`);
     const turned = await click(refOf(text, 'button "Next"'));
-    expect(await agent.fails('browser_click', { target: refOf(text, 'button "Delete"', 'Order 1') })).toContain(
+    expect(await rig.agent.fails('browser_click', { target: refOf(text, 'button "Delete"', 'Order 1') })).toContain(
       'stale_ref',
     );
-    expect(await agent.ok('browser_snapshot')).not.toContain('Deleted');
+    expect(await rig.agent.ok('browser_snapshot')).not.toContain('Deleted');
     expect(await click(refOf(turned, 'button "Delete"', 'Order 3'))).toContain('Deleted');
   });
 });
 
 test('forms in a same-origin and a cross-origin frame can be filled', async () => {
   const form = (name) =>
-    site.page(
+    rig.site.page(
       `<form onsubmit="this.replaceWith('Got ' + this.v.value); return false"><input name=v aria-label=${name}></form>`,
     );
   const text = await open(
@@ -68,7 +50,7 @@ test('forms in a same-origin and a cross-origin frame can be filled', async () =
   );
   for (const name of ['Near', 'Far']) {
     const target = refOf(text, `textbox "${name}"`);
-    expect(await agent.ok('browser_type', { target, text: `${name} text`, submit: true })).toContain(
+    expect(await rig.agent.ok('browser_type', { target, text: `${name} text`, submit: true })).toContain(
       `Got ${name} text`,
     );
   }
@@ -89,11 +71,16 @@ test('a combobox is typed into, and a div listbox and a select are chosen from b
   const text = await open(`<input role=combobox aria-label=City>
     <div role=listbox aria-label=Fruit onclick="event.target.ariaSelected = true"><div role=option>Fig</div><div role=option>Kiwi</div></div>
     <select aria-label=Country>${repeat(200, (n) => `<option value=${n}>Land ${n}`)}</select>`);
-  expect(await agent.ok('browser_type', { target: refOf(text, 'combobox "City"'), text: 'Oslo' })).toContain(': Oslo');
-  const choose = (label, value) => agent.ok('browser_select_option', { target: refOf(text, label), values: [value] });
+  expect(await rig.agent.ok('browser_type', { target: refOf(text, 'combobox "City"'), text: 'Oslo' })).toContain(
+    ': Oslo',
+  );
+  const choose = (label, value) =>
+    rig.agent.ok('browser_select_option', { target: refOf(text, label), values: [value] });
   expect(await choose('listbox "Fruit"', 'Kiwi')).toMatch(/option "Kiwi" \[ref=e\d+\] \[selected\]/);
   expect(text).not.toContain('Land 170');
-  expect(await agent.ok('browser_find', { text: 'land 170' })).toMatch(/combobox "Country" .*\[option="Land 170"\]/);
+  expect(await rig.agent.ok('browser_find', { text: 'land 170' })).toMatch(
+    /combobox "Country" .*\[option="Land 170"\]/,
+  );
   expect(await choose('combobox "Country"', 'Land 170')).toContain(': Land 170');
 });
 
@@ -105,10 +92,10 @@ test('every row of a list that draws 12 at a time can be read', async () => {
       for (let n = first; n < first + 12; n++) { const row = all.children[n % 12]; row.style.top = n * 20 + 'px'; row.textContent = 'Row ' + (n + 1) + '.' } };
     list.onscroll()</script>`);
   const target = refOf(text, 'scrollable');
-  expect(await agent.ok('browser_scroll', { target })).toContain('Row 13.');
-  expect(await agent.ok('browser_find', { text: 'Row 900.' })).toMatch(/No matches.*browser_read/s);
-  expect(await agent.ok('browser_read')).toContain(`target=${target} scroll=true`);
-  const position = () => agent.ok('browser_evaluate', { function: '() => list.scrollTop' });
+  expect(await rig.agent.ok('browser_scroll', { target })).toContain('Row 13.');
+  expect(await rig.agent.ok('browser_find', { text: 'Row 900.' })).toMatch(/No matches.*browser_read/s);
+  expect(await rig.agent.ok('browser_read')).toContain(`target=${target} scroll=true`);
+  const position = () => rig.agent.ok('browser_evaluate', { function: '() => list.scrollTop' });
   const before = await position();
   const rows = numbersIn((await readAll({ target, scroll: true })).join('\n'), /Row (\d+)\./g);
   expect(rows).toEqual(upTo(1000));
@@ -124,7 +111,7 @@ test('every row of a virtual list that the window scrolls is read, and the snaps
         '<div style="position:absolute;top:' + (first + n) * 40 + 'px">Row ' + (first + n + 1) + '.</div>').join('');
     })()</script>`);
   expect(text).toContain('browser_read with scroll=true');
-  expect(numbersIn(await agent.ok('browser_read', { scroll: true }), /Row (\d+)\./g)).toEqual(upTo(100));
+  expect(numbersIn(await rig.agent.ok('browser_read', { scroll: true }), /Row (\d+)\./g)).toEqual(upTo(100));
 });
 
 test('a feed is read to its end', async () => {
@@ -134,7 +121,7 @@ test('a feed is read to its end', async () => {
     new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && feed.children.length < 30 && setTimeout(load, 100))
       .observe(end)</script>`);
   expect(text).not.toContain('scroll=true');
-  expect(numbersIn(await agent.ok('browser_read', { scroll: true }), /Post (\d+)/g)).toEqual(upTo(30));
+  expect(numbersIn(await rig.agent.ok('browser_read', { scroll: true }), /Post (\d+)/g)).toEqual(upTo(30));
 });
 
 test('a 5,000-row table is cut, and find, scroll and read reach every row', async () => {
@@ -143,65 +130,25 @@ test('a 5,000-row table is cut, and find, scroll and read reach every row', asyn
   expect(text.length).toBeLessThan(3000);
   expect(text).toMatch(/\[rows=5000\][\s\S]*… 49\d\d rows[\s\S]*Cut/);
 
-  const found = await agent.ok('browser_find', { text: 'item 4321' });
+  const found = await rig.agent.ok('browser_find', { text: 'item 4321' });
   expect(found).toMatch(/1 match:[\s\S]*\| Id \| Name \|.*\n \|4321 \| Item 4321 \|/);
   expect(await click(refOf(found, 'button "Pick"'))).toMatch(/Item 4321 \| button "Done"/);
-  expect(numbersIn(await agent.ok('browser_scroll'), /Item (\d+)/g).at(-1)).toBeGreaterThan(4340);
+  expect(numbersIn(await rig.agent.ok('browser_scroll'), /Item (\d+)/g).at(-1)).toBeGreaterThan(4340);
 
   const pages = await readAll();
   expect(numbersIn(pages.join('\n'), /Item (\d+)/g)).toEqual(upTo(5000));
   for (const page of pages) expect(page).toContain('| Id | Name |  |\n|---|---|---|\n');
-  expect(await agent.fails('browser_read', { page: 99 })).toContain(`1 to ${pages.length}`);
-});
-
-test('an article of 1,000 links is cut, searched, and saved whole', async () => {
-  const text = await open(
-    `<article><h1>Links</h1>${repeat(100, (p) => `<p>${repeat(10, (n) => `On this matter see <a href="/wiki/${p * 10 - 10 + n}">Topic ${p * 10 - 10 + n}</a>. `)}`)}`,
-  );
-  expect(text.length).toBeLessThan(9000);
-  expect(text).toContain('Cut at');
-  expect(refOf(await agent.ok('browser_find', { regex: '/topic 987\\b/i' }), 'link "Topic 987"')).toMatch(/^e/);
-  expect(await agent.ok('browser_find', { text: 'see Topic 555. On this' })).toContain('link "Topic 555"');
-  expect(await agent.ok('browser_find', { text: '/wiki/777' })).toContain('link "Topic 777"');
-  expect(await agent.ok('browser_find', { text: 'topic', maxResults: 2 })).toMatch(/\d+ matches, cut to the first 2\./);
-
-  await agent.ok('browser_read', { filename: 'links.md' });
-  expect(numbersIn(await stored('links.md'), /\]\(\/wiki\/(\d+)\)/g)).toEqual(upTo(1000));
-  await agent.ok('browser_snapshot', { filename: 'links.txt' });
-  expect(numbersIn(await stored('links.txt'), /link "Topic (\d+)" \[ref=/g)).toEqual(upTo(1000));
+  expect(await rig.agent.fails('browser_read', { page: 99 })).toContain(`1 to ${pages.length}`);
 });
 
 test('text that is found gets a ref, and a bad search says what is wrong', async () => {
   await open(`<p style="margin-top:3000px">Order total</p><p>$12</p><p>${'a'.repeat(50)}!</p>`);
-  const found = await agent.ok('browser_find', { text: 'order TOTAL' });
+  const found = await rig.agent.ok('browser_find', { text: 'order TOTAL' });
   expect(found).toMatch(/text \[ref=e\d+\]: Order total\n\$12/);
-  expect(await agent.ok('browser_read', { target: refOf(found, 'text') })).toContain('>\nOrder total\n<');
-  expect(await agent.fails('browser_find', {})).toContain('either text or regex');
-  expect(await agent.fails('browser_find', { regex: '(' })).toContain('invalid_argument');
-  expect(await agent.fails('browser_find', { regex: '^(a+)+$' })).toContain('takes too long');
+  expect(await rig.agent.ok('browser_read', { target: refOf(found, 'text') })).toContain('>\nOrder total\n<');
+  expect(await rig.agent.fails('browser_find', {})).toContain('either text or regex');
+  expect(await rig.agent.fails('browser_find', { regex: '(' })).toContain('invalid_argument');
+  expect(await rig.agent.fails('browser_find', { regex: '^(a+)+$' })).toContain('takes too long');
   await open('<p>Short');
-  expect(await agent.fails('browser_read', { scroll: true })).toContain('no virtual list');
-});
-
-test('a password that the page repeats is masked in replies and in saved text', async () => {
-  const text = await open(
-    `<input type=password aria-label=Pass onchange="out.append('You typed ' + this.value)"><p id=out>`,
-  );
-  await agent.ok('browser_type', { target: refOf(text, 'textbox "Pass"'), text: 'correct-horse' });
-  expect(await agent.ok('browser_press_key', { key: 'Tab' })).not.toContain('horse');
-  await agent.ok('browser_read', { filename: 'echo.md' });
-  expect(await stored('echo.md')).toContain('You typed •••');
-});
-
-test('a PDF is read from the file store and from a tab', async () => {
-  await open('<p>Invoice 4711</p><p style="break-before:page">Second sheet</p>');
-  await agent.ok('browser_pdf_save', { filename: 'invoice.pdf' });
-  const expected = /## PDF page 1\s+Invoice 4711\s+## PDF page 2\s+Second sheet/;
-  expect(await agent.ok('browser_read', { file: 'invoice.pdf' })).toMatch(expected);
-
-  const bytes = await fetchStored(agent, 'invoice.pdf');
-  expect(
-    await open((_, response) => void response.writeHead(200, { 'content-type': 'application/pdf' }).end(bytes)),
-  ).toContain('browser_read');
-  expect(await agent.ok('browser_read')).toMatch(expected);
+  expect(await rig.agent.fails('browser_read', { scroll: true })).toContain('no virtual list');
 });
