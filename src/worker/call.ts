@@ -11,7 +11,7 @@ import type { CdpRouter } from './cdp/router.ts';
 import type { PolicyState } from './guard/policy-state.ts';
 import type { Masker } from './masking.ts';
 import type { SealedFiles } from './sealed-files.ts';
-import type { TakeoverRecord } from './takeover/record.ts';
+import type { ActivityLog } from './takeover/activity-log.ts';
 import type { TakeoverState } from './takeover/state.ts';
 
 /** One call from the hub. */
@@ -46,9 +46,9 @@ export interface WorkerHost {
   /** The link masks every result, failure, intent and event with it. Files need it applied by whoever writes them. */
   masker: Masker;
   policy: PolicyState;
-  /** Kept here so that a takeover stays private, and keeps its record, through a restart of Chromium. */
+  /** Kept here so that a takeover stays private, and keeps its activity log, through a restart of Chromium. */
   takeover: TakeoverState;
-  takeoverRecord: TakeoverRecord;
+  takeoverActivity: ActivityLog;
   /** For whatever is kept in the profile and must not be readable there. */
   sealedFiles: SealedFiles;
   /** The newest copy of the cookies, as JSON. It may be newer than the file, as on a full disk. */

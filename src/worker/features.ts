@@ -22,7 +22,7 @@ import { sideBySide } from './session/side-by-side.ts';
 import { cookies } from './storage/cookies.ts';
 import { storageState } from './storage/storage-state.ts';
 import { webStorage } from './storage/web-storage.ts';
-import { takeoverFeature } from './takeover/takeover-feature.ts';
+import { takeoverFeature } from './takeover/feature.ts';
 import { tracing } from './tracing/feature.ts';
 import { video } from './video/feature.ts';
 import { seeing } from './view/feature.ts';

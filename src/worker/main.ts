@@ -17,7 +17,7 @@ import { createSealedFiles } from './sealed-files.ts';
 import { keepSecretsSaved } from './secrets/known-secrets.ts';
 import { maskResult } from './secrets/mask-result.ts';
 import { forgetTabsOf } from './session/saved-tabs.ts';
-import { createTakeoverRecord } from './takeover/record.ts';
+import { createActivityLog } from './takeover/activity-log.ts';
 import { createTakeoverState } from './takeover/state.ts';
 
 const [specFile = ''] = process.argv.slice(2);
@@ -33,7 +33,7 @@ const host: WorkerHost = {
   masker,
   policy: createPolicyState(),
   takeover,
-  takeoverRecord: createTakeoverRecord(takeover, masker, (step) => host.emit(personStepped, step)),
+  takeoverActivity: createActivityLog(takeover, masker, (step) => host.emit(personStepped, step)),
   sealedFiles: createSealedFiles(spec.paths.profile),
   refs: { next: spec.firstRef },
   webSockets: new Map(),

@@ -5,7 +5,7 @@ export type TakeoverMode = 'none' | 'open' | 'private';
 /** Whether a person has the wheel, for the features that pause meanwhile. */
 export interface TakeoverState {
   readonly mode: TakeoverMode;
-  /** Whether any part of the present takeover has been private. */
+  /** Whether any part of the current takeover has been private. */
   readonly wasPrivate: boolean;
   set(mode: TakeoverMode): void;
   /** A takeover begins only once its listeners have been called. Returns the function that unsubscribes. */

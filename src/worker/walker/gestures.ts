@@ -1,4 +1,4 @@
-// What a person does in an open takeover, described so that it can be done again. takeover/demonstration.ts makes steps of it.
+// What a person does in an open takeover, described so that it can be done again. takeover/ turns it into steps.
 import type { Locator } from '../../protocol/locator.ts';
 import type { Step } from '../../protocol/step.ts';
 import { fieldState } from './acting/fields.ts';

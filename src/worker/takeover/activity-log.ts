@@ -6,27 +6,31 @@ import type { TakeoverState } from './state.ts';
 
 const MAX_STEP_CHARACTERS = 200;
 
-export type TakeoverRecord = ReturnType<typeof createTakeoverRecord>;
+export type ActivityLog = ReturnType<typeof createActivityLog>;
 
-/** What a person has done in this takeover. `onStep` tells the hub of a step as it happens. */
-export function createTakeoverRecord(takeover: TakeoverState, masker: Masker, onStep: (step: PersonStep) => void) {
+/**
+ * What a person has done in this takeover, for the agent's summary. `onStep` sends each step to the hub: at once in an
+ * open takeover, and only afterwards in a private one.
+ */
+export function createActivityLog(takeover: TakeoverState, masker: Masker, onStep: (step: PersonStep) => void) {
   let epoch: number | undefined;
   let activity: Activity = { steps: [], omitted: 0 };
   let last: PersonStep | undefined;
-  let reported = 0;
+  let sentCount = 0;
 
-  function report(): void {
-    for (const step of activity.steps.slice(reported)) onStep(step);
-    reported = activity.steps.length;
+  function sendNewSteps(): void {
+    for (const step of activity.steps.slice(sentCount)) onStep(step);
+    sentCount = activity.steps.length;
   }
 
   return {
+    /** An epoch identifies one takeover, so a switch between open and private keeps the log. */
     begin(nextEpoch: number): void {
       if (nextEpoch === epoch) return;
       epoch = nextEpoch;
       activity = { steps: [], omitted: 0 };
       last = undefined;
-      reported = 0;
+      sentCount = 0;
     },
 
     /** Does nothing unless a person has the wheel. */
@@ -37,11 +41,11 @@ export function createTakeoverRecord(takeover: TakeoverState, masker: Masker, on
       last = step;
       if (activity.steps.length < MAX_PERSON_STEPS) activity.steps.push(step);
       else activity.omitted++;
-      if (takeover.mode === 'open') report();
+      if (takeover.mode === 'open') sendNewSteps();
     },
 
     end(): Activity {
-      report();
+      sendNewSteps();
       return activity;
     },
   };

@@ -14,92 +14,101 @@ import type { Gesture } from '../walker/gestures.ts';
 
 const DOUBLE_CLICK_MS = 400;
 const MAX_STEPS = 500;
-const MAX_VALUE = 100_000;
+const MAX_VALUE_CHARACTERS = 100_000;
 
-type Described = Omit<Gesture, 'element' | 'messages'>;
+type GestureStep = Omit<Gesture, 'element' | 'messages'>;
 
-/** A step that has been done, and whose result is not complete until the next begins. */
-interface Pending {
-  step: Described;
+/** The latest step. Its result is complete only when the next step begins. */
+interface PendingStep {
+  step: GestureStep;
   tab: Tab;
   document?: PageDocument;
   element?: number;
   before: Observed;
-  at: number;
-  url: string;
+  startedAt: number;
+  startUrl: string;
   result: StepResult;
 }
 
 /**
  * Turns what a person does in an open takeover into steps, for saving as a routine.
  *
- * Clicks and typing come from the walkers, which report nothing in private. Navigation, dialogs and tabs come from
+ * Our script in each page reports clicks and typing, except in private. Navigation, dialogs and tabs come from
  * Chromium. A step is sent once the next one begins, or the takeover ends or turns private.
  */
-export function recordDemonstration({ host, tabs, views }: Pick<SessionDeps, 'host' | 'tabs' | 'views'>) {
+export function createDemonstrationRecorder({ host, tabs, views }: Pick<SessionDeps, 'host' | 'tabs' | 'views'>) {
   const { takeover } = host;
   let epoch = 0;
-  let count = 0;
-  let pending: Pending | undefined;
-  let sending = Promise.resolve();
+  let stepCount = 0;
+  let pending: PendingStep | undefined;
+  let sendQueue = Promise.resolve();
 
-  async function completed(done: Pending, after: Promise<Observed>): Promise<Step> {
-    const { step, tab, document, before, result } = done;
+  async function toStep(finished: PendingStep, after: Promise<Observed>): Promise<Step> {
+    const { step, tab, document, before, result } = finished;
     const { locator, options, ...rest } = withoutClearSecret(step, host.masker, document?.site);
-    // A frame is linked to the element around it by a walk.
+    // A locator inside a frame needs the frame's <iframe> element, which only a capture of the page finds.
     if (document && !document.isTop && !document.owner) await views.of(tab.page).capture({ extent: 'brief' });
-    const complete = async (own?: Step['locator']) => own && document && completeLocator(document, own, host.masker);
-    const { asksForPassword, ...said } = resultFrom(await after, host.masker, maySubmit(step) ? { before } : undefined);
+    const withFrames = async (inFrame?: Step['locator']) =>
+      inFrame && document && completeLocator(document, inFrame, host.masker);
+    const { asksForPassword, ...messages } = resultFrom(
+      await after,
+      host.masker,
+      maySubmit(step) ? { before } : undefined,
+    );
     return {
       ...rest,
-      locator: await complete(locator),
-      options: givenOptions({ ...options, to: await complete(options?.to) }),
+      locator: await withFrames(locator),
+      options: givenOptions({ ...options, to: await withFrames(options?.to) }),
       tab: tab.id,
-      result: { ...result, asksForPassword, ...(step.locator && said) },
+      result: { ...result, asksForPassword, ...(step.locator && messages) },
     };
   }
 
-  /** `seen` is what the page has said since the pending step, if the next one has brought that. */
-  function flush(seen?: Observed): void {
-    const done = pending;
+  /** Sends the pending step. `currentMessages` are the page's alerts and errors, if the next gesture came with them. */
+  function flush(currentMessages?: Observed): void {
+    const finished = pending;
     pending = undefined;
-    if (!done) return;
-    const { tab, at, document } = done;
+    if (!finished) return;
+    const { tab, startedAt, document } = finished;
     const url = urlOf(tab);
-    Object.assign(done.result, {
+    Object.assign(finished.result, {
       url: shorten(maskAddresses(url), 2000),
-      navigated: tab.loading.committedAt >= at || url !== done.url || undefined,
-      downloads: unlessEmpty(tab.downloads.filter((download) => download.at >= at).map(({ name }) => name)),
+      navigated: tab.loading.committedAt >= startedAt || url !== finished.startUrl || undefined,
+      downloads: unlessEmpty(tab.downloads.filter((download) => download.at >= startedAt).map(({ name }) => name)),
       tabClosed: tab.page.isClosed() || undefined,
     });
-    const after = seen ? Promise.resolve(seen) : messagesIn(views.of(tab.page), document);
-    const ofTakeover = epoch;
-    const step = completed(done, after).catch(() => undefined);
-    sending = sending.then(async () => {
-      const whole = await step;
-      if (whole) host.emit(personDemonstrated, { epoch: ofTakeover, step: whole });
+    const after = currentMessages ? Promise.resolve(currentMessages) : messagesIn(views.of(tab.page), document);
+    const stepEpoch = epoch;
+    const completing = toStep(finished, after).catch(() => undefined);
+    sendQueue = sendQueue.then(async () => {
+      const step = await completing;
+      if (step) host.emit(personDemonstrated, { epoch: stepEpoch, step });
     });
   }
 
-  function add(tab: Tab, step: Described, from?: { document: PageDocument; element: number; before: Observed }): void {
+  function add(
+    tab: Tab,
+    step: GestureStep,
+    from?: { document: PageDocument; element: number; before: Observed },
+  ): void {
     if (takeover.mode !== 'open') return;
     const isSamePage = from && pending?.tab === tab && (from.document.isTop || from.document === pending.document);
     flush(isSamePage ? from.before : undefined);
-    if (++count > MAX_STEPS) return;
-    pending = { step, tab, before: [], ...from, at: Date.now(), url: urlOf(tab), result: {} };
+    if (++stepCount > MAX_STEPS) return;
+    pending = { step, tab, before: [], ...from, startedAt: Date.now(), startUrl: urlOf(tab), result: {} };
   }
 
   views.onGesture(({ element, messages, ...step }, document) => {
     const tab = tabs.list().find(({ page }) => page === document.page);
-    if (!tab || takeover.mode !== 'open' || String(step.value).length > MAX_VALUE) return;
+    if (!tab || takeover.mode !== 'open' || String(step.value).length > MAX_VALUE_CHARACTERS) return;
     const last = pending?.document === document && pending.element === element ? pending : undefined;
-    const repeats = last?.step.action === step.action;
-    if (repeats && /^(type|select|ask_human)$/.test(step.action)) last.step = step;
+    const isSameAction = last?.step.action === step.action;
+    if (isSameAction && /^(type|select|ask_human)$/.test(step.action)) last.step = step;
     else if (
-      repeats &&
+      isSameAction &&
       step.action === 'click' &&
       !last.step.options?.count &&
-      Date.now() - last.at < DOUBLE_CLICK_MS
+      Date.now() - last.startedAt < DOUBLE_CLICK_MS
     ) {
       last.step.options = { ...last.step.options, count: 2 };
     } else add(tab, step, { document, element, before: [messages] });
@@ -110,19 +119,19 @@ export function recordDemonstration({ host, tabs, views }: Pick<SessionDeps, 'ho
     const opener = tab.openerId !== undefined && pending?.tab.id === tab.openerId ? pending : undefined;
     if (opener)
       opener.result.newTabs = [...(opener.result.newTabs ?? []), { tab: tab.id, url: maskAddresses(urlOf(tab)) }];
-    let isFresh = takeover.mode === 'open' && tab.openerId === undefined;
-    let isPagesOwn = false;
+    let isNewBlankTab = takeover.mode === 'open' && tab.openerId === undefined;
+    let pageRequestedNavigation = false;
 
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
-      isPagesOwn ||= frameId === loading.mainFrameId && disposition === 'currentTab';
+      pageRequestedNavigation ||= frameId === loading.mainFrameId && disposition === 'currentTab';
     });
     cdp.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
       if (frameId !== loading.mainFrameId) return;
-      const followsFromPage = isPagesOwn || (opener !== undefined && page.url() === 'about:blank');
-      isPagesOwn = false;
-      if (followsFromPage || !/^https?:/.test(url)) return;
-      const action = isFresh ? 'open_tab' : /^reload/.test(navigationType) ? 'reload' : 'navigate';
-      isFresh = false;
+      const isCausedByPage = pageRequestedNavigation || (opener !== undefined && page.url() === 'about:blank');
+      pageRequestedNavigation = false;
+      if (isCausedByPage || !/^https?:/.test(url)) return;
+      const action = isNewBlankTab ? 'open_tab' : /^reload/.test(navigationType) ? 'reload' : 'navigate';
+      isNewBlankTab = false;
       // An address with a credential in it is asked for at each run, as a password is.
       add(tab, action === 'reload' ? { action } : { action, value: url, password: maskAddresses(url) !== url });
       if (action === 'open_tab' && pending) pending.result.newTabs = [{ tab: tab.id, url: maskAddresses(url) }];
@@ -139,14 +148,14 @@ export function recordDemonstration({ host, tabs, views }: Pick<SessionDeps, 'ho
     /** Call it before the takeover's mode changes. */
     begin(nextEpoch: number): void {
       flush();
-      if (nextEpoch !== epoch) count = 0;
+      if (nextEpoch !== epoch) stepCount = 0;
       epoch = nextEpoch;
     },
-    noteUpload: (tab: Tab, files: Upload[]) => add(tab, { action: 'upload', value: files.map(({ name }) => name) }),
+    addUpload: (tab: Tab, files: Upload[]) => add(tab, { action: 'upload', value: files.map(({ name }) => name) }),
     /** Resolves once every step has been sent. */
     end(): Promise<void> {
       flush();
-      return sending;
+      return sendQueue;
     },
   };
 }
