@@ -2,7 +2,8 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { TOOLS as OFFERED, TOOLSETS } from '../../harness/tools.ts';
 import { CALLERS, startCast } from './cast.ts';
 import { createProbe } from './probe.ts';
-import { ROUTES, TOOLS } from './table.ts';
+import { ROUTES } from './table.ts';
+import { isPlainPageTool, TOOL_ROWS, usualRowOf } from './tool-rows.ts';
 
 const ROLES = ['viewer', 'operator', 'admin'];
 const NEEDS = ['watch', 'control', 'own'];
@@ -118,7 +119,7 @@ describe('routes', () => {
 
 describe('tools', async () => {
   const rows = [];
-  for (const [toolsets, entries] of Object.entries(TOOLS)) {
+  for (const [toolsets, entries] of Object.entries(TOOL_ROWS)) {
     const others = TOOLSETS.filter((toolset) => !toolsets.split(' ').includes(toolset));
     const outsider = toolsets === 'any' ? undefined : await hub.tokenFor('admin', { toolsets: others });
     for (const [name, rule, args = {}, sample = {}] of entries) rows.push([name, rule, { args, sample, outsider }]);
@@ -128,6 +129,14 @@ describe('tools', async () => {
     const listed = rows.map(([name]) => name);
     const offered = OFFERED.map(({ name }) => name);
     expectSameNames(listed, offered);
+  });
+
+  test('the row that a plain page tool gets by default has the rule that the table gives such tools', () => {
+    const plain = OFFERED.filter(isPlainPageTool);
+    expect(plain.map(({ name }) => name)).toEqual(expect.arrayContaining(['browser_click', 'browser_verify_url']));
+    const written = rows.map(([name, rule]) => `${name}: ${rule}`);
+    const usual = plain.map(usualRowOf).map(([name, rule]) => `${name}: ${rule}`);
+    expect(usual.filter((row) => !written.includes(row))).toEqual([]);
   });
 
   test.for(rows)(

@@ -1,6 +1,7 @@
 /**
  * Who may use each route and tool, written down apart from the code that enforces it. matrix.test.ts tries every entry
- * as every caller in cast.ts, and fails for a route or tool that has none. An entry is [name, rule, sample].
+ * as every caller in cast.ts, and fails for a route or tool that has none. A plain page tool may leave its entry to
+ * tool-rows.ts. An entry is [name, rule, sample].
  *
  * A rule is the least role (`anyone`, `viewer`, `operator` or `admin`), and then any of:
  *   person                 never by token

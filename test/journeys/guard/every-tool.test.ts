@@ -3,8 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { refOf } from '../../harness/agent.ts';
 import { apiCaller, startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
-import { TOOLSETS } from '../../harness/tools.ts';
-import { TOOLS } from '../authorization/table.ts';
+import { TOOLS, TOOLSETS } from '../../harness/tools.ts';
+import { isPlainPageTool, TOOL_ROWS, usualRowOf } from '../authorization/tool-rows.ts';
 
 const PAGE = `<title>Private words</title><body style="margin: 0; height: 300vh"><input id="a" aria-label="Field"><button>Other</button>
   <script>
@@ -12,7 +12,7 @@ const PAGE = `<title>Private words</title><body style="margin: 0; height: 300vh"
       addEventListener(type, () => navigator.sendBeacon('/heard?' + type), true);
   </script>`;
 const STATE = JSON.stringify({ cookies: [{ name: 'a', value: 'b', domain: 'a.test', path: '/' }], origins: [] });
-const ROWS = Object.values(TOOLS).flat();
+const ROWS = Object.values(TOOL_ROWS).flat();
 
 let site;
 let hub;
@@ -75,6 +75,14 @@ describe('a read-only token', () => {
     expect(heard()).toEqual([]);
   });
 
+  test('sends the page no input through the page tools that claim only to read', async () => {
+    for (const tool of TOOLS.filter((each) => isPlainPageTool(each) && each.access.effect === 'read')) {
+      const [name, , args] = usualRowOf(tool);
+      await reader.call(name, { ...filledIn(args), tab_id: 't1' });
+    }
+    expect(heard()).toEqual([]);
+  });
+
   test('stays read-only when it is rotated', async () => {
     const { json } = await (await hub.signIn()).api('POST', `/api/tokens/${readerToken.id}/rotate`, {});
     expect(json.read_only).toBe(true);
@@ -91,7 +99,7 @@ test('under a rule that denies all, no tool acts or reveals anything of the page
     const reply = await agent.fails(name, filledIn(args));
     // The ops tools' own allowlists, which are empty here, refuse before policy is asked.
     const refusal =
-      TOOLS.ops.some(([other]) => other === name) && ends
+      TOOL_ROWS.ops.some(([other]) => other === name) && ends
         ? new RegExp(`${ends}|Rule 1`)
         : /Rule 1 of this hub's policy/;
     expect.soft(reply, name).toMatch(refusal);
