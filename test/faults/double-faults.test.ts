@@ -1,6 +1,8 @@
 // A second fault that strikes while the first one lasts.
+
 import { expect, onTestFinished, test } from 'vitest';
 import { startPostgres } from '../harness/postgres-server.ts';
+import { onceRecovered } from '../harness/recovery.ts';
 import { processesOf } from './census.ts';
 import { startShop } from './shop.ts';
 import { mountSmallDisk } from './small-disk.ts';
@@ -83,10 +85,7 @@ test('on a full disk a download is reported as failed, and a new login outlives 
   process.kill(worker.pid, 'SIGKILL');
   await expect.poll(() => processes().some(({ pid }) => pid === worker.pid)).toBe(false);
   free();
-  let page;
-  await expect
-    .poll(async () => (page = await tool('browser_navigate', { url: shop.url('/?client=ada') })))
-    .toContain('Login');
+  const page = await onceRecovered(() => tool('browser_navigate', { url: shop.url('/?client=ada') }));
   expect(page).toContain('Login 2');
 });
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
 import { privateAuthority } from '../harness/certificates.ts';
+import { onceRecovered } from '../harness/recovery.ts';
 import { temporaryFolder } from '../harness/temporary.ts';
 import { processesOf } from './census.ts';
 import { startShop } from './shop.ts';
@@ -46,14 +47,11 @@ test('faults injected at the worst moments lose nothing and repeat nothing', asy
   const network = partOf('network');
   process.kill(network.pid, 'SIGKILL');
   await expect.poll(() => partOf('network')?.pid ?? network.pid).not.toBe(network.pid);
-  let page;
-  await expect
-    .poll(async () => (page = await tool('browser_navigate', { url: shop.url('/?client=ada') })))
-    .toContain('Login');
+  const page = await onceRecovered(() => tool('browser_navigate', { url: shop.url('/?client=ada') }));
   expect.soft(page, "a login, after the end of Chromium's network process").toContain('Login 7');
 
   process.kill(partOf('worker').pid, 'SIGSTOP');
   await target.restart('SIGKILL');
   expect.soft(partOf('worker')?.state, 'a hub serves before it has given up on a frozen worker').toBe('T');
-  await expect.poll(() => tool('browser_navigate', { url: shop.url('/?client=ada') })).toContain('Login 7');
+  expect(await onceRecovered(() => tool('browser_navigate', { url: shop.url('/?client=ada') }))).toContain('Login 7');
 });

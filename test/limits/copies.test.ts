@@ -101,6 +101,10 @@ test('values larger than a message of the link arrive whole, with a full localSt
 
 test('an original whose page hangs, and keeps a database locked, is copied without that database', async () => {
   const rig = await signedIn();
+  let waiting;
+  rig.site.page((_request, response) => {
+    waiting = response;
+  }, '/hang-now');
   await rig.run(
     'default',
     `async () => {
@@ -108,9 +112,11 @@ test('an original whose page hangs, and keeps a database locked, is copied witho
       const store = db.transaction('rows', 'readwrite').objectStore('rows');
       await done(store.put(1, 1));
       (function keepOpen() { store.get(1).onsuccess = keepOpen })();
-      setTimeout(() => { navigator.sendBeacon('/hanging'); for (;;); }, 1000);
+      fetch('/hang-now').then(() => { navigator.sendBeacon('/hanging'); for (;;); });
     }`,
   );
+  await expect.poll(() => waiting).toBeDefined();
+  waiting.end();
   await expect.poll(() => rig.site.requests).toContain('POST /hanging');
   const { name, copied } = await rig.copy();
   expect(copied.warnings).toEqual([expect.stringContaining('1 IndexedDB database that could not be read')]);

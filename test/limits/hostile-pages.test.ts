@@ -2,8 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startHub } from '../harness/hub.ts';
+import { onceRecovered } from '../harness/recovery.ts';
 import { startSite } from '../harness/site.ts';
 
 const MEMORY_CAP_MB = 1200;
@@ -105,7 +106,7 @@ async function flood(burst, { rounds }) {
     browser_id,
     call,
     /** A flooded browser may be too slow for any one call. */
-    until: (name, args = {}) => vi.waitFor(() => agent.ok(name, { browser_id, ...args }), { timeout: 120_000 }),
+    until: (name, args = {}) => onceRecovered(async () => (await call(name, args)).text, 120_000),
     /** What the page, and no call, has put in the journal. */
     entries: async () => (await hub.journal({ browser_id })).slice(entriesBefore).filter(({ kind }) => kind !== 'call'),
     async calmDown() {

@@ -6,6 +6,7 @@ import { HAS_EDGE } from '../../harness/edge.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startMembersSite } from '../../harness/members-site.ts';
 import { isRunning } from '../../harness/processes.ts';
+import { onceRecovered } from '../../harness/recovery.ts';
 import { temporaryFolder } from '../../harness/temporary.ts';
 
 let site;
@@ -79,9 +80,8 @@ describe('a signed-in browser', () => {
     expect(before.memory_bytes).toBeGreaterThan(100_000);
     process.kill(before.pid, signal);
     await expect.poll(() => part(name)).toMatchObject({ state: 'running', restarts: before.restarts + 1 });
-    await expect
-      .poll(async () => (await agent.call('browser_navigate', { url: site.url() })).text)
-      .toContain('Signed in as ada');
+    const page = await onceRecovered(async () => (await agent.call('browser_navigate', { url: site.url() })).text);
+    expect(page).toContain('Signed in as ada');
     await expect.poll(view).toMatchObject({ health: 'green' });
   });
 

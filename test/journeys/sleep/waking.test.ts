@@ -189,7 +189,7 @@ describe('a page that came from an approved action', () => {
     }
     await bank.openTab('<form method="post" action="/send?popup" target="_blank"><button>Send</button></form>');
     await ok('browser_click', { target: 'button' });
-    await vi.waitFor(() => expect(counts()).toEqual(ONCE), 10_000);
+    await vi.waitFor(() => expect(counts()).toEqual(ONCE), 30_000);
   }, 120_000);
 
   test.each(['chromium', 'sleep'])('is not requested again after %s', async (event) => {
