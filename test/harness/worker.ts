@@ -11,6 +11,7 @@ import { setPolicy } from '../../src/protocol/commands/guard.ts';
 import { awaitReady } from '../../src/protocol/commands/processes.ts';
 import { deleteCookies } from '../../src/protocol/commands/storage.ts';
 import { closeTab, listTabs, openTab } from '../../src/protocol/commands/tabs.ts';
+import { framed } from '../../src/protocol/egress-frames.ts';
 import { createRuntime } from '../../src/runtimes/create-runtime.ts';
 import { agentOver } from './agent.ts';
 import { toolClient } from './tool-client.ts';
@@ -34,11 +35,19 @@ export async function startWorker({ sites = [], settings: given = {} } = {}) {
   const browserId = `test_${process.pid}_${key.slice(0, 8)}`;
   const logger = createLogger('silent');
   const egress = createEgress({ settings, logger, journal: { record: async () => {} }, ownPorts: () => [] });
-  const runtime = createRuntime(settings, logger, (_, socket) => egress.serve(socket, { browserId, allow: () => [] }));
+  const runtime = createRuntime(settings, logger, (_, socket) =>
+    egress.serve(framed(socket), { browserId, allow: () => [] }),
+  );
   let link;
 
   const send = (command, params, options = {}) =>
     link.call(command, params, { seat: SEAT, deadline: Date.now() + START_MS, ...options });
+
+  /** Undefined while the worker is still starting. */
+  const dial = () =>
+    runtime.dial(browserId, 'worker').catch(async (error) => {
+      if (!(await runtime.isAlive(browserId))) throw error;
+    });
 
   async function close({ keepBrowser = true } = {}) {
     await saveWorkerCoverage(dataDir, browserId);
@@ -61,7 +70,7 @@ export async function startWorker({ sites = [], settings: given = {} } = {}) {
   try {
     // A sandbox that already runs is adopted.
     await runtime.start({ ...spec, browserId, generation: 1, firstRef: 1, closedSeats: [], throwAway: false });
-    const stream = await vi.waitFor(() => runtime.dial(browserId, 'worker'), { timeout: START_MS, interval: 20 });
+    const stream = await vi.waitUntil(dial, { timeout: START_MS, interval: 20 });
     link = await openWorkerLink(stream, { onEvent: async () => {}, reserveRefs: async () => {}, onLost() {} });
     await send(setPolicy, workerPolicyOf([], []));
     await send(awaitReady, { profileKey: PROFILE_KEY });

@@ -1,7 +1,7 @@
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import type { StorageQuota } from './profile-limit.ts';
 
-const DISABLED_FEATURES = [
+export const DISABLED_FEATURES = [
   // Hidden renderers that cost some 60 MB between them.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',

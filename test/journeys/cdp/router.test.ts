@@ -15,6 +15,7 @@ import {
   transportForPlaywright,
 } from '../../../src/worker/cdp/playwright-internals.ts';
 import { createRouter } from '../../../src/worker/cdp/router.ts';
+import { NO_HIDDEN_PAGES } from '../../harness/chromium.ts';
 import { startSite } from '../../harness/site.ts';
 
 const UPGRADE = 'Playwright has changed inside: see src/worker/cdp/playwright-internals.ts';
@@ -32,7 +33,7 @@ beforeAll(async () => {
   const flags = ['--headless', '--remote-debugging-pipe', `--user-data-dir=${profile}`, '--no-first-run'];
   const offline = ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
   const asRoot = process.getuid() === 0 ? ['--no-sandbox'] : [];
-  child = spawn('chromium', [...flags, ...offline, ...asRoot], {
+  child = spawn('chromium', [...flags, ...offline, ...asRoot, NO_HIDDEN_PAGES], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
   });
   const pipe = cdpPipe(child.stdio[3], child.stdio[4]);

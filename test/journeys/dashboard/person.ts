@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../../src/runtimes/local/programs.ts';
+import { launchOptions } from '../../harness/chromium.ts';
 
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
@@ -16,10 +16,7 @@ const EXPECTED = /^Failed to load resource|^WebSocket connection to|^Failed (whi
 
 /** The Chromium that people use in tests. It can resolve no name, so it reaches loopback alone. */
 export function launchChromium() {
-  return chromium.launch({
-    executablePath: findBrowser('chromium', undefined),
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
+  return chromium.launch(launchOptions());
 }
 
 /** Gives a Playwright context a session's cookie and key, without the time that loading the dashboard takes. */

@@ -3,6 +3,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll } from 'vitest';
 import { createMasker } from '../../../src/worker/masking.ts';
 import { createPageViews } from '../../../src/worker/view/page-views.ts';
+import { launchOptions } from '../../harness/chromium.ts';
 
 const WALKER = new URL('../../../dist/sandbox/walker.js', import.meta.url);
 const limits = { actionTokens: 2000, snapshotTokens: 6000, targetWaitMs: 0 };
@@ -53,10 +54,7 @@ export function setUpViewRig() {
 
   beforeAll(async () => {
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    rig.browser = await chromium.launch({
-      executablePath: '/usr/bin/chromium',
-      args: ['--site-per-process', '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND'],
-    });
+    rig.browser = await chromium.launch(launchOptions('MAP *.test 127.0.0.1, MAP * ~NOTFOUND', ['--site-per-process']));
     rig.views = await createPageViews(host, WALKER);
     rig.page = await rig.browser.newPage({ viewport: { width: 1280, height: 720 } });
     rig.view = rig.views.of(rig.page);

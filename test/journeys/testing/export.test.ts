@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { TOTP } from 'otpauth';
 import { afterAll, expect, test } from 'vitest';
-import { findBrowser } from '../../../src/runtimes/local/programs.ts';
 import { refOf } from '../../harness/agent.ts';
+import { launchOptions } from '../../harness/chromium.ts';
 import { startHub } from '../../harness/hub.ts';
 import { HOSTILE, startDesk } from './desk.ts';
 
@@ -20,15 +20,11 @@ afterAll(async () => {
   rmSync(project, { recursive: true });
 });
 
-const launchOptions = {
-  executablePath: findBrowser('chromium', undefined),
-  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-};
 mkdirSync(join(project, 'tests'));
 symlinkSync(resolve('node_modules'), join(project, 'node_modules'));
 writeFileSync(
   join(project, 'playwright.config.mjs'),
-  `export default ${JSON.stringify({ testDir: 'tests', timeout: 90_000, workers: 1, use: { launchOptions, actionTimeout: 20_000 } })}`,
+  `export default ${JSON.stringify({ testDir: 'tests', timeout: 90_000, workers: 1, use: { launchOptions: launchOptions(), actionTimeout: 20_000 } })}`,
 );
 
 /** Runs the real @playwright/test. Gives what it printed, and what was done on the site meanwhile. */
