@@ -74,6 +74,16 @@ const PARTS = [
         minify: true,
         plugins: [ZOD_IN_ENGLISH],
       });
+      copyFileSync(join(root, 'node_modules/axe-core/axe.min.js'), join(dist, 'sandbox/axe.min.js'));
+      const debuggingLicenses = [
+        'axe-core/LICENSE',
+        'axe-core/LICENSE-3RD-PARTY.txt',
+        'pngjs/LICENSE',
+        '@jridgewell/trace-mapping/LICENSE',
+        '@jridgewell/sourcemap-codec/LICENSE',
+        '@jridgewell/resolve-uri/LICENSE',
+      ].map((path) => `${path}\n\n${readFileSync(join(root, 'node_modules', path))}`);
+      writeFileSync(join(dist, 'sandbox/debugging.licenses.txt'), debuggingLicenses.join('\n\n'));
       const licenses = ['@paulirish/trace_engine', 'third-party-web', 'core-js'].map(
         (name) => `${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'))}`,
       );

@@ -2,6 +2,7 @@ import { actions } from './actions/feature.ts';
 import { cdpClients } from './cdp/clients/feature.ts';
 import { rawCdp } from './cdp/raw-cdp.ts';
 import { checks } from './checks/feature.ts';
+import { debugging } from './debugging/feature.ts';
 import { emulationFeatures } from './emulation/feature.ts';
 import { downloads } from './files/downloads.ts';
 import { pageSaving } from './files/page-saving.ts';
@@ -49,6 +50,7 @@ export const FEATURES: Feature[] = [
   storageState,
   downloads,
   pageSaving,
+  debugging,
   rawCdp,
   cdpClients,
   secretsFeature,

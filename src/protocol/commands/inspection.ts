@@ -33,6 +33,8 @@ export const screenshot = defineCommand({
     format: z.enum(IMAGE_FORMATS),
     fullPage: z.boolean().optional(),
     devicePixels: z.boolean().optional(),
+    /** If true, each control in the picture is outlined and labelled with its ref. */
+    refs: z.boolean().optional(),
     /** The most that the inline image may take, in base64. */
     maxBytes: z.number().positive(),
     stageOriginal: z.enum(['always', 'if reduced', 'never']),

@@ -24,19 +24,20 @@ async function keepOriginal(context: FileContext, format: string, staged: Staged
 
 export const takeScreenshot = defineTool({
   name: 'browser_take_screenshot',
-  description: 'An image of the viewport, the full page or `target`. To act, use a snapshot: it has refs.',
+  description: 'An image of the viewport, the full page or `target`. To act, use a snapshot.',
   input: {
     target: targetSchema.optional(),
     type: z.enum(commands.IMAGE_FORMATS).optional(),
     filename: filename.describe("Also save it in the browser's files"),
     fullPage: z.boolean().optional(),
     scale: z.enum(['css', 'device']).optional(),
+    refs: z.boolean().optional().describe('Draw refs on it'),
     ...TAB_ARGUMENTS,
   },
   access: { effect: 'read', services: FILE_SERVICES },
   policy: { checks: 'target', intent: () => ({ sentence: 'Take a screenshot' }) },
   audit: { arguments: ['target', 'filename', 'fullPage'] },
-  async run({ target, filename, type = formatOf(filename), fullPage, scale }, context) {
+  async run({ target, filename, type = formatOf(filename), fullPage, scale, refs }, context) {
     if (fullPage && target !== undefined) {
       throw new WheelhouseError('invalid_argument', '`fullPage` and `target` exclude each other.', {
         next: 'Give one of them.',
@@ -48,6 +49,7 @@ export const takeScreenshot = defineTool({
       format: type,
       fullPage,
       devicePixels: scale === 'device',
+      refs,
       maxBytes: context.imageBytes,
       stageOriginal: filename === undefined ? unasked : 'always',
     });

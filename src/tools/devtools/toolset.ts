@@ -1,4 +1,7 @@
 import { defineToolset } from '../tool.ts';
+import { accessibilityAudit } from './accessibility-audit.ts';
+import { compareScreenshot } from './compare-screenshot.ts';
+import { heapSnapshot } from './heap-snapshot.ts';
 import { hideHighlight, highlight } from './highlight.ts';
 import { measurePerformance } from './performance.ts';
 import { startTracing, stopTracing } from './tracing.ts';
@@ -10,5 +13,15 @@ export const devtools = defineToolset({
   description: 'Measure, debug and record pages',
   grantedByDefault: true,
   capabilities: ['browsers', 'files'],
-  tools: [...VIDEO_TOOLS, startTracing, stopTracing, highlight, hideHighlight, measurePerformance],
+  tools: [
+    ...VIDEO_TOOLS,
+    startTracing,
+    stopTracing,
+    highlight,
+    hideHighlight,
+    measurePerformance,
+    accessibilityAudit,
+    heapSnapshot,
+    compareScreenshot,
+  ],
 });

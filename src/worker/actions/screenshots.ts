@@ -1,152 +1,19 @@
-import { untilAborted } from '../../base/waiting.ts';
-import { fitImage, type IMAGE_FORMATS, screenshot } from '../../protocol/commands/inspection.ts';
+import { fitImage, screenshot } from '../../protocol/commands/inspection.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature } from '../session/feature.ts';
-import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
-import type { Box, Point } from '../view/page-view.ts';
-import { type ActionContext, beginAction } from './action-context.ts';
-import { captureWholeScroller, type InnerScroller, innerScrollers } from './scroller-screenshot.ts';
-import { authorizeStep, findTarget, notInteractable } from './targets.ts';
-
-/** Chromium draws nothing larger, and WebP holds nothing larger. */
-const MAX_SIDE = 16_383;
-const LOSSY_QUALITY = 80;
-/** Time reserved for stitching the pieces together. */
-const DRAWING_MS = 10_000;
-const MAX_NAMED = 6;
-
-type Size = Pick<Box, 'width' | 'height'>;
-
-interface Shot {
-  /** In CSS pixels of the document. */
-  area: Box;
-  beyondViewport: boolean;
-  format: (typeof IMAGE_FORMATS)[number];
-}
-
-async function capture({ cdp }: Tab, { area, beyondViewport, format }: Shot, scale: number): Promise<string> {
-  const { data } = await cdp.send('Page.captureScreenshot', {
-    format,
-    quality: format === 'png' ? undefined : LOSSY_QUALITY,
-    clip: { ...area, scale },
-    captureBeyondViewport: beyondViewport,
-  });
-  return data;
-}
-
-interface Framing {
-  shot: Shot;
-  /** How far the page is scrolled. */
-  offset: Point;
-  viewport: Size;
-  /** Pixels of the picture for each CSS pixel, and the browser's own. */
-  density: number;
-  pixelRatio: number;
-}
-
-interface Picture extends Size {
-  full: string;
-  /** No larger than a reply may show. */
-  shown: string;
-  notes: string[];
-}
-
-const liesWithin = ({ x, y, width, height }: Box, viewport: Size) =>
-  x >= 0 && y >= 0 && x + width <= viewport.width && y + height <= viewport.height;
-
-const shrinkOf = ({ session }: ActionContext, { width, height }: Size, density: number) =>
-  Math.min(1, session.host.spec.limits.screenshotSide / (Math.max(width, height) * density));
-
-async function plainPicture(context: ActionContext, { shot, density, pixelRatio }: Framing): Promise<Picture> {
-  const { tab, signal } = context;
-  const shrink = shrinkOf(context, shot.area, density);
-  const full = await untilAborted(capture(tab, shot, density / pixelRatio), signal);
-  const shown = shrink < 1 ? await capture(tab, shot, (shrink * density) / pixelRatio) : full;
-  return { ...shot.area, full, shown, notes: [] };
-}
-
-async function unrolledPicture(context: ActionContext, framing: Framing, scroller: InnerScroller): Promise<Picture> {
-  const { tab, signal, call, view } = context;
-  const { shot, offset, viewport, density, pixelRatio } = framing;
-  const take = (area: Box) => {
-    const beyondViewport = !liesWithin({ ...area, x: area.x - offset.x, y: area.y - offset.y }, viewport);
-    return untilAborted(capture(tab, { area, beyondViewport, format: 'png' }, density / pixelRatio), signal);
-  };
-  const box = { ...scroller.box, x: scroller.box.x + offset.x, y: scroller.box.y + offset.y };
-  const { collage, added } = await captureWholeScroller({
-    scroller,
-    page: { ...shot.area, box, image: await take(shot.area) },
-    density,
-    room: Math.floor(MAX_SIDE / density) - shot.area.height,
-    captureBox: () => take(box),
-    isOutOfTime: () => Date.now() > call.deadline - DRAWING_MS,
-  });
-  const size = { width: shot.area.width, height: shot.area.height + added };
-  const shrink = shrinkOf(context, size, density);
-  const encoding = {
-    type: `image/${shot.format}`,
-    quality: LOSSY_QUALITY / 100,
-    scales: shrink < 1 ? [1, shrink] : [1],
-  };
-  const [full = '', shown = full] = await ask(scroller.node.document, 'drawCollage', { ...collage, ...encoding });
-  const rest = Math.round(scroller.range - added);
-  const ref = view.refs.of(scroller.node);
-  const notes = [`It has the content that scrolls inside ${ref}${rest > 1 ? `, but for the last ${rest} px` : ''}.`];
-  return { ...size, full, shown, notes };
-}
-
-async function fullPagePicture(context: ActionContext, framing: Framing): Promise<Picture> {
-  const { view, session } = context;
-  const { shot, viewport } = framing;
-  const scrollers = await innerScrollers(view);
-  const [largest] = scrollers;
-  // Next to a page that scrolls itself, a narrow scroller is a sidebar. Nothing may scroll while a person has the
-  // wheel.
-  const holdsContent = largest && (shot.area.height <= viewport.height + 1 || largest.box.width >= viewport.width / 2);
-  const unrolls = holdsContent && session.host.takeover.mode === 'none';
-  const picture = await (unrolls ? unrolledPicture(context, framing, largest) : plainPicture(context, framing));
-  const cut = scrollers.slice(unrolls ? 1 : 0, MAX_NAMED).map(({ node }) => view.refs.of(node));
-  if (cut.length > 0)
-    picture.notes.push(`What scrolls inside ${cut.join(', ')} is cut; browser_scroll shows more of it.`);
-  return picture;
-}
+import { beginAction } from './action-context.ts';
+import { photograph, shrinkOf } from './photograph.ts';
 
 export const screenshots: Feature = (session) => [
   session.onTab(screenshot, { use: 'read' }, async (params, on) => {
-    const { target: query, format, fullPage, devicePixels, maxBytes, stageOriginal } = params;
+    const { format, fullPage, maxBytes, stageOriginal } = params;
     const { tab } = on;
     const { spec, masker } = session.host;
     const context = beginAction(session, on);
-    let target = query === undefined ? undefined : await findTarget(context, query);
-    if (target) {
-      await authorizeStep(context, { action: 'browser_take_screenshot', verb: 'Take a screenshot of' }, target);
-      if (!target.visible) throw notInteractable(`${target.label} is not visible.`, 'Open what holds it first.');
-      await target.call('reveal');
-      await context.view.call('drawn');
-      target = await target.refresh();
-    } else await on.authorize({ action: 'browser_take_screenshot', sentence: 'Take a screenshot' });
-
-    const [{ cssVisualViewport: view, cssContentSize }, { width, height, pixelRatio, panned }] = await Promise.all([
-      tab.cdp.send('Page.getLayoutMetrics'),
-      context.view.call('viewport'),
-    ]);
-    const { box } = target ?? { box: { ...panned, width, height } };
-    const inView = { ...box, x: box.x - panned.x, y: box.y - panned.y };
-    const wanted = fullPage ? cssContentSize : { ...inView, x: inView.x + view.pageX, y: inView.y + view.pageY };
-    const side = (length: number) => Math.max(1, Math.min(Math.round(length), MAX_SIDE));
-    const area = { x: wanted.x, y: wanted.y, width: side(wanted.width), height: side(wanted.height) };
-    const shot = { area, format, beyondViewport: Boolean(fullPage) || !liesWithin(inView, { width, height }) };
-    const density = devicePixels ? pixelRatio : 1;
-    const framing = {
-      shot,
-      offset: { x: view.pageX - panned.x, y: view.pageY - panned.y },
-      viewport: { width, height },
-      density,
-      pixelRatio,
-    };
-
-    const picture = await (fullPage ? fullPagePicture : plainPicture)(context, framing);
+    const taken = await photograph(context, params);
+    if (params.refs) await (await import('../debugging/draw-refs.ts')).drawRefs(context, taken);
+    const { picture, target, density } = taken;
     const fitting = { base64: picture.shown, maxBytes, maxSide: spec.limits.screenshotSide };
     const jpeg =
       picture.shown.length > maxBytes ? await ask(await context.view.document(), 'fitImage', fitting) : undefined;
@@ -155,7 +22,6 @@ export const screenshots: Feature = (session) => [
     const description = [
       `Screenshot of ${target?.label ?? (fullPage ? 'the whole page' : 'the viewport')}, ${picture.width}x${picture.height}.`,
       ...picture.notes,
-      wanted.height > MAX_SIDE + 1 && `The page is ${Math.round(wanted.height)} px high; scroll to see the rest.`,
       shrink < 1 && `Shown at ${Math.round(shrink * 100)}% of its size.`,
       jpeg && 'It is compressed to fit in a reply.',
     ];

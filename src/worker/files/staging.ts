@@ -21,7 +21,11 @@ export async function stage(spec: WorkerSpec, bytes: string | Uint8Array | Async
   const { outgoing } = stagingFolders(spec);
   const stagedId = randomUUID();
   await mkdir(outgoing, { recursive: true });
-  await writeFile(join(outgoing, stagedId), bytes);
+  const path = join(outgoing, stagedId);
+  await writeFile(path, bytes).catch(async (error) => {
+    await rm(path, { force: true });
+    throw error;
+  });
   return { stagedId };
 }
 

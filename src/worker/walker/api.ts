@@ -1,6 +1,7 @@
 import type { Selector } from '../../protocol/selector.ts';
 import { elementHelpers, frameHelpers } from './action-helpers.ts';
 import { drawCollage } from './collage.ts';
+import { debuggingHelpers } from './debugging/helpers.ts';
 import { controlActivatedBy, describe, pressedByEnter } from './describe.ts';
 import { domSnapshot } from './dom-snapshot.ts';
 import { fitImage } from './fit-image.ts';
@@ -148,6 +149,7 @@ export const api = {
   scrollAndDraw: (id: number, top: number) => scrollAndDraw(elementOf(id), top),
   drawCollage,
   fitImage,
+  ...debuggingHelpers,
   pauseScrolling: (id: number) => pauseScrolling(elementOf(id)),
   onElement: (name: keyof typeof elementHelpers, id: number, args: unknown[]) =>
     (elementHelpers[name] as Helper)(elementOf(id), ...args),

@@ -427,6 +427,9 @@ export const TOOLS = {
     ['browser_video_show_actions', DRIVES],
     ['browser_video_hide_actions', DRIVES],
     ['browser_performance', DRIVES],
+    ['browser_accessibility_audit', READS],
+    ['browser_heap_snapshot', INSPECTS],
+    ['browser_compare_screenshot', INSPECTS, { baseline: '{file}' }],
   ],
   cdp: [['execute_cdp_command', DRIVES, { domain: 'Browser', method: 'getVersion' }]],
   vnc: [
