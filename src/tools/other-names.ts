@@ -46,6 +46,16 @@ const ALIASES: Record<string, [tool: string, action: string, ...others: string[]
   close_tab: ['manage_tab', 'close'],
 };
 
+/** Playwright MCP's tools that a sandbox rules out, with what to do instead. */
+export const LEFT_OUT = new Map([
+  ['browser_run_code_unsafe', 'No code runs outside a page here. Use browser_evaluate or browser_batch.'],
+  ['browser_resume', 'No script runs outside a page here, so none is paused. To wait for a person, use ask_human.'],
+  [
+    'browser_annotate',
+    'Use ask_human with action "handoff" and private false: you learn what they click, and their note.',
+  ],
+]);
+
 export function aliasesOf(tool: RegisteredTool): RegisteredTool[] {
   return Object.entries(ALIASES)
     .filter(([, [name]]) => name === tool.name)

@@ -2,7 +2,7 @@ import type { Caller } from '../accounts/caller.ts';
 import { WheelhouseError } from '../base/errors.ts';
 import { nearest, shorten } from '../base/text.ts';
 import { type Capability, hasRole } from '../protocol/access.ts';
-import { aliasesOf, withoutDots } from './other-names.ts';
+import { aliasesOf, LEFT_OUT, withoutDots } from './other-names.ts';
 import { leastRole, type RegisteredTool, type Toolset } from './tool.ts';
 
 export type Registry = ReturnType<typeof createRegistry>;
@@ -81,7 +81,7 @@ export function createRegistry(toolsets: readonly Toolset[]) {
       const listed = listFor(caller).map((candidate) => candidate.name);
       const meant = nearest(withoutDots(name), listed);
       throw new WheelhouseError('not_found', `There is no tool ${JSON.stringify(shorten(name, 100))}.`, {
-        next: `${meant ? `Did you mean ${meant}? ` : ''}List the tools to see them all.`,
+        next: LEFT_OUT.get(name) ?? `${meant ? `Did you mean ${meant}? ` : ''}List the tools to see them all.`,
       });
     },
 

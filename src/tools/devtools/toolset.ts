@@ -4,6 +4,7 @@ import { compareScreenshot } from './compare-screenshot.ts';
 import { heapSnapshot } from './heap-snapshot.ts';
 import { hideHighlight, highlight } from './highlight.ts';
 import { measurePerformance } from './performance.ts';
+import { startRecording, stopRecording } from './recording.ts';
 import { startTracing, stopTracing } from './tracing.ts';
 import { VIDEO_TOOLS } from './video.ts';
 
@@ -23,5 +24,7 @@ export const devtools = defineToolset({
     accessibilityAudit,
     heapSnapshot,
     compareScreenshot,
+    startRecording,
+    stopRecording,
   ],
 });

@@ -417,6 +417,8 @@ export const TOOLS = {
     ['browser_http_auth', DRIVES, { username: 'a', password: 'a' }],
   ],
   devtools: [
+    ['browser_start_recording', DRIVES],
+    ['browser_stop_recording', DRIVES],
     ['browser_start_tracing', DRIVES],
     ['browser_stop_tracing', DRIVES],
     ['browser_highlight', DRIVES, TARGET],

@@ -41,6 +41,8 @@ function landsOn({ element, touch }: TapGuard, event: MouseEvent): boolean {
   // An event from a closed root names only the root's host.
   const target = shadowRootOf(first)?.mode === 'closed' ? elementAt(event.clientX, event.clientY) : first;
   const control = controlAround(target);
+  // A label and its field are one control.
+  if (control && control === element.closest('label')?.control) return true;
   const isNeighbour =
     control && control !== touch?.control && !contains(control, element) && touch?.control?.isConnected !== false;
   return standsFor(element, target) && !isNeighbour;
