@@ -2,6 +2,7 @@ import { shorten } from '../../base/text.ts';
 import { choose, gapFor } from './budget.ts';
 import { type Comparison, identityOf, isGap } from './compare.ts';
 import { type Filled, isEcho } from './echoes.ts';
+import { foldKnownLists, type KnownLists } from './known-lists.ts';
 import { type Line, withoutRefs, withRefs } from './lines.ts';
 import { placesOfMoved } from './moves.ts';
 import type { Refs } from './refs.ts';
@@ -20,6 +21,7 @@ export interface DiffOptions {
   scrolled: boolean;
   refs: Refs;
   filled: Filled;
+  lists: KnownLists;
 }
 
 const MAX_REMOVALS = 6;
@@ -125,19 +127,22 @@ export function diff(known: Known, lines: Line[], { same, changed, moved, remove
   // Rows that scrolling recycles have not moved in their list.
   const places = placesOfMoved(lines, options.scrolled ? new Set() : moved, chosen);
   const indentOf = (line: Line): number => (line.parent && chosen.has(line.parent) ? indentOf(line.parent) + 1 : 0);
+  const isAdded = (line: Line) => chosen.has(line) && signs.get(line) === '+' && !moved.has(line);
+  const folds = foldKnownLists(lines, isAdded, options.lists);
   for (const [place, line] of lines.entries()) {
     // Print removals after adjacent changes, and before the lines that replaced them.
     pending.push(...(removals.get(place) ?? []));
     if (signs.get(line) !== '~') printed.push(...pending.splice(0));
     if (chosen.has(line)) {
       closeGap();
-      printed.push(
-        `${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}${withRefs(line, options.refs)}${places.get(line) ?? ''}`,
-      );
+      const start = `${signs.get(line) || ' '} ${' '.repeat(indentOf(line))}`;
+      for (const told of folds.get(line) ?? [line]) {
+        printed.push(`${start}${withRefs(told, options.refs)}${places.get(line) ?? ''}`);
+      }
       next.shown.add(line);
     } else if (signs.has(line)) skipped.push(line);
   }
   closeGap();
   printed.push(...pending, ...(removals.get(lines.length) ?? []));
-  return { text: printed.join('\n'), cut: chosen.size < wanted.length, next };
+  return { text: printed.join('\n'), cut: chosen.size < wanted.length, folds: folds.size > 0, next };
 }

@@ -6,6 +6,7 @@ import { type Comparison, compare } from './compare.ts';
 import { diff, type Known } from './diff.ts';
 import { ask, type PageDocument, type PageElement } from './documents.ts';
 import type { Filled } from './echoes.ts';
+import { foldKnownLists, type KnownLists, rememberLists } from './known-lists.ts';
 import { countOf, elementKey, type Line, toLines } from './lines.ts';
 import type { Changes, SnapshotOptions, Viewer } from './page-view.ts';
 import type { Refs } from './refs.ts';
@@ -30,6 +31,7 @@ interface Trail {
   filled: Filled;
   /** Of the last page that it saw, once that is gone. */
   surroundings?: Surroundings;
+  lists: KnownLists;
   knowsFolding?: boolean;
   /** It has opened an address, and has yet to look. */
   fresh?: boolean;
@@ -48,7 +50,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
   let looks = 0;
 
   function trailOf(seat: string): Trail {
-    const trail = trails.get(seat) ?? { filled: new Map() };
+    const trail = trails.get(seat) ?? { filled: new Map(), lists: new Map() };
     trails.delete(seat);
     trails.set(seat, trail);
     for (const oldest of trails.keys()) if (trails.size > MAX_SEATS) trails.delete(oldest);
@@ -63,21 +65,29 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
     for (const oldest of sights.keys()) if (sights.size > MAX_SEATS) sights.delete(oldest);
   }
 
+  /** Call it before the seat's sight is replaced by one that may lack its lists. */
+  function keepLists(seat: string): void {
+    const [sight, trail] = [sights.get(seat), trailOf(seat)];
+    if (sight && !trail.fresh) rememberLists(sight, trail.lists);
+  }
+
   function show(captured: Capture, all: Line[], tokens: number, trail?: Trail): { text: string; shown: Set<Line> } {
     if (captured.contentType === 'application/pdf') return { text: PDF_NOTE, shown: new Set() };
     const lines = all.filter((line) => !line.node.blocked || holdsUsable(line));
     const shown = choose(lines, tokens - FRAMING_TOKENS);
     const cut = shown.size < lines.length || lines.some((line) => line.node.role === 'gap');
     const printed = foldSurroundings(lines, shown, (!trail?.fresh && trail?.surroundings) || new Map());
+    const folds = foldKnownLists(printed.lines, (line) => shown.has(line), trail?.lists ?? new Map());
+    const told = printed.lines.flatMap((line) => folds.get(line) ?? line);
     const notes = [
-      printed.folds && !trail?.knowsFolding && FOLD_NOTE,
+      trail && (printed.folds || folds.size > 0) && foldNoteOnce(trail),
       cut && CUT_NOTE,
       captured.sparse && SPARSE_NOTE,
       [...shown].some(showsPicture) && PICTURE_NOTE,
       lines.length < all.length && lines.some(isDialog) && 'The page behind the dialog is left out until it closes.',
     ];
-    if (trail && printed.folds) trail.knowsFolding = true;
-    const body = lines.length > 0 ? fenceEscaped(print(printed.lines, printed.shown, refs)) : 'The page shows nothing.';
+    const printable = new Set([...printed.shown, ...[...folds.values()].flat()]);
+    const body = lines.length > 0 ? fenceEscaped(print(told, printable, refs)) : 'The page shows nothing.';
     return { text: [body, ...notes].filter(Boolean).join('\n'), shown };
   }
 
@@ -95,6 +105,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
     if (target || whole || boxes) return text;
     const told = new Set([...shown].map(firstNode));
     const known = toLines(captured.nodes);
+    keepLists(viewer.seat);
     remember(viewer, captured, {
       lines: known,
       shown: new Set(known.filter((line) => told.has(firstNode(line)))),
@@ -124,20 +135,24 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
     if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
       comparison.removed = await trulyRemoved(comparison);
       const tokens = limits.actionTokens - FRAMING_TOKENS;
+      if (comparison.removed.some(({ line }) => line.inRun)) keepLists(viewer.seat);
+      const { filled, lists } = trail;
       const {
         text: told,
         cut,
+        folds,
         next,
-      } = diff(sight, lines, comparison, { tokens, scrolled, refs, filled: trail.filled });
+      } = diff(sight, lines, comparison, { tokens, scrolled, refs, filled, lists });
       const text = [told, unreportedRemovals(sight, captured, comparison)].filter(Boolean).join('\n');
       remember(viewer, captured, next);
       if (!text) return { kind: 'none', text };
       const heading = scrolled ? 'Now in view:' : 'Changes:';
       const isNew = (line: Line) => !comparison.same.has(line) && !comparison.changed.has(line);
       const newPicture = [...next.shown].some((line) => isNew(line) && showsPicture(line));
-      const parts = [heading, fenceEscaped(text), cut && CUT_NOTE, newPicture && PICTURE_NOTE];
-      return { kind: 'diff', text: parts.filter(Boolean).join('\n') };
+      const notes = [folds && foldNoteOnce(trail), cut && CUT_NOTE, newPicture && PICTURE_NOTE];
+      return { kind: 'diff', text: [heading, fenceEscaped(text), ...notes].filter(Boolean).join('\n') };
     }
+    keepLists(viewer.seat);
     const { text, shown } = show(captured, lines, limits.actionTokens, trail);
     remember(viewer, captured, { lines, shown, owed: new Set() });
     return { kind: 'page', text };
@@ -147,12 +162,13 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
     for (const [seat, sight] of sights) {
       if (sight.top !== document) continue;
       trailOf(seat).surroundings = surroundingsOf(sight);
+      keepLists(seat);
       sights.delete(seat);
     }
   }
 
   function startOver(seat: string): void {
-    Object.assign(trailOf(seat), { fresh: true, knowsFolding: false });
+    Object.assign(trailOf(seat), { fresh: true, knowsFolding: false, lists: new Map() });
   }
 
   function noteFilled(seat: string, field: PageElement, value: string): void {
@@ -160,6 +176,12 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
   }
 
   return { snapshot, changes, forget, startOver, noteFilled, looks: () => looks };
+}
+
+function foldNoteOnce(trail: Trail): string | undefined {
+  const isKnown = trail.knowsFolding;
+  trail.knowsFolding = true;
+  return isKnown ? undefined : FOLD_NOTE;
 }
 
 /** Only part of a long list is walked, so its size is used to count the items that were removed from the rest. */

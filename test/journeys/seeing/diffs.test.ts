@@ -115,6 +115,57 @@ describe("a site's header and footer", () => {
   });
 });
 
+describe('a list that comes back', () => {
+  const rows = (row) => `<ul>${repeat(30, (n) => `<li>${row(n)}`)}</ul>`;
+  const ticket = (n) => `<a href=#${n}>Ticket ${100 + n}</a> is open since day ${n}`;
+  const draw = (html) => diffAfter(`view.innerHTML = ${JSON.stringify(html)}`);
+  async function leaveAndReturn(first, second) {
+    rig.view.startOver('agent');
+    await rig.open(`<h1>Desk</h1><div id=view>${first}</div>`);
+    await draw('<h2>One ticket</h2>');
+    return draw(second);
+  }
+
+  test('is spelt out only at its ends and where it differs, and its links are found by their text', async () => {
+    const changed = (n) => (n === 15 ? ticket(n).replace('open', 'closed') : ticket(n));
+    expect(await leaveAndReturn(rows(ticket), rows(changed))).toMatchInlineSnapshot(`
+      "- heading "One ticket" [level=2]
+      + * link "Ticket 101" [ref] is open since day 1
+      + 12 items as before
+      + * link "Ticket 114" [ref] is open since day 14
+      + * link "Ticket 115" [ref] is closed since day 15
+      + * link "Ticket 116" [ref] is open since day 16
+      + 13 items as before
+      + * link "Ticket 130" [ref] is open since day 30"
+    `);
+    expect((await rig.view.resolve('text=Ticket 107', rig.viewer())).label).toBe('link "Ticket 107"');
+    expect(await rig.snapshot()).toContain('link "Ticket 107"');
+  });
+
+  test('is compared with its last version, also on a new page', async () => {
+    const later = (n) => ticket(n).replace('open', n === 15 || n === 28 ? 'closed' : 'open');
+    await leaveAndReturn(rows(ticket), rows(later));
+    await rig.open('<h1>Elsewhere</h1>');
+    const text = await rig.open(rows(ticket));
+    expect(text).toMatch(/12 items as before.*Ticket 115" \S+ is open.*Ticket 128" \S+ is open/s);
+  });
+
+  test.each([
+    ['a button', (n) => `${ticket(n)} <button>Close ${n}</button>`],
+    ['links of one name', (n) => `${ticket(n)} <a href=#edit${n}>Edit</a>`],
+  ])('is spelt out if each row has %s', async (_, row) => {
+    const text = await leaveAndReturn(rows(row), rows(row));
+    expect(text).toContain('Ticket 107');
+    expect(text).not.toContain('as before');
+  });
+
+  test('is spelt out after the client has opened an address', async () => {
+    await leaveAndReturn(rows(ticket), '');
+    rig.view.startOver('agent');
+    expect(await rig.open(rows(ticket))).toContain('Ticket 107');
+  });
+});
+
 describe.each([120, 1500])('a table of %i rows', (count) => {
   const html = `<h1>Stock</h1><p id=note hidden>Saved</p>${table(count)}<h2>Add</h2><input aria-label=Name><a href=/2>Next</a>`;
 
