@@ -41,6 +41,8 @@ export interface HumanRequestRecord {
   result: string | null;
 }
 
+export const intentOf = ({ intent }: HumanRequestRecord): RequestView['intent'] => JSON.parse(intent ?? 'null');
+
 type Tables = {
   requests: HumanRequestRecord;
   browsers: { id: string; owner_id: string | null };

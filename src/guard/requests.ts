@@ -15,7 +15,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { Intent } from '../protocol/intent.ts';
 import type { Store } from '../store/store.ts';
 import type { Notifier } from './notifier.ts';
-import { createRequestRecords, HELD_REQUEST, type HumanRequestRecord } from './request-records.ts';
+import { createRequestRecords, HELD_REQUEST, type HumanRequestRecord, intentOf } from './request-records.ts';
 
 interface RequestsDeps {
   settings: Settings;
@@ -104,8 +104,8 @@ export function createRequests({ settings, logger, publicUrl, store, journal, no
     summary: string,
     by: Resolution['by'],
   ): Promise<void> {
-    const { id, kind, account_id, note, tool, intent } = request;
-    const sent_from = tool === HELD_REQUEST ? (JSON.parse(intent ?? '{}').pageUrl ?? null) : undefined;
+    const { id, kind, account_id, note, tool } = request;
+    const sent_from = tool === HELD_REQUEST ? (intentOf(request)?.pageUrl ?? null) : undefined;
     await journal.record({
       kind: 'request',
       action: `request.${event}`,

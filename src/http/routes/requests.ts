@@ -1,7 +1,7 @@
 import type { Caller } from '../../accounts/caller.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { noSuchRequest } from '../../guard/request-errors.ts';
-import type { HumanRequestRecord } from '../../guard/request-records.ts';
+import { type HumanRequestRecord, intentOf } from '../../guard/request-records.ts';
 import { decideRequest, getRequest, listRequests, type RequestView } from '../../protocol/api/requests.ts';
 import { maskAddressesIn } from '../../protocol/mask-addresses.ts';
 import type { Services } from '../../tools/services.ts';
@@ -10,14 +10,9 @@ import { type Route, route } from '../route.ts';
 const ENTRY_WITHIN_MS = 60_000;
 
 export function requestRoutes({ requests, browsers, journal, accounts }: Services): Route[] {
-  async function openingEntryId({
-    id,
-    state,
-    browser_id,
-    intent,
-    created_at,
-  }: HumanRequestRecord): Promise<number | null> {
-    if (state !== 'pending' || !browser_id || !JSON.parse(intent ?? '{}')?.url) return null;
+  async function openingEntryId(request: HumanRequestRecord): Promise<number | null> {
+    const { id, state, browser_id, created_at } = request;
+    if (state !== 'pending' || !browser_id || !intentOf(request)?.url) return null;
     const filter = { browser_id, action: 'request.opened', since: created_at, until: created_at + ENTRY_WITHIN_MS };
     const { items } = await journal.list(filter, { limit: 100 });
     return items.find(({ details }) => details.request_id === id)?.id ?? null;
@@ -38,7 +33,7 @@ export function requestRoutes({ requests, browsers, journal, accounts }: Service
       private: request.private === 1,
       browser_name: found?.browser.name ?? null,
       arguments: JSON.parse(request.arguments),
-      intent: JSON.parse(request.intent ?? 'null'),
+      intent: intentOf(request),
       content: mayDecide ? requests.contentOf(request) : null,
       entry_id: await openingEntryId(request),
       can_decide: mayDecide,
