@@ -16,6 +16,7 @@ import { joinSockets, upgradeToCdp, webSocketKeyOf } from '../../src/http/cdp/tu
 import { sendCdp } from '../../src/protocol/commands/cdp.ts';
 import { admitCdpClient } from '../../src/protocol/commands/cdp-clients.ts';
 import { awaitReady, shutDown } from '../../src/protocol/commands/processes.ts';
+import { setRecordings, videoChunk } from '../../src/protocol/commands/video.ts';
 import { framed } from '../../src/protocol/egress-frames.ts';
 import { createRuntime } from '../../src/runtimes/create-runtime.ts';
 
@@ -166,6 +167,20 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
     await page.goto(`${SITE}scripted`);
     expect(await page.title()).toBe(`own for ${browserId}`);
     expect((await page.evaluate((text) => text + text, 'x'.repeat(1e6))).length).toBe(2e6);
+  });
+
+  must('records video', async () => {
+    const chunks = [];
+    const onEvent = async ({ name, data }) =>
+      void (name === videoChunk.name && chunks.push(videoChunk.data.parse(data)));
+    const own = await openWorkerLink(await runtime.dial(browserId, 'worker'), { ...HOOKS, onEvent });
+    onTestFinished(() => own.close());
+    const recording = { id: 'contract', width: 320, height: 180, fps: 10, cursor: false, stillMs: 0 };
+    await call(setRecordings, { recordings: [recording] }, own);
+    await expect.poll(() => chunks[0]?.startsWithKey).toBe(true);
+    await call(setRecordings, { recordings: [] }, own);
+    // The sync code of a VP9 key frame.
+    expect(Buffer.from(chunks[0].frames[0].data, 'base64').toString('hex', 1, 4)).toBe('498342');
   });
 
   must('leaves a sandbox as it is when the same start is repeated', async () => {

@@ -44,15 +44,22 @@ export function createAppender({ settings, blobs, files, records }: Deps) {
     const timed: TimedFrame[] = [];
     const marks: VideoMark[] = [];
     let { last_frame_ms, last_frame_at } = video;
-    for (const [index, { data, afterMs, at, chapter = null }] of frames.entries()) {
+    for (const [index, { data, afterMs, at, chapter = null, endsStep = false }] of frames.entries()) {
       const key = startsWithKey && index === 0;
       last_frame_ms = video.size === 0 && index === 0 ? 0 : last_frame_ms + afterMs;
       last_frame_at = at;
       timed.push({ timeMs: last_frame_ms, key, bytes: Buffer.from(data, 'base64') });
       const mark = marks.at(-1) ?? lastMark;
       const hasDrifted = !mark || Math.abs(last_frame_ms - mark.time_ms - (at - mark.at)) > DRIFT_MS;
-      if (!key && !chapter && !hasDrifted) continue;
-      marks.push({ video_id: video.id, time_ms: last_frame_ms, at, key_offset: key ? video.size : null, chapter });
+      if (!key && !chapter && !endsStep && !hasDrifted) continue;
+      marks.push({
+        video_id: video.id,
+        time_ms: last_frame_ms,
+        at,
+        key_offset: key ? video.size : null,
+        chapter,
+        ends_step: Number(endsStep),
+      });
     }
     return { bytes: clustersOf(timed), marks, last_frame_ms, last_frame_at };
   }

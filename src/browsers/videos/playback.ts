@@ -19,7 +19,7 @@ export interface VideoContent {
 /** How long the last frame is shown. */
 const TAIL_MS = 200;
 /** A step is recorded as it ends, and its result is drawn a little later. */
-const SLACK_MS = 1500;
+const SLACK_MS = 1000;
 
 export const noSuchVideo = () =>
   new WheelhouseError('not_found', 'There is no such video.', {
@@ -67,16 +67,23 @@ export function createPlayback({ blobs, files, records }: { blobs: Blobs; files:
     };
   }
 
-  /** The place in a video that shows the page at that time. One that is always on is preferred: it has no overlays. */
+  /** Just before the next step, or else once the page has had time to draw. */
+  async function settledTimeOf({ id, last_frame_ms }: VideoRow, stepEndedAt: number): Promise<number> {
+    const at = stepEndedAt + SLACK_MS;
+    const stepEnd = await records.stepEndAfter(id, stepEndedAt);
+    if (stepEnd && stepEnd.at <= at + SLACK_MS) return stepEnd.time_ms;
+    const [before, after] = [await records.markBefore(id, at), await records.markAfter(id, at)];
+    return before ? Math.min(before.time_ms + at - before.at, after ? after.time_ms - 1 : last_frame_ms) : 0;
+  }
+
+  /** Where a video shows what a step that ended at that time had done. One that is always on is preferred: it has no overlays. */
   async function placeOf(browserId: string, at: number) {
     const videos = await records.around(browserId, at, SLACK_MS);
     const begun = videos.filter(({ created_at }) => created_at <= at);
     const candidates = begun.length > 0 ? begun : videos;
     const video = candidates.find(({ source }) => source === 'always') ?? candidates[0];
     if (!video) return null;
-    const [before, after] = [await records.markBefore(video.id, at), await records.markAfter(video.id, at)];
-    const latest = after ? after.time_ms - 1 : video.last_frame_ms;
-    return { video: await viewOf(video), time_ms: before ? Math.min(before.time_ms + at - before.at, latest) : 0 };
+    return { video: await viewOf(video), time_ms: await settledTimeOf(video, at) };
   }
 
   return { viewOf, contentOf, placeOf };

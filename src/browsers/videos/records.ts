@@ -31,13 +31,14 @@ export interface VideoRow {
   created_at: number;
 }
 
-/** A key frame, a chapter, or a place from which the video's time runs with the clock again. */
+/** A key frame, a chapter, the end of a step, or a place from which the video's time runs with the clock again. */
 export interface VideoMark {
   video_id: string;
   time_ms: number;
   at: number;
   key_offset: number | null;
   chapter: string | null;
+  ends_step: number;
 }
 
 type Tables = { videos: VideoRow; video_marks: VideoMark; files: { id: string } };
@@ -116,6 +117,8 @@ export function createVideoRecords(store: Store) {
     chapters: (id: string) => marks(id).where('chapter', 'is not', null).orderBy('time_ms').limit(500).execute(),
     markBefore: (id: string, at = Number.MAX_SAFE_INTEGER) =>
       marks(id).where('at', '<=', at).orderBy('time_ms', 'desc').limit(1).executeTakeFirst(),
+    stepEndAfter: (id: string, at: number) =>
+      marks(id).where('ends_step', '=', 1).where('at', '>=', at).orderBy('time_ms').limit(1).executeTakeFirst(),
     markAfter: (id: string, at: number) =>
       marks(id).where('at', '>', at).orderBy('time_ms').limit(1).executeTakeFirst(),
   };

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { WheelhouseError } from '../../base/errors.ts';
 import { createKeyedMutex } from '../../base/keyed-mutex.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -19,7 +20,7 @@ import type { Store } from '../../store/store.ts';
 import type { Browser, Browsers } from '../browser.ts';
 import type { Files } from '../files/files.ts';
 import { ALWAYS_FPS, createAppender, newVideo } from './append.ts';
-import { asMp4 } from './mp4.ts';
+import { writeMp4 } from './mp4.ts';
 import { createPlayback, noSuchVideo } from './playback.ts';
 import { createVideoRecords, type VideoRow, videoFolderOf, videoKeyOf } from './records.ts';
 
@@ -39,6 +40,8 @@ type Size = Pick<Recording, 'width' | 'height'>;
 const STILL_MS = { agent: 30_000, always: 2000 };
 /** The room that a first frame may need. */
 const FIRST_FRAME_BYTES = 16 * 1024;
+
+const draftKeyOf = (video: VideoRow) => `${videoKeyOf(video)}.mp4`;
 
 /** Encoders take even sides only. */
 function videoSizeOf({ width, height }: Size): Size {
@@ -134,7 +137,7 @@ export function createVideos(deps: Deps) {
   const discard = (video: VideoRow) =>
     storing(video.browser_id, async () => {
       if (video.file_id) await files.remove({ browser_id: video.browser_id, id: video.file_id });
-      await blobs.remove(videoKeyOf(video));
+      for (const key of [videoKeyOf(video), draftKeyOf(video)]) await blobs.remove(key);
       await records.remove(video.id);
     });
 
@@ -149,11 +152,19 @@ export function createVideos(deps: Deps) {
     await blobs.remove(videoFolderOf(browserId));
   });
 
+  async function bytesOf(video: VideoRow): Promise<Readable> {
+    const content = await playback.contentOf(video);
+    if (!/\.mp4$/i.test(video.name)) return content.open();
+    await writeMp4(content, (offset, bytes) => blobs.writeAt(draftKeyOf(video), offset, bytes));
+    const draft = await blobs.open(draftKeyOf(video));
+    if (!draft) throw noSuchVideo();
+    return draft.stream;
+  }
+
   async function saveAsFile(video: VideoRow): Promise<SavedFile> {
     const { id, browser_id: browserId, name } = video;
     try {
-      const content = await playback.contentOf(video);
-      const bytes = await (/\.mp4$/i.test(name) ? asMp4(content) : content.open());
+      const bytes = await bytesOf(video);
       const file = await files.save({ browserId, name, source: 'saved', bytes, onceKey: `video:${id}` });
       await records.update(id, { state: 'saved', file_id: file.id, size: file.size });
       await blobs.remove(videoKeyOf(video));
@@ -161,6 +172,8 @@ export function createVideos(deps: Deps) {
     } catch (error) {
       await records.update(id, { state: 'ended' });
       throw error;
+    } finally {
+      await blobs.remove(draftKeyOf(video));
     }
   }
 

@@ -60,8 +60,8 @@ export const deleteVideo = defineEndpoint({
 export const findVideoPlace = defineEndpoint({
   method: 'GET',
   path: '/api/browsers/:id/video-place',
-  summary: 'Find the video that shows a moment, such as that of a timeline entry, and the place in it',
+  summary: 'Find the video, and the place in it, that shows the page after a timeline entry',
   access: WATCHES,
-  query: z.object({ at: z.coerce.number().int().min(0).max(1e14).describe('In milliseconds since 1970') }),
+  query: z.object({ at: z.coerce.number().int().min(0).max(1e14).describe("The entry's `at`") }),
   response: z.object({ place: z.object({ video: videoViewSchema, time_ms: z.number() }).nullable() }),
 });

@@ -71,6 +71,8 @@ const frameSchema = z.object({
   afterMs: z.number().int().min(1).max(30_000),
   /** When the page looked like this, in milliseconds since 1970. */
   at: z.number().int().min(0).max(1e14),
+  /** If true, it is the last that shows the steps so far: the next one began just after it. */
+  endsStep: z.boolean().optional(),
   /** The title of a chapter that begins here. */
   chapter: z.string().max(MAX_CHAPTER_TITLE).optional(),
 });

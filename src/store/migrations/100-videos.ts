@@ -30,6 +30,7 @@ export const up: Migration = async (db) => {
     .addColumn('at', 'bigint', (column) => column.notNull())
     .addColumn('key_offset', 'bigint')
     .addColumn('chapter', 'text')
+    .addColumn('ends_step', 'integer', (column) => column.notNull())
     .addPrimaryKeyConstraint('video_marks_key', ['video_id', 'time_ms'])
     .execute();
 };

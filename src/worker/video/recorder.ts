@@ -23,12 +23,14 @@ export type Recorder = ReturnType<typeof createRecorder>;
 
 /** Feeds one screencast to a browser's recordings: an agent's, and the one that is always on. */
 export function createRecorder(session: SessionDeps, firstOverlay: ActionOverlay | null) {
-  const { context, host, views, guard } = session;
+  const { context, host, tabs, views, guard } = session;
   const encoder = createEncoder(context);
   const tracks = new Map<string, Track>();
   let overlay = firstOverlay;
   /** The action that policy has just allowed. It is marked when its input is sent. */
-  let allowed: { tab: Tab; mouse: Point; action: MarkedAction } | undefined;
+  let allowed: { tab: Tab; mouse: Point; action: MarkedAction | undefined } | undefined;
+  /** If true, the page may show something that no frame does yet. */
+  let hasChanged = false;
 
   const all = () => [...tracks.values()];
   const agentsTrack = () => all().find(({ recording }) => recording.id !== ALWAYS);
@@ -49,29 +51,45 @@ export function createRecorder(session: SessionDeps, firstOverlay: ActionOverlay
     },
   });
 
-  async function noteAllowed(tab: Tab, { sentence, target, incidentalRead }: Intent): Promise<void> {
+  async function markOf(tab: Tab, { sentence, target }: Intent): Promise<MarkedAction> {
+    const action = { sentence: host.masker.mask(sentence) };
+    if (!target?.box || tab.dialog) return action;
+    const viewport = await briefly(views.of(tab.page).call('viewport'), PAGE_ANSWER_MS);
+    if (!viewport) return action;
+    const box = { ...target.box, x: target.box.x - viewport.x, y: target.box.y - viewport.y };
+    return { ...action, target: { box, viewport, point: { x: box.x + box.width / 2, y: box.y + box.height / 2 } } };
+  }
+
+  /** A script's next step would come before the last one's result was captured, so it waits for that. */
+  async function beforeStep(tab: Tab, intent: Intent): Promise<void> {
+    if (tracks.size === 0 || intent.incidentalRead) return;
     const track = agentsTrack();
-    if (!track || !(overlay || track.recording.cursor) || incidentalRead) return;
-    const action: MarkedAction = { sentence: host.masker.mask(sentence) };
-    if (target?.box && !tab.dialog) {
-      // The target may just have been scrolled into view.
-      const measured = briefly(views.of(tab.page).call('viewport'), PAGE_ANSWER_MS);
-      const [viewport] = await Promise.all([measured, briefly(screencast.catchUp(), PAGE_ANSWER_MS)]);
-      if (viewport) {
-        const box = { ...target.box, x: target.box.x - viewport.x, y: target.box.y - viewport.y };
-        action.target = { box, viewport, point: { x: box.x + box.width / 2, y: box.y + box.height / 2 } };
-      }
-    }
+    const isMarked = track !== undefined && (overlay !== null || track.recording.cursor);
+    // A marked target may just have been scrolled into view.
+    const mustCatchUp = hasChanged || (isMarked && intent.target !== undefined);
+    hasChanged = false;
+    const [action] = await Promise.all([
+      isMarked ? markOf(tab, intent) : undefined,
+      mustCatchUp && screencast.catchUp(),
+    ]);
     allowed = { tab, mouse: tab.mouse, action };
   }
 
-  function markAllowed(): void {
-    const [track, marked] = [agentsTrack(), allowed];
+  function endStep(): void {
+    hasChanged = true;
+    for (const track of all()) track.endStep();
+  }
+
+  function onInput(): void {
+    hasChanged = true;
+    if (!allowed) return;
+    const { tab, mouse, action } = allowed;
+    const track = agentsTrack();
     allowed = undefined;
-    if (!track || !marked) return;
+    endStep();
+    if (!track || !action) return;
     // By then a click has said which point of its target it aims at.
     queueMicrotask(() => {
-      const { tab, mouse, action } = marked;
       if (action.target && tab.mouse !== mouse && holds(action.target.box, tab.mouse)) action.target.point = tab.mouse;
       markAction(track, action, overlay);
     });
@@ -98,8 +116,13 @@ export function createRecorder(session: SessionDeps, firstOverlay: ActionOverlay
     });
   }
 
-  guard.onAuthorized(noteAllowed);
-  guard.onInput(markAllowed);
+  guard.onAuthorized(beforeStep);
+  guard.onInput(onInput);
+  let front = tabs.front();
+  tabs.onFrontChanged((tab) => {
+    if (tab !== front) endStep();
+    front = tab;
+  });
   guard.onRead(() => {
     allowed = undefined;
   });

@@ -25,7 +25,7 @@ interface Consumer {
   onFrame(frame: PageFrame | null): Promise<void>;
 }
 
-const CATCH_UP_MS = 3000;
+const CATCH_UP_MS = 2000;
 const RETRY_MS = 100;
 
 const OPTIONS = {
@@ -59,9 +59,10 @@ export function createScreencast(session: SessionDeps, consumer: Consumer) {
     const view = views.of(tab.page);
     const isNews = !(await check.wasCovered());
     const withSecrets = isNews ? view.documents().filter(({ site }) => host.masker.secrets.of([site]).length > 0) : [];
-    await Promise.all([view.call('drawn'), ...withSecrets.map((document) => ask(document, 'onFrame', 'drawn', []))]);
-    // The compositor is up to two frames behind the page.
-    await view.call('drawn');
+    // A frame that is out of sight never draws, so it is waited for only briefly.
+    const frames = withSecrets.filter(({ isTop }) => !isTop);
+    await Promise.all(frames.map((document) => ask(document, 'onFrame', 'drawn', [])));
+    await ask(await view.document(), 'untilShown');
   }
 
   async function capture(followed: NonNullable<typeof current>, signal: AbortSignal): Promise<void> {
@@ -139,7 +140,7 @@ export function createScreencast(session: SessionDeps, consumer: Consumer) {
     /** Resolves once the consumer has the page as it is now, or has waited for it long enough. */
     async catchUp(): Promise<void> {
       restart();
-      if (!current || current.tab.dialog) return;
+      if (!current || current.tab.dialog || current.tab.loading.destination) return;
       let stopWaiting = () => {};
       const arrived = new Promise<void>((resolve) => {
         stopWaiting = delivered.add(resolve);

@@ -11,6 +11,7 @@ import type { PageFrame } from './screencast.ts';
 export interface Insert extends Pick<Drawing, 'overlay' | 'blur'> {
   holdMs: number;
   chapter?: string;
+  endsStep?: boolean;
 }
 
 /** A still page's frame is repeated this often, so that a video which a crash ends has its full length. */
@@ -60,7 +61,7 @@ export function createTrack(host: WorkerHost, encoder: Encoder, recording: Recor
     own.jpeg = shown.jpeg;
     own.sinceKeyMs = key ? 0 : own.sinceKeyMs + afterMs;
     last = { at: Math.max(at, last.at), holdMs: insert?.holdMs ?? 0 };
-    own.sender.add({ data, afterMs, at: last.at, chapter: insert?.chapter }, key);
+    own.sender.add({ data, afterMs, at: last.at, chapter: insert?.chapter, endsStep: insert?.endsStep }, key);
   }
 
   function enqueue(at: number, insert?: Insert): void {
@@ -108,6 +109,11 @@ export function createTrack(host: WorkerHost, encoder: Encoder, recording: Recor
       if (scene?.overlay === overlay) return;
       change({ jpeg: null, overlay }, Date.now());
       changedAt -= stillMs;
+    },
+
+    /** Marks the page as it is now as the result of the steps so far. */
+    endStep(): void {
+      if (!ended && scene && queued < QUEUE_LENGTH) enqueue(Date.now(), { holdMs: 0, endsStep: true });
     },
 
     /** Afterwards the page is shown with `overlay`, or as it was. */

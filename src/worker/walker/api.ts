@@ -122,6 +122,10 @@ export const api = {
   askForReload,
   brief,
   containsAny,
+  /** Resolves once what the page holds now is on the screen, however long that takes. The compositor lags by two frames. */
+  async untilShown() {
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+  },
   countLateCovers() {
     markFields();
     return lateCoverCount();

@@ -105,7 +105,10 @@ async function* managing({ hub, owner }) {
 }
 
 async function* agentAtWork({ hub, owner, shop, forbidden }) {
-  const agent = await hub.connect({ token: await hub.tokenFor('owner', { name: 'Claude Code' }) });
+  const agent = await hub.connect({
+    token: await hub.tokenFor('owner', { name: 'Claude Code' }),
+    tools: 'core,devtools',
+  });
   const create = async (name) => (await owner.api('POST', '/api/browsers', { name })).json.id;
   const [id, resting] = await Promise.all([create('purchasing'), create('research')]);
   async function call(name, args) {
@@ -124,7 +127,10 @@ async function* agentAtWork({ hub, owner, shop, forbidden }) {
   });
   await agent.fails('browser_navigate', { browser_id: id, url: forbidden.url() });
   await call('browser_files', { action: 'put', name: 'purchase order 1042.csv', content: 'line,2\nfender,4' });
+  await call('browser_start_video', { filename: 'checkout.webm' });
   const form = (await call('browser_navigate', { url: shop.url('/shop/checkout') })).text;
+  await call('browser_video_chapter', { title: 'Sign in at the checkout' });
+  await call('browser_stop_video');
   await call('browser_type', { target: refOf(form, 'textbox "Email"'), text: LOGIN.email });
   await owner.api('PUT', `/api/browsers/${id}/shares/kim`, { level: 'watch' });
   await call('ask_human', {
@@ -176,6 +182,12 @@ async function* agentAtWork({ hub, owner, shop, forbidden }) {
     },
   };
   yield { name: 'files', path: `${path}?tab=files`, shows: 'purchase order', act: watching };
+  yield {
+    name: 'videos',
+    path: `${path}?tab=videos`,
+    shows: 'checkout.webm',
+    act: pressing(/^checkout.webm/, 'Sign in at the checkout'),
+  };
   yield { name: 'logs', path: `${path}?tab=logs`, shows: 'Window manager', act: watching };
   yield { name: 'settings', path: `${path}?tab=settings`, shows: 'Time zone', act: watching };
   yield { name: 'sharing', path: `${path}?tab=sharing`, shows: 'kim', act: watching };

@@ -33,15 +33,14 @@ export const coloursOf = ({ frames }) =>
 
 /** A Chromium for the tests of one file, which plays a video's bytes and looks at every frame. */
 export function sharedPlayer() {
+  let page;
   const player = {
-    async play(bytes) {
+    async play(bytes, { lastOnly = false } = {}) {
       // Another's reader lists the frames, and the browser decodes them.
       const track = await new Input({ formats: ALL_FORMATS, source: new BufferSource(bytes) }).getPrimaryVideoTrack();
       const times = [];
       for await (const { timestamp } of new EncodedPacketSink(track).packets()) times.push(timestamp);
-      const page = await player.chrome.newPage();
-      await page.evaluate(`window.lookAt = ${lookAt}; 0`);
-      const played = await page.evaluate(
+      return page.evaluate(
         async ([base64, seconds]) => {
           const video = document.createElement('video');
           const next = (event) =>
@@ -58,16 +57,18 @@ export function sharedPlayer() {
             await next('seeked');
             frames.push({ time, ...window.lookAt(video) });
           }
+          video.removeAttribute('src');
+          video.load();
           return { duration, width, height, frames };
         },
-        [Buffer.from(bytes).toString('base64'), times],
+        [Buffer.from(bytes).toString('base64'), lastOnly ? times.slice(-1) : times],
       );
-      await page.close();
-      return played;
     },
   };
   beforeAll(async () => {
     player.chrome = await launchChromium();
+    page = await player.chrome.newPage();
+    await page.evaluate(`window.lookAt = ${lookAt}; 0`);
   });
   afterAll(() => player.chrome?.close());
   return player;

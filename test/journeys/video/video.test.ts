@@ -17,8 +17,9 @@ const ok = async (tool, args) => {
 const open = (html) => ok('browser_navigate', { url: rig.site.page(html) });
 const start = (filename, more = {}) => ok('browser_start_video', { filename, size: SMALL, ...more });
 const newest = async () => (await videosOf(rig.hub, rig.browserId))[0];
-const playNewest = async () => player.play(await bytesOf(rig.hub, rig.browserId, await newest()));
-const untilRecorded = (colour) => expect.poll(async () => (await playNewest()).frames.at(-1).colour).toBe(colour);
+const playNewest = async (options) => player.play(await bytesOf(rig.hub, rig.browserId, await newest()), options);
+const untilRecorded = (colour) =>
+  expect.poll(async () => (await playNewest({ lastOnly: true })).frames[0].colour).toBe(colour);
 const partsOf = (part) => processesOf(rig.browserId).filter((each) => each.part === part);
 
 async function stop(filename) {
@@ -37,7 +38,6 @@ test('one video follows the agent across navigations, tabs, a popup and a sleep'
   await ok('browser_navigate', {
     url: rig.elsewhere(painted('blue', `<a target=_blank href="${rig.site.page(painted('yellow'))}">More</a>`)),
   });
-  await untilRecorded('blue');
   await ok('browser_click', { target: 'a' });
   await untilRecorded('yellow');
   await ok('browser_tabs', { action: 'close', index: 1 });
@@ -77,6 +77,15 @@ test('chapters and callouts are drawn in the video and not in the page, also as 
   }
   expect(await ok('browser_evaluate', { function: '() => "changes " + changes' })).toContain('changes 0');
   expect(rig.site.requests.join()).not.toContain('/leak');
+});
+
+test('a highlight is in the video', async () => {
+  await open(painted('lime', '<button style="width: 400px; height: 200px">Buy</button>'));
+  await start('pointed.webm');
+  await ok('browser_highlight', { target: 'button', style: 'background: red' });
+  const { frames } = await stop('pointed.webm');
+  expect(frames[0].redHeight).toBe(0);
+  expect(frames.at(-1).redHeight).toBeGreaterThan(40);
 });
 
 /** Red text is this high in the video. A field's dots are much lower. */
@@ -164,7 +173,6 @@ test('a person sets a browser to record always, and its timeline seeks the video
 
   for (const colour of ['blue', 'yellow', 'cyan']) {
     await ok('browser_navigate', { url: rig.site.page(painted(colour), `/is-${colour}`) });
-    await ok('browser_wait_for', { time: 0.3 });
   }
   await ok('browser_video_chapter', { title: 'The end' });
 

@@ -6,8 +6,6 @@ import { useApi } from '../../api/queries.ts';
 
 /** A video grows without a journal entry. */
 export const GROWTH_MS = 3000;
-/** A step is recorded as it ends, and its result is drawn a moment later. */
-const DRAWN_MS = 120;
 
 /** A place in a video. The player goes there once for each `key`. */
 export interface VideoPlace {
@@ -21,7 +19,7 @@ export function usePlaceOfEntry(id: string, entry: JournalEntry | undefined): Vi
   const { data, isError } = useQuery({
     queryKey: [findVideoPlace.path, id, entry?.id],
     async queryFn({ signal }) {
-      const query = { at: (entry?.at ?? 0) + DRAWN_MS };
+      const query = { at: entry?.at };
       const { place } = await call(findVideoPlace, { params: { id }, query }, signal);
       return place && { video: place.video, timeMs: place.time_ms, key: `${entry?.id} ${place.time_ms}` };
     },

@@ -67,11 +67,11 @@ function base64Of(chunk: EncodedVideoChunk): string {
 }
 
 /** An SVG that is used as an image runs no script and loads nothing, whatever styles an agent gave it. */
-function imageOf(svg: string): Promise<HTMLImageElement | undefined> {
-  return new Promise((resolve) => {
+function imageOf(svg: string): Promise<HTMLImageElement> {
+  return new Promise((resolve, reject) => {
     const image = new Image();
     image.onload = () => resolve(image);
-    image.onerror = () => resolve(undefined);
+    image.onerror = () => reject(new SyntaxError('The overlay is no image'));
     image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
   });
 }
@@ -96,8 +96,7 @@ async function encode({ stream, width, height, jpeg, overlay, blur, key }: Drawi
     context.drawImage(page, Math.round((width - across) / 2), Math.round((height - down) / 2), across, down);
     context.filter = 'none';
   }
-  const image = overlay && (await imageOf(overlay));
-  if (image) context.drawImage(image, 0, 0);
+  if (overlay) context.drawImage(await imageOf(overlay), 0, 0);
   return base64Of(await encoder.encode(key));
 }
 
