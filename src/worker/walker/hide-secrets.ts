@@ -61,7 +61,7 @@ const changes = new MutationObserver((records) => {
     for (const node of type === 'childList' ? addedNodes : [target]) changed.add(node);
   }
   // The parser reports every element that it adds, and the outermost one covers the rest.
-  for (const node of changed) if (node.isConnected && !(node.parentNode && changed.has(node.parentNode))) scan(node);
+  scan([...changed].filter((node) => node.isConnected && !(node.parentNode && changed.has(node.parentNode))));
   drawBars();
   onPageChange();
 });
@@ -81,9 +81,9 @@ function textNodesIn(node: Node, found: Text[] = []): Text[] {
 }
 
 /** The text is searched as a whole, because a page may put each group of a card's digits in its own element. */
-function scan(root: Node): void {
-  if (isText(root) && UNDRAWN.test(root.parentElement?.localName ?? '')) return;
-  const nodes = textNodesIn(root);
+function scan(roots: Node[]): void {
+  const isUndrawn = (root: Node) => isText(root) && UNDRAWN.test(root.parentElement?.localName ?? '');
+  const nodes = roots.flatMap((root) => (isUndrawn(root) ? [] : textNodesIn(root)));
   const text = nodes.map((node) => node.data).join('');
   if (bars.size === 0 && !needles.some((needle) => text.includes(needle))) return;
   const places = new Map<number, Text>();
@@ -177,7 +177,7 @@ export function concealTexts(texts: string[], onChange: () => void): void {
     addEventListener('beforeprint', replaceWhilePrinting);
     addEventListener('selectionchange', coverSelection, true);
     for (const type of ['copy', 'cut', 'dragstart'] as const) addEventListener(type, copyMasked, true);
-    scan(document);
+    scan([document]);
     if (bars.size > 0) lateCovers++;
   }
   drawBars();
@@ -188,7 +188,7 @@ export function concealIn(root: ShadowRoot): void {
   if (needles.length === 0) return;
   const before = bars.size;
   observe(root);
-  scan(root);
+  scan([root]);
   if (bars.size > before) lateCovers++;
   drawBars();
 }
