@@ -1,5 +1,5 @@
 // The same pages, measured by Wheelhouse and by chrome-devtools-mcp. Run it on a quiet machine: each has its own load.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
@@ -7,6 +7,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { countTokens } from 'gpt-tokenizer';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { findBrowser } from '../../src/runtimes/local/programs.ts';
+import { measure } from '../../src/worker/performance/analysis/metrics.ts';
+import { ownEvents } from '../../src/worker/performance/analysis/own-events.ts';
 import { agentOver } from '../harness/agent.ts';
 import { startHub } from '../harness/hub.ts';
 import { devtoolsMcp } from '../harness/outside-tools.ts';
@@ -24,11 +26,13 @@ let site, hub, ours, peer;
 
 const theirs = async (name, args) => (await peer.ok(name, { pageId: 1, ...args })).replace(/(\d),(\d{3})/g, '$1$2');
 
-/** Other work on the machine only ever adds time, so the fastest run of each is the one to compare. */
-async function fastest(run, label) {
-  const replies = [];
-  for (let count = 0; count < RUNS; count++) replies.push(await run());
-  return replies.sort((one, other) => figure(one, label) - figure(other, label))[0];
+/** They take turns. Other work on the machine only ever adds time, so the fastest run of each is the one to compare. */
+async function fastest(...contenders) {
+  const replies = contenders.map(() => []);
+  for (let count = 0; count < RUNS; count++) {
+    for (const [index, [run]] of contenders.entries()) replies[index].push(await run());
+  }
+  return contenders.map(([, label], index) => replies[index].sort((a, b) => figure(a, label) - figure(b, label))[0]);
 }
 
 function compare(what, mine, other, tolerance = TOLERANCE_MS) {
@@ -78,8 +82,10 @@ afterAll(async () => {
 });
 
 test('LCP, its phases and the requests that block rendering', async () => {
-  const mine = await fastest(() => ourLoad('/late-image'), 'LCP');
-  const other = await fastest(() => theirLoad('/late-image', 'LCPBreakdown', 'RenderBlocking'), 'LCP:');
+  const [mine, other] = await fastest(
+    [() => ourLoad('/late-image'), 'LCP'],
+    [() => theirLoad('/late-image', 'LCPBreakdown', 'RenderBlocking'), 'LCP:'],
+  );
   compare('LCP', figure(mine, 'LCP'), figure(other, 'LCP:'));
   compare('first byte', figure(mine, 'first byte'), figure(other, 'TTFB:'));
   compare('load delay', figure(mine, 'load delay'), figure(other, 'Load delay:'));
@@ -102,16 +108,32 @@ test.each(['/shifting', '/unsized'])('CLS of %s', async (path) => {
 });
 
 test('the slowest interaction', async () => {
-  const mine = await fastest(async () => {
+  async function ourClick() {
     await ours.ok('browser_navigate', { url: site.url('/shop') });
     return ours.ok('browser_performance', { steps: [{ tool: 'browser_click', arguments: { target: '#buy' } }] });
-  }, 'interaction');
-  const other = await fastest(async () => {
+  }
+  async function theirClick() {
     await theirs('navigate_page', { url: site.url('/shop') });
     const [, uid] = /uid=(\w+) button/.exec(await theirs('take_snapshot'));
     await theirs('performance_start_trace', { reload: false, autoStop: false });
     await theirs('click', { uid });
     return theirs('performance_stop_trace');
-  }, 'INP:');
+  }
+  const [mine, other] = await fastest([ourClick, 'interaction'], [theirClick, 'INP:']);
   compare('interaction', figure(mine, 'interaction'), figure(other, 'INP:'));
+});
+
+test('from one and the same trace, the figures are equal', async () => {
+  const filePath = join(home, 'theirs.json');
+  await theirs('navigate_page', { url: site.url('/late-image') });
+  const other = await theirs('performance_start_trace', { ignoreCache: true, filePath });
+  const { traceEvents } = JSON.parse(readFileSync(filePath, 'utf8'));
+  const [main] = traceEvents.find(({ name }) => name === 'TracingStartedInBrowser').args.data.frames;
+  const { events, mainProcess } = ownEvents(traceEvents, [main.frame]);
+  const { ms, phases } = (await measure(events, mainProcess)).load.lcp;
+  compare('one trace: LCP', ms, figure(other, 'LCP:'), 0);
+  compare('one trace: first byte', phases.firstByteMs, figure(other, 'TTFB:'), 0);
+  compare('one trace: load delay', phases.loadDelayMs, figure(other, 'Load delay:'), 0);
+  compare('one trace: load', phases.loadMs, figure(other, 'Load duration:'), 0);
+  compare('one trace: render delay', phases.renderDelayMs, figure(other, 'Render delay:'), 0);
 });

@@ -10,7 +10,7 @@ import { figure, traceOf } from '../journeys/performance/traces.ts';
 let site, hub, agent;
 beforeAll(async () => {
   site = await startSite(SLOW_PAGES);
-  hub = await startHub({ sites: [site] });
+  hub = await startHub({ sites: [site], settings: { limits: { call_timeout: '180s' } } });
   agent = await hub.connect({ tools: 'core,devtools' });
 });
 afterAll(async () => {
@@ -27,14 +27,11 @@ test("Chromium's own Performance panel opens the trace, and shows the same LCP",
   });
   onTestFinished(() => browser.close());
   const panel = await browser.newPage({ viewport: { width: 1400, height: 800 } });
-  await panel.goto('devtools://devtools/bundled/trace_app.html');
+  await panel.goto('devtools://devtools/bundled/devtools_app.html?panel=timeline');
   const buffer = await fetchStored(agent, name);
   await panel.locator('input[type=file]').first().setInputFiles({ name, mimeType: 'application/gzip', buffer });
   await panel.getByText('LCP breakdown').waitFor();
-  if (process.env.SCREENSHOT) await panel.screenshot({ path: process.env.SCREENSHOT });
-  const [, value, unit] = /([\d.]+)\s*(m?s)/.exec(
-    await panel.locator('.metric', { hasText: 'LCP' }).first().innerText(),
-  );
+  const [, value, unit] = /([\d.]+)\s*(m?s)/.exec(await panel.locator('.metric').first().innerText());
   expect(Math.abs(value * (unit === 's' ? 1000 : 1) - figure(reply, 'LCP'))).toBeLessThanOrEqual(6);
 });
 
@@ -48,12 +45,21 @@ test('a page that floods the trace gets a bounded one, and the browser carries o
   </script>`);
   const reply = await agent.ok('browser_performance', {
     url,
-    steps: [{ tool: 'wait_for', arguments: { text: 'Done' } }],
+    steps: [{ tool: 'wait_for', arguments: { text: 'Done', time: 30 } }],
   });
-  console.log(reply, (await traceOf(agent, reply)).length);
+  expect((await traceOf(agent, reply)).length).toBeLessThan(100 * 1024 ** 2);
   expect(reply).toContain('reached its size limit');
   expect(reply).toContain('heading "Flood"');
   expect(await agent.ok('browser_performance', { url: site.url('/busy') })).toMatch(
     /buildIndex \(\/start\.js:1:\d+\), from start/,
   );
+});
+
+test('a slow network holds during a measurement and after it, also for a route behind a #', async () => {
+  const url = site.url('/shop#/cart');
+  await agent.ok('browser_navigate', { url });
+  await agent.ok('browser_emulate', { network: 'Slow 4G' });
+  expect(figure(await agent.ok('browser_performance', { url }), 'LCP')).toBeGreaterThan(560);
+  await agent.ok('browser_navigate', { url: site.url('/shop?after') });
+  expect(figure(await agent.ok('browser_network_requests'), 'after 200')).toBeGreaterThan(550);
 });
