@@ -68,3 +68,13 @@ export function userAgentOverride({ userAgent, isMobile }: Device) {
   };
   return { userAgent, platform, userAgentMetadata };
 }
+
+/** The client hints that go with every request. Those of a device that has none are empty. */
+export function hintHeaders(device: Device): Record<string, string> {
+  const { userAgentMetadata: hints } = userAgentOverride(device);
+  return {
+    'sec-ch-ua': hints?.brands.map(({ brand, version }) => `"${brand}";v="${version}"`).join(', ') ?? '',
+    'sec-ch-ua-mobile': hints ? `?${Number(hints.mobile)}` : '',
+    'sec-ch-ua-platform': hints ? `"${hints.platform}"` : '',
+  };
+}

@@ -5,7 +5,7 @@ import type { Emulation } from '../session/emulation.ts';
 import type { Notices } from '../session/notices.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
-import { findDevice, unknownDevice } from './devices.ts';
+import { findDevice, hintHeaders, unknownDevice } from './devices.ts';
 import { inForce, metricsOf, overridesOf } from './overrides.ts';
 
 /** Nothing says when a page has let go of a session that was detached. */
@@ -79,6 +79,19 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
     timers = isEmulating ? [0, DETACH_MS].map((ms) => setTimeout(restore, ms).unref()) : [];
   }
 
+  /** Chromium has chosen the client hints of a link's first request by the time that its new tab can be told anything. */
+  function correctFirstHints(sessionId: string, deviceName: string): void {
+    const device = findDevice(deviceName);
+    const setHeaders = (headers: object) => router.send(sessionId, 'Network.setExtraHTTPHeaders', { headers }).catch(() => {});
+    if (device) void setHeaders(hintHeaders(device));
+    const stop = router.onEvent((event) => {
+      const hasEnded = event.method === 'Target.detachedFromTarget' && event.params?.sessionId === sessionId;
+      if (!hasEnded && (event.method !== 'Page.frameNavigated' || event.sessionId !== sessionId)) return;
+      stop();
+      void setHeaders({});
+    });
+  }
+
   targets.onAttached((target) => {
     const { type, pageId, openerId, sessionId } = target;
     if (type === 'page') {
@@ -87,6 +100,7 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
       inherited.set(pageId, emulation.device ? emulation : { ...emulation, viewport: undefined });
       const metrics = emulation.device && metricsOf(emulation, spec);
       if (metrics) router.send(sessionId, 'Emulation.setDeviceMetricsOverride', metrics).catch(() => {});
+      if (openerId && emulation.device) correctFirstHints(sessionId, emulation.device);
     }
     void override(target, inForce(emulationOf(pageId) ?? {}));
   });
