@@ -1,3 +1,4 @@
+import { toInputPoint } from '../emulation/screen-mapping.ts';
 import type { Point, Target } from '../view/page-view.ts';
 import type { ActionContext } from './action-context.ts';
 import { notInteractable } from './targets.ts';
@@ -12,8 +13,9 @@ export async function dropOn(
   { files, data }: { files: string[]; data: Record<string, string> },
 ): Promise<void> {
   const items = Object.entries(data).map(([mimeType, text]) => ({ mimeType, data: text }));
+  const at = await context.ask(toInputPoint(context.tab, point));
   const send = (type: 'dragEnter' | 'dragOver' | 'drop', dragOperationsMask: number) => {
-    const event = { type, ...point, data: { items, files, dragOperationsMask } };
+    const event = { type, ...at, data: { items, files, dragOperationsMask } };
     return context.input(() => context.tab.cdp.send('Input.dispatchDragEvent', event), target.frame);
   };
   await context.ask(target.callInFrame('watchDrag', true));

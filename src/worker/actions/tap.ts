@@ -1,6 +1,6 @@
 import { pause } from '../../base/waiting.ts';
 import { findDevice } from '../emulation/devices.ts';
-import { toInputPoint } from '../emulation/screen-mapping.ts';
+import { toTouchPoint } from '../emulation/screen-mapping.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Point } from '../view/page-view.ts';
 import type { ClickOptions } from './click.ts';
@@ -25,7 +25,7 @@ export async function awaitSeparateTap(tab: Tab, point?: Point): Promise<void> {
 
 export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: held = [], holdMs }: ClickOptions) {
   const modifiers = held.reduce((bits, key) => bits | MODIFIER_BITS[key], 0);
-  const touchPoints = [await toInputPoint(tab, point)];
+  const touchPoints = [await toTouchPoint(tab, point)];
   // Given times keep a busy machine from turning a tap into a long press, or a double tap into two.
   let timestamp = Date.now() / 1000;
   for (let sent = 0; sent < count; sent++) {

@@ -46,6 +46,7 @@ export function createRouter(pipe: Transport) {
   const commands = createListeners<CdpMessage>();
   const endedSessions = createListeners<string>();
   const targets = createAttachedTargets();
+  let adjust = ({ params }: CdpMessage) => params;
   let lastId = 0;
   let isOpen = true;
 
@@ -99,7 +100,10 @@ export function createRouter(pipe: Transport) {
             const error = { code: -32001, message: 'Session with given id not found.' };
             return void setImmediate(() => deliver(client, { id, sessionId, error }));
           }
-          post({ sessionId, method, params }, (reply) => reply && deliver(client, { ...reply, id }));
+          post(
+            { sessionId, method, params: adjust({ sessionId, method, params }) },
+            (reply) => reply && deliver(client, { ...reply, id }),
+          );
           commands.emit({ sessionId, method, params });
         },
       },
@@ -140,6 +144,10 @@ export function createRouter(pipe: Transport) {
     onCommand: commands.add,
     onSessionEnded: endedSessions.add,
     targets,
+    /** Sets the one function that may change the parameters of a client's command. */
+    adjustCommands(given: typeof adjust): void {
+      adjust = given;
+    },
     /** The first client. Closing it closes the pipe, which ends Chromium. */
     root: connect(undefined, () => pipe.close()),
 

@@ -82,7 +82,8 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
   /** Chromium has chosen the client hints of a link's first request by the time that its new tab can be told anything. */
   function correctFirstHints(sessionId: string, deviceName: string): void {
     const device = findDevice(deviceName);
-    const setHeaders = (headers: object) => router.send(sessionId, 'Network.setExtraHTTPHeaders', { headers }).catch(() => {});
+    const setHeaders = (headers: object) =>
+      router.send(sessionId, 'Network.setExtraHTTPHeaders', { headers }).catch(() => {});
     if (device) void setHeaders(hintHeaders(device));
     const stop = router.onEvent((event) => {
       const hasEnded = event.method === 'Target.detachedFromTarget' && event.params?.sessionId === sessionId;
@@ -121,6 +122,14 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
     if (method === 'Network.emulateNetworkConditions') offline[params?.offline ? 'add' : 'delete'](sessionId);
     else if (method !== 'Network.disable') return;
     restore();
+  });
+
+  // Mouse events are in pixels of the page as it is drawn, and drag events are not. Playwright sends both from one point.
+  router.adjustCommands(({ sessionId, method, params }) => {
+    if (method !== 'Input.dispatchMouseEvent') return params;
+    const isItsOwn = (tab: Tab) => targets.inPage(idOf(tab)).some((target) => target.sessionId === sessionId);
+    const scale = tabs.list().find((tab) => tab.drawnScale && isItsOwn(tab))?.drawnScale;
+    return scale ? { ...params, x: Number(params?.x) * scale, y: Number(params?.y) * scale } : params;
   });
 
   return { emulate };

@@ -17,11 +17,17 @@ export async function fromScreenshot(tab: Tab, point: Point): Promise<Point> {
   return { x: point.x + offsetX, y: point.y + offsetY };
 }
 
-/** From the layout viewport to what CDP's input commands take. */
+/** From the layout viewport to what Playwright's mouse and CDP's drag events take. */
 export async function toInputPoint(tab: Tab, { x, y }: Point): Promise<Point> {
+  if (!tab.emulation.device) return { x, y };
   const { offsetX, offsetY } = await visualViewportOf(tab);
-  const drawn = tab.drawnScale ?? 1;
-  return { x: (x - offsetX) * drawn, y: (y - offsetY) * drawn };
+  return { x: x - offsetX, y: y - offsetY };
+}
+
+/** From the layout viewport to what `Input.dispatchTouchEvent` takes. */
+export async function toTouchPoint(tab: Tab, point: Point): Promise<Point> {
+  const [{ x, y }, drawn] = [await toInputPoint(tab, point), tab.drawnScale ?? 1];
+  return { x: x * drawn, y: y * drawn };
 }
 
 /** From the layout viewport to the screen, for a tab whose size is emulated. Such a page is drawn at the top left. */

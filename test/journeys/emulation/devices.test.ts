@@ -167,6 +167,9 @@ test('a drag on a phone, whose page is too wide, ends on its target', async () =
     <div id=to style="${at(820, 2600)}" ondragover="event.preventDefault()" ondrop="tell('dropped')">To</div>`);
   await ok('browser_drag', { startTarget: '#from', endTarget: '#to' });
   await rig.heard('dropped');
+  rig.told.length = 0;
+  await ok('browser_drop', { target: '#to', data: { 'text/plain': 'a' } });
+  await rig.heard('dropped');
 });
 
 test('scrolling reaches the end of a page that is too wide', async () => {
