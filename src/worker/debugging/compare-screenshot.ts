@@ -20,7 +20,7 @@ const MAX_MEGAPIXELS = 32;
 const MAX_REGIONS = 10;
 const MAX_ELEMENTS = 4;
 const MAX_WEIGHED = 500;
-const OUTLINE_GAP = 4;
+const OUTLINE_GAP = 3;
 const PNG_START = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
 const PNG_HEADER_BYTES = 29;
 

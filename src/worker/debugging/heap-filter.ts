@@ -196,8 +196,8 @@ export function createHeapFilter(options: { withholdStrings: boolean; mask(text:
       ...total,
       largest: [...tallies]
         .map(([name, sum]) => ({ name: String(name), ...sum }))
-        // These are V8's own, and no page can do anything about them.
-        .filter(({ name }) => !/^\((code|hidden|object shape|synthetic)\)|^system /.test(name))
+        // These are the browser's own, and no page can do anything about them.
+        .filter(({ name }) => !/^\((code|hidden|object shape|synthetic)\)|^system |::|^InternalNode$/.test(name))
         .sort((one, other) => other.bytes - one.bytes)
         .slice(0, MAX_CLASSES),
     }),

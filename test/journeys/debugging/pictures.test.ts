@@ -40,7 +40,7 @@ test('draws the refs of what can be seen, in frames and closed roots too, and le
   label.data.fill(255);
   for (let index = 0; index < 240 * 120; index++) {
     const [x, y] = [90 + Math.floor((index % 240) / 4), 78 + Math.floor(index / 240 / 4)];
-    const isInside = y > 85 && y < 99 && x > 100 && isColored(png, x, 85);
+    const isInside = y > 87 && y < 99 && x >= 100 && isColored(png, x, 87);
     if (isInside) label.data.fill(255 - Number(colorAt(png, x, y).split(',')[1]), index * 4, index * 4 + 3);
   }
   expect((await textInPicture(PNG.sync.write(label))).replace(/[lI]/g, '1')).toContain(refOf(page, 'button "Save"'));
