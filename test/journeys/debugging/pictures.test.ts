@@ -46,7 +46,8 @@ test('draws the refs of what can be seen, in frames and closed roots too, and le
   expect((await textInPicture(PNG.sync.write(label))).replace(/[lI]/g, '1')).toContain(refOf(page, 'button "Save"'));
 
   expect(await save('whole.png', { refs: true, fullPage: true })).toContain('It shows 4 refs.');
-  expect(isOutlined(await stored('whole.png'), 100, 2000 - 1)).toBe(true);
+  // The button ends with the picture, so its line is drawn inside.
+  expect(isOutlined(await stored('whole.png'), 100, 1999)).toBe(true);
 });
 
 test('refs and differences follow the content of a scroller that a full-page picture unrolls', async () => {
@@ -141,4 +142,17 @@ test('refuses a baseline that is missing, lossy, damaged or vast', async () => {
   expect(await refusal('lossy.jpg')).toContain('is not a PNG screenshot');
   expect(await refusal('cut.png')).toContain('is not a PNG screenshot');
   expect(await refusal('vast.png')).toContain('megapixels');
+});
+
+test("masks a secret in the names of a comparison's and an audit's elements", async () => {
+  const secret = 'a-password-long-enough-to-be-cut-where-a-name-is-shortened';
+  await rig.open(`<input type=password><p id=echo style="color:#ddd"></p>`);
+  await rig.agent.ok('browser_type', { target: 'input', text: secret });
+  await save('blank.png');
+  await rig.value(`echo.textContent = 'Yours is ${secret}'`);
+  await rig.agent.ok('browser_accessibility_audit', { filename: 'echo.json' });
+  for (const text of [await compare('blank.png'), String(await fetchStored(rig.agent, 'echo.json'))]) {
+    expect(text).toContain('Yours is •••');
+    expect(text).not.toContain('a-password');
+  }
 });

@@ -159,6 +159,12 @@ test('says why a map is not used, and keeps the trace as it was', async () => {
   }
 });
 
+test("keeps to a page's CSP, under which an inline map still works", async () => {
+  const policy = `<meta http-equiv=content-security-policy content="connect-src 'none'">`;
+  expect(await consoleOf(policy + served().tag)).toContain("forbidden by the page's Content-Security-Policy");
+  expect(await consoleOf(policy + served('inline').tag)).toMatch(THROWN_AT);
+});
+
 test('fetches nothing past the egress rules, also by a redirect, nor what a page only logs', async () => {
   const closed = await startSite();
   const redirectTo = (location) => rig.site.page((_, response) => void response.writeHead(302, { location }).end());
@@ -195,7 +201,7 @@ test('uses only inline maps while a rule restricts GET requests, since a redirec
     requests: ['GET /held/*'],
     decision: 'deny',
   });
-  expect(added.status, added.text).toBe(201);
+  expect(added.status, added.text).toBe(200);
   const redirect = rig.site.page((_, response) => void response.writeHead(302, { location: '/held/app.map' }).end());
   expect(await consoleOf(pointingAt(redirect).tag)).toContain('while a rule restricts GET requests');
   expect(rig.site.requests).not.toContain('GET /held/app.map');

@@ -82,8 +82,14 @@ export async function drawOutlines({ image, type, width, maxSide = Infinity, out
     if (place) labels.push({ ...place, label, color });
   }
   // Lines go around a box, not over its text. The pale one shows on a dark page.
-  const around = ({ x, y, width, height }: Box, gap: number) =>
-    context.strokeRect(x - gap, y - gap, width + 2 * gap, height + 2 * gap);
+  const around = ({ x, y, width, height }: Box, gap: number) => {
+    const [left, top] = [Math.max(1, x - gap), Math.max(1, y - gap)];
+    const [right, bottom] = [
+      Math.min(canvas.width - 1, x + width + gap),
+      Math.min(canvas.height - 1, y + height + gap),
+    ];
+    context.strokeRect(left, top, right - left, bottom - top);
+  };
   context.strokeStyle = '#fffa';
   for (const box of boxes) around(box, 2.5);
   context.lineWidth = 2;
