@@ -9,6 +9,7 @@ import { findTarget } from '../actions/targets.ts';
 import { stage } from '../files/staging.ts';
 import { ask, type PageDocument, type PageElement, retryOnNavigation } from '../view/documents.ts';
 import type { api } from '../walker/api.ts';
+import { whileInspecting } from './inspecting.ts';
 import { askEach, nameElements } from './named-elements.ts';
 
 type Params = z.output<typeof auditAccessibility.params>;
@@ -126,7 +127,8 @@ async function auditOnce(context: ActionContext, { target: query, rules, element
   const { top } = await view.capture({ root, extent: 'whole', probeAgain: true });
   const axe = await loadAxe(top);
   const options = optionsFor(rules, axe.rules);
-  const { partials, documents, skipped } = await auditFrames(context, top, root?.id ?? null, options);
+  const auditing = auditFrames(context, top, root?.id ?? null, options);
+  const { partials, documents, skipped } = await whileInspecting(context, auditing);
   const results = await ask(top, 'finishAudit', partials, options);
   const max = toFile ? MAX_ELEMENTS_IN_FILE : elementsPerRule;
   const report = {

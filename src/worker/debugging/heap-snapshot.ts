@@ -7,6 +7,7 @@ import type { ActionContext } from '../actions/action-context.ts';
 import { stage } from '../files/staging.ts';
 import { createHeapFilter } from './heap-filter.ts';
 import { heapMaskFor } from './heap-mask.ts';
+import { whileInspecting } from './inspecting.ts';
 import type { TypedSecrets } from './secret-typing.ts';
 
 /*
@@ -91,10 +92,11 @@ export async function snapshotHeap(
     (error) => chunks.destroy(error),
   );
   try {
-    const staged = await stage(host.spec, filtered());
+    const staged = await whileInspecting(context, stage(host.spec, filtered()));
     return { staged, stringsWithheld, ...filter.summary() };
   } finally {
     tab.cdp.off('HeapProfiler.addHeapSnapshotChunk', onChunk);
+    chunks.destroy();
     // It frees V8's table of object ids.
     tab.cdp.send('HeapProfiler.disable').catch(() => {});
   }

@@ -43,7 +43,7 @@ export function watchInterruptions(
   async function checkForLife() {
     const alive = await pageAnswers(tab, SILENCE_MS);
     if (stopped) return;
-    if (alive || tab.dialog || tab.prompts.printing || tab.loading.destination) timer.refresh();
+    if (alive || tab.inspecting || tab.dialog || tab.prompts.printing || tab.loading.destination) timer.refresh();
     else controller.abort(new WheelhouseError('timeout', `The page has not answered for ${SILENCE_MS / 1000} s.`));
   }
 

@@ -45,6 +45,8 @@ export interface Tab {
   recovery?: Promise<WheelhouseError | undefined>;
   /** The tab that takes this one's place, once it has crashed or hung. */
   replacement?: Promise<Tab>;
+  /** While an audit or a heap snapshot holds the page's thread, which is then silent and not hung. */
+  inspecting?: boolean;
   dialog?: Dialog;
   readonly prompts: TabPrompts;
   /** Chromium shows no chooser of its own: this one waits until someone gives it files. */
