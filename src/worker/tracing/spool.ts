@@ -9,6 +9,7 @@ import { STAGING_FOLDER } from '../../protocol/staging-folder.ts';
 
 /** Left free of a file's limit, for the archive's own tables. */
 const SHARE_OF_FILE_LIMIT = 0.9;
+const KEPT_UNSAVED_MS = 24 * 3600_000;
 const SALT = randomUUID();
 
 /** Whose content a record is: the tab's address for policy, and those of its frames too for masking. */
@@ -122,7 +123,10 @@ export function createSpool(spec: WorkerSpec): Spool {
 /** The trace that was begun before a sleep or a crash, if one was. */
 export function reopenSpool(spec: WorkerSpec): Spool | undefined {
   try {
-    return spoolOf(spec, stateSchema.parse(JSON.parse(readFileSync(join(folderOf(spec), 'state'), 'utf8'))));
+    const state = stateSchema.parse(JSON.parse(readFileSync(join(folderOf(spec), 'state'), 'utf8')));
+    if (Date.now() - state.startedAt < KEPT_UNSAVED_MS) return spoolOf(spec, state);
+    removeSpool(spec);
+    return undefined;
   } catch {
     return undefined;
   }

@@ -181,7 +181,7 @@ test('a routine repeats calls with other values, and keeps no password', async (
   received.length = 0;
   const params = { title: 'Tea "x"', count: '2', password: 'second-password' };
   await expect(rig.agent.ok('browser_routine', { action: 'run', name: 'add', params })).resolves.toContain('Added Tea');
-  expect(received).toEqual(['/todos {"password":"second-password"}', '/todos {"title":"Tea \\"x\\"","count":2}']);
+  expect(received).toEqual(['/todos {"password":"second-password"}', '/todos {"count":2,"title":"Tea \\"x\\""}']);
 });
 
 test('in stealth mode a page sees no more of WebMCP than in a stock browser', async () => {
