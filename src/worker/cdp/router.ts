@@ -1,6 +1,7 @@
 import type { ConnectOverCDPTransport as Transport } from 'playwright-core';
 import { createListeners } from '../../base/listeners.ts';
 import { createAttachedTargets } from './attached-targets.ts';
+import { createConsoleGate, type LogRules } from './console-gate.ts';
 
 export interface CdpMessage {
   id?: number;
@@ -38,8 +39,9 @@ export type CdpRouter = ReturnType<typeof createRouter>;
  * 2. A session belongs to the client that attached it. Only that client may use it, and only it gets its events.
  * 3. The first client has the pipe's root session. Each further one gets a browser session of its own in its place,
  *    so what it enables or attaches ends with it.
+ * 4. The first client is spared a flood of console messages, but for as much of its end as a log keeps.
  */
-export function createRouter(pipe: Transport) {
+export function createRouter(pipe: Transport, logRules: LogRules = { capacity: 1000, isPrivate: () => false }) {
   const pending = new Map<number, Pending>();
   const owners = new Map<string | undefined, Client>();
   const events = createListeners<CdpMessage>();
@@ -112,6 +114,9 @@ export function createRouter(pipe: Transport) {
     return client.transport;
   }
 
+  const root = connect(undefined, () => pipe.close());
+  const gate = createConsoleGate({ deliver: (event) => root.onmessage?.(event), send, ...logRules });
+
   function onEvent(event: CdpMessage): void {
     const { method, params, sessionId } = event;
     const client = owners.get(sessionId);
@@ -119,7 +124,8 @@ export function createRouter(pipe: Transport) {
     if (child && client && method === 'Target.attachedToTarget') owners.set(child, client);
     events.emit(event);
     if (child && client && method === 'Target.attachedToTarget') targets.noteAttached(event);
-    if (client) deliver(client, event);
+    if (client?.transport === root) gate.pass(event);
+    else if (client) deliver(client, event);
     if (child && method === 'Target.detachedFromTarget') forgetSession(child);
   }
 
@@ -149,7 +155,9 @@ export function createRouter(pipe: Transport) {
       adjust = given;
     },
     /** The first client. Closing it closes the pipe, which ends Chromium. */
-    root: connect(undefined, () => pipe.close()),
+    root,
+    /** Call it before a page's log is read. */
+    releaseConsole: gate.releaseAll,
 
     /** A further client. Closing it leaves Chromium and the other clients as they are. */
     async addClient(): Promise<Transport> {

@@ -15,6 +15,7 @@ export async function expectQuietConsole(
   { session, tab }: ActionContext,
   { level, ignore }: z.output<typeof checkConsole.params>,
 ): Promise<Pass> {
+  await session.router.releaseConsole();
   const { entries, dropped } = consoleLogOf(session.host, tab.page).list(false);
   const problems = entries
     .map(([, message]) => message)

@@ -3,6 +3,7 @@ import { counted } from '../../base/counted.ts';
 import { shorten } from '../../base/text.ts';
 import { CONSOLE_LEVELS, readConsole } from '../../protocol/commands/logs.ts';
 import type { WorkerHost } from '../call.ts';
+import { DROPPED_PREFIX } from '../cdp/console-gate.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
@@ -54,11 +55,12 @@ export function consoleLogOf(host: WorkerHost, page: Page): PageLog<Message> {
 }
 
 export const consoleLog: Feature = (session) => {
-  const { host, tabs, views, onTab } = session;
+  const { host, router, tabs, views, onTab } = session;
   const logOf = (page: Page) => consoleLogOf(host, page);
 
   function record(page: Page | null, level: Level, text: string, source: string, position?: Position): void {
     if (!page || host.takeover.mode === 'private') return;
+    if (text.startsWith(DROPPED_PREFIX)) return void logOf(page).skip(Number(text.slice(DROPPED_PREFIX.length)));
     // Masked before it is cut, so that no half of a secret is left; copied, so that the whole text can be freed.
     const kept = shorten(
       host.masker.mask(text.slice(0, 2 * KEPT_CHARACTERS), views.addressesIn(page)),
@@ -94,6 +96,7 @@ export const consoleLog: Feature = (session) => {
       readConsole,
       { use: 'read', immediate: true, intent: () => ({ sentence: 'Read the console' }) },
       async ({ level, all, toFile }, { tab, signal }) => {
+        await router.releaseConsole();
         const { entries, dropped } = logOf(tab.page).list(all);
         const messages = entries.map(([, message]) => message);
         const shown = messages.filter((each) => CONSOLE_LEVELS.indexOf(each.level) <= CONSOLE_LEVELS.indexOf(level));

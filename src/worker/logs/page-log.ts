@@ -3,6 +3,8 @@ import type { Page } from 'playwright-core';
 export interface PageLog<Entry> {
   /** Returns the entry's number, which never names another. */
   add(entry: Entry): number;
+  /** Counts entries that were dropped before they got here. All that are kept are older, and go too. */
+  skip(count: number): void;
   /** The present document's entries start at this number; by default, with the next one. */
   markDocument(number?: number): void;
   get(number: number): Entry | undefined;
@@ -21,6 +23,11 @@ function createPageLog<Entry>(capacity: number, onDropped?: (entry: Entry) => vo
       entries.delete(next - capacity);
       if (dropped) onDropped?.(dropped);
       return next++;
+    },
+    skip(count) {
+      for (const entry of entries.values()) onDropped?.(entry);
+      entries.clear();
+      next += count;
     },
     markDocument(number = next) {
       documentStart = number;

@@ -5,7 +5,7 @@ import type { Session, WorkerHost } from '../call.ts';
 import { overridePages } from '../cdp/page-overrides.ts';
 import { cdpPipe } from '../cdp/pipe.ts';
 import { sendDirectly, transportForPlaywright } from '../cdp/playwright-internals.ts';
-import { createRouter } from '../cdp/router.ts';
+import { type CdpRouter, createRouter } from '../cdp/router.ts';
 import { identityFlags } from '../identity/identity-flags.ts';
 import type { WorkerLog } from '../log.ts';
 import { chromiumFlags } from './chromium-flags.ts';
@@ -17,6 +17,7 @@ import type { Launch } from './supervisor.ts';
 
 export interface RunningChromium {
   cdp: CDPSession;
+  router: CdpRouter;
   cookies: CookieBackup;
   session: Session;
   /** Aborts when this Chromium is gone. */
@@ -40,7 +41,10 @@ async function attach(
   // Loaded only now, so that loading overlaps with Chromium's start.
   const { openSession } = await import('../session/open-session.ts');
   const { chromium } = loadPlaywright();
-  const router = createRouter(pipe);
+  const router = createRouter(pipe, {
+    capacity: host.spec.limits.logEntries,
+    isPrivate: () => host.takeover.mode === 'private',
+  });
   overridePages(router, host.spec.locale);
   const browser = await chromium.connectOverCDP(transportForPlaywright(router), {
     isLocal: true,
@@ -51,7 +55,7 @@ async function attach(
   const cdp = await sendDirectly(await browser.newBrowserCDPSession());
   await host.sealedFiles.unlocked;
   const cookies = await startCookieBackup(cdp, host, ended);
-  return { cdp, cookies, ended, session: await openSession(context, host, router, notices) };
+  return { cdp, router, cookies, ended, session: await openSession(context, host, router, notices) };
 }
 
 export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<RunningChromium>> {

@@ -10,6 +10,7 @@ import {
 } from '../../protocol/commands/processes.ts';
 import { chromiumClosed, mapKeysym } from '../../protocol/commands/takeover.ts';
 import { type Handler, handle, type WorkerHost } from '../call.ts';
+import { probeThroughFlood } from '../cdp/console-traffic.ts';
 import { clearUploads } from '../files/staging.ts';
 import type { WorkerLog } from '../log.ts';
 import { dropCacheOfSecrets } from '../secrets/http-cache.ts';
@@ -52,14 +53,19 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
     onFailure: reportFailure('window_manager'),
   });
   const profileLimit = createProfileLimit(spec.paths.profile, spec.limits.profileBytes);
-  const chromium = supervise({
+  const chromium: Supervised<RunningChromium> = supervise({
     name: 'chromium',
     async launch(ended) {
       const name = spec.headless ? undefined : (await display.ready(ended, true)).name;
       return launchChromium({ host, log, relayPort, profileLimit, display: name, ended });
     },
     // Every call waits for cookies that are being restored, so that must not hang either.
-    probe: ({ cdp, cookies }) => Promise.all([cdp.send('Browser.getVersion'), cookies.recover()]),
+    probe: ({ cdp, router, cookies }) =>
+      probeThroughFlood(
+        router,
+        chromium.status().pid,
+        Promise.all([cdp.send('Browser.getVersion'), cookies.recover()]),
+      ),
     untilRestartNeeded: profileLimit.untilExceeded,
     close: closeChromium,
     onFailure: reportFailure('chromium'),
