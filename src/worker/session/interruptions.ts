@@ -1,12 +1,16 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Call } from '../call.ts';
+import { isConsoleFlooded } from '../cdp/console-traffic.ts';
+import { whySilent } from './busy-page.ts';
 import { areRelated, dialogOpen } from './dialogs.ts';
-import { pageAnswers, SILENCE_MS } from './recovery.ts';
+import { PROBE_MS, pageAnswers } from './page-answers.ts';
+import { SILENCE_MS } from './recovery.ts';
 import type { Tab } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
 /** After this long, check whether the page still responds. */
 const CHECK_AFTER_MS = 3000;
+const EXPLAINING_MS = 3000;
 const SHARED_THREAD_MS = 750;
 
 export function tabClosed(tab: Tab): WheelhouseError {
@@ -33,6 +37,7 @@ export function watchInterruptions(
   const onClose = () => controller.abort(tabClosed(tab));
   const onCrash = () => controller.abort(new WheelhouseError('unavailable', 'The page crashed.'));
   let stopped = false;
+  let lastMoment: NodeJS.Timeout | undefined;
 
   async function onDialog(holder: Tab) {
     if (immediate || !holder.dialog) return;
@@ -41,10 +46,18 @@ export function watchInterruptions(
   }
 
   async function checkForLife() {
-    const alive = await pageAnswers(tab, SILENCE_MS);
+    const isSilent = !(await pageAnswers(tab, SILENCE_MS - PROBE_MS));
+    const silence = isSilent && !stopped && (isConsoleFlooded() ? 'logging' : await whySilent(tab, PROBE_MS));
     if (stopped) return;
-    if (alive || tab.inspecting || tab.dialog || tab.prompts.printing || tab.loading.destination) timer.refresh();
-    else controller.abort(new WheelhouseError('timeout', `The page has not answered for ${SILENCE_MS / 1000} s.`));
+    clearTimeout(lastMoment);
+    if (!silence || tab.inspecting || tab.dialog || tab.prompts.printing || tab.loading.destination)
+      return void timer.refresh();
+    const giveUp = (message: string) => controller.abort(new WheelhouseError('timeout', message));
+    if (silence === 'script' || silence === 'stuck')
+      return giveUp(`The page has not answered for ${SILENCE_MS / 1000} s.`);
+    // A page that is being worked on gets the call's whole time, less what it takes to tell the caller why.
+    lastMoment = setTimeout(giveUp, call.deadline - EXPLAINING_MS - Date.now(), 'The page was too busy to answer.');
+    timer.refresh();
   }
 
   const timer = setTimeout(checkForLife, CHECK_AFTER_MS);
@@ -61,6 +74,7 @@ export function watchInterruptions(
     stop() {
       stopped = true;
       clearTimeout(timer);
+      clearTimeout(lastMoment);
       stopListening();
       call.signal.removeEventListener('abort', onCancel);
       tab.page.off('close', onClose).off('crash', onCrash);

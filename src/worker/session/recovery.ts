@@ -1,26 +1,17 @@
 import { WheelhouseError } from '../../base/errors.ts';
-import { within } from '../../base/waiting.ts';
+import { isConsoleFlooded } from '../cdp/console-traffic.ts';
+import { noteReading } from '../view/documents.ts';
+import { whySilent } from './busy-page.ts';
+import { answers, PROBE_MS, pageAnswers } from './page-answers.ts';
 import { type Tab, urlOf } from './tab.ts';
 import type { Tabs } from './tabs.ts';
 
-const PROBE_MS = 1500;
-/** A page silent for this long is taken for hung. */
+/** A page that Chromium has been busy with for this long, since it was first found so, is taken for hung. */
+const MAX_DRAWING_MS = 120_000;
+/** A page silent for this long is taken for hung, unless Chromium or the walker is at work on it. */
 export const SILENCE_MS = 10_000;
 /** About how long `recoverTab` takes for a page in an endless loop. */
 export const RECOVERY_MS = 2000;
-
-/** Any answer counts, an error too. */
-function answers(message: Promise<unknown>, ms: number): Promise<boolean> {
-  const answered = message.then(
-    () => true,
-    () => true,
-  );
-  return within(answered, ms, () => new Error('No answer')).catch(() => false);
-}
-
-export function pageAnswers(tab: Tab, ms = PROBE_MS): Promise<boolean> {
-  return answers(tab.cdp.send('Runtime.evaluate', { expression: '0' }), ms);
-}
 
 function browserAnswers(tab: Tab): Promise<boolean> {
   return answers(tab.cdp.send('Target.getTargetInfo'), PROBE_MS);
@@ -37,13 +28,29 @@ export async function replaceBroken(tabs: Tabs, tab: Tab, what: 'crashed' | 'hun
   });
 }
 
+const drawingSince = new WeakMap<Tab, number>();
+
+function mayGoOnDrawing(tab: Tab): boolean {
+  if (!drawingSince.has(tab)) {
+    drawingSince.set(tab, Date.now());
+    void pageAnswers(tab, 2 * MAX_DRAWING_MS).then((answered) => answered && drawingSince.delete(tab));
+  }
+  return Date.now() - (drawingSince.get(tab) ?? 0) < MAX_DRAWING_MS;
+}
+
+const lagging = () =>
+  new WheelhouseError('timeout', 'A page logs faster than the browser can report it, so answers come late.', {
+    next: 'Try again shortly. A script that keeps this up for a minute is stopped.',
+  });
+
 async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
   if (tab.dialog || tab.page.isClosed()) return undefined;
   if (tab.loading.destination) {
     await answers(tab.cdp.send('Page.stopLoading'), PROBE_MS);
   }
-  const [pageIsWell, browserIsWell] = await Promise.all([pageAnswers(tab), browserAnswers(tab)]);
-  if (pageIsWell) return undefined;
+  const [silence, browserIsWell] = await Promise.all([whySilent(tab, PROBE_MS), browserAnswers(tab)]);
+  if (!silence) return undefined;
+  if (!browserIsWell && isConsoleFlooded()) return lagging();
   if (!browserIsWell) {
     return new WheelhouseError('unavailable', 'The browser is frozen: it answers nothing.', {
       next: 'Try again shortly. A browser that stays frozen is restarted, with its tabs and logins.',
@@ -51,8 +58,24 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   }
   // Another tab's dialog can hold this one's thread, and that is no reason to end a script.
   if (tabs.list().some((other) => other.dialog)) return undefined;
-  await answers(tab.cdp.send('Runtime.terminateExecution'), PROBE_MS);
-  if (!(await pageAnswers(tab))) return replaceBroken(tabs, tab, 'hung');
+  if (silence === 'drawing' && mayGoOnDrawing(tab)) {
+    return new WheelhouseError('timeout', 'The browser is still laying out the page, which may be very large.', {
+      next: 'Nothing was stopped. Take a snapshot in a moment.',
+    });
+  }
+  const runsScript = silence === 'script' || silence === 'reading';
+  // With no script running, this would end whichever one runs next.
+  if (runsScript) await answers(tab.cdp.send('Runtime.terminateExecution'), PROBE_MS);
+  if (!(await pageAnswers(tab, runsScript ? PROBE_MS : 2 * PROBE_MS))) {
+    return isConsoleFlooded() ? lagging() : replaceBroken(tabs, tab, 'hung');
+  }
+  if (!runsScript) return undefined;
+  if (silence === 'reading') {
+    noteReading(tab.page, false);
+    return new WheelhouseError('timeout', 'The page is very large, and was not read in time.', {
+      next: 'Try again. browser_find, or a target, reads only a part of it.',
+    });
+  }
   return new WheelhouseError('timeout', 'A script kept the page from answering, and was stopped.', {
     next: 'The page answers again; take a snapshot to see its state.',
   });

@@ -1,5 +1,5 @@
 import { within } from '../../base/waiting.ts';
-import type { PageNode, Walk, WalkOptions } from '../walker/model.ts';
+import type { Gists, PageNode, Walk, WalkOptions } from '../walker/model.ts';
 import { ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
 import { withProbing } from './probe.ts';
@@ -22,7 +22,9 @@ export interface Capture {
   ticks: Map<PageDocument, number>;
 }
 
-export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since'> {
+export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since' | 'skim' | 'shortlist'> {
+  /** For a search: chooses the items of a vast document that are walked. */
+  pick?(gists: Gists, document: PageDocument): number[];
   root?: PageElement;
   since?: Capture['ticks'];
 }
@@ -31,14 +33,22 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since'> {
 const FRAME_ANSWER_MS = 2500;
 
 export function createCapturer(frames: Frames, refs: Refs) {
-  const walkFully = (document: PageDocument, options: WalkOptions) =>
-    withProbing(document, async (first) => {
-      const walk = await ask(document, 'walk', { ...options, probeAgain: first && options.probeAgain });
+  function walkFully(document: PageDocument, options: WalkOptions, pick: CaptureOptions['pick']): Promise<Walk> {
+    let shortlist: number[] | undefined;
+    async function walkOnce(first: boolean): Promise<Walk> {
+      const probeAgain = first && options.probeAgain;
+      const walk = await ask(document, 'walk', { ...options, probeAgain, shortlist, skim: pick && !shortlist });
+      if ('texts' in walk) {
+        shortlist = pick?.(walk, document) ?? [];
+        return walkOnce(first);
+      }
       refs.forget(document, walk.collected);
       return walk;
-    });
+    }
+    return withProbing(document, walkOnce);
+  }
 
-  async function captureFrom(top: PageDocument, { root, since, ...options }: CaptureOptions): Promise<Capture> {
+  async function captureFrom(top: PageDocument, { root, since, pick, ...options }: CaptureOptions): Promise<Capture> {
     const capture: Capture = { nodes: [], top, contentType: '', listSizes: {}, sparse: false, ticks: new Map() };
 
     async function fill(frame: SeenNode): Promise<void> {
@@ -58,11 +68,15 @@ export function createCapturer(frames: Frames, refs: Refs) {
     }
 
     async function read(document: PageDocument, frame?: SeenNode): Promise<SeenNode[]> {
-      const walk = await walkFully(document, {
-        ...options,
-        root: frame ? undefined : root?.id,
-        since: since?.get(document),
-      });
+      const walk = await walkFully(
+        document,
+        {
+          ...options,
+          root: frame ? undefined : root?.id,
+          since: since?.get(document),
+        },
+        pick,
+      );
       capture.ticks.set(document, walk.tick);
       const { contentType, listSizes, sparse } = walk;
       if (!frame) Object.assign(capture, { contentType, listSizes, sparse });

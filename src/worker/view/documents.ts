@@ -87,6 +87,12 @@ function unreadable(helper: string, description: string): WheelhouseError {
 
 const isDocumentLeft = (error: unknown) => error instanceof WheelhouseError && error.code === 'unavailable';
 
+const pagesBeingRead = new WeakSet<Page>();
+
+/** The walker of a vast document tells when it takes the page's thread, and when it gives it back. */
+export const noteReading = (page: Page, begins: boolean) => void pagesBeingRead[begins ? 'add' : 'delete'](page);
+export const isBeingRead = (page: Page) => pagesBeingRead.has(page);
+
 const CONTEXT_LOST = /context|navigated or closed|has been closed|session closed|detached|promise was collected/i;
 
 export async function ask<Name extends keyof Api>(

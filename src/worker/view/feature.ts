@@ -3,6 +3,7 @@ import { findInPage, readPage, readTable, takeSnapshot } from '../../protocol/co
 import type { Locator } from '../../protocol/locator.ts';
 import { stage } from '../files/staging.ts';
 import { announcePageTools } from '../page-tools/announce.ts';
+import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
@@ -12,6 +13,7 @@ import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
 import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './read-page.ts';
+import { createShortlist } from './shortlist.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const KEEP_READING_MS = 120_000;
@@ -74,7 +76,15 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
       async ({ pattern, maxResults, toFile }, { tab, call }) => {
         const view = views.of(tab.page);
-        const { nodes, contentType, sparse } = await view.capture({ extent: 'whole' });
+        const shortlist = createShortlist(pattern, toFile ? (maxResults ?? UNLIMITED) : 0);
+        const { nodes, contentType, sparse } = await view.capture({
+          extent: 'whole',
+          pick({ texts, extras }, document) {
+            // Masked first, so that the number of rows that may match tells nothing of a secret.
+            const mask = host.masker.maskFrom(addressesOf(document));
+            return shortlist.pick({ texts: texts.map((text) => mask(text)), extras: extras.map((text) => mask(text)) });
+          },
+        });
         if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
         const hasEditor = await completeEditors(nodes, editorReading(call));
         const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
@@ -83,7 +93,9 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
           tab,
           find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
           toFile,
-          noteOnUnreadEditors(nodes) ?? noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
+          shortlist.note() ??
+            noteOnUnreadEditors(nodes) ??
+            noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
         );
       },
     ),

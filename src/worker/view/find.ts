@@ -38,7 +38,7 @@ export function locatorOf(pattern: Pattern): Locate {
     withRegexLimit(() => Array.from(text.matchAll(regex), (match) => [match.index, match.index + match[0].length]));
 }
 
-function withRegexLimit<T>(search: () => T): T {
+export function withRegexLimit<T>(search: () => T): T {
   try {
     // The timeout is the only way to stop a regex that backtracks for ever; the pattern is data, never code.
     return runInNewContext('search()', { search }, { timeout: REGEX_MS });

@@ -4,10 +4,11 @@ import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
 import type { Gesture } from '../walker/gestures.ts';
 import type { Touch } from '../walker/input-targets.ts';
 import type { TypedSecret } from '../walker/model.ts';
-import { type DocumentSource, documentLeft, type PageDocument, type PageElement } from './documents.ts';
+import { type DocumentSource, documentLeft, noteReading, type PageDocument, type PageElement } from './documents.ts';
 
 export const WORLD = 'wheelhouse';
 const SECRET_BINDING = 'wheelhouseSecret';
+const BUSY_BINDING = 'wheelhouseBusy';
 const TOUCH_BINDING = 'wheelhouseTouch';
 
 interface CdpFrame {
@@ -69,6 +70,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
       if (!test(document)) continue;
       documents.delete(frameId);
       document.gone = true;
+      noteReading(page, false);
       events.onGone(document);
     }
   }
@@ -98,6 +100,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
     cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
       const from = [...documents.values()].find((each) => each.cdp === cdp && each.contextId === executionContextId);
       if (name === SECRET_BINDING && from) events.onSecret(from, JSON.parse(payload));
+      if (name === BUSY_BINDING) noteReading(page, payload !== '');
       if (name === TOUCH_BINDING && from) events.onTouch(JSON.parse(payload), from);
     });
   }
@@ -113,6 +116,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
       enablePageEvents(cdp),
       cdp.send('Runtime.enable'),
       cdp.send('Runtime.addBinding', { name: SECRET_BINDING, executionContextName: WORLD }),
+      cdp.send('Runtime.addBinding', { name: BUSY_BINDING, executionContextName: WORLD }),
       cdp.send('Runtime.addBinding', { name: TOUCH_BINDING, executionContextName: WORLD }),
       cdp.send('Page.addScriptToEvaluateOnNewDocument', {
         source: walkerSource,

@@ -7,6 +7,7 @@ import { domSnapshot } from './dom-snapshot.ts';
 import { fitImage } from './fit-image.ts';
 import { framePlacement } from './frame-placement.ts';
 import { isVisible } from './geometry.ts';
+import { placesHolding } from './gist-matches.ts';
 import { type GridPosition, type GridScrollers, moveGrid, scrollersOfGrid, tableAround } from './grid-scrolling.ts';
 import { takeOffered } from './handover.ts';
 import { lateCoverCount } from './hide-secrets.ts';
@@ -14,7 +15,7 @@ import { hideHighlights, showHighlight } from './highlights.ts';
 import { elementOf, findElement, idOf, takeCollectedIds } from './identity.ts';
 import { describeElement, type Purpose } from './locators/describe-element.ts';
 import { describeFrame, findByLocator, findFrames, nearestTo } from './locators/find-element.ts';
-import type { Walk, WalkOptions } from './model.ts';
+import type { Gists, Walk, WalkOptions } from './model.ts';
 import { otherLabels } from './other-labels.ts';
 import { measureOverflow } from './overflow.ts';
 import { takeMessages } from './page-messages.ts';
@@ -34,6 +35,7 @@ import {
 import { brief, expectStoredSecret } from './secret-typing.ts';
 import { containsAny, markFields } from './secrets.ts';
 import { select } from './select.ts';
+import { isVast, skim } from './skim.ts';
 import { readSums, shownSums } from './sums.ts';
 import { tidy } from './text.ts';
 import { toolForm } from './tool-form.ts';
@@ -70,8 +72,19 @@ function selectInClosedRoots(selector: Selector): Element[] {
   }
 }
 
+/** Of a text that many items of a vast page hold, a few are tried before all. */
+const FEW_ITEMS = 100;
+
 function showsText(text: string) {
-  const { nodes, unprobed } = walk({ textOnly: true, extent: 'whole' });
+  if (!isVast()) return showsTextAmong(text, undefined);
+  const { texts, extras } = skim();
+  const places = [...placesHolding(text, texts), ...placesHolding(text, extras)];
+  const answer = showsTextAmong(text, places.slice(0, FEW_ITEMS));
+  return answer.shown || places.length <= FEW_ITEMS ? answer : showsTextAmong(text, places);
+}
+
+function showsTextAmong(text: string, shortlist: number[] | undefined) {
+  const { nodes, unprobed } = walk({ textOnly: true, extent: 'whole', shortlist });
   const seen = nodes.filter((node) => !node.unseen);
   const words = seen
     .filter((node) => node.role !== 'iframe')
@@ -84,7 +97,8 @@ function showsText(text: string) {
 
 /** All that the worker can ask of a document. Arguments and results are JSON. */
 export const api = {
-  walk: (options: WalkOptions): Walk => ({ ...walk(options), collected: takeCollectedIds() }),
+  walk: (options: WalkOptions): Walk | Gists =>
+    options.skim && isVast() ? skim() : { ...walk(options), collected: takeCollectedIds() },
   describe: (id: number) => describe(elementOf(id)),
   /** For a node that CDP has resolved in this world. Text stands for the element around it. */
   idOfNode(node: Node) {

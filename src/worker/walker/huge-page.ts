@@ -1,6 +1,7 @@
 // A huge page is walked only where it is in view, where it has changed, and as far as an allowance goes.
 import { type Area, isEmpty, overlaps } from './geometry.ts';
 import type { WalkOptions } from './model.ts';
+import { itemsBut } from './skim.ts';
 import { elementAt, focusedElement, isElement, parentOf } from './tree.ts';
 
 /** A page with fewer elements may fit a snapshot's budget, so a snapshot walks all of it. */
@@ -69,7 +70,9 @@ function neededElements(root: Element, changed: Iterable<Element>): Set<Element>
 }
 
 /** Decides which parts of the page one walk skips. */
-export function createSampler(root: Element | null, { extent, since = Number.POSITIVE_INFINITY }: WalkOptions) {
+export function createSampler(root: Element | null, options: WalkOptions) {
+  const { extent, shortlist, since = Number.POSITIVE_INFINITY } = options;
+  const passedOver = shortlist && itemsBut(shortlist);
   const maySkip = extent === 'brief' || (extent !== 'whole' && (root?.getElementsByTagName('*').length ?? 0) > HUGE);
   const changed = new Set([...touched].filter(([, when]) => when >= since).map(([element]) => element));
   let needed: Set<Element> | undefined;
@@ -79,6 +82,9 @@ export function createSampler(root: Element | null, { extent, since = Number.POS
     /** Counts an element that is in no long list. Says whether the allowance has run out. */
     spend: () => --allowance < 0,
     wasTouched: (element: Element) => changed.has(element),
+    /** Whether a search has no use for the element. A table's first row names its columns. */
+    passesOver: (element: Element) =>
+      passedOver?.has(element) && !(element.localName === 'tr' && !element.previousElementSibling),
     skips(element: Element, clip: Area): boolean {
       watch();
       if (!maySkip || !root) return false;

@@ -15,10 +15,12 @@ import { watchState } from './saved-state.ts';
 import { watchForSecrets } from './secret-typing.ts';
 import { sendSecretsTo } from './secrets.ts';
 import { InvalidSelectorError } from './select.ts';
+import { isVast } from './skim.ts';
 import { watchForLockedTyping } from './typing-lock.ts';
 
 declare const channel: string;
 declare const wheelhouseSecret: (json: string) => void;
+declare const wheelhouseBusy: (state: 'busy' | '') => void;
 declare const wheelhouseTouch: (json: string) => void;
 
 let documentKey: string | undefined;
@@ -51,8 +53,13 @@ async function answerTo(name: keyof typeof api, args: unknown[]): Promise<RpcRes
 async function call(key: string, name: keyof typeof api, args: unknown[]): Promise<string> {
   documentKey = key;
   listen();
+  // Otherwise the worker would take a long reading for a script of the page's that does not end.
+  const takesLong = isVast();
+  if (takesLong) wheelhouseBusy('busy');
+  const answer = answerTo(name, args);
+  if (takesLong) wheelhouseBusy('');
   // CDP copies one string far faster than a tree of objects.
-  return JSON.stringify(await answerTo(name, args));
+  return JSON.stringify(await answer);
 }
 
 if (!Object.hasOwn(globalThis, 'wheelhouse')) {

@@ -73,6 +73,16 @@ export interface WalkOptions {
   since?: number;
   /** Look again for closed roots and click handlers on elements that had none. */
   probeAgain?: boolean;
+  /** If true, a vast document is not walked, and answers with the gists of its lists' items. */
+  skim?: boolean;
+  /** After a skim: the places of the items to walk. The others are skipped. */
+  shortlist?: number[];
+}
+
+/** For each item of a vast document's lists: its text, and its elements' roles, states, values and attributes. */
+export interface Gists {
+  texts: string[];
+  extras: string[];
 }
 
 export interface Walk {

@@ -121,7 +121,7 @@ export function walk(options: WalkOptions): Omit<Walk, 'collected'> {
       if (isText(child)) visitText(child, parent, look, listTag ? { ...place, sampled: true } : place, sink);
       else if (isElement(child)) {
         const optional = child.localName === listTag || (!place.sampled && sampler.spend());
-        if (optional && sampler.skips(child, place.clip)) addGap(child, place, sink);
+        if (sampler.passesOver(child) || (optional && sampler.skips(child, place.clip))) addGap(child, place, sink);
         else visit(child, optional ? { ...place, sampled: true } : place, sink);
       }
     }
