@@ -19,10 +19,18 @@ export async function screenCoverOf({ host, tabs, views }: SessionDeps, credenti
     return isUncovered || hasSecret(tab, `${tab.dialog.message()}\n${tab.dialog.defaultValue()}`);
   }
 
+  // One question for all tabs, since a picture is taken after each action.
+  let targets: Promise<{ targetInfos: { targetId: string; title: string }[] } | undefined> | undefined;
+  async function shownTitleOf(tab: Tab): Promise<string> {
+    targets ??= tab.cdp.send('Target.getTargets', { filter: [{ type: 'page' }] }).catch(() => undefined);
+    const target = (await targets)?.targetInfos.find(({ targetId }) => targetId === tab.loading.mainFrameId);
+    return tab.unloaded?.title ?? target?.title ?? titleOf(tab);
+  }
+
   async function showsSecretInToolbar(tab: Tab): Promise<boolean> {
     const address = urlOf(tab);
     if (credentials && tab === tabs.front() && maskAddresses(address) !== address) return true;
-    return secretsOf(tab).length > 0 && hasSecret(tab, `${address}\n${await titleOf(tab)}`);
+    return secretsOf(tab).length > 0 && hasSecret(tab, `${address}\n${await shownTitleOf(tab)}`);
   }
 
   views.rememberTypedSecrets();

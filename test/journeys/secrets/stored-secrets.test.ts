@@ -104,6 +104,16 @@ describe('a stored secret stays hidden', () => {
     expect(await textInPicture(screen)).not.toContain('connection');
   });
 
+  test("in a tab's title, which covers the toolbar", async () => {
+    const page = `${PASSWORD}<button onclick="document.title = p.value">Name the tab</button>`;
+    await ok('browser_navigate', { url: rig.site.page(page, '/lighthouse') });
+    const onScreen = async () => textInPicture(await rig.imageOf('desktop_screenshot'));
+    await ok('browser_type', { target: '#p', text: await store('titled', 'Quince&<pear>') });
+    await expect.poll(onScreen).toContain('lighthouse');
+    await ok('browser_click', { target: 'button' });
+    await expect.poll(onScreen).not.toContain('lighthouse');
+  });
+
   test('on another site that the form sends it to', async () => {
     rig.site.page(async (request) => `<p>Got ${Buffer.concat(await request.toArray())}</p>`, '/receive');
     await open(`<form method=post action="http://localhost:${rig.site.port}/receive">${PASSWORD}</form>`);
