@@ -107,7 +107,9 @@ function byWords(locator: Locator, spelling: Spelling): string {
   const { name, placeholder, hidden } = locator;
   // That is the browser's name for a file input that has no label.
   if (name && !(hidden && name === 'Choose File')) return byName(locator, name, spelling);
-  return placeholder ? `getByPlaceholder(${spelling.text(placeholder)}${EXACT})` : byKind(locator);
+  if (placeholder) return `getByPlaceholder(${spelling.text(placeholder)}${EXACT})`;
+  // It was compared only with what was drawn. `getByRole` skips the rest too, but a tag's selector does not.
+  return hidden || hasRole(locator) ? byKind(locator) : chain(byKind(locator), 'filter({ visible: true })');
 }
 
 /** The section, row and cell around the element, as far as they are needed. */
