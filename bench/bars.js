@@ -7,7 +7,7 @@ export function median(values) {
 }
 
 const PEER_RUNS = CONTENDERS.filter((name) => PEERS.includes(name.split(':')[0]));
-const FIRST_VISITS = PEER_RUNS.filter((name) => !name.endsWith(':informed'));
+export const FIRST_VISITS = PEER_RUNS.filter((name) => !name.endsWith(':informed'));
 
 /** The targets, for Wheelhouse's defaults unless a variant is named. One whose figures were not all measured is left out. */
 export function judge(samples) {

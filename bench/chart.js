@@ -41,7 +41,7 @@ export function asChart({ figures }) {
       ]),
     ];
   });
-  const title = 'Five tasks, side by side';
+  const title = 'Six tasks, side by side';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="12" fill="#1f2328">`,
     `<title>${title}</title><rect width="100%" height="100%" fill="#fff"/>`,

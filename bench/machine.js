@@ -63,6 +63,13 @@ export function cpuMs(pid) {
   return sum(threads.map((id) => Number(procFile(`${pid}/task/${id}/schedstat`).split(' ')[0]))) / 1e6;
 }
 
+/** Processor time of every process but the benchmark's own, with their ended children's, in steps of 10 ms. */
+export function cpuOfAllMs() {
+  const others = allPids().filter((pid) => Number(pid) !== process.pid);
+  const ticks = others.flatMap((pid) => procFile(`${pid}/stat`).split(') ').at(-1).split(' ').slice(11, 15));
+  return sum(ticks.map(Number)) * 10;
+}
+
 /** The whole machine's busy and total time so far, in ticks. */
 function machineTicks() {
   const ticks = procFile('stat').split('\n')[0].split(/ +/).slice(1, 9).map(Number);

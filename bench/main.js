@@ -8,6 +8,9 @@ import { findBrowser } from '../src/runtimes/local/programs.ts';
 import { asChart } from './chart.js';
 import { CONTENDERS } from './contenders/contenders.js';
 import { startXvfb } from './machine.js';
+import { measureAgents } from './measures/agents.js';
+import { measureCdp } from './measures/cdp.js';
+import { measureGrowth } from './measures/growth.js';
 import { measureCrowd, measureHubCpu } from './measures/hub.js';
 import { measureMemory } from './measures/memory.js';
 import { measureFetch, measureHugePage, measureTasks } from './measures/pages.js';
@@ -30,6 +33,9 @@ const MEASURES = {
   hub: measureHubCpu,
   memory: measureMemory,
   crowd: measureCrowd,
+  agents: measureAgents,
+  cdp: measureCdp,
+  growth: measureGrowth,
 };
 
 const someOf = (names) => (given) => {
@@ -58,7 +64,8 @@ const options = new Command('npm run bench --')
   .opts();
 
 const saved = options.save && existsSync(options.save) ? JSON.parse(readFileSync(options.save, 'utf8')) : {};
-const results = { samples: {}, ...saved };
+const results = { samples: {}, runs: {}, ...saved };
+const startedAt = new Date().toISOString();
 const failures = [];
 const retaken = new Set();
 
@@ -67,6 +74,7 @@ function record(subject, contender, figures) {
   const row = results.samples[subject];
   if (!retaken.has(`${subject} ${contender}`)) row[contender] = {};
   retaken.add(`${subject} ${contender}`);
+  results.runs[`${subject} ${contender}`] = startedAt;
   for (const [unit, value] of Object.entries(figures)) {
     row[contender][unit] = [...(row[contender][unit] ?? []), Number(value.toFixed(2))];
   }

@@ -1,4 +1,5 @@
 import { judge, median } from './bars.js';
+import { ratiosOf } from './ratios.js';
 
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -6,7 +7,7 @@ const mapValues = (object, change) =>
 export const number = (value) => value.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 20 ? 1 : 0 });
 
 /** For each subject, contender and unit: the median, its spread, and Wheelhouse's median as a share of it. */
-export function summarise({ machine, samples }, failures) {
+export function summarise({ machine, samples, runs }, failures) {
   const figures = mapValues(samples, (contenders) =>
     mapValues(contenders, (units) =>
       mapValues(units, (values, unit) => ({
@@ -18,7 +19,7 @@ export function summarise({ machine, samples }, failures) {
       })),
     ),
   );
-  return { machine, figures, bars: judge(samples), failures };
+  return { machine, figures, bars: judge(samples), ratios: ratiosOf(samples, runs), failures };
 }
 
 function table(rows) {
@@ -52,11 +53,20 @@ const barRow = ({ measure, unit, ours, against, theirs, ratio, limit, below, met
   met ? 'met' : 'MISSED',
 ];
 
-export function asText({ figures, bars, failures }) {
+const ratioRow = ({ measure, ratio, note, target, met, oneRun }) => [
+  measure,
+  ratio.toFixed(2),
+  target,
+  met ? 'met' : 'MISSED',
+  [note, !oneRun && 'NOT FROM ONE RUN'].filter(Boolean).join('; '),
+];
+
+export function asText({ figures, bars, ratios, failures }) {
   return [
     "Medians, with the lowest and highest sample. A ratio is Wheelhouse's median over that one.",
     ...Object.entries(figures).map(subjectTable),
     table([['Measure', 'Wheelhouse', 'Against', 'Ratio', 'Target', 'Result'], ...bars.map(barRow)]),
+    table([['Headline', 'Ratio', 'Target', 'Result', 'Note'], ...ratios.map(ratioRow)]),
     ...failures.map((failure) => `Failed: ${failure}`),
   ].join('\n\n');
 }

@@ -4,6 +4,8 @@ import { ACCOUNT } from './site/site.js';
 const button = (name) => ({ role: 'button', name });
 const link = (name, beside) => ({ role: 'link', name, beside });
 const textbox = (name, value, words) => ({ role: 'textbox', name, value, words });
+/** Node-RED draws icons with a font, and some contenders keep such a character before a name. */
+const afterIcon = (target) => ({ ...target, name: `[^"\\w]*${target.name}`, words: target.name });
 const given = (target) => ({ ...target, given: true });
 const readCode = (driver, words) => driver.read(words, new RegExp(`${words} (\\d{6})`));
 
@@ -13,6 +15,9 @@ function amountsOn(page, text) {
   );
   return rows.size === INVOICES_PER_PAGE && [...rows.values()].map(Number);
 }
+
+/** Node-RED's own timer for opening or closing its edit panel. */
+const SLIDE_MS = 300;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
@@ -87,5 +92,22 @@ export const TASKS = {
     await driver.see(button('Log In'));
     const wrote = site.wikiFile(`pages/${page}.txt`)?.toString() === words;
     return code === run.code && wrote && site.wikiFile(`media/${file.name}`)?.equals(file.bytes) && run.downloaded;
+  },
+
+  async flows(driver, { nodeRed }, run) {
+    const fields = [textbox('URL', '/arrivals'), textbox('Name', 'Pilot desk')].map(afterIcon);
+    // The editor's own link to a node. The query makes it a new page although the last run ended here.
+    driver.open(nodeRed.url(`/?visit=${Date.now()}#node/entry/edit`));
+    await driver.see({ ...fields[0], slow: true });
+    await driver.slides(SLIDE_MS);
+    await driver.fill(fields);
+    await driver.click(button('Done'), { redraws: true });
+    await driver.slides(SLIDE_MS);
+    await driver.click(given(link('Tides')), { redraws: true });
+    const code = await readCode(driver, 'gate code');
+    await driver.click(afterIcon(link('Deploy')), { fetches: true });
+    await driver.notice('Successfully', 'Successfully deployed');
+    const { url, name } = await nodeRed.entry();
+    return code === run.code && url === fields[0].value && name === fields[1].value;
   },
 };

@@ -62,6 +62,7 @@ export async function startAgentBrowser({ chromium, display, variant }) {
   return {
     ...client,
     waitsByItself: false,
+    clicksAtOnce: true,
     // Only the refs of its newest snapshot hold.
     voidsRefs: (need, maySearch) => need.kind === 'control' && !finds(need, maySearch),
     refPattern: refAfterName,

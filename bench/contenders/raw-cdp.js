@@ -4,8 +4,7 @@ import { cdpPipe } from '../../src/worker/cdp/pipe.ts';
 import { eventually, scratchFolder } from '../machine.js';
 import { refAfterName, savedIn } from './session.js';
 
-const FLAGS =
-  `--remote-debugging-pipe --no-sandbox --no-first-run --password-store=basic --disable-background-networking
+export const BARE_FLAGS = `--no-sandbox --no-first-run --password-store=basic --disable-background-networking
   --disable-component-update --disable-field-trial-config --disable-extensions --disable-back-forward-cache
   --enable-automation --window-position=0,0 --window-size=1280,800`.split(/\s+/);
 
@@ -29,7 +28,7 @@ function setValue(value) {
 /** The floor: Chromium over a pipe, with no server, no checks and no wait but for what the next step needs. */
 export async function startRawCdp({ chromium, display }) {
   const home = scratchFolder();
-  const child = spawn(chromium, [...FLAGS, `--user-data-dir=${home}`, 'about:blank'], {
+  const child = spawn(chromium, ['--remote-debugging-pipe', ...BARE_FLAGS, `--user-data-dir=${home}`, 'about:blank'], {
     env: { HOME: home, TMPDIR: home, DISPLAY: display },
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
   });
@@ -78,6 +77,7 @@ export async function startRawCdp({ chromium, display }) {
   return {
     transcript: [],
     waitsByItself: false,
+    clicksAtOnce: true,
     refPattern: refAfterName,
     async act(steps) {
       for (const step of steps) {

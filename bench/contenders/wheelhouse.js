@@ -22,10 +22,14 @@ export async function startHub(site, { env = {}, dataDir = scratchFolder(), toke
   });
   token ??= (await eventually("the hub's token", () => /shown only now\):\s+(\S+)/.exec(output)))[1];
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  const transport = new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit });
-  const client = await connect(transport, { versionNegotiation: { mode: 'auto' } });
+  const newClient = () =>
+    connect(new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit }), {
+      versionNegotiation: { mode: 'auto' },
+    });
+  const client = await newClient();
   return {
     ...client,
+    connect: newClient,
     url,
     token,
     dataDir,

@@ -50,6 +50,9 @@ async function peerMemory({ world, record }, name) {
 }
 
 export const measureMemory = (bench) =>
-  bench.each(withDefaults(bench.contenders), (name) =>
-    name === 'wheelhouse' ? hubMemory(bench) : peerMemory(bench, name),
-  );
+  bench.each(withDefaults(bench.contenders), async (name) => {
+    // A sample takes a minute and a half, so only the two that a target compares get five.
+    const samples = bench.repeats(['wheelhouse', 'playwright-mcp'].includes(name) ? 5 : 1);
+    for (let taken = 0; taken < samples; taken++)
+      await (name === 'wheelhouse' ? hubMemory(bench) : peerMemory(bench, name));
+  });

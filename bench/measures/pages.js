@@ -24,7 +24,7 @@ export async function measureTasks(bench) {
         await bench.each(
           bench.tasks,
           async (task) => {
-            const run = site.beginRun();
+            const run = await site.beginTask(task);
             const figures = await observe(bench, session, async () => {
               if (!(await TASKS[task](createDriver(session), site, run)))
                 throw new Error('The site does not confirm it.');

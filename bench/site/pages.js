@@ -50,6 +50,24 @@ export const shopPage = () =>
 
 export const hugePage = () => layout('Stock list', `<label>Filter <input></label>${productTable(5000)}`);
 
+/** A page with no script: each button sends a form, whose answer leaves the page as it is. */
+export function rowsPage(count) {
+  const rows = range(count).map((id) => [
+    `Order ${id}`,
+    TOWNS[id % 7],
+    `<button name="id" value="${id}">Ship</button>`,
+  ]);
+  return layout('Orders', `<form action="/rows/ship">${table(['Number', 'Depot', 'Action'], rows)}</form>`);
+}
+
+export const chatterPage = (count) =>
+  layout(
+    'Chatter',
+    `<p id="state"></p><script>
+    for (let n = 1; n <= ${count}; n++) console.log('line', n);
+    state.textContent = 'All said';</script>`,
+  );
+
 const text = (name, value) => ({ role: 'textbox', name, value });
 const choice = (name, options) => ({ role: 'combobox', name, value: options[2], options });
 const tick = (role, name) => ({ role, name, value: 'true' });

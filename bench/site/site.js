@@ -6,9 +6,12 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDokuWiki } from '../../test/harness/dokuwiki.ts';
+import { freePort } from '../../test/harness/ports.ts';
+import { nodeRedOn } from './node-red.js';
 import {
   appPage,
   buttonsPage,
+  chatterPage,
   formPage,
   hugePage,
   INVOICE_PAGES,
@@ -16,6 +19,7 @@ import {
   invoicesPage,
   lampPage,
   layout,
+  rowsPage,
   shopPage,
   signInPage,
   TICKETS,
@@ -41,6 +45,9 @@ const HUGE_PAGE = hugePage();
 const ROUTES = {
   'GET /hello': () => layout('Hello', '<button>Begin</button>'),
   'GET /huge': () => HUGE_PAGE,
+  'GET /rows': ({ query }) => rowsPage(Number(query.count)),
+  'GET /rows/ship': ({ run, query }) => void run.basket.push(query.id),
+  'GET /chatter': ({ query }) => chatterPage(Number(query.count)),
   'GET /buttons': buttonsPage,
   'GET /lamp': lampPage,
   'GET /slow/quote': ({ run }) => `Quote ${run.code}`,
@@ -75,7 +82,7 @@ const ROUTES = {
   },
 };
 
-/** The benchmark's pages and, behind the same address, a real DokuWiki. */
+/** The benchmark's pages and, behind the same address, a real DokuWiki. Node-RED has an address of its own. */
 export async function startSite() {
   const wiki = await startDokuWiki(ACCOUNT);
   const inWiki = (path) => join(wiki.dataFolder, path);
@@ -117,18 +124,28 @@ export async function startSite() {
     }
     const body = await text(request);
     if (pathname.startsWith('/slow/')) await sleep(SLOW_MS);
-    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' });
-    response.end(route({ run, body, query: Object.fromEntries(searchParams) }));
+    const page = route({ run, body, query: Object.fromEntries(searchParams) });
+    response.writeHead(page ? 200 : 204, { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' });
+    response.end(page);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const host = `127.0.0.1:${server.address().port}`;
 
+  const nodeRedPort = await freePort();
+  const nodeRed = nodeRedOn(nodeRedPort);
+
   return {
-    hosts: [host],
+    hosts: [host, `127.0.0.1:${nodeRedPort}`],
+    nodeRed,
     url: (path) => `http://${host}${path}`,
     wikiFile: (path) => (existsSync(inWiki(path)) ? readFileSync(inWiki(path)) : undefined),
     beginRun() {
       run = newRun();
+      return run;
+    },
+    async beginTask(task) {
+      run = newRun();
+      if (task === 'flows') await nodeRed.reset(run.code);
       return run;
     },
     /** Gives the name of a page to write, and a file to upload. Every run meets an empty media folder. */
@@ -140,7 +157,7 @@ export async function startSite() {
     async close() {
       server.close();
       server.closeAllConnections();
-      await wiki.close();
+      await Promise.all([wiki.close(), nodeRed.close()]);
     },
   };
 }
