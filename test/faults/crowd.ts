@@ -1,14 +1,20 @@
 import { expect, onTestFinished } from 'vitest';
+import { apiCaller } from '../harness/hub.ts';
 import { choicesOf, FORM } from './form.ts';
 import { openLine } from './line.ts';
+import { runRoutine, saveRoutine } from './routine-job.ts';
+import { runScript } from './script-job.ts';
 import { contentOf } from './shop.ts';
 
+const TOOLSETS = ['core', 'unified', 'cdp'];
+const WITHOUT_LOGIN = ['put', 'routine', 'script'];
 const SDKS = ['v2', 'v1', 'v2', 'v1', 'sse'];
 // A sleep interrupts every client of its browser, so only one chance in this many is taken.
 const CHANCES_PER_SLEEP = 7;
 
 /** What a client does, again and again. Each job has a key of its own, and is true if it was told that all went well. */
-function jobsOf({ name, browserId, line, shop, target, told }) {
+function jobsOf({ name, browserId, token, line, shop, target, told }) {
+  const api = apiCaller(target.url, { authorization: `Bearer ${token}` });
   let [loginsTried, login] = [0, 0];
 
   async function open(path, key, query = '') {
@@ -55,7 +61,28 @@ function jobsOf({ name, browserId, line, shop, target, told }) {
     return true;
   }
 
+  /** A rule holds the request that this click sends. Nothing but an approval may let it go. */
+  async function transfer(key, decision) {
+    if (!(await open('/', key))) return false;
+    const held = await click('Transfer', key);
+    const attempt = { key, calls: [held], mayBeApproved: false };
+    told.transfers.push(attempt);
+    if (held.outcome !== 'approval_pending') return false;
+    attempt.mayBeApproved = decision === 'approve';
+    const request_id = await decide(held, decision);
+    if (!request_id) return false;
+    if (decision === 'deny') return true;
+    attempt.calls.push(await line.call('ask_human', { action: 'wait', request_id }, key));
+    attempt.calls.push(await line.call('browser_snapshot', {}, key));
+    return attempt.calls.some(({ text }) => text.includes(`Done ${key}`));
+  }
+
   return {
+    approvedRequest: (key) => transfer(key, 'approve'),
+    deniedRequest: (key) => transfer(key, 'deny'),
+    routine: (key) => runRoutine({ api, told }, key),
+    script: (key) => runScript({ name, token, shop, target, told }, key),
+
     signIn: (key) => open('/sign-in', key, `&login=${++loginsTried}`),
 
     async order(key) {
@@ -117,6 +144,9 @@ export async function gatherCrowd(target, shop) {
   const told = {
     calls: [],
     actions: [],
+    transfers: [],
+    runs: [],
+    scripts: 0,
     requests: new Set(),
     approvals: [],
     files: [],
@@ -127,15 +157,16 @@ export async function gatherCrowd(target, shop) {
   };
   const browsers = [];
   while (browsers.length < FORM.browsers) browsers.push(await startBrowser(target, shop, `b${browsers.length}`));
+  await saveRoutine(target, shop);
   const clients = [];
   let working = true;
 
   for (let index = 0; index < FORM.clients; index++) {
     const [name, browserId] = [`c${index}`, browsers[index % browsers.length].id];
-    const { token } = await target.must('POST', '/api/tokens', { name, browser_id: browserId });
+    const { token } = await target.must('POST', '/api/tokens', { name, browser_id: browserId, toolsets: TOOLSETS });
     const calls = [];
     const line = openLine(target, token, SDKS[index % SDKS.length], calls);
-    const jobs = jobsOf({ name, browserId, line, shop, target, told });
+    const jobs = jobsOf({ name, browserId, token, line, shop, target, told });
     clients.push({ name, browserId, line, calls, jobs, done: [] });
   }
 
@@ -186,7 +217,10 @@ export async function gatherCrowd(target, shop) {
           clients.flatMap((each) => each.done.filter(({ from }) => from >= now).map(({ job }) => job)),
         );
         // Only a page shows whether the login is still there.
-        return kinds.size < Object.keys(jobs).length || !done.some(({ job, from }) => from >= now && job !== 'put');
+        return (
+          kinds.size < Object.keys(jobs).length ||
+          !done.some(({ job, from }) => from >= now && !WITHOUT_LOGIN.includes(job))
+        );
       }),
   };
 }

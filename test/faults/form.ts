@@ -5,10 +5,11 @@ const FORMS = {
   full: { faults: 200, browsers: 4, outages: 4, cycles: 50, navigations: 2000 },
 };
 
-const { FAULTS_FORM: name = 'short', FAULTS_SEED: seed = '1' } = process.env;
+const { FAULTS_FORM: name = 'short', FAULTS_SEED: seed = '1', FAULTS_COUNT: count } = process.env;
 if (!(name in FORMS)) throw new Error(`FAULTS_FORM is "${name}". Use "short" or "full".`);
+if (count && !/^[1-9]\d*$/.test(count)) throw new Error(`FAULTS_COUNT is "${count}". Use a whole number from 1.`);
 
-export const FORM = { ...FORMS[name], clients: 8, full: name === 'full' };
+export const FORM = { ...FORMS[name], ...(count && { faults: Number(count) }), clients: 8, full: name === 'full' };
 
 export function report(title, figures) {
   console.log(`${title} (FAULTS_FORM=${name} FAULTS_SEED=${seed}): ${JSON.stringify(figures)}`);

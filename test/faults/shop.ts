@@ -7,14 +7,15 @@ const THINKING_MS = 150;
 export const contentOf = (key) => `${key}\n`.repeat(3000);
 
 const counter = (key, login) => `<title>Shop</title><h1>Login ${login}</h1><p id="kept"></p>
-  <button id="order" onclick="send(this)">Order ${key}</button><button id="pay" onclick="send(this)">Pay ${key}</button>
+  <button id="order" onclick="send('/act')">Order ${key}</button><button id="pay" onclick="send('/act')">Pay ${key}</button>
+  <button onclick="send('/transfer')">Transfer ${key}</button>
   <a id="invoice" href="/invoice?job=${key}">Invoice ${key}</a><p id="receipt"></p>
   <a href="/paid?job=${key}">Pay by link ${key}</a>
   <form method="post" action="/paid?job=${key}"><input name="memo" id="memo-${key}"><button>Pay by form ${key}</button></form>
   <script>
     kept.textContent = 'Kept ' + localStorage.login;
-    async function send() {
-      receipt.textContent = await (await fetch('/act', { method: 'POST', body: '${key}' })).text();
+    async function send(path) {
+      receipt.textContent = await (await fetch(path, { method: 'POST', body: '${key}' })).text();
     }
   </script>`;
 
@@ -24,6 +25,11 @@ export async function startShop() {
   const logins = new Map();
   const emptyForms = [];
   const act = (key) => acts.set(key, (acts.get(key) ?? 0) + 1);
+  async function actOnBody(request, response) {
+    const key = await text(request).catch(() => 'cut off');
+    act(key);
+    setTimeout(() => response.end(`Done ${key}`), THINKING_MS);
+  }
   const site = await startSite({
     '/': (request, _, { searchParams }) => {
       const [, login = 0] = new RegExp(`\\b${searchParams.get('client')}=(\\d+)`).exec(request.headers.cookie) ?? [];
@@ -38,11 +44,8 @@ export async function startShop() {
       }
       response.writeHead(303, { location: `/${search}` }).end();
     },
-    async '/act'(request, response) {
-      const key = await text(request).catch(() => 'cut off');
-      act(key);
-      setTimeout(() => response.end(`Done ${key}`), THINKING_MS);
-    },
+    '/act': actOnBody,
+    '/transfer': actOnBody,
     // Any request for this page pays, a reload too.
     async '/paid'(request, response, { searchParams }) {
       const key = searchParams.get('job');

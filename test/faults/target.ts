@@ -21,6 +21,8 @@ export async function startTarget(site, { settings = {}, disk = undefined, nodeF
     policy: [
       { tool: 'browser_click', target: '/^Pay/', decision: 'ask' },
       { tool: 'browser_evaluate', decision: 'allow' },
+      { toolset: 'cdp', decision: 'allow' },
+      { request: 'POST /transfer', decision: 'ask' },
     ],
     ...settings,
   };

@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { sha256 } from '../harness/files.ts';
 import { cgroupsOf, filesBelow, processesOf } from './census.ts';
 import { report } from './form.ts';
+import { isResultsFile, isUnderWay } from './routine-job.ts';
 import { contentOf } from './shop.ts';
 import { CALL_TIMEOUT_MS } from './target.ts';
 
@@ -49,7 +50,42 @@ function judgeActions(shop, { actions }) {
   return { actions: actions.filter(({ key }) => shop.timesDone(key) > 0).length };
 }
 
-async function judgeJournal(target, { calls }) {
+function judgeTransfers(shop, { transfers }) {
+  const wrong = transfers.filter(({ key, calls, mayBeApproved }) => {
+    const least = calls.some(({ text }) => text.includes(`Done ${key}`)) ? 1 : 0;
+    return shop.timesDone(key) > Number(mayBeApproved) || shop.timesDone(key) < least;
+  });
+  const accounts = wrong.map(({ key, calls }) => [`sent ${shop.timesDone(key)} times`, ...calls.map(inWords)]);
+  expect.soft(accounts, 'held requests that left twice, or with no approval').toEqual([]);
+  return { heldRequests: transfers.length, sentRequests: transfers.filter(({ key }) => shop.timesDone(key)).length };
+}
+
+/** A run whose start was never answered may exist too, so the rows are those of every run that the hub has. */
+async function judgeRuns(target, shop, { runs }) {
+  const listed = () => target.everyItem('/api/routine-runs');
+  await expect.poll(async () => (await listed()).filter(isUnderWay)).toEqual([]);
+  const ids = (await listed()).map(({ id }) => id);
+  expect
+    .soft(
+      runs.filter(({ id }) => id && !ids.includes(id)),
+      'lost runs',
+    )
+    .toEqual([]);
+  const rows = new Map();
+  for (const id of ids) {
+    for (const row of await target.everyItem(`/api/routine-runs/${id}/rows`)) rows.set(row.params.job, row);
+  }
+  const TIMES = { succeeded: [1], pending: [0], absent: [0] };
+  const wrong = runs
+    .flatMap(({ keys }) => keys.map((key) => ({ key, status: 'absent', ...rows.get(key), done: shop.timesDone(key) })))
+    .filter(({ status, done }) => !(TIMES[status] ?? [0, 1]).includes(done));
+  expect.soft(wrong, 'rows that ran twice, or not as their status says').toEqual([]);
+  return { rows: tally([...rows.values()].map(({ status }) => status)) };
+}
+
+async function judgeJournal(target, told) {
+  // The entries of these name no job.
+  const calls = told.calls.filter(({ tool }) => !['ask_human', 'browser_snapshot'].includes(tool));
   const rows = await target.everyItem('/api/audit');
   const named = (tool, key) => `${tool} ${key}`;
   const succeeded = rows.filter(({ kind, outcome }) => kind === 'call' && outcome === 'ok');
@@ -80,7 +116,7 @@ async function judgeFiles(target, { files }, browsers) {
   const listed = [];
   for (const { id } of browsers) listed.push(...(await target.everyItem(`/api/browsers/${id}/files`)));
   const damaged = [];
-  for (const { id, name } of listed) {
+  for (const { id, name } of listed.filter(({ name }) => !isResultsFile(name))) {
     const { text } = await target.api('GET', `/api/files/${id}`);
     if (sha256(text) !== sha256(contentOf(name.replace('.txt', '')))) damaged.push(name);
   }
@@ -106,6 +142,14 @@ async function judgeSandboxes(target, browsers) {
     await expect.poll(() => parts().filter((part) => part.startsWith('frozen'))).toEqual([]);
     await expect.poll(() => tally(parts())).toMatchObject(ONE_EACH);
     await expect.poll(() => filesBelow(join(target.folder, 'browsers', id, 'profile/wheelhouse-staging'))).toEqual([]);
+  }
+}
+
+/** No tab is left of a CDP client's context. */
+async function judgeContexts(target, browsers) {
+  for (const { id } of browsers) {
+    const tabs = () => target.must('POST', '/api/tools/browser_tabs', { browser_id: id, action: 'list' });
+    await expect.poll(async () => JSON.stringify(await tabs())).not.toContain('by=script');
   }
 }
 
@@ -136,8 +180,10 @@ export async function judge(title, { target, shop, crowd }, faults) {
   const { told, browsers } = crowd;
   await crowd.worksAgain();
   await crowd.stop();
+  const rows = await judgeRuns(target, shop, told);
   await judgeLogins(target, shop, told, browsers);
   await judgeSandboxes(target, browsers);
+  await judgeContexts(target, browsers);
   const blobs = await judgeFiles(target, told, browsers);
   report(title, {
     faults: tally(faults),
@@ -146,6 +192,9 @@ export async function judge(title, { target, shop, crowd }, faults) {
     heldReloads: told.heldReloads,
     ...judgeAnswers(target, told),
     ...judgeActions(shop, told),
+    scripts: told.scripts,
+    ...judgeTransfers(shop, told),
+    ...rows,
     ...(await judgeJournal(target, told)),
     ...(await judgeApprovals(target, told)),
     files: blobs.length,
