@@ -5,7 +5,7 @@ import { ALWAYS, type VideoChunk } from '../../protocol/commands/video.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { Files } from '../files/files.ts';
 import { type VideoMark, type VideoRecords, type VideoRow, videoKeyOf } from './records.ts';
-import { clustersOf, type TimedFrame } from './webm.ts';
+import { clustersOf, lastDurationOf, type TimedFrame } from './webm.ts';
 
 interface Deps {
   settings: Settings;
@@ -72,7 +72,8 @@ export function createAppender({ settings, blobs, files, records }: Deps) {
       await records.endAlways(video.browser_id);
       await records.insert(video);
     }
-    await blobs.writeAt(videoKeyOf(video), video.size, bytes);
+    const correction = video.size > 0 ? lastDurationOf(chunk.frames[0].afterMs) : Buffer.alloc(0);
+    await blobs.writeAt(videoKeyOf(video), video.size - correction.length, Buffer.concat([correction, bytes]));
     await records.extend(video.id, { ...last, size, stream: chunk.stream, next_chunk: chunk.number + 1 }, marks);
   }
 

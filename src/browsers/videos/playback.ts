@@ -4,7 +4,7 @@ import type { VideoView } from '../../protocol/api/videos.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { Files } from '../files/files.ts';
 import { type VideoRecords, type VideoRow, videoKeyOf } from './records.ts';
-import { headOf } from './webm.ts';
+import { headOf, TAIL_MS } from './webm.ts';
 
 export interface VideoContent {
   name: string;
@@ -16,8 +16,6 @@ export interface VideoContent {
   open(range?: { start: number; end: number }): Promise<Readable>;
 }
 
-/** How long the last frame is shown. */
-const TAIL_MS = 200;
 /** A step is recorded as it ends, and its result is drawn a little later. */
 const SLACK_MS = 1000;
 
@@ -46,7 +44,7 @@ export function createPlayback({ blobs, files, records }: { blobs: Blobs; files:
     if (size > video.size) throw noSuchVideo();
     const marks = await records.keyFrames(video.id, size);
     const keyFrames = marks.map(({ time_ms, key_offset }) => ({ timeMs: time_ms, offset: key_offset ?? 0 }));
-    const head = headOf({ width: video.width, height: video.height, durationMs: lastMs + TAIL_MS, size, keyFrames });
+    const head = headOf({ ...video, durationMs: lastMs + TAIL_MS, size, keyFrames });
 
     async function* read(start: number, end: number): AsyncIterable<Buffer> {
       if (start < head.length) yield head.subarray(start, end + 1);

@@ -11,6 +11,7 @@ export interface TimedFrame {
 interface Head {
   width: number;
   height: number;
+  fps: number;
   durationMs: number;
   /** The size of all clusters together. */
   size: number;
@@ -34,6 +35,7 @@ const ID = {
   trackNumber: 'd7',
   trackUid: '73c5',
   trackType: '83',
+  defaultDuration: '23e383',
   codecId: '86',
   video: 'e0',
   pixelWidth: 'b0',
@@ -46,8 +48,14 @@ const ID = {
   cueClusterPosition: 'f1',
   cluster: '1f43b675',
   timestamp: 'e7',
-  simpleBlock: 'a3',
+  blockGroup: 'a0',
+  block: 'a1',
+  referenceBlock: 'fb',
+  blockDuration: '9b',
 };
+
+/** How long the last frame is shown. */
+export const TAIL_MS = 200;
 
 /** A block's time is 16 bits, signed, after its cluster's. */
 const MAX_CLUSTER_MS = 32_767;
@@ -72,21 +80,29 @@ function element(id: string, content: Buffer[]): Buffer {
 const whole = (id: string, value: number) => element(id, [sixBytes(value)]);
 const text = (id: string, value: string) => element(id, [Buffer.from(value)]);
 
+/** Without each frame's duration Chromium guesses it, and a seek then shows an earlier frame. */
+function blockOf({ timeMs, key, bytes }: TimedFrame, clusterMs: number, nextMs = timeMs + TAIL_MS): Buffer {
+  const head = Buffer.from([0x81, 0, 0, 0]);
+  head.writeInt16BE(timeMs - clusterMs, 1);
+  const reference = key ? [] : [element(ID.referenceBlock, [Buffer.from([0xff])])];
+  const duration = whole(ID.blockDuration, nextMs - timeMs);
+  return element(ID.blockGroup, [element(ID.block, [head, bytes]), ...reference, duration]);
+}
+
 export function clustersOf(frames: TimedFrame[]): Buffer {
   const [first] = frames;
   if (!first) return Buffer.alloc(0);
   const own = frames.filter(({ timeMs }) => timeMs - first.timeMs <= MAX_CLUSTER_MS);
-  const blocks = own.map(({ timeMs, key, bytes }) => {
-    const head = Buffer.from([0x81, 0, 0, key ? 0x80 : 0]);
-    head.writeInt16BE(timeMs - first.timeMs, 1);
-    return element(ID.simpleBlock, [head, bytes]);
-  });
+  const blocks = own.map((frame, index) => blockOf(frame, first.timeMs, frames[index + 1]?.timeMs));
   const cluster = element(ID.cluster, [whole(ID.timestamp, first.timeMs), ...blocks]);
   return Buffer.concat([cluster, clustersOf(frames.slice(own.length))]);
 }
 
+/** The clusters end with their last frame's duration. Once the next frame has come, these bytes replace it. */
+export const lastDurationOf = sixBytes;
+
 /** All of the file that comes before its first cluster. */
-export function headOf({ width, height, durationMs, size, keyFrames }: Head): Buffer {
+export function headOf({ width, height, fps, durationMs, size, keyFrames }: Head): Buffer {
   const duration = Buffer.alloc(8);
   duration.writeDoubleBE(durationMs);
   const info = element(ID.info, [
@@ -99,6 +115,7 @@ export function headOf({ width, height, durationMs, size, keyFrames }: Head): Bu
     whole(ID.trackNumber, 1),
     whole(ID.trackUid, 1),
     whole(ID.trackType, 1),
+    whole(ID.defaultDuration, Math.round(1e9 / fps)),
     text(ID.codecId, 'V_VP9'),
     element(ID.video, [whole(ID.pixelWidth, width), whole(ID.pixelHeight, height)]),
   ]);

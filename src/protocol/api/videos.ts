@@ -46,7 +46,9 @@ export const fetchVideo = defineEndpoint({
   path: '/api/browsers/:id/videos/:video/content',
   summary: "Fetch a video's bytes, also while it is being recorded",
   access: WATCHES,
-  query: z.object({ version: versionSchema.optional().describe('Gives the same bytes however the video has grown') }),
+  query: z.object({
+    version: versionSchema.optional().describe('Gives the video at that length, however it has grown'),
+  }),
 });
 
 export const deleteVideo = defineEndpoint({

@@ -18,6 +18,8 @@ export interface Insert extends Pick<Drawing, 'overlay' | 'blur'> {
 const REPEAT_MS = 1000;
 /** A longer time with no frame is cut to this. */
 const MAX_GAP_MS = 2000;
+/** Chromium takes a shorter duration for none. */
+const MIN_GAP_MS = 2;
 /** A player that seeks must decode from the last key frame on. */
 const KEY_EVERY_MS = 10_000;
 const QUEUE_LENGTH = 8;
@@ -53,7 +55,7 @@ export function createTrack(host: WorkerHost, encoder: Encoder, recording: Recor
     stream ??= { id, sender: createChunkSender(host, recording, id), sinceKeyMs: 0 };
     const own = stream;
     if (own.sender.isBackedUp()) return;
-    const afterMs = Math.max(1, Math.round(last.holdMs + Math.min(Math.max(0, at - last.at), MAX_GAP_MS)));
+    const afterMs = Math.max(MIN_GAP_MS, Math.round(last.holdMs + Math.min(Math.max(0, at - last.at), MAX_GAP_MS)));
     const isChange = shown.jpeg !== own.jpeg;
     const key = isFirst || (isChange && own.sinceKeyMs >= KEY_EVERY_MS);
     const look = { jpeg: isChange ? shown.jpeg : undefined, overlay: insert?.overlay ?? shown.overlay };

@@ -52,21 +52,20 @@ test('one video follows the agent across navigations, tabs, a popup and a sleep'
   expect(await ok('browser_stop_video')).toBe('No video was being recorded.');
 });
 
-test('chapters and callouts are drawn in the video and not in the page, also as MP4', async () => {
+test('chapters and callouts are drawn in the video and not in the page', async () => {
   const button = 'position: absolute; left: 640px; top: 200px; width: 400px; height: 200px';
   const watch = `<script>changes = 0; onload = () => new MutationObserver(() => changes++).observe(document, { subtree: true, childList: true })</script>`;
   await open(painted('lime', `<button style="${button}">Buy & <b>go</b></button>${watch}`));
   expect(await agent.fails('browser_video_chapter', { title: 'Early' })).toContain('browser_start_video');
   expect(await agent.fails('browser_start_video', { filename: 'a.gif' })).toContain('.webm or .mp4');
   await ok('browser_video_show_actions', { style: { highlight: `background: red url(${rig.site.url('/leak')})` } });
-  await start('marked.mp4', { size: { width: 320, height: 178 } });
+  await start('marked.webm', { size: { width: 320, height: 178 } });
   await ok('browser_video_chapter', { title: 'One </div> & "two"', duration: 5000 });
   await ok('browser_click', { target: 'button' });
   await ok('browser_video_hide_actions');
   await ok('browser_click', { target: 'button' });
 
-  const { frames } = await stop('marked.mp4');
-  expect((await fetchStored(agent, 'marked.mp4')).toString('latin1', 4, 8)).toBe('ftyp');
+  const { frames } = await stop('marked.webm');
   const card = frames.findIndex(({ colour }) => colour === 'dark');
   expect(frames[card + 1].time - frames[card].time).toBeCloseTo(5, 1);
   expect((await newest()).chapters).toMatchObject([{ title: 'One </div> & "two"' }]);
@@ -79,13 +78,14 @@ test('chapters and callouts are drawn in the video and not in the page, also as 
   expect(rig.site.requests.join()).not.toContain('/leak');
 });
 
-test('a highlight is in the video', async () => {
+test('a highlight is in the video, which can be an MP4', async () => {
   await open(painted('lime', '<button style="width: 400px; height: 200px">Buy</button>'));
-  await start('pointed.webm');
-  await ok('browser_highlight', { target: 'button', style: 'background: red' });
-  const { frames } = await stop('pointed.webm');
+  await start('pointed.mp4', { size: undefined });
+  await ok('browser_highlight', { target: 'button', style: 'outline: 4px solid red' });
+  const { frames } = await stop('pointed.mp4');
+  expect((await fetchStored(agent, 'pointed.mp4')).toString('latin1', 4, 8)).toBe('ftyp');
   expect(frames[0].redHeight).toBe(0);
-  expect(frames.at(-1).redHeight).toBeGreaterThan(40);
+  expect(frames.at(-1).redHeight).toBeGreaterThan(190);
 });
 
 /** Red text is this high in the video. A field's dots are much lower. */
