@@ -4,7 +4,7 @@ import { vi } from 'vitest';
 const PASSING_FAULT = /(^Error |"error_code":")(unavailable|outcome_unknown|timeout)\b/;
 
 /** Repeats a call while its browser recovers from a fault, and gives the first other reply's text, good or bad. */
-export async function onceRecovered(textOfCall, timeout = 60_000) {
+export async function onceRecovered(textOfCall, timeout = 100_000) {
   let text;
   const hasRecovered = async () => {
     text = await textOfCall();

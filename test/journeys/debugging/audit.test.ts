@@ -10,7 +10,7 @@ const page = (body) => `<html lang=en><title>Shop</title><main><h1>Shop</h1>${bo
 const audit = (args) => rig.agent.ok('browser_accessibility_audit', args);
 const idOf = (target) => rig.value('', { function: '(element) => element.id', target });
 
-test('passes a sound page, which sees nothing of axe and cannot command it', async () => {
+test('passes an accessible page, which can neither see axe nor control it', async () => {
   await rig.open(
     page(`<p id=axe>Words</p><p id=module>More</p><button>Pay</button><script>
       Array.prototype.map = null; heard = []; onmessage = ({ data }) => heard.push(data)</script>`),

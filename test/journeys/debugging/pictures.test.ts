@@ -102,7 +102,7 @@ test('a comparison names the regions and elements that differ, across a reload',
   expect(isColored(await stored('changes.png'), 100, 244)).toBe(true);
 });
 
-test('compares one element, tells of a new size, and ignores a text cursor but not a thin letter', async () => {
+test('compares one element, reports a new size, and ignores a text cursor but not a thin letter', async () => {
   await rig.open(
     `${PLAIN}<section id=card style="width:300px;height:100px;margin:50px"><input id=field style="outline:0;caret-animation:manual"></section>`,
   );

@@ -120,7 +120,7 @@ test('every permission that the tool lists can be granted, in an isolated tab wi
   expect(await stateOf('notifications')).toBe('denied');
 });
 
-test("a tab can be made to pass its site's service worker by", async () => {
+test("a tab can be made to bypass its site's service worker", async () => {
   site.page((_, response) => {
     response.setHeader('content-type', 'text/javascript');
     response.end(`onfetch = (event) => event.respondWith(new Response('From the worker'))`);

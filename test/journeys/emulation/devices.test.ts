@@ -46,7 +46,7 @@ async function screenshot(args = {}) {
 
 afterEach(() => ok('browser_resize', { device: 'none' }));
 
-test('a device is its size, ratio, touch, user agent and hints, in frames and popups too, until it is left', async () => {
+test('a device sets size, pixel ratio, touch, user agent and client hints, in frames and popups too, until it is reset', async () => {
   const headers = {};
   const reporting = (name, more = '') =>
     rig.site.page((request, response) => {
@@ -91,7 +91,7 @@ test('a device is its size, ratio, touch, user agent and hints, in frames and po
   expect(await value(FACTS)).toBe(AS_DESKTOP);
 });
 
-test('a name that is not in the list, or half a size, is refused with what would do', async () => {
+test('an unknown device name, or a width without a height, is refused with valid choices', async () => {
   expect(await rig.agent.fails('browser_resize', { device: 'Pixle 7' })).toContain('such as Pixel 7');
   expect(await rig.agent.fails('browser_resize', { device: 'ipad' })).toContain('iPad Mini');
   expect(await rig.agent.fails('browser_resize', { width: 400 })).toContain('both `width` and `height`');
@@ -217,7 +217,7 @@ test('what a person shows between the start and the stop of a recording comes ba
   expect(await rig.agent.fails('browser_annotate')).toContain('ask_human');
 });
 
-test('a reply says what sticks out, once, and when the page fits again', async () => {
+test('a reply names what overflows the screen, once, and says when the page fits again', async () => {
   const page = await onPhone(`<div style="overflow-x: auto"><div style="width: 2000px">Carousel</div></div>
     <nav style="position: fixed; left: 100%; width: 300px">Drawer</nav>
     <main><table class="prices" style="width: 700px"><tr><td>Price</table><p id=long style="font: 20px monospace">${'w'.repeat(45)}</p></main>

@@ -80,7 +80,7 @@ test('a load and a click give the slowest interaction, and the function to blame
   expect(Math.round(data.UserInteractions.longestInteractionEvent.dur / 1000)).toBe(figure(reply, 'interaction'));
 });
 
-test('a page with every fault and long names is still told in under 600 tokens', async () => {
+test('the report on a page with every fault and long names stays under 600 tokens', async () => {
   const jumble = (n) => Array.from({ length: 40 }, (_, at) => ((at + n) * 7919).toString(36)).join('Z');
   const parts = [0, 1, 2, 3, 4].map((n) => {
     const css = site.page(served('text/css', '', 100), `/${jumble(n)}.css`);

@@ -83,7 +83,7 @@ test('neither the reply nor the trace holds a secret', async () => {
   expect(hidden.exec(reply + trace)?.[0]).toBeUndefined();
 });
 
-test("the trace holds nothing of another seat's tab, or of a popup in the same process", async () => {
+test("the trace holds nothing of another client's tab, or of a popup in the same process", async () => {
   const other = await rig.hub.connect({ token: await rig.hub.tokenFor() });
   await rig.open('/shop');
   await other.ok('browser_navigate', { url: rig.site.url('/neighbour') });

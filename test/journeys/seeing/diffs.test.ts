@@ -126,7 +126,7 @@ describe('a list that comes back', () => {
     return draw(second);
   }
 
-  test('is spelt out only at its ends and where it differs, and its links are found by their text', async () => {
+  test('is shown in full only at its ends and where it differs, and its links are found by their text', async () => {
     const changed = (n) => (n === 15 ? ticket(n).replace('open', 'closed') : ticket(n));
     expect(await leaveAndReturn(rows(ticket), rows(changed))).toMatchInlineSnapshot(`
       "- heading "One ticket" [level=2]
@@ -153,13 +153,13 @@ describe('a list that comes back', () => {
   test.each([
     ['a button', (n) => `${ticket(n)} <button>Close ${n}</button>`],
     ['links of one name', (n) => `${ticket(n)} <a href=#edit${n}>Edit</a>`],
-  ])('is spelt out if each row has %s', async (_, row) => {
+  ])('is shown in full if each row has %s', async (_, row) => {
     const text = await leaveAndReturn(rows(row), rows(row));
     expect(text).toContain('Ticket 107');
     expect(text).not.toContain('as before');
   });
 
-  test('is spelt out after the client has opened an address', async () => {
+  test('is shown in full after the client has opened an address', async () => {
     await leaveAndReturn(rows(ticket), '');
     rig.view.startOver('agent');
     expect(await rig.open(rows(ticket))).toContain('Ticket 107');
