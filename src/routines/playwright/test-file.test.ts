@@ -110,7 +110,7 @@ test('any text reaches Playwright unchanged', async () => {
 });
 
 test('every kind of step gives code that runs', async () => {
-  const steps = STEP_ACTIONS.filter((action) => action !== 'set_slider').map((action) => ({
+  const steps = STEP_ACTIONS.filter((action) => action !== 'set_slider' && action !== 'page_tool').map((action) => ({
     action,
     locator: { role: 'button', name: 'Go' },
     value: /upload|drop/.test(action) ? [] : '1',
@@ -156,5 +156,6 @@ test('a step that cannot be exported exactly is refused, with its number', () =>
   const open = { action: 'navigate', value: 'https://example.com' };
   const twin = { action: 'click', locator: { role: 'button', name: 'Pay', repeated: true } };
   expect(() => exported([open, twin])).toThrow('Step 2 cannot be exported. Only its position');
+  expect(() => exported([open, { action: 'page_tool', options: { tool: 'a' } }])).toThrow("a page's tool");
   expect(() => exported([{ ...open, tab: 'tab2' }])).toThrow('no earlier step opens');
 });
