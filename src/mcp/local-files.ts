@@ -97,7 +97,8 @@ export async function withLocalFiles(api: HubApi, tool: string, given: Args, res
       for (const each of Array.isArray(value) ? value : [value]) stored.push(await input(each, browser));
       args[key] = Array.isArray(value) ? stored : stored[0];
     }
-    if (use !== 'read') await output(name, args, use, browser);
+    // A video is saved by the call that stops it, which takes a path of its own.
+    if (use !== 'read' && name !== 'browser_start_video') await output(name, args, use, browser);
     if (name !== 'browser_batch' || !Array.isArray(args.steps)) return args;
     const steps = [];
     for (const step of args.steps) {

@@ -208,14 +208,14 @@ export function createVideos(deps: Deps) {
       }),
 
     /** Ends the agent's video and makes it a file. Undefined if there is none, or it has no frame. */
-    stop: (browserId: string) =>
+    stop: (browserId: string, name?: string) =>
       steering(browserId, async () => {
         const { id } = (await records.unsaved(browserId)) ?? {};
         if (!id) return undefined;
         await records.update(id, { state: 'ended' });
         // What the hub has is a whole video, whatever has become of the worker.
         await tellWorker(browserId).catch(warn(browserId));
-        await storing(browserId, () => records.update(id, { state: 'saving' }));
+        await storing(browserId, () => records.update(id, { state: 'saving', ...(name && { name }) }));
         const video = await records.get(browserId, id);
         if (!video?.size) return void (await records.remove(id));
         return { file: await saveAsFile(video), video: await playback.viewOf(video) };

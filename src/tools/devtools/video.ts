@@ -15,6 +15,7 @@ import { TAB_ARGUMENTS } from '../page-arguments.ts';
 import { defineTool } from '../tool.ts';
 
 const SERVICES = ['videos', 'browsers'] as const;
+const filenameSchema = z.string().min(1).max(1000).optional();
 const side = z.number().min(16).max(8192);
 
 function videoNameOf(filename: string): string {
@@ -30,7 +31,7 @@ const startVideo = defineTool({
   name: 'browser_start_video',
   description: 'Record a video until browser_stop_video. It follows you across tabs, navigations and sleep.',
   input: {
-    filename: z.string().min(1).max(1000).optional().describe('.webm or .mp4'),
+    filename: filenameSchema.describe('.webm or .mp4'),
     size: z.strictObject({ width: side, height: side }).optional().describe("By default the viewport's"),
     fps: z.number().min(1).max(MAX_VIDEO_FPS).default(25),
     cursor: z.boolean().default(false).describe('Draw a pointer that travels to each action'),
@@ -45,27 +46,28 @@ const startVideo = defineTool({
     const viewport = await context.send(prepareVideo, {});
     const wanted = { name, ...(size ?? viewport), fps: Math.round(fps), cursor };
     const { width, height } = await context.services.videos.start(id, wanted);
-    return { text: `Recording ${JSON.stringify(name)}, ${width}x${height}.`, data: { name, width, height } };
+    const advice = /[/\\]/.test(filename) ? ' To write it to a path, give that to browser_stop_video.' : '';
+    return { text: `Recording ${JSON.stringify(name)}, ${width}x${height}.${advice}`, data: { name, width, height } };
   },
 });
 
 const stopVideo = defineTool({
   name: 'browser_stop_video',
   description: 'Stop the video and save it as a file.',
-  input: TAB_ARGUMENTS,
+  input: { filename: filenameSchema.describe('In place of the name given at the start'), ...TAB_ARGUMENTS },
   access: { effect: 'act', services: [...SERVICES, 'publicUrl'] },
   policy: { checks: 'arguments', intent: () => ({ sentence: 'Stop the video' }) },
-  audit: { arguments: [] },
-  async run(_args, context) {
+  audit: { arguments: ['filename'] },
+  async run({ filename }, context) {
     const { videos, publicUrl } = context.services;
     const { id } = await trustedBrowser(context);
-    const stopped = await videos.stop(id);
+    const stopped = await videos.stop(id, filename && videoNameOf(filename));
     if (!stopped) return { text: 'No video was being recorded.' };
     const { file, video } = stopped;
     context.note({ file_id: file.id, file_name: file.name });
     const url = `${publicUrl}/browsers/${id}?tab=videos&video=${video.id}`;
     const sentences = [
-      `Saved ${(video.duration_ms / 1000).toFixed(1)} s as ${describeSaved(file)}`,
+      `Saved ${describeSaved(file)} It lasts ${(video.duration_ms / 1000).toFixed(1)} s.`,
       video.cut_short && `It ended early. ${video.cut_short}`,
       `Fetch it with browser_files. A person can play it at ${url}`,
     ];

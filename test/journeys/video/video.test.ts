@@ -23,7 +23,7 @@ const untilRecorded = (colour) =>
 const partsOf = (part) => processesOf(rig.browserId).filter((each) => each.part === part);
 
 async function stop(filename) {
-  expect(await ok('browser_stop_video')).toContain(`"${filename}"`);
+  expect(await ok('browser_stop_video', { filename })).toContain(`Saved "${filename}"`);
   return player.play(await fetchStored(agent, filename));
 }
 
@@ -80,7 +80,7 @@ test('chapters and callouts are drawn in the video and not in the page', async (
 
 test('a highlight is in the video, which can be an MP4', async () => {
   await open(painted('lime', '<button style="width: 400px; height: 200px">Buy</button>'));
-  await start('pointed.mp4', { size: undefined });
+  await start(undefined, { size: undefined });
   await ok('browser_highlight', { target: 'button', style: 'outline: 4px solid red' });
   const { frames } = await stop('pointed.mp4');
   expect((await fetchStored(agent, 'pointed.mp4')).toString('latin1', 4, 8)).toBe('ftyp');

@@ -140,7 +140,7 @@ function Bridge({ browser }: { browser: BrowserView }) {
         onValueChange={(tab) => show({ tab: tab === 'timeline' ? undefined : tab })}
         className="flex min-h-0 flex-col [grid-area:panels]"
       >
-        <Tabs.List aria-label="About this browser" className={`${TAB_ROW} shrink-0 px-4`}>
+        <Tabs.List aria-label="About this browser" className={`${TAB_ROW} shrink-0 gap-4! px-4`}>
           {tabs.map((tab) => (
             <Tabs.Trigger key={tab} value={tab} className={TAB}>
               {humanize(tab)}
