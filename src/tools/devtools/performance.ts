@@ -72,8 +72,13 @@ function summaryOf(results: ToolResult[]): string[] {
 function after(done: Step[], error: unknown): unknown {
   if (!(error instanceof WheelhouseError)) return error;
   const { code, message, next, details, cause } = error;
-  const before = done.length > 0 ? `Already done: ${done.map(({ tool }) => tool).join(', ')}.` : '';
-  return new WheelhouseError(code, `${message}\nNothing was measured. ${before}`.trim(), { next, details, cause });
+  if (done.length === 0) return error;
+  const names = done.map(({ tool }) => tool).join(', ');
+  return new WheelhouseError(code, `${message}\nNothing was measured. Already done: ${names}.`, {
+    next: `${next ?? ''} To go on from here, leave out \`url\` and the steps that are done.`.trim(),
+    details,
+    cause,
+  });
 }
 
 /** The figures are worth having when the store is full too. */

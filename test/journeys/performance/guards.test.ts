@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { setUpGuardedHub } from '../guard/guarded-hub.ts';
+import { requestIdIn, setUpGuardedHub } from '../guard/guarded-hub.ts';
 import { busy, served } from './slow-site.ts';
 import { readByDevTools, traceOf } from './traces.ts';
 
@@ -59,11 +59,12 @@ test('a measured step meets the rules, and is journalled, as the step alone', as
   expect(await rig.agent.fails('browser_performance', clicking('text=Erase'))).toContain('Rule 2');
   const elsewhere = rig.site.url('/api').replace('127.0.0.1', 'localhost');
   expect(await rig.agent.fails('browser_performance', { url: elsewhere })).toContain('Rule 3');
-  const id = await rig.held('browser_performance', clicking('text=Pay'));
+  const held = await rig.agent.fails('browser_performance', { url: rig.site.url('/shop'), ...clicking('text=Pay') });
+  expect(held).toMatch(/approval_pending.*Already done: browser_navigate.*leave out `url`/s);
   const sent = () => rig.site.requests.filter((line) => /paid|erased|api/.test(line));
   expect(sent()).toEqual([]);
 
-  await rig.decide(id);
+  await rig.decide(requestIdIn(held));
   expect(await rig.agent.ok('browser_performance', clicking('text=Pay'))).toContain('CLS 0');
   expect(sent()).toEqual(['POST /paid']);
   expect((await rig.hub.journal({ action: 'browser_click' })).at(-1).summary).toContain('Pay');
