@@ -3,16 +3,21 @@ import { findDevice } from '../emulation/devices.ts';
 import { toTouchPoint } from '../emulation/screen-mapping.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Point } from '../view/page-view.ts';
-import type { ClickOptions } from './click.ts';
 
 /** Chromium takes two taps that are closer than this for a double tap. */
 const DOUBLE_TAP = { ms: 450, pixels: 50 };
 const MODIFIER_BITS = { Alt: 1, Control: 2, ControlOrMeta: 2, Meta: 4, Shift: 8 };
 
+interface Taps {
+  count?: number;
+  modifiers?: (keyof typeof MODIFIER_BITS)[];
+  holdMs?: number;
+}
+
 const lastTaps = new WeakMap<Tab, Point & { at: number }>();
 
 /** A finger has no other button than the left one. */
-export const isTap = ({ emulation: { device } }: Tab, { button = 'left' }: ClickOptions): boolean =>
+export const isTap = ({ emulation: { device } }: Tab, { button = 'left' }: { button?: string }): boolean =>
   button === 'left' && Boolean(device && findDevice(device)?.hasTouch);
 
 /** Waits until a tap would not count as the second half of an earlier one. Without `point`, wherever it falls. */
@@ -23,7 +28,7 @@ export async function awaitSeparateTap(tab: Tab, point?: Point): Promise<void> {
   if (left > 0) await pause(left);
 }
 
-export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: held = [], holdMs }: ClickOptions) {
+export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: held = [], holdMs }: Taps) {
   const modifiers = held.reduce((bits, key) => bits | MODIFIER_BITS[key], 0);
   const touchPoints = [await toTouchPoint(tab, point)];
   // Given times keep a busy machine from turning a tap into a long press, or a double tap into two.

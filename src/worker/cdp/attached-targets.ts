@@ -1,5 +1,4 @@
 import { createListeners } from '../../base/listeners.ts';
-import type { CdpMessage } from './router.ts';
 
 /** A page, or a frame or worker that has a session of its own, as the first client attached to it. */
 export interface AttachedTarget {
@@ -32,8 +31,8 @@ export function createAttachedTargets() {
     onAttached: listeners.add,
     forget: (sessionId: string) => void targets.delete(sessionId),
 
-    noteAttached({ sessionId: parentId, params }: CdpMessage): void {
-      const { sessionId, targetInfo } = params as unknown as Attached;
+    noteAttached({ sessionId: parentId, params }: { sessionId?: string; params?: object }): void {
+      const { sessionId, targetInfo } = params as Attached;
       const { type, targetId, openerId, browserContextId: contextId } = targetInfo;
       const page = parentId === undefined && type === 'page' ? { pageId: targetId, openerId, contextId } : undefined;
       const place = page ?? targets.get(parentId ?? '');
