@@ -1,4 +1,4 @@
-import type { Request } from 'playwright-core';
+import type { Page, Request } from 'playwright-core';
 import { onEachContext } from '../session/each-context.ts';
 import type { SessionDeps } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
@@ -9,6 +9,9 @@ const NOTICE =
 
 const withoutFragment = (address: string) => address.replace(/#.*/s, '');
 
+const opensPage = (request: Request) =>
+  request.isNavigationRequest() && (!pageOf(request) || !request.frame().parentFrame());
+
 /**
  * Returns the function that decides whether an agent's route may handle a request. A route can serve a script or
  * redirect a form, so the document that it serves is exposed, and it may not serve one that holds a secret.
@@ -17,6 +20,11 @@ export function createRouteGuard({ host, tabs, views, notices }: SessionDeps): (
   const { separation } = views;
   /** The addresses of pages that a route has handled, until they are requested anew. */
   const routedPages = new Set<string>();
+  /**
+   * The tabs whose next page has been requested. Chromium may report that page's first requests before the page itself,
+   * so one that a route handles meanwhile counts against it.
+   */
+  const arriving = new WeakMap<Page, { request: Request; routed: boolean }>();
 
   function documentsBehind(request: Request): PageDocument[] {
     const page = pageOf(request);
@@ -31,25 +39,42 @@ export function createRouteGuard({ host, tabs, views, notices }: SessionDeps): (
     return request.method() === 'GET' && host.masker.secrets.all().every(({ find }) => find(address).length === 0);
   }
 
+  function exposeRequester(request: Request, behind: PageDocument[]): void {
+    separation.expose(behind, 'route');
+    const page = pageOf(request);
+    const next = page && arriving.get(page);
+    if (next) next.routed = true;
+  }
+
   onEachContext(tabs, (context) => {
     context.on('request', (request) => {
       if (routedPages.size > 0 && request.isNavigationRequest()) routedPages.delete(withoutFragment(request.url()));
+      const page = opensPage(request) && pageOf(request);
+      if (page) arriving.set(page, { request, routed: arriving.get(page)?.routed ?? false });
+    });
+    context.on('requestfailed', (request) => {
+      const page = pageOf(request);
+      if (page && arriving.get(page)?.request === request) arriving.delete(page);
     });
   });
   views.onDocument((document) => {
-    if (routedPages.has(withoutFragment(document.url))) separation.expose([document], 'route');
+    const { page, isTop, url } = document;
+    if (routedPages.has(withoutFragment(url)) || (isTop && arriving.get(page)?.routed)) {
+      separation.expose([document], 'route');
+    }
+    if (isTop) arriving.delete(page);
   });
 
   return (request) => {
     const behind = documentsBehind(request);
-    const opensPage = request.isNavigationRequest() && (!pageOf(request) || !request.frame().parentFrame());
-    const meetsSecret = behind.some(({ holdsSecret }) => holdsSecret) && !(opensPage && leavesSecretsBehind(request));
+    const isPage = opensPage(request);
+    const meetsSecret = behind.some(({ holdsSecret }) => holdsSecret) && !(isPage && leavesSecretsBehind(request));
     if (meetsSecret || host.takeover.mode === 'private') {
       notices.add(NOTICE);
       return false;
     }
-    if (opensPage) routedPages.add(withoutFragment(request.url()));
-    else separation.expose(behind, 'route');
+    if (isPage) routedPages.add(withoutFragment(request.url()));
+    else exposeRequester(request, behind);
     return true;
   };
 }
