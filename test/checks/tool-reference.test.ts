@@ -24,7 +24,8 @@ current tab of the default browser. An unknown argument is an error that names t
 const ROUTINE_TOOLS = `Each of the account's saved routines is a tool, \`routine_NAME\`, whose arguments are its parameters and
 \`browser_id\`. If a run outlasts the call, call the tool again with \`run_id\` to wait for it. Least role: operator.`;
 
-const EXPOSE = 'This toolset has no tools. It is the right to run [`wheelhouse expose`](localhost.md#on-another-machine).';
+const EXPOSE =
+  'This toolset has no tools. It is the right to run [`wheelhouse expose`](localhost.md#on-another-machine).';
 
 const listed = TOOLS.filter((tool) => !tool.aliasOf);
 const toolsOf = (toolset) => listed.filter((tool) => tool.toolsets.includes(toolset));
