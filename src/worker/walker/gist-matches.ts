@@ -1,6 +1,6 @@
 // The walker and the worker both search gists, so this uses no DOM.
 
-export const squeezed = (text: string) => text.normalize('NFKC').replace(/\s+/g, '').toLowerCase();
+const squeezed = (text: string) => text.normalize('NFKC').replace(/\s+/g, '').toLowerCase();
 
 /** The places of the texts that hold a phrase or a part of it, since it can run on from one to the next. */
 export function placesHolding(phrase: string, texts: string[]): number[] {
