@@ -12,10 +12,8 @@ const FLOOD = 500;
 const CHARACTERS_A_MESSAGE = 2000;
 const MAX_BACKLOG_MS = 60_000;
 const LATE_MS = 15_000;
-/** A flood that makes this many probes in a row late is taken for an endless loop. */
-const PROBES_BEFORE_STOP = 3;
-/** After about three minutes, a Chromium that is still behind counts as hung. */
-const MAX_LATE_PROBES = 10;
+/** After about a minute, a Chromium that is still behind counts as hung. */
+const MAX_LATE_PROBES = 3;
 /** Half a second of processor time while a probe waits. */
 const WORKING_TICKS = 50;
 
@@ -69,5 +67,5 @@ export async function probeThroughFlood(router: Sender, pid: number | null, prob
   lateProbes = isBehind && lateProbes < MAX_LATE_PROBES ? lateProbes + 1 : 0;
   if (lateProbes === 0) await probe;
   const goesOn = Date.now() - flood.at < LATE_MS / 5;
-  if (lateProbes >= PROBES_BEFORE_STOP && goesOn) stopScript(router);
+  if (lateProbes > 0 && goesOn) stopScript(router);
 }

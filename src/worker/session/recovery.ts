@@ -40,7 +40,7 @@ function mayGoOnDrawing(tab: Tab): boolean {
 
 const lagging = () =>
   new WheelhouseError('timeout', 'A page logs faster than the browser can report it, so answers come late.', {
-    next: 'Try again shortly. A script that keeps this up for a minute is stopped.',
+    next: 'Try again shortly. A script that keeps this up is stopped.',
   });
 
 async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined> {
