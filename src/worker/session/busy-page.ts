@@ -3,8 +3,8 @@ import { isBeingRead } from '../view/documents.ts';
 import { answers, pageAnswers } from './page-answers.ts';
 import type { Tab } from './tab.ts';
 
-/** A tenth of a core, in clock ticks for each millisecond. */
-const WORKING_TICKS_PER_MS = 0.01;
+/** A fiftieth of a core, in clock ticks for each millisecond. On a crowded machine a renderer gets little more. */
+const WORKING_TICKS_PER_MS = 0.002;
 
 /**
  * Why a page does not answer:

@@ -66,7 +66,9 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   const runsScript = silence === 'script' || silence === 'reading';
   // With no script running, this would end whichever one runs next.
   if (runsScript) await answers(tab.cdp.send('Runtime.terminateExecution'), PROBE_MS);
-  if (!(await pageAnswers(tab, runsScript ? PROBE_MS : 2 * PROBE_MS))) {
+  const answersAgain = await pageAnswers(tab, runsScript ? PROBE_MS : 2 * PROBE_MS);
+  // The walker may have set off a layout, which cannot be interrupted.
+  if (!answersAgain && !(silence === 'reading' && mayGoOnDrawing(tab))) {
     return isConsoleFlooded() ? lagging() : replaceBroken(tabs, tab, 'hung');
   }
   if (!runsScript) return undefined;
