@@ -20,6 +20,9 @@ export async function startTestBrowser({ chromium: executablePath, display }) {
     env: { HOME: folder, TMPDIR: folder, DISPLAY: display },
   });
   const [page] = context.pages();
+  // A test whose step fails leaves its listeners to time out. The runner would take their errors too.
+  const report = (error) => console.error(`Left over from an exported test: ${error.message}`);
+  process.on('unhandledRejection', report);
 
   return {
     /** Puts a file beside the tests, where one looks for what it uploads. */
@@ -45,6 +48,6 @@ export async function startTestBrowser({ chromium: executablePath, display }) {
         return attached.join('\n');
       };
     },
-    close: () => context.close(),
+    close: () => context.close().finally(() => process.off('unhandledRejection', report)),
   };
 }

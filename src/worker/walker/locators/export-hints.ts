@@ -22,6 +22,9 @@ function nameSourceOf(element: Element, { role, name }: Locator): Locator['named
 
 /** A styled checkbox or radio button is transparent or tiny, and what a person sees lies over it. */
 function isCovered(element: Element): boolean {
+  // A styled file input is transparent, and often clipped so that Playwright cannot click its middle.
+  if (element.matches('input[type=file]'))
+    return element.checkVisibility() && !element.checkVisibility({ opacityProperty: true });
   if (!element.matches('input[type=checkbox], input[type=radio]')) return false;
   const { opacity, clip, clipPath } = getComputedStyle(element);
   return Number(opacity) < 0.1 || clip !== 'auto' || clipPath !== 'none' || element.getBoundingClientRect().width <= 2;
