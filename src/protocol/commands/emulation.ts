@@ -20,7 +20,6 @@ export const locationSchema = z.object({
   longitude: z.number().min(-180).max(180),
   accuracy: z.number().min(0),
 });
-export type Location = z.infer<typeof locationSchema>;
 
 export const PERMISSIONS = [
   'geolocation',
@@ -46,7 +45,6 @@ export const permissionSchema = z.object({
   name: z.enum(PERMISSIONS),
   state: z.enum(['granted', 'denied']),
 });
-export type Permission = z.infer<typeof permissionSchema>;
 
 export const MAX_INIT_SCRIPT_CHARACTERS = 100_000;
 
