@@ -112,5 +112,6 @@ export function planResume(stop: Stop, { from, keep }: { from?: number; keep?: b
   }
   // A row that starts again takes the caller's current tab, since its own may be gone.
   const resumed: Progress = { step: next + shift, tabs: next === 0 && shift === 0 ? {} : tabs, outputs };
+  if (stop.byHand.length > 0) resumed.followsRepair = true;
   return { routine: mended, progress: resumed };
 }

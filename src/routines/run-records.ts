@@ -27,6 +27,8 @@ export interface Progress {
   acted?: boolean;
   /** The request that it waits on, if the step must not be called again for it. */
   awaits?: string;
+  /** If true, steps were done by hand while the run was stopped, and it goes on from the page that they left. */
+  followsRepair?: boolean;
 }
 
 export const NOT_BEGUN: Progress = { step: 0, tabs: {}, outputs: [] };

@@ -121,6 +121,8 @@ export async function runRow(row: Row, hold: Hold, deps: RowDeps, followsFailure
       // An address that differs from the tab's only after its # would leave the last row's page in place.
       else if (opensRow && String(step.value).includes('#')) await call('browser_navigate', { url: 'about:blank' });
       progress.tabs = await tabsBefore(step, progress.tabs, call);
+      // An action is refused on a page that another client has changed since its caller last looked.
+      if (progress.followsRepair) await call('browser_snapshot', { tab_id: progress.tabs[step.tab ?? FIRST_TAB] });
       const outcome = await performStep(
         step,
         {

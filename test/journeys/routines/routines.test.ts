@@ -232,6 +232,24 @@ describe('many rows', () => {
     expect((await hub.api('GET', '/api/routines/mended')).json.sentences[3]).toBe('Click button "Send"');
   });
 
+  test('go on from a page that another client has repaired', async () => {
+    const form = (name) => `<input aria-label="${name}"><button onclick="document.title = 'Saved'">Save</button>`;
+    await agent.ok('browser_navigate', { url: desk.page(form('Code'), '/renamed') });
+    await agent.ok('browser_type', { target: 'input', text: 'first' });
+    await agent.ok('browser_click', { target: 'button' });
+    await routine({ action: 'save', name: 'renamed' });
+    desk.page(form('Voucher').replace('<input', '<input id=other type=search'), '/renamed');
+    const run_id = runIdIn(await routineFails({ action: 'run', name: 'renamed' }));
+
+    const [, tab_id] = /\[tab (\w+)\]/.exec(await agent.ok('browser_snapshot'));
+    const other = await hub.connect({ sdk: 'v1' });
+    await other.ok('browser_snapshot', { tab_id });
+    await other.ok('browser_type', { tab_id, target: 'input', text: 'first' });
+    await other.close();
+    await routine({ action: 'resume', run_id });
+    expect(await agent.ok('browser_snapshot')).toContain('"Saved"');
+  });
+
   test('do not resume while a row that must run again lacks its password', async () => {
     const type = (name, value) => ({ action: 'type', locator: { role: 'textbox', name }, value });
     const field = (name) => `<label>${name} <input type="password"></label>`;
