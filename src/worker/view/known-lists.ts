@@ -1,6 +1,5 @@
 // An agent goes from a list to one of its items and back, again and again. It need not read the list each time.
 import { costOf, gapFor, isInteractive } from './budget.ts';
-import type { Known } from './diff.ts';
 import { type Line, withoutRefs } from './lines.ts';
 
 /** For each row that a seat was told, the row that followed it the last time. Both are without their refs. */
@@ -20,7 +19,7 @@ function runsIn(lines: Line[], isIncluded: (line: Line) => boolean): Line[][] {
   return runs.filter((run) => run.length > 2);
 }
 
-export function rememberLists({ lines, shown }: Known, lists: KnownLists): void {
+export function rememberLists(lines: Line[], shown: Set<Line>, lists: KnownLists): void {
   const met = new Set<string>();
   for (const run of runsIn(lines, (line) => shown.has(line))) {
     const texts = run.map(withoutRefs);

@@ -68,7 +68,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
   /** Call it before the seat's sight is replaced by one that may lack its lists. */
   function keepLists(seat: string): void {
     const [sight, trail] = [sights.get(seat), trailOf(seat)];
-    if (sight && !trail.fresh) rememberLists(sight, trail.lists);
+    if (sight && !trail.fresh) rememberLists(sight.lines, sight.shown, trail.lists);
   }
 
   function show(captured: Capture, all: Line[], tokens: number, trail?: Trail): { text: string; shown: Set<Line> } {
