@@ -51,10 +51,16 @@ async function* refetched(tab: Tab, maxBytes: number, signal: AbortSignal): Asyn
   }
 }
 
-export const pageSaving: Feature = ({ host: { spec, masker }, views, onTab }) => {
+export const pageSaving: Feature = ({ host: { spec, masker, policy }, views, onTab }) => {
   async function stageOriginal(tab: Tab, contentType: string, signal: AbortSignal) {
     const { fileBytes } = spec.limits;
     const blocks = contentType === PDF ? await bytesInViewer(tab.page, fileBytes, signal) : undefined;
+    if (!blocks && policy.restrictsGet) {
+      const message = 'Saving this document would request it again, past the rules on GET requests.';
+      throw new WheelhouseError('permission_denied', message, {
+        next: "Use the page's own download link, or browser_read.",
+      });
+    }
     return stage(spec, blocks ? Readable.from(blocks) : refetched(tab, fileBytes, signal));
   }
 

@@ -41,6 +41,13 @@ export function createPolicyState() {
       return current?.requestRules ?? [];
     },
 
+    /** Chromium does not pause `Network.loadNetworkResource` for the guard, and a redirect could lead to any address. */
+    get restrictsGet(): boolean {
+      return (current?.requestRules ?? []).some(
+        ({ decision, requests }) => decision !== 'allow' && requests.some(({ method }) => /^(GET|\*)$/.test(method)),
+      );
+    },
+
     async set(policy: WorkerPolicy): Promise<void> {
       const changed = !isDeepStrictEqual(policy.requestRules, current?.requestRules ?? []);
       current = policy;

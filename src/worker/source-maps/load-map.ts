@@ -32,11 +32,7 @@ function spend({ budget }: Loading, bytes: number, total: number): void {
 
 function requireAllowed({ spec, policy }: WorkerHost): void {
   if (spec.stealth) throw new MapProblem('is not fetched in stealth_mode, since the site would notice');
-  // Chromium does not pause these requests for the guard, and a redirect could lead to any address.
-  const restrictsGet = policy.requestRules.some(
-    ({ decision, requests }) => decision !== 'allow' && requests.some(({ method }) => /^(GET|\*)$/.test(method)),
-  );
-  if (restrictsGet) throw new MapProblem('is not fetched while a rule restricts GET requests');
+  if (policy.restrictsGet) throw new MapProblem('is not fetched while a rule restricts GET requests');
 }
 
 function failureOf({ httpStatusCode = 0, headers = {} }: Resource): MapProblem {

@@ -206,4 +206,9 @@ test('uses only inline maps while a rule restricts GET requests, since a redirec
   expect(await consoleOf(pointingAt(redirect).tag)).toContain('while a rule restricts GET requests');
   expect(rig.site.requests).not.toContain('GET /held/app.map');
   expect(await consoleOf(served('inline').tag)).toMatch(THROWN_AT);
+
+  // Saving a document that is not HTML would use the same kind of request.
+  const plain = (_, response) => void response.writeHead(200, { 'content-type': 'text/plain' }).end('Minutes');
+  await rig.agent.ok('browser_navigate', { url: rig.site.page(plain) });
+  expect(await rig.agent.fails('browser_files', { action: 'save_page' })).toContain('would request it again');
 });
