@@ -27,7 +27,7 @@ const RULE = { action: 'browser_hover', sites: ['a.example'] };
 const ROUTINE = 'version: 1\nname: back\nsteps:\n  - action: back';
 const PASSWORD = 'long enough to pass';
 
-const BROWSER = { sets: 'core unified cdp vision pdf storage network testing devtools vnc desktop' };
+const BROWSER = { sets: 'core unified cdp vision pdf storage network emulation testing devtools vnc desktop' };
 const CORE = { sets: 'core' };
 const LIFECYCLE = { sets: 'core unified' };
 const FILES = { sets: 'core unified cdp pdf storage network devtools' };
