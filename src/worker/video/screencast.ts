@@ -38,8 +38,6 @@ const OPTIONS = {
   sendLastFrame: true,
 } as const;
 
-export type Screencast = ReturnType<typeof createScreencast>;
-
 /**
  * Gives the frames of the tab in front, and none that shows a secret.
  *

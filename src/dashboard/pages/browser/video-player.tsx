@@ -88,7 +88,7 @@ export function VideoPlayer({ browserId, place, chosen = false }: PlayerProps) {
   );
 }
 
-export function DownloadVideo({ browserId, video }: { browserId: string; video: VideoView }) {
+function DownloadVideo({ browserId, video }: { browserId: string; video: VideoView }) {
   return (
     <a download href={videoUrl(browserId, video)} className={buttonClasses({ size: 'small' })}>
       <Download />
