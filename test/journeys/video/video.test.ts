@@ -100,12 +100,12 @@ test('no frame shows a secret, not even the first that a new page draws', async 
   await open(painted('blue', `${RED}<p>HHHH8888</p><iframe src="${rig.site.page(`${RED}<p>HHHH8888`)}"></iframe>`));
   await untilRecorded('blue');
   // No event tells of this, and the field is drawn before anything has covered it.
-  const fill = `card.value = '4111111111111111'; document.documentElement.style.background = 'yellow'`;
+  const fill = `box.innerHTML = '<input autocomplete=cc-number value=4111111111111111>'; document.documentElement.style.background = 'yellow'`;
   let answer;
   const signal = rig.elsewhere((_, response) => {
     answer = response;
   });
-  const form = `${RED}<input id=card autocomplete=cc-number><script>new EventSource('${signal}').onerror = () => { ${fill} }</script>`;
+  const form = `${RED}<div id=box></div><script>new EventSource('${signal}').onerror = () => { ${fill} }</script>`;
   await ok('browser_navigate', { url: rig.elsewhere(painted('cyan', form)) });
   await untilRecorded('cyan');
   answer.end();
