@@ -34,7 +34,8 @@ async function withHub({ world: { site }, trace }, work) {
 /** Chromium may need longer for the page than a call has. The reply says so, and an agent would ask again. */
 async function patiently(ask, tries = 3) {
   try {
-    return await ask();
+    const reply = await ask();
+    return tries > 1 && /No matches.*still loading/s.test(reply) ? patiently(ask, tries - 1) : reply;
   } catch (error) {
     if (tries === 1 || !/still laying out|too busy|not read in time/.test(error.message)) throw error;
     return patiently(ask, tries - 1);

@@ -55,7 +55,9 @@ test('100,000 rows: the first reply is short, and the last row is found and clic
   expect(first).toContain('Order 1 ');
   expect(first.length).toBeLessThan(6000);
 
-  const found = await find({ text: `Order ${ROWS}` });
+  const findLast = () => find({ text: `Order ${ROWS}` });
+  await expect.poll(findLast, { timeout: CALL_MS }).not.toContain('still loading');
+  const found = await findLast();
   expect(found).toMatch(/1 match:.*\| Number \| Action \|/s);
   await ok('browser_click', { target: refOf(found, 'button "Ship"') });
   await expect.poll(() => shipped).toEqual([String(ROWS)]);

@@ -16,6 +16,7 @@ import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './read
 import { createShortlist } from './shortlist.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
+const STILL_LOADING = 'The page was still loading, so its end may not have been searched.';
 const KEEP_READING_MS = 120_000;
 
 /** The later pages of a text are cut from the same reading as its first, so that no row is lost between two. */
@@ -76,6 +77,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
       async ({ pattern, maxResults, toFile }, { tab, call }) => {
         const view = views.of(tab.page);
+        const unfinished = tab.loading.stage === 'parsing' ? STILL_LOADING : undefined;
         const shortlist = createShortlist(pattern, toFile ? (maxResults ?? UNLIMITED) : 0);
         const { nodes, contentType, sparse } = await view.capture({
           extent: 'whole',
@@ -93,7 +95,8 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
           tab,
           find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
           toFile,
-          shortlist.note() ??
+          unfinished ??
+            shortlist.note() ??
             noteOnUnreadEditors(nodes) ??
             noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
         );
