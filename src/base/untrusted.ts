@@ -29,6 +29,9 @@ export const outsideFences = (text: string) =>
     .map((part, index) => (index === 0 ? part : (part.split(CLOSE)[1] ?? '')))
     .join('');
 
+/** A reply's lines, with each fence whole as one of them. */
+export const linesAndFences = (text: string): string[] => text.match(new RegExp(`${OPEN}[^]*?${CLOSE}|.+`, 'g')) ?? [];
+
 /** For a reply that was cut, perhaps inside a fence. Adds at most `FENCE_END_LENGTH` characters. */
 export const closeFence = (text: string) =>
   text.lastIndexOf(OPEN) > text.lastIndexOf(CLOSE) ? `${text}\n${CLOSE}` : text;

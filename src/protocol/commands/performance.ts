@@ -77,7 +77,7 @@ export type PerformanceReport = z.infer<typeof reportSchema>;
 
 const startSchema = {
   params: z.object({ id: z.string(), useCache: z.boolean() }),
-  result: z.object({ url: z.string() }),
+  result: z.object({ url: z.string(), isFormAnswer: z.boolean() }),
 };
 const recording = z.object({ id: z.string() });
 

@@ -19,6 +19,7 @@ import {
 import { TAB_ARGUMENTS, urlSchema } from '../page-arguments.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../tool.ts';
 import { describeReport } from './performance-report.ts';
+import { newsOf } from './step-news.ts';
 
 const MAX_STEPS = 10;
 const REPLY_TOKENS = 580;
@@ -28,6 +29,8 @@ interface Step {
   tool: string;
   arguments?: Record<string, unknown>;
 }
+
+type Present = z.output<typeof commands.startInPage.result>;
 
 const CAVEATS = {
   busy: 'The page was still busy when the recording ended.',
@@ -46,26 +49,21 @@ function actionOf(step: Step, context: ToolContext): Step {
   });
 }
 
-/** Opening an address that differs from the present one only after its `#` loads nothing, so that takes a reload. */
-function loadSteps(url: string | undefined, present: string, { mayCall }: ToolContext): Step[] {
-  const open = { tool: 'browser_navigate', arguments: { url: url ?? present } };
-  const reload = { tool: 'manage_tab', arguments: { action: 'refresh' } };
-  if (!mayCall(reload.tool)) return [open];
-  if (url === undefined) return [reload];
-  return url.includes('#') && url.split('#')[0] === present.split('#')[0] ? [open, reload] : [open];
+function notReloaded(why: string): WheelhouseError {
+  return new WheelhouseError('failed_precondition', `${why} Nothing was done.`, {
+    next: 'Give the `url` to open, or `steps` to run.',
+  });
 }
 
-/** What the steps reported besides their success, such as a dialog or a download. */
-function summaryOf(results: ToolResult[]): string[] {
-  const lines = results.flatMap((result) => {
-    if ('json' in result) {
-      const { success, message, tab_id, url, title, status, ...news } = result.json;
-      return Object.entries(news).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-    }
-    const isRoutine = (line: string) => line.startsWith('Page: ') || line === result.data?.message;
-    return result.text.split('\n').filter((line) => !isRoutine(line));
-  });
-  return [...new Set(lines)];
+/** Opening an address that differs from the present one only after its `#` loads nothing, so that takes a reload. */
+function loadSteps(url: string | undefined, present: Present, { mayCall }: ToolContext): Step[] {
+  const open = { tool: 'browser_navigate', arguments: { url: url ?? present.url } };
+  const reload = { tool: 'manage_tab', arguments: { action: 'refresh' } };
+  if (url !== undefined && !(url.includes('#') && url.split('#')[0] === present.url.split('#')[0])) return [open];
+  if (present.url === 'about:blank') throw notReloaded('The tab shows no page to reload.');
+  if (present.isFormAnswer) throw notReloaded('This page is the answer to a form, which a reload would send again.');
+  if (!mayCall(reload.tool)) return [open];
+  return url === undefined ? [reload] : [open, reload];
 }
 
 /** The caller must not repeat what has been done. */
@@ -130,7 +128,7 @@ export const measurePerformance = defineTool({
 
     try {
       const start = opens ? commands.startBeforeOpening : commands.startInPage;
-      const { url: present } = await send(start, { id, useCache: cache ?? !loads });
+      const present = await send(start, { id, useCache: cache ?? !loads });
       const quiet = [await perform(loads ? loadSteps(url, present, context) : []), await perform(actions)];
       const { report, cut, trace, ...page } = await send(commands.finishRecording, {
         id,
@@ -138,7 +136,7 @@ export const measurePerformance = defineTool({
       });
       const { file, line } = await saveTrace(context, filename, trace);
       const what = [loads && 'the load', actions.length > 0 && counted(actions.length, 'step')].filter(Boolean);
-      const before = [`Measured ${what.join(' and ')} on ${shorten(page.url, 80)}`, ...summaryOf(results)];
+      const before = [`Measured ${what.join(' and ')} on ${shorten(page.url, 80)}`, ...newsOf(results)];
       const caveats = [
         quiet.includes(false) && CAVEATS.busy,
         cut && CAVEATS.cut,

@@ -59,7 +59,7 @@ export const performanceTraces: Feature = (session) => {
       await discardById(id);
       throw error;
     });
-    return { url: urlOf(tab) };
+    return { url: urlOf(tab), isFormAnswer: session.provenance.current(tab)?.post === true };
   }
 
   return [

@@ -24,6 +24,7 @@ const BUFFER_KB = 32 * 1024;
 const CHUNK_BYTES = 512 * 1024;
 const MARK_WAIT_MS = 500;
 const PROFILER_WAIT_MS = 2000;
+const DETACH_WAIT_MS = 1000;
 
 export type Recording = ReturnType<typeof createRecording>;
 
@@ -105,7 +106,11 @@ export function createRecording({ views }: SessionDeps, tab: Tab) {
       ended.abort(reason);
       quiet.stop();
       tab.cdp.off('Page.frameAttached', noteFrame);
-      await attaching.then((cdp) => cdp.detach()).catch(() => {});
+      const detaching = attaching.then((cdp) => cdp.detach()).catch(() => {});
+      // Detaching waits for the page, which may be stuck or show a dialog. The trace must not go on meanwhile.
+      await within(detaching, DETACH_WAIT_MS, () => reason).catch(() => {
+        attaching.then((cdp) => cdp.send('Tracing.end')).catch(() => {});
+      });
     },
   };
 }

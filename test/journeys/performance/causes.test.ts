@@ -1,5 +1,6 @@
 import { countTokens } from 'gpt-tokenizer';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { outsideFences } from '../../../src/base/untrusted.ts';
 import { refOf } from '../../harness/agent.ts';
 import { startHub } from '../../harness/hub.ts';
 import { startSite } from '../../harness/site.ts';
@@ -111,4 +112,36 @@ test('a step that is no action in this tab is refused before anything is done', 
     );
   }
   expect(site.requests).toEqual([]);
+});
+
+test("the steps' own replies stay fenced and short", async () => {
+  const returning = (code) => ({ tool: 'browser_evaluate', arguments: { function: `() => ${code}` } });
+  const reply = await measure({ steps: [returning('"first"'), returning('"second " + "word ".repeat(900)')] });
+  expect(reply).toContain('"second word');
+  expect(outsideFences(reply)).not.toMatch(/first|second/);
+});
+
+test('a measurement that ends at a dialog answers, and names only the dialog that is still open', async () => {
+  const url = site.page(`<button onclick="alert('Number ' + ++textContent)">0</button>`);
+  const click = { tool: 'browser_click', arguments: { target: 'button' } };
+  const accept = { tool: 'browser_handle_dialog', arguments: { accept: true } };
+  const reply = await measure({ url, steps: [click, accept, click] });
+  expect(reply.match(/Number \d/g)).toEqual(['Number 2']);
+  expect(reply).not.toMatch(/presentation -/);
+  expect(await measure({ steps: [accept] })).not.toContain('Number 2');
+});
+
+test('a reload gives the status of a failed page, and is refused for a blank tab or the answer to a form', async () => {
+  const broken = site.page((_, response) => {
+    response.statusCode = 500;
+    return '<form method=post action=/shop><button>Order</button></form>';
+  });
+  await agent.ok('browser_navigate', { url: broken });
+  expect(await measure({})).toContain('HTTP status 500');
+  await agent.ok('browser_click', { target: 'button' });
+  site.requests.length = 0;
+  expect(await agent.fails('browser_performance')).toContain('the answer to a form');
+  expect(site.requests).not.toContain('POST /shop');
+  await agent.ok('browser_navigate', { url: 'about:blank' });
+  expect(await agent.fails('browser_performance')).toContain('no page to reload');
 });

@@ -104,13 +104,15 @@ function interactionOf({ UserInteractions }: Data, elementOf: ElementOf): Perfor
   const slowest = UserInteractions.longestInteractionEvent;
   if (!slowest) return undefined;
   const node = slowest.args.data.beginEvent.args.data.nodeId;
+  // A dialog ends an interaction while its handler still runs.
+  const overrun = Math.max(0, -slowest.presentationDelay);
   return {
     kind: slowest.type.startsWith('key') || slowest.type === 'input' ? 'key' : 'pointer',
     ms: toMs(slowest.dur),
     element: node ? elementOf(slowest, node) : undefined,
     inputDelayMs: toMs(slowest.inputDelay),
-    handlersMs: toMs(slowest.mainThreadHandling),
-    paintDelayMs: toMs(slowest.presentationDelay),
+    handlersMs: toMs(slowest.mainThreadHandling - overrun),
+    paintDelayMs: toMs(slowest.presentationDelay + overrun),
   };
 }
 
