@@ -54,12 +54,14 @@ function optionsFor(wanted: string[], rules: { id: string; tags: string[] }[]): 
       next: `${meant ? `Did you mean ${meant}? ` : ''}Give ids such as color-contrast, or tags such as wcag2aa.`,
     });
   }
-  // As in axe's own choice by tag, a rule of these kinds runs only if it or its kind is named.
+  // As in axe's own choice by tag, a rule of these kinds runs only if it or its kind is named, or its tag has no others.
   const isOptIn = (tag: string) => /^(experimental|deprecated)$/.test(tag) && !wanted.includes(tag);
-  const chosen = rules.filter(
-    ({ id, tags }) => wanted.includes(id) || (tags.some((tag) => wanted.includes(tag)) && !tags.some(isOptIn)),
-  );
-  return { ...options, runOnly: { type: 'rule', values: chosen.map(({ id }) => id) } };
+  const chosen = wanted.flatMap((name) => {
+    const named = rules.filter(({ id, tags }) => id === name || tags.includes(name));
+    const usual = named.filter(({ id, tags }) => id === name || !tags.some(isOptIn));
+    return usual.length > 0 ? usual : named;
+  });
+  return { ...options, runOnly: { type: 'rule', values: [...new Set(chosen.map(({ id }) => id))] } };
 }
 
 /** Each document is audited by itself, so frames need not share an origin or allow scripts. */

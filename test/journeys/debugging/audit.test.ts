@@ -75,6 +75,7 @@ test('stays short on a page of many faults, and gives more by rule, by target or
   expect(byRule).toMatch(/p#p19 [\s\S]*To check by eye:[\s\S]*On a gradient/);
   expect(byRule).not.toContain('input#bare');
   expect(await audit({ rules: ['wcag2a'] })).toContain('1 rule failed in 1 place');
+  expect(await audit({ rules: ['wcag2a-obsolete'] })).toContain('no rule failed');
   expect(await audit({ target: '#form' })).toContain('1 rule failed in 1 place');
 
   await audit({ filename: 'audit.json' });
