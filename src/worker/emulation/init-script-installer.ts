@@ -23,9 +23,11 @@ export function requireFunctionBody(source: string): void {
   }
 }
 
+const LEADING_COMMENTS = /^(\s|\/\/.*|\/\*[\s\S]*?\*\/)*/;
+
 /** A function is called, as `browser_evaluate` would. */
 function bodyOf(source: string): string {
-  const isFunction = /^\s*(async\s*)?(function\b|\(\s*\)\s*=>)/.test(source);
+  const isFunction = /^(async\s*)?(function\b|(\([\w$\s,]*\)|[\w$]+)\s*=>)/.test(source.replace(LEADING_COMMENTS, ''));
   const expression = isFunction ? asExpression(source) : undefined;
   return expression ? `${expression}()` : source;
 }

@@ -27,7 +27,7 @@ afterEach(async () => {
 
 test("scripts run in order before the page's own, on their origin alone, in frames and popups, and after a sleep", async () => {
   await add('window.first = 1');
-  await add('() => { window.second = window.first + 1 }');
+  await add('// Next\n() => { window.second = window.first + 1 }');
   const url = elsewhere(
     reporting(
       'top',
@@ -43,7 +43,7 @@ test("scripts run in order before the page's own, on their origin alone, in fram
   rig.told.length = 0;
   await ok('browser_snapshot');
   await rig.heard('frame 1,2');
-  expect(await list()).toBe(`1: ${rig.site.origin}, 16 characters\n2: ${rig.site.origin}, 42 characters`);
+  expect(await list()).toBe(`1: ${rig.site.origin}, 16 characters\n2: ${rig.site.origin}, 50 characters`);
   await ok('browser_init_script', { action: 'remove', id: 1 });
   expect(await loaded()).toBe('ran undefined');
 });
