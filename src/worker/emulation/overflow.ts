@@ -10,7 +10,7 @@ async function measure({ tab, view, session, facts }: ActionContext): Promise<Si
   const document = await view.document();
   const measured = await ask(document, 'measureOverflow');
   if (!measured || !/^(https?|data):/.test(document.url)) return [];
-  const { layoutWidth, hasViewportTag, contentWidth, more } = measured;
+  const { layoutWidth, hasViewportTag, contentWidth, boxWidth, more } = measured;
   const width = metricsOf(tab.emulation, session.host.spec)?.width ?? layoutWidth;
   const effects: SideEffect[] = [];
   if (layoutWidth > width + 1) effects.push({ kind: 'page_shrunk', layoutWidth, width, hasViewportTag });
@@ -20,7 +20,7 @@ async function measure({ tab, view, session, facts }: ActionContext): Promise<Si
       selector,
       by,
     }));
-    effects.push({ kind: 'overflow', contentWidth, width: layoutWidth, elements, more });
+    effects.push({ kind: 'overflow', contentWidth, width: boxWidth, elements, more });
   }
   const [before = '[]', now] = [reported.get(document), JSON.stringify(effects)];
   reported.set(document, now);

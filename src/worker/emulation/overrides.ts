@@ -37,6 +37,8 @@ export function overridesOf(emulation: Emulation, isOffline: boolean): [method: 
     commands.push(
       ['Emulation.setUserAgentOverride', device ? userAgentOverride(device) : { userAgent: '' }],
       ['Emulation.setTouchEmulationEnabled', { enabled: device?.hasTouch ?? false, maxTouchPoints: TOUCH_POINTS }],
+      // A phone's scrollbars take no room, and fade. They would be in one screenshot and not in the next.
+      ['Emulation.setScrollbarsHidden', { hidden: device?.isMobile ?? false }],
     );
   }
   // Chromium keeps one set of network conditions, so a speed would end the outage.

@@ -236,3 +236,26 @@ test('a reply names what overflows the screen, once, and says when the page fits
     'no viewport meta tag, so it is laid out 980 px wide and shrunk to 412',
   );
 });
+
+test("overflow is named when the body cuts it off or an app's pane scrolls, but a drawer or a slide is not", async () => {
+  const wide = '<table style="width: 800px"><tr><td>Price</table>';
+  const cutting = '<style>html, body { overflow-x: hidden } body { position: relative }</style>';
+  const pane = (style) => `<main style="position: fixed; inset: 0; overflow-y: auto; ${style}">${wide}</main>`;
+  for (const html of [cutting + wide, pane('')]) {
+    expect(await onPhone(html)).toMatch(/800 px wide in 412\. Sticking out: "table" \[ref=e\d+\] by 388 px/);
+  }
+  const drawer = '<p>Text</p><nav style="position: absolute; top: 0; left: 100%; width: 300px">Drawer</nav>';
+  for (const html of [cutting + drawer, pane('scroll-snap-type: x mandatory')]) {
+    expect(await onPhone(html)).not.toContain('overflows');
+  }
+});
+
+test("a phone's fading scrollbar is in no screenshot, and the window's comes back afterwards", async () => {
+  await onPhone('<div style="height: 3000px"></div>');
+  await ok('browser_scroll', { direction: 'down' });
+  await ok('browser_take_screenshot', { filename: 'scrolled.png' });
+  await ok('browser_scroll', { direction: 'bottom' });
+  expect(await ok('browser_compare_screenshot', { baseline: 'scrolled.png' })).toContain('No difference');
+  await ok('browser_resize', { device: 'none' });
+  expect(await value('innerWidth - document.documentElement.clientWidth')).toBeGreaterThan(0);
+});
