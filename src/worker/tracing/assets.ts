@@ -1,11 +1,32 @@
 import type { CDPSession } from 'playwright-core';
+import type { SessionDeps } from '../session/feature.ts';
 import type { Tab } from '../session/tab.ts';
 import type { PageDocument } from '../view/documents.ts';
+import type { DomNode } from '../walker/dom-snapshot.ts';
 import { addRequest, MAX_BODY_BYTES } from './network.ts';
 import type { Recording } from './recording.ts';
 import type { Source } from './spool.ts';
 
 const MAX_ASSETS = 200;
+
+/** Chromium keeps what these loaded, such as the picture of a recovery code, also after they have stopped showing it. */
+const seenInPrivate = new WeakSet<PageDocument>();
+
+/** Follows the whole session, because a trace may begin after the takeover. */
+export function followPrivateTakeovers({ context, host, views }: SessionDeps): void {
+  let before = host.takeover.mode;
+  const stopFollowing = host.takeover.onChange((mode) => {
+    if (before === 'private') for (const document of views.documents()) seenInPrivate.add(document);
+    before = mode;
+  });
+  context.once('close', stopFollowing);
+}
+
+function imagesIn(node: DomNode): string[] {
+  if (typeof node === 'string') return [];
+  const [, { __playwright_current_src__: address }, ...children] = node;
+  return address ? [address] : children.flatMap(imagesIn);
+}
 
 async function assetsIn(cdp: CDPSession) {
   const trees = [(await cdp.send('Page.getResourceTree')).frameTree];
@@ -21,11 +42,13 @@ async function assetsIn(cdp: CDPSession) {
 export async function addAssets(
   recording: Recording,
   tab: Tab,
-  { cdp }: PageDocument,
-  { source, since }: { source: Source; since: number },
+  document: PageDocument,
+  { source, since, html }: { source: Source; since: number; html: DomNode },
 ): Promise<void> {
+  const { cdp } = document;
+  const shownImages = seenInPrivate.has(document) ? new Set(imagesIn(html)) : undefined;
   const missing = (await assetsIn(cdp))
-    .filter(({ url }) => !recording.assets.has(url))
+    .filter(({ url, type }) => !recording.assets.has(url) && (type !== 'Image' || (shownImages?.has(url) ?? true)))
     .sort((one, other) => Number(other.type === 'Stylesheet') - Number(one.type === 'Stylesheet'))
     .slice(0, MAX_ASSETS);
   const adding = missing.map(async ({ url, frameId, mimeType, type }) => {

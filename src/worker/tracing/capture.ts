@@ -52,7 +52,8 @@ export async function capture(recording: Recording, tab: Tab, moment: Moment): P
         const inner = framesLeft-- > 0 ? await view.inside({ document, id }) : undefined;
         if (inner) await addDom(inner, `${frameId}-${id}`);
       });
-      await Promise.allSettled([...inFrames, isNewSession && addAssets(recording, tab, document, { source, since })]);
+      const assets = isNewSession && addAssets(recording, tab, document, { source, since, html: dom.html });
+      await Promise.allSettled([...inFrames, assets]);
     }
 
     async function addPicture(): Promise<void> {

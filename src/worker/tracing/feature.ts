@@ -5,6 +5,7 @@ import { discardTrace, startTracing, stopTracing } from '../../protocol/commands
 import { type Call, type Handler, handle } from '../call.ts';
 import { stage } from '../files/staging.ts';
 import type { Feature, SessionDeps } from '../session/feature.ts';
+import { followPrivateTakeovers } from './assets.ts';
 import { runTraced } from './calls.ts';
 import { createConsoleRecorder } from './console.ts';
 import { createNetworkRecorder } from './network.ts';
@@ -89,6 +90,9 @@ export const tracing: Feature = (session) => {
   const { host, tabs, views } = session;
   const earlier = reopenSpool(host.spec);
   let trace = earlier && record(session, earlier);
+  /** The trace that a caller has tried to save. If that failed, a new one may take its place. */
+  let offered: Spool | undefined;
+  followPrivateTakeovers(session);
   tabs.onOpened(({ page }) => trace?.follow(page.context()));
   session.beforeClose(async () => trace?.finish());
 
@@ -96,6 +100,11 @@ export const tracing: Feature = (session) => {
     handle(startTracing, async () => {
       if (trace?.spool.isRecording()) {
         throw new WheelhouseError('failed_precondition', 'This browser is recording a trace already.', {
+          next: 'Save it with browser_stop_tracing first.',
+        });
+      }
+      if (trace && trace.spool !== offered) {
+        throw new WheelhouseError('failed_precondition', "This browser's last trace has ended, and is not saved.", {
           next: 'Save it with browser_stop_tracing first.',
         });
       }
@@ -112,6 +121,7 @@ export const tracing: Feature = (session) => {
         });
       }
       const { spool, finish } = trace;
+      offered = spool;
       await finish();
       if (spool.isRecording()) spool.end('stopped');
       views.rememberTypedSecrets();

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
+import { processesOf } from '../../faults/census.ts';
 import { fetchStored } from '../../harness/files.ts';
 import { launchChromium } from '../dashboard/person.ts';
 import { LEGIBLE, sharedSecretsRig, textInPicture } from '../secrets/secrets-rig.ts';
@@ -138,4 +139,42 @@ test('it pauses in a private takeover, and goes on after that and after a sleep'
   ]);
   expect(textOf(zip)).toContain('Awake');
   expect(textOf(zip)).not.toMatch(/inPrivate/i);
+});
+
+test('an image that a page showed only in a private takeover is not in a later trace', async () => {
+  const image = (words) =>
+    rig.site.page((_, response) => {
+      response.writeHead(200, { 'content-type': 'image/svg+xml' });
+      response.end(`<svg xmlns="http://www.w3.org/2000/svg"><text y="20">${words}</text></svg>`);
+    });
+  await rig.show(`<input autofocus oninput="show()"><img src="${image('Logo')}"><script>
+    const code = new Image();
+    code.onload = () => { code.remove(); tell('shown') };
+    function show() { code.src = '${image('Recovery code')}'; document.body.append(code) }</script>`);
+  const viewer = await rig.drive({ private: true });
+  await viewer.click(rig.row(0));
+  await viewer.type('x');
+  await rig.heard('shown');
+  await rig.handBack();
+  await start();
+  await rig.agent.ok('browser_hover', { target: 'input' });
+  const text = textOf(await stop());
+  expect(text).toContain('Logo');
+  expect(text).not.toContain('Recovery code');
+});
+
+test('it keeps what came before a kill of Chromium or the worker, and goes on', async () => {
+  const pidsOf = (part) => processesOf(rig.browserId).flatMap((each) => (each.part === part ? each.pid : []));
+  const page = (words) => ({ url: rig.site.page(`<script>console.log('${words}')</script>`) });
+  await start();
+  await rig.agent.ok('browser_navigate', page('At first'));
+  for (const part of ['chromium', 'worker']) {
+    const pids = pidsOf(part);
+    process.kill(pids[0], 'SIGKILL');
+    await expect.poll(() => pidsOf(part).some((pid) => !pids.includes(pid))).toBe(true);
+    const next = page(`After ${part}`);
+    await expect.poll(async () => (await rig.agent.call('browser_navigate', next)).isError).toBe(false);
+  }
+  const messages = eventsIn(await stop()).flatMap(({ type, text }) => (type === 'console' ? text : []));
+  expect([...new Set(messages)]).toEqual(['At first', 'After chromium', 'After worker']);
 });
