@@ -77,12 +77,16 @@ async function awaitAnswer(context: ActionContext, tool: PageTool, invocation: I
   const { session, tab, call, signal } = context;
   if (tool.backendNodeId !== undefined && !tool.annotations?.autosubmit) return 'filled';
   const until = Math.min(Date.now() + LONGEST_WAIT_MS, call.deadline - 2 * REPLY_MS);
+  const earlierTabs = new Set(session.tabs.list());
   const isBlocked = () =>
     tab.prompts.open ?? tab.fileChooser ?? session.guard.requests.waitingIds().find((id) => !held.has(id));
+  // Chromium never answers for a form whose result goes to another tab.
+  const hasOpenedTab = () => session.tabs.list().some((other) => other.openerId === tab.id && !earlierTabs.has(other));
   invocation.onAnswer = () => tab.changed.notify();
   while (!invocation.answer) {
     if (tool.document.gone) return 'page_left';
     if (isBlocked()) return 'running';
+    if (tool.backendNodeId !== undefined && hasOpenedTab()) return 'answered';
     if (Date.now() >= until) return 'late';
     await tab.changed.next(POLL_MS, signal);
   }

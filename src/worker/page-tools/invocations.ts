@@ -22,7 +22,24 @@ interface Response {
   status: string;
   output?: unknown;
   errorText?: string;
-  exception?: { description?: string; value?: unknown };
+  exception?: { description?: string; value?: unknown; className?: string; objectId?: string };
+}
+
+const MCP_KEY = /^(content|structuredContent|isError|_meta)$/;
+const MCP_PART = /^(text|image|audio|resource|resource_link)$/;
+/** Chromium's complaint about a form that a script handles, as in most apps. The script has run all the same. */
+const SENT_BY_SCRIPT = /called preventDefault\(\).*respondWith\(\)/;
+
+/** An app's own data often has a list named `content` too. */
+function isMcpResult(output: object): boolean {
+  const { content } = Object(output);
+  const hasParts = Array.isArray(content) && content.every((part) => MCP_PART.test(part?.type));
+  return hasParts && Object.keys(output).every((key) => MCP_KEY.test(key));
+}
+
+function textOfPart(part: unknown): string {
+  const { type, text, resource, uri } = Object(part);
+  return String(text ?? resource?.text ?? uri ?? `(${type} left out)`);
 }
 
 /** A tool may answer with any value, or in MCP's form. */
@@ -30,20 +47,28 @@ function textOf(output: unknown): string {
   // That is how Chromium spells it.
   if (output === undefined || output === null || output === 'undefined') return '';
   if (typeof output === 'string') return output;
+  if (!isMcpResult(output)) return JSON.stringify(output);
   const { content, structuredContent } = Object(output);
-  if (!Array.isArray(content) || !content.every((part) => typeof part?.type === 'string'))
-    return JSON.stringify(output);
-  const parts = content.map((part) => (part.type === 'text' ? String(part.text) : `(${part.type} left out)`));
-  return parts.join('\n') || textOf(structuredContent);
+  return content.map(textOfPart).join('\n') || textOf(structuredContent);
 }
 
 function answerOf({ status, output, errorText, exception }: Response, fromNextPage: boolean): Answer {
+  if (!exception && SENT_BY_SCRIPT.test(errorText ?? '')) return { failed: false, text: '', fromNextPage };
   if (status === 'Completed') {
     const text = textOf(output);
     return { failed: Object(output).isError === true, text: fromNextPage && text === '[]' ? '' : text, fromNextPage };
   }
   const thrown = exception?.description?.replace(/\n\s+at .*/gs, '') ?? textOf(exception?.value);
   return { failed: true, text: errorText || thrown || status, fromNextPage };
+}
+
+/** Chromium describes a thrown `{ code, message }` as just "Object". Reading its properties runs none of the page's code. */
+async function withThrownFields(cdp: CDPSession, response: Response): Promise<Response> {
+  const { className, objectId } = response.exception ?? {};
+  if (className !== 'Object' || !objectId) return response;
+  const found = await cdp.send('Runtime.getProperties', { objectId, ownProperties: true }).catch(() => undefined);
+  const fields = found?.result.map(({ name, value }) => [name, value?.value ?? value?.description]);
+  return fields ? { ...response, exception: { value: Object.fromEntries(fields) } } : response;
 }
 
 /** The form that each session last filled, while it waits to be sent. */
@@ -69,7 +94,7 @@ export async function invoke(tool: PageTool, input: PageToolInput): Promise<Invo
     const fromNextPage = document.gone;
     if (response.invocationId !== (await started.catch(() => undefined))?.invocationId) return;
     stopListening();
-    invocation.answer = answerOf(response, fromNextPage);
+    invocation.answer = answerOf(await withThrownFields(cdp, response), fromNextPage);
     invocation.onAnswer?.(invocation.answer);
   }
   cdp.on('WebMCP.toolResponded', onResponse);

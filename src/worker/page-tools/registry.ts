@@ -4,6 +4,8 @@ import type { PageViews } from '../view/page-view.ts';
 
 /** Of one renderer. A page that registers more is not heard. */
 const MAX_TOOLS = 200;
+/** Of a description or a schema. A page can give each tool a copy of one huge text at no cost to itself. */
+const MAX_KEPT_CHARACTERS = 100_000;
 
 /** As Chromium reports it. Only newer versions give a `toolId`. */
 interface Registered {
@@ -26,6 +28,13 @@ export interface PageTool extends Registered {
 const bySession = new WeakMap<CDPSession, Map<string, Registered>>();
 const pagesWithTools = new WeakSet<Page>();
 
+function withinLimits(tool: Registered): Registered {
+  const fits = (value: unknown) => JSON.stringify(value ?? '').length <= MAX_KEPT_CHARACTERS;
+  // A slice would keep the whole text alive.
+  const description = Buffer.from(tool.description.slice(0, MAX_KEPT_CHARACTERS)).toString();
+  return { ...tool, description, inputSchema: fits(tool.inputSchema) ? tool.inputSchema : undefined };
+}
+
 const keyOf = ({ frameId, name }: Pick<Registered, 'frameId' | 'name'>) => `${frameId} ${name}`;
 
 /**
@@ -43,7 +52,7 @@ export function followPageTools({ cdp, page }: PageDocument): void {
 
   cdp.on('WebMCP.toolsAdded', (event) => {
     for (const { stackTrace: _, ...tool } of event.tools) {
-      if (tools.size < MAX_TOOLS) tools.set(keyOf(tool), tool);
+      if (tools.size < MAX_TOOLS) tools.set(keyOf(tool), withinLimits(tool));
       pagesWithTools.add(page);
     }
   });
