@@ -12,6 +12,7 @@ import type { BrowserRecord, BrowserRecords, NewBrowser } from './records.ts';
 import { launchOf } from './sandbox-spec.ts';
 import type { Shares } from './shares.ts';
 import type { Spares } from './spares.ts';
+import { requireStillRecording } from './videos/always.ts';
 
 interface RegistryDeps {
   settings: Settings;
@@ -132,11 +133,7 @@ export function createRegistry({ settings, egress, records, shares, spares, life
     async update(caller: Caller, browser: Browser, changes: { name?: string; options?: LaunchOptions }): Promise<void> {
       const { name = browser.name } = changes;
       const options = { ...(changes.options ?? browser.options) };
-      if (caller.kind === 'agent' && browser.options.record_video && !options.record_video) {
-        throw new WheelhouseError('permission_denied', 'Only a person can stop a browser from recording always.', {
-          next: "Keep `record_video`, or ask its owner to change it in the browser's settings.",
-        });
-      }
+      requireStillRecording(caller, browser.options, options);
       const { proxy_server: oldProxy } = browser.options;
       // A form sends back the address as it was shown, without its password.
       if (oldProxy && options.proxy_server === withoutCredentials(oldProxy)) options.proxy_server = oldProxy;

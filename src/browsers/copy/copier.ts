@@ -16,6 +16,7 @@ import type { Cause } from '../lifecycle.ts';
 import type { BrowserRecords } from '../records.ts';
 import type { Registry } from '../registry.ts';
 import type { Usage } from '../usage.ts';
+import { requireStillRecording } from '../videos/always.ts';
 import { type SendToWorker, transferLogins } from './transfer.ts';
 
 interface CopierDeps {
@@ -140,6 +141,7 @@ export function createCopier(deps: CopierDeps) {
       const { sites, name = `${[...original.name].slice(0, 50).join('')}-copy-${newId('').slice(-5)}` } = request;
       const persistent = request.persistent ?? request.name !== undefined;
       const wanted = { name, persistent, options: { ...original.options, ...request.options } };
+      requireStillRecording(caller, original.options, wanted.options);
       await registry.checkNew(caller, wanted);
       // Before the copy starts, which could otherwise take the last place in the quota.
       await untilAborted(deps.wake(original.id, caller), signal);

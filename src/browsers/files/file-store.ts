@@ -79,15 +79,14 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
       .select(({ fn }) => [fn.sum('size').as('bytes'), fn.countAll().as('count')])
       .where('browser_id', '=', browserId)
       .executeTakeFirstOrThrow();
-    return {
-      bytes: Number(bytes ?? 0) + (await videoBytesOf(from, browserId)),
-      count: Number(count),
-    };
+    const videoBytes = await videoBytesOf(from, browserId);
+    return { bytes: Number(bytes ?? 0) + videoBytes, count: Number(count), videoBytes };
   }
 
   async function roomTaken(given: NewFile, namesake: FileView | undefined, from = db) {
-    const { bytes, count } = await usage(given.browserId, from);
-    return isReplacedBy(given, namesake) ? { bytes: bytes - namesake.size, count: count - 1 } : { bytes, count };
+    const taken = await usage(given.browserId, from);
+    if (!isReplacedBy(given, namesake)) return taken;
+    return { ...taken, bytes: taken.bytes - namesake.size, count: taken.count - 1 };
   }
 
   /** The files called `report.pdf`, `report (2).pdf` and so on, and the first such name that is free. */
@@ -157,8 +156,8 @@ export function createFileStore({ store, blobs, settings, dropStaged }: FileStor
 
     /** Throws unless something that takes `ownBytes` now may grow to `size`. */
     async requireRoom(browserId: string, size: number, ownBytes: number): Promise<void> {
-      const { bytes, count } = await usage(browserId);
-      quota.check(size, { bytes: bytes - ownBytes, count });
+      const taken = await usage(browserId);
+      quota.check(size, { ...taken, bytes: taken.bytes - ownBytes });
     },
 
     async save(given: NewFile): Promise<SavedFile> {

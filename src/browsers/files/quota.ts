@@ -6,12 +6,20 @@ import type { Bytes } from '../../store/blobs.ts';
 interface Taken {
   bytes: number;
   count: number;
+  /** The part of `bytes` that videos take which are not files. */
+  videoBytes: number;
 }
 
 // Empty files fill no quota, and a page can download them in a loop.
 const MAX_FILES_PER_BROWSER = 10_000;
 
 const MAKE_ROOM = 'Delete files that are no longer needed, with browser_files';
+
+/** No list of files has these videos, so whoever must make room is told of them. */
+export const describeVideoBytes = (bytes: number) =>
+  bytes > 0
+    ? ` Videos that are not files take ${formatSize(bytes)}; a person can delete them in the browser's Videos tab.`
+    : '';
 
 export function createQuota({ file_size, files_per_browser }: Settings['limits']) {
   const arriving = new Map<string, number>();
@@ -26,7 +34,7 @@ export function createQuota({ file_size, files_per_browser }: Settings['limits']
     if (taken.bytes + size > files_per_browser) {
       const message = `This browser's files may take at most ${formatSize(files_per_browser)} together.`;
       throw new WheelhouseError('resource_exhausted', message, {
-        next: `${MAKE_ROOM}, or have an admin raise \`limits.files_per_browser\`.`,
+        next: `${MAKE_ROOM}, or have an admin raise \`limits.files_per_browser\`.${describeVideoBytes(taken.videoBytes)}`,
         details: { limit: 'limits.files_per_browser', max_bytes: files_per_browser },
       });
     }

@@ -3,6 +3,7 @@ import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { requireFileName } from '../../browsers/files/file-store.ts';
 import { LINK_MINUTES } from '../../browsers/files/links.ts';
+import { describeVideoBytes } from '../../browsers/files/quota.ts';
 import { describeFile, formatSize } from '../../protocol/file-name.ts';
 import { needed } from '../arguments.ts';
 import { TAB_ARGUMENTS } from '../page-arguments.ts';
@@ -43,13 +44,14 @@ function bytesOf(content: string, encoding = 'text'): Buffer {
 async function list({ offset = 0 }: Args, context: FileContext): Promise<string> {
   const { files } = context.services;
   const { id } = await context.browser();
-  const { bytes, count } = await files.usage(id);
-  if (count === 0) return 'This browser has no files.';
+  const { bytes, count, videoBytes } = await files.usage(id);
+  const videos = describeVideoBytes(videoBytes);
+  if (count === 0) return `This browser has no files.${videos}`;
   const { items } = await files.list(id, { limit: Math.min(offset + LISTED, count) });
   const lines = items.slice(offset).map((file) => `${describeFile(file)} ${file.source}`);
   const room = `${formatSize(bytes)} of ${formatSize(context.limits.files_per_browser)}`;
   const more = items.length < count ? [`List on with offset ${items.length}.`] : [];
-  return [`${counted(count, 'file')}, ${room}, newest first:`, ...lines, ...more].join('\n');
+  return [`${counted(count, 'file')}, ${room}, newest first:`, ...lines, ...more, videos.trim()].join('\n').trimEnd();
 }
 
 async function run(args: Args, context: FileContext): Promise<ToolResult> {

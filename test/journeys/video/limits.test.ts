@@ -66,6 +66,13 @@ test('videos are pruned with the thumbnails, and a browser that had no room then
   expect((await hub.api('GET', '/api/files')).json.items).toEqual([]);
   await expect.poll(() => videosOf(hub, browserId)).toMatchObject([{ source: 'always', recording: true }]);
 
+  expect(await agent.ok('browser_files', { action: 'list' })).toMatch(/no files.*Videos tab/);
+  const content = 'a'.repeat(ALL_FILES / 2);
+  await agent.ok('browser_files', { action: 'put', name: 'one.txt', content });
+  expect(await agent.fails('browser_files', { action: 'put', name: 'two.txt', content })).toContain('Videos tab');
+  const unrecorded = { action: 'start', from: 'default', record_video: false };
+  expect(await agent.fails('browser_control', unrecorded)).toContain('Only a person');
+
   await hub.api('DELETE', `/api/browsers/${browserId}`);
   expect(readdirSync(join(hub.dataDir, 'blobs', 'videos'))).toEqual([]);
 });
