@@ -28,6 +28,15 @@ const recordable = (pages: NonNullable<Intent['rawAccessTo']>) =>
 
 const VOIDED = 'The page has changed since it was approved, so that approval no longer holds. ';
 
+const CLOSED_PAGE_STEP = 'Act on a page that you may not read';
+
+/** A sentence names its target, so refusals would read a page out, one element at a time. */
+function quotesClosedPage({ target, url, pageUrl }: Intent, policy: Policy, { account }: ToolCall['caller']): boolean {
+  if (!target || !url) return false;
+  const intent = { sentence: '', url: pageUrl ?? url };
+  return policy({ tool: 'browser_snapshot', toolsets: ['core'], role: account.role, intent }).decision !== 'allow';
+}
+
 function forbidden({ rule, inherited }: Ruling, { sentence }: Intent): WheelhouseError {
   const why = inherited ? 'covers this page, and this could get around it' : 'forbids this';
   return new WheelhouseError('permission_denied', `${describeRule(rule)} ${why}: ${sentence}`, {
@@ -86,7 +95,9 @@ export async function approve(
     if (!incidentalRead && !followsApprovedInput) call.intent = shown;
     if (masked.rawAccessTo) call.facts.raw_access = recordable(masked.rawAccessTo);
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
-    if (ruling.decision === 'deny' || incidentalRead) throw forbidden(ruling, shown);
+    if (ruling.decision === 'deny' || incidentalRead) {
+      throw forbidden(ruling, quotesClosedPage(intent, policy, caller) ? { sentence: CLOSED_PAGE_STEP } : shown);
+    }
     if (intent.pageState === PAGE_STATE_ON_REQUEST) return 'send_page_state';
     if (followsApprovedInput && !approvals.hasTaken(intent)) throw needsOwnCall(shown);
     const claim = await approvals.claim(intent, shown);

@@ -43,6 +43,7 @@ describe('a trace', () => {
     const flood = `<script>(async () => { for (let n = 0; n < 8; n++) await (await fetch('/noise')).text(); document.body.append('Full') })()</script><body>`;
     await rig.agent.ok('browser_navigate', { url: rig.site.page(flood) });
     await rig.agent.ok('browser_wait_for', { text: 'Full' });
+    expect(await rig.agent.fails('browser_start_tracing')).toContain('browser_stop_tracing first');
     expect(await rig.agent.fails('browser_stop_tracing')).toContain('limits.files_per_browser');
     await rig.agent.ok('browser_files', { action: 'delete', name: 'ballast.txt' });
     const reply = await rig.agent.ok('browser_stop_tracing');
@@ -50,6 +51,18 @@ describe('a trace', () => {
     expect((await fetchStored(rig.agent, traceNameIn(reply))).length).toBeLessThan(1_000_000);
     await rig.agent.fails('browser_stop_tracing');
   });
+});
+
+test('a refusal does not name its target on a page that may not be read', async () => {
+  await rig.agent.ok('browser_navigate', {
+    url: rig.site.page(`<a href="http://localhost:${rig.site.port}/closed">On</a>`),
+  });
+  await rig.agent.ok('browser_click', { target: 'a' });
+  for (const tool of ['browser_highlight', 'browser_hover', 'browser_click', 'browser_take_screenshot']) {
+    const reply = await rig.agent.fails(tool, { target: 'h1' });
+    expect(reply).toContain('Rule 3');
+    expect(reply).not.toContain('Closed words');
+  }
 });
 
 describe('a highlight', () => {
