@@ -87,10 +87,17 @@ function findOverflow(page: Element) {
   return found.length > 0 ? { box, found } : {};
 }
 
+/** On a slow network, the viewport tag or a style sheet may be yet to come. */
+function isLaidOut(): boolean {
+  const sheets = document.querySelectorAll<HTMLLinkElement>('link[rel=stylesheet i]');
+  const hasStyles = document.readyState === 'complete' || [...sheets].every(({ sheet, disabled }) => sheet || disabled);
+  return document.body !== null && hasStyles;
+}
+
 /** It has no `contentWidth` if the page fits. */
 export function measureOverflow() {
   const page = document.scrollingElement;
-  if (!page || !document.documentElement) return undefined;
+  if (!page || !isLaidOut()) return undefined;
   const { box, found } = findOverflow(page);
   const hasViewportTag = document.querySelector('meta[name=viewport i]') !== null;
   return {

@@ -251,11 +251,17 @@ test("overflow is named when the body cuts it off or an app's pane scrolls, but 
 });
 
 test("a phone's fading scrollbar is in no screenshot, and the window's comes back afterwards", async () => {
-  await onPhone('<div style="height: 3000px"></div>');
-  await ok('browser_scroll', { direction: 'down' });
-  await ok('browser_take_screenshot', { filename: 'scrolled.png' });
-  await ok('browser_scroll', { direction: 'bottom' });
-  expect(await ok('browser_compare_screenshot', { baseline: 'scrolled.png' })).toContain('No difference');
+  await onPhone('<div style="height: 6000px"></div>', '');
+  await ok('browser_take_screenshot', { filename: 'long.png', fullPage: true });
+  for (const direction of ['down', 'up']) {
+    await ok('browser_scroll', { direction });
+    expect(await ok('browser_compare_screenshot', { baseline: 'long.png' })).toContain('both have is the same');
+  }
   await ok('browser_resize', { device: 'none' });
   expect(await value('innerWidth - document.documentElement.clientWidth')).toBeGreaterThan(0);
+});
+
+test('a page whose head has not all arrived is not said to lack a viewport tag', async () => {
+  const never = rig.site.page(() => {});
+  expect(await onPhone('<p>Late', `<script src="${never}"></script>${META}`)).not.toContain('viewport meta tag');
 });

@@ -12,6 +12,12 @@ import { BROWSER_EVENTS, ownEvents } from './own-events.ts';
 import type { TraceEvent } from './trace-event.ts';
 import { traceFile } from './trace-file.ts';
 
+/** Chromium gives what is still running no length. The engine would drop it, and with it the task that froze a page. */
+function endUnfinished(events: TraceEvent[]): void {
+  const end = events.reduce((latest, { ts, dur = 0 }) => Math.max(latest, ts + dur), 0);
+  for (const event of events) if (event.ph === 'B') Object.assign(event, { ph: 'X', dur: end - event.ts });
+}
+
 /** Chromium writes one event a line, with the names of its processes first. The list ends on the last event's line. */
 async function readInput() {
   let job: Job | undefined;
@@ -25,6 +31,7 @@ async function readInput() {
     if (event.ph === 'M' || !notRenderers.has(event.pid) || BROWSER_EVENTS.has(event.name)) events.push(event);
   }
   if (!job) throw new Error('No job was given.');
+  endUnfinished(events);
   return { job, ...ownEvents(events, job.frames) };
 }
 
