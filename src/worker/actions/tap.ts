@@ -23,14 +23,18 @@ export const isTap = ({ emulation: { device } }: Tab, { button = 'left' }: { but
 /** Waits until a tap would not count as the second half of an earlier one. Without `point`, wherever it falls. */
 export async function awaitSeparateTap(tab: Tab, point?: Point): Promise<void> {
   const last = lastTaps.get(tab);
-  if (!last || (point && Math.hypot(point.x - last.x, point.y - last.y) > DOUBLE_TAP.pixels)) return;
+  if (!last || Date.now() >= last.at + DOUBLE_TAP.ms) return;
+  // The page may have been panned since, so what counts is the place on the screen.
+  const next = point ? await toTouchPoint(tab, point) : last;
+  if (Math.hypot(next.x - last.x, next.y - last.y) > DOUBLE_TAP.pixels) return;
   const left = last.at + DOUBLE_TAP.ms - Date.now();
   if (left > 0) await pause(left);
 }
 
 export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: held = [], holdMs }: Taps) {
   const modifiers = held.reduce((bits, key) => bits | MODIFIER_BITS[key], 0);
-  const touchPoints = [await toTouchPoint(tab, point)];
+  const onScreen = await toTouchPoint(tab, point);
+  const touchPoints = [onScreen];
   // Given times keep a busy machine from turning a tap into a long press, or a double tap into two.
   let timestamp = Date.now() / 1000;
   for (let sent = 0; sent < count; sent++) {
@@ -41,5 +45,5 @@ export async function sendTaps(tab: Tab, point: Point, { count = 1, modifiers: h
     await Promise.all([down, up]);
     timestamp += 0.05;
   }
-  lastTaps.set(tab, { ...point, at: Date.now() });
+  lastTaps.set(tab, { ...onScreen, at: Date.now() });
 }

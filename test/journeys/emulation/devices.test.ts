@@ -111,6 +111,14 @@ describe('a click on a phone', () => {
     expect(await value('c.checked')).toBe(true);
   });
 
+  test('is no double tap when panning brings another button to the same place on the screen', async () => {
+    await onPhone(`<div style="width: 1600px; height: 6000px"></div>
+      <button id=a style="${at(500, 2000)}">A</button><button id=b style="${at(1100, 2000)}">B</button>${LOGS}`);
+    const ids = ['a', 'b', 'a', 'b'];
+    await ok('browser_batch', { steps: ids.map((id) => ({ tool: 'click', arguments: { target: `#${id}` } })) });
+    expect(await seen()).toEqual(ids.flatMap(tapOn));
+  });
+
   test('counts when the page takes the touch itself', async () => {
     await onPhone(`<button id=b ontouchend="event.preventDefault(); textContent = 'Touched'">Go</button>${LOGS}`);
     expect(await click('#b')).toContain('button "Touched"');
