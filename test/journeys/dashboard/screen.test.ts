@@ -108,7 +108,7 @@ describe('watching', () => {
     await kim.page.goto(path);
     await expect.poll(() => screenOf(kim).colour()).toBe('blue');
     await expect.poll(() => kim.button('Take the wheel').count()).toBe(0);
-    await expect.poll(() => kim.page.getByRole('tab').allInnerTexts()).toEqual(['Timeline', 'Files']);
+    await expect.poll(() => kim.page.getByRole('tab').allInnerTexts()).toEqual(['Timeline', 'Videos', 'Files']);
 
     await owner.field('Private').check();
     await takeTheWheel(owner);
