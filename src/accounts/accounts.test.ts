@@ -81,6 +81,7 @@ describe('tokens', () => {
       'pdf',
       'storage',
       'network',
+      'emulation',
       'testing',
       'devtools',
       'routines',

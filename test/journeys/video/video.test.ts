@@ -47,7 +47,8 @@ test('one video follows the agent across navigations, tabs, a popup and a sleep'
 
   const video = await stop('tour.webm');
   expect(video).toMatchObject(SMALL);
-  expect(coloursOf(video).join()).toMatch(/^green,blue,yellow,blue,(dark,)?cyan$/);
+  // A browser that has just started may show a dark frame before its first page.
+  expect(coloursOf(video).join()).toMatch(/^(dark,)?green,blue,yellow,blue,(dark,)?cyan$/);
   expect(video.duration).toBeCloseTo((await newest()).duration_ms / 1000, 1);
   expect(await ok('browser_stop_video')).toBe('No video was being recorded.');
 });

@@ -110,7 +110,7 @@ function draftOnRequest({ method, url }: SentRequest): Draft[] {
 }
 
 /** These only wait for a person, or run other steps. */
-const CANNOT_BE_HELD = /^(ask_human|browser_batch|browser_routine|routine_.+)$/;
+const CANNOT_BE_HELD = /^(ask_human|browser_batch|browser_performance|browser_routine|routine_.+)$/;
 
 /** The rules that would hold a step of a timeline: one on its action, and one on each request that it sent. */
 export function draftsFromStep(entry: JournalEntry): Draft[] {
