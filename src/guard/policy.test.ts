@@ -176,3 +176,21 @@ test('a pattern with many stars does not stall on a name that nearly matches', (
   );
   expect(decisions).toEqual(['allow', 'ask']);
 });
+
+test.each([
+  [[{ host: 'bank.test', decision: 'deny' }], 'deny'],
+  [[{ tool: 'browser_take_screenshot', host: 'bank.test', decision: 'ask' }], 'ask'],
+  [[{ tool: 'browser_click', host: 'bank.test', decision: 'deny' }], 'allow'],
+  [[{ target: 'Pay', decision: 'deny' }], 'allow'],
+  [[{ host: 'bank.test', role: 'viewer', decision: 'deny' }], 'allow'],
+  [
+    [
+      { host: 'bank.test', decision: 'deny' },
+      { tool: 'browser_start_video', decision: 'allow' },
+    ],
+    'allow',
+  ],
+])('under %j, the decision on a video that starts on another site is %s', (rules, decision) => {
+  const video = { tool: 'browser_start_video', toolsets: ['devtools'] };
+  expect(decide(rules, { url: 'https://shop.test/', showsAnyPage: true }, video).decision).toBe(decision);
+});

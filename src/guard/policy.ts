@@ -66,6 +66,11 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
   const hasRole = ({ role }: Action) => rule.role?.includes(role) ?? true;
   const restrictsInput =
     rule.decision !== 'allow' && inputTools.some(({ name, toolsets }) => tool([name]) && toolset(toolsets));
+  const restrictsLooking =
+    rule.decision !== 'allow' &&
+    !rule.target &&
+    tool(['browser_snapshot', 'browser_take_screenshot']) &&
+    toolset(['core']);
 
   return {
     ruling: { decision: rule.decision, rule: number },
@@ -90,8 +95,9 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
       );
     },
 
-    /** Whether the rule restricts some input on a page that the action has raw access to. */
+    /** Whether the rule restricts some input on a page that the action has raw access to, or a look at one that it shows. */
     covers(action: Action): boolean {
+      if (action.intent.showsAnyPage) return restrictsLooking && hasRole(action);
       const pages = action.intent.rawAccessTo;
       if (!pages || !restrictsInput || !hasRole(action)) return false;
       return pages === 'any_page' || host(pages.flatMap(hostsOf));
@@ -105,6 +111,7 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
  * 1. The first rule that matches decides, and with none the action is allowed.
  * 2. Raw access (a script, CDP, the screen, a route) has no target to match. It gets the strictest decision of the
  *    rules that cover its pages and come before its own match, unless that match names its tool or toolset.
+ *    A video is judged in the same way by the rules against looking at a page.
  * 3. An action may amount to more than one thing, as when a button shows other words than its accessible name.
  *    A stricter rule on any of those targets wins.
  */

@@ -67,6 +67,8 @@ export const intentSchema = z.object({
     .optional(),
   /** For a script, raw CDP, screen input or a route: the pages that it can act on with no target for a rule to match. */
   rawAccessTo: z.union([z.literal('any_page'), z.array(upTo(4000)).max(1000)]).optional(),
+  /** For a video: it will show whichever pages come to the front, and no rule is asked about those. */
+  showsAnyPage: z.literal(true).optional(),
   /** The rule that asks for an approval. The hub adds it, for whoever decides. */
   rule: ruleLabelSchema.optional(),
   /** The call has already sent input on an approval, so it cannot be held and run again. */

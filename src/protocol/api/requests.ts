@@ -23,6 +23,7 @@ export const requestViewSchema = z.object({
       incidentalRead: true,
       alternatives: true,
       rawAccessTo: true,
+      showsAnyPage: true,
       pageState: true,
       followsApprovedInput: true,
     })

@@ -37,7 +37,13 @@ function quotesClosedPage({ target, url, pageUrl }: Intent, policy: Policy, { ac
   return policy({ tool: 'browser_snapshot', toolsets: ['core'], role: account.role, intent }).decision !== 'allow';
 }
 
-function forbidden({ rule, inherited }: Ruling, { sentence }: Intent): WheelhouseError {
+function forbidden({ rule, inherited }: Ruling, { sentence, showsAnyPage }: Intent): WheelhouseError {
+  if (inherited && showsAnyPage) {
+    return new WheelhouseError('permission_denied', `${describeRule(rule)} hides pages that a video could show.`, {
+      next: 'Ask a person to set the browser to record always, or take screenshots.',
+      details: { policy_rule: rule },
+    });
+  }
   const why = inherited ? 'covers this page, and this could get around it' : 'forbids this';
   return new WheelhouseError('permission_denied', `${describeRule(rule)} ${why}: ${sentence}`, {
     next: inherited

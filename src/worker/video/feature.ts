@@ -42,11 +42,15 @@ export const video: Feature = (session) => {
       return {};
     }),
 
-    onTab(prepareVideo, { use: 'read', intent: () => ({ sentence: 'Start a video' }) }, async (_, { tab }) => {
-      session.tabs.show(tab);
-      const { width, height } = await views.of(tab.page).call('viewport');
-      return { width: Math.max(1, Math.round(width)), height: Math.max(1, Math.round(height)) };
-    }),
+    onTab(
+      prepareVideo,
+      { use: 'read', intent: () => ({ sentence: 'Start a video', showsAnyPage: true }) },
+      async (_, { tab }) => {
+        session.tabs.show(tab);
+        const { width, height } = await views.of(tab.page).call('viewport');
+        return { width: Math.max(1, Math.round(width)), height: Math.max(1, Math.round(height)) };
+      },
+    ),
 
     handle(addChapter, async ({ title, description = '', durationMs }) => {
       const { mask } = host.masker;

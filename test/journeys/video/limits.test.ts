@@ -37,6 +37,14 @@ afterAll(async () => {
   await site?.close();
 });
 
+test('no video is started while a rule denies screenshots of some site', async () => {
+  const { api } = await hub.signIn();
+  const rule = { name: 'Bank', scope: 'account', action: 'browser_take_screenshot', sites: ['bank.test'] };
+  const { id } = (await api('POST', '/api/rules', { ...rule, decision: 'deny' })).json;
+  expect(await agent.fails('browser_start_video')).toContain('hides pages that a video could show');
+  await api('DELETE', `/api/rules/${id}`);
+});
+
 test("a video ends at the limit of one file, or of all the browser's, and still plays", async () => {
   for (const [index, words] of ['A file may be at most', "browser's files may take at most"].entries()) {
     const filename = `noise-${index}.webm`;
