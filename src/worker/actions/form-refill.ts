@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { counted } from '../../base/counted.ts';
+import { pause } from '../../base/waiting.ts';
 import { withoutFragment } from '../session/page-source.ts';
 import type { SavedDocument } from '../session/page-states.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
@@ -9,6 +10,9 @@ import type { SavedField } from '../walker/model.ts';
 /** A choice can bring further fields, as a country brings its regions, so filling takes several rounds. */
 const ROUNDS = 4;
 const MAX_NAMED = 8;
+/** A frame of another site may arrive after its page has loaded. */
+const FRAME_WAIT_MS = 5000;
+const FRAME_POLL_MS = 100;
 
 /** What came back and what did not, as phrases for a reply. */
 export interface Refill {
@@ -51,6 +55,8 @@ async function withoutWrites(page: Page, work: () => Promise<void>): Promise<boo
   }
 }
 
+const hasContent = ({ content }: SavedField) => content !== undefined;
+
 /** Each saved document with the one that is now at its address. */
 async function pairUp(view: PageView, saved: SavedDocument[]) {
   const present = await Promise.all(
@@ -70,6 +76,15 @@ async function pairUp(view: PageView, saved: SavedDocument[]) {
   });
 }
 
+async function pairUpOnceThere(view: PageView, saved: SavedDocument[]) {
+  for (const until = Date.now() + FRAME_WAIT_MS; ; await pause(FRAME_POLL_MS)) {
+    const pairs = await pairUp(view, saved);
+    const isPageBack = pairs.every(({ before, document }) => document || !before.isTop);
+    const lacksFrame = pairs.some(({ before, document }) => !document && before.fields.some(hasContent));
+    if (!isPageBack || !lacksFrame || Date.now() >= until) return pairs;
+  }
+}
+
 function namesOf(fields: SavedField[]): string[] {
   const names = fields.slice(0, MAX_NAMED).map(({ name }) => name);
   return fields.length > MAX_NAMED ? [...names, `${fields.length - MAX_NAMED} more fields`] : names;
@@ -77,7 +92,7 @@ function namesOf(fields: SavedField[]): string[] {
 
 /** Puts saved fields and scroll positions into a page that has been loaded again, and reads back what holds. */
 export async function refill({ page, view, react }: Refilling, saved: SavedDocument[]): Promise<Refill> {
-  const pairs = await pairUp(view, saved);
+  const pairs = await pairUpOnceThere(view, saved);
   async function differing(fill: boolean): Promise<SavedField[]> {
     const answers = pairs.map(({ before: { fields }, document }) =>
       document && fields.length > 0 ? ask(document, 'compareFields', fields, fill).catch(() => fields) : fields,
@@ -85,7 +100,6 @@ export async function refill({ page, view, react }: Refilling, saved: SavedDocum
     return (await Promise.all(answers)).flat();
   }
 
-  const hasContent = ({ content }: SavedField) => content !== undefined;
   let missing = await differing(false);
   const stoppedWrite =
     missing.some(hasContent) &&

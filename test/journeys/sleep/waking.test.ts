@@ -24,8 +24,11 @@ describe('after a sleep', () => {
   const APP = `<title>App</title><p id="seen"></p><div id="late"></div><div style="height: 3000px"></div>
     <table><tr><td>Apples<td><input name="qty"><tr><td>Pears<td><input name="qty"></table>
     <div id="editor" contenteditable aria-label="Letter"></div><div id="host"></div>
-    <iframe src="http://localhost:PORT/form"></iframe>
     <script>
+      // Later than a load is waited for.
+      const addFrame = () => document.body.insertAdjacentHTML('beforeend', '<iframe src="http://localhost:PORT/form"></iframe>');
+      if (sessionStorage.step) setTimeout(addFrame, 900);
+      else addFrame();
       seen.textContent = 'Step ' + sessionStorage.step;
       host.attachShadow({ mode: 'open' }).innerHTML = '<input aria-label="Inner">';
       if (sessionStorage.step) document.querySelector('tbody').prepend(document.querySelector('tr:last-child'));
