@@ -51,10 +51,18 @@ export function sharedPlayer() {
           video.src = URL.createObjectURL(new Blob([Uint8Array.from(atob(base64), (each) => each.charCodeAt(0))]));
           await next('loadeddata');
           const { duration, videoWidth: width, videoHeight: height } = video;
+          function shows(time) {
+            const frame = new VideoFrame(video);
+            const { timestamp } = frame;
+            frame.close();
+            return Math.abs(timestamp / 1e6 - time) < 0.0011;
+          }
           const frames = [];
           for (const time of seconds) {
             video.currentTime = time + 0.0005;
             await next('seeked');
+            // `seeked` may come before the frame does. In an MP4 the right one may never come.
+            for (let tries = 0; tries < 200 && !shows(time); tries++) await new Promise((go) => setTimeout(go, 10));
             frames.push({ time, ...window.lookAt(video) });
           }
           video.removeAttribute('src');
