@@ -4,7 +4,7 @@ import type { PageView } from '../view/page-view.ts';
 import type { RpcResult } from '../walker/model.ts';
 
 const OBJECT_GROUP = 'performance';
-const IDENTIFY = 'function (key) { return wheelhouse.call(key, "idOfNode", [this]); }';
+const IDENTIFY = 'function (key) { return wheelhouse.call(key, [["idOfNode", [this]]]); }';
 
 async function idIn({ cdp, contextId, key }: PageDocument, backendNodeId: number): Promise<number | undefined> {
   const { object } = await cdp.send('DOM.resolveNode', {
@@ -18,7 +18,7 @@ async function idIn({ cdp, contextId, key }: PageDocument, backendNodeId: number
     arguments: [{ value: String(key) }],
     awaitPromise: true,
   });
-  const answer: RpcResult = JSON.parse(String(result.value));
+  const [answer]: [RpcResult] = JSON.parse(String(result.value));
   return 'value' in answer && typeof answer.value === 'number' ? answer.value : undefined;
 }
 

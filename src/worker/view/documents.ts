@@ -3,7 +3,8 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import type { api } from '../walker/api.ts';
-import type { RpcResult, Staleness } from '../walker/model.ts';
+import type { Staleness } from '../walker/model.ts';
+import { callWalker } from './walker-calls.ts';
 
 type Api = typeof api;
 
@@ -101,17 +102,10 @@ export async function ask<Name extends keyof Api>(
   ...args: Parameters<Api[Name]>
 ): Promise<Awaited<ReturnType<Api[Name]>>> {
   if (document.gone) throw documentLeft();
-  const { result, exceptionDetails } = await document.cdp
-    .send('Runtime.evaluate', {
-      expression: `wheelhouse.call("${document.key}","${name}",${JSON.stringify(args)})`,
-      uniqueContextId: document.uniqueId,
-      awaitPromise: true,
-    })
-    .catch((error) => {
-      throw CONTEXT_LOST.test(messageOf(error)) ? documentLeft(error) : error;
-    });
-  if (exceptionDetails) throw unreadable(name, exceptionDetails.exception?.description ?? '');
-  const outcome: RpcResult = JSON.parse(String(result.value));
+  const outcome = await callWalker(document, [name, args]).catch((error) => {
+    throw CONTEXT_LOST.test(messageOf(error)) ? documentLeft(error) : error;
+  });
+  if ('thrown' in outcome) throw unreadable(name, outcome.thrown);
   if ('stale' in outcome) throw staleRef(outcome.stale);
   if ('invalid' in outcome) {
     throw new WheelhouseError('invalid_argument', `The selector's ${outcome.invalid} is not valid.`, {

@@ -5,6 +5,7 @@ import type { Gesture } from '../walker/gestures.ts';
 import type { Touch } from '../walker/input-targets.ts';
 import type { TypedSecret } from '../walker/model.ts';
 import { type DocumentSource, documentLeft, noteReading, type PageDocument, type PageElement } from './documents.ts';
+import { keepCallsInOrder } from './walker-calls.ts';
 
 export const WORLD = 'wheelhouse';
 const SECRET_BINDING = 'wheelhouseSecret';
@@ -107,6 +108,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
 
   async function install(frame: Frame): Promise<string> {
     const cdp = await (frame === page.mainFrame() ? ownCdp(page) : page.context().newCDPSession(frame));
+    keepCallsInOrder(cdp);
     listenTo(cdp);
     const [frameId] = await Promise.all([
       cdp.send('Page.getFrameTree').then(({ frameTree }) => {

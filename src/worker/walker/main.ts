@@ -2,19 +2,18 @@
 // takes `channel`, a random name that no page knows.
 import { watchKeys } from './acting/key-watch.ts';
 import { listenToPointer } from './acting/pointer-helpers.ts';
-import { api } from './api.ts';
+import { answerAll, answerTo } from './calls.ts';
 import { sendGesturesTo, watchGestures } from './gestures.ts';
 import { createHandover } from './handover.ts';
-import { elementOf, StaleError } from './identity.ts';
+import { elementOf } from './identity.ts';
 import { sendTouchesTo, watchTouches } from './input-targets.ts';
-import type { RpcResult } from './model.ts';
+import type { WalkerCall } from './model.ts';
 import { noteInvalid } from './page-messages.ts';
 import { learn, takeUnprobed } from './probe.ts';
 import { noteTyping } from './records.ts';
 import { watchState } from './saved-state.ts';
 import { watchForSecrets } from './secret-typing.ts';
 import { sendSecretsTo } from './secrets.ts';
-import { InvalidSelectorError } from './select.ts';
 import { isVast } from './skim.ts';
 import { watchForLockedTyping } from './typing-lock.ts';
 
@@ -26,8 +25,8 @@ declare const wheelhouseTouch: (json: string) => void;
 let documentKey: string | undefined;
 const onHandover = createHandover(channel, () => documentKey);
 
-/** Repeated at each call, because `document.open()` drops every listener. */
 function listen(): void {
+  addEventListener(`${channel}-listening`, (event) => event.preventDefault());
   watchForLockedTyping();
   addEventListener(channel, onHandover);
   addEventListener('input', noteTyping, true);
@@ -40,30 +39,23 @@ function listen(): void {
   watchState();
 }
 
-async function answerTo(name: keyof typeof api, args: unknown[]): Promise<RpcResult> {
-  try {
-    return { value: await (api[name] as (...args: unknown[]) => unknown)(...args) };
-  } catch (error) {
-    if (error instanceof StaleError) return { stale: error.why };
-    if (error instanceof InvalidSelectorError) return { invalid: error.message };
-    throw error;
-  }
+function isListening(): boolean {
+  return !dispatchEvent(new Event(`${channel}-listening`, { cancelable: true }));
 }
 
-async function call(key: string, name: keyof typeof api, args: unknown[]): Promise<string> {
+async function call(key: string, calls: WalkerCall[]): Promise<string> {
   documentKey = key;
-  listen();
+  // `document.open()` drops every listener.
+  if (!isListening()) listen();
   // Otherwise the worker would take a long reading for a script of the page's that does not end.
   const takesLong = isVast();
   if (takesLong) wheelhouseBusy('busy');
-  const answer = answerTo(name, args);
-  if (takesLong) wheelhouseBusy('');
   // CDP copies one string far faster than a tree of objects.
-  return JSON.stringify(await answer);
+  return JSON.stringify(await answerAll(calls, () => takesLong && wheelhouseBusy('')));
 }
 
 if (!Object.hasOwn(globalThis, 'wheelhouse')) {
-  Object.assign(globalThis, { wheelhouse: { call, elementOf, takeUnprobed, learn } });
+  Object.assign(globalThis, { wheelhouse: { call, answerTo, elementOf, takeUnprobed, learn } });
   sendSecretsTo((secret) => wheelhouseSecret(JSON.stringify(secret)));
   sendTouchesTo((touch) => wheelhouseTouch(JSON.stringify(touch)));
   sendGesturesTo((gesture) => wheelhouseTouch(JSON.stringify(gesture)));

@@ -144,7 +144,9 @@ export interface SecretsUpdate {
 /** Why an id no longer names an element. */
 export type Staleness = 'removed' | 'reused';
 
-export type RpcResult = { value: unknown } | { stale: Staleness } | { invalid: string };
+export type WalkerCall = [name: string, args: unknown[]];
+
+export type RpcResult = { value: unknown } | { stale: Staleness } | { invalid: string } | { thrown: string };
 
 /** A field that was changed since its document loaded, with what is needed to find it again after a reload. */
 export interface SavedField {
