@@ -3,6 +3,7 @@ import { WheelhouseError } from '../base/errors.ts';
 import { pause, untilAborted, within } from '../base/waiting.ts';
 import { setPolicy } from '../protocol/commands/guard.ts';
 import { type Call, type Handler, handle, type WorkerHost } from './call.ts';
+import { shrinkHeapWhenIdle } from './idle-memory.ts';
 import type { Dispatch } from './link-server.ts';
 import type { Processes } from './processes/processes.ts';
 import { maskResult } from './secrets/mask-result.ts';
@@ -41,6 +42,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     return command.unmasked ? result : maskResult(host.masker, command.result, result);
   }
 
+  const noteWork = shrinkHeapWhenIdle();
   // These need no running Chromium.
   const ownHandlers = [...processes.handlers, handle(setPolicy, (policy) => host.policy.set(policy).then(() => ({})))];
 
@@ -53,6 +55,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     const handler = session.handlers.find(named);
     if (!handler) throw new Error(`The worker has no command ${name}.`);
     if (handler.command.leavesPagesAlone) return run(handler, params, call);
+    noteWork();
     try {
       await untilAborted(cookies.recover(), call.signal);
       const restores = cookies.restores();

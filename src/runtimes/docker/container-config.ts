@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { POLICY_FOLDERS } from '../chromium-policy.ts';
 import { IN_IMAGE, seccompProfile } from '../image.ts';
 import type { Sandbox } from '../runtime.ts';
+import { workerEnvironment } from '../worker-environment.ts';
 import type { EngineInfo } from './engine-info.ts';
 import { containerUid, type DockerSettings, type SharedFolder, type Sharing } from './shared-folder.ts';
 
@@ -36,7 +37,7 @@ export function baseContainerConfig(
   return {
     Image: settings.docker.image,
     User: `${uid}:${uid}`,
-    Env: [`HOME=${IN_IMAGE.temporary}/scratch`, 'LANG=C.UTF-8'],
+    Env: Object.entries(workerEnvironment(`${IN_IMAGE.temporary}/scratch`)).map((pair) => pair.join('=')),
     HostConfig: {
       NetworkMode: 'none',
       IpcMode: 'private',

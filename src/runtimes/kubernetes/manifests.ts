@@ -6,6 +6,7 @@ import { WORKER_LISTENER_PORT } from '../../protocol/listener.ts';
 import { chromiumPolicy, POLICY_FOLDERS } from '../chromium-policy.ts';
 import { IN_IMAGE, workerSpecInImage } from '../image.ts';
 import type { SandboxSpec } from '../runtime.ts';
+import { workerEnvironment } from '../worker-environment.ts';
 
 export type KubernetesSettings = Pick<Settings, 'kubernetes' | 'browser' | 'isolation' | 'data_dir' | 'port'>;
 
@@ -103,10 +104,7 @@ export function browserPod(settings: KubernetesSettings, hubId: string, spec: Sa
     name: 'browser',
     image: kubernetes.image,
     args: ['node', IN_IMAGE.worker, `${IN_IMAGE.fromHub}/spec.json`],
-    env: [
-      { name: 'HOME', value: `${IN_IMAGE.temporary}/scratch` },
-      { name: 'LANG', value: 'C.UTF-8' },
-    ],
+    env: Object.entries(workerEnvironment(`${IN_IMAGE.temporary}/scratch`)).map(([name, value]) => ({ name, value })),
     ports: [{ name: 'worker', containerPort: WORKER_LISTENER_PORT }],
     resources: resourcesOf(settings),
     securityContext: {

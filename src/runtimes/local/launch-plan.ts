@@ -3,6 +3,7 @@ import type { Settings } from '../../config/settings.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { POLICY_FOLDERS } from '../chromium-policy.ts';
 import type { SandboxSpec } from '../runtime.ts';
+import { workerEnvironment } from '../worker-environment.ts';
 import { type Mount, stagedPath, withBubblewrap, withDroppedPrivileges, withStartSignal } from './command-line.ts';
 import { findBrowser, findWorkerFiles, SYSTEM_PATH } from './programs.ts';
 import type { SandboxFolder } from './sandbox-folder.ts';
@@ -93,6 +94,6 @@ export function planLaunch(settings: LocalSettings, folder: SandboxFolder, sandb
   return {
     workerSpec,
     command: withStartSignal(withIsolation(settings, folder.stage, mounts, worker)),
-    env: { PATH: SYSTEM_PATH, HOME: scratch, LANG: 'C.UTF-8' },
+    env: { PATH: SYSTEM_PATH, ...workerEnvironment(scratch) },
   };
 }
