@@ -39,10 +39,15 @@ async function resolveByDns(name: string): Promise<string[]> {
   return (await lookup(name, { all: true })).map(({ address }) => address);
 }
 
+let machine: { listed: string; addresses: Rules['machine'] } | undefined;
+
+/** Listed anew for each request, since an interface may have come up. Parsing them costs more than that. */
 function machineAddresses() {
-  return Object.values(networkInterfaces()).flatMap((entries = []) =>
-    entries.flatMap(({ address }) => addressOf(address) ?? []),
-  );
+  const listed = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
+  if (machine?.listed !== listed.join()) {
+    machine = { listed: listed.join(), addresses: listed.flatMap((address) => addressOf(address) ?? []) };
+  }
+  return machine.addresses;
 }
 
 function requireProxy(text: string, name: string): ProxyAddress {

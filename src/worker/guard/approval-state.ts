@@ -17,8 +17,12 @@ interface Action {
 export function createApprovalStates(views: PageViews) {
   /** Each tab's latest action, and the latest one before it by a different call. */
   const actions = new WeakMap<Tab, [latest: Action, before?: Action]>();
+  // An id is never used again, even by another worker.
+  const prefix = newId('action');
+  let count = 0;
+  const nextId = () => `${prefix}_${++count}`;
   const actionsOf = (tab: Tab) => {
-    const known = actions.get(tab) ?? [{ callKey: '', id: newId('action') }];
+    const known = actions.get(tab) ?? [{ callKey: '', id: nextId() }];
     actions.set(tab, known);
     return known;
   };
@@ -41,7 +45,7 @@ export function createApprovalStates(views: PageViews) {
   return {
     noteAction(tab: Tab, callKey: string): void {
       const [latest, before] = actionsOf(tab);
-      actions.set(tab, [{ callKey, id: newId('action') }, latest.callKey === callKey ? before : latest]);
+      actions.set(tab, [{ callKey, id: nextId() }, latest.callKey === callKey ? before : latest]);
     },
 
     /** A call that was held half-way has itself acted on the page, which must not void its own approval. */

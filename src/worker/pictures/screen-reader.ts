@@ -3,7 +3,7 @@ import { Mutex } from 'async-mutex';
 import { createByteReader, ProtocolError } from '../../base/byte-reader.ts';
 import { blackFrame, type Frame } from '../../base/frame.ts';
 
-/** While a viewer is connected, the display compares every frame that is drawn, and both sides hold a copy of it. */
+/** While a viewer is connected, the display tracks what is drawn, and the worker holds a copy of the screen. */
 const IDLE_MS = 1000;
 const ANSWER_MS = 2000;
 
@@ -12,6 +12,8 @@ const GREETING = Buffer.concat([
   Buffer.from('RFB 003.008\n'),
   Buffer.from([1, 1]),
   Buffer.from([0, 0, 0, 0, 32, 24, 0, 1, 0, 255, 0, 255, 0, 255, 0, 8, 16, 0, 0, 0]),
+  // SetEncodings with compression level 0, at which TigerVNC does not compare each frame with the last.
+  Buffer.from([2, 0, 0, 1, 0xff, 0xff, 0xff, 0]),
 ]);
 const [UPDATE, BELL, CUT_TEXT] = [0, 2, 3];
 
@@ -22,7 +24,7 @@ function updateRequest(incremental: boolean, width: number, height: number): Buf
   return message;
 }
 
-/** A viewer that asks for no encodings, so it gets raw pixels and is disconnected if the screen is resized. */
+/** A viewer that asks for no other encoding, so it gets raw pixels and is disconnected if the screen is resized. */
 function openViewer(path: string) {
   const socket = connect(path);
   const reader = createByteReader(socket);

@@ -66,6 +66,8 @@ const AUTOMATION_FLAGS = [
   '--disable-auto-reload',
   '--disable-hang-monitor',
   '--disable-smooth-scrolling',
+  // The toolbar's own fades are drawn in software, frame by frame, at every navigation. Pages animate as usual.
+  '--animation-duration-scale=0',
   '--allow-pre-commit-input',
   '--force-color-profile=srgb',
   // Closing the last tab must not end the browser under a call.
