@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../harness/agent.ts';
 import { startHub } from '../harness/hub.ts';
 import { startSite } from '../harness/site.ts';
@@ -115,6 +115,22 @@ test.each(Object.entries(FLOODS))('a flood of %s costs only lines, which the log
   expect(log).toMatch(new RegExp(`^1000 console messages.* ${count - 1000} earlier ones are no longer kept`));
   expect(log).toContain(`line ${count}`);
   await expectNothingRestarted();
+});
+
+test('a loop that logs without end is stopped, and meanwhile another site can be used', async () => {
+  const own = await startHub({ sites: [site], settings: { limits: { call_timeout: '30s' } } });
+  onTestFinished(own.close);
+  const [stuck, other] = [await own.connect(), await own.connect({ token: await own.tokenFor() })];
+  await stuck.ok('browser_navigate', {
+    url: site.page(`<button onclick="for (;;) console.log('line', ++n)">Run</button><script>n = 0</script>`),
+  });
+  await other.ok('browser_tabs', { action: 'new', url: site.url('/calm'), isolatedContext: 'apart' });
+  const clicking = stuck.fails('browser_click', { target: 'button' });
+  await expect.poll(() => stuck.ok('browser_console_messages')).toMatch(/\d{5} earlier ones are no longer kept/);
+  expect(await other.ok('browser_click', { target: 'button' })).toContain('Clicked 1');
+  expect(await clicking).toContain('timeout');
+  expect(await stuck.ok('browser_snapshot')).toContain('button "Run"');
+  expect((await own.journal()).filter(({ action }) => action === 'browser.part_failed')).toEqual([]);
 });
 
 test("a worker's flood is counted too, and an error after a flood is in the action's reply", async () => {

@@ -130,7 +130,7 @@ export function createConsoleGate({ deliver, send, capacity, isPrivate }: Deps) 
     if (isSignal && isAllowed(flowOf(`${sessionId} signals`))) return void deliver(event);
     // It repeats what the worker's own session reports, and Playwright ignores it.
     if (entry?.source === 'worker') return;
-    noteConsoleTraffic(sessionId, clip(event));
+    noteConsoleTraffic(clip(event));
     const flow = flowOf(sessionId);
     if (flow.held.length === 0 && isAllowed(flow)) deliver(event);
     else if (!isPrivate()) hold(sessionId, flow, event);

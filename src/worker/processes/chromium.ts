@@ -10,6 +10,7 @@ import { identityFlags } from '../identity/identity-flags.ts';
 import type { WorkerLog } from '../log.ts';
 import { chromiumFlags } from './chromium-flags.ts';
 import { type CookieBackup, startCookieBackup } from './cookie-backup.ts';
+import { brakeConsoleFloods } from './flood-brake.ts';
 import { loadPlaywright } from './playwright-code.ts';
 import { prepareProfile } from './prepare-profile.ts';
 import type { ProfileLimit } from './profile-limit.ts';
@@ -35,6 +36,7 @@ interface ChromiumLaunch {
 
 async function attach(
   pipe: ConnectOverCDPTransport,
+  pid: number,
   { host, ended }: ChromiumLaunch,
   notices: string[],
 ): Promise<RunningChromium> {
@@ -45,6 +47,7 @@ async function attach(
     capacity: host.spec.limits.logEntries,
     isPrivate: () => host.takeover.mode === 'private',
   });
+  brakeConsoleFloods(router, pid, ended);
   overridePages(router, host.spec.locale);
   const browser = await chromium.connectOverCDP(transportForPlaywright(router), {
     isLocal: true,
@@ -72,7 +75,11 @@ export async function launchChromium(launch: ChromiumLaunch): Promise<Launch<Run
     },
   );
   const pipe = cdpPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
-  return { child, ready: attach(pipe, launch, notices), lastOutput: launch.log.copy('chromium', child.stderr) };
+  return {
+    child,
+    ready: attach(pipe, child.pid ?? 0, launch, notices),
+    lastOutput: launch.log.copy('chromium', child.stderr),
+  };
 }
 
 export async function closeChromium({ session, cookies, cdp }: RunningChromium): Promise<void> {

@@ -60,12 +60,8 @@ export function startProcesses(host: WorkerHost, log: WorkerLog, relayPort: numb
       return launchChromium({ host, log, relayPort, profileLimit, display: name, ended });
     },
     // Every call waits for cookies that are being restored, so that must not hang either.
-    probe: ({ cdp, router, cookies }) =>
-      probeThroughFlood(
-        router,
-        chromium.status().pid,
-        Promise.all([cdp.send('Browser.getVersion'), cookies.recover()]),
-      ),
+    probe: ({ cdp, cookies }) =>
+      probeThroughFlood(chromium.status().pid, Promise.all([cdp.send('Browser.getVersion'), cookies.recover()])),
     untilRestartNeeded: profileLimit.untilExceeded,
     close: closeChromium,
     onFailure: reportFailure('chromium'),

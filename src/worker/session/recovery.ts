@@ -10,12 +10,10 @@ import type { Tabs } from './tabs.ts';
 const MAX_DRAWING_MS = 120_000;
 /** A page silent for this long is taken for hung, unless Chromium or the walker is at work on it. */
 export const SILENCE_MS = 10_000;
+/** During a flood of console messages, every answer waits behind some of them. */
+const FLOOD_PROBE_MS = 5000;
 /** About how long `recoverTab` takes for a page in an endless loop. */
 export const RECOVERY_MS = 2000;
-
-function browserAnswers(tab: Tab): Promise<boolean> {
-  return answers(tab.cdp.send('Target.getTargetInfo'), PROBE_MS);
-}
 
 /** The page is not loaded again unasked: it may well crash or hang again. */
 export async function replaceBroken(tabs: Tabs, tab: Tab, what: 'crashed' | 'hung'): Promise<WheelhouseError> {
@@ -48,7 +46,9 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   if (tab.loading.destination) {
     await answers(tab.cdp.send('Page.stopLoading'), PROBE_MS);
   }
-  const [silence, browserIsWell] = await Promise.all([whySilent(tab, PROBE_MS), browserAnswers(tab)]);
+  const probeMs = isConsoleFlooded() ? FLOOD_PROBE_MS : PROBE_MS;
+  const browserAnswers = answers(tab.cdp.send('Target.getTargetInfo'), probeMs);
+  const [silence, browserIsWell] = await Promise.all([whySilent(tab, probeMs), browserAnswers]);
   if (!silence) return undefined;
   if (!browserIsWell && isConsoleFlooded()) return lagging();
   if (!browserIsWell) {
@@ -65,8 +65,8 @@ async function repair(tabs: Tabs, tab: Tab): Promise<WheelhouseError | undefined
   }
   const runsScript = silence === 'script' || silence === 'reading';
   // With no script running, this would end whichever one runs next.
-  if (runsScript) await answers(tab.cdp.send('Runtime.terminateExecution'), PROBE_MS);
-  const answersAgain = await pageAnswers(tab, runsScript ? PROBE_MS : 2 * PROBE_MS);
+  if (runsScript) await answers(tab.cdp.send('Runtime.terminateExecution'), probeMs);
+  const answersAgain = await pageAnswers(tab, runsScript ? probeMs : 2 * probeMs);
   // The walker may have set off a layout, which cannot be interrupted.
   if (!answersAgain && !(silence === 'reading' && mayGoOnDrawing(tab))) {
     return isConsoleFlooded() ? lagging() : replaceBroken(tabs, tab, 'hung');
