@@ -59,3 +59,13 @@ export async function insertText(context: ActionContext, { target, text }: Entry
   const send = () => Promise.all([cdp.send('Input.insertText', { text }), cdp.send('Input.dispatchKeyEvent', keyUp)]);
   await context.input(send, target.frame);
 }
+
+/** For a field that counts, saves or suggests at each key: it then does so once, for the whole text. */
+export async function insertAndEndWithKey(context: ActionContext, entry: Entry): Promise<void> {
+  const { target, text } = entry;
+  const last = charactersOf(text).at(-1) ?? '';
+  if (!isOneKey(last)) return insertText(context, entry);
+  const start = text.slice(0, -last.length);
+  if (start) await context.input(() => context.tab.cdp.send('Input.insertText', { text: start }), target.frame);
+  await sendKeyAndConfirm(context, last, target);
+}

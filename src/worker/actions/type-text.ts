@@ -9,7 +9,7 @@ import { exactText, selectInEditor } from './editor-selection.ts';
 import { awaitTypable, type Entry, holds, prepareEntry, takesNoText, verifyEntry } from './entry.ts';
 import { type Listening, listeningAt } from './key-listeners.ts';
 import { focusOn, PRESS_ENTER, sendKey, sendKeyAndConfirm } from './keys.ts';
-import { insertText, typeKeys } from './keystrokes.ts';
+import { insertAndEndWithKey, insertText, typeKeys } from './keystrokes.ts';
 import { readBack } from './pointer.ts';
 import { authorizeStep, CLICK, entering, notInteractable, type PlannedStep, recheck, TYPE } from './targets.ts';
 import { checkReplaceable, replacePart } from './text-replacement.ts';
@@ -38,7 +38,8 @@ async function focusAndAsk(context: ActionContext, target: Target, selection?: '
 
 function wantsKeys({ before, text }: Entry, listening: Listening): boolean {
   if (before.concealed || before.row?.oneField) return true;
-  return (listening === 'keys' || listening === 'unknown') && text.length <= MAX_KEYED && !text.includes('\n');
+  const mayNeedEachKey = listening === 'unknown' || (listening === 'keys' && before.kind !== 'lines');
+  return mayNeedEachKey && text.length <= MAX_KEYED && !text.includes('\n');
 }
 
 const withoutSpace = (text: string) => text.replace(/\s/g, '');
@@ -47,6 +48,7 @@ const withoutSpace = (text: string) => text.replace(/\s/g, '');
  * Puts text into an input or a textarea.
  *
  * 1. It goes in at once, unless the field listens for keys and not for input, is hidden, or is a row of boxes.
+ *    A textarea has no mask to feed, so one that listens for keys gets only the last character as a key.
  * 2. A field that took nothing then gets keys. So does one that kept the beginning and passed the focus on.
  * 3. A textarea that added indentation or brackets gets the text again, as a paste.
  */
@@ -60,7 +62,7 @@ async function enterInField(context: ActionContext, entry: Entry, options: Typin
     return;
   }
   if (keyByKey || humanLike || wantsKeys(entry, listening)) return typeKeys(context, entry, { humanLike });
-  await insertText(context, entry);
+  await (listening === 'keys' && before.kind === 'lines' ? insertAndEndWithKey : insertText)(context, entry);
   const atOnce = await readBack(context, target);
   if (!atOnce || holds(entry, atOnce)) return;
   await context.settle();

@@ -25,6 +25,26 @@ describe('typing', () => {
     },
   );
 
+  test.each(['Two words', 'Two\nlines.', 'x', 'Ends in a flag 🇩🇪', 'long '.repeat(60)])(
+    'a textarea that follows its keys hears of all of %j',
+    async (text) => {
+      await open(`<textarea id=f onkeydown="say('down ')" onkeyup="out.title = value">old</textarea>${OUT}`);
+      await ok('type', { target: '#f', text });
+      expect(await value('[f.value, out.title]')).toEqual([text, text]);
+      expect(await value('out.textContent')).toBe(text.endsWith('🇩🇪') ? '' : 'down ');
+    },
+  );
+
+  test('a document that is written anew still has its keys and clicks confirmed', async () => {
+    await open('<p>First');
+    await value(
+      `(document.open(), document.write('<input id=f><button onclick="f.value += 1">Add</button>'), document.close(), 0)`,
+    );
+    await ok('type', { target: '#f', text: 'ab', slowly: true });
+    await ok('click', { target: 'button' });
+    expect(await value('f.value')).toBe('ab1');
+  });
+
   test('shows what a field holds when the page cuts or reformats the text', async () => {
     await open(
       `<input id=cut aria-label=Zip maxlength=5><input id=up aria-label=Code oninput="value = value.toUpperCase()">`,
