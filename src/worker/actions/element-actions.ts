@@ -12,8 +12,10 @@ import { choose } from './select-option.ts';
 import { authorizeAndRecheck, findField, findTarget, SELECT } from './targets.ts';
 import { typeInto } from './type-text.ts';
 
+const BY_CONTROLS = { ignoresPictures: true };
+
 export const elementActions: Feature = (session) => [
-  onAction(session, commands.click, {}, async (context, { target, ...options }) =>
+  onAction(session, commands.click, BY_CONTROLS, async (context, { target, ...options }) =>
     clickAndReadBack(context, await findTarget(context, target), options),
   ),
   onAction(session, commands.hover, {}, async (context, { target, ...options }) =>
@@ -23,15 +25,15 @@ export const elementActions: Feature = (session) => [
     const start = await findTarget(context, from);
     await dragTarget(context, start, to === undefined ? start : await findTarget(context, to), options);
   }),
-  onAction(session, commands.typeText, {}, async (context, { target, text, ...options }) =>
+  onAction(session, commands.typeText, BY_CONTROLS, async (context, { target, text, ...options }) =>
     typeInto(context, await findField(context, target), text, options),
   ),
-  onAction(session, commands.pressKey, {}, async (context, { key, target: query }) => {
+  onAction(session, commands.pressKey, BY_CONTROLS, async (context, { key, target: query }) => {
     const target = query === undefined ? undefined : await findTarget(context, query);
     await watchAppearance(context, target);
     await pressChord(context, key, target);
   }),
-  onAction(session, commands.selectOption, {}, async (context, { target: query, values }) => {
+  onAction(session, commands.selectOption, BY_CONTROLS, async (context, { target: query, values }) => {
     const target = await findField(context, query);
     context.steps.begin({ action: 'select', value: values }, target);
     await authorizeAndRecheck(context, { ...SELECT, content: values.join('\n') }, target);
@@ -41,6 +43,6 @@ export const elementActions: Feature = (session) => [
     await context.settle();
     context.facts.push(...(await warningFor(target)));
   }),
-  onAction(session, commands.fillForm, {}, (context, { fields }) => fillFields(context, fields)),
+  onAction(session, commands.fillForm, BY_CONTROLS, (context, { fields }) => fillFields(context, fields)),
   onAction(session, commands.scroll, {}, scrollBy),
 ];

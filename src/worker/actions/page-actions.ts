@@ -50,8 +50,12 @@ export const pageActions: Feature = (session) => [
   onAction(
     session,
     commands.waitFor,
-    { use: 'read', intent: () => ({ action: 'browser_wait_for', sentence: 'Wait on the page' }) },
+    {
+      use: 'read',
+      ignoresPictures: true,
+      intent: () => ({ action: 'browser_wait_for', sentence: 'Wait on the page' }),
+    },
     waitForText,
   ),
-  onAction(session, commands.reportChanges, { use: 'read' }, async () => {}),
+  onAction(session, commands.reportChanges, { use: 'read', ignoresPictures: true }, async () => {}),
 ];

@@ -5,11 +5,14 @@ import type { Notices } from '../session/notices.ts';
 import type { RequestWatch } from '../session/requests.ts';
 import type { Tab } from '../session/tab.ts';
 import type { PageView } from '../view/page-view.ts';
+import { loadMayChangePage } from './load-effects.ts';
 import { activityQuestion, trackActivity } from './page-activity.ts';
 
 /** How long an action waits for requests and timers, from its last input or from the page's load. */
 const SETTLE_MS = 2000;
 const PARSING_MS = 5000;
+/** A page with nothing more to fetch has loaded this soon after it is parsed, and need not be asked what it waits for. */
+const PROMPT_LOAD_MS = 20;
 export const NAVIGATION_MS = 30_000;
 /** Time reserved before the call's deadline for building the reply. */
 export const REPLY_MS = 1500;
@@ -59,8 +62,13 @@ export async function unlessNavigating<T>(
   return ended?.value;
 }
 
-/** Waits for a document on its way, and for its load. Returns what is still missing when time runs out. */
-export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortSignal): Promise<string | undefined> {
+/** Waits for a document on its way to be parsed, or loaded. Returns what is still missing when time runs out. */
+export async function awaitDocument(
+  tab: Tab,
+  lastMoment: number,
+  signal: AbortSignal,
+  until: 'parsed' | 'loaded' = 'loaded',
+): Promise<string | undefined> {
   const { loading } = tab;
   const startedAt = Date.now();
   for (;;) {
@@ -68,13 +76,31 @@ export async function awaitDocument(tab: Tab, lastMoment: number, signal: AbortS
       ? [`the page ${shorten(loading.destination, 200)}`, startedAt + NAVIGATION_MS]
       : loading.requestedUntil > Date.now()
         ? [undefined, loading.requestedUntil]
-        : loading.stage === 'loaded'
+        : loading.stage === 'loaded' || (loading.stage === 'loading' && until === 'parsed')
           ? [undefined, 0]
           : ["the page's load", loading.stageSince + (loading.stage === 'parsing' ? PARSING_MS : SETTLE_MS)];
     const left = Math.min(patience, lastMoment) - Date.now();
     if (left <= 0) return missing;
     await tab.changed.next(left, signal);
   }
+}
+
+/** Waits for the rest of a parsed page's load, for a command that takes in its pictures. */
+export async function awaitPictures(tab: Tab, lastMoment: number, signal: AbortSignal): Promise<void> {
+  const { loading } = tab;
+  const end = Math.min(loading.stageSince + SETTLE_MS, lastMoment);
+  while (loading.stage === 'loading' && !loading.destination && Date.now() < end) {
+    await tab.changed.next(end - Date.now(), signal);
+  }
+}
+
+/** If true, the page is parsed, and its pictures are all that it waits for. In stealth mode a page could detect the query. */
+async function lacksOnlyPictures({ tab, signal, stealthView }: Settling, lastMoment: number): Promise<boolean> {
+  await awaitPictures(tab, Math.min(tab.loading.stageSince + PROMPT_LOAD_MS, lastMoment), signal);
+  const { stage, stageSince, destination } = tab.loading;
+  if (stage !== 'loading' || destination || stealthView) return false;
+  const until = Math.min(stageSince + SETTLE_MS, lastMoment);
+  return Date.now() < until && (await unlessNavigating(tab, loadMayChangePage(tab), until, signal)) === false;
 }
 
 /** Waits for the page's short timers and reads of response bodies. False if they outlast `until`. */
@@ -136,9 +162,11 @@ export async function settle(settling: Settling): Promise<string[]> {
   const lastMoment = deadline - REPLY_MS;
   requests.inputHandled();
   for (;;) {
-    const missing = await awaitDocument(tab, lastMoment, signal);
+    let missing = await awaitDocument(tab, lastMoment, signal, 'parsed');
+    const skipsLoad = !missing && (await lacksOnlyPictures(settling, lastMoment));
+    if (!missing && !skipsLoad) missing = await awaitDocument(tab, lastMoment, signal);
     if (loading.destination) return missing ? [missing] : [];
-    const { committedAt } = loading;
+    const { committedAt, stage } = loading;
     const until = Math.min(Math.max(startedAt, loading.stageSince) + SETTLE_MS, lastMoment);
 
     // The page is asked last: only it knows when it has dealt with the final response.
@@ -146,10 +174,12 @@ export async function settle(settling: Settling): Promise<string[]> {
     const { ended } = requests;
     const rested = await awaitTimers(settling, until);
 
+    // A script that came meanwhile may listen for the load, or may have added a picture of unknown size.
+    const needsLoad = skipsLoad && stage === 'loading' && !(await lacksOnlyPictures(settling, lastMoment));
     const leaving = loading.destination || loading.requestedUntil > Date.now() || loading.committedAt !== committedAt;
     const inFlight = requests.pending().map(({ label }) => shorten(label, 120));
     const timeIsUp = Date.now() >= (leaving ? Math.min(lastMoment, startedAt + NAVIGATION_MS) : until);
-    if (!timeIsUp && (leaving || inFlight.length > 0 || requests.ended !== ended)) continue;
+    if (!timeIsUp && (leaving || needsLoad || inFlight.length > 0 || requests.ended !== ended)) continue;
 
     const named = [...new Set(inFlight)];
     const opened = await awaitPopups(settling, until);

@@ -5,6 +5,7 @@ import { encodePng } from '../../base/png.ts';
 import { pause, untilAborted, within } from '../../base/waiting.ts';
 import { PICTURE_SIDE, type Picture, takePicture } from '../../protocol/commands/pictures.ts';
 import { paintCover } from '../../protocol/screen-cover.ts';
+import { awaitPictures } from '../actions/settle.ts';
 import { handle } from '../call.ts';
 import { screenCoverOf } from '../secrets/screen-cover.ts';
 import type { Feature, SessionDeps } from '../session/feature.ts';
@@ -12,8 +13,8 @@ import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
 import { createScreenReader } from './screen-reader.ts';
 
-/** A script's next action comes sooner than this, and then no work has been spent on a picture that it would spoil. */
-const QUIET_MS = 30;
+/** A script's next input comes sooner than this, and then no work has been spent on a picture that it would spoil. */
+const QUIET_MS = 100;
 /** A dialog is drawn by Chromium itself, so there are no frames to count. */
 const DIALOG_MS = 200;
 /** A later picture would no longer be of the step. */
@@ -22,6 +23,8 @@ const LATE_MS = 2000;
 const ASKS_WITHIN_MS = 250;
 /** Some MCP clients refuse a reply over 1 MB. */
 const MAX_LARGE_CHARACTERS = 900_000;
+/** Made once: a reason costs a stack trace, and every key aborts. */
+const SPOILT = new Error('There has been input since the step.');
 
 /** Resolves once the display shows what the tab's page holds now. */
 async function drawn({ views }: SessionDeps, tab: Tab): Promise<void> {
@@ -75,7 +78,7 @@ export const pictures: Feature = (session) => {
   let open: Promise<Frame> | undefined;
   let latest: Promise<unknown> = Promise.resolve();
   function spoilPending(): void {
-    untilInput.abort();
+    untilInput.abort(SPOILT);
     untilInput = new AbortController();
     open = undefined;
   }
@@ -96,6 +99,7 @@ export const pictures: Feature = (session) => {
     const tab = tabs.front();
     async function work(earlier: Promise<unknown>): Promise<Frame> {
       await untilAborted(Promise.all([earlier, pause(QUIET_MS)]), signal);
+      await awaitPictures(tab, Date.now() + LATE_MS / 2, signal);
       open = undefined;
       await untilAborted(drawn(session, tab), signal);
       return capture(() => !signal.aborted && tabs.front() === tab);

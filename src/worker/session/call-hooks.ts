@@ -5,6 +5,7 @@ import { evaluate, findElements, pageSource, screenshot } from '../../protocol/c
 import { findInPage, readPage, takeSnapshot } from '../../protocol/commands/view.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import type { Restorer } from '../actions/page-restore.ts';
+import { awaitPictures, REPLY_MS } from '../actions/settle.ts';
 import type { WorkerHost } from '../call.ts';
 import type { Changes, PageViews } from '../view/page-view.ts';
 import type { Causes } from './causes.ts';
@@ -102,7 +103,9 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
       const { tab } = on;
       views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;
-      if (options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog)) await loadPage(on);
+      const needsPage = options.needsPage?.(params) ?? (use !== 'open' && !immediate && !answersDialog);
+      if (needsPage) await loadPage(on);
+      if (needsPage && !options.ignoresPictures) await awaitPictures(tab, on.call.deadline - REPLY_MS, on.signal);
       restorer.remind(tab, on.call.seat, use !== 'open');
       if (use === 'act' && !immediate && !answersDialog)
         await requireKnownPage(on, params, command.name === evaluate.name);

@@ -41,6 +41,8 @@ export interface TabCommandOptions<Params> {
   answersDialog?: boolean;
   /** Whether a page that is unloaded since a sleep is loaded first. By default it is, unless `open` or `immediate`. */
   needsPage?(params: Params): boolean;
+  /** If true, it works by the page's text and controls, and does not wait for pictures that are still loading. */
+  ignoresPictures?: boolean;
 }
 
 export type OnTab = <Params extends z.ZodType, Result extends z.ZodType>(

@@ -27,6 +27,9 @@ interface KeptReading extends Reading {
   expiry: NodeJS.Timeout;
 }
 
+const readingText = (sentence: string) =>
+  ({ use: 'read', ignoresPictures: true, intent: () => ({ sentence }) }) as const;
+
 export const seeing: Feature = ({ host, notices, views, onTab }) => {
   const { actionTokens, snapshotTokens } = host.spec.limits;
   const kept = new WeakMap<Tab, KeptReading>();
@@ -61,7 +64,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
   return [
     onTab(
       takeSnapshot,
-      { use: 'read', intent: () => ({ sentence: 'Take a snapshot' }) },
+      readingText('Take a snapshot'),
       async ({ target: query, depth, boxes, toFile }, { tab, call, signal }) => {
         const view = views.of(tab.page);
         const target = query === undefined ? undefined : await view.resolve(query, { signal });
@@ -72,38 +75,34 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       },
     ),
 
-    onTab(
-      findInPage,
-      { use: 'read', intent: () => ({ sentence: 'Search the page' }) },
-      async ({ pattern, maxResults, toFile }, { tab, call }) => {
-        const view = views.of(tab.page);
-        const unfinished = tab.loading.stage === 'parsing' ? STILL_LOADING : undefined;
-        const shortlist = createShortlist(pattern, toFile ? (maxResults ?? UNLIMITED) : 0);
-        const { nodes, contentType, sparse } = await view.capture({
-          extent: 'whole',
-          pick({ texts, extras }, document) {
-            // Masked first, so that the number of rows that may match tells nothing of a secret.
-            const mask = host.masker.maskFrom(addressesOf(document));
-            return shortlist.pick({ texts: texts.map((text) => mask(text)), extras: extras.map((text) => mask(text)) });
-          },
-        });
-        if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
-        const hasEditor = await completeEditors(nodes, editorReading(call));
-        const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
-        const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
-        return sight(
-          tab,
-          find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
-          toFile,
-          unfinished ??
-            shortlist.note() ??
-            noteOnUnreadEditors(nodes) ??
-            noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
-        );
-      },
-    ),
+    onTab(findInPage, readingText('Search the page'), async ({ pattern, maxResults, toFile }, { tab, call }) => {
+      const view = views.of(tab.page);
+      const unfinished = tab.loading.stage === 'parsing' ? STILL_LOADING : undefined;
+      const shortlist = createShortlist(pattern, toFile ? (maxResults ?? UNLIMITED) : 0);
+      const { nodes, contentType, sparse } = await view.capture({
+        extent: 'whole',
+        pick({ texts, extras }, document) {
+          // Masked first, so that the number of rows that may match tells nothing of a secret.
+          const mask = host.masker.maskFrom(addressesOf(document));
+          return shortlist.pick({ texts: texts.map((text) => mask(text)), extras: extras.map((text) => mask(text)) });
+        },
+      });
+      if (contentType === 'application/pdf') return sight(tab, 'This is a PDF. browser_read gives its text.', false);
+      const hasEditor = await completeEditors(nodes, editorReading(call));
+      const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
+      const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
+      return sight(
+        tab,
+        find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
+        toFile,
+        unfinished ??
+          shortlist.note() ??
+          noteOnUnreadEditors(nodes) ??
+          noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
+      );
+    }),
 
-    onTab(readPage, { use: 'read', intent: () => ({ sentence: 'Read the page' }) }, async (params, on) => {
+    onTab(readPage, readingText('Read the page'), async (params, on) => {
       const { tab, call } = on;
       const key = JSON.stringify([call.seat, params.target, params.scroll, views.of(tab.page).looks()]);
       const earlier = params.page > 1 ? kept.get(tab) : undefined;
@@ -117,7 +116,7 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       return { ...(await sight(tab, text, params.toFile, reading.note)), locator: reading.locator };
     }),
 
-    onTab(readTable, { use: 'read', intent: () => ({ sentence: 'Read a table' }) }, async (params, on) => {
+    onTab(readTable, readingText('Read a table'), async (params, on) => {
       const options = await readingOptions(on, params);
       const { data, note } = await readTableData(options, params.append);
       const staged = await stage(host.spec, JSON.stringify(host.masker.maskData(data)));
