@@ -11,8 +11,8 @@ import { activityQuestion, trackActivity } from './page-activity.ts';
 /** How long an action waits for requests and timers, from its last input or from the page's load. */
 const SETTLE_MS = 2000;
 const PARSING_MS = 5000;
-/** A page with nothing more to fetch has loaded this soon after it is parsed, and need not be asked what it waits for. */
-const PROMPT_LOAD_MS = 20;
+/** Asking a parsed page what it still waits for costs more than a load that comes this soon. */
+const PROMPT_LOAD_MS = 100;
 export const NAVIGATION_MS = 30_000;
 /** Time reserved before the call's deadline for building the reply. */
 export const REPLY_MS = 1500;
@@ -100,7 +100,9 @@ async function lacksOnlyPictures({ tab, signal, stealthView }: Settling, lastMom
   const { stage, stageSince, destination } = tab.loading;
   if (stage !== 'loading' || destination || stealthView) return false;
   const until = Math.min(stageSince + SETTLE_MS, lastMoment);
-  return Date.now() < until && (await unlessNavigating(tab, loadMayChangePage(tab), until, signal)) === false;
+  if (Date.now() >= until) return false;
+  const loaded = awaitPictures(tab, until, signal).then(() => true);
+  return (await unlessNavigating(tab, Promise.race([loadMayChangePage(tab), loaded]), until, signal)) === false;
 }
 
 /** Waits for the page's short timers and reads of response bodies. False if they outlast `until`. */

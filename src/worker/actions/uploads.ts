@@ -42,7 +42,7 @@ async function answerChooser(context: ActionContext, files: Upload[]): Promise<v
 }
 
 export const uploads: Feature = (session) => [
-  onAction(session, commands.upload, {}, async (context, { files, target: query }) => {
+  onAction(session, commands.upload, { ignoresPictures: true }, async (context, { files, target: query }) => {
     if (query === undefined) return answerChooser(context, files);
     const target = await findTarget(context, query);
     context.steps.begin({ action: 'upload', value: fileNames(files) }, target);

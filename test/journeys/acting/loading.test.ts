@@ -25,6 +25,15 @@ test('actions and searches do not wait for a picture that has its size', async (
   expect(await ok('click', { target: 'button' })).not.toContain('pending');
 });
 
+test('a picture with no size is waited for, and the others are not', async () => {
+  const never = picture(() => new Promise(() => {}));
+  const reply = await open(
+    `<img src="${never}" width=60 height=60><a href=/next><img src="${picture()}" alt=Next></a>`,
+  );
+  expect(reply).toContain('link "Next"');
+  expect(reply).not.toContain('pending');
+});
+
 test('a script that follows finds the picture loaded', async () => {
   await open(`<img src="${picture()}" width=30 height=30>`);
   expect(await value('[document.readyState, document.images[0].naturalWidth].join()')).toBe('complete,60');
