@@ -17,6 +17,27 @@ async function follow(context: ActionContext, entry: Entry, id: number): Promise
   if (![entry.target, ...entry.followed].some(({ ref }) => ref === field.ref)) entry.followed.push(field);
 }
 
+/** Before the key for the character at `index`: the last key must have arrived, and a text field must have the focus. */
+async function checkPlace(
+  context: ActionContext,
+  entry: Entry,
+  { characters, index, sentAt }: { characters: string[]; index: number; sentAt?: number },
+) {
+  const { target } = entry;
+  const place = await askAfterInput(context, target.callInFrame('placeForKey', characters[index] ?? '', sentAt));
+  const progress = `${target.label} got ${index} of ${characters.length} characters`;
+  if (!place) throw notInteractable(`${progress}, and then the page went elsewhere.`, 'See where it is now.');
+  if ('unheard' in place) throw keyDidNotArrive(target);
+  if ('focusOn' in place) {
+    throw notInteractable(
+      `${progress}, and then the focus went to ${place.focusOn}.`,
+      'See what took it, and type again.',
+    );
+  }
+  if (place.movedTo !== undefined && !place.sameField) await follow(context, entry, place.movedTo);
+  return place;
+}
+
 /** Types key by key, and makes sure that each key arrives in a text field. */
 export async function typeKeys(context: ActionContext, entry: Entry, { humanLike = false } = {}): Promise<void> {
   const { target, before } = entry;
@@ -24,20 +45,7 @@ export async function typeKeys(context: ActionContext, entry: Entry, { humanLike
   const budgetMs = (context.call.deadline - Date.now()) / 2;
   let sentAt: number | undefined;
   for (const [index, character] of characters.entries()) {
-    if (index > 0) {
-      const place = await askAfterInput(context, target.callInFrame('placeForKey', character, sentAt));
-      const progress = `${target.label} got ${index} of ${characters.length} characters`;
-      if (!place) throw notInteractable(`${progress}, and then the page went elsewhere.`, 'See where it is now.');
-      if ('unheard' in place) throw keyDidNotArrive(target);
-      if ('focusOn' in place) {
-        throw notInteractable(
-          `${progress}, and then the focus went to ${place.focusOn}.`,
-          'See what took it, and type again.',
-        );
-      }
-      if (place.movedTo !== undefined && !place.sameField) await follow(context, entry, place.movedTo);
-      if (place.skipped) continue;
-    }
+    if (index > 0 && (await checkPlace(context, entry, { characters, index, sentAt })).skipped) continue;
     // Tabs and line breaks go in as text: as keys they would leave the field or send it.
     const key = character === '\n' && before.kind === 'terminal' ? 'Enter' : character;
     const isKey = key === 'Enter' || isOneKey(key);
@@ -63,9 +71,13 @@ export async function insertText(context: ActionContext, { target, text }: Entry
 /** For a field that counts, saves or suggests at each key: it then does so once, for the whole text. */
 export async function insertAndEndWithKey(context: ActionContext, entry: Entry): Promise<void> {
   const { target, text } = entry;
-  const last = charactersOf(text).at(-1) ?? '';
+  const characters = charactersOf(text);
+  const last = characters.at(-1) ?? '';
   if (!isOneKey(last)) return insertText(context, entry);
   const start = text.slice(0, -last.length);
-  if (start) await context.input(() => context.tab.cdp.send('Input.insertText', { text: start }), target.frame);
+  if (start) {
+    await context.input(() => context.tab.cdp.send('Input.insertText', { text: start }), target.frame);
+    await checkPlace(context, entry, { characters, index: characters.length - 1 });
+  }
   await sendKeyAndConfirm(context, last, target);
 }

@@ -35,6 +35,13 @@ describe('typing', () => {
     },
   );
 
+  test("a textarea's last key is not sent to a button that has taken the focus", async () => {
+    await open(`<form oninput="b.focus()"><textarea id=f onkeyup="0"></textarea></form>
+      <button id=b onclick="say('pressed')">Pay</button>${OUT}`);
+    expect(await fails('type', { target: '#f', text: 'Hello ' })).toMatch(/got 5 of 6 characters.*button "Pay"/);
+    expect(await value('out.textContent')).toBe('');
+  });
+
   test('a document that is written anew still has its keys and clicks confirmed', async () => {
     await open('<p>First');
     await value(
