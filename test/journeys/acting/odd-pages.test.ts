@@ -54,3 +54,14 @@ test.each(Object.entries(PAGES))('no tool fails with an internal error on %s', a
   }
   expect(internal).toEqual([]);
 });
+
+test("a link within its page is found again on another record's page, but not one to another place", async () => {
+  const page = rig.site.page('<a href="#items">Items</a>');
+  const saved = (hash) => {
+    const href = `${new URL(page).pathname}?order=17${hash}`;
+    return { target: `locator=${JSON.stringify({ role: 'link', name: 'Items', href })}` };
+  };
+  await rig.agent.ok('browser_navigate', { url: `${page}?order=18` });
+  expect(await rig.agent.fails('browser_click', saved('#notes'))).toContain('not_found');
+  expect(await rig.agent.ok('browser_click', saved('#items'))).toContain('?order=18#items');
+});

@@ -29,6 +29,12 @@ function isSameKindOfLink(saved: string, href: string): boolean {
   return one.length === other.length && one.filter((part, index) => part !== other[index]).length <= 1;
 }
 
+/** A link such as `#items` takes the rest of its address from its page, which may now be another record's. */
+function leadsToSamePlace(saved: string | undefined, element: Element): boolean {
+  const isWithinPage = element instanceof HTMLAnchorElement && element.getAttribute('href')?.startsWith('#');
+  return Boolean(isWithinPage && element.hash && saved?.endsWith(element.hash));
+}
+
 /** A form's only submit button is that form's wherever it stands. */
 function submitsFormOf(locator: Locator, element: Element, read: ContextReader): boolean {
   const form = formOf(element);
@@ -51,7 +57,11 @@ function submitsFormOf(locator: Locator, element: Element, read: ContextReader):
 export function scoreOf(locator: Locator, element: Element, read: ContextReader): number | undefined {
   const { name = '', row, mustMatch = [], section } = locator;
   const own = identifiersOf(element);
-  const matching = IDENTIFIERS.filter((key) => locator[key] !== undefined && locator[key] === own[key]);
+  const matching = IDENTIFIERS.filter(
+    (key) =>
+      locator[key] !== undefined &&
+      (locator[key] === own[key] || (key === 'href' && leadsToSamePlace(locator.href, element))),
+  );
   // An identifier with a number may only count positions.
   const lasting = matching.filter((key) => !/\d/.test(own[key] ?? ''));
 
