@@ -193,6 +193,9 @@ describe('driving', () => {
     await expect.poll(() => agent.ok('browser_snapshot')).toContain('Zoomed.');
     await phone.button('Press Tab').tap();
     await phone.button('Fit the screen').tap();
+    // The canvas shrinks a frame later, and a tap is placed by its size.
+    const canvasWidth = async () => (await screenOf(phone).canvas.boundingBox()).width;
+    await expect.poll(canvasWidth).toBeLessThanOrEqual(phone.page.viewportSize().width);
     await screenOf(phone).press(0.15, 0.6, 'tap');
     await phone.field('Text to type into the page').fill('Ahoy @ 港!?');
     await phone.button('Type').tap();
