@@ -2,6 +2,7 @@ import { FIRST_VISITS, median } from './bars.js';
 
 /** The means are over these. `flows` has rows of its own. */
 const FIVE_TASKS = ['shop', 'form', 'app', 'table', 'wiki'];
+const NO_TARGET = [undefined, undefined];
 
 const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
@@ -36,8 +37,15 @@ export function ratiosOf(samples, runs = {}) {
     ["Time against agent-browser's defaults: worst task", '≤', 1, worst(perTask('ms', ['agent-browser']))],
     ['Time against playwright-mcp:best: geometric mean', '≤', 0.65, mean(perTask('ms', ['playwright-mcp:best']))],
     ['Time against playwright-mcp:best: worst task', '≤', 1, worst(perTask('ms', ['playwright-mcp:best']))],
+    ["Time against playwright-mcp's defaults: geometric mean", ...NO_TARGET, mean(perTask('ms', ['playwright-mcp']))],
+    ['Time against the fastest peer with any options: geometric mean', ...NO_TARGET, mean(perTask('ms', FIRST_VISITS))],
     ['Time against raw CDP: geometric mean', '≤', 1.9, mean(perTask('ms', ['raw-cdp']))],
     ['Tokens against playwright-mcp: geometric mean', '≤', 0.15, mean(perTask('tokens', ['playwright-mcp']))],
+    [
+      'Tokens against the leanest peer on a first visit: geometric mean',
+      ...NO_TARGET,
+      mean(perTask('tokens', FIRST_VISITS)),
+    ],
     ['Tokens against the leanest peer on a first visit: worst task', '≤', 1, worst(perTask('tokens', FIRST_VISITS))],
     ['Time in Node-RED against the fastest peer', '<', 1, pair('flows', 'ms', FIRST_VISITS)],
     ['Tokens in Node-RED against the leanest peer', '<', 1, pair('flows', 'tokens', FIRST_VISITS)],
@@ -59,7 +67,7 @@ export function ratiosOf(samples, runs = {}) {
       measure,
       ratio,
       note,
-      target: `${sign} ${limit.toFixed(2)}`,
+      target: sign && `${sign} ${limit.toFixed(2)}`,
       met: { '≤': ratio <= limit, '<': ratio < limit, '≥': ratio >= limit }[sign],
       oneRun: new Set(runs).size === 1 && runs[0] !== undefined,
     }));

@@ -56,8 +56,8 @@ const barRow = ({ measure, unit, ours, against, theirs, ratio, limit, below, met
 const ratioRow = ({ measure, ratio, note, target, met, oneRun }) => [
   measure,
   ratio.toFixed(2),
-  target,
-  met ? 'met' : 'MISSED',
+  target ?? '',
+  target ? (met ? 'met' : 'MISSED') : '',
   [note, !oneRun && 'NOT FROM ONE RUN'].filter(Boolean).join('; '),
 ];
 
