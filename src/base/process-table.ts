@@ -49,6 +49,9 @@ export function parseStat(text: string): ProcessStat | undefined {
 
 export const statOf = (pid: number) => parseStat(readProcFile(pid, 'stat') ?? '');
 
+/** The processor time that it has used. None for a process that has gone. */
+export const cpuTicksOf = (stat: ProcessStat | undefined) => (stat ? stat.userTicks + stat.systemTicks : 0);
+
 export function listProcesses(): ProcessStat[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (statOf(Number(name)) ?? []) : []));
 }

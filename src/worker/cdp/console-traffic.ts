@@ -1,7 +1,7 @@
 // Chromium relays console messages in turn with its replies. A page can log faster than that, and all replies then come
 // late although nothing hangs.
 import { createListeners } from '../../base/listeners.ts';
-import { statOf } from '../../base/process-table.ts';
+import { cpuTicksOf, statOf } from '../../base/process-table.ts';
 import { pause } from '../../base/waiting.ts';
 
 /** So many messages between two answers to a probe are a flood. A long one counts as several. */
@@ -34,10 +34,7 @@ export const onConsoleFlood = floods.add;
 /** Chromium goes on working through a flood after its last message, until it has answered a later probe. */
 export const isConsoleFlooded = () => floodedAt > caughtUpTo && Date.now() - floodedAt < MAX_BACKLOG_MS;
 
-function ticksOf(pid: number | null): number {
-  const stat = statOf(pid ?? 0);
-  return stat ? stat.userTicks + stat.systemTicks : 0;
-}
+const ticksOf = (pid: number | null) => cpuTicksOf(statOf(pid ?? 0));
 
 /**
  * Awaits a probe of Chromium, unless Chromium is only behind with its work. It may take in much of a flood before it

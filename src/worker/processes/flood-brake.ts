@@ -1,4 +1,11 @@
-import { familyOf, listProcesses, type ProcessStat, readProcFile, statOf } from '../../base/process-table.ts';
+import {
+  cpuTicksOf,
+  familyOf,
+  listProcesses,
+  type ProcessStat,
+  readProcFile,
+  statOf,
+} from '../../base/process-table.ts';
 import { pause } from '../../base/waiting.ts';
 import { isConsoleFlooded, onConsoleFlood } from '../cdp/console-traffic.ts';
 import type { CdpRouter } from '../cdp/router.ts';
@@ -9,8 +16,6 @@ const BEHIND_MS = 200;
 const MAX_PAUSE_MS = 10_000;
 /** A tenth of a core, in clock ticks of `BEHIND_MS`. */
 const BUSY_TICKS = 2;
-
-const ticksOf = (stat: ProcessStat | undefined) => (stat ? stat.userTicks + stat.systemTicks : 0);
 
 const renderersOf = (chromiumPid: number) =>
   familyOf(chromiumPid, listProcesses()).filter(({ pid }) => readProcFile(pid, 'cmdline')?.includes('--type=renderer'));
@@ -36,7 +41,7 @@ export function brakeConsoleFloods(router: CdpRouter, chromiumPid: number, ended
     const renderers = renderersOf(chromiumPid);
     const [keepsUp] = await Promise.all([catchesUp(BEHIND_MS), pause(BEHIND_MS)]);
     if (keepsUp) return;
-    const busy = renderers.filter((before) => ticksOf(statOf(before.pid)) - ticksOf(before) >= BUSY_TICKS);
+    const busy = renderers.filter((before) => cpuTicksOf(statOf(before.pid)) - cpuTicksOf(before) >= BUSY_TICKS);
     for (const renderer of busy) signal(renderer, 'SIGSTOP');
     await catchesUp(MAX_PAUSE_MS);
     for (const renderer of busy) signal(renderer, 'SIGCONT');

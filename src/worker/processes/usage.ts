@@ -1,4 +1,5 @@
 import {
+  cpuTicksOf,
   familyOf,
   listProcesses,
   memoryBytesOf,
@@ -10,7 +11,6 @@ import type { Part } from '../../protocol/commands/processes.ts';
 
 const SAMPLE_MS = 250;
 
-const cpuTicksOf = ({ userTicks, systemTicks }: ProcessStat) => userTicks + systemTicks;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 function membersOf(part: Part, processes: ProcessStat[]): ProcessStat[] {

@@ -1,4 +1,4 @@
-import { listProcesses, readProcFile } from '../../base/process-table.ts';
+import { cpuTicksOf, listProcesses, readProcFile } from '../../base/process-table.ts';
 import { isBeingRead } from '../view/documents.ts';
 import { answers, pageAnswers } from './page-answers.ts';
 import type { Tab } from './tab.ts';
@@ -20,7 +20,7 @@ export type Silence = 'reading' | 'script' | 'drawing' | 'stuck';
 function chromiumTicks(): Map<number, number> {
   const isChromium = (pid: number) => /--type=|--remote-debugging-pipe/.test(readProcFile(pid, 'cmdline') ?? '');
   const processes = listProcesses().filter(({ pid }) => isChromium(pid));
-  return new Map(processes.map(({ pid, userTicks, systemTicks }) => [pid, userTicks + systemTicks]));
+  return new Map(processes.map((stat) => [stat.pid, cpuTicksOf(stat)]));
 }
 
 /** Undefined if the page answers within `ms`. */
