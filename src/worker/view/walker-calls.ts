@@ -17,11 +17,17 @@ interface Batch {
 /** At most one for each session. It is sent once the code that is running now has nothing more to ask. */
 const unsent = new WeakMap<CDPSession, Batch>();
 
-async function evaluate({ cdp, uniqueId }: Addressee, expression: string) {
+/** An answer, or the ticket for one that is not ready. */
+type Answer = RpcResult | { later: number };
+
+async function evaluate<Result>(
+  { cdp, uniqueId }: Addressee,
+  expression: string,
+): Promise<Result | { thrown: string }> {
   const params = { expression, uniqueContextId: uniqueId, awaitPromise: true };
   const { result, exceptionDetails } = await cdp.send('Runtime.evaluate', params);
   if (!exceptionDetails) return JSON.parse(String(result.value));
-  return { thrown: exceptionDetails.exception?.description ?? '' } satisfies RpcResult;
+  return { thrown: exceptionDetails.exception?.description ?? '' };
 }
 
 function sendBatch(cdp: CDPSession): void {
@@ -30,12 +36,12 @@ function sendBatch(cdp: CDPSession): void {
   unsent.delete(cdp);
   const { document, questions } = batch;
   const calls = JSON.stringify(questions.map(({ call }) => call));
-  const answers = evaluate(document, `wheelhouse.call("${document.key}",${calls})`);
+  const answers = evaluate<Answer[]>(document, `wheelhouse.call("${document.key}",${calls})`);
   for (const [index, { resolve }] of questions.entries()) {
     resolve(
       answers.then((all) => {
-        const answer = Array.isArray(all) ? all[index] : all;
-        return 'later' in answer ? evaluate(document, `wheelhouse.answerTo(${answer.later})`) : answer;
+        const answer = Array.isArray(all) ? (all[index] as Answer) : all;
+        return 'later' in answer ? evaluate<RpcResult>(document, `wheelhouse.answerTo(${answer.later})`) : answer;
       }),
     );
   }
