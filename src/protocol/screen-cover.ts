@@ -9,7 +9,9 @@ export type ScreenCover = z.infer<typeof screenCoverSchema>;
 export const TOOLBAR_HEIGHT = 87;
 const GREY = 0x44;
 
-export function paintCover(frame: Frame, cover: ScreenCover): void {
-  const rows = { nothing: 0, toolbar: Math.min(TOOLBAR_HEIGHT, frame.height), screen: frame.height }[cover];
+/** `scale` is the frame's height over the screen's. */
+export function paintCover(frame: Frame, cover: ScreenCover, scale = 1): void {
+  const toolbar = Math.min(Math.ceil(TOOLBAR_HEIGHT * scale), frame.height);
+  const rows = { nothing: 0, toolbar, screen: frame.height }[cover];
   frame.pixels.fill(GREY, 0, rows * frame.width * 4);
 }

@@ -62,7 +62,7 @@ function watchHiddenReads({ guard, tabs }: SessionDeps): () => boolean {
  * 1. The page draws what the step left in it. Steps that end before this wait begins share the picture.
  * 2. The display's pixels are read. If any input was sent since the step, there is no picture, since it might show
  *    the later step. The same holds if the screen was private or showed another tab.
- * 3. Secrets are covered, and the picture is shrunk. It is encoded only if it differs from the last one.
+ * 3. The picture is shrunk, and secrets are covered. It is encoded only if it differs from the last one.
  */
 export const pictures: Feature = (session) => {
   const { context, host, tabs, guard } = session;
@@ -87,10 +87,14 @@ export const pictures: Feature = (session) => {
 
   async function capture(isStillTrue: () => boolean, side = PICTURE_SIDE): Promise<Frame> {
     const coverBefore = await screenCoverOf(session, true);
-    const frame = await readScreen();
+    const { frame, scale } = await readScreen((screen) => {
+      const small = shrink(screen, side);
+      const own = small === screen ? { ...screen, pixels: Buffer.from(screen.pixels) } : small;
+      return { frame: own, scale: own.height / screen.height };
+    });
     if (!isStillTrue() || takeover.mode === 'private') throw new Error('The screen has moved on.');
-    for (const cover of [coverBefore, await screenCoverOf(session, true)]) paintCover(frame, cover);
-    return shrink(frame, side);
+    for (const cover of [coverBefore, await screenCoverOf(session, true)]) paintCover(frame, cover, scale);
+    return frame;
   }
 
   function captureStep(): Promise<Frame> {
