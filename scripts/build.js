@@ -31,13 +31,27 @@ const PARTS = [
   {
     name: 'hub',
     reads: (path) => !/^(dashboard|worker)\//.test(path),
-    build() {
+    async build() {
       // Migrations are found by listing a folder, so output of a deleted source must not linger.
       for (const entry of readdirSync(dist)) {
         if (!['sandbox', 'dashboard', '.stamps'].includes(entry)) rmSync(join(dist, entry), { recursive: true });
       }
       tool('typescript/bin/tsc', '-p', 'tsconfig.build.json');
       copyFileSync(join(root, 'src/tools/plugins/plugin.d.ts'), join(dist, 'plugin.d.ts'));
+      // An agent runs a shell command for each step, and finding its modules would take longer than the call.
+      const { build } = await import('esbuild');
+      await build({
+        absWorkingDir: dist,
+        entryPoints: ['cli/entry.js'],
+        outdir: 'cli',
+        allowOverwrite: true,
+        bundle: true,
+        splitting: true,
+        platform: 'node',
+        format: 'esm',
+        packages: 'external',
+        external: ['./main.js', './program.js', './files.js'],
+      });
     },
   },
   {
