@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PACKAGE_ROOT, VERSION } from '../base/installation.ts';
+import type { Settings } from '../config/settings.ts';
 import { CLIENTS, clientSnippet } from '../protocol/client-snippets.ts';
 import type { Services } from '../tools/services.ts';
 
@@ -11,6 +12,14 @@ function commandName(): string {
   const inCheckout = existsSync(join(PACKAGE_ROOT, 'src'));
   if (!inCheckout) return 'wheelhouse';
   return `node ${join(process.cwd(), '/') === PACKAGE_ROOT ? 'bin/wheelhouse.js' : JSON.stringify(join(PACKAGE_ROOT, 'bin/wheelhouse.js'))}`;
+}
+
+function reachOf(egress: Settings['egress'], command: string): string {
+  const allowed = egress.allow.join(', ');
+  if (allowed) return egress.public ? `Browsers reach public sites and ${allowed}.` : `Browsers reach only ${allowed}.`;
+  const reach = egress.public ? 'public sites only' : 'no site';
+  const how = indented(`${command} serve --allow localhost:3000`);
+  return `Browsers reach ${reach}. To let them open your own app, start the hub with:\n${how}`;
 }
 
 /** Makes the owner's first token, once for each data folder. */
@@ -52,10 +61,13 @@ export async function welcome(services: Services, withCredentials: boolean): Pro
     `Claude Code:\n${indented(clientSnippet('claude-code', { url, token }).text)}`,
     `Cursor, and other clients set up with JSON:\n${indented(JSON.stringify(generic))}`,
     `Others (${CLIENTS.join(', ')}):\n${indented(`${command} connect CLIENT`)}`,
-    'Browsers reach public sites only. To let them open your own app, start the hub with:\n' +
-      indented(`${command} serve --allow localhost:3000`),
-    'To reach the hub from a phone, add --host 0.0.0.0 --public-url http://THIS-MACHINE:PORT on a network that you\n' +
-      `trust, or put TLS in front:\n${indented(`${command} proxy-config caddy --public-url https://NAME`)}`,
+    reachOf(settings.egress, command),
   );
+  if (!settings.public_url) {
+    sections.push(
+      'To reach the hub from a phone, add --host 0.0.0.0 --public-url http://THIS-MACHINE:PORT on a network that you\n' +
+        `trust, or put TLS in front:\n${indented(`${command} proxy-config caddy --public-url https://NAME`)}`,
+    );
+  }
   return `\n${sections.join('\n\n')}\n`;
 }
