@@ -97,7 +97,7 @@ export function createApp(services: Services, registry: Registry, routes: Route[
         const error = toWheelhouseError(thrown);
         // The route's pattern, since a real path or query may hold a code.
         if (error.code === 'internal')
-          logger.error({ err: error.cause, route: http.req.routePath }, 'A request failed');
+          logger.error({ err: error.cause ?? error, route: http.req.routePath }, 'A request failed');
         return errorResponse(error, accounts.challenge(http.req.url));
       });
   }

@@ -74,7 +74,8 @@ export function createApps({ screens, accounts, logger }: Services, registry: Re
     watch: (caller: Caller, args: unknown, signal: AbortSignal): Promise<CallToolResult> =>
       watch(caller, args, signal).catch((thrown: unknown) => {
         const error = toWheelhouseError(thrown);
-        if (error.code === 'internal' && !signal.aborted) logger.error({ err: error.cause }, 'A frame was not served');
+        if (error.code === 'internal' && !signal.aborted)
+          logger.error({ err: error.cause ?? error }, 'A frame was not served');
         return {
           isError: true,
           content: [{ type: 'text', text: error.message }],

@@ -18,6 +18,12 @@ function cutOff(): WheelhouseError {
   });
 }
 
+function cutOffHarmlessly(): WheelhouseError {
+  return new WheelhouseError('unavailable', 'Chromium ended during the call.', {
+    next: 'It restarts by itself with its tabs and logins. Try again shortly.',
+  });
+}
+
 function lostNetwork(): WheelhouseError {
   return new WheelhouseError('outcome_unknown', "Chromium's network process ended during the call.", {
     next: 'Cookies are as they were just before. Take a snapshot to see where things stand.',
@@ -54,7 +60,18 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
     const { session, cookies, cdp, ended } = await processes.chromium(call.signal);
     const handler = session.handlers.find(named);
     if (!handler) throw new Error(`The worker has no command ${name}.`);
-    if (handler.command.leavesPagesAlone) return run(handler, params, call);
+
+    // A lost browser shows as Playwright's own error or as a closed tab, and either can arrive before the exit is seen.
+    async function isDueToLoss(error: unknown): Promise<boolean> {
+      const suspect = !(error instanceof WheelhouseError) || error.details.error === 'TabClosed';
+      return ended.aborted || (suspect && (await isLost(cdp)));
+    }
+
+    if (handler.command.leavesPagesAlone) {
+      return run(handler, params, call).catch(async (error: unknown) => {
+        throw (await isDueToLoss(error)) ? cutOffHarmlessly() : error;
+      });
+    }
     noteWork();
     try {
       await untilAborted(cookies.recover(), call.signal);
@@ -69,9 +86,7 @@ export function createDispatch(host: WorkerHost, processes: Processes): Dispatch
       if (saved && cookies.restores() === restores) return result;
       throw (await isLost(cdp)) ? cutOff() : lostNetwork();
     } catch (error) {
-      // A lost browser shows as Playwright's own error or as a closed tab, and either can arrive before the exit is seen.
-      const suspect = !(error instanceof WheelhouseError) || error.details.error === 'TabClosed';
-      if (ended.aborted || (suspect && (await isLost(cdp)))) throw cutOff();
+      if (await isDueToLoss(error)) throw cutOff();
       await savedWithin(cookies.save(), COOKIE_WAIT_MS);
       throw error;
     }

@@ -29,6 +29,7 @@ type AnswerMessage = Extract<HubMessage, { type: 'answer' }>;
 
 // After the deadline, a handler gets this long to throw its own, more specific error.
 const GRACE_MS = 700;
+const SEE_BROWSER_LOG = 'Try again. If it keeps failing, `wheelhouse browser logs` has the cause.';
 
 function timedOut(): WheelhouseError {
   return new WheelhouseError('timeout', 'The browser did not finish in time (limits.call_timeout).', {
@@ -105,6 +106,7 @@ function serveHub(socket: Socket, host: WorkerHost, dispatch: Dispatch, outbox: 
         host.log(`${command} failed: ${thrown instanceof Error ? thrown.stack : messageOf(thrown)}`);
       }
       const { error_code, ...words } = toFailure(error);
+      if (error_code === 'internal') words.next_step = SEE_BROWSER_LOG;
       const failure = { error_code, ...host.masker.maskData(words) };
       channel.send({ type: 'failure', id, failure, nextRef: host.refs.next });
     } finally {

@@ -15,7 +15,10 @@ const MAY_HAVE_ACTED = ['ok', 'outcome_unknown', 'timeout', 'transport'];
 const LASTING_FILES =
   /^(wheelhouse\.(yaml|db(-journal|-wal|-shm)?)|secret\.key|welcomed|hub\.lock|journal-backlog\/reserve)$/;
 
-const inWords = ({ tool, key, sdk, outcome, text }) => `${tool} ${key} (${sdk}) ${outcome}: ${text.slice(0, 300)}`;
+function inWords({ tool, key, sdk, outcome, text, from, to }) {
+  const when = from ? `, ${to - from} ms from ${new Date(from).toISOString()}` : '';
+  return `${tool} ${key} (${sdk}${when}) ${outcome}: ${text.slice(0, 300)}`;
+}
 
 function tally(words) {
   const counts = {};
