@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import type { Check } from '../runtime.ts';
@@ -30,8 +29,8 @@ function browserCheck({ browser }: LocalSettings): Check {
 
 /** Runs `command` in a sandbox like a worker's. Resolves with its error output if it fails. */
 function tryInSandbox(settings: LocalSettings, command: string[]): Promise<string | undefined> {
-  const stage = mkdtempSync(join(tmpdir(), 'wheelhouse-check-'));
-  const [program = '', ...args] = withIsolation(settings, stage, [], command);
+  // With nothing to gather, the stage can be the private /tmp itself, so a hub that is killed leaves no folder behind.
+  const [program = '', ...args] = withIsolation(settings, '/tmp', [], command);
   const child = spawn(program, args, {
     env: { PATH: SYSTEM_PATH },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
@@ -45,7 +44,7 @@ function tryInSandbox(settings: LocalSettings, command: string[]): Promise<strin
   return new Promise<string | undefined>((resolve) => {
     child.on('error', (error) => resolve(error.message));
     child.on('close', (code) => resolve(code === 0 ? undefined : output.trim() || `It exited with code ${code}.`));
-  }).finally(() => rmSync(stage, { recursive: true, force: true }));
+  });
 }
 
 async function namespaceChecks(settings: LocalSettings): Promise<Check[]> {
