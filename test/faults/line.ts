@@ -23,8 +23,9 @@ function outcomeOfThrown(error) {
 export function openLine(target, token, sdk, calls) {
   let agent;
 
-  async function send(tool, args) {
+  async function send(tool, args, times) {
     agent ??= await connectAgent(target.url, token, { sdk, tools: 'core,unified' });
+    times.sent = Date.now();
     // The clients tell of a stream that broke only here, and leave its call waiting.
     const broken = new Promise((_, onerror) => Object.assign(agent.client, { onerror }));
     const { text, isError } = await Promise.race([agent.call(tool, args), broken]);
@@ -40,12 +41,12 @@ export function openLine(target, token, sdk, calls) {
   return {
     close,
     async call(tool, args, key) {
-      const from = Date.now();
-      const reply = await within(send(tool, args), GIVE_UP_MS, hung).catch(async (error) => {
+      const times = { from: Date.now() };
+      const reply = await within(send(tool, args, times), GIVE_UP_MS, hung).catch(async (error) => {
         await close();
         return outcomeOfThrown(error);
       });
-      const call = { tool, key, sdk, from, to: Date.now(), ...reply };
+      const call = { tool, key, sdk, ...times, to: Date.now(), ...reply };
       calls.push(call);
       if (call.outcome !== 'ok') await pause(RETRY_MS);
       return call;

@@ -15,8 +15,8 @@ const MAY_HAVE_ACTED = ['ok', 'outcome_unknown', 'timeout', 'transport'];
 const LASTING_FILES =
   /^(wheelhouse\.(yaml|db(-journal|-wal|-shm)?)|secret\.key|welcomed|hub\.lock|journal-backlog\/reserve)$/;
 
-function inWords({ tool, key, sdk, outcome, text, from, to }) {
-  const when = from ? `, ${to - from} ms from ${new Date(from).toISOString()}` : '';
+function inWords({ tool, key, sdk, outcome, text, from, to, sent = to }) {
+  const when = from ? `, at ${new Date(from).toISOString()}, ${sent - from} ms to connect, ${to - sent} to answer` : '';
   return `${tool} ${key} (${sdk}${when}) ${outcome}: ${text.slice(0, 300)}`;
 }
 

@@ -53,7 +53,12 @@ export async function connectAgent(hubUrl, token, { tools, sdk = 'v2', capabilit
     return agentOver(client);
   }
   const client = new OlderClient(INFO, { capabilities });
-  await client.connect(sdk === 'sse' ? new SSEClientTransport(url, options) : new OlderTransport(url, options));
+  const transport = sdk === 'sse' ? new SSEClientTransport(url, options) : new OlderTransport(url, options);
+  await client.connect(transport).catch(async (error) => {
+    // An event source that failed to connect goes on trying until it is closed.
+    await transport.close();
+    throw error;
+  });
   return agentOver(client);
 }
 
