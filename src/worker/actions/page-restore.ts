@@ -48,6 +48,12 @@ export function createRestorer(
     notices.add(notice, tab);
   }
 
+  /** For a page that is back. Its next save replaces the last, so that one has to carry the losses until they are told. */
+  function reportReload(tab: Tab, notice: string, lost: string[], lostScript = false): void {
+    report(tab, notice, { lostState: lost.length > 0, lostScript });
+    states.noteLosses(tab, () => (notices.isWaiting(notice) ? lost : []));
+  }
+
   async function react(tab: Tab, signal: AbortSignal, input: () => Promise<unknown>): Promise<void> {
     const requests = tab.requests.watch();
     const since = Date.now();
@@ -69,8 +75,9 @@ export function createRestorer(
     if (storage?.partial) lost.push('a part of sessionStorage');
     else if (storage) kept.push('sessionStorage');
     if (documents.some(({ operated }) => operated)) lost.push('what earlier clicks and keys had changed in the page');
+    if (saved?.outdated) lost.push('anything that the last action had entered');
     if (withoutFragment(urlOf(tab)) !== withoutFragment(url)) lost.push('its address, which now leads elsewhere');
-    return { kept, lost };
+    return { kept, lost: [...(saved?.untoldLosses ?? []).filter((each) => !lost.includes(each)), ...lost] };
   }
 
   /** Returns why the page did not load, if it did not. */
@@ -98,7 +105,7 @@ export function createRestorer(
       kept.length > 0 && `Put back: ${kept.join(', ')}.`,
       named.length > 0 && `Could not be kept: ${named.join(', ')}.`,
     ];
-    report(tab, lines.filter(Boolean).join(' '), { lostState: lost.length > 0, lostScript });
+    reportReload(tab, lines.filter(Boolean).join(' '), lost, lostScript);
   }
 
   /** The tab goes back to its placeholder, so that what was saved is still there for the next try. */
@@ -117,9 +124,8 @@ export function createRestorer(
       .catch(async () => {
         if (cancelling.signal.reason === 'cancelled' || tab.page.isClosed()) return;
         if (tab.unloaded) return giveUp(tab, page, 'no answer in time');
-        report(tab, `The page in tab ${tab.id} was reloaded, and what it held could not be put back.`, {
-          lostState: true,
-        });
+        const notice = `The page in tab ${tab.id} was reloaded, and what it held could not be put back.`;
+        reportReload(tab, notice, ['what it had held']);
       })
       .finally(() => {
         clearTimeout(timer);

@@ -110,6 +110,7 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
       if (use === 'act' && !immediate && !answersDialog)
         await requireKnownPage(on, params, command.name === evaluate.name);
       const { note, authorize, end } = recordSteps(on, use !== 'read');
+      const endAction = use === 'act' && !immediate ? states.beginAction(tab) : undefined;
       try {
         if (options.intent) note(options.intent(params));
         const work = () => run(params, { ...on, authorize });
@@ -118,6 +119,7 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
         return result;
       } finally {
         end();
+        endAction?.();
         if (!immediate) states.saveAfterCall(tab);
       }
     });

@@ -39,6 +39,10 @@ const pageSchema = z.object({
   documents: z.array(documentSchema),
   /** An agent's script has run in it. */
   scripted: z.boolean(),
+  /** An action has begun whose effects the page has not told yet. */
+  outdated: z.boolean().optional(),
+  /** What an earlier reload had lost, as long as no reply has said so. */
+  untoldLosses: z.array(z.string()).optional(),
 });
 export type SavedPage = z.infer<typeof pageSchema>;
 
@@ -52,11 +56,21 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
   const records = createTabRecords(host, tabs, 'pages', pageSchema);
   const storage = keepSessionStorage(host, tabs);
   const scripted = new WeakSet<Tab>();
+  /** Each tab's last action, until the page has told the state in which that left it. */
+  const unsaved = new WeakMap<Tab, { ended: boolean }>();
+  const losses = new WeakMap<Tab, () => string[]>();
   const latest = new WeakMap<PageDocument, SavedDocument>();
   /** Documents that have not returned their state yet, and when they were asked. */
   const unanswered = new Map<PageDocument, number>();
   const saves = new Set<Promise<unknown>>();
   const timers = new WeakMap<Tab, NodeJS.Timeout>();
+
+  function store(tab: Tab, documents: SavedDocument[]): void {
+    const untoldLosses = losses.get(tab)?.() ?? [];
+    const page = { documents, scripted: scripted.has(tab), outdated: unsaved.has(tab), untoldLosses };
+    const isEmpty = documents.length + untoldLosses.length === 0 && !page.scripted && !page.outdated;
+    records.set(tab, isEmpty ? undefined : page);
+  }
 
   function note(tab: Tab, document: PageDocument, state: DocumentState): void {
     if (document.gone || !showsWebPage(tab)) return;
@@ -76,19 +90,18 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
       .documents()
       .flatMap((each) => latest.get(each) ?? [])
       .filter(isWorthSaving);
-    records.set(
-      tab,
-      documents.length > 0 || scripted.has(tab) ? { documents, scripted: scripted.has(tab) } : undefined,
-    );
+    store(tab, documents);
   }
 
-  async function saveDocument(tab: Tab, document: PageDocument): Promise<void> {
+  async function saveDocument(tab: Tab, document: PageDocument, onAnswer: () => void): Promise<void> {
     // A frame that is stuck must not hold up every reply.
     if (Date.now() - (unanswered.get(document) ?? Date.now()) > REPLY_WAIT_MS) return;
     if (!unanswered.has(document)) unanswered.set(document, Date.now());
     const state = await ask(document, 'readState').catch(() => undefined);
     unanswered.delete(document);
-    if (state) note(tab, document, state);
+    if (!state) return;
+    onAnswer();
+    note(tab, document, state);
   }
 
   async function save(tab: Tab, waitMs: number): Promise<void> {
@@ -96,8 +109,17 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
     const all = views.of(tab.page).documents();
     // On a page with many frames, those that an agent was shown come first.
     const documents = all.sort((a, b) => b.refs.size - a.refs.size).slice(0, MAX_FRAMES);
+    const action = unsaved.get(tab);
+    const followsAction = action?.ended;
+    // A frame that the agent was never shown, such as a stuck advertisement, holds nothing of the agent's.
+    const awaited = new Set(documents.filter(({ isTop, refs }) => isTop || refs.size > 0));
+    function noteAnswer(document: PageDocument): void {
+      awaited.delete(document);
+      if (awaited.size === 0 && followsAction && unsaved.get(tab) === action) unsaved.delete(tab);
+    }
     const answered = new AbortController();
-    void Promise.all(documents.map((document) => saveDocument(tab, document))).finally(() => answered.abort());
+    const saving = documents.map((document) => saveDocument(tab, document, () => noteAnswer(document)));
+    void Promise.all(saving).finally(() => answered.abort());
     await pause(waitMs, answered.signal).catch(() => {});
   }
 
@@ -110,7 +132,9 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
     tab.cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.parentId || tab.restoring || !/^https?:/.test(frame.url)) return;
       scripted.delete(tab);
-      records.set(tab, undefined);
+      losses.delete(tab);
+      if (unsaved.get(tab)?.ended) unsaved.delete(tab);
+      store(tab, []);
     });
   });
 
@@ -120,6 +144,19 @@ export function keepPageStates(host: WorkerHost, tabs: Tabs, views: PageViews) {
     /** For input that came from no call. */
     saveSoon,
     noteScript: (tab: Tab) => void scripted.add(tab),
+    /** `untold` gives what a reload of the tab has lost, or nothing once a reply has said so. */
+    noteLosses: (tab: Tab, untold: () => string[]) => void losses.set(tab, untold),
+    /** Written ahead of the action, because the page may not answer after it. Returns what to call when it has ended. */
+    beginAction(tab: Tab): () => void {
+      const action = { ended: false };
+      if (showsWebPage(tab)) {
+        unsaved.set(tab, action);
+        records.set(tab, { documents: [], scripted: false, ...records.get(tab), outdated: true });
+      }
+      return () => {
+        action.ended = true;
+      };
+    },
     saveAfterCall(tab: Tab): void {
       const saving = save(tab, REPLY_WAIT_MS).finally(() => saves.delete(saving));
       saves.add(saving);

@@ -30,3 +30,17 @@ test("a person's typing comes back after a sleep, except what was typed in priva
   await rig.agent.ok('browser_click', { target: 'button' });
   await rig.heard('holds [["Heron","",""],{"step":"2"}]');
 });
+
+test('a loss that no reply has told is still told after a second sleep', async () => {
+  await rig.show(`<input type="password" aria-label="PIN"><button>Send</button>`);
+  await rig.agent.ok('browser_type', { target: 'input', text: '73915' });
+  await rig.sleep();
+
+  await rig.agent.ok('browser_tabs', { action: 'list' });
+  const loads = rig.site.requests.length;
+  await rig.drive({ private: false });
+  await expect.poll(() => rig.site.requests.length).toBeGreaterThan(loads);
+  await rig.handBack();
+  await rig.sleep();
+  expect(await rig.agent.fails('browser_click', { target: 'button' })).toContain('Could not be kept: textbox "PIN".');
+});

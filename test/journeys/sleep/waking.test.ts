@@ -221,6 +221,35 @@ test.each(['chromium', 'worker'])('a form survives a kill of the %s just after i
   expect(bank.posts.at(-1)).toBe(sentBy(part));
 });
 
+describe('a form whose last input could not be saved', () => {
+  // A page that shows a dialog does not tell its state, and neither does one that is too busy before a crash.
+  const WARNS = FORM.replace('name="payee"', `name="payee" oninput="event.isTrusted && alert('Check the name')"`);
+  const end = (event) => (event === 'sleep' ? bank.sleep() : bank.kill(event));
+
+  async function typePayee() {
+    await bank.openTab(WARNS);
+    expect(await ok('browser_type', { target: '[name=payee]', text: 'A' })).toContain('Check the name');
+  }
+
+  test.each(['chromium', 'worker', 'sleep'])('is not sent without it after %s', async (event) => {
+    await typePayee();
+    await end(event);
+    const posts = bank.posts.length;
+    expect(await bank.agent.fails('browser_click', { target: 'button' })).toMatch(
+      /Nothing was done[\s\S]*Could not be kept: anything that the last action had entered/,
+    );
+    expect(bank.posts).toHaveLength(posts);
+  });
+
+  test('is whole again once the page has answered', async () => {
+    await typePayee();
+    await ok('browser_handle_dialog', { accept: true });
+    await bank.sleep();
+    await ok('browser_click', { target: 'button' });
+    expect(bank.posts.at(-1)).toBe('payee=A&note=&speed=slow');
+  });
+});
+
 test("a form and a viewport survive their tab's crash, and the page is requested only when asked for", async () => {
   await fillIn(await bank.openTab('/form?crash'), 'Tab');
   await ok('browser_resize', { width: 640, height: 480 });
