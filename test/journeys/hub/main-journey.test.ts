@@ -52,7 +52,7 @@ test('an agent signs in and orders; the hub is killed; the same refs work on the
   const { dataDir, sandboxes } = servedFolder();
   const first = await serve(dataDir, ['--port', '0', ...allow]);
   expect(first.output.stdout).toContain(`claude mcp add --scope user --transport http wheelhouse ${first.url}/mcp`);
-  expect(first.output.stdout).toContain('--allow localhost:3000');
+  expect(first.output.stdout).toContain(`Browsers reach only ${site.rules[0]}.`);
   const agent = await connectAgent(first.url, first.token);
 
   const signIn = await agent.ok('browser_navigate', { url: site.url() });
