@@ -41,6 +41,7 @@ export const actionFactSchema = z.discriminatedUnion('kind', [
   fact('wheel_turned', { by: point, at: point }),
   fact('dragged', { from: place, to: place }),
   fact('drag_broken_off', {}),
+  fact('drag_not_begun', {}),
   fact('text_selected', { text: z.string() }),
 
   fact('began', { action: z.enum(['type', 'choose']), target: element }),

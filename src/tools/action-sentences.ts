@@ -86,6 +86,8 @@ function sentenceOf(fact: ActionFact): string {
       return `Dragged ${place(fact.from)} to ${place(fact.to)}.`;
     case 'drag_broken_off':
       return 'The drag was broken off.';
+    case 'drag_not_begun':
+      return 'It is marked draggable, but the browser began no drag of it, so the page got only mouse events.';
     case 'text_selected':
       return selected(fact.text);
     case 'began':

@@ -140,8 +140,9 @@ export async function dragMouse(context: ActionContext, drag: Drag): Promise<voi
   }
   context.facts = [fact];
   await context.input(() => context.tab.page.mouse.up());
-  const ending = Promise.all([inDocument('wasDropRefused'), inDocument('selectedText')]);
-  const [refused, selected] = (await askAfterInput(context, ending)) ?? [];
-  if (refused) throw notInteractable('The page refused the drop.', 'Aim at the drop zone itself.');
+  const ending = Promise.all([inDocument('dragFault'), inDocument('selectedText')]);
+  const [fault, selected] = (await askAfterInput(context, ending)) ?? [];
+  if (fault === 'refused') throw notInteractable('The page refused the drop.', 'Aim at the drop zone itself.');
+  if (fault === 'not_begun') context.facts.push({ kind: 'drag_not_begun' });
   if (selected?.trim() && selected !== selectedBefore) context.facts.push({ kind: 'text_selected', text: selected });
 }

@@ -6,10 +6,12 @@ import type { Notices } from '../session/notices.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Tabs } from '../session/tabs.ts';
 import { findDevice, hintHeaders, unknownDevice } from './devices.ts';
-import { inForce, metricsOf, overridesOf } from './overrides.ts';
+import { inForce, metricsOf, overridesOf, SET_TOUCH } from './overrides.ts';
 
 /** Nothing says when a page has let go of a session that was detached. */
 const DETACH_MS = 250;
+
+type Evaluated = { result: { value?: unknown } };
 
 export type Emulator = ReturnType<typeof createEmulator>;
 
@@ -39,9 +41,9 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
   const emulationOf = (pageId: string | undefined) =>
     tabs.list().find((tab) => idOf(tab) === pageId)?.emulation ?? inherited.get(pageId ?? '');
 
-  function override({ sessionId, type }: AttachedTarget, emulation: Emulation): Promise<unknown> {
+  function override({ sessionId, type }: AttachedTarget, emulation: Emulation, isWanted = (_method: string) => true) {
     const commands = overridesOf(emulation, offline.has(sessionId)).filter(
-      ([method]) => type !== 'worker' || method.startsWith('Network.'),
+      ([method]) => isWanted(method) && (type !== 'worker' || method.startsWith('Network.')),
     );
     const sent = Promise.all(commands.map(([method, params]) => router.send(sessionId, method, params)));
     sent.catch(() => {});
@@ -69,8 +71,22 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
     if (media) tab.emulation.media = { ...tab.emulation.media, ...media };
   }
 
+  const inForceIn = ({ pageId }: AttachedTarget) => inForce(emulationOf(pageId) ?? {});
+
+  /** Setting touch makes the page forget a pressed mouse button, which ends a drag. So it is set only where it is lost. */
+  async function restoreTouch(target: AttachedTarget): Promise<void> {
+    const { device } = inForceIn(target);
+    if (target.type === 'worker' || !device || !findDevice(device)?.hasTouch) return;
+    const question = { expression: "matchMedia('(pointer: coarse)').matches", silent: true };
+    const { result } = (await router.send(target.sessionId, 'Runtime.evaluate', question)) as Evaluated;
+    if (result.value !== true) await override(target, inForceIn(target), (method) => method === SET_TOUCH);
+  }
+
   function restore(): void {
-    for (const target of targets.all()) void override(target, inForce(emulationOf(target.pageId) ?? {}));
+    for (const target of targets.all()) {
+      void override(target, inForceIn(target), (method) => method !== SET_TOUCH);
+      restoreTouch(target).catch(() => {});
+    }
   }
 
   function restoreSoon(): void {
@@ -103,7 +119,7 @@ export function createEmulator(router: CdpRouter, tabs: Tabs, notices: Notices, 
       if (metrics) router.send(sessionId, 'Emulation.setDeviceMetricsOverride', metrics).catch(() => {});
       if (openerId && emulation.device) correctFirstHints(sessionId, emulation.device);
     }
-    void override(target, inForce(emulationOf(pageId) ?? {}));
+    void override(target, inForceIn(target));
   });
 
   tabs.onOpened((tab) => {

@@ -5,6 +5,7 @@ import { TOOLBAR_HEIGHT } from '../../protocol/screen-cover.ts';
 import type { Emulation } from '../session/emulation.ts';
 import { findDevice, userAgentOverride } from './devices.ts';
 
+export const SET_TOUCH = 'Emulation.setTouchEmulationEnabled';
 const TOUCH_POINTS = 5;
 
 /** The parameters of `Emulation.setDeviceMetricsOverride`. A device is drawn small enough for the screen to show all of it. */
@@ -36,7 +37,7 @@ export function overridesOf(emulation: Emulation, isOffline: boolean): [method: 
     const device = name ? findDevice(name) : undefined;
     commands.push(
       ['Emulation.setUserAgentOverride', device ? userAgentOverride(device) : { userAgent: '' }],
-      ['Emulation.setTouchEmulationEnabled', { enabled: device?.hasTouch ?? false, maxTouchPoints: TOUCH_POINTS }],
+      [SET_TOUCH, { enabled: device?.hasTouch ?? false, maxTouchPoints: TOUCH_POINTS }],
       // A phone's scrollbars take no room, and fade. They would be in one screenshot and not in the next.
       ['Emulation.setScrollbarsHidden', { hidden: device?.isMobile ?? false }],
     );

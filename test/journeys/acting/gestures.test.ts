@@ -166,6 +166,15 @@ describe('a drag between elements', () => {
     expect(await value('[window.ended, window.dropped ?? false]')).toEqual([true, false]);
   });
 
+  test.each([
+    ['says so', 'style="-webkit-user-drag:none"', true],
+    ['adds nothing if the page took the press for itself', 'onmousedown="return false"', false],
+    ['adds nothing if the page declined it', 'ondragstart="return false"', false],
+  ])('%s, when the browser begins no drag of what is marked draggable', async (_, attribute, isTold) => {
+    await open(`<p id=card draggable=true ${attribute}>Card</p><p id=bin style="margin-top:200px">Bin</p>`);
+    expect((await ok('drag', drag)).includes('the browser began no drag of it')).toBe(isTold);
+  });
+
   test('picks up nothing else that comes under the mouse, by coordinates too', async () => {
     const page = `<p id=card style="margin:0;height:40px" onpointermove="trap.hidden = false">Card</p><p id=bin style="margin-top:200px">Bin</p>
       <button id=trap hidden onpointerdown="window.trapped = true" style="position:fixed;left:0;top:0;width:100%;height:99px">Trap</button>`;

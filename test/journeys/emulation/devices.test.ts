@@ -180,6 +180,19 @@ test('a drag on a phone, whose page is too wide, ends on its target', async () =
   await rig.heard('dropped');
 });
 
+test('a frame that goes away neither takes touch from its sibling nor makes the page forget a press', async () => {
+  const frame = (id, html) =>
+    `<iframe id=${id} src="${rig.site.page(html).replace('127.0.0.1', 'localhost')}"></iframe>`;
+  await onPhone(`<p id=from draggable=true onmousedown="seen.push('press'); window.ad?.remove(); setTimeout(() => {}, 300)">From</p>
+    <p id=to ondragover="return false" ondrop="seen.push('drop')">To</p>${frame('ad', 'Ad')}
+    ${frame('kept', `${HEAD}<script>onmessage = () => tell('points ' + navigator.maxTouchPoints)</script>`)}`);
+  await ok('browser_drag', { startTarget: '#from', endTarget: '#to' });
+  expect(await seen()).toEqual(['press', 'drop']);
+  await expect
+    .poll(() => value("kept.contentWindow.postMessage('', '*') ?? 0").then(() => rig.told))
+    .toContain('points 5');
+});
+
 test('scrolling reaches the end of a page that is too wide', async () => {
   await onPhone('<div style="width: 900px; height: 3000px"></div><div style="height: 50px; background: red"></div>');
   expect(await ok('browser_scroll', { direction: 'bottom' })).toContain('its bottom');

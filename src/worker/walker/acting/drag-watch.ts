@@ -1,10 +1,12 @@
-import { matches } from '../tree.ts';
+import { closest, elementAt, matches } from '../tree.ts';
 import { scrollersAround } from './reveal-point.ts';
 
 const TAKES_DROPS_ITSELF = 'input[type=file]:enabled, :read-write';
 
 let listening: AbortController | undefined;
 let lastOver: { event: DragEvent; native: boolean } | undefined;
+/** Set if it was on something that is marked draggable. */
+let press: MouseEvent | undefined;
 let started: DragEvent | undefined;
 let endedWith: string | undefined;
 let hasMoved: (() => boolean) | undefined;
@@ -15,15 +17,21 @@ const takesDropsItself = (event: Event) => {
   return target instanceof Element && matches(target, TAKES_DROPS_ITSELF);
 };
 
+const isMarkedDraggable = (element: Element) => matches(element, '[draggable=true]');
+
 /** With `fromOutside`, a drop that the page leaves unhandled does not make the browser open the file or link. */
 export function watchDrag(fromOutside: boolean): void {
   listening?.abort();
   listening = new AbortController();
+  press = undefined;
   started = undefined;
   lastOver = undefined;
   endedWith = undefined;
   hasMoved = undefined;
   const { signal } = listening;
+  const notePress = (event: MouseEvent) => {
+    press = closest(elementAt(event.clientX, event.clientY), isMarkedDraggable) && event;
+  };
   const noteStart = (event: DragEvent) => {
     started = event;
     const [item] = event.composedPath();
@@ -37,6 +45,7 @@ export function watchDrag(fromOutside: boolean): void {
   const noteEnd = (event: DragEvent) => {
     endedWith = event.dataTransfer?.dropEffect;
   };
+  addEventListener('mousedown', notePress, { capture: true, signal });
   addEventListener('dragstart', noteStart, { capture: true, signal });
   addEventListener('dragover', noteOver, { capture: true, signal });
   addEventListener('dragend', noteEnd, { capture: true, signal });
@@ -52,11 +61,13 @@ export function wouldTakeDrop(): boolean {
   return event.defaultPrevented ? event.dataTransfer?.dropEffect !== 'none' : native;
 }
 
-/** False too for a drag that the page makes of pointer events, of which the browser knows nothing. */
-export function wasDropRefused(): boolean {
+/** Undefined if all went well, and for a drag that the page makes of pointer events, of which the browser knows nothing. */
+export function dragFault(): 'not_begun' | 'refused' | undefined {
   listening?.abort();
+  // Chromium forgets a press at times, as when a CDP client leaves the page.
+  if (press?.defaultPrevented === false && !started) return 'not_begun';
   // Some lists reorder as an item passes over them, and never accept the drop itself.
-  return endedWith === 'none' && !hasMoved?.();
+  return endedWith === 'none' && !hasMoved?.() ? 'refused' : undefined;
 }
 
 export function noteScrollPositions(element: Element): void {

@@ -12,7 +12,7 @@ import {
   pressLanded,
   swallowNextClick,
 } from './click-guard.ts';
-import { noteScrollPositions, prepareToUndoDrag, wasDropRefused, watchDrag, wouldTakeDrop } from './drag-watch.ts';
+import { dragFault, noteScrollPositions, prepareToUndoDrag, watchDrag, wouldTakeDrop } from './drag-watch.ts';
 import { dropSpot, trackDropSpot } from './drop-spot.ts';
 import type { Point } from './hit-target.ts';
 import {
@@ -69,7 +69,7 @@ export const pointerFrameHelpers = {
   ownsPoint,
   watchDrag,
   wouldTakeDrop,
-  wasDropRefused,
+  dragFault,
   prepareToUndoDrag,
   dropSpot,
   selectedText,
