@@ -194,3 +194,42 @@ test.each([
   const video = { tool: 'browser_start_video', toolsets: ['devtools'] };
   expect(decide(rules, { url: 'https://shop.test/', showsAnyPage: true }, video).decision).toBe(decision);
 });
+
+test.each([
+  ['a rule against the core tool holds', [['browser_snapshot', 'deny']], 'deny'],
+  [
+    'an earlier exception for the read itself stands',
+    [
+      ['browser_read', 'allow'],
+      ['browser_snapshot', 'deny'],
+    ],
+    'allow',
+  ],
+  [
+    'a later one does not',
+    [
+      ['browser_snapshot', 'deny'],
+      ['browser_read', 'allow'],
+    ],
+    'deny',
+  ],
+  [
+    'allowing the core tool allows no other',
+    [
+      ['browser_snapshot', 'allow'],
+      ['*', 'deny'],
+    ],
+    'deny',
+  ],
+  [
+    'a milder rule on the core tool loosens nothing',
+    [
+      ['browser_snapshot', 'ask'],
+      ['browser_read', 'deny'],
+    ],
+    'deny',
+  ],
+])('for a read that shows what a core tool does, %s', (_, rules, expected) => {
+  const written = rules.map(([tool, decision]) => ({ tool, decision }));
+  expect(decide(written, { shownAs: 'browser_snapshot' }, { tool: 'browser_read' }).decision).toBe(expected);
+});

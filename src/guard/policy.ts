@@ -113,7 +113,7 @@ function compile(rule: PolicyRule, number: number, inputTools: readonly NamedToo
  *    rules that cover its pages and come before its own match, unless that match names its tool or toolset.
  *    A video is judged in the same way by the rules against looking at a page.
  * 3. An action may amount to more than one thing, as when a button shows other words than its accessible name.
- *    A stricter rule on any of those targets wins.
+ *    A stricter rule on any of those targets wins. So does a stricter rule on the tool that shows the same as a read.
  */
 export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool[]): Policy {
   const compiled = rules.flatMap((rule, index) => (rule.request ? [] : compile(rule, index + 1, inputTools)));
@@ -131,7 +131,10 @@ export function createPolicy(rules: PolicyRule[], inputTools: readonly NamedTool
   }
 
   return (action) => {
-    const own = rulingOnTarget(action);
+    const { shownAs } = action.intent;
+    const asCalled = rulingOnTarget(action);
+    const asShown = shownAs && rulingOnTarget({ ...action, intent: { ...action.intent, action: shownAs } });
+    const own = stricter(asCalled, asShown ?? asCalled);
     return (action.intent.alternatives ?? []).reduce(
       (strictest, { action: amountsTo, name, anyTarget }, alternative) => {
         const other = { ...action, intent: { ...action.intent, action: amountsTo, target: { name } } };

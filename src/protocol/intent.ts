@@ -15,6 +15,14 @@ const cutOpenly = (text: string) =>
 /** Placeholder for `pageState`: the worker computes the real value only if the hub needs it for an approval. */
 export const PAGE_STATE_ON_REQUEST = 'on_request';
 
+const shownAsSchema = z.enum([
+  'browser_snapshot',
+  'browser_take_screenshot',
+  'browser_console_messages',
+  'browser_network_requests',
+]);
+export type ShownAs = z.infer<typeof shownAsSchema>;
+
 /** What a call is about to do, once its target is known: the input of policy, the approval card and the journal. */
 export const intentSchema = z.object({
   /**
@@ -22,6 +30,8 @@ export const intentSchema = z.object({
    * `interact_element` are all `browser_click`. Absent when it is just the tool that was called.
    */
   action: upTo(100).optional(),
+  /** For a read: the core tool that shows the same. A rule against that one holds too, but one that allows it does not. */
+  shownAs: shownAsSchema.optional(),
   /**
    * A read that only accompanies the call's real work, such as page context for an error. It never needs an approval.
    */

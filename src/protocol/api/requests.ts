@@ -24,6 +24,7 @@ export const requestViewSchema = z.object({
       alternatives: true,
       rawAccessTo: true,
       showsAnyPage: true,
+      shownAs: true,
       pageState: true,
       followsApprovedInput: true,
     })

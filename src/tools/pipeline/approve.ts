@@ -33,9 +33,19 @@ const CLOSED_PAGE_STEP = 'Act on a page that you may not read';
 /** A sentence names its target, so refusals would read a page out, one element at a time. */
 function quotesClosedPage({ target, url, pageUrl }: Intent, policy: Policy, { account }: ToolCall['caller']): boolean {
   if (!target || !url) return false;
-  const intent = { sentence: '', url: pageUrl ?? url };
+  const intent = { sentence: '', url, pageUrl };
   return policy({ tool: 'browser_snapshot', toolsets: ['core'], role: account.role, intent }).decision !== 'allow';
 }
+
+const siteOf = ({ url, pageUrl }: Intent) => URL.parse(pageUrl ?? url ?? '')?.origin;
+
+/** A call that a person approved may show the page that they saw, as far as the same rule goes. */
+const followsFromApproval = (read: Intent, { decision, rule }: Ruling, approved: Intent | undefined) =>
+  decision === 'ask' &&
+  approved !== undefined &&
+  approved.rule === rule &&
+  approved.action !== 'browser_navigate' &&
+  siteOf(approved) === siteOf(read);
 
 function forbidden({ rule, inherited }: Ruling, { sentence, showsAnyPage }: Intent): WheelhouseError {
   if (inherited && showsAnyPage) {
@@ -101,6 +111,7 @@ export async function approve(
     if (!incidentalRead && !followsApprovedInput) call.intent = shown;
     if (masked.rawAccessTo) call.facts.raw_access = recordable(masked.rawAccessTo);
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
+    if (incidentalRead && intent.url && followsFromApproval(intent, ruling, call.intent)) return 'allowed';
     if (ruling.decision === 'deny' || incidentalRead) {
       throw forbidden(ruling, quotesClosedPage(intent, policy, caller) ? { sentence: CLOSED_PAGE_STEP } : shown);
     }

@@ -1,30 +1,19 @@
 import { WheelhouseError } from '../../base/errors.ts';
 import type { ActionResult } from '../../protocol/commands/actions.ts';
 import { overflowOf } from '../emulation/overflow.ts';
+import { refusalToShow } from '../guard/read-rules.ts';
 import { announcePageTools } from '../page-tools/announce.ts';
 import { promptFacts } from '../prompts/tab-prompts.ts';
 import { areRelated, dialogFacts } from '../session/dialogs.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import { urlOf } from '../session/tab.ts';
-import { authorizeOn, READ_INTENT } from '../session/tab-command.ts';
+import { addressOf } from '../view/documents.ts';
 import type { ActionContext } from './action-context.ts';
 import { appearanceChangesOf } from './appearance-changes.ts';
 import { arrivalOf } from './arrival.ts';
 import { unlessNavigating } from './settle.ts';
 import { failuresOf, newFileChooser, newPopups } from './side-effects.ts';
 import { pageAnswer, stepResultOf } from './step-result.ts';
-
-/** A link or a redirect can lead to a site that policy lets nobody read. */
-async function readRefusalOnNewSite({ tab, call }: ActionContext, earlierUrl: string): Promise<string | undefined> {
-  if (URL.parse(earlierUrl)?.origin === URL.parse(urlOf(tab))?.origin) return undefined;
-  try {
-    await authorizeOn(tab, call, READ_INTENT);
-    return undefined;
-  } catch (error) {
-    if (error instanceof WheelhouseError && error.code === 'permission_denied') return error.message;
-    throw error;
-  }
-}
 
 /** The page may navigate while it is being read; the next reply then shows the new page. */
 async function look({ session, tab, view, call, signal, scrolled }: ActionContext) {
@@ -38,7 +27,8 @@ async function look({ session, tab, view, call, signal, scrolled }: ActionContex
     );
   } catch (error) {
     // The action itself is done, so it must not be reported as failed.
-    if (!(error instanceof WheelhouseError) || error.details.error !== 'PageUnreadable') throw error;
+    if (!(error instanceof WheelhouseError)) throw error;
+    if (error.details.error !== 'PageUnreadable' && error.code !== 'permission_denied') throw error;
     session.notices.add(`${error.message} ${error.next}`, tab);
     return undefined;
   } finally {
@@ -52,9 +42,13 @@ export async function actionResultOf(
   looks: boolean,
 ): Promise<ActionResult> {
   const { tab, session, call } = context;
-  const refusal = await readRefusalOnNewSite(context, before.url);
-  const [changes, answer] = refusal ? [] : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
-  const appearanceChanges = changes?.kind === 'none' ? await appearanceChangesOf(context) : [];
+  const pageRefusal = await refusalToShow(urlOf(tab));
+  const acted = context.steps.current()?.document;
+  const refusal = pageRefusal ?? (acted?.isTop === false ? await refusalToShow(addressOf(acted)) : undefined);
+  const [changes, answer] = pageRefusal
+    ? []
+    : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
+  const appearanceChanges = changes?.kind === 'none' && !refusal ? await appearanceChangesOf(context) : [];
   const overflow = refusal ? [] : await overflowOf(context);
   const closed = tab.page.isClosed();
   const popups = await newPopups(context);
@@ -75,7 +69,7 @@ export async function actionResultOf(
       ...appearanceChanges,
       ...overflow,
       ...(refusal ? [] : failuresOf(context)),
-      ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal }] : []),
+      ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal.message }] : []),
       ...popups,
       ...newFileChooser(tab),
       ...(dialog ? [{ kind: 'dialog_open' as const, dialog }] : []),

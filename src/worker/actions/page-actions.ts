@@ -53,7 +53,11 @@ export const pageActions: Feature = (session) => [
     {
       use: 'read',
       ignoresPictures: true,
-      intent: () => ({ action: 'browser_wait_for', sentence: 'Wait on the page' }),
+      intent: ({ text, textGone }) => ({
+        action: 'browser_wait_for',
+        shownAs: text || textGone ? 'browser_snapshot' : undefined,
+        sentence: 'Wait on the page',
+      }),
     },
     waitForText,
   ),

@@ -1,8 +1,9 @@
 import { shorten } from '../../base/text.ts';
 import { within } from '../../base/waiting.ts';
 import type { StepResult } from '../../protocol/step.ts';
+import { refusalToShow } from '../guard/read-rules.ts';
 import type { Masker } from '../masking.ts';
-import { ask, type PageDocument } from '../view/documents.ts';
+import { addressOf, ask, type PageDocument } from '../view/documents.ts';
 import type { PageView } from '../view/page-view.ts';
 import type { PageMessages } from '../walker/page-messages.ts';
 
@@ -17,7 +18,8 @@ export async function messagesIn(view: PageView, acted: PageDocument | undefined
   const inFrame = acted?.owner && (acted.gone ? view.inside(acted.owner) : acted);
   const answers = [view.document(), inFrame].map(async (finding) => {
     const document = await finding;
-    return document ? within(ask(document, 'takeMessages'), ANSWER_MS, () => new Error('The page is busy.')) : [];
+    if (!document || (await refusalToShow(addressOf(document)))) return [];
+    return within(ask(document, 'takeMessages'), ANSWER_MS, () => new Error('The page is busy.'));
   });
   return (await Promise.all(answers.map((answer) => answer.catch(() => [])))).flat();
 }

@@ -1,6 +1,7 @@
 import { untilAborted } from '../../base/waiting.ts';
 import type { IMAGE_FORMATS } from '../../protocol/commands/inspection.ts';
 import type { Query } from '../../protocol/selector.ts';
+import { withoutHiddenFrames } from '../guard/hidden-frames.ts';
 import type { Tab } from '../session/tab.ts';
 import { ask } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';
@@ -153,7 +154,9 @@ export async function photograph(context: ActionContext, { target: query, format
     pixelRatio,
   };
 
-  const picture = await (fullPage ? fullPagePicture : plainPicture)(context, framing);
+  const take = () => (fullPage ? fullPagePicture : plainPicture)(context, framing);
+  const { taken: picture, gaps } = await withoutHiddenFrames(tab.page, take);
+  if (gaps > 0) picture.notes.push('Frames that a rule hides are left out.');
   if (wanted.height > MAX_SIDE + 1) {
     picture.notes.push(`The page is ${Math.round(wanted.height)} px high; scroll to see the rest.`);
   }

@@ -44,7 +44,7 @@ async function measure(node: SeenNode): Promise<InnerScroller | undefined> {
 
 /** The boxes that hide some of their content above or below, the largest first. */
 export async function innerScrollers(view: PageView): Promise<InnerScroller[]> {
-  const { nodes } = await view.capture({ boxes: true });
+  const { nodes } = await view.capture({ boxes: true, internal: true });
   const measured = await Promise.all(candidatesIn(nodes).map(measure));
   const areaOf = ({ box }: InnerScroller) => box.width * box.height;
   return measured.filter((each) => each !== undefined).sort((one, other) => areaOf(other) - areaOf(one));

@@ -111,7 +111,7 @@ async function detectTerminal(context: ActionContext, target: Target, state: Fie
 async function editorInFrame({ view, ask, signal }: ActionContext, frame: Target): Promise<Target> {
   const fieldsIn = (nodes: SeenNode[]): SeenNode[] =>
     nodes.flatMap((node) => (node.role === 'textbox' ? node : fieldsIn(node.children ?? [])));
-  const [only, another] = fieldsIn((await ask(view.capture({ root: frame.element }))).nodes);
+  const [only, another] = fieldsIn((await ask(view.capture({ root: frame.element, internal: true }))).nodes);
   return only && !another ? ask(view.resolve(view.refs.of(only), { signal })) : frame;
 }
 

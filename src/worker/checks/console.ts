@@ -4,7 +4,8 @@ import { shorten } from '../../base/text.ts';
 import { fence } from '../../base/untrusted.ts';
 import type { checkConsole } from '../../protocol/commands/checks.ts';
 import type { ActionContext } from '../actions/action-context.ts';
-import { consoleLogOf } from '../logs/console-log.ts';
+import { listMessages } from '../logs/console-log.ts';
+import { hiddenNote } from '../logs/excerpt.ts';
 import { checkFailed, type Pass } from './expect.ts';
 
 const MAX_LISTED = 10;
@@ -16,9 +17,8 @@ export async function expectQuietConsole(
   { level, ignore }: z.output<typeof checkConsole.params>,
 ): Promise<Pass> {
   await session.router.releaseConsole();
-  const { entries, dropped } = consoleLogOf(session.host, tab.page).list(false);
-  const problems = entries
-    .map(([, message]) => message)
+  const { messages, dropped, hidden } = await listMessages(session.host, tab.page, false);
+  const problems = messages
     .filter((message) => message.level === 'error' || message.level === level)
     .filter(({ text, source }) => !MISSING_ICON.test(source) && !ignore.some((part) => text.includes(part)));
   if (problems.length > 0) {
@@ -31,7 +31,7 @@ export async function expectQuietConsole(
     throw checkFailed(`${counted(dropped, 'older message')} of this page are no longer kept (limits.log_entries).`);
   }
   return {
-    message: `The console has no ${level === 'error' ? 'errors' : 'errors or warnings'}.`,
+    message: `The console has no ${level === 'error' ? 'errors' : 'errors or warnings'}.${hiddenNote(hidden)}`,
     step: { action: 'verify_console', options: { level, ...(ignore.length > 0 && { ignore }) } },
   };
 }

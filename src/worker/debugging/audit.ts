@@ -7,7 +7,8 @@ import { type auditAccessibility, type Finding, IMPACTS } from '../../protocol/c
 import type { ActionContext } from '../actions/action-context.ts';
 import { findTarget } from '../actions/targets.ts';
 import { stage } from '../files/staging.ts';
-import { ask, type PageDocument, type PageElement, retryOnNavigation } from '../view/documents.ts';
+import { requireShown } from '../guard/read-rules.ts';
+import { addressOf, ask, type PageDocument, type PageElement, retryOnNavigation } from '../view/documents.ts';
 import type { api } from '../walker/api.ts';
 import { whileInspecting } from './inspecting.ts';
 import { askEach, nameElements } from './named-elements.ts';
@@ -71,6 +72,7 @@ async function auditFrames({ view }: ActionContext, top: PageDocument, scope: Sc
   let frameCount = 0;
 
   async function inDocument(document: PageDocument, scope: Scope): Promise<Partials> {
+    await requireShown(addressOf(document));
     await loadAxe(document);
     const { partial, frames } = await ask(document, 'auditDocument', document.key, scope, options);
     documents.set(document.key, document);

@@ -1,4 +1,5 @@
 import { auditAccessibility, compareScreenshot, takeHeapSnapshot } from '../../protocol/commands/debugging.ts';
+import type { ShownAs } from '../../protocol/intent.ts';
 import { beginAction } from '../actions/action-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { watchSecretTyping } from './secret-typing.ts';
@@ -7,10 +8,11 @@ import { watchSecretTyping } from './secret-typing.ts';
 export const debugging: Feature = (session) => {
   const { onTab } = session;
   const typedSecrets = watchSecretTyping(session.views);
-  const reading = (sentence: string) => ({ use: 'read', intent: () => ({ sentence }) }) as const;
+  const reading = (sentence: string, shownAs?: ShownAs) =>
+    ({ use: 'read', intent: () => ({ shownAs, sentence }) }) as const;
 
   return [
-    onTab(auditAccessibility, reading('Audit accessibility'), async (params, on) =>
+    onTab(auditAccessibility, reading('Audit accessibility', 'browser_snapshot'), async (params, on) =>
       (await import('./audit.ts')).audit(beginAction(session, on), params),
     ),
 

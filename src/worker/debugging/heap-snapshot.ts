@@ -50,7 +50,7 @@ export async function snapshotHeap(
   const { fileBytes } = host.spec.limits;
   await refuseIfSecret(context, typed);
   // A walk reports what scripts have put into password fields.
-  await context.view.capture({ extent: 'brief' });
+  await context.view.capture({ extent: 'brief', internal: true });
   views.rememberTypedSecrets();
   const secrets = host.masker.secrets.all();
   const stringsWithheld = typed().inField || secrets.some(({ kind }) => kind !== 'field');

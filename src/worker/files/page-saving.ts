@@ -2,6 +2,9 @@ import { Readable } from 'node:stream';
 import { WheelhouseError } from '../../base/errors.ts';
 import { printPdf, savePage } from '../../protocol/commands/files.ts';
 import { splitExtension, toFileName } from '../../protocol/file-name.ts';
+import type { ShownAs } from '../../protocol/intent.ts';
+import { withoutHiddenFrames } from '../guard/hidden-frames.ts';
+import { requireShown } from '../guard/read-rules.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, titleOf } from '../session/tab.ts';
 import { bytesInViewer, viewerIn } from './shown-pdf.ts';
@@ -64,10 +67,14 @@ export const pageSaving: Feature = ({ host: { spec, masker, policy }, views, onT
     return stage(spec, blocks ? Readable.from(blocks) : refetched(tab, fileBytes, signal));
   }
 
+  const saving = (shownAs: ShownAs, sentence: string) =>
+    ({ use: 'read', intent: () => ({ shownAs, sentence }) }) as const;
+
   return [
-    onTab(savePage, { use: 'read', intent: () => ({ sentence: 'Save the page' }) }, async (params, { tab, signal }) => {
+    onTab(savePage, saving('browser_snapshot', 'Save the page'), async (params, { tab, signal }) => {
       const contentType = await contentTypeOf(tab);
       const frame = contentType === PDF || params.wanted === 'page' ? undefined : viewerIn(tab.page)?.parentFrame();
+      if (frame) await requireShown(frame.url());
       const framed = frame && (await bytesInViewer(tab.page, spec.limits.fileBytes, signal));
       if (framed) return { ...(await stage(spec, Readable.from(framed))), name: nameFor(frame.url(), PDF) };
       if (params.wanted === 'pdf' && contentType !== PDF) {
@@ -82,9 +89,10 @@ export const pageSaving: Feature = ({ host: { spec, masker, policy }, views, onT
       return { ...(await stage(spec, html)), name: `${toFileName(title) ?? 'page'}.html` };
     }),
 
-    onTab(printPdf, { use: 'read', intent: () => ({ sentence: 'Save the page as a PDF' }) }, async (_, on) => {
+    onTab(printPdf, saving('browser_take_screenshot', 'Save the page as a PDF'), async (_, on) => {
       if ((await contentTypeOf(on.tab)) === PDF) return stageOriginal(on.tab, PDF, on.signal);
-      return stage(spec, await on.tab.page.pdf({ printBackground: true, preferCSSPageSize: true }));
+      const print = () => on.tab.page.pdf({ printBackground: true, preferCSSPageSize: true });
+      return stage(spec, (await withoutHiddenFrames(on.tab.page, print)).taken);
     }),
   ];
 };

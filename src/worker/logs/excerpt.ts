@@ -20,3 +20,5 @@ export async function excerptOf(host: WorkerHost, summary: string, lines: string
 export function droppedNote(dropped: number): string {
   return dropped > 0 ? ` ${dropped} earlier ones are no longer kept (limits.log_entries).` : '';
 }
+
+export const hiddenNote = (hidden: number) => (hidden > 0 ? ` A rule hides ${hidden} from other sites.` : '');

@@ -4,25 +4,37 @@ import { counted } from '../../base/counted.ts';
 import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { exportHar, listRequests, readRequest } from '../../protocol/commands/logs.ts';
+import type { ShownAs } from '../../protocol/intent.ts';
 import { releaseRequest } from '../cdp/playwright-internals.ts';
 import { stage } from '../files/staging.ts';
+import { onlyShown, requireShown } from '../guard/read-rules.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
-import { droppedNote, excerptOf } from './excerpt.ts';
+import { droppedNote, excerptOf, hiddenNote } from './excerpt.ts';
 import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
 import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
 import { costOf } from './request-cost.ts';
 import { detailsOf } from './request-details.ts';
+import { sendersOfRequest } from './senders.ts';
 import { socketDetails } from './socket-details.ts';
 import { type SocketRecord, socketOutcome, socketRecorder } from './web-sockets.ts';
 
 const STATIC_TYPES = new Set(['image', 'font', 'script', 'stylesheet', 'media', 'manifest', 'texttrack', 'other']);
 const FILTER_TIMEOUT_MS = 2000;
 
-type Entry = Exchange | SocketRecord;
+type LoggedExchange = Exchange & { senders: string[]; number?: number };
+type Entry = LoggedExchange | SocketRecord;
+
+const SHOWN_AS: ShownAs = 'browser_network_requests';
+
+function sendersOf(entry: Entry): string[] {
+  if ('request' in entry) return entry.senders;
+  const origin = entry.requestHeaders.filter(({ name }) => name.toLowerCase() === 'origin');
+  return [...entry.from.slice(0, 1), ...origin.map(({ value }) => value)];
+}
 
 function isStatic(entry: Entry): boolean {
   if (!('request' in entry)) return false;
@@ -50,7 +62,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
     if ('request' in entry && (entry.finished || entry.request.failure())) releaseRequest(entry.request);
   });
   const recordSockets = socketRecorder(host);
-  const exchanges = new WeakMap<Request, Exchange & { number?: number }>();
+  const exchanges = new WeakMap<Request, LoggedExchange>();
   const documentStarts = new WeakMap<Page, number>();
   const { takeover } = host;
 
@@ -76,7 +88,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
       // A redirect repeats what its first request carried.
       const earlier = request.redirectedFrom();
       if (takeover.mode === 'private' || (earlier && !exchanges.has(earlier))) return;
-      exchanges.set(request, { request, startedAt: Date.now(), finished: false });
+      exchanges.set(request, { request, startedAt: Date.now(), finished: false, senders: sendersOfRequest(request) });
       update(request, {});
     });
     context.on('response', (response) => update(response.request(), { response }));
@@ -99,28 +111,31 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
   });
   firstContext.once('close', stopFollowing);
 
-  function rowsOf(page: Page, all: boolean, filter: string | undefined) {
+  async function rowsOf(page: Page, all: boolean, filter: string | undefined) {
     const { entries, dropped } = logOf(page).list(all);
-    const rows = entries.map(([number, exchange]) => {
+    const shown = await onlyShown(entries, ([, entry]) => sendersOf(entry), SHOWN_AS);
+    const rows = shown.map(([number, exchange]) => {
       return {
         number,
         exchange,
         url: host.masker.mask(redactUrl('request' in exchange ? exchange.request.url() : exchange.url), []),
       };
     });
-    return { rows: matching(rows, filter), dropped };
+    return { rows: matching(rows, filter), dropped, hidden: entries.length - shown.length };
   }
 
-  const reading = (sentence: string) => ({ use: 'read', immediate: true, intent: () => ({ sentence }) }) as const;
+  const reading = (sentence: string) =>
+    ({ use: 'read', immediate: true, intent: () => ({ shownAs: SHOWN_AS, sentence }) }) as const;
 
   return [
     onTab(listRequests, reading('List network requests'), async ({ filter, all, toFile, ...params }, { tab }) => {
-      const { rows, dropped } = rowsOf(tab.page, all, filter);
+      const { rows, dropped, hidden } = await rowsOf(tab.page, all, filter);
       const shown = rows.filter(({ exchange }) => params.static || !isStatic(exchange));
       const summary = [
         `${counted(shown.length, filter ? 'matching request' : 'request')}${all ? '' : ' since the page loaded'}.`,
         shown.length < rows.length ? ` \`static\` shows ${rows.length - shown.length} more.` : '',
         droppedNote(dropped),
+        hiddenNote(hidden),
       ].join('');
       const lines = shown.map(async ({ number, exchange, url }) => {
         const [method, outcome] =
@@ -134,6 +149,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
 
     onTab(readRequest, reading('Read a network request'), async (params, { tab }) => {
       const exchange = logOf(tab.page).get(params.index);
+      for (const sender of exchange ? sendersOf(exchange) : []) await requireShown(sender, SHOWN_AS);
       if (exchange)
         return 'request' in exchange ? detailsOf(host, exchange, params) : socketDetails(host, exchange, params);
       throw new WheelhouseError('not_found', `This tab has no request ${params.index}, or no longer keeps it.`, {
@@ -142,7 +158,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
     }),
 
     onTab(exportHar, reading('Export the network log'), async ({ filter, ...params }, { tab, signal }) => {
-      const chosen = rowsOf(tab.page, true, filter).rows.map(({ exchange }) => exchange);
+      const chosen = (await rowsOf(tab.page, true, filter)).rows.map(({ exchange }) => exchange);
       const staged = await stage(host.spec, harOf(chosen, { ...params, masker: host.masker, signal }));
       return { ...staged, count: chosen.length };
     }),

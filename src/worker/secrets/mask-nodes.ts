@@ -1,9 +1,8 @@
 import type { Masker } from '../masking.ts';
 import type { SeenNode } from '../view/capture.ts';
-import type { PageDocument } from '../view/documents.ts';
+import { addressOf, type PageDocument } from '../view/documents.ts';
 
-/** Whose text a document shows. A blank one has only an origin, and a sandboxed one only an address. */
-export const addressesOf = ({ origin, url }: PageDocument) => [/^https?:/.test(origin) ? origin : url];
+export const addressesOf = (document: PageDocument) => [addressOf(document)];
 
 /** Masks a page's tree in place, before it is searched or cut, so that neither can give away a part of a secret. */
 export function maskNodes(masker: Masker, nodes: SeenNode[]): void {

@@ -7,6 +7,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import type { Restorer } from '../actions/page-restore.ts';
 import { awaitPictures, REPLY_MS } from '../actions/settle.ts';
 import type { WorkerHost } from '../call.ts';
+import { underReadRules } from '../guard/read-rules.ts';
 import type { Changes, PageViews } from '../view/page-view.ts';
 import type { Causes } from './causes.ts';
 import { watchFreshRefs } from './fresh-refs.ts';
@@ -98,8 +99,21 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
     return { note, authorize, end: steps.end };
   }
 
+  const onTabUnderRules: OnTab = (command, options, run) =>
+    onTab(command, options, (params, on) => {
+      if (!host.policy.restrictsCalls) return run(params, on);
+      const intent = options.use === 'read' ? options.intent?.(params) : undefined;
+      const ownRead = intent?.incidentalRead ? undefined : intent;
+      return underReadRules(
+        on.call,
+        () => urlOf(on.tab),
+        ownRead,
+        () => run(params, on),
+      );
+    });
+
   return (command, options, run) =>
-    onTab(command, options, async (params, on) => {
+    onTabUnderRules(command, options, async (params, on) => {
       const { tab } = on;
       views.beginCall(tab.page);
       const { use, immediate, answersDialog } = options;

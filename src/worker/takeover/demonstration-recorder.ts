@@ -47,7 +47,8 @@ export function createDemonstrationRecorder({ host, tabs, views }: Pick<SessionD
     const { step, tab, document, before, result } = finished;
     const { locator, options, ...rest } = withoutClearSecret(step, host.masker, document?.site);
     // A locator inside a frame needs the frame's <iframe> element, which only a capture of the page finds.
-    if (document && !document.isTop && !document.owner) await views.of(tab.page).capture({ extent: 'brief' });
+    if (document && !document.isTop && !document.owner)
+      await views.of(tab.page).capture({ extent: 'brief', internal: true });
     const withFrames = async (inFrame?: Step['locator']) =>
       inFrame && document && completeLocator(document, inFrame, host.masker);
     const { asksForPassword, ...messages } = resultFrom(

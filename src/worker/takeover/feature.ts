@@ -86,7 +86,7 @@ export const takeoverFeature: Feature = ({ context, host, tabs, views }) => {
     handle(endTakeover, async () => {
       if (takeover.mode === 'none') return null;
       // Capturing a page registers the value of every secret field that is still filled in, for masking.
-      await Promise.all(tabs.list().map((tab) => withPageTimeout(views.of(tab.page).capture({}))));
+      await Promise.all(tabs.list().map((tab) => withPageTimeout(views.of(tab.page).capture({ internal: true }))));
       views.rememberTypedSecrets();
       dropFileChoosers();
       // The agent can read the clipboard again, and must not find what the person copied in private.

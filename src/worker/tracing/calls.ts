@@ -5,6 +5,7 @@ import type { Intent } from '../../protocol/intent.ts';
 import { describeLocator } from '../../protocol/locator.ts';
 import type { Step } from '../../protocol/step.ts';
 import type { Call, Handler } from '../call.ts';
+import { webOriginOf } from '../guard/read-rules.ts';
 import type { Point } from '../view/page-view.ts';
 import { CAPTURE_MS, capture } from './capture.ts';
 import { mapStrings, maskerFor, type Recording } from './recording.ts';
@@ -59,7 +60,8 @@ export async function runTraced(recording: Recording, { command, run }: Handler,
     await authorize(intent, pageState);
     if (!isFirst || !hasTime()) return;
     tab = tabOfCall();
-    source = recording.sourceOf(tab.page);
+    const frame = intent.pageUrl && webOriginOf(intent.url ?? '');
+    source = { ...recording.sourceOf(tab.page), frames: frame ? [frame] : [] };
     point = await capture(recording, tab, { callId, phase: 'action', target: intent.target?.box });
   };
 

@@ -1,7 +1,8 @@
 import type { CDPSession } from 'playwright-core';
 import { within } from '../../base/waiting.ts';
+import { webOriginOf } from '../guard/read-rules.ts';
 import type { Tab } from '../session/tab.ts';
-import { ask, type PageDocument } from '../view/documents.ts';
+import { addressOf, ask, type PageDocument } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';
 import { addAssets } from './assets.ts';
 import type { Recording } from './recording.ts';
@@ -17,6 +18,10 @@ interface Moment {
   /** In pixels of the screen. */
   target?: Box;
 }
+
+const originsOf = (documents: PageDocument[]) => [
+  ...new Set(documents.flatMap((each) => webOriginOf(addressOf(each)) ?? [])),
+];
 
 /** Adds a tab's DOM and picture. Gives the middle of the target, in the viewport. Never rejects. */
 export async function capture(recording: Recording, tab: Tab, moment: Moment): Promise<Point | undefined> {
@@ -45,14 +50,15 @@ export async function capture(recording: Recording, tab: Tab, moment: Moment): P
       if (!isStillTrue()) return;
       const frame = { pageId: tab.id, frameId, frameUrl: url, isMainFrame: document === main };
       const snapshot = { callId, phase, ...frame, ...dom, timestamp: spool.timeOf(), resourceOverrides: [] };
-      recording.add('dom', source, { type: 'frame-snapshot', snapshot });
+      const own = { ...source, frames: originsOf([document]) };
+      recording.add('dom', own, { type: 'frame-snapshot', snapshot });
       const isNewSession = !sessions.has(document.cdp);
       sessions.add(document.cdp);
       const inFrames = frames.map(async (id) => {
         const inner = framesLeft-- > 0 ? await view.inside({ document, id }) : undefined;
         if (inner) await addDom(inner, `${frameId}-${id}`);
       });
-      const assets = isNewSession && addAssets(recording, tab, document, { source, since, html: dom.html });
+      const assets = isNewSession && addAssets(recording, tab, document, { source: own, since, html: dom.html });
       await Promise.allSettled([...inFrames, assets]);
     }
 
@@ -65,7 +71,7 @@ export async function capture(recording: Recording, tab: Tab, moment: Moment): P
       const file = spool.store({ base64: data }, source, 'jpeg');
       const { width, height } = viewport;
       const frame = { type: 'screencast-frame', pageId: tab.id, file, width, height, timestamp: spool.timeOf() };
-      recording.add('picture', source, frame, [file]);
+      recording.add('picture', { ...source, frames: originsOf(view.documents()) }, frame, [file]);
     }
 
     await Promise.allSettled([addDom(main, tab.id), addPicture()]);

@@ -2,8 +2,10 @@ import type { BrowserContext } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { discardTrace, startTracing, stopTracing } from '../../protocol/commands/tracing.ts';
+import type { ShownAs } from '../../protocol/intent.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import { stage } from '../files/staging.ts';
+import { createReadCheck } from '../guard/read-rules.ts';
 import type { Feature, SessionDeps } from '../session/feature.ts';
 import { followPrivateTakeovers } from './assets.ts';
 import { runTraced } from './calls.ts';
@@ -12,8 +14,7 @@ import { createNetworkRecorder } from './network.ts';
 import { createRecording, type Recording } from './recording.ts';
 import { createSpool, type EventRecord, removeSpool, reopenSpool, type Spool } from './spool.ts';
 
-/** The tool that shows the same, and whose rules therefore hold. */
-const SHOWN_BY: Record<Exclude<EventRecord['kind'], 'note'>, string> = {
+const SHOWN_AS: Record<Exclude<EventRecord['kind'], 'note'>, ShownAs> = {
   action: 'browser_snapshot',
   dom: 'browser_snapshot',
   picture: 'browser_take_screenshot',
@@ -69,20 +70,14 @@ function record(session: SessionDeps, spool: Spool) {
 }
 
 /** A trace spans sites, so policy is asked about each of them for whoever takes it. */
-function createReadCheck(call: Call) {
-  const verdicts = new Map<string, boolean>();
-  return async ({ kind, url }: EventRecord): Promise<boolean> => {
+function createRecordCheck(call: Call) {
+  const check = createReadCheck(call);
+  return async ({ kind, url: page, frames = [] }: EventRecord): Promise<boolean> => {
     if (kind === 'note') return true;
-    const action = SHOWN_BY[kind];
-    const key = `${action} ${url}`;
-    const ask = () =>
-      call.authorize({ action, url, sentence: 'Put a page into the trace', incidentalRead: true }).then(
-        () => true,
-        (error) =>
-          error instanceof WheelhouseError && error.code === 'permission_denied' ? false : Promise.reject(error),
-      );
-    verdicts.set(key, verdicts.get(key) ?? (await ask()));
-    return verdicts.get(key) === true;
+    const asking = [page, ...frames].map((url) =>
+      check({ action: SHOWN_AS[kind], url, pageUrl: page, sentence: 'Put a page into the trace' }),
+    );
+    return (await Promise.all(asking)).every((refusal) => !refusal);
   };
 }
 
@@ -125,7 +120,7 @@ export const tracing: Feature = (session) => {
       await finish();
       if (spool.isRecording()) spool.end('stopped');
       views.rememberTypedSecrets();
-      const mayRead = createReadCheck(call);
+      const mayRead = createRecordCheck(call);
       const counts = { action: 0, dom: 0, picture: 0, request: 0, console: 0, note: 0 };
       let withheld = false;
       async function include(record: EventRecord): Promise<boolean> {

@@ -2,6 +2,7 @@ import type { BrowserContext, Request } from 'playwright-core';
 import { TRACE_LIMITS } from '../../protocol/commands/tracing.ts';
 import type { Exchange } from '../logs/exchange.ts';
 import { entryOf } from '../logs/har.ts';
+import { sendersOfRequest } from '../logs/senders.ts';
 import { pageOf } from '../session/request-page.ts';
 import { maskerFor, type Recording } from './recording.ts';
 import type { Source } from './spool.ts';
@@ -58,7 +59,9 @@ export function createNetworkRecorder(recording: Recording) {
   function sourceOf(request: Request): Source | undefined {
     const page = pageOf(request);
     const isTop = page && request.isNavigationRequest() && request.frame() === page.mainFrame();
-    return page && recording.sourceOf(page, isTop ? request.url() : undefined);
+    return (
+      page && { ...recording.sourceOf(page, isTop ? request.url() : undefined), frames: sendersOfRequest(request) }
+    );
   }
 
   function onRequest(request: Request): void {

@@ -16,6 +16,8 @@ const SALT = randomUUID();
 export interface Source {
   url: string;
   from: string[];
+  /** The origins of the frames that it may show, for policy too. */
+  frames?: string[];
 }
 
 export type Content = { text: string } | { base64: string };

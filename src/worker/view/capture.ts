@@ -1,6 +1,7 @@
 import { within } from '../../base/waiting.ts';
+import { refusalToShow, requireShown } from '../guard/read-rules.ts';
 import type { Gists, PageNode, Walk, WalkOptions } from '../walker/model.ts';
-import { ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
+import { addressOf, ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
 import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
@@ -26,8 +27,12 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since' | 'sk
   /** For a search: chooses the items of a vast document that are walked. */
   pick?(gists: Gists, document: PageDocument): number[];
   root?: PageElement;
+  /** If true, no reply shows the result, so it has the documents that the rules hide too. */
+  internal?: boolean;
   since?: Capture['ticks'];
 }
+
+export const HIDDEN_BY_RULE = 'hidden by a rule';
 
 /** A frame in another process can be stuck while the page around it is well. */
 const FRAME_ANSWER_MS = 2500;
@@ -48,13 +53,19 @@ export function createCapturer(frames: Frames, refs: Refs) {
     return withProbing(document, walkOnce);
   }
 
-  async function captureFrom(top: PageDocument, { root, since, pick, ...options }: CaptureOptions): Promise<Capture> {
+  async function captureFrom(
+    top: PageDocument,
+    { root, since, pick, internal, ...options }: CaptureOptions,
+  ): Promise<Capture> {
+    if (!internal) await requireShown(addressOf(top));
     const capture: Capture = { nodes: [], top, contentType: '', listSizes: {}, sparse: false, ticks: new Map() };
 
     async function fill(frame: SeenNode): Promise<void> {
-      const reading = frames
-        .inside({ document: frame.document, id: frame.id })
-        .then((inner) => inner && read(inner, frame));
+      const reading = frames.inside({ document: frame.document, id: frame.id }).then(async (inner) => {
+        if (!inner || internal || !(await refusalToShow(addressOf(inner)))) return inner && read(inner, frame);
+        frame.states = [...(frame.states ?? []), HIDDEN_BY_RULE];
+        return undefined;
+      });
       const silent = () => new Error('silent');
       try {
         frame.children = await within(

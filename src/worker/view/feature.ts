@@ -28,7 +28,7 @@ interface KeptReading extends Reading {
 }
 
 const readingText = (sentence: string) =>
-  ({ use: 'read', ignoresPictures: true, intent: () => ({ sentence }) }) as const;
+  ({ use: 'read', ignoresPictures: true, intent: () => ({ shownAs: 'browser_snapshot' as const, sentence }) }) as const;
 
 export const seeing: Feature = ({ host, notices, views, onTab }) => {
   const { actionTokens, snapshotTokens } = host.spec.limits;

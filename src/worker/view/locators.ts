@@ -1,8 +1,10 @@
 // Locators across the frames of a tab. What happens in one document is in walker/locators/.
+
 import { WheelhouseError } from '../../base/errors.ts';
 import { escapePageText, fenceEscaped } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { describeLocator, type FrameLocator, type Locator, type LocatorRefusal } from '../../protocol/locator.ts';
+import { onlyShown } from '../guard/read-rules.ts';
 import type { Masker } from '../masking.ts';
 import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
@@ -84,7 +86,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
   function search(locator: Locator): Promise<Match[]> {
     return retryOnNavigation(async () => {
       // A walk is what finds closed shadow roots.
-      if (locator.shadow) await capture({ extent: 'brief' });
+      if (locator.shadow) await capture({ extent: 'brief', internal: true });
       const found = await inDocuments(locator.frames ?? [], (document) => ask(document, 'findByLocator', locator));
       const best = Math.max(...found.map(({ score }) => score));
       return found.filter(({ score }) => score > best - CLEAR_LEAD);
@@ -98,7 +100,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
     const nearest = inFrame.length === 0 && locator.frames ? await nearestIn([]) : inFrame;
     const isRival = ({ document, id }: PageElement) =>
       Number(rivals.some((rival) => rival.document === document && rival.description.id === id));
-    const candidates = nearest
+    const candidates = (await onlyShown(nearest, ({ document }) => addressesOf(document)))
       .sort((one, other) => isRival(other) - isRival(one) || other.nearness - one.nearness)
       .slice(0, MAX_CANDIDATES)
       .map(({ document, id, locator: own }) => ({

@@ -1,4 +1,4 @@
-import type { SeenNode } from './capture.ts';
+import { HIDDEN_BY_RULE, type SeenNode } from './capture.ts';
 import { UNSEEN } from './lines.ts';
 import { cellsShown, createLayout, holdsTable, isTable, partsOf } from './tables.ts';
 
@@ -57,6 +57,7 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
     if (role === 'pre') return `\`\`\`\n${verbatim(children).replace(/^\n+|\s+$/g, '')}\n\`\`\``;
     if (role === 'list') return list(node);
     if (isTable(node)) return table(node);
+    if (states.includes(HIDDEN_BY_RULE)) return `[frame ${HIDDEN_BY_RULE}]`;
     const inner = blocks(children);
     if (role === 'link') return link(node, inner);
     if (role === 'heading') {

@@ -3,11 +3,12 @@ import type { Page } from 'playwright-core';
 import { createListeners } from '../../base/listeners.ts';
 import { within } from '../../base/waiting.ts';
 import type { WorkerHost } from '../call.ts';
+import { requireShown } from '../guard/read-rules.ts';
 import { addressesOf, maskNodes } from '../secrets/mask-nodes.ts';
 import { createSeparation } from '../secrets/separation.ts';
 import type { Description } from '../walker/model.ts';
 import { createCapturer } from './capture.ts';
-import { ask, documentLeft, type PageDocument, retryOnNavigation } from './documents.ts';
+import { addressOf, ask, documentLeft, type PageDocument, retryOnNavigation } from './documents.ts';
 import { watchFrames } from './frames.ts';
 import type { PageView, PageViews, Point, Target } from './page-view.ts';
 import { intoFrames } from './placement.ts';
@@ -88,6 +89,7 @@ export async function createPageViews(
     }
 
     async function showsText(document: PageDocument, text: string): Promise<boolean> {
+      await requireShown(addressOf(document));
       const answer = await withProbing(document, () => ask(document, 'showsText', text));
       if (answer.shown) return true;
       const inFrames = answer.frames.map(async (id) => {

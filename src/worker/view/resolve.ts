@@ -6,11 +6,13 @@ import { fenceEscaped, quote } from '../../base/untrusted.ts';
 import { pause, within } from '../../base/waiting.ts';
 import { describeLocator, type Locator, locatorIn as parseLocator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
+import { onlyShown, readsElements, refusalToShow, requireShown } from '../guard/read-rules.ts';
 import type { api } from '../walker/api.ts';
 import type { Description } from '../walker/model.ts';
 import { nearestLines, shortLine } from './candidates.ts';
 import type { Capturer } from './capture.ts';
 import {
+  addressOf,
   ask,
   documentLeft,
   orStale,
@@ -121,7 +123,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     return retryOnNavigation(async () => {
       const first = lazily ? await searchIn(await frames.main(), query, limit) : undefined;
       if (first && first.visible > 0) return [first];
-      const { top, ticks } = await capture({ extent: 'brief' });
+      const { top, ticks } = await capture({ extent: 'brief', internal: !readsElements() });
       const inFrames = [...ticks.keys()]
         .filter((document) => document !== top)
         .map((document) => within(searchIn(document, query, limit), FRAME_ANSWER_MS, documentLeft).catch(() => []));
@@ -130,14 +132,17 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   async function candidates(query: Query): Promise<string> {
+    const refusal = await refusalToShow(addressOf(await frames.main()));
+    if (refusal) return `Not shown: ${refusal.message}`;
     const locator = locatorOf(query);
     const { nodes } = await capture({ extent: 'brief' });
     return nearestLines(toLines(nodes), locator ? describeLocator(locator) : query, refs);
   }
 
   async function ambiguous(query: Query, count: number, matches: [PageDocument, Description][]) {
-    const lines = toLines((await capture({ extent: 'brief' })).nodes);
-    const listed = matches.slice(0, MAX_LISTED).map(([document, { id, role, name }]) => {
+    const shown = await onlyShown(matches.slice(0, MAX_LISTED), ([document]) => [addressOf(document)]);
+    const lines = shown.length > 0 ? toLines((await capture({ extent: 'brief' })).nodes) : [];
+    const listed = shown.map(([document, { id, role, name }]) => {
       const key = elementKey({ document, id });
       const line = lines.find(({ targets }) => targets.some((target) => elementKey(target) === key));
       const ref = `[ref=${refs.of({ document, id })}]`;
@@ -149,7 +154,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
       details: {
         error: 'AmbiguousSelector',
         match_count: count,
-        dom_snapshot: fenceEscaped([...new Set(listed)].join('\n')),
+        dom_snapshot: listed.length > 0 ? fenceEscaped([...new Set(listed)].join('\n')) : undefined,
       },
     });
   }
@@ -228,5 +233,18 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     return { targets: resolved, total: sum(found, 'total') };
   }
 
-  return { resolve, resolveAll, candidates };
+  async function requireReadable(target: Target): Promise<Target> {
+    if (readsElements()) await requireShown(addressOf(target.element.document));
+    return target;
+  }
+
+  return {
+    resolve: (...args: Parameters<typeof resolve>) => resolve(...args).then(requireReadable),
+    async resolveAll(query: Query, limit: number) {
+      const found = await resolveAll(query, limit);
+      await Promise.all(found.targets.map(requireReadable));
+      return found;
+    },
+    candidates,
+  };
 }
