@@ -12,7 +12,7 @@ test('on cgroup v2, the unit restarts while a sandbox runs, and the sandbox gets
   const [rig, guest] = ['rigs/vm-run.sh', 'cgroups/guest'].map((path) => join(PACKAGE_ROOT, 'test', path));
   const { stdout } = await promisify(execFile)(rig, [guest]);
   const [, pid] = /start: .*pid=(\d+)/.exec(stdout) ?? [];
-  const well = `status=0 pid=${pid} limits=${300 * 2 ** 20} 0 50000 100000`;
+  const well = `status=0 pid=${pid} limits=${300 * 2 ** 20} 0 50000 100000 33`;
   expect(stdout.match(/[\w-]+: status=.*/g), stdout).toEqual([
     `start: ${well}`,
     `restart: ${well}`,

@@ -15,6 +15,8 @@ interface CpuCgroupParent {
 const PERIOD_MICROSECONDS = 100_000;
 const NICER_BY = 5;
 const NICEST = 19;
+/** Below the hub's, for which every browser waits. A third of the default is what five steps of niceness come to. */
+const WEIGHT = { 1: ['cpu.shares', '335'], 2: ['cpu.weight', '33'] } as const;
 
 /** In version 2 that is the same cgroup as for memory. In version 1 each controller has a tree of its own. */
 export function findCpuCgroupParent(memoryParent: MemoryCgroupParent | undefined): CpuCgroupParent | undefined {
@@ -35,12 +37,14 @@ export function findCpuCgroupParent(memoryParent: MemoryCgroupParent | undefined
 
 export function setCpuLimit(parent: CpuCgroupParent, browserId: string, cores: number): void {
   const folder = cgroupOf(parent, browserId);
+  const [weightFile, weight] = WEIGHT[parent.version];
+  writeFileSync(join(folder, weightFile), weight);
   const quota = Math.round(cores * PERIOD_MICROSECONDS);
   if (parent.version === 2) writeFileSync(join(folder, 'cpu.max'), `${quota} ${PERIOD_MICROSECONDS}`);
   else writeFileSync(join(folder, 'cpu.cfs_quota_us'), String(quota));
 }
 
-/** Every cgroup has the same weight, so busy browsers share the processor equally, however many threads each runs. */
+/** Every sandbox has the same weight, so busy browsers share the processor equally, however many threads each runs. */
 function enterCpuCgroup(parent: CpuCgroupParent, browserId: string, pid: number, cores: number): void {
   const folder = cgroupOf(parent, browserId);
   mkdirSync(folder, { recursive: true });

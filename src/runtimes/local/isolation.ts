@@ -46,7 +46,7 @@ export function describeIsolation(settings: LocalSettings, cgroups: { memory: bo
         name: 'Processor',
         in_force: true,
         detail: cgroups.cpu
-          ? `Each browser is held to ${max_cpus} of the machine's cores by a cgroup.`
+          ? `Each browser is held to ${max_cpus} of the machine's cores by a cgroup, below the hub's priority.`
           : `Each browser runs on at most ${Math.ceil(max_cpus)} of the machine's cores, below the hub's priority.`,
       },
       profileBoundary(settings.browser.max_profile_size),

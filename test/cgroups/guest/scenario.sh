@@ -22,7 +22,7 @@ step() { # name systemctl-arguments...
   until [ -e $READY ] || systemctl is-failed --quiet wheelhouse; do sleep 0.5; done
   cd $UNIT/wheelhouse-br_a
   echo "$name:" status=$(systemctl show --value -p ExecMainStatus wheelhouse) pid=$(sort -n cgroup.procs | head -1) \
-    limits=$(cat memory.max memory.swap.max cpu.max)
+    limits=$(cat memory.max memory.swap.max cpu.max cpu.weight)
   cat /tmp/hub.log
 }
 step start start

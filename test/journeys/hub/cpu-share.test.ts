@@ -19,10 +19,12 @@ async function startBrowser(max_cpus) {
   return { agent: await hub.connect(), id, pids };
 }
 
-test('a cgroup throttles a busy page, and is removed with its browser', async ({ skip }) => {
+test('a cgroup throttles a busy page, weighs less than the hub, and is removed with its browser', async ({ skip }) => {
   skip(!home, 'this machine delegates no cpu cgroup');
   const { agent, id } = await startBrowser(0.25);
   const cgroup = cgroupOf(home, id);
+  const [weightFile, usual] = home.version === 2 ? ['cpu.weight', 100] : ['cpu.shares', 1024];
+  expect(Number(readFileSync(join(cgroup, weightFile), 'utf8'))).toBeLessThan(usual / 2);
   const throttled = () => Number(/nr_throttled (\d+)/.exec(readFileSync(join(cgroup, 'cpu.stat'), 'utf8'))[1]);
   await agent.ok('browser_evaluate', { function: `() => void new Worker('data:text/javascript,for(;;);')` });
   const before = throttled();
