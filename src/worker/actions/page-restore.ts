@@ -20,9 +20,11 @@ export interface Report {
   lostState: boolean;
   /** A script of the caller's had run there, and whatever it left in the page is gone. */
   lostScript: boolean;
-  /** The seat that last acted on the page has called since. */
-  reachedActor?: boolean;
+  /** The seat that had last acted on the page, until it calls again. */
+  owedTo?: string;
 }
+
+const actorOf = (tab: Tab) => tab.lastActor ?? tab.owner;
 
 export type Restorer = ReturnType<typeof createRestorer>;
 
@@ -44,14 +46,20 @@ export function createRestorer(
 
   function report(tab: Tab, notice: string, lost: Partial<Report>): void {
     notices.withdraw(reports.get(tab)?.notice ?? '');
-    reports.set(tab, { notice, lostState: false, lostScript: false, ...lost });
+    reports.set(tab, { notice, lostState: false, lostScript: false, owedTo: actorOf(tab), ...lost });
     notices.add(notice, tab);
+  }
+
+  /** Whether the seat that acts in the tab has yet to get the report. One that has taken over since has had it. */
+  function isOwed(tab: Tab): boolean {
+    const owedTo = reports.get(tab)?.owedTo;
+    return owedTo !== undefined && owedTo === actorOf(tab);
   }
 
   /** For a page that is back. Its next save replaces the last, so that one has to carry the losses until they are told. */
   function reportReload(tab: Tab, notice: string, lost: string[], lostScript = false): void {
     report(tab, notice, { lostState: lost.length > 0, lostScript });
-    states.noteLosses(tab, () => (notices.isWaiting(notice) ? lost : []));
+    states.noteLosses(tab, () => (notices.isWaiting(notice) || isOwed(tab) ? lost : []));
   }
 
   async function react(tab: Tab, signal: AbortSignal, input: () => Promise<unknown>): Promise<void> {
@@ -165,8 +173,8 @@ export function createRestorer(
     /** A read-only caller may have received the report first. Repeat it for the caller who acts in the tab. */
     remind(tab: Tab, seat: string, keepsPage: boolean): void {
       const found = reports.get(tab);
-      if (!found || found.reachedActor || seat !== (tab.lastActor ?? tab.owner)) return;
-      found.reachedActor = true;
+      if (found?.owedTo !== seat || !isOwed(tab)) return;
+      found.owedTo = undefined;
       if (keepsPage) notices.add(found.notice, tab);
     },
 

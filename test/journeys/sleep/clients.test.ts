@@ -101,6 +101,30 @@ test('using a ref counts as having seen the page, until another client takes the
   expect(await first.fails('browser_click', { target: refOf(page, 'button "Save"') })).toContain('Customer B');
 });
 
+/** One client types what a sleep cannot keep, and the other is the first to read the page afterwards. */
+async function lossToldToReader() {
+  const token = await bank.hub.tokenFor();
+  const [actor, reader] = [await named('actor', token), await named('reader', token)];
+  const url = bank.site.page('<input type=password aria-label=PIN><button>Send</button>');
+  const tab = { tab_id: tabOf(await actor.ok('browser_navigate', { url })) };
+  await actor.ok('browser_type', { target: 'input', text: '73915' });
+  await bank.sleep();
+  expect(await reader.ok('browser_snapshot', tab)).toContain('Could not be kept: textbox "PIN"');
+  return { actor, reader, click: { target: 'button', ...tab } };
+}
+
+test('a loss that only a reader was told reaches the client that typed, also after a second sleep', async () => {
+  const { actor, click } = await lossToldToReader();
+  await bank.sleep();
+  expect(await actor.fails('browser_click', click)).toContain('Could not be kept: textbox "PIN"');
+  await actor.ok('browser_click', click);
+});
+
+test('a reader that was told of a loss, and goes on in the tab, is not told again', async () => {
+  const { reader, click } = await lossToldToReader();
+  for (const _ of [1, 2]) expect(await reader.ok('browser_click', click)).not.toContain('Could not be kept');
+});
+
 test('an action is refused until its caller has seen what another client loaded in its tab, also after a sleep', async () => {
   const token = await bank.hub.tokenFor();
   const [first, second] = [await named('first', token), await named('second', token)];
