@@ -22,6 +22,8 @@ export interface Report {
   lostScript: boolean;
   /** The seat that had last acted on the page, until it calls again. */
   owedTo?: string;
+  /** When the document that it is about was loaded. */
+  committedAt: number;
 }
 
 const actorOf = (tab: Tab) => tab.lastActor ?? tab.owner;
@@ -46,7 +48,14 @@ export function createRestorer(
 
   function report(tab: Tab, notice: string, lost: Partial<Report>): void {
     notices.withdraw(reports.get(tab)?.notice ?? '');
-    reports.set(tab, { notice, lostState: false, lostScript: false, owedTo: actorOf(tab), ...lost });
+    reports.set(tab, {
+      notice,
+      lostState: false,
+      lostScript: false,
+      owedTo: actorOf(tab),
+      committedAt: tab.loading.committedAt,
+      ...lost,
+    });
     notices.add(notice, tab);
   }
 
@@ -173,7 +182,7 @@ export function createRestorer(
     /** A read-only caller may have received the report first. Repeat it for the caller who acts in the tab. */
     remind(tab: Tab, seat: string, keepsPage: boolean): void {
       const found = reports.get(tab);
-      if (found?.owedTo !== seat || !isOwed(tab)) return;
+      if (found?.owedTo !== seat || found.committedAt !== tab.loading.committedAt) return;
       found.owedTo = undefined;
       if (keepsPage) notices.add(found.notice, tab);
     },

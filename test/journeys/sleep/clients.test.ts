@@ -120,9 +120,10 @@ test('a loss that only a reader was told reaches the client that typed, also aft
   await actor.ok('browser_click', click);
 });
 
-test('a reader that was told of a loss, and goes on in the tab, is not told again', async () => {
-  const { reader, click } = await lossToldToReader();
+test('a reader that was told of a loss, and goes on in the tab, is not told again, but the client that typed is', async () => {
+  const { actor, reader, click } = await lossToldToReader();
   for (const _ of [1, 2]) expect(await reader.ok('browser_click', click)).not.toContain('Could not be kept');
+  expect(await actor.fails('browser_click', click)).toContain('Could not be kept: textbox "PIN"');
 });
 
 test('an action is refused until its caller has seen what another client loaded in its tab, also after a sleep', async () => {
