@@ -36,6 +36,8 @@ export const intentSchema = z.object({
    * A read that only accompanies the call's real work, such as page context for an error. It never needs an approval.
    */
   incidentalRead: z.literal(true).optional(),
+  /** For such a read: a person has approved the call on this page, so the rule that asked them is satisfied. */
+  onApprovedPage: z.literal(true).optional(),
   /** It repeats what needed an approval, so it needs one too, even if that rule named a tool other than this call's. */
   repeatsApproved: z.literal(true).optional(),
   /** One masked sentence, such as `Click button "Pay"`. Never holds typed text. */

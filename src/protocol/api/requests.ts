@@ -21,6 +21,7 @@ export const requestViewSchema = z.object({
     .omit({
       content: true,
       incidentalRead: true,
+      onApprovedPage: true,
       alternatives: true,
       rawAccessTo: true,
       showsAnyPage: true,

@@ -31,5 +31,5 @@ export const readRequest = defineCommand({
 export const exportHar = defineCommand({
   name: 'logs.har',
   params: z.object({ filter: z.string().optional(), bodies: z.boolean(), version: z.string() }),
-  result: stagedSchema.extend({ count: z.number() }),
+  result: stagedSchema.extend({ count: z.number(), note: z.string() }),
 });

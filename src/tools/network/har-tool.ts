@@ -21,7 +21,7 @@ export const harExport = defineTool({
   audit: { arguments: ['filename', 'bodies'] },
   async run({ filename = timestampedName('network', 'har'), filter, bodies }, context) {
     await trustedBrowser(context);
-    const { count, ...staged } = await context.send(exportHar, { filter, bodies, version: VERSION });
-    return { text: `${counted(count, 'request')}. ${(await saveFile(context, filename, staged)).line}` };
+    const { count, note, ...staged } = await context.send(exportHar, { filter, bodies, version: VERSION });
+    return { text: `${counted(count, 'request')}.${note} ${(await saveFile(context, filename, staged)).line}` };
   },
 });

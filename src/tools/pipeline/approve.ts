@@ -37,16 +37,6 @@ function quotesClosedPage({ target, url, pageUrl }: Intent, policy: Policy, { ac
   return policy({ tool: 'browser_snapshot', toolsets: ['core'], role: account.role, intent }).decision !== 'allow';
 }
 
-const siteOf = ({ url, pageUrl }: Intent) => URL.parse(pageUrl ?? url ?? '')?.origin;
-
-/** A call that a person approved may show the page that they saw, as far as the same rule goes. */
-const followsFromApproval = (read: Intent, { decision, rule }: Ruling, approved: Intent | undefined) =>
-  decision === 'ask' &&
-  approved !== undefined &&
-  approved.rule === rule &&
-  approved.action !== 'browser_navigate' &&
-  siteOf(approved) === siteOf(read);
-
 function forbidden({ rule, inherited }: Ruling, { sentence, showsAnyPage }: Intent): WheelhouseError {
   if (inherited && showsAnyPage) {
     return new WheelhouseError('permission_denied', `${describeRule(rule)} hides pages that a video could show.`, {
@@ -111,7 +101,7 @@ export async function approve(
     if (!incidentalRead && !followsApprovedInput) call.intent = shown;
     if (masked.rawAccessTo) call.facts.raw_access = recordable(masked.rawAccessTo);
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
-    if (incidentalRead && intent.url && followsFromApproval(intent, ruling, call.intent)) return 'allowed';
+    if (intent.onApprovedPage && ruling.decision === 'ask' && ruling.rule === call.intent.rule) return 'allowed';
     if (ruling.decision === 'deny' || incidentalRead) {
       throw forbidden(ruling, quotesClosedPage(intent, policy, caller) ? { sentence: CLOSED_PAGE_STEP } : shown);
     }

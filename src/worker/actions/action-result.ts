@@ -45,9 +45,7 @@ export async function actionResultOf(
   const pageRefusal = await refusalToShow(urlOf(tab));
   const acted = context.steps.current()?.document;
   const refusal = pageRefusal ?? (acted?.isTop === false ? await refusalToShow(addressOf(acted)) : undefined);
-  const [changes, answer] = pageRefusal
-    ? []
-    : await Promise.all([looks ? look(context) : undefined, pageAnswer(context)]);
+  const [changes, answer] = await Promise.all([looks && !pageRefusal ? look(context) : undefined, pageAnswer(context)]);
   const appearanceChanges = changes?.kind === 'none' && !refusal ? await appearanceChangesOf(context) : [];
   const overflow = refusal ? [] : await overflowOf(context);
   const closed = tab.page.isClosed();
@@ -68,7 +66,7 @@ export async function actionResultOf(
     effects: [
       ...appearanceChanges,
       ...overflow,
-      ...(refusal ? [] : failuresOf(context)),
+      ...(await failuresOf(context)),
       ...(refusal && looks ? [{ kind: 'page_not_shown' as const, reason: refusal.message }] : []),
       ...popups,
       ...newFileChooser(tab),

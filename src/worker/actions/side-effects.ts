@@ -1,5 +1,6 @@
 import { shorten } from '../../base/text.ts';
 import type { SideEffect } from '../../protocol/action-facts.ts';
+import { onlyShown } from '../guard/read-rules.ts';
 import { type Tab, titleOf, urlOf } from '../session/tab.ts';
 import type { ActionContext } from './action-context.ts';
 
@@ -7,10 +8,15 @@ const MAX_CHARACTERS = 150;
 const POPUP_TITLE_WAIT_MS = 1000;
 
 /** The requests that failed during the action, and the errors that nothing caught. */
-export function failuresOf({ tab, session, since }: ActionContext): SideEffect[] {
+export async function failuresOf({ tab, session, since }: ActionContext): Promise<SideEffect[]> {
   // Masked before it is cut, so that no half of a secret is left.
   const shown = (text: string) => shorten(session.host.masker.mask(text), MAX_CHARACTERS);
-  return (since === undefined ? [] : tab.requests.takeFailures()).map((failure) => {
+  const failures = since === undefined ? [] : tab.requests.takeFailures();
+  // A refused write is told of a hidden page too, or the action would seem to have worked.
+  const told = await onlyShown(failures, (each) =>
+    each.kind === 'request' && each.method !== 'GET' ? [] : each.senders,
+  );
+  return told.map((failure) => {
     if (failure.kind === 'error') return { kind: 'uncaught_error', message: shown(failure.message) };
     const { origin, pathname } = new URL(failure.url);
     const address = shown(origin === URL.parse(urlOf(tab))?.origin ? pathname : origin + pathname);

@@ -2,6 +2,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { quote } from '../../base/untrusted.ts';
 import { pause } from '../../base/waiting.ts';
+import { hasHidden } from '../guard/read-rules.ts';
 import type { ActionContext } from './action-context.ts';
 import { awaitDocument, REPLY_MS, unlessNavigating } from './settle.ts';
 
@@ -51,6 +52,8 @@ export async function waitForText(
   if (found) {
     const action = found.shown ? 'wait_for_text' : 'wait_for_text_gone';
     context.steps.begin({ action, value: found.text, options: { seconds } });
+    if (!found.shown && hasHidden())
+      context.session.notices.add('Frames that a rule hides were not searched.', context.tab);
     context.facts = [{ kind: 'text_awaited', ...found }];
     return;
   }

@@ -6,6 +6,8 @@ import { nearest } from '../../base/text.ts';
 import type { checkCount } from '../../protocol/commands/checks.ts';
 import { ARIA_ROLES } from '../../protocol/playwright/roles.ts';
 import type { ActionContext } from '../actions/action-context.ts';
+import { requireShown } from '../guard/read-rules.ts';
+import { addressOf } from '../view/documents.ts';
 import { expectSoon, type Pass, quoted } from './expect.ts';
 import { findNow } from './visibility.ts';
 
@@ -32,6 +34,8 @@ export async function expectCount(context: ActionContext, params: Params): Promi
   return expectSoon(context, async () => {
     const container = target === undefined ? undefined : await findNow(context, target);
     const inFrame = container?.role === 'iframe' ? container.locator.contentFrame().locator(':root') : undefined;
+    const framed = container && inFrame && (await context.view.inside(container.element));
+    if (framed) await requireShown(addressOf(framed));
     const found = await matchesIn(inFrame ?? container?.locator ?? context.tab.page.mainFrame(), params).count();
     const seen = `${container?.label ?? 'the page'} shows ${counted(found, 'element')} of the kind ${kind}`;
     const hint = !container && context.tab.page.frames().length > 1 ? ' To count in a frame, give it as target.' : '';

@@ -1,6 +1,8 @@
 import { within } from '../../base/waiting.ts';
 import type { ActionContext } from '../actions/action-context.ts';
 import type { Photograph } from '../actions/photograph.ts';
+import { refusalToShow } from '../guard/read-rules.ts';
+import { urlOf } from '../session/tab.ts';
 import type { SeenNode } from '../view/capture.ts';
 import { ask, type PageDocument } from '../view/documents.ts';
 import type { Box } from '../view/page-view.ts';
@@ -33,10 +35,12 @@ const ownNodes = (nodes: SeenNode[]): SeenNode[] =>
 
 /** The elements that pass `wanted` and show in a screenshot that has just been taken, in any frame. */
 export async function elementsInPicture(
-  { view }: ActionContext,
+  { tab, view }: ActionContext,
   { picture, area, offset, beyondViewport }: Photograph,
   wanted: (node: SeenNode) => boolean,
 ): Promise<PicturedElement[]> {
+  // A rule may allow a picture of the page, and none of its text.
+  if (await refusalToShow(urlOf(tab))) return [];
   const { nodes, top } = await view.capture({ extent: beyondViewport ? 'whole' : undefined, probeAgain: true });
   const { scroller, added = 0 } = picture.unrolled ?? {};
 

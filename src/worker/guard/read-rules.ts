@@ -3,12 +3,16 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { WheelhouseError } from '../../base/errors.ts';
 import type { Intent, ShownAs } from '../../protocol/intent.ts';
 import type { Call } from '../call.ts';
+import { type Tab, urlOf } from '../session/tab.ts';
+
+export const HIDDEN_BY_RULE = 'hidden by a rule';
 
 type Refusal = WheelhouseError | undefined;
 
 interface Scope {
-  refusalOf(origin: string, as: ShownAs): Promise<Refusal>;
+  refusalOf(address: string, as: ShownAs): Promise<Refusal>;
   readsElements: boolean;
+  hasHidden: boolean;
 }
 
 const scopes = new AsyncLocalStorage<Scope>();
@@ -19,11 +23,11 @@ export function webOriginOf(address: string): string | undefined {
   return origin?.startsWith('http') ? origin : undefined;
 }
 
-/** Asks the hub about a read that no person is asked to approve. An answer is kept until the call gets an approval. */
-export function createReadCheck(call: Pick<Call, 'authorize' | 'approved'>) {
+/** Asks the hub about a read that no person is asked to approve. Each question is asked once. */
+export function createReadCheck(call: Pick<Call, 'authorize'>) {
   const answers = new Map<string, Promise<Refusal>>();
-  return (read: Pick<Intent, 'action' | 'shownAs' | 'url' | 'pageUrl' | 'sentence'>): Promise<Refusal> => {
-    const key = JSON.stringify([read, call.approved]);
+  return (read: Intent): Promise<Refusal> => {
+    const key = JSON.stringify(read);
     const answer =
       answers.get(key) ??
       call.authorize({ ...read, incidentalRead: true }).then(
@@ -38,29 +42,36 @@ export function createReadCheck(call: Pick<Call, 'authorize' | 'approved'>) {
 
 /** Runs a command under the rules. `ownRead` is the intent of a command that reads, which its page has passed. */
 export function underReadRules<T>(
-  call: Call,
-  pageAddress: () => string,
+  { tab, call }: { tab: Tab; call: Call },
   ownRead: Intent | undefined,
   work: () => T,
 ): T {
   const check = createReadCheck(call);
   const ownKind = ownRead?.shownAs ?? ownRead?.action;
-  const passedOrigin = webOriginOf(pageAddress());
+  const siteOfPage = () => webOriginOf(urlOf(tab)) ?? (urlOf(tab).startsWith('data:') ? 'data:' : undefined);
+  const firstSite = siteOfPage();
 
-  async function refusalOf(url: string, as: ShownAs): Promise<Refusal> {
-    if (url === passedOrigin && as === ownKind) return undefined;
-    const pageUrl = webOriginOf(pageAddress());
-    const sentence = url === pageUrl ? 'Look at the page' : `Look at what ${url} shows`;
-    return check({ action: ownRead ? ownRead.action : as, shownAs: as, url, pageUrl, sentence });
+  async function refusalOf(address: string, as: ShownAs): Promise<Refusal> {
+    const site = siteOfPage();
+    const url = address === urlOf(tab) ? site : webOriginOf(address);
+    if (!url || (url === firstSite && as === ownKind)) return undefined;
+    return check({
+      action: ownRead ? undefined : as,
+      shownAs: as,
+      url,
+      sentence: url === site ? 'Look at the page' : `Look at what ${url} shows`,
+      onApprovedPage: (call.approved && site === firstSite) || undefined,
+    });
   }
-  return scopes.run({ refusalOf, readsElements: ownKind === 'browser_snapshot' }, work);
+  return scopes.run({ refusalOf, readsElements: ownKind === 'browser_snapshot', hasHidden: false }, work);
 }
 
 /** Why the current call may not show a document at this address, if it may not. */
 export async function refusalToShow(address: string, as: ShownAs = 'browser_snapshot'): Promise<Refusal> {
   const scope = scopes.getStore();
-  const origin = scope && webOriginOf(address);
-  return origin ? scope.refusalOf(origin, as) : undefined;
+  const refusal = await scope?.refusalOf(address, as);
+  if (scope && refusal) scope.hasHidden = true;
+  return refusal;
 }
 
 export async function requireShown(address: string, as?: ShownAs): Promise<void> {
@@ -78,3 +89,6 @@ export async function onlyShown<T>(items: T[], addressesOf: (item: T) => string[
 
 /** If true, the call tells what its targets hold, so it may have none in a hidden document. An action may. */
 export const readsElements = () => scopes.getStore()?.readsElements ?? false;
+
+/** Whether the current call has met a document that it may not show. */
+export const hasHidden = () => scopes.getStore()?.hasHidden ?? false;

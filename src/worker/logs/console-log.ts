@@ -8,12 +8,12 @@ import { onlyShown } from '../guard/read-rules.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
+import { sendersOfMessage } from '../session/senders.ts';
 import type { Position } from '../source-maps/map-positions.ts';
 import { droppedNote, excerptOf, hiddenNote } from './excerpt.ts';
 import { withOriginalSources } from './original-sources.ts';
 import { logPerPage, type PageLog } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
-import { sendersOfMessage } from './senders.ts';
 
 type Level = (typeof CONSOLE_LEVELS)[number];
 
@@ -62,7 +62,8 @@ export async function listMessages(host: WorkerHost, page: Page, all: boolean) {
   const { entries, dropped } = consoleLogOf(host, page).list(all);
   const kept = entries.map(([, message]) => message);
   const messages = await onlyShown(kept, ({ senders }) => senders, 'browser_console_messages');
-  return { messages, dropped, hidden: kept.length - messages.length };
+  const shown = new Set(messages);
+  return { messages, dropped, hidden: kept.filter((message) => !shown.has(message)) };
 }
 
 export const consoleLog: Feature = (session) => {
@@ -124,7 +125,7 @@ export const consoleLog: Feature = (session) => {
           messages.length > 0 ? ` (${count('error')}, ${count('warning')}).` : '.',
           shown.length < messages.length ? ` ${messages.length - shown.length} below ${level} not shown.` : '',
           droppedNote(dropped),
-          hiddenNote(hidden),
+          hiddenNote(hidden.length),
         ].join('');
         const { mapped, problems } = await withOriginalSources(session, tab, shown, logOf(tab.page), signal);
         const lines = mapped.map((each) => host.masker.mask(`[${each.level}] ${each.text}${each.source}`));

@@ -11,6 +11,7 @@ import { onlyShown, requireShown } from '../guard/read-rules.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
+import { noteRequesters, sendersOfRequest } from '../session/senders.ts';
 import { droppedNote, excerptOf, hiddenNote } from './excerpt.ts';
 import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
@@ -18,7 +19,6 @@ import { logPerPage } from './page-log.ts';
 import { redactUrl } from './redaction.ts';
 import { costOf } from './request-cost.ts';
 import { detailsOf } from './request-details.ts';
-import { sendersOfRequest } from './senders.ts';
 import { socketDetails } from './socket-details.ts';
 import { type SocketRecord, socketOutcome, socketRecorder } from './web-sockets.ts';
 
@@ -73,6 +73,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
     const page = exchange.number === undefined ? pageOf(request) : undefined;
     if (!page) return;
     exchange.number = logOf(page).add(exchange);
+    noteRequesters(page, request.url(), exchange.senders);
     if (request.isNavigationRequest() && request.frame() === page.mainFrame() && !request.redirectedFrom()) {
       documentStarts.set(page, exchange.number);
     }
@@ -158,9 +159,10 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
     }),
 
     onTab(exportHar, reading('Export the network log'), async ({ filter, ...params }, { tab, signal }) => {
-      const chosen = (await rowsOf(tab.page, true, filter)).rows.map(({ exchange }) => exchange);
+      const { rows, hidden } = await rowsOf(tab.page, true, filter);
+      const chosen = rows.map(({ exchange }) => exchange);
       const staged = await stage(host.spec, harOf(chosen, { ...params, masker: host.masker, signal }));
-      return { ...staged, count: chosen.length };
+      return { ...staged, count: chosen.length, note: hiddenNote(hidden) };
     }),
   ];
 };

@@ -104,12 +104,7 @@ export function withCallHooks(onTab: OnTab, deps: HookDeps): OnTab {
       if (!host.policy.restrictsCalls) return run(params, on);
       const intent = options.use === 'read' ? options.intent?.(params) : undefined;
       const ownRead = intent?.incidentalRead ? undefined : intent;
-      return underReadRules(
-        on.call,
-        () => urlOf(on.tab),
-        ownRead,
-        () => run(params, on),
-      );
+      return underReadRules(on, ownRead, () => run(params, on));
     });
 
   return (command, options, run) =>

@@ -1,4 +1,5 @@
 import type { Page, Request, Response } from 'playwright-core';
+import { sendersOfMessage, sendersOfRequest } from './senders.ts';
 
 const MAX_KEPT = 100;
 const IDLE_MEMORY_MS = 15_000;
@@ -7,8 +8,10 @@ const IDLE_REPEATS = 2;
 const NOT_A_FAILURE = /ERR_ABORTED|ERR_BLOCKED_BY_(CLIENT|ADMINISTRATOR|ORB)/;
 
 /** A request that failed, or an uncaught error. Its texts are the page's, not yet masked. */
-export type Failure =
-  { kind: 'request'; method: string; url: string; reason: string } | { kind: 'error'; message: string };
+export type Failure = { senders: string[] } & (
+  | { kind: 'request'; method: string; url: string; reason: string }
+  | { kind: 'error'; message: string }
+);
 
 /** Near enough to a site for telling an app's own servers from those of its trackers. */
 const domainOf = (url: string) => URL.parse(url)?.hostname.split('.').slice(-2).join('.');
@@ -53,7 +56,8 @@ export function watchFailures(page: Page, isActing: () => boolean, isActions: (r
     // The reply states how the tab's own document ended.
     if (request.isNavigationRequest() && request.frame() === page.mainFrame()) return;
     const isAnsweredCall = /^(fetch|xhr)$/.test(request.resourceType()) && /^\d+$/.test(reason);
-    if (isOwn(url) || (isAnsweredCall && !isNewPage)) add({ kind: 'request', method, url, reason });
+    if (isOwn(url) || (isAnsweredCall && !isNewPage))
+      add({ kind: 'request', method, url, reason, senders: sendersOfRequest(request) });
   }
 
   page.on('response', (response) => noteRequest(response.request(), reasonOf(response)));
@@ -65,7 +69,9 @@ export function watchFailures(page: Page, isActing: () => boolean, isActions: (r
     const text = (name ? `${name}: ${message}` : message).slice(0, 4000);
     const sources = stack.slice(-4000).match(/https?:\/\/[^\s/]+/g) ?? [];
     const isStrangers = isNewPage && sources.length > 0 && !sources.some(isOwn);
-    if (!recurs(text) && !isStrangers) add({ kind: 'error', message: text });
+    if (recurs(text) || isStrangers) return;
+    const [, script = ''] = /^ +at (?:.* \()?(https?:\S+):\d+:\d+\)?$/m.exec(stack.slice(-4000)) ?? [];
+    add({ kind: 'error', message: text, senders: sendersOfMessage(page, script) });
   });
 
   return {

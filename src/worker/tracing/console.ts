@@ -1,8 +1,8 @@
 import type { BrowserContext, ConsoleMessage, Page, WebError } from 'playwright-core';
 import { shorten } from '../../base/text.ts';
 import { TRACE_LIMITS } from '../../protocol/commands/tracing.ts';
-import { sendersOfMessage } from '../logs/senders.ts';
 import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
+import { sendersOfMessage } from '../session/senders.ts';
 import { maskerFor, type Recording } from './recording.ts';
 
 const KEPT_CHARACTERS = 4000;

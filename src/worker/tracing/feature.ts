@@ -75,7 +75,7 @@ function createRecordCheck(call: Call) {
   return async ({ kind, url: page, frames = [] }: EventRecord): Promise<boolean> => {
     if (kind === 'note') return true;
     const asking = [page, ...frames].map((url) =>
-      check({ action: SHOWN_AS[kind], url, pageUrl: page, sentence: 'Put a page into the trace' }),
+      check({ action: SHOWN_AS[kind], url, sentence: 'Put a page into the trace' }),
     );
     return (await Promise.all(asking)).every((refusal) => !refusal);
   };

@@ -2,8 +2,8 @@ import type { BrowserContext, Request } from 'playwright-core';
 import { TRACE_LIMITS } from '../../protocol/commands/tracing.ts';
 import type { Exchange } from '../logs/exchange.ts';
 import { entryOf } from '../logs/har.ts';
-import { sendersOfRequest } from '../logs/senders.ts';
 import { pageOf } from '../session/request-page.ts';
+import { sendersOfRequest } from '../session/senders.ts';
 import { maskerFor, type Recording } from './recording.ts';
 import type { Source } from './spool.ts';
 

@@ -1,5 +1,5 @@
 import { within } from '../../base/waiting.ts';
-import { refusalToShow, requireShown } from '../guard/read-rules.ts';
+import { HIDDEN_BY_RULE, refusalToShow, requireShown } from '../guard/read-rules.ts';
 import type { Gists, PageNode, Walk, WalkOptions } from '../walker/model.ts';
 import { addressOf, ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
@@ -31,8 +31,6 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since' | 'sk
   internal?: boolean;
   since?: Capture['ticks'];
 }
-
-export const HIDDEN_BY_RULE = 'hidden by a rule';
 
 /** A frame in another process can be stuck while the page around it is well. */
 const FRAME_ANSWER_MS = 2500;

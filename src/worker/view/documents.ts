@@ -77,10 +77,10 @@ export function documentLeft(cause?: unknown): WheelhouseError {
   });
 }
 
-/** A page can make the walker throw, as with a form whose fields are named like the DOM's own methods. */
 /** Whose text a document shows. A blank one has only an origin, and a sandboxed one only an address. */
 export const addressOf = ({ origin, url }: PageDocument) => (/^https?:/.test(origin) ? origin : url);
 
+/** A page can make the walker throw, as with a form whose fields are named like the DOM's own methods. */
 function unreadable(helper: string, description: string): WheelhouseError {
   const thrown = quote(shorten(description.split('\n')[0] ?? '', 200));
   return new WheelhouseError('failed_precondition', `The page could not be read: ${helper} met ${thrown}.`, {

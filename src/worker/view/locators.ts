@@ -4,7 +4,7 @@ import { WheelhouseError } from '../../base/errors.ts';
 import { escapePageText, fenceEscaped } from '../../base/untrusted.ts';
 import { within } from '../../base/waiting.ts';
 import { describeLocator, type FrameLocator, type Locator, type LocatorRefusal } from '../../protocol/locator.ts';
-import { onlyShown } from '../guard/read-rules.ts';
+import { HIDDEN_BY_RULE, onlyShown } from '../guard/read-rules.ts';
 import type { Masker } from '../masking.ts';
 import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Purpose } from '../walker/locators/describe-element.ts';
@@ -116,11 +116,12 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
     const message =
       rivals.length > 0 ? `Several elements could be the ${sought}` : `No element is clearly the ${sought}${waited}`;
     const lines = candidates.map(({ ref, description }) => `${description} [ref=${ref}]`);
+    const noControls = nearest.length > 0 ? `The nearest controls are ${HIDDEN_BY_RULE}.` : 'The page has no controls.';
     return new WheelhouseError('not_found', `${message}, so nothing was done.`, {
       next: 'If one of the nearest elements is the right one, use its ref. Otherwise look with browser_snapshot.',
       details: {
         ...details,
-        dom_snapshot: lines.length > 0 ? fenceEscaped(lines.join('\n')) : 'The page has no controls.',
+        dom_snapshot: lines.length > 0 ? fenceEscaped(lines.join('\n')) : noControls,
       },
     });
   }

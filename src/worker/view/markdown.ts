@@ -1,4 +1,5 @@
-import { HIDDEN_BY_RULE, type SeenNode } from './capture.ts';
+import { HIDDEN_BY_RULE } from '../guard/read-rules.ts';
+import type { SeenNode } from './capture.ts';
 import { UNSEEN } from './lines.ts';
 import { cellsShown, createLayout, holdsTable, isTable, partsOf } from './tables.ts';
 

@@ -7,6 +7,7 @@ import { pause, within } from '../../base/waiting.ts';
 import { describeLocator, type Locator, locatorIn as parseLocator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
 import { onlyShown, readsElements, refusalToShow, requireShown } from '../guard/read-rules.ts';
+import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { api } from '../walker/api.ts';
 import type { Description } from '../walker/model.ts';
 import { nearestLines, shortLine } from './candidates.ts';
@@ -140,7 +141,7 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   async function ambiguous(query: Query, count: number, matches: [PageDocument, Description][]) {
-    const shown = await onlyShown(matches.slice(0, MAX_LISTED), ([document]) => [addressOf(document)]);
+    const shown = await onlyShown(matches.slice(0, MAX_LISTED), ([document]) => addressesOf(document));
     const lines = shown.length > 0 ? toLines((await capture({ extent: 'brief' })).nodes) : [];
     const listed = shown.map(([document, { id, role, name }]) => {
       const key = elementKey({ document, id });

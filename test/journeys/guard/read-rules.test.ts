@@ -8,11 +8,13 @@ import { setUpGuardedHub } from './guarded-hub.ts';
 const READS = ['browser_snapshot', 'browser_take_screenshot', 'browser_console_messages', 'browser_network_requests'];
 const PAGES = {
   '/bank': `<body style="background: red"><h1>Hush heading</h1><img src="/none?Hush" width=9 height=9>
-    <button id=show onclick="out.append('Hush balance'); fetch('/pressed')">Show</button><button>Hush other</button>
+    <button id=show onclick="out.append('Hush balance'); fetch('/pressed'); fetch('/Hush'); throw new Error('Hush error')">Show</button><button>Hush other</button>
     <input id=field value="Hush value"><p id=out role=status></p>
     <script>console.error('Hush log'); fetch('/data?Hush'); new WebSocket('ws://' + location.host + '/Hush')</script>`,
   '/data': 'Hush body',
   '/pressed': '',
+  '/app.js': (_request, response) =>
+    void response.writeHead(200, { 'content-type': 'text/javascript' }).end("console.error('Open bundle')"),
 };
 const rig = setUpGuardedHub(
   PAGES,
@@ -20,6 +22,7 @@ const rig = setUpGuardedHub(
     { tool: 'browser_evaluate', decision: 'allow' },
     { tool: READS, host: 'localhost', decision: 'deny' },
     { tool: 'browser_type', host: 'localhost', decision: 'deny' },
+    { tool: 'browser_snapshot', host: 'text.localhost', decision: 'deny' },
     { host: 'asked.localhost', decision: 'ask' },
   ],
   { decision_wait: '100ms', target_wait: '500ms' },
@@ -48,6 +51,7 @@ const ATTEMPTS = [
   ['browser_verify_value', { type: 'textbox', element: 'Field', target: '#field', value: 'x' }],
   ['browser_generate_locator', { target: 'text=other' }],
   ['find_element', { action: 'find', selector: { css_selector: 'button' }, timeout: 0.1 }],
+  ['browser_verify_count', { target: 'iframe', role: 'button', count: 0 }],
   ['browser_accessibility_audit', {}],
   ['browser_console_messages', { all: true }],
   ['browser_verify_console', {}],
@@ -63,7 +67,7 @@ describe.each([
     expect(await ok('navigate', { url: address() })).not.toContain('Hush');
     for (const [tool, args] of ATTEMPTS) {
       const { text } = await rig.agent.call(tool, args);
-      expect(text, tool).not.toMatch(/Hush|no tool|Unknown|invalid_argument: (?!2 elements)/);
+      expect(text, tool).not.toMatch(/Hush|2 elements of|no tool|Unknown|invalid_argument: (?!2 elements)/);
     }
     expect(presses()).toBe(before + 1);
   });
@@ -83,6 +87,14 @@ describe('the page around such a frame', () => {
     expect(await ok('read')).toContain('[frame hidden by a rule]');
     expect(await ok('console_messages')).toMatch(/A rule hides \d[\s\S]*Open log/);
     expect(await ok('navigate', { url: framing(rig.site.url('/bank')) })).toContain('Hush heading');
+  });
+
+  test('has its own messages, from a script on another host too, and no check passes over what is hidden', async () => {
+    const bundle = `<script src="${on('cdn.localhost', '/app.js')}"></script>`;
+    await ok('navigate', { url: rig.site.page(`<iframe src="${on('localhost', '/bank')}"></iframe>${bundle}`) });
+    expect(await ok('console_messages')).toContain('Open bundle');
+    expect(await fails('verify_console', { ignore: ['Open bundle', 'Hush'] })).toContain('that a rule hides');
+    expect(await ok('wait_for', { textGone: 'Hush heading' })).toContain('Frames that a rule hides were not searched');
   });
 
   async function redShare(args = {}) {
@@ -140,6 +152,13 @@ describe('the page around such a frame', () => {
   });
 });
 
+test('a page whose text is hidden still has pictures, and tells of a write that its site refused', async () => {
+  const url = rig.site.page(`<button onclick="fetch('/missing', { method: 'POST' })">Hush</button>`);
+  await ok('navigate', { url: on('text.localhost', new URL(url).pathname) });
+  expect(await ok('take_screenshot', { refs: true })).not.toContain('Hush');
+  expect(await ok('click', { target: 'button' })).toContain('POST /missing');
+});
+
 test("a tab's logs keep what a hidden page did from the pages after it", async () => {
   await ok('tabs', { action: 'new', url: on('localhost', '/bank') });
   await rig.open('/data');
@@ -147,7 +166,7 @@ test("a tab's logs keep what a hidden page did from the pages after it", async (
   expect(requests).toMatch(/A rule hides \d[\s\S]*\/data/);
   expect(requests + (await ok('console_messages', { all: true }))).not.toContain('Hush');
   expect(await fails('network_request', { index: 1 })).toContain('permission_denied');
-  await ok('har_export', { filename: 'log.har' });
+  expect(await ok('har_export', { filename: 'log.har' })).toContain('A rule hides');
   expect(String(await fetchStored(rig.agent, 'log.har'))).not.toContain('localhost');
   await ok('tabs', { action: 'close' });
 });
