@@ -182,7 +182,9 @@ export function createRestorer(
     /** A read-only caller may have received the report first. Repeat it for the caller who acts in the tab. */
     remind(tab: Tab, seat: string, keepsPage: boolean): void {
       const found = reports.get(tab);
-      if (found?.owedTo !== seat || found.committedAt !== tab.loading.committedAt) return;
+      if (found?.owedTo !== seat) return;
+      // Another seat has gone on to another page.
+      if (!isOwed(tab) && found.committedAt !== tab.loading.committedAt) return;
       found.owedTo = undefined;
       if (keepsPage) notices.add(found.notice, tab);
     },
