@@ -37,3 +37,9 @@ export function withoutSecrets(address: string): string {
   url.password = '';
   return shorten(url.href, 900);
 }
+
+/** Undefined unless the origin is an HTTP or HTTPS one. */
+export function webOriginOf(address: string): string | undefined {
+  const origin = URL.parse(address)?.origin;
+  return origin?.startsWith('http') ? origin : undefined;
+}

@@ -1,6 +1,8 @@
 // Rules on reading hold for each document that a reply would show: the page, its frames, and the earlier pages in a log.
+
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { WheelhouseError } from '../../base/errors.ts';
+import { webOriginOf } from '../../protocol/address.ts';
 import type { Intent, ShownAs } from '../../protocol/intent.ts';
 import type { Call } from '../call.ts';
 import { type Tab, urlOf } from '../session/tab.ts';
@@ -16,12 +18,6 @@ interface Scope {
 }
 
 const scopes = new AsyncLocalStorage<Scope>();
-
-/** Undefined for a document with no site of its own, such as a blank frame. It is judged with what holds it. */
-export function webOriginOf(address: string): string | undefined {
-  const origin = URL.parse(address)?.origin;
-  return origin?.startsWith('http') ? origin : undefined;
-}
 
 /** Asks the hub about a read that no person is asked to approve. Each question is asked once. */
 export function createReadCheck(call: Pick<Call, 'authorize'>) {
@@ -54,6 +50,7 @@ export function underReadRules<T>(
   async function refusalOf(address: string, as: ShownAs): Promise<Refusal> {
     const site = siteOfPage();
     const url = address === urlOf(tab) ? site : webOriginOf(address);
+    // A document with no site of its own, such as a blank frame, is judged with what holds it.
     if (!url || (url === firstSite && as === ownKind)) return undefined;
     return check({
       action: ownRead ? undefined : as,

@@ -1,5 +1,6 @@
 import type { Response } from 'playwright-core';
 import { WheelhouseError } from '../../base/errors.ts';
+import { webOriginOf } from '../../protocol/address.ts';
 import { setHttpCredentials } from '../../protocol/commands/network.ts';
 import type { SecretUse } from '../../protocol/worker-link.ts';
 import type { Call } from '../call.ts';
@@ -12,10 +13,6 @@ import { type Tab, urlOf } from '../session/tab.ts';
 const MAX_REMEMBERED = 200;
 const BY_DIALOG = 'Answer with browser_handle_dialog, `promptText` as USER:PASSWORD.';
 const BY_TOOL = 'browser_http_auth (toolset `network`) takes them too, and ask_human hands over.';
-
-function webOriginOf(url: string): string | undefined {
-  return /^https?:/i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
-}
 
 async function withSecret(text: string, origin: string, field: SecretUse['field'], call: Call): Promise<string> {
   const name = /^\{\{secret:([^{}]+)\}\}$/.exec(text)?.[1];

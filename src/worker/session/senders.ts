@@ -1,6 +1,6 @@
 // Which documents a request or a message may be from. The rules on reading go by that.
 import type { Frame, Page, Request } from 'playwright-core';
-import { webOriginOf } from '../guard/read-rules.ts';
+import { webOriginOf } from '../../protocol/address.ts';
 import { pageOf } from './request-page.ts';
 
 const MAX_REMEMBERED = 1000;

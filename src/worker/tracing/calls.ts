@@ -1,11 +1,11 @@
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { shorten } from '../../base/text.ts';
+import { webOriginOf } from '../../protocol/address.ts';
 import type { Intent } from '../../protocol/intent.ts';
 import { describeLocator } from '../../protocol/locator.ts';
 import type { Step } from '../../protocol/step.ts';
 import type { Call, Handler } from '../call.ts';
-import { webOriginOf } from '../guard/read-rules.ts';
 import type { Point } from '../view/page-view.ts';
 import { CAPTURE_MS, capture } from './capture.ts';
 import { mapStrings, maskerFor, type Recording } from './recording.ts';

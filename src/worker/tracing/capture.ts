@@ -1,6 +1,6 @@
 import type { CDPSession } from 'playwright-core';
 import { within } from '../../base/waiting.ts';
-import { webOriginOf } from '../guard/read-rules.ts';
+import { webOriginOf } from '../../protocol/address.ts';
 import type { Tab } from '../session/tab.ts';
 import { addressOf, ask, type PageDocument } from '../view/documents.ts';
 import type { Box, Point } from '../view/page-view.ts';

@@ -1,4 +1,5 @@
 import type { Page } from 'playwright-core';
+import { webOriginOf } from '../../protocol/address.ts';
 import { redactUrl } from '../logs/redaction.ts';
 import type { Masker } from '../masking.ts';
 import type { SessionDeps } from '../session/feature.ts';
@@ -51,7 +52,7 @@ export function createRecording(session: SessionDeps, spool: Spool) {
     sourceOf(page: Page, url?: string): Source {
       const tab = tabs.of(page);
       const address = url ?? (tab ? urlOf(tab) : page.url());
-      const originOf = (each: string) => (/^https?:/.test(each) && URL.parse(each)?.origin) || 'about:blank';
+      const originOf = (each: string) => webOriginOf(each) ?? 'about:blank';
       return { url: originOf(address), from: [...new Set([address, ...views.addressesIn(page)].map(originOf))] };
     },
 
