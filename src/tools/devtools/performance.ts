@@ -22,7 +22,8 @@ import { describeReport } from './performance-report.ts';
 import { newsOf } from './step-news.ts';
 
 const MAX_STEPS = 10;
-const REPLY_TOKENS = 580;
+/** A tenth under the 600 that the manual states, since the estimate runs low on names such as a bundler's hashes. */
+const REPLY_TOKENS = 540;
 const OTHER_TAB_TOOLS = ['browser_tabs', 'manage_tab'];
 
 interface Step {
