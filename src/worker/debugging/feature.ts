@@ -1,22 +1,20 @@
 import { auditAccessibility, compareScreenshot, takeHeapSnapshot } from '../../protocol/commands/debugging.ts';
-import type { ShownAs } from '../../protocol/intent.ts';
 import { beginAction } from '../actions/action-context.ts';
 import type { Feature } from '../session/feature.ts';
+import { readOptions } from '../session/tab-command.ts';
 import { watchSecretTyping } from './secret-typing.ts';
 
 /** The code behind each command is loaded on its first use. */
 export const debugging: Feature = (session) => {
   const { onTab } = session;
   const typedSecrets = watchSecretTyping(session.views);
-  const reading = (sentence: string, shownAs?: ShownAs) =>
-    ({ use: 'read', intent: () => ({ shownAs, sentence }) }) as const;
 
   return [
-    onTab(auditAccessibility, reading('Audit accessibility', 'browser_snapshot'), async (params, on) =>
+    onTab(auditAccessibility, readOptions('Audit accessibility', 'browser_snapshot'), async (params, on) =>
       (await import('./audit.ts')).audit(beginAction(session, on), params),
     ),
 
-    onTab(takeHeapSnapshot, reading('Take a heap snapshot'), async (_, on) =>
+    onTab(takeHeapSnapshot, readOptions('Take a heap snapshot'), async (_, on) =>
       (await import('./heap-snapshot.ts')).snapshotHeap(beginAction(session, on), typedSecrets),
     ),
 

@@ -2,11 +2,11 @@ import { Readable } from 'node:stream';
 import { WheelhouseError } from '../../base/errors.ts';
 import { printPdf, savePage } from '../../protocol/commands/files.ts';
 import { splitExtension, toFileName } from '../../protocol/file-name.ts';
-import type { ShownAs } from '../../protocol/intent.ts';
 import { withoutHiddenFrames } from '../guard/hidden-frames.ts';
 import { requireShown } from '../guard/read-rules.ts';
 import type { Feature } from '../session/feature.ts';
 import { type Tab, titleOf } from '../session/tab.ts';
+import { readOptions } from '../session/tab-command.ts';
 import { bytesInViewer, viewerIn } from './shown-pdf.ts';
 import { stage } from './staging.ts';
 
@@ -67,11 +67,8 @@ export const pageSaving: Feature = ({ host: { spec, masker, policy }, views, onT
     return stage(spec, blocks ? Readable.from(blocks) : refetched(tab, fileBytes, signal));
   }
 
-  const saving = (shownAs: ShownAs, sentence: string) =>
-    ({ use: 'read', intent: () => ({ shownAs, sentence }) }) as const;
-
   return [
-    onTab(savePage, saving('browser_snapshot', 'Save the page'), async (params, { tab, signal }) => {
+    onTab(savePage, readOptions('Save the page', 'browser_snapshot'), async (params, { tab, signal }) => {
       const contentType = await contentTypeOf(tab);
       const frame = contentType === PDF || params.wanted === 'page' ? undefined : viewerIn(tab.page)?.parentFrame();
       if (frame) await requireShown(frame.url());
@@ -89,7 +86,7 @@ export const pageSaving: Feature = ({ host: { spec, masker, policy }, views, onT
       return { ...(await stage(spec, html)), name: `${toFileName(title) ?? 'page'}.html` };
     }),
 
-    onTab(printPdf, saving('browser_take_screenshot', 'Save the page as a PDF'), async (_, on) => {
+    onTab(printPdf, readOptions('Save the page as a PDF', 'browser_take_screenshot'), async (_, on) => {
       if ((await contentTypeOf(on.tab)) === PDF) return stageOriginal(on.tab, PDF, on.signal);
       const print = () => on.tab.page.pdf({ printBackground: true, preferCSSPageSize: true });
       return stage(spec, (await withoutHiddenFrames(on.tab.page, print)).taken);

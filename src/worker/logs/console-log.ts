@@ -9,6 +9,7 @@ import { SIGNAL_PREFIX } from '../prompts/hook-signals.ts';
 import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { sendersOfMessage } from '../session/senders.ts';
+import { readOptions } from '../session/tab-command.ts';
 import type { Position } from '../source-maps/map-positions.ts';
 import { droppedNote, excerptOf, hiddenNote } from './excerpt.ts';
 import { withOriginalSources } from './original-sources.ts';
@@ -110,11 +111,7 @@ export const consoleLog: Feature = (session) => {
   return [
     onTab(
       readConsole,
-      {
-        use: 'read',
-        immediate: true,
-        intent: () => ({ shownAs: 'browser_console_messages', sentence: 'Read the console' }),
-      },
+      { ...readOptions('Read the console', 'browser_console_messages'), immediate: true },
       async ({ level, all, toFile }, { tab, signal }) => {
         await router.releaseConsole();
         const { messages, dropped, hidden } = await listMessages(host, tab.page, all);

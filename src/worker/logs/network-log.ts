@@ -12,6 +12,7 @@ import { onEachContext } from '../session/each-context.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageOf } from '../session/request-page.ts';
 import { noteRequesters, sendersOfRequest } from '../session/senders.ts';
+import { readOptions } from '../session/tab-command.ts';
 import { droppedNote, excerptOf, hiddenNote } from './excerpt.ts';
 import { type Exchange, outcomeOf } from './exchange.ts';
 import { harOf } from './har.ts';
@@ -125,8 +126,7 @@ export const networkLog: Feature = ({ context: firstContext, host, tabs, onTab }
     return { rows: matching(rows, filter), dropped, hidden: entries.length - shown.length };
   }
 
-  const reading = (sentence: string) =>
-    ({ use: 'read', immediate: true, intent: () => ({ shownAs: SHOWN_AS, sentence }) }) as const;
+  const reading = (sentence: string) => ({ ...readOptions(sentence, SHOWN_AS), immediate: true });
 
   return [
     onTab(listRequests, reading('List network requests'), async ({ filter, all, toFile, ...params }, { tab }) => {

@@ -3,7 +3,7 @@ import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { untilAborted, within } from '../../base/waiting.ts';
 import type { Command } from '../../protocol/command.ts';
-import { type Intent, MAX_CONTENT_CHARACTERS } from '../../protocol/intent.ts';
+import { type Intent, MAX_CONTENT_CHARACTERS, type ShownAs } from '../../protocol/intent.ts';
 import { type Call, type Handler, handle } from '../call.ts';
 import type { Guard } from '../guard/guard.ts';
 import { tabClosed, watchInterruptions } from './interruptions.ts';
@@ -18,6 +18,10 @@ const PAUSE_MS = 3000;
 const INTERRUPTED_REPLY_MS = 5000;
 
 export const READ_INTENT: Intent = { action: 'browser_snapshot', sentence: 'Look at the page', incidentalRead: true };
+
+/** The options of a command that only reads its page. */
+export const readOptions = (sentence: string, shownAs?: ShownAs) =>
+  ({ use: 'read', intent: (): Intent => ({ shownAs, sentence }) }) as const;
 
 export interface TabCall {
   tab: Tab;

@@ -78,7 +78,8 @@ export function documentLeft(cause?: unknown): WheelhouseError {
 }
 
 /** Whose text a document shows. A blank one has only an origin, and a sandboxed one only an address. */
-export const addressOf = ({ origin, url }: PageDocument) => (/^https?:/.test(origin) ? origin : url);
+export const addressOf = ({ origin, url }: Pick<DocumentSource, 'origin' | 'url'>) =>
+  /^https?:/.test(origin) ? origin : url;
 
 /** A page can make the walker throw, as with a form whose fields are named like the DOM's own methods. */
 function unreadable(helper: string, description: string): WheelhouseError {

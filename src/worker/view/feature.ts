@@ -7,7 +7,7 @@ import { addressesOf } from '../secrets/mask-nodes.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Tab } from '../session/tab.ts';
-import type { TabCall } from '../session/tab-command.ts';
+import { readOptions, type TabCall } from '../session/tab-command.ts';
 import { completeEditors, noteOnUnreadEditors } from './editors.ts';
 import { takeFieldMatches } from './field-matches.ts';
 import { find, locatorOf } from './find.ts';
@@ -27,8 +27,7 @@ interface KeptReading extends Reading {
   expiry: NodeJS.Timeout;
 }
 
-const readingText = (sentence: string) =>
-  ({ use: 'read', ignoresPictures: true, intent: () => ({ shownAs: 'browser_snapshot' as const, sentence }) }) as const;
+const readingText = (sentence: string) => ({ ...readOptions(sentence, 'browser_snapshot'), ignoresPictures: true });
 
 export const seeing: Feature = ({ host, notices, views, onTab }) => {
   const { actionTokens, snapshotTokens } = host.spec.limits;

@@ -4,7 +4,14 @@ import { enablePageEvents, ownCdp } from '../session/own-cdp.ts';
 import type { Gesture } from '../walker/gestures.ts';
 import type { Touch } from '../walker/input-targets.ts';
 import type { TypedSecret } from '../walker/model.ts';
-import { type DocumentSource, documentLeft, noteReading, type PageDocument, type PageElement } from './documents.ts';
+import {
+  addressOf,
+  type DocumentSource,
+  documentLeft,
+  noteReading,
+  type PageDocument,
+  type PageElement,
+} from './documents.ts';
 import { keepCallsInOrder } from './walker-calls.ts';
 
 export const WORLD = 'wheelhouse';
@@ -59,8 +66,7 @@ export function watchFrames(page: Page, walkerSource: string, events: FrameEvent
 
   function sourceOf(frameId: string, origin: string): DocumentSource {
     const { url = '', loaderId = '', parentId } = loaded.get(frameId) ?? {};
-    // A sandboxed frame has no origin, but its address still says whose text it shows.
-    const address = /^https?:/.test(origin) ? origin : url;
+    const address = addressOf({ origin, url });
     const sites = [...loaded.values()].map((frame) => siteOf(address, frame.domainAndRegistry));
     const site = sites.find((each) => each !== siteOf(address)) ?? siteOf(address);
     return { page, frameId, isTop: loaded.has(frameId) && !parentId, url, loaderId, origin, site };

@@ -64,7 +64,7 @@ export function wouldTakeDrop(): boolean {
 /** Undefined if all went well, and for a drag that the page makes of pointer events, of which the browser knows nothing. */
 export function dragFault(): 'not_begun' | 'refused' | undefined {
   listening?.abort();
-  // Chromium forgets a press at times, as when a CDP client leaves the page.
+  // Chromium forgets a press at times, as when touch emulation is set.
   if (press?.defaultPrevented === false && !started) return 'not_begun';
   // Some lists reorder as an item passes over them, and never accept the drop itself.
   return endedWith === 'none' && !hasMoved?.() ? 'refused' : undefined;
