@@ -104,8 +104,8 @@ function tellLater({ session, tab }: ActionContext, tool: PageTool, invocation: 
 
 /** The next page may be on a site that the caller may not read. */
 function mayShow({ view }: ActionContext, { document }: PageTool, { fromNextPage }: Answer): boolean {
-  const present = view.documents().find(({ frameId }) => frameId === document.frameId);
-  return !fromNextPage || present?.origin === document.origin;
+  const present = view.documents().filter(({ frameId }) => frameId === document.frameId);
+  return !fromNextPage || (present.length > 0 && present.every(({ origin }) => origin === document.origin));
 }
 
 /** Returns the tool's answer, masked, if it gave one. */

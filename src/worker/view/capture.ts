@@ -34,6 +34,7 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since' | 'sk
 
 /** A frame in another process can be stuck while the page around it is well. */
 const FRAME_ANSWER_MS = 2500;
+const silent = () => new Error('silent');
 
 export function createCapturer(frames: Frames, refs: Refs) {
   function walkFully(document: PageDocument, options: WalkOptions, pick: CaptureOptions['pick']): Promise<Walk> {
@@ -60,11 +61,11 @@ export function createCapturer(frames: Frames, refs: Refs) {
 
     async function fill(frame: SeenNode): Promise<void> {
       const reading = frames.inside({ document: frame.document, id: frame.id }).then(async (inner) => {
-        if (!inner || internal || !(await refusalToShow(addressOf(inner)))) return inner && read(inner, frame);
+        if (!inner) throw silent();
+        if (internal || !(await refusalToShow(addressOf(inner)))) return read(inner, frame);
         frame.states = [...(frame.states ?? []), HIDDEN_BY_RULE];
         return undefined;
       });
-      const silent = () => new Error('silent');
       try {
         frame.children = await within(
           reading,

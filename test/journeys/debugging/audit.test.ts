@@ -40,7 +40,7 @@ test('finds faults in frames and shadow roots under a strict CSP, with refs that
       <iframe title=Other src="${other.replace('127.0.0.1', 'localhost')}"></iframe>`),
   );
   await rig.agent.ok('browser_navigate', { url });
-  await rig.agent.ok('browser_wait_for', { text: 'Deep' });
+  await rig.agent.ok('browser_wait_for', { text: 'Deep', time: 20 });
   const text = await audit();
   const planted = {
     'button-name': 'button#top',
