@@ -44,9 +44,13 @@ export async function waitForText(
     context.facts = [{ kind: 'waited', ms, cutShort: ms < (seconds ?? 0) * 1000 }];
     return;
   }
+  let isUnknown = false;
   const found = await watchFor(context, ms, async () => {
-    if (text && (await view.showsText(text))) return { text, shown: true };
-    if (textGone && !(await view.showsText(textGone))) return { text: textGone, shown: false };
+    const hasCome = !!text && (await view.showsText(text));
+    if (text && hasCome) return { text, shown: true };
+    const remains = !textGone || (await view.showsText(textGone));
+    if (textGone && remains === false) return { text: textGone, shown: false };
+    isUnknown = hasCome === undefined || remains === undefined;
     return undefined;
   });
   if (found) {
@@ -59,7 +63,8 @@ export async function waitForText(
   }
   const unmet = [text && `${quoted(text)} did not appear`, textGone && `${quoted(textGone)} did not go`];
   const candidates = view.candidates({ text: shorten(text || textGone || '', 200) });
-  throw new WheelhouseError('timeout', `${unmet.filter(Boolean).join(' and ')} within ${inSeconds(ms)}.`, {
+  const doubt = isUnknown ? ', as far as is known: a frame is not answering' : '';
+  throw new WheelhouseError('timeout', `${unmet.filter(Boolean).join(' and ')} within ${inSeconds(ms)}${doubt}.`, {
     next: 'Take a snapshot to see what the page shows, or wait longer with `time`.',
     details: { dom_snapshot: await unlessNavigating(context.tab, candidates, context.call.deadline, context.signal) },
   });

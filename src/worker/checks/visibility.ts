@@ -41,7 +41,9 @@ export function expectElement(context: ActionContext, { role, name }: z.output<t
 
 export function expectText(context: ActionContext, { text }: z.output<typeof checkText.params>): Promise<Pass> {
   return expectSoon(context, async () => {
-    if (!(await context.view.showsText(text))) return { problem: `${quoted(text)} is not visible.`, near: { text } };
+    const shown = await context.view.showsText(text);
+    const doubt = shown === undefined ? ', unless in a frame that is not answering' : '';
+    if (!shown) return { problem: `${quoted(text)} is not visible${doubt}.`, near: { text } };
     const holder = await firstVisible(context, { text });
     const options = holder ? await framesOf(holder) : ({ property: 'text' } as const);
     return { message: `${quoted(text)} is visible.`, step: { action: 'verify_text', value: text, options } };

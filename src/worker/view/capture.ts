@@ -5,6 +5,7 @@ import { addressOf, ask, orStale, type PageDocument, type PageElement, retryOnNa
 import type { Frames } from './frames.ts';
 import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
+import { NOT_ANSWERING } from './unread-frames.ts';
 
 /** A node that knows its document, with the nodes of a frame as that frame's children. */
 export interface SeenNode extends PageNode {
@@ -73,7 +74,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
           silent,
         );
       } catch {
-        frame.states = [...(frame.states ?? []), 'not answering'];
+        frame.states = [...(frame.states ?? []), NOT_ANSWERING];
       }
     }
 

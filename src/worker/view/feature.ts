@@ -14,6 +14,7 @@ import { find, locatorOf } from './find.ts';
 import { toLines } from './lines.ts';
 import { noteOnUndrawn, type Reading, readMarkdown, readTableData } from './read-page.ts';
 import { createShortlist } from './shortlist.ts';
+import { noteOnUnreadFrames } from './unread-frames.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const STILL_LOADING = 'The page was still loading, so its end may not have been searched.';
@@ -90,15 +91,13 @@ export const seeing: Feature = ({ host, notices, views, onTab }) => {
       const hasEditor = await completeEditors(nodes, editorReading(call));
       const inFields = takeFieldMatches(nodes, locatorOf(pattern), host.masker.mask);
       const tokens = toFile ? UNLIMITED : maxResults ? snapshotTokens * 0.98 : actionTokens * 0.95;
-      return sight(
-        tab,
-        find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields),
-        toFile,
+      const found = find(toLines(nodes), pattern, { results: maxResults ?? UNLIMITED, tokens }, view.refs, inFields);
+      const note =
         unfinished ??
-          shortlist.note() ??
-          noteOnUnreadEditors(nodes) ??
-          noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor }),
-      );
+        shortlist.note() ??
+        noteOnUnreadEditors(nodes) ??
+        noteOnUndrawn(view, { nodes, sparse: sparse && !hasEditor });
+      return sight(tab, found, toFile, [note, noteOnUnreadFrames(nodes)].filter(Boolean).join('\n'));
     }),
 
     onTab(readPage, readingText('Read the page'), async (params, on) => {

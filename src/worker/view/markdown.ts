@@ -1,7 +1,7 @@
-import { HIDDEN_BY_RULE } from '../guard/read-rules.ts';
 import type { SeenNode } from './capture.ts';
 import { UNSEEN } from './lines.ts';
 import { cellsShown, createLayout, holdsTable, isTable, partsOf } from './tables.ts';
+import { whyUnread } from './unread-frames.ts';
 
 const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider', 'progressbar', 'meter', 'listbox']);
@@ -58,7 +58,7 @@ export function toMarkdown(nodes: SeenNode[], pageUrl: string): string {
     if (role === 'pre') return `\`\`\`\n${verbatim(children).replace(/^\n+|\s+$/g, '')}\n\`\`\``;
     if (role === 'list') return list(node);
     if (isTable(node)) return table(node);
-    if (states.includes(HIDDEN_BY_RULE)) return `[frame ${HIDDEN_BY_RULE}]`;
+    if (whyUnread(node)) return `[frame ${whyUnread(node)}]`;
     const inner = blocks(children);
     if (role === 'link') return link(node, inner);
     if (role === 'heading') {

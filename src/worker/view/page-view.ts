@@ -129,8 +129,11 @@ export interface PageView {
   focused(): Promise<Target | undefined>;
   /** The elements most like what the query asks for: snapshot lines, fenced and bounded. */
   candidates(query: Query): Promise<string>;
-  /** Whether any frame shows this text, ignoring case and runs of white space. */
-  showsText(text: string): Promise<boolean>;
+  /**
+   * Whether any frame shows this text, ignoring case and runs of white space. Undefined if that depends on a frame that
+   * does not answer.
+   */
+  showsText(text: string): Promise<boolean | undefined>;
   /** Runs a helper in the main frame. Throws `unavailable` if the document goes away meanwhile. */
   call: CallFrameHelper;
 }

@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core';
 import { createListeners } from '../../base/listeners.ts';
 import { within } from '../../base/waiting.ts';
 import type { WorkerHost } from '../call.ts';
-import { requireShown } from '../guard/read-rules.ts';
+import { refusalToShow, requireShown } from '../guard/read-rules.ts';
 import { addressesOf, maskNodes } from '../secrets/mask-nodes.ts';
 import { createSeparation } from '../secrets/separation.ts';
 import type { Description } from '../walker/model.ts';
@@ -88,16 +88,17 @@ export async function createPageViews(
       return innermost(inner, question, intoFrames(point, [await ask(document, 'framePlacement', found.id)]));
     }
 
-    async function showsText(document: PageDocument, text: string): Promise<boolean> {
-      await requireShown(addressOf(document));
+    async function showsText(document: PageDocument, text: string): Promise<boolean | undefined> {
       const answer = await withProbing(document, () => ask(document, 'showsText', text));
       if (answer.shown) return true;
       const inFrames = answer.frames.map(async (id) => {
         const inner = await frames.inside({ document, id });
-        return inner !== undefined && showsText(inner, text);
+        return inner && !(await refusalToShow(addressOf(inner))) && showsText(inner, text);
       });
-      const answers = inFrames.map((each) => within(each, FRAME_ANSWER_MS, documentLeft).catch(() => false));
-      return (await Promise.all(answers)).includes(true);
+      const answers = await Promise.all(
+        inFrames.map((each) => within(each, FRAME_ANSWER_MS, documentLeft).catch(() => undefined)),
+      );
+      return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
     }
 
     const inMain = <T>(work: (document: PageDocument) => Promise<T>) =>
@@ -117,7 +118,7 @@ export async function createPageViews(
       ...createResolver({ frames, refs, engine, targets, capture, waitMs: limits.targetWaitMs }),
       at: (point) => inMain((main) => innermost(main, (document, { x, y }) => ask(document, 'at', x, y), point)),
       focused: () => inMain((main) => innermost(main, (document) => ask(document, 'focused'), { x: 0, y: 0 })),
-      showsText: (text) => inMain((main) => showsText(main, text)),
+      showsText: (text) => inMain((main) => requireShown(addressOf(main)).then(() => showsText(main, text))),
       call: async (helper, ...args) => (await ask(await frames.main(), 'onFrame', helper, args)) as never,
     };
   }

@@ -2,7 +2,7 @@ import { fenceEscaped } from '../../base/untrusted.ts';
 import type { WorkerSpec } from '../../protocol/launch.ts';
 import { choose, print } from './budget.ts';
 import type { Capture, Capturer } from './capture.ts';
-import { type Comparison, compare } from './compare.ts';
+import { type Comparison, compare, identityOf } from './compare.ts';
 import { diff, type Known } from './diff.ts';
 import { ask, type PageDocument, type PageElement } from './documents.ts';
 import type { Filled } from './echoes.ts';
@@ -11,6 +11,7 @@ import { countOf, elementKey, type Line, toLines } from './lines.ts';
 import type { Changes, SnapshotOptions, Viewer } from './page-view.ts';
 import type { Refs } from './refs.ts';
 import { FOLD_NOTE, foldSurroundings, type Surroundings, surroundingsOf } from './surroundings.ts';
+import { whyUnread } from './unread-frames.ts';
 import { SPARSE_NOTE } from './virtual-list.ts';
 
 const MAX_SEATS = 16;
@@ -115,7 +116,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
   }
 
   /** A walk of a large page leaves out much that is still there. */
-  async function trulyRemoved({ removed }: Comparison): Promise<Comparison['removed']> {
+  async function trulyRemoved(removed: Comparison['removed']): Promise<Comparison['removed']> {
     const documents = new Set(removed.flatMap(({ line: { node } }) => (node.sampled ? [node.document] : [])));
     const drawn = new Map<PageDocument, Set<number>>();
     for (const document of documents) {
@@ -133,7 +134,7 @@ export function createSnapshots({ capture, refs, limits }: Deps) {
     const lines = toLines(captured.nodes);
     const comparison = sight?.top === captured.top ? compare(sight.lines, lines) : undefined;
     if (sight && comparison && (comparison.same.size + comparison.changed.size > 0 || lines.length === 0)) {
-      comparison.removed = await trulyRemoved(comparison);
+      comparison.removed = await trulyRemoved(outsideUnreadFrames(comparison.removed, lines));
       const tokens = limits.actionTokens - FRAMING_TOKENS;
       if (comparison.removed.some(({ line }) => line.inRun)) keepLists(viewer.seat);
       const { filled, lists } = trail;
@@ -182,6 +183,13 @@ function foldNoteOnce(trail: Trail): string | undefined {
   const isKnown = trail.knowsFolding;
   trail.knowsFolding = true;
   return isKnown ? undefined : FOLD_NOTE;
+}
+
+/** What a frame showed before it became unreadable may well be there still. */
+function outsideUnreadFrames(removed: Comparison['removed'], lines: Line[]): Comparison['removed'] {
+  const unread = new Set(lines.filter(({ node }) => whyUnread(node)).map(identityOf));
+  const isInside = ({ parent }: Line): boolean => !!parent && (unread.has(identityOf(parent)) || isInside(parent));
+  return removed.filter(({ line }) => !isInside(line));
 }
 
 /** Only part of a long list is walked, so its size is used to count the items that were removed from the rest. */

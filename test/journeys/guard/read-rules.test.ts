@@ -85,6 +85,7 @@ describe('the page around such a frame', () => {
     const page = await ok('navigate', { url: framing(on('localhost', '/bank')) });
     expect(page).toMatch(/heading "Open heading".*\niframe .*\[hidden by a rule\]/);
     expect(await ok('read')).toContain('[frame hidden by a rule]');
+    expect(await ok('find', { text: 'heading' })).toContain('Frames that are hidden by a rule were not searched');
     expect(await ok('console_messages')).toMatch(/A rule hides \d[\s\S]*Open log/);
     expect(await ok('navigate', { url: framing(rig.site.url('/bank')) })).toContain('Hush heading');
   });
@@ -185,4 +186,18 @@ test('an approved action shows what it changed, on a site where each step needs 
   const page = await approved('browser_snapshot', {});
   expect(page).toContain('Hush heading');
   expect(await approved('browser_click', { target: refOf(page, 'button "Go"') })).toMatch(/Changes:[\s\S]*Done/);
+});
+
+test('a frame that an approval showed once is not said to have lost its content', async () => {
+  const frame = on(
+    'asked.localhost',
+    new URL(rig.site.page('<button onclick="this.after(`Paid`)">Pay</button>')).pathname,
+  );
+  await ok('navigate', { url: framing(frame) });
+  const pay = { target: 'text=Pay' };
+  await rig.decide(await rig.held('browser_click', pay));
+  expect(await ok('click', pay)).toContain('Paid');
+  const next = await ok('click', { target: 'text=Open heading' });
+  expect(next).toContain('[hidden by a rule]');
+  expect(next).not.toMatch(/^- /m);
 });

@@ -19,12 +19,29 @@ test('a frame that has moved to another process stays readable when its old proc
   }
 });
 
-test('a frame that cannot be read is said to be, and the page around it is read', async () => {
-  const stuck = rig.elsewhere('<p>Hidden by the loop</p><script>onmessage = () => { for (;;); }</script>');
-  await rig.open(`<h1>Around</h1><iframe title=Stuck src="${stuck}"></iframe>`);
-  await rig.agent.ok('browser_wait_for', { text: 'Hidden by the loop', time: 20 });
-  await rig.value("frames[0].postMessage('', '*') ?? 0");
-  const snapshot = () => rig.agent.ok('browser_snapshot');
-  await expect.poll(snapshot).toMatch(/heading "Around".*\niframe "Stuck" \[ref=e\d+\] \[not answering\]/);
-  await rig.open('<p>Next</p>');
+test('a frame that does not answer is not taken for an empty one', async () => {
+  const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
+  // A synchronous request holds the frame's thread until the test answers it.
+  const asked = [];
+  const gate = rig.site.page((_request, response) => void asked.push(response));
+  const busy = rig.elsewhere(`<p>Working</p><button>Cancel</button><script>onmessage = () => {
+    const request = new XMLHttpRequest();
+    request.open('GET', '${new URL(gate).pathname}', false);
+    request.send();
+    document.body.textContent = 'Finished' }</script>`);
+  await rig.open(`<button onclick="this.after('Pressed')">Around</button><iframe title=Busy src="${busy}"></iframe>`);
+  await ok('wait_for', { text: 'Working', time: 20 });
+  await ok('evaluate', { function: "() => frames[0].postMessage('', '*')", snapshot: false });
+  await expect.poll(() => asked).toHaveLength(1);
+
+  const diff = await ok('click', { target: 'text=Around' });
+  expect(diff).toMatch(/Pressed\n~ iframe "Busy" \[ref=e\d+\] \[not answering\]/);
+  expect(diff).not.toMatch(/^- /m);
+  expect(await rig.agent.fails('browser_wait_for', { textGone: 'Working' })).toContain('a frame is not answering');
+  const [found, text] = await Promise.all([ok('find', { text: 'Working' }), ok('read')]);
+  expect(found).toContain('Frames that are not answering were not searched.');
+  expect(text).toContain('[frame not answering]');
+
+  asked[0].end();
+  expect(await ok('wait_for', { textGone: 'Working', time: 20 })).toContain('Finished');
 });
