@@ -5,7 +5,7 @@ import { guardsUnsavedWork } from './unsaved-work.ts';
 const MAX_SWEEP_INTERVAL_MS = 60_000;
 
 /** Closes background tabs that nobody uses. A seat's current tab, the one on the screen and one with unsaved work stay. */
-export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDeps) {
+export function closeIdleTabs({ context, host, tabs, seats, notices, views }: SessionDeps) {
   const idleMs = host.spec.limits.idleTabMs;
   if (idleMs <= 0) return;
   tabs.onOpened((tab) => {
@@ -21,7 +21,7 @@ export function closeIdleTabs({ context, host, tabs, seats, notices }: SessionDe
   const sweep = async () => {
     for (const tab of tabs.list()) {
       // A call may take the tab while its page is asked.
-      if (!isIdle(tab) || (await guardsUnsavedWork(tab)) || !isIdle(tab)) continue;
+      if (!isIdle(tab) || (await guardsUnsavedWork(views, tab)) || !isIdle(tab)) continue;
       notices.add(`Tab ${tab.id} was closed, unused for longer than browser.idle_tab_timeout.`);
       tabs.close(tab).catch(() => {});
     }

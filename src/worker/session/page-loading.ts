@@ -23,5 +23,6 @@ export const sleeping: Feature = ({ context, host, tabs, views, provenance, rest
       void restorer.loadOnRequest(tab, tab.unloaded);
   });
 
-  return [handle(hasUnsavedWork, async () => (await Promise.all(tabs.list().map(guardsUnsavedWork))).includes(true))];
+  const askEachTab = () => Promise.all(tabs.list().map((tab) => guardsUnsavedWork(views, tab)));
+  return [handle(hasUnsavedWork, async () => (await askEachTab()).includes(true))];
 };

@@ -51,3 +51,27 @@ test('a page that warns of unsaved work keeps its browser awake up to the limit,
   await fallsAsleep();
   expect(await bank.agent.ok('browser_snapshot')).toContain('Half a thought');
 });
+
+const EDITOR = '<textarea oninput="onbeforeunload = () => true"></textarea>';
+
+async function typeInNewTab(html) {
+  await bank.agent.ok('browser_tabs', { action: 'new', url: bank.site.page(html) });
+  await bank.agent.ok('browser_type', { target: 'textarea', text: 'x' });
+}
+
+test('so does a frame of another site that warns', async () => {
+  await typeInNewTab(`<iframe src="${bank.site.page(EDITOR).replace('127.0.0.1', 'localhost')}"></iframe>`);
+  expect(await stateWellPastTheTimeout()).toBe('running');
+  await fallsAsleep();
+});
+
+test('so does a page that is too busy to say whether it warns', async () => {
+  const asked = [];
+  const signal = bank.site.page((_request, response) => void asked.push(response));
+  await typeInNewTab(`${EDITOR}<script>
+    oninput = () => Object.assign(new Image(), { src: '${signal}', onerror() { for (;;); } })</script>`);
+  await expect.poll(() => asked).not.toHaveLength(0);
+  asked[0].end();
+  expect(await stateWellPastTheTimeout()).toBe('running');
+  await fallsAsleep();
+});
