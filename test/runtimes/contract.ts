@@ -216,7 +216,8 @@ export function runtimeContract({ settingsOf, skip = {}, refusal = undefined }) 
   });
 
   must('ends the older generation when it starts a newer, which gets the profile', async () => {
-    await evaluate('document.cookie = "user=ada"');
+    // The setter returns before Chromium has the cookie. The getter waits for it.
+    expect(await evaluate('document.cookie = "user=ada"; document.cookie')).toBe('user=ada');
     const older = (await runtime.dial(browserId, 'screen')).on('error', () => {}).resume();
     await runtime.startGeneration(2);
     await expect.poll(() => older.readableEnded || older.destroyed).toBe(true);
