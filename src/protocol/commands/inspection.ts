@@ -83,7 +83,13 @@ export const findElements = defineCommand({
     want: z.enum(['any', 'visible', 'all']),
     seconds: z.number().optional(),
   }),
-  result: z.object({ elements: z.array(elementSchema), total: z.number(), steps: z.array(stepSchema).optional() }),
+  result: z.object({
+    elements: z.array(elementSchema),
+    total: z.number(),
+    /** Says which frames were not searched. */
+    note: z.string().optional(),
+    steps: z.array(stepSchema).optional(),
+  }),
 });
 
 export const readElement = defineCommand({

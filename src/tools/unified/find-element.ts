@@ -30,8 +30,8 @@ export const findElement = defineTool({
       const cut = value !== null && value.length < length && { truncated: true, total_length: length };
       return success({ ref, ...(attribute ? { attribute_name, value } : { text: value }), ...cut });
     }
-    const { elements, total } = await send(findElements, { query, want: WANTS[action], seconds });
-    if (action !== 'find_all') return success({ element: elements[0], count: total });
-    return success({ elements, count: total, ...(elements.length < total && { truncated: true }) });
+    const { elements, total, note } = await send(findElements, { query, want: WANTS[action], seconds });
+    if (action !== 'find_all') return success({ element: elements[0], count: total, note });
+    return success({ elements, count: total, ...(elements.length < total && { truncated: true }), note });
   },
 });

@@ -6,6 +6,7 @@ import type { Masker } from '../masking.ts';
 import type { Feature } from '../session/feature.ts';
 import { pageFactsOf } from '../session/page-facts.ts';
 import type { Target } from '../view/page-view.ts';
+import { withNote } from '../view/unread-frames.ts';
 import { MASK } from '../walker/occurrences.ts';
 import { type ActionContext, beginAction } from './action-context.ts';
 import { excerpt } from './excerpt.ts';
@@ -44,13 +45,15 @@ async function factsOf(target: Target, masker: Masker): Promise<commands.Element
 async function awaitMatches(context: ActionContext, query: Query, visible: boolean, seconds: number | undefined) {
   const { view } = context;
   // A selector that cannot be parsed, or a stale ref, is an error now and no reason to wait.
-  await view.resolveAll(query, 1);
-  return watchFor(context, waitLimit(context, seconds), async () => {
-    const { targets, total } = await view.resolveAll(query, MAX_LISTED);
+  let last = await view.resolveAll(query, 1);
+  const found = await watchFor(context, waitLimit(context, seconds), async () => {
+    last = await view.resolveAll(query, MAX_LISTED);
+    const { targets, total } = last;
     const shown = targets.filter((target) => target.visible);
     if (total === 0 || (visible && shown.length === 0)) return undefined;
     return { targets, shown, total };
   });
+  return { found, note: last.note };
 }
 
 export const inspection: Feature = (session) => {
@@ -59,12 +62,13 @@ export const inspection: Feature = (session) => {
   return [
     onTab(commands.findElements, reading('Find elements'), async ({ query, want, seconds }, on) => {
       const context = beginAction(session, on);
-      const found = await awaitMatches(context, query, want === 'visible', seconds ?? (want === 'all' ? 0 : undefined));
-      if (!found && want === 'all') return { elements: [], total: 0 };
+      const wait = seconds ?? (want === 'all' ? 0 : undefined);
+      const { found, note } = await awaitMatches(context, query, want === 'visible', wait);
+      if (!found && want === 'all') return { elements: [], total: 0, note };
       if (!found) {
         throw new WheelhouseError(
           'not_found',
-          `No ${want === 'visible' ? 'visible ' : ''}element matches the selector.`,
+          withNote(`No ${want === 'visible' ? 'visible ' : ''}element matches the selector.`, note),
           {
             next: 'Choose one of the nearest candidates, or wait longer with `timeout`.',
             details: { error: 'ElementNotFound', dom_snapshot: await context.view.candidates(query) },
@@ -75,7 +79,7 @@ export const inspection: Feature = (session) => {
       const elements = await Promise.all(chosen.map((target) => factsOf(target, masker)));
       while (JSON.stringify(elements).length > MAX_LIST_LENGTH) elements.pop();
       if (want === 'visible') context.steps.begin({ action: 'wait_for_element', options: { seconds } }, chosen[0]);
-      return { elements, total: found.total, steps: await context.steps.all({}) };
+      return { elements, total: found.total, note, steps: await context.steps.all({}) };
     }),
 
     onTab(commands.readElement, reading('Read an element'), async ({ query, attribute, seconds }, on) => {

@@ -13,17 +13,23 @@ import type { Capturer } from './capture.ts';
 import { ask, documentLeft, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
 import type { Refs } from './refs.ts';
+import { beginFrameSearch, type FrameSearch, withNote } from './unread-frames.ts';
 
 /** The points by which the best candidate must lead the next: more than one neighbour's worth. */
 const CLEAR_LEAD = 2;
 const MAX_CANDIDATES = 5;
-const FRAME_ANSWER_MS = 2000;
 const DESCRIPTION_MS = 3000;
 
 export interface Match {
   document: PageDocument;
   description: Description;
   score: number;
+}
+
+export interface LocatorMatches {
+  matches: Match[];
+  /** Says which frames were not searched. */
+  note?: string;
 }
 
 async function framesAround({ owner }: PageDocument): Promise<FrameLocator[]> {
@@ -61,41 +67,51 @@ export async function locatorOf({ document, id }: PageElement, purpose: Purpose,
 }
 
 export function createLocatorSearch({ frames, refs, capture }: { frames: Frames; refs: Refs; capture: Capturer }) {
-  const orNone = <T>(work: Promise<T[]>) => within(work, FRAME_ANSWER_MS, documentLeft).catch((): T[] => []);
-
-  async function documentsAt(document: PageDocument, [next, ...rest]: FrameLocator[]): Promise<PageDocument[]> {
+  async function documentsAt(
+    document: PageDocument,
+    [next, ...rest]: FrameLocator[],
+    inFrames: FrameSearch,
+  ): Promise<PageDocument[]> {
     if (!next) return [document];
     const inside = async (id: number) => {
       const inner = await frames.inside({ document, id });
-      return inner ? documentsAt(inner, rest) : [];
+      if (!inner) throw documentLeft();
+      return documentsAt(inner, rest, inFrames);
     };
     const ids = await ask(document, 'findFrames', next);
-    return (await Promise.all(ids.map((id) => orNone(inside(id))))).flat();
+    return (await Promise.all(ids.map((id) => inFrames.answer(inside(id))))).flat();
   }
 
   async function inDocuments<T>(path: FrameLocator[], question: (document: PageDocument) => Promise<T[]>) {
-    const documents = await documentsAt(await frames.main(), path);
+    const inFrames = beginFrameSearch();
+    const documents = await documentsAt(await frames.main(), path, inFrames);
     const answers = documents.map(async (document) => {
-      const answer = await (document.isTop ? question(document) : orNone(question(document)));
+      const answer = await (document.isTop ? question(document) : inFrames.answer(question(document)));
       return answer.map((each) => ({ ...each, document }));
     });
-    return (await Promise.all(answers)).flat();
+    return { found: (await Promise.all(answers)).flat(), note: inFrames.note() };
   }
 
   /** The one element that clearly fits, or those that fit about equally well, or none. */
-  function search(locator: Locator): Promise<Match[]> {
+  function search(locator: Locator): Promise<LocatorMatches> {
     return retryOnNavigation(async () => {
       // A walk is what finds closed shadow roots.
       if (locator.shadow) await capture({ extent: 'brief', internal: true });
-      const found = await inDocuments(locator.frames ?? [], (document) => ask(document, 'findByLocator', locator));
+      const { found, note } = await inDocuments(locator.frames ?? [], (document) =>
+        ask(document, 'findByLocator', locator),
+      );
       const best = Math.max(...found.map(({ score }) => score));
-      return found.filter(({ score }) => score > best - CLEAR_LEAD);
+      return { matches: found.filter(({ score }) => score > best - CLEAR_LEAD), note };
     });
   }
 
-  async function refusal(locator: Locator, rivals: Match[], waited: string): Promise<WheelhouseError> {
-    const nearestIn = (path: FrameLocator[]) =>
-      retryOnNavigation(() => inDocuments(path, (document) => ask(document, 'nearestTo', locator)));
+  async function refusal(
+    locator: Locator,
+    { matches: rivals, note }: LocatorMatches,
+    waited: string,
+  ): Promise<WheelhouseError> {
+    const nearestIn = async (path: FrameLocator[]) =>
+      (await retryOnNavigation(() => inDocuments(path, (document) => ask(document, 'nearestTo', locator)))).found;
     const inFrame = await nearestIn(locator.frames ?? []);
     const nearest = inFrame.length === 0 && locator.frames ? await nearestIn([]) : inFrame;
     const isRival = ({ document, id }: PageElement) =>
@@ -117,7 +133,7 @@ export function createLocatorSearch({ frames, refs, capture }: { frames: Frames;
       rivals.length > 0 ? `Several elements could be the ${sought}` : `No element is clearly the ${sought}${waited}`;
     const lines = candidates.map(({ ref, description }) => `${description} [ref=${ref}]`);
     const noControls = nearest.length > 0 ? `The nearest controls are ${HIDDEN_BY_RULE}.` : 'The page has no controls.';
-    return new WheelhouseError('not_found', `${message}, so nothing was done.`, {
+    return new WheelhouseError('not_found', withNote(`${message}, so nothing was done.`, note), {
       next: 'If one of the nearest elements is the right one, use its ref. Otherwise look with browser_snapshot.',
       details: {
         ...details,

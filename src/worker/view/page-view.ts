@@ -97,6 +97,13 @@ export interface SnapshotOptions {
  * Reads one tab. No method resolves while a dialog is open or a script is looping, so callers must race them with a
  * signal.
  */
+export interface Matches {
+  targets: Target[];
+  total: number;
+  /** Says which frames were not searched, so that there may be more. */
+  note?: string;
+}
+
 export interface PageView {
   /** The tree that snapshots, searches and Markdown are all made from. */
   capture: Capturer;
@@ -122,7 +129,7 @@ export interface PageView {
    */
   resolve(query: Query, options: { signal: AbortSignal; waitMs?: number }): Promise<Target>;
   /** The present matches in every frame, hidden ones too: the first `limit`, and how many there are. */
-  resolveAll(query: Query, limit: number): Promise<{ targets: Target[]; total: number }>;
+  resolveAll(query: Query, limit: number): Promise<Matches>;
   /** The control at a point of the viewport, or else the plain element there. */
   at(point: Point): Promise<Target | undefined>;
   /** Nothing when only the body has the focus. */

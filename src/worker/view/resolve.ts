@@ -3,7 +3,7 @@ import type { Frame } from 'playwright-core';
 import { messageOf, WheelhouseError } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
 import { fenceEscaped, quote } from '../../base/untrusted.ts';
-import { pause, within } from '../../base/waiting.ts';
+import { pause } from '../../base/waiting.ts';
 import { describeLocator, type Locator, locatorIn as parseLocator } from '../../protocol/locator.ts';
 import type { Query } from '../../protocol/selector.ts';
 import { onlyShown, readsElements, refusalToShow, requireShown } from '../guard/read-rules.ts';
@@ -25,14 +25,14 @@ import {
 import type { Frames } from './frames.ts';
 import { elementKey, toLines } from './lines.ts';
 import { isLocatorExpression, locatorFrom } from './locator-expression.ts';
-import { createLocatorSearch } from './locators.ts';
-import type { Target } from './page-view.ts';
+import { createLocatorSearch, type LocatorMatches } from './locators.ts';
+import type { Matches, Target } from './page-view.ts';
 import { type Refs, refIn } from './refs.ts';
 import type { SelectorEngine } from './selector-engine.ts';
 import type { Targets } from './targets.ts';
+import { beginFrameSearch, withNote } from './unread-frames.ts';
 
 const MAX_LISTED = 8;
-const FRAME_ANSWER_MS = 2000;
 const BAD_SELECTOR = /while parsing|unknown engine|not a valid|malformed|unexpected token|unknown attribute|invalid/i;
 
 type Found = ReturnType<typeof api.select> & { document: PageDocument };
@@ -109,12 +109,12 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
   }
 
   /** With `lazily`, frames and closed roots are searched only if the main document has no visible match. */
-  async function search(query: Query, limit: number, lazily: boolean): Promise<Found[]> {
+  async function search(query: Query, limit: number, lazily: boolean): Promise<{ found: Found[]; note?: string }> {
     const ref = typeof query === 'string' ? refIn(query) : query.ref;
     if (ref !== undefined) {
       const { document, id } = elementFor(ref);
       const rest = typeof query === 'string' ? { ref } : query;
-      return [{ ...(await orStale(ask(document, 'select', rest, id, limit))), document }];
+      return { found: [{ ...(await orStale(ask(document, 'select', rest, id, limit))), document }] };
     }
     if (Object.keys(query).length === 0) {
       throw new WheelhouseError('invalid_argument', 'The selector is empty.', {
@@ -123,12 +123,13 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     }
     return retryOnNavigation(async () => {
       const first = lazily ? await searchIn(await frames.main(), query, limit) : undefined;
-      if (first && first.visible > 0) return [first];
-      const { top, ticks } = await capture({ extent: 'brief', internal: !readsElements() });
-      const inFrames = [...ticks.keys()]
+      if (first && first.visible > 0) return { found: [first] };
+      const { top, ticks, nodes } = await capture({ extent: 'brief', internal: !readsElements() });
+      const inFrames = beginFrameSearch(nodes);
+      const answers = [...ticks.keys()]
         .filter((document) => document !== top)
-        .map((document) => within(searchIn(document, query, limit), FRAME_ANSWER_MS, documentLeft).catch(() => []));
-      return (await Promise.all([searchIn(top, query, limit), ...inFrames])).flat();
+        .map((document) => inFrames.answer(searchIn(document, query, limit)));
+      return { found: (await Promise.all([searchIn(top, query, limit), ...answers])).flat(), note: inFrames.note() };
     });
   }
 
@@ -160,25 +161,30 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     });
   }
 
-  async function resolveOnce(query: Query): Promise<Target | undefined> {
+  async function resolveOnce(query: Query): Promise<{ target?: Target; note?: string }> {
     const bareRef = typeof query === 'string' ? refIn(query) : Object.keys(query).length === 1 && query.ref;
-    if (bareRef) return targets.of(elementFor(bareRef));
-    const found = await search(query, MAX_LISTED, true);
+    if (bareRef) return { target: await targets.of(elementFor(bareRef)) };
+    const { found, note } = await search(query, MAX_LISTED, true);
     // A hidden duplicate, such as the same link in a collapsed menu, does not make a selector ambiguous.
     const visible = sum(found, 'visible');
     const matches = found.flatMap(({ document, first, firstVisible }) =>
       (visible > 0 ? (firstVisible ?? first) : first).map((match): [PageDocument, Description] => [document, match]),
     );
     if (matches.length > 1) throw await ambiguous(query, visible || sum(found, 'total'), matches);
-    return matches[0] && targets.from(...matches[0]);
+    return { target: matches[0] && (await targets.from(...matches[0])), note };
   }
 
-  /** Looks until `look` finds something, or for `waitMs`. */
-  async function poll<T>(look: () => Promise<T | undefined>, waitMs: number, signal: AbortSignal) {
+  /** Looks until a result is good enough, or for `waitMs`. Returns the last. */
+  async function poll<T>(
+    look: () => Promise<T>,
+    isEnough: (result: T) => unknown,
+    waitMs: number,
+    signal: AbortSignal,
+  ) {
     for (const started = Date.now(); ; ) {
-      const found = await look();
+      const result = await look();
       const waited = Date.now() - started;
-      if (found || waited >= waitMs) return found;
+      if (isEnough(result) || waited >= waitMs) return result;
       await pause(Math.min(waitMs - waited, 20 + waited / 10), signal);
     }
   }
@@ -188,13 +194,10 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
 
   /** Two candidates are waited out too: a page may draw the new element before it removes the old. */
   async function resolveLocator(locator: Locator, waitMs: number, signal: AbortSignal): Promise<Target> {
-    let matches: Awaited<ReturnType<typeof locators.search>> = [];
-    async function look() {
-      matches = await locators.search(locator);
-      return matches.length === 1 ? matches[0] : undefined;
-    }
-    const match = await poll(look, waitMs, signal);
-    if (!match) throw await locators.refusal(locator, matches, limitNote(waitMs));
+    const onlyMatch = ({ matches }: LocatorMatches) => (matches.length === 1 ? matches[0] : undefined);
+    const last = await poll(() => locators.search(locator), onlyMatch, waitMs, signal);
+    const match = onlyMatch(last);
+    if (!match) throw await locators.refusal(locator, last, limitNote(waitMs));
     return targets.from(match.document, match.description);
   }
 
@@ -203,12 +206,17 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     const locator = locatorOf(query);
     if (locator) return resolveLocator(locator, waitMs, signal);
     try {
-      const target = await poll(() => resolveOnce(query), waitMs, signal);
+      const look = () => resolveOnce(query);
+      const { target, note } = await poll(look, (result) => result.target, waitMs, signal);
       if (target) return target;
-      throw new WheelhouseError('not_found', `No element matches ${spelled(query)}${limitNote(waitMs)}.`, {
-        next: 'Use the ref of one of the nearest elements, or look with browser_find.',
-        details: { error: 'ElementNotFound' },
-      });
+      throw new WheelhouseError(
+        'not_found',
+        withNote(`No element matches ${spelled(query)}${limitNote(waitMs)}.`, note),
+        {
+          next: 'Use the ref of one of the nearest elements, or look with browser_find.',
+          details: { error: 'ElementNotFound' },
+        },
+      );
     } catch (error) {
       if (!(error instanceof WheelhouseError) || signal.aborted || !/^(not_found|stale_ref)$/.test(error.code))
         throw error;
@@ -221,17 +229,17 @@ export function createResolver({ frames, refs, engine, targets, capture, waitMs:
     }
   }
 
-  async function resolveAll(query: Query, limit: number): Promise<{ targets: Target[]; total: number }> {
+  async function resolveAll(query: Query, limit: number): Promise<Matches> {
     const locator = locatorOf(query);
     if (locator) {
-      const matches = await locators.search(locator);
+      const { matches, note } = await locators.search(locator);
       const listed = matches.slice(0, limit).map(({ document, description }) => targets.from(document, description));
-      return { targets: await Promise.all(listed), total: matches.length };
+      return { targets: await Promise.all(listed), total: matches.length, note };
     }
-    const found = await search(query, limit, false);
+    const { found, note } = await search(query, limit, false);
     const matches = found.flatMap(({ document, first }) => first.map((match) => ({ document, match }))).slice(0, limit);
     const resolved = await Promise.all(matches.map(({ document, match }) => targets.from(document, match)));
-    return { targets: resolved, total: sum(found, 'total') };
+    return { targets: resolved, total: sum(found, 'total'), note };
   }
 
   async function requireReadable(target: Target): Promise<Target> {

@@ -5,6 +5,7 @@ import { refOf } from './view-rig.ts';
 const rig = setUpWorkerRig();
 
 const SIGN_IN = '<label>Password <input type=password oninput="echo.textContent = value"></label><p id=echo></p>';
+const UNSEARCHED = 'Frames that are not answering were not searched.';
 const stall = (ms) => `<script>for (const end = Date.now() + ${ms}; Date.now() < end; );</script>`;
 
 // The stalled process tells of the blank document that it still has for the frame after the new process has spoken.
@@ -39,8 +40,15 @@ test('a frame that does not answer is not taken for an empty one', async () => {
   expect(diff).not.toMatch(/^- /m);
   expect(await rig.agent.fails('browser_wait_for', { textGone: 'Working' })).toContain('a frame is not answering');
   const [found, text] = await Promise.all([ok('find', { text: 'Working' }), ok('read')]);
-  expect(found).toContain('Frames that are not answering were not searched.');
+  expect(found).toContain(UNSEARCHED);
   expect(text).toContain('[frame not answering]');
+
+  const selector = { css_selector: 'button' };
+  const listed = JSON.parse(await rig.agent.ok('find_element', { action: 'find_all', selector }));
+  expect(listed).toMatchObject({ count: 1, note: UNSEARCHED });
+  const locator = JSON.stringify({ role: 'button', name: 'Cancel', frames: [{ title: 'Busy' }] });
+  for (const target of ['text=Cancel', `locator=${locator}`])
+    expect(await rig.agent.fails('browser_click', { target })).toContain(UNSEARCHED);
 
   asked[0].end();
   expect(await ok('wait_for', { textGone: 'Working', time: 20 })).toContain('Finished');
