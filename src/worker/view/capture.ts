@@ -3,6 +3,7 @@ import { HIDDEN_BY_RULE, refusalToShow, requireShown } from '../guard/read-rules
 import type { Gists, PageNode, Walk, WalkOptions } from '../walker/model.ts';
 import { addressOf, ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
 import type { Frames } from './frames.ts';
+import { elementKey } from './lines.ts';
 import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
 import { NOT_ANSWERING } from './unread-frames.ts';
@@ -35,9 +36,25 @@ export interface CaptureOptions extends Omit<WalkOptions, 'root' | 'since' | 'sk
 
 /** A frame in another process can be stuck while the page around it is well. */
 const FRAME_ANSWER_MS = 2500;
+/** The least that a frame gets, however long it has been silent. */
+const RETRY_ANSWER_MS = 250;
 const silent = () => new Error('silent');
 
 export function createCapturer(frames: Frames, refs: Refs) {
+  /** For each frame element whose reading is overdue, when that reading began. */
+  const silentSince = new Map<string, number>();
+
+  /** A frame's time runs from its first unanswered reading, so that one that stays stuck does not hold up every call. */
+  function inTime<T>(frame: PageElement, reading: Promise<T>, ms: number): Promise<T> {
+    const key = elementKey(frame);
+    const since = silentSince.get(key) ?? Date.now();
+    const answer = reading.finally(() => silentSince.delete(key));
+    return within(answer, Math.max(since + ms - Date.now(), RETRY_ANSWER_MS), () => {
+      silentSince.set(key, since);
+      return silent();
+    });
+  }
+
   function walkFully(document: PageDocument, options: WalkOptions, pick: CaptureOptions['pick']): Promise<Walk> {
     let shortlist: number[] | undefined;
     async function walkOnce(first: boolean): Promise<Walk> {
@@ -60,34 +77,26 @@ export function createCapturer(frames: Frames, refs: Refs) {
     if (!internal) await requireShown(addressOf(top));
     const capture: Capture = { nodes: [], top, contentType: '', listSizes: {}, sparse: false, ticks: new Map() };
 
-    async function fill(frame: SeenNode): Promise<void> {
-      const reading = frames.inside({ document: frame.document, id: frame.id }).then(async (inner) => {
-        if (!inner) throw silent();
-        if (internal || !(await refusalToShow(addressOf(inner)))) return read(inner, frame);
-        frame.states = [...(frame.states ?? []), HIDDEN_BY_RULE];
-        return undefined;
-      });
-      try {
-        frame.children = await within(
-          reading,
-          options.extent === 'whole' ? FRAME_ANSWER_MS * 4 : FRAME_ANSWER_MS,
-          silent,
-        );
-      } catch {
-        frame.states = [...(frame.states ?? []), NOT_ANSWERING];
-      }
+    const walkOf = (document: PageDocument, rootId?: number) =>
+      walkFully(document, { ...options, root: rootId, since: since?.get(document) }, pick);
+
+    async function walkInside(frame: PageElement) {
+      const inner = await frames.inside(frame);
+      if (!inner) throw silent();
+      if (!internal && (await refusalToShow(addressOf(inner)))) return HIDDEN_BY_RULE;
+      return { inner, walk: await walkOf(inner) };
     }
 
-    async function read(document: PageDocument, frame?: SeenNode): Promise<SeenNode[]> {
-      const walk = await walkFully(
-        document,
-        {
-          ...options,
-          root: frame ? undefined : root?.id,
-          since: since?.get(document),
-        },
-        pick,
-      );
+    /** Only the frame's own walk is timed, so that a stuck frame within it does not hide it. */
+    async function fill(frame: SeenNode): Promise<void> {
+      const element = { document: frame.document, id: frame.id };
+      const ms = options.extent === 'whole' ? FRAME_ANSWER_MS * 4 : FRAME_ANSWER_MS;
+      const walked = await inTime(element, walkInside(element), ms).catch(() => NOT_ANSWERING);
+      if (typeof walked === 'string') frame.states = [...(frame.states ?? []), walked];
+      else frame.children = await read(walked.inner, walked.walk, frame);
+    }
+
+    async function read(document: PageDocument, walk: Walk, frame?: SeenNode): Promise<SeenNode[]> {
       capture.ticks.set(document, walk.tick);
       const { contentType, listSizes, sparse } = walk;
       if (!frame) Object.assign(capture, { contentType, listSizes, sparse });
@@ -109,7 +118,7 @@ export function createCapturer(frames: Frames, refs: Refs) {
       return nodes;
     }
 
-    capture.nodes = await read(top);
+    capture.nodes = await read(top, await walkOf(top, root?.id));
     return capture;
   }
 

@@ -89,15 +89,16 @@ export async function createPageViews(
     }
 
     async function showsText(document: PageDocument, text: string): Promise<boolean | undefined> {
-      const answer = await withProbing(document, () => ask(document, 'showsText', text));
+      // Each step is timed by itself, so that a stuck frame does not hide those around it.
+      const inTime = <T>(step: Promise<T>) => within(step, FRAME_ANSWER_MS, documentLeft);
+      const asking = withProbing(document, () => ask(document, 'showsText', text));
+      const answer = await (document.isTop ? asking : inTime(asking));
       if (answer.shown) return true;
       const inFrames = answer.frames.map(async (id) => {
-        const inner = await frames.inside({ document, id });
+        const inner = await inTime(frames.inside({ document, id }));
         return inner && !(await refusalToShow(addressOf(inner))) && showsText(inner, text);
       });
-      const answers = await Promise.all(
-        inFrames.map((each) => within(each, FRAME_ANSWER_MS, documentLeft).catch(() => undefined)),
-      );
+      const answers = await Promise.all(inFrames.map((each) => each.catch(() => undefined)));
       return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
     }
 

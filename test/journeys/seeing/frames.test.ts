@@ -20,7 +20,7 @@ test('a frame that has moved to another process stays readable when its old proc
   }
 });
 
-test('a frame that does not answer is not taken for an empty one', async () => {
+test('a frame that does not answer is not taken for an empty one, and hides no other', async () => {
   const ok = (name, args) => rig.agent.ok(`browser_${name}`, args);
   // A synchronous request holds the frame's thread until the test answers it.
   const asked = [];
@@ -30,15 +30,17 @@ test('a frame that does not answer is not taken for an empty one', async () => {
     request.open('GET', '${new URL(gate).pathname}', false);
     request.send();
     document.body.textContent = 'Finished' }</script>`);
-  await rig.open(`<button onclick="this.after('Pressed')">Around</button><iframe title=Busy src="${busy}"></iframe>`);
+  const both = rig.site.page(`<iframe title=Busy src="${busy}"></iframe><iframe srcdoc="Beside"></iframe>`);
+  await rig.open(`<button onclick="this.after('Pressed')">Around</button><iframe title=Both src="${both}"></iframe>`);
   await ok('wait_for', { text: 'Working', time: 20 });
-  await ok('evaluate', { function: "() => frames[0].postMessage('', '*')", snapshot: false });
+  await ok('evaluate', { function: "() => frames[0][0].postMessage('', '*')", snapshot: false });
   await expect.poll(() => asked).toHaveLength(1);
 
   const diff = await ok('click', { target: 'text=Around' });
-  expect(diff).toMatch(/Pressed\n~ iframe "Busy" \[ref=e\d+\] \[not answering\]/);
+  expect(diff).toMatch(/Pressed\n.*~ +iframe "Busy" \[ref=e\d+\] \[not answering\]/s);
   expect(diff).not.toMatch(/^- /m);
   expect(await rig.agent.fails('browser_wait_for', { textGone: 'Working' })).toContain('a frame is not answering');
+  await ok('wait_for', { text: 'Beside', time: 20 });
   const [found, text] = await Promise.all([ok('find', { text: 'Working' }), ok('read')]);
   expect(found).toContain(UNSEARCHED);
   expect(text).toContain('[frame not answering]');
@@ -46,7 +48,7 @@ test('a frame that does not answer is not taken for an empty one', async () => {
   const selector = { css_selector: 'button' };
   const listed = JSON.parse(await rig.agent.ok('find_element', { action: 'find_all', selector }));
   expect(listed).toMatchObject({ count: 1, note: UNSEARCHED });
-  const locator = JSON.stringify({ role: 'button', name: 'Cancel', frames: [{ title: 'Busy' }] });
+  const locator = JSON.stringify({ role: 'button', name: 'Cancel', frames: [{ title: 'Both' }, { title: 'Busy' }] });
   for (const target of ['text=Cancel', `locator=${locator}`])
     expect(await rig.agent.fails('browser_click', { target })).toContain(UNSEARCHED);
 
