@@ -1,9 +1,16 @@
 import { within } from '../../base/waiting.ts';
 import { HIDDEN_BY_RULE, refusalToShow, requireShown } from '../guard/read-rules.ts';
 import type { Gists, PageNode, Walk, WalkOptions } from '../walker/model.ts';
-import { addressOf, ask, orStale, type PageDocument, type PageElement, retryOnNavigation } from './documents.ts';
+import {
+  addressOf,
+  ask,
+  elementKey,
+  orStale,
+  type PageDocument,
+  type PageElement,
+  retryOnNavigation,
+} from './documents.ts';
 import type { Frames } from './frames.ts';
-import { elementKey } from './lines.ts';
 import { withProbing } from './probe.ts';
 import type { Refs } from './refs.ts';
 import { NOT_ANSWERING } from './unread-frames.ts';

@@ -1,5 +1,6 @@
 // Pairs the lines of a page with those that it had before.
-import { elementKey, type Line, withoutRefs } from './lines.ts';
+import { elementKey } from './documents.ts';
+import { type Line, withoutRefs } from './lines.ts';
 import { matchInOrder } from './match-lines.ts';
 
 export interface Comparison {

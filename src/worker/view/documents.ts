@@ -57,6 +57,8 @@ export interface PageElement {
   id: number;
 }
 
+export const elementKey = ({ document, id }: PageElement) => `${document.key}:${id}`;
+
 const STALE_BECAUSE: Record<Staleness | 'navigated', string> = {
   removed: 'is no longer on the page',
   reused: 'is in a row or dialog that now shows something else',

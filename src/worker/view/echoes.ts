@@ -1,4 +1,5 @@
-import { elementKey, type Line } from './lines.ts';
+import { elementKey } from './documents.ts';
+import type { Line } from './lines.ts';
 
 /** The values that a seat has just put into fields, by the fields' keys. */
 export type Filled = Map<string, string>;

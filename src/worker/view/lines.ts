@@ -1,7 +1,6 @@
 import { shorten } from '../../base/text.ts';
 import { escapePageText, quote } from '../../base/untrusted.ts';
 import type { SeenNode } from './capture.ts';
-import type { PageElement } from './documents.ts';
 import type { Refs } from './refs.ts';
 import { cellsShown, createLayout, isTable, missingColumnsOf, rowCountOf } from './tables.ts';
 
@@ -224,8 +223,6 @@ function sizeOf(table: SeenNode): string {
 }
 
 export const outermostOf = (line: Line): Line => (line.parent ? outermostOf(line.parent) : line);
-
-export const elementKey = ({ document, id }: PageElement) => `${document.key}:${id}`;
 
 export const withoutRefs = (line: Line) => line.text.replaceAll(` ${REF_MARK}`, '');
 

@@ -16,6 +16,7 @@ import {
   addressOf,
   ask,
   documentLeft,
+  elementKey,
   orStale,
   type PageDocument,
   type PageElement,
@@ -23,7 +24,7 @@ import {
   staleRef,
 } from './documents.ts';
 import type { Frames } from './frames.ts';
-import { elementKey, toLines } from './lines.ts';
+import { toLines } from './lines.ts';
 import { isLocatorExpression, locatorFrom } from './locator-expression.ts';
 import { createLocatorSearch, type LocatorMatches } from './locators.ts';
 import type { Matches, Target } from './page-view.ts';
