@@ -1,6 +1,6 @@
 import type { JournalEntry } from '../protocol/api/journal.ts';
 import { ON_REQUEST, type RuleConditions } from '../protocol/api/rules.ts';
-import { callDetailsSchema } from '../protocol/call-details.ts';
+import { callDetailsSchema, type RecordedIntent } from '../protocol/call-details.ts';
 import { matchRequestRules } from '../protocol/request-rules.ts';
 import { createPolicy, type NamedTool, toPolicyRule, workerPolicyOf } from './policy.ts';
 
@@ -21,19 +21,23 @@ export function matchEntries(
 
   return entries.flatMap((entry) => {
     const details = callDetailsSchema.safeParse(entry.details).data ?? {};
-    const { sent = [], amounts_to, url, page_url, target, raw_access } = details;
+    const { sent = [], other_intents = [], raw_access } = details;
     if (conditions.action === ON_REQUEST) {
       const request = sent.find((each) => ruleForRequest(each.method, each.url));
       return request ? { entry, request: `${request.method} ${request.url}` } : [];
     }
-    const intent = {
-      sentence: entry.summary,
-      action: amounts_to,
-      url,
-      pageUrl: page_url,
-      target: target === undefined ? undefined : { name: target },
-      rawAccessTo: raw_access,
-    };
-    return policy({ tool: entry.action, toolsets: [], role: 'operator', intent }).decision === 'ask' ? { entry } : [];
+    function isHeld({ amounts_to, target, ...own }: RecordedIntent): boolean {
+      const { url, page_url } = own.url ? own : details;
+      const intent = {
+        sentence: entry.summary,
+        action: amounts_to,
+        url,
+        pageUrl: page_url,
+        target: target === undefined ? undefined : { name: target },
+        rawAccessTo: raw_access,
+      };
+      return policy({ tool: entry.action, toolsets: [], role: 'operator', intent }).decision === 'ask';
+    }
+    return [details, ...other_intents].some(isHeld) ? { entry } : [];
   });
 }

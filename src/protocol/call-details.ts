@@ -44,15 +44,23 @@ const callFactsSchema = z
   .partial();
 export type CallFacts = z.infer<typeof callFactsSchema>;
 
-/** The `details` of a journal entry of kind `call`. A call whose arguments did not parse has only `arguments`. */
-export const callDetailsSchema = callFactsSchema.extend({
-  effect: effectSchema.optional(),
-  arguments: z.record(z.string(), z.unknown()).optional(),
+/** What the journal keeps of an intent, for rules to be tried on later. */
+const recordedIntentSchema = z.object({
   /** The equivalent core tool, if it differs from the tool that was called. */
   amounts_to: z.string().optional(),
   url: z.string().optional(),
   /** The tab's address, when `url` is a frame's. */
   page_url: z.string().optional(),
   target: z.string().optional(),
+});
+export type RecordedIntent = z.infer<typeof recordedIntentSchema>;
+
+/** The `details` of a journal entry of kind `call`. A call whose arguments did not parse has only `arguments`. */
+export const callDetailsSchema = callFactsSchema.extend({
+  effect: effectSchema.optional(),
+  arguments: z.record(z.string(), z.unknown()).optional(),
+  ...recordedIntentSchema.shape,
+  /** What else policy checked, such as a form's other fields. One with no `url` is in the same document. */
+  other_intents: z.array(recordedIntentSchema.extend({ summary: z.string() })).optional(),
 });
 export type CallDetails = z.infer<typeof callDetailsSchema>;

@@ -106,6 +106,8 @@ interface Audit<Args> {
   arguments: readonly string[];
   /** What every error of the call names in its details, such as a unit or a pid. */
   subject?(args: Args): Data;
+  /** Sums up a call that has acted on several targets, given their names. By default the last one speaks for it. */
+  summary?(targets: string[]): string;
 }
 
 export interface Tool<Args = Data, Needs extends ServiceName = ServiceName> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { shorten } from '../../base/text.ts';
 import * as commands from '../../protocol/commands/actions.ts';
 import { withOwnFieldNames } from '../other-names.ts';
 import { ACTION_ARGUMENTS, targetSchema } from '../page-arguments.ts';
@@ -26,6 +27,6 @@ export const fillForm = defineTool({
   input: { fields: z.array(field).min(1).max(200), ...ACTION_ARGUMENTS },
   access: { effect: 'act' },
   policy: { checks: 'input', intent: () => ({ sentence: 'Fill in a form' }) },
-  audit: { arguments: [] },
+  audit: { arguments: [], summary: (targets) => shorten(`Fill in a form: ${targets.join(', ')}`, 200) },
   run: async (args, { send }) => actionReply(await send(commands.fillForm, args)),
 });

@@ -9,7 +9,7 @@ import { failureText } from '../failure-reply.ts';
 import type { Services } from '../services.ts';
 import type { ToolResult } from '../tool.ts';
 import { type ApprovalDeps, approvalsOf } from './approvals.ts';
-import { type ToolCall, waitingEnds } from './call.ts';
+import { intentKey, type ToolCall, waitingEnds } from './call.ts';
 import { type CallRules, loadCallRules } from './call-rules.ts';
 
 /** Throws if the intent is denied or must wait for a person. `shown` is its masked copy. */
@@ -22,6 +22,8 @@ interface Attempt {
 }
 
 const MAX_RECORDED_PAGES = 10;
+// Enough for each field of the largest form.
+const MAX_RECORDED_INTENTS = 200;
 
 const recordable = (pages: NonNullable<Intent['rawAccessTo']>) =>
   pages === 'any_page' ? pages : pages.slice(0, MAX_RECORDED_PAGES);
@@ -99,6 +101,9 @@ export async function approve(
     const ruling = policy({ ...names, toolsets: tool.toolsets, role: caller.account.role, intent });
     const shown = explained(masked, ruling);
     if (!incidentalRead && !followsApprovedInput) call.intent = shown;
+    if (!incidentalRead && call.checkedIntents.size < MAX_RECORDED_INTENTS) {
+      call.checkedIntents.set(intentKey(shown), shown);
+    }
     if (masked.rawAccessTo) call.facts.raw_access = recordable(masked.rawAccessTo);
     if (ruling.decision === 'allow' && !intent.repeatsApproved) return 'allowed';
     if (intent.onApprovedPage && ruling.decision === 'ask' && ruling.rule === call.intent.rule) return 'allowed';
@@ -125,6 +130,7 @@ export async function approve(
   }
 
   for (;;) {
+    call.checkedIntents.clear();
     // Read for each attempt, since a rule may have been added while a person was deciding.
     call.rules = await loadCallRules(call, deps);
     const replayed = call.rules.mayHoldCall ? await approvals.replay() : undefined;

@@ -28,6 +28,8 @@ export interface ToolCall {
   startedAt: number;
   /** The masked intent, at first from the arguments alone and then with the real target. */
   intent: Intent;
+  /** Each distinct masked intent that policy has checked in this attempt, by `intentKey`. */
+  checkedIntents: Map<string, Intent>;
   facts: CallFacts;
   /** The steps that it has done itself, even if it failed later. Those of the tools that it invoked are theirs. */
   steps: Step[];
@@ -56,6 +58,9 @@ export function safeArguments({ tool, args }: Pick<ToolCall, 'tool' | 'args'>): 
     names.map((name) => [name, JSON.stringify(args[name]).length > 4000 ? '(too long to keep)' : args[name]]),
   );
 }
+
+/** The same for two checks of one step, as when its target has moved. */
+export const intentKey = ({ action, sentence, url }: Intent) => JSON.stringify([action, sentence, url]);
 
 /** The same for each repeat of a call by one client. Clients that share a token have different seats. */
 export const identityOf = ({ caller, tool, args, runStep }: ToolCall) => [

@@ -89,8 +89,8 @@ export function createPipeline(services: Services, registry: Registry, backlog: 
     }
     const effect = tool.access.effectOf?.(args) ?? tool.access.effect;
     const intent = tool.policy.intent(args);
-    const startedAt = Date.now();
-    return { tool, caller, args, effect, ...bounds, intent, startedAt, facts: {}, steps: [], begun: false };
+    const progress = { startedAt: Date.now(), checkedIntents: new Map(), facts: {}, steps: [], begun: false };
+    return { tool, caller, args, effect, ...bounds, intent, ...progress };
   }
 
   async function approveAndRun(call: ToolCall): Promise<ToolResult> {

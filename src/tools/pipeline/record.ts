@@ -1,9 +1,10 @@
 import type { Caller } from '../../accounts/caller.ts';
 import type { WheelhouseError } from '../../base/errors.ts';
 import type { NewEntry } from '../../journal/journal.ts';
-import type { CallDetails } from '../../protocol/call-details.ts';
+import type { CallDetails, RecordedIntent } from '../../protocol/call-details.ts';
+import type { Intent } from '../../protocol/intent.ts';
 import type { RegisteredTool, ToolResult } from '../tool.ts';
-import { safeArguments, type ToolCall } from './call.ts';
+import { intentKey, safeArguments, type ToolCall } from './call.ts';
 
 export interface Invocation {
   caller: Caller;
@@ -26,22 +27,33 @@ function unparsedDetails(tool: RegisteredTool, given: unknown): CallDetails {
   return { arguments: safeArguments({ tool, args: Object.fromEntries(flat) }) };
 }
 
-function detailsOf(call: ToolCall): CallDetails {
-  const { effect, intent, facts } = call;
-  const amounts_to = intent.action === call.tool.name ? undefined : intent.action;
-  return {
-    effect,
-    arguments: safeArguments(call),
-    amounts_to,
-    url: intent.url,
-    page_url: intent.pageUrl,
-    target: intent.target?.name,
-    ...facts,
-  };
+const recorded = ({ action, url, pageUrl, target }: Intent, tool: RegisteredTool): RecordedIntent => ({
+  amounts_to: action === tool.name ? undefined : action,
+  url,
+  page_url: pageUrl,
+  target: target?.name,
+});
+
+function otherIntentsOf({ tool, intent, checkedIntents }: ToolCall): CallDetails['other_intents'] {
+  const others = [...checkedIntents.values()].filter((other) => intentKey(other) !== intentKey(intent));
+  if (others.length === 0) return undefined;
+  return others.map((other) => {
+    const { url, page_url, ...rest } = recorded(other, tool);
+    const isElsewhere = url !== intent.url || page_url !== intent.pageUrl;
+    return { summary: other.sentence, ...rest, ...(isElsewhere && { url, page_url }) };
+  });
 }
 
-/** A call that failed on a missing, disabled or covered element has only its tool's general sentence. */
-function summaryOf({ intent: { sentence, target } }: ToolCall, ended: CallResult): string {
+function detailsOf(call: ToolCall): CallDetails {
+  const { tool, effect, intent, facts } = call;
+  const other_intents = otherIntentsOf(call);
+  return { effect, arguments: safeArguments(call), ...recorded(intent, tool), other_intents, ...facts };
+}
+
+function summaryOf({ tool, intent: { sentence, target }, checkedIntents }: ToolCall, ended: CallResult): string {
+  const names = [...checkedIntents.values()].flatMap((checked) => checked.target?.name || []);
+  if ('result' in ended && names.length > 1 && tool.audit.summary) return tool.audit.summary([...new Set(names)]);
+  // A call that failed on a missing, disabled or covered element has only its tool's general sentence.
   const label = 'error' in ended && !target && ended.error.details.target_label;
   if (typeof label !== 'string') return sentence;
   const general = / (an element|a field)$/.exec(sentence);

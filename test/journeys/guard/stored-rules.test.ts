@@ -1,4 +1,5 @@
 import { afterEach, expect, test } from 'vitest';
+import { refOf } from '../../harness/agent.ts';
 import { requestIdIn, setUpGuardedHub } from './guarded-hub.ts';
 
 const script = (source) => (_, response) =>
@@ -22,6 +23,11 @@ const rig = setUpGuardedHub(
           ${post('page')};
         }
       </script>`,
+    '/form': `<input aria-label="Subject"><select aria-label="Priority"><option>Low<option>High</select>
+      <p id="card" draggable="true" role="img" aria-label="Card">Card</p>
+      <button id="bin" ondragover="event.preventDefault()" ondrop="this.append(card)">Bin</button>
+      <script>document.write('<iframe src="//localhost:' + location.port + '/iban"></iframe>')</script>`,
+    '/iban': '<input aria-label="IBAN">',
     '/frame': `<script>onmessage = () => ${post('frame')}</script>`,
     '/worker.js': script(
       `const w = new Worker('/nested.js'); onmessage = () => { w.postMessage(1); ${post('worker')} }`,
@@ -40,6 +46,8 @@ const posts = () => rig.site.requests.filter((line) => line.startsWith('POST'));
 const click = (target) => ['browser_click', { target }];
 const ON_PAY = { action: 'browser_click', words: ['pay'] };
 const ON_POST = { action: 'request', requests: ['post /pay/*'] };
+
+const preview = async (rule) => (await rig.person('POST', '/api/rules/preview', { scope: 'account', ...rule })).json;
 
 async function add(rule, person = rig.person) {
   const reply = await person('POST', '/api/rules', { name: 'Payments', decision: 'ask', scope: 'account', ...rule });
@@ -78,7 +86,6 @@ test('the first rule on requests holds what a loaded page and its workers send, 
 test('a preview names the steps that a rule would have held, and the journal keeps no query', async () => {
   await rig.agent.ok('browser_press_key', { key: 'Escape' });
   await rig.agent.ok(...click('#pay'));
-  const preview = async (rule) => (await rig.person('POST', '/api/rules/preview', { scope: 'account', ...rule })).json;
   expect(await preview(ON_PAY)).toMatchObject({
     matched: 1,
     items: [{ entry: { details: { target: 'Pay $42.00' } } }],
@@ -137,4 +144,32 @@ test('a worker that missed a new rule gets it before the next call', async () =>
   const request = await rig.request(requestIdIn(await rig.agent.fails(...click('#pay'))));
   expect(request.intent).toMatchObject({ rule: 'Unsent', pageUrl: rig.site.url() });
   expect(posts()).toEqual([]);
+});
+
+test('the journal and a preview know each field of a form, and both ends of a drag', async () => {
+  await rig.open('/form');
+  const page = await rig.agent.ok('browser_snapshot');
+  const fields = Object.entries({ Subject: 'Typed words', IBAN: 'Typed digits', Priority: 'High' }).map(
+    ([name, value]) => ({ target: refOf(page, `"${name}"`), value }),
+  );
+  await rig.agent.ok('browser_fill_form', { fields });
+  await rig.agent.ok('browser_drag', { startTarget: '#card', endTarget: '#bin' });
+
+  const [entry] = await rig.hub.journal({ action: 'browser_fill_form' });
+  expect(entry.summary).toBe('Fill in a form: Subject, IBAN, Priority');
+  expect(entry.details.other_intents.map(({ summary }) => summary)).toEqual([
+    'Type into textbox "Subject"',
+    'Type into textbox "IBAN"',
+  ]);
+  expect(JSON.stringify(entry)).not.toContain('Typed');
+
+  async function held(action, word, sites = []) {
+    const { items } = await preview({ action, words: [word], sites });
+    return items.filter((item) => item.entry.id >= entry.id).map((item) => item.entry.action);
+  }
+  expect(await held('browser_type', 'subject', ['127.0.0.1'])).toEqual(['browser_fill_form']);
+  expect(await held('browser_type', 'iban', ['http://localhost'])).toEqual(['browser_fill_form']);
+  expect(await held('browser_type', 'subject', ['http://localhost'])).toEqual([]);
+  expect(await held('browser_type', 'priority')).toEqual([]);
+  expect(await held('browser_drag', 'bin')).toEqual(['browser_drag']);
 });

@@ -5,7 +5,7 @@ import { Facts } from '../../ui/page.tsx';
 import { asFacts } from '../values.ts';
 
 /** Ids and what the hub keeps for its own use. The audit log shows them. */
-const INTERNAL = /_id$|^(amounts_to|raw_access|effect|epoch|generation|screen|sent|arguments)$/;
+const INTERNAL = /_id$|^(amounts_to|other_intents|raw_access|effect|epoch|generation|screen|sent|arguments)$/;
 const LABELS: Record<string, string> = { url: 'Address', page_url: 'Page' };
 
 /** What the journal has kept about one step. */
@@ -15,11 +15,13 @@ export function StepFacts({ entry }: { entry: JournalEntry }) {
     .filter(([name, value]) => !INTERNAL.test(name) && value !== '[]')
     .map(([name, value]) => [LABELS[name] ?? humanize(name), value]);
   const sent = call?.sent?.map(({ method, url }) => unmask(`${method} ${url}`)).join('\n');
+  const others = call?.other_intents?.map(({ summary }) => unmask(summary)).join('\n');
   return (
     <Facts
       facts={{
         Tool: call && <code>{entry.action}</code>,
         ...Object.fromEntries(facts),
+        'Also in this call': others && <span className="whitespace-pre-line">{others}</span>,
         Requests: sent && <code className="whitespace-pre-line">{sent}</code>,
       }}
     />
