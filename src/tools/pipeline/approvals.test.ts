@@ -29,7 +29,8 @@ async function world() {
   function pay({ args = {}, beforeCheck = async () => {} } = {}) {
     const clock = { deadline: Date.now() + 60_000 };
     const tool = { name: 'pay', toolsets: ['core'], policy: {}, audit: { arguments: [] } };
-    const call = { tool, caller, args, clock, controller: new AbortController(), startedAt: Date.now(), facts: {} };
+    const progress = { startedAt: Date.now(), checkedIntents: new Map(), facts: {} };
+    const call = { tool, caller, args, clock, controller: new AbortController(), ...progress };
     const deps = { ...parts, requests, rules: createRules(parts), browsers: { find: async () => undefined } };
     return approve(call, { ...deps, policy: createPolicy(settings.policy, []) }, async (authorize) => {
       await beforeCheck();
